@@ -1,0 +1,111 @@
+//! A counterexample as data: everything that a report shows, and everything that replay needs.
+
+use serde::{Deserialize, Serialize};
+
+use crate::verdict::{Note, Place};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Counterexample {
+    pub kind: Failure,
+    /// The cause, in one sentence.
+    pub cause: String,
+    /// The first marks where the target goes wrong, the others the cause.
+    pub labels: Vec<Note>,
+    /// Advice that follows the trace.
+    pub notes: Vec<String>,
+    pub inputs: Vec<Input>,
+    /// The allocations that either run touches.
+    pub memory: Vec<Allocation>,
+    pub src: Run,
+    pub tgt: Run,
+    /// Interleavings of threads, or the lanes of a wave.
+    pub timelines: Vec<Timeline>,
+    /// C litmus tests for herd7, by file name.
+    pub litmus: Vec<(String, String)>,
+    /// The inputs, the environment's answers and the target's choices.
+    pub replay: Replay,
+}
+
+/// How the target fails to refine the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Failure {
+    UndefinedBehaviour,
+    Poison,
+    Value,
+    Memory,
+    Event,
+    Termination,
+    Threads,
+    Lanes,
+}
+
+/// An argument.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Input {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub ty: String,
+    /// For people: `-1`, `poison`, `<1, undef>`, `&A + 4`.
+    pub value: String,
+    /// As an LLVM constant, unless it holds a pointer into an allocation.
+    pub constant: Option<String>,
+    /// The allocation and offset, if it is a pointer into one.
+    pub points_to: Option<(String, i64)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Allocation {
+    /// `@g` for a global, `%x` for a local, else `A`, `B`, ...
+    pub name: String,
+    pub size: u64,
+    pub address: u64,
+    /// The bytes that either run touches, by offset.
+    pub bytes: Vec<ByteHistory>,
+}
+
+/// One byte: two hex digits, `poison` or `undef`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ByteHistory {
+    pub offset: i64,
+    pub before: String,
+    pub after_src: String,
+    pub after_tgt: String,
+}
+
+/// The path that one side takes.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Run {
+    pub steps: Vec<TraceStep>,
+    /// `returns 3`, `has undefined behaviour: ...`, `does not return from @f`.
+    pub ending: String,
+    /// The result as an LLVM constant, if the run returns one without pointers.
+    pub returned: Option<String>,
+}
+
+/// One executed instruction.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TraceStep {
+    pub block: String,
+    pub place: Place,
+    /// The result's name, with its `%`.
+    pub name: Option<String>,
+    pub value: Option<String>,
+    /// What else happened: `writes 4 bytes at &A + 4`.
+    pub effect: Option<String>,
+}
+
+/// A table with a column for each thread or lane.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Timeline {
+    pub title: String,
+    pub columns: Vec<String>,
+    /// Each row has a cell, possibly empty, for each column.
+    pub rows: Vec<Vec<String>>,
+}
+
+/// What [`replay`](crate::replay) needs beside the two functions. Its content is private to the engine.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Replay {}

@@ -1,0 +1,74 @@
+//! What a check answers.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::counterexample::Counterexample;
+
+/// The result of checking one pair of functions.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    pub verdict: Verdict,
+    pub warnings: Vec<Note>,
+    pub stats: Stats,
+}
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    /// The target refines the source for every input, trip count, lane count and context.
+    Proved,
+    /// There is no counterexample within the bounds, each of which is given in words.
+    Bounded(Vec<String>),
+    /// The target does not refine the source, and this execution shows why.
+    Refuted(Box<Counterexample>),
+    /// Nothing was established either way, for this reason.
+    Unknown(String),
+    /// This construct has no meaning in `tv`.
+    Unsupported(Note),
+}
+
+impl Verdict {
+    /// The word that reports use.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Verdict::Proved => "proved",
+            Verdict::Bounded(_) => "bounded",
+            Verdict::Refuted(_) => "refuted",
+            Verdict::Unknown(_) => "unknown",
+            Verdict::Unsupported(_) => "unsupported",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Src,
+    Tgt,
+}
+
+/// A range of bytes in the text of one side's module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub side: Side,
+    pub start: u32,
+    pub end: u32,
+}
+
+/// A sentence about a place.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Note {
+    pub message: String,
+    pub place: Option<Place>,
+}
+
+/// Which stage decided, and where the time went.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Stats {
+    pub decided_by: String,
+    pub stages: Vec<(String, Duration)>,
+    pub total: Duration,
+}

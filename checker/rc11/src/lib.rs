@@ -1,0 +1,1 @@
+//! Enumerates the executions of small concurrent programs under RC11.

@@ -1,0 +1,1 @@
+//! Decides queries over terms: by testing, by SAT and by Z3.

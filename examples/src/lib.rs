@@ -1,0 +1,1 @@
+//! The motivating bugs, and small passes with their property tests.

@@ -1,0 +1,40 @@
+//! The persistent IR. Cloning a module or function is cheap, and an edit leaves every clone as it was.
+//!
+//! The IR records what the text says and gives it no meaning. Spans never take part in equality.
+
+mod attribute;
+mod constant;
+mod instruction;
+mod metadata;
+mod module;
+mod types;
+
+pub use attribute::*;
+pub use constant::*;
+pub use instruction::*;
+pub use metadata::*;
+pub use module::*;
+pub use types::*;
+
+/// A name without its sigil or quotes.
+pub type Name = std::sync::Arc<str>;
+
+/// A range of bytes in [`Source::text`]. Empty for IR that was built, not parsed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl PartialEq for Span {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// The text that a module was parsed from.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}

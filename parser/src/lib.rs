@@ -1,0 +1,3 @@
+//! LLVM IR and Machine IR: syntax, persistent IR, verifier and printer.
+
+pub mod ir;

@@ -1,0 +1,1 @@
+//! Machine-checked laws, and checks of the model against independent oracles.

@@ -1,0 +1,1 @@
+//! The meaning of LLVM IR as terms.

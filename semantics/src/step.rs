@@ -1,0 +1,60 @@
+//! What the meaning of one instruction may do beside computing a value.
+
+use tv_parser::DataLayout;
+use tv_parser::ir::{Attributes, Type};
+use tv_term::{Term, Terms};
+
+use crate::value::Value;
+
+/// A construct that has no meaning in `tv`, by name. The driver adds its place.
+#[derive(Clone, Debug)]
+pub struct Unsupported(pub String);
+
+pub type Result<T> = std::result::Result<T, Unsupported>;
+
+/// Why an instruction may give more than one result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Choice {
+    Freeze,
+    Nan,
+    ZeroSign,
+    /// Any other freedom that the LangRef leaves.
+    Other,
+}
+
+/// The execution of one instruction.
+///
+/// Reasons are clauses about the instruction that a report puts after its name: "overflows", "divides by zero".
+pub trait Step<'t> {
+    fn terms(&self) -> &'t Terms;
+
+    fn layout(&self) -> &'t DataLayout;
+
+    /// The target triple; empty if the module has none.
+    fn triple(&self) -> &'t str;
+
+    /// The attributes of the function that holds the instruction.
+    fn function_attrs(&self) -> &'t Attributes;
+
+    /// The value of `vscale`. Asking for it makes the verdict at best `bounded`.
+    fn vscale(&mut self) -> u32;
+
+    /// The instruction has undefined behaviour where `condition` holds.
+    fn ub_if(&mut self, condition: Term, reason: &'static str);
+
+    /// Returns `condition`, noting for the trace that the instruction creates poison where it holds.
+    fn poison_when(&mut self, condition: Term, reason: &'static str) -> Term;
+
+    /// A fresh variable: universal in the target, existential in the source.
+    ///
+    /// The source's choice is first guessed to be the target's of the same `kind` and `key`, and then to be a value
+    /// that the target computes. So `key` should identify the computation, and a choice of a value should be a
+    /// *wish*: as wide as the result, and granted whenever the LangRef allows that value.
+    fn choice(&mut self, kind: Choice, width: u32, key: Term) -> Term;
+
+    /// Where `condition` holds the result is not exact, so an execution through here may prove but never refutes.
+    fn approximate(&mut self, condition: Term, what: &'static str);
+
+    /// A value of type `ty` that is poison throughout.
+    fn poison(&mut self, ty: &Type) -> Result<Value>;
+}

@@ -1,0 +1,1 @@
+//! Hash-consed bit-vector terms, normalised as they are built.
