@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
+use num_traits::ToPrimitive;
 
 use super::{Metadata, Name, Op, Type, ValueId};
 
@@ -49,4 +50,53 @@ pub struct InlineAsm {
     pub constraints: Vec<u8>,
     /// `sideeffect`, `alignstack`, `inteldialect`, `unwind`.
     pub keywords: Vec<Name>,
+}
+
+impl Operand {
+    pub fn local(ty: Type, id: ValueId) -> Operand {
+        Operand { ty, value: Value::Local(id) }
+    }
+
+    /// The integer `value`, wrapped to `ty`; for a vector type, in every element.
+    pub fn int(ty: Type, value: i64) -> Operand {
+        let value = match &ty {
+            Type::Vector(vector) => Value::Splat(Arc::new(Operand::int(vector.element.clone(), value))),
+            Type::Int(width @ 1..=64) => Value::Bits(value as u64 & (u64::MAX >> (64 - width))),
+            Type::Int(width) => Value::wrapped(*width, &value.into()),
+            _ => Value::Bits(value as u64),
+        };
+        Operand { ty, value }
+    }
+
+    pub fn poison(ty: Type) -> Operand {
+        Operand { ty, value: Value::Poison }
+    }
+
+    pub fn as_local(&self) -> Option<ValueId> {
+        match self.value {
+            Value::Local(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The value of an integer constant, zero-extended, if it fits.
+    pub fn as_u64(&self) -> Option<u64> {
+        match (&self.ty, &self.value) {
+            (Type::Int(_), Value::Bits(bits)) => Some(*bits),
+            (Type::Int(_), Value::WideBits(bits)) => bits.to_u64(),
+            (Type::Int(_), Value::Zero) => Some(0),
+            _ => None,
+        }
+    }
+}
+
+impl Value {
+    /// The low `width` bits of `number`, in two's complement.
+    pub fn wrapped(width: u32, number: &BigInt) -> Value {
+        let bits = (number & ((BigInt::from(1) << width) - 1u8)).into_parts().1;
+        match bits.to_u64() {
+            Some(bits) if width <= 64 => Value::Bits(bits),
+            _ => Value::WideBits(Arc::new(bits)),
+        }
+    }
 }

@@ -5,10 +5,13 @@
 mod attribute;
 mod constant;
 mod instruction;
+mod keywords;
 mod metadata;
 mod module;
+mod operands;
 mod types;
 
+pub use crate::layout::DataLayout;
 pub use attribute::*;
 pub use constant::*;
 pub use instruction::*;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use im::{OrdMap, Vector};
 
-use super::{Attachment, Attributes, Inst, Metadata, Name, Operand, Source, Span, Type};
+use super::{Attachment, Attributes, FunctionType, Inst, Metadata, Name, Operand, Source, Span, Type};
 
 /// An index into [`Function::values`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,6 +20,8 @@ pub struct Module {
     pub triple: Option<Name>,
     /// The `target datalayout` string.
     pub data_layout: Option<Name>,
+    /// `source_filename` and `module asm` lines, as printed.
+    pub directives: Vec<Name>,
     pub globals: Vector<Arc<Global>>,
     /// Definitions and declarations, in the order of the text.
     pub functions: Vector<Arc<Function>>,
@@ -39,6 +41,8 @@ pub struct Global {
     /// The initialiser, aliasee or resolver.
     pub init: Option<Operand>,
     pub align: Option<u64>,
+    /// `section "..."`, `partition "..."` and the like, as printed.
+    pub properties: Vec<Name>,
     pub metadata: Vec<Attachment>,
     pub span: Span,
 }
@@ -65,6 +69,8 @@ pub struct Function {
     pub varargs: bool,
     pub attrs: Attributes,
     pub address_space: u32,
+    /// `section "..."`, `align 16` and `gc "..."`, as printed.
+    pub properties: Vec<Name>,
     pub personality: Option<Operand>,
     pub metadata: Vec<Attachment>,
     /// The name of each value, as the text has it; numbered values are named by their digits.
@@ -88,4 +94,96 @@ pub struct Block {
     /// Phis first, the terminator last.
     pub insts: Vector<Arc<Inst>>,
     pub span: Span,
+}
+
+impl PartialEq for Module {
+    /// The source text takes no part.
+    fn eq(&self, other: &Self) -> bool {
+        self.triple == other.triple
+            && self.data_layout == other.data_layout
+            && self.directives == other.directives
+            && self.globals == other.globals
+            && self.functions == other.functions
+            && self.metadata == other.metadata
+            && self.named_metadata == other.named_metadata
+    }
+}
+
+impl Module {
+    /// The function of this name, defined or declared.
+    pub fn function(&self, name: &str) -> Option<&Arc<Function>> {
+        self.functions.iter().find(|function| &*function.name == name)
+    }
+
+    /// The global variable, alias or ifunc of this name.
+    pub fn global(&self, name: &str) -> Option<&Arc<Global>> {
+        self.globals.iter().find(|global| &*global.name == name)
+    }
+
+    /// The items of `node`, if it is a tuple or refers to one.
+    pub fn tuple<'a>(&'a self, node: &'a Metadata) -> Option<&'a [Metadata]> {
+        let node = match node {
+            Metadata::Ref(id) => self.metadata.get(id)?,
+            other => other,
+        };
+        match node {
+            Metadata::Tuple { items, .. } => Some(items),
+            _ => None,
+        }
+    }
+}
+
+impl Function {
+    /// A declaration with no attributes. Parameters are given by name and type.
+    pub fn new<'a>(name: &str, ret: Type, params: impl IntoIterator<Item = (&'a str, Type)>) -> Function {
+        let param = |ty| Param { ty, attrs: Attributes::default(), span: Span::default() };
+        let (values, params): (Vec<Name>, _) = params.into_iter().map(|(name, ty)| (name.into(), param(ty))).unzip();
+        Function {
+            name: name.into(),
+            keywords: Vec::new(),
+            convention: None,
+            ret,
+            ret_attrs: Attributes::default(),
+            params,
+            varargs: false,
+            attrs: Attributes::default(),
+            address_space: 0,
+            properties: Vec::new(),
+            personality: None,
+            metadata: Vec::new(),
+            values: values.into(),
+            blocks: Vector::new(),
+            span: Span::default(),
+        }
+    }
+
+    pub fn is_declaration(&self) -> bool {
+        self.blocks.is_empty()
+    }
+
+    /// The signature.
+    pub fn ty(&self) -> FunctionType {
+        let params = self.params.iter().map(|param| param.ty.clone()).collect();
+        FunctionType { ret: self.ret.clone(), params, varargs: self.varargs }
+    }
+
+    pub fn block(&self, id: BlockId) -> &Block {
+        &self.blocks[id.0 as usize]
+    }
+
+    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+        (0..self.blocks.len() as u32).map(BlockId)
+    }
+
+    /// Every instruction, in the order of the text.
+    pub fn insts(&self) -> impl Iterator<Item = &Arc<Inst>> {
+        self.blocks.iter().flat_map(|block| &block.insts)
+    }
+}
+
+impl Block {
+    /// The last instruction, unless the block is still being built.
+    pub fn terminator(&self) -> Option<&Arc<Inst>> {
+        self.insts.back().filter(|inst| inst.op.is_terminator())
+    }
 }

@@ -70,6 +70,38 @@ impl Type {
             other => other,
         }
     }
+
+    /// `<len x element>`.
+    pub fn vector(element: Type, len: u32) -> Type {
+        Type::Vector(Arc::new(VectorType { element, len, scalable: false }))
+    }
+
+    /// `[len x element]`.
+    pub fn array(element: Type, len: u64) -> Type {
+        Type::Array(Arc::new(ArrayType { element, len }))
+    }
+
+    /// An unnamed struct that is not packed.
+    pub fn structure(fields: Vec<Type>) -> Type {
+        Type::Struct(Arc::new(StructType { name: None, fields, packed: false, opaque: false }))
+    }
+
+    /// `scalar`, or a vector of it as long as this one.
+    pub fn with_scalar(&self, scalar: Type) -> Type {
+        match self {
+            Type::Vector(vector) => Type::Vector(Arc::new(VectorType { element: scalar, ..**vector })),
+            _ => scalar,
+        }
+    }
+
+    /// The type of member `index` of an array or struct.
+    pub fn member(&self, index: u64) -> Option<&Type> {
+        match self {
+            Type::Array(array) => (index < array.len).then_some(&array.element),
+            Type::Struct(structure) => structure.fields.get(usize::try_from(index).ok()?),
+            _ => None,
+        }
+    }
 }
 
 impl FloatType {

@@ -1,0 +1,243 @@
+//! The data layout: sizes, alignments and byte order.
+//!
+//! <https://llvm.org/docs/LangRef.html#data-layout>. A scalable vector counts as its minimum size, and sizes saturate.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::ir::{Module, StructType, Type};
+
+/// A parsed `target datalayout`. Two are equal if they lay everything out alike.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DataLayout {
+    big_endian: bool,
+    pointers: BTreeMap<u32, PointerSpec>,
+    ints: BTreeMap<u64, Alignment>,
+    floats: BTreeMap<u64, Alignment>,
+    vectors: BTreeMap<u64, Alignment>,
+    aggregate: Alignment,
+    non_integral: BTreeSet<u32>,
+    alloca_space: u32,
+    program_space: u32,
+    global_space: u32,
+}
+
+/// In bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Alignment {
+    abi: u64,
+    preferred: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct PointerSpec {
+    bits: u32,
+    index_bits: u32,
+    align: Alignment,
+}
+
+impl Alignment {
+    fn both(bytes: u64) -> Alignment {
+        Alignment { abi: bytes, preferred: bytes }
+    }
+
+    /// From `abi[:preferred]`, in bits.
+    fn parse(fields: &[u32]) -> Option<Alignment> {
+        let bytes = |bits: u32| (bits == 0 || bits >= 8 && bits.is_power_of_two()).then(|| u64::from(bits / 8).max(1));
+        let abi = bytes(*fields.first()?)?;
+        let preferred = fields.get(1).map_or(Some(abi), |&bits| bytes(bits))?;
+        (preferred >= abi).then_some(Alignment { abi, preferred })
+    }
+}
+
+impl Default for DataLayout {
+    fn default() -> DataLayout {
+        let natural = |widths: &[u64]| widths.iter().map(|&bits| (bits, Alignment::both(bits / 8))).collect();
+        let mut ints: BTreeMap<u64, Alignment> = natural(&[8, 16, 32]);
+        ints.insert(64, Alignment { abi: 4, preferred: 8 });
+        DataLayout {
+            big_endian: false,
+            pointers: [(0, PointerSpec { bits: 64, index_bits: 64, align: Alignment::both(8) })].into(),
+            ints,
+            floats: natural(&[16, 32, 64, 128]),
+            vectors: natural(&[64, 128]),
+            aggregate: Alignment { abi: 1, preferred: 8 },
+            non_integral: BTreeSet::new(),
+            alloca_space: 0,
+            program_space: 0,
+            global_space: 0,
+        }
+    }
+}
+
+impl DataLayout {
+    /// The layout of a verified module.
+    pub fn of(module: &Module) -> DataLayout {
+        module.data_layout.as_deref().and_then(|text| DataLayout::parse(text).ok()).unwrap_or_default()
+    }
+
+    /// Reads the string of a `target datalayout`; the error names the part that is wrong.
+    pub fn parse(text: &str) -> Result<DataLayout, String> {
+        let mut layout = DataLayout::default();
+        for spec in text.split('-').filter(|spec| !spec.is_empty()) {
+            layout.apply(spec).ok_or_else(|| format!("`{spec}` is not a valid part of a data layout"))?;
+        }
+        Ok(layout)
+    }
+
+    fn apply(&mut self, spec: &str) -> Option<()> {
+        if spec.starts_with("m:") {
+            return Some(());
+        }
+        // A pointer's address space may have a name: `p1(global):64:64`.
+        let spec = match (spec.split_once('('), spec.split_once(')')) {
+            (Some((before, _)), Some((_, after))) => format!("{before}{after}"),
+            _ => spec.to_owned(),
+        };
+        let (kind, fields) = spec.split_at(spec.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(spec.len()));
+        let number = |field: &str| if field.is_empty() { Some(0) } else { field.parse().ok().filter(|&n| n < 1 << 24) };
+        let fields: Vec<u32> = fields.split(':').map(number).collect::<Option<_>>()?;
+        let (&first, rest) = fields.split_first()?;
+        match kind {
+            "e" | "E" => self.big_endian = kind == "E",
+            "A" => self.alloca_space = first,
+            "P" => self.program_space = first,
+            "G" => self.global_space = first,
+            "p" | "pu" | "pe" | "pue" | "peu" => {
+                let bits = *rest.first()?;
+                let index_bits = rest.get(3).copied().unwrap_or(bits);
+                if index_bits == 0 || index_bits > bits || bits > 1024 {
+                    return None;
+                }
+                self.pointers.insert(first, PointerSpec { bits, index_bits, align: Alignment::parse(&rest[1..])? });
+                if kind != "p" {
+                    self.non_integral.insert(first);
+                }
+            }
+            "i" if first == 1 => {}
+            "i" => drop(self.ints.insert(first.into(), Alignment::parse(rest)?)),
+            "f" => drop(self.floats.insert(first.into(), Alignment::parse(rest)?)),
+            "v" => drop(self.vectors.insert(first.into(), Alignment::parse(rest)?)),
+            "a" => self.aggregate = Alignment::parse(rest)?,
+            "ni" => self.non_integral.extend(rest),
+            "n" | "S" | "s" | "Fi" | "Fn" => {}
+            _ => return None,
+        }
+        Some(())
+    }
+
+    pub fn big_endian(&self) -> bool {
+        self.big_endian
+    }
+
+    fn pointer(&self, space: u32) -> &PointerSpec {
+        self.pointers.get(&space).unwrap_or_else(|| &self.pointers[&0])
+    }
+
+    pub fn pointer_bits(&self, space: u32) -> u32 {
+        self.pointer(space).bits
+    }
+
+    /// The width in which `getelementptr` computes.
+    pub fn index_bits(&self, space: u32) -> u32 {
+        self.pointer(space).index_bits
+    }
+
+    /// Whether pointers of this space are unstable or carry external state.
+    pub fn non_integral(&self, space: u32) -> bool {
+        self.non_integral.contains(&space)
+    }
+
+    pub fn alloca_space(&self) -> u32 {
+        self.alloca_space
+    }
+
+    pub fn program_space(&self) -> u32 {
+        self.program_space
+    }
+
+    pub fn global_space(&self) -> u32 {
+        self.global_space
+    }
+
+    /// The number of bits in a value; an aggregate's padding counts.
+    pub fn bit_size(&self, ty: &Type) -> u64 {
+        match ty {
+            Type::Int(bits) => u64::from(*bits),
+            Type::Float(float) => float.bits().into(),
+            Type::Ptr(space) => self.pointer_bits(*space).into(),
+            Type::Vector(vector) => self.bit_size(&vector.element).saturating_mul(vector.len.into()),
+            Type::Array(_) | Type::Struct(_) => self.store_size(ty).saturating_mul(8),
+            _ => 0,
+        }
+    }
+
+    /// The number of bytes that a store may write.
+    pub fn store_size(&self, ty: &Type) -> u64 {
+        match ty {
+            Type::Array(array) => self.alloc_size(&array.element).saturating_mul(array.len),
+            Type::Struct(structure) => {
+                round_up(self.field_offset(structure, structure.fields.len()), self.field_align(structure))
+            }
+            _ => self.bit_size(ty).div_ceil(8),
+        }
+    }
+
+    /// The distance in bytes between neighbours in an array.
+    pub fn alloc_size(&self, ty: &Type) -> u64 {
+        round_up(self.store_size(ty), self.abi_align(ty))
+    }
+
+    pub fn abi_align(&self, ty: &Type) -> u64 {
+        self.alignment(ty).abi
+    }
+
+    pub fn preferred_align(&self, ty: &Type) -> u64 {
+        self.alignment(ty).preferred
+    }
+
+    /// The offset in bytes of field `index`; past the last field, where that one ends.
+    pub fn field_offset(&self, structure: &StructType, index: usize) -> u64 {
+        let mut offset = 0;
+        for (position, field) in structure.fields.iter().enumerate() {
+            if !structure.packed {
+                offset = round_up(offset, self.abi_align(field));
+            }
+            if position == index {
+                break;
+            }
+            offset = offset.saturating_add(self.alloc_size(field));
+        }
+        offset
+    }
+
+    fn field_align(&self, structure: &StructType) -> u64 {
+        if structure.packed { 1 } else { structure.fields.iter().map(|field| self.abi_align(field)).max().unwrap_or(1) }
+    }
+
+    fn alignment(&self, ty: &Type) -> Alignment {
+        let exact_or_natural = |table: &BTreeMap<u64, Alignment>| {
+            let natural = || Alignment::both(self.store_size(ty).next_power_of_two());
+            table.get(&self.bit_size(ty)).copied().unwrap_or_else(natural)
+        };
+        match ty {
+            Type::Int(bits) => {
+                let spec = self.ints.range(u64::from(*bits)..).next().or(self.ints.last_key_value());
+                spec.map_or(Alignment::both(1), |(_, align)| *align)
+            }
+            Type::Float(_) => exact_or_natural(&self.floats),
+            Type::Vector(_) => exact_or_natural(&self.vectors),
+            Type::Ptr(space) => self.pointer(*space).align,
+            Type::Array(array) => self.alignment(&array.element),
+            Type::Struct(structure) => {
+                let fields = self.field_align(structure);
+                let abi = if structure.packed { 1 } else { fields.max(self.aggregate.abi) };
+                Alignment { abi, preferred: fields.max(self.aggregate.preferred) }
+            }
+            _ => Alignment::both(1),
+        }
+    }
+}
+
+fn round_up(size: u64, align: u64) -> u64 {
+    size.checked_next_multiple_of(align).unwrap_or(u64::MAX)
+}
