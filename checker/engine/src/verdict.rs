@@ -15,7 +15,7 @@ pub struct Outcome {
     pub stats: Stats,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Verdict {
     /// The target refines the source for every input, trip count, lane count and context.
     Proved,
@@ -65,7 +65,7 @@ pub struct Note {
 }
 
 /// Which stage decided, and where the time went.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stats {
     pub decided_by: String,
