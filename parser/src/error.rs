@@ -47,3 +47,51 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// An [`Error`] that does not know its source yet. Boxed, so that results stay small.
+#[derive(Debug)]
+pub(crate) struct Fault(Box<FaultData>);
+
+#[derive(Debug)]
+struct FaultData {
+    message: String,
+    labels: Vec<(Span, String)>,
+    notes: Vec<String>,
+}
+
+pub(crate) type Res<T> = Result<T, Fault>;
+
+impl Fault {
+    /// A fault with no place.
+    pub fn new(message: impl Into<String>) -> Fault {
+        Fault(Box::new(FaultData { message: message.into(), labels: Vec::new(), notes: Vec::new() }))
+    }
+
+    #[cold]
+    pub fn at(span: Span, message: impl Into<String>) -> Fault {
+        Fault::new(message).label(span, "")
+    }
+
+    pub fn label(mut self, span: Span, label: impl Into<String>) -> Fault {
+        self.0.labels.push((span, label.into()));
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Fault {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    /// Moves every label, for text that was parsed out of a larger one.
+    pub fn map_spans(mut self, map: impl Fn(Span) -> Span) -> Fault {
+        self.0.labels.iter_mut().for_each(|(span, _)| *span = map(*span));
+        self
+    }
+
+    pub fn into_error(self, source: &Arc<Source>) -> Error {
+        let FaultData { message, mut labels, notes } = *self.0;
+        // Built IR has no place in the text.
+        labels.retain(|(span, _)| span.end != 0 && source.text.get(span.range()).is_some());
+        Error { source: source.clone(), message, labels, notes }
+    }
+}

@@ -1,8 +1,68 @@
 //! LLVM IR and Machine IR: syntax, persistent IR, verifier and printer.
+//!
+//! ```
+//! let module = tv_parser::parse_module("id.ll", "define i8 @id(i8 %x) { ret i8 %x }")?;
+//! assert_eq!(module.to_string(), "define i8 @id(i8 %x) {\n  ret i8 %x\n}\n");
+//! # Ok::<(), tv_parser::Error>(())
+//! ```
 
+mod analysis;
 mod error;
+mod escape;
+mod extract;
+mod input;
+mod intrinsic;
 pub mod ir;
 mod layout;
+pub mod limits;
+mod print;
+mod syntax;
+mod upgrade;
+mod verify;
 
+use std::sync::Arc;
+
+pub use analysis::{Cfg, Dominators, Position, Uses};
 pub use error::Error;
 pub use layout::DataLayout;
+
+use error::Fault;
+use ir::{Module, Operand, Source, Span, Type};
+
+/// Parses and verifies LLVM IR. `name` is what messages call the text.
+pub fn parse_module(name: &str, text: &str) -> Result<Module, Error> {
+    input::check_size(text.len()).map_err(|fault| fault.into_error(&source(name, String::new())))?;
+    parse_source(source(name, text.to_owned()))
+}
+
+/// Decodes the contents of a file, then parses and verifies them.
+pub fn parse_bytes(name: &str, bytes: &[u8]) -> Result<Module, Error> {
+    let text = input::decode(bytes).map_err(|fault| fault.into_error(&source(name, String::new())))?;
+    parse_source(source(name, text))
+}
+
+/// Parses a constant of type `ty`, such as `42` or `i8 42`, which may refer to the globals of `module`.
+pub fn parse_constant(text: &str, ty: &Type, module: &Module) -> Result<Operand, Error> {
+    let checked = input::check_size(text.len()).and_then(|()| syntax::constant(text, ty)).and_then(|constant| {
+        verify::constant(module, &constant).map_err(|message| Fault::at(Span::new(0, text.len()), message))?;
+        Ok(constant)
+    });
+    checked.map_err(|fault| fault.into_error(&source("<constant>", text.to_owned())))
+}
+
+/// Checks that a module is well formed. One that was parsed is so already.
+pub fn verify(module: &Module) -> Result<(), Error> {
+    verify::module(module).map_err(|fault| fault.into_error(&module.source))
+}
+
+fn source(name: &str, text: String) -> Arc<Source> {
+    Arc::new(Source { name: name.to_owned(), text })
+}
+
+fn parse_source(source: Arc<Source>) -> Result<Module, Error> {
+    let cleaned = input::without_surroundings(&source.text);
+    let module =
+        syntax::module(cleaned.as_deref().unwrap_or(&source.text)).map_err(|fault| fault.into_error(&source))?;
+    let module = Module { source, ..module };
+    verify(&module).map(|()| module)
+}

@@ -45,6 +45,17 @@ impl Attributes {
         self.0.iter()
     }
 
+    /// These attributes and one more, which replaces any of its name.
+    pub fn with(&self, name: &str, arg: AttributeArg) -> Attributes {
+        let others = self.iter().filter(|attribute| &*attribute.name != name).cloned();
+        Attributes(others.chain([Attribute { name: name.into(), arg }]).collect())
+    }
+
+    /// These attributes, less any called `name`.
+    pub fn without(&self, name: &str) -> Attributes {
+        Attributes(self.iter().filter(|attribute| &*attribute.name != name).cloned().collect())
+    }
+
     pub fn get(&self, name: &str) -> Option<&AttributeArg> {
         self.iter().find(|attribute| &*attribute.name == name).map(|attribute| &attribute.arg)
     }

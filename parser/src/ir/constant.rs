@@ -72,6 +72,27 @@ impl Operand {
         Operand { ty, value: Value::Poison }
     }
 
+    /// The value inside `metadata i32 %x`; any other operand is its own.
+    pub fn unwrapped(&self) -> &Operand {
+        match &self.value {
+            Value::Metadata(node) => match &**node {
+                Metadata::Value(inner) => inner.unwrapped(),
+                _ => self,
+            },
+            _ => self,
+        }
+    }
+
+    /// [`Operand::unwrapped`], to be changed.
+    pub fn unwrapped_mut(&mut self) -> &mut Operand {
+        if !matches!(&self.value, Value::Metadata(node) if matches!(**node, Metadata::Value(_))) {
+            return self;
+        }
+        let Value::Metadata(node) = &mut self.value else { unreachable!() };
+        let Metadata::Value(inner) = Arc::make_mut(node) else { unreachable!() };
+        inner.unwrapped_mut()
+    }
+
     pub fn as_local(&self) -> Option<ValueId> {
         match self.value {
             Value::Local(id) => Some(id),

@@ -183,6 +183,8 @@ pub struct OtherOp {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Piece {
     Text(Name),
+    Type(Type),
+    /// Printed without its type.
     Operand(Operand),
     Block(BlockId),
 }

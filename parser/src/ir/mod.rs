@@ -10,6 +10,7 @@ mod metadata;
 mod module;
 mod operands;
 mod types;
+mod typing;
 
 pub use crate::layout::DataLayout;
 pub use attribute::*;
@@ -27,6 +28,16 @@ pub type Name = std::sync::Arc<str>;
 pub struct Span {
     pub start: u32,
     pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Span {
+        Span { start: start as u32, end: end as u32 }
+    }
+
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 impl PartialEq for Span {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use im::{OrdMap, Vector};
 
-use super::{Attachment, Attributes, FunctionType, Inst, Metadata, Name, Operand, Source, Span, Type};
+use super::{Attachment, Attributes, Call, FunctionType, Inst, Metadata, Name, Operand, Source, Span, Type};
 
 /// An index into [`Function::values`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -155,6 +155,15 @@ impl Function {
             blocks: Vector::new(),
             span: Span::default(),
         }
+    }
+
+    /// A declaration of the function that `call` calls, if it is direct.
+    pub fn declaration_for(call: &Call) -> Option<Function> {
+        let names: Vec<String> = (0..call.ty.params.len()).map(|number| number.to_string()).collect();
+        let params = names.iter().map(String::as_str).zip(call.ty.params.iter().cloned());
+        let Type::Ptr(address_space) = call.callee.ty else { return None };
+        let function = Function::new(call.callee_name()?, call.ty.ret.clone(), params);
+        Some(Function { varargs: call.ty.varargs, address_space, ..function })
     }
 
     pub fn is_declaration(&self) -> bool {

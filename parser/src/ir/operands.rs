@@ -90,6 +90,14 @@ impl Op {
         successors!(self, Arc::make_mut, iter_mut)
     }
 
+    /// Replaces each block that this mentions: its successors, or a `phi`'s predecessors.
+    pub fn map_blocks(&mut self, mut map: impl FnMut(BlockId) -> BlockId) {
+        match self {
+            Op::Phi { incoming, .. } => incoming.iter_mut().for_each(|(_, block)| *block = map(*block)),
+            _ => self.successors_mut().into_iter().for_each(|block| *block = map(*block)),
+        }
+    }
+
     pub fn is_terminator(&self) -> bool {
         match self {
             Op::Ret(_) | Op::Br(_) | Op::CondBr { .. } | Op::Switch { .. } | Op::Invoke { .. } => true,

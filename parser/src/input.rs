@@ -1,0 +1,66 @@
+//! From the bytes of a file to text that the parsers can read.
+//!
+//! Lines keep their numbers throughout, so that a message points at the line that the user sees.
+
+use std::fmt::Write;
+
+use crate::error::{Fault, Res};
+use crate::limits;
+
+pub(crate) fn check_size(bytes: usize) -> Res<()> {
+    if bytes > limits::FILE_BYTES {
+        return Err(Fault::new(format!("this file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20)));
+    }
+    Ok(())
+}
+
+/// Decodes by the byte-order mark, else as UTF-8. A byte that is not UTF-8 becomes its `\XX` escape, which in a
+/// string is that byte, and in a comment is nothing.
+pub(crate) fn decode(bytes: &[u8]) -> Res<String> {
+    check_size(bytes.len())?;
+    if bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b") {
+        return Err(Fault::new("this is LLVM bitcode, not text").note("`llvm-dis` turns it into text"));
+    }
+    let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
+    let bytes = &bytes[mark..];
+    let mut text = String::with_capacity(bytes.len());
+    if encoding != encoding_rs::UTF_8 {
+        text = encoding.decode_without_bom_handling(bytes).0.into_owned();
+    } else if let Ok(valid) = std::str::from_utf8(bytes) {
+        text.push_str(valid);
+    } else {
+        for chunk in bytes.utf8_chunks() {
+            text.push_str(chunk.valid());
+            chunk.invalid().iter().for_each(|byte| _ = write!(text, "\\{byte:02X}"));
+            check_size(text.len())?;
+        }
+    }
+    if text.as_bytes()[..text.len().min(2)].contains(&0) {
+        return Err(Fault::new("this is not UTF-8 text, nor UTF-16 with a byte-order mark").note("save it as UTF-8"));
+    }
+    Ok(text)
+}
+
+/// `text` with what surrounds the IR turned into spaces, if there is any such thing: the banners of
+/// `-print-after`, Markdown fences, and the prose outside the fences.
+pub(crate) fn without_surroundings(text: &str) -> Option<String> {
+    let mentions = |needle: &str| memchr::memmem::find(text.as_bytes(), needle.as_bytes()).is_some();
+    if !["```", "~~~", "*** IR "].into_iter().any(mentions) {
+        return None;
+    }
+    let lines = || text.split_inclusive(['\n', '\r']);
+    let is_fence = |line: &str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+    // A lone fence is half of a pair, and may be either half.
+    let fenced = lines().filter(|line| is_fence(line)).count() > 1;
+    let mut outside = fenced;
+    let mut kept = String::with_capacity(text.len());
+    for line in lines() {
+        if is_fence(line) || outside || line.trim_start().starts_with("*** IR ") {
+            kept.extend(line.bytes().map(|byte| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { ' ' }));
+        } else {
+            kept.push_str(line);
+        }
+        outside ^= fenced && is_fence(line);
+    }
+    Some(kept)
+}
