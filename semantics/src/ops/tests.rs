@@ -1,1 +1,0 @@
-//! Tables worked out from the LangRef.
