@@ -26,7 +26,7 @@ use super::{Setting, check, check_in};
 #[case("fcmp one half 0xH7E00, 1.0", "false")]
 #[case("fcmp ninf true half 0xH7C00, 1.0", "poison")]
 fn instructions(#[case] instruction: &str, #[case] expected: &str) {
-check(instruction, expected);
+    check(instruction, expected);
 }
 
 #[rstest]
@@ -53,7 +53,7 @@ check(instruction, expected);
 #[case("call i32 @llvm.lrint.i32.f32(float -2.5)", "-2")]
 #[case(r#"call half @llvm.fptrunc.round.f16.f32(float 2049.0, metadata !"round.upward")"#, "2050.0")]
 fn conversions(#[case] instruction: &str, #[case] expected: &str) {
-check(instruction, expected);
+    check(instruction, expected);
 }
 
 #[rstest]
@@ -79,7 +79,7 @@ check(instruction, expected);
 #[case("call i1 @llvm.is.fpclass.f16(half 0xH7C01, i32 1)", "true")]
 #[case("call i1 @llvm.is.fpclass.f80(x86_fp80 0xK7FFF8000000000000000, i32 512)", "true")]
 fn intrinsics(#[case] instruction: &str, #[case] expected: &str) {
-check(instruction, expected);
+    check(instruction, expected);
 }
 
 #[rstest]
@@ -100,7 +100,7 @@ check(instruction, expected);
 #[case("call half @llvm.fmuladd.f16(half 63.0, half 65.0, half -4096.0)", 0, "0.0")]
 #[case("call half @llvm.fmuladd.f16(half 63.0, half 65.0, half -4096.0)", 0xBC00, "-1.0")]
 fn a_wish_is_granted_only_if_allowed(#[case] instruction: &str, #[case] wish: u64, #[case] expected: &str) {
-check_in(&Setting { wish, ..Setting::default() }, instruction, expected);
+    check_in(&Setting { wish, ..Setting::default() }, instruction, expected);
 }
 
 #[rstest]
@@ -110,7 +110,6 @@ check_in(&Setting { wish, ..Setting::default() }, instruction, expected);
 #[case("fmul half 0xH0001, 2.0", "ieee,preserve-sign", "approximate")]
 #[case("fneg half 0xH0001", "preserve-sign", "0xH8001")]
 fn denormal_modes(#[case] instruction: &str, #[case] mode: &str, #[case] expected: &str) {
-let function_attrs = &format!(r#""denormal-fp-math"="{mode}""#);
-check_in(&Setting { function_attrs, ..Setting::default() }, instruction, expected);
+    let function_attrs = &format!(r#""denormal-fp-math"="{mode}""#);
+    check_in(&Setting { function_attrs, ..Setting::default() }, instruction, expected);
 }
-

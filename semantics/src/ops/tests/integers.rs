@@ -36,7 +36,7 @@ use super::{Setting, check, check_in};
 #[case("select i1 true, i8 1, i8 poison", "1")]
 #[case("select i1 poison, i8 1, i8 1", "poison")]
 fn flags_make_poison(#[case] instruction: &str, #[case] expected: &str) {
-check(instruction, expected);
+    check(instruction, expected);
 }
 
 #[rstest]
@@ -50,7 +50,7 @@ check(instruction, expected);
 #[case("sdiv i8 poison, -1", "UB")]
 #[case("udiv <2 x i8> <i8 1, i8 1>, <i8 1, i8 0>", "UB")]
 fn division(#[case] instruction: &str, #[case] expected: &str) {
-check(instruction, expected);
+    check(instruction, expected);
 }
 
 #[rstest]
@@ -82,7 +82,7 @@ check(instruction, expected);
 #[case("call i32 @ffs(i32 40)", "4")]
 #[case("call i32 @isdigit(i32 58)", "0")]
 fn intrinsics(#[case] instruction: &str, #[case] expected: &str) {
-check(instruction, expected);
+    check(instruction, expected);
 }
 
 #[rstest]
@@ -96,6 +96,5 @@ check(instruction, expected);
 #[case("call i4 @llvm.sdiv.fix.i4(i4 3, i4 -4, i32 1)", 15, "-1")]
 #[case("call i4 @llvm.udiv.fix.sat.i4(i4 1, i4 0, i32 1)", 0, "UB")]
 fn fixed_point_rounds_either_way(#[case] instruction: &str, #[case] wish: u64, #[case] expected: &str) {
-check_in(&Setting { wish, ..Setting::default() }, instruction, expected);
+    check_in(&Setting { wish, ..Setting::default() }, instruction, expected);
 }
-

@@ -41,7 +41,8 @@ fn check_in(setting: &Setting, instruction: &str, expected: &str) {
     let function = module.function("f").unwrap();
     let inst = &function.blocks[0].insts[0];
     let (t, layout) = (Terms::new(), DataLayout::of(&module));
-    let mut cx = Concrete { t: &t, layout: &layout, attrs: &function.attrs, wish, undefined: false, approximate: false };
+    let mut cx =
+        Concrete { t: &t, layout: &layout, attrs: &function.attrs, wish, undefined: false, approximate: false };
 
     let result = if let Op::Call(call) = &inst.op {
         let args: Vec<Value> = call.args.iter().map(|arg| cx.constant(arg)).collect();
