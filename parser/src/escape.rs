@@ -99,7 +99,8 @@ pub(crate) fn push_quoted(out: &mut String, bytes: &[u8]) {
 /// Appends a name, in quotes if it needs them.
 pub(crate) fn push_name(out: &mut String, name: &str) {
     let word = name.bytes().all(is_name_byte) && name.starts_with(|first: char| !first.is_ascii_digit());
-    if word || as_number(name).is_some() {
+    let unquoted = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(name);
+    if word || as_number(unquoted).is_some() {
         out.push_str(name);
     } else {
         push_quoted(out, &name_bytes(name));

@@ -2,7 +2,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::escape::unescape;
 use crate::ir::{Attachment, Function, Global, Metadata, Module, Name, Operand, Value};
 use crate::syntax::token::{Kind, tokens};
 
@@ -69,6 +68,7 @@ impl Module {
             functions: self.functions.iter().filter(|function| is_kept(&function.name)).cloned().collect(),
             metadata,
             named_metadata,
+            warnings: self.warnings.clone(),
         }
     }
 }
@@ -125,7 +125,7 @@ impl References {
         for token in tokens(text) {
             match (token.kind, token.text.parse()) {
                 (Kind::MetadataId, Ok(id)) => self.add(Item::Node(id)),
-                (Kind::Global, _) => self.add(Item::Global(unescape(token.text).into())),
+                (Kind::Global, _) => self.add(Item::Global(token.name().into())),
                 _ => {}
             }
         }

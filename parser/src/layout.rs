@@ -3,6 +3,9 @@
 //! <https://llvm.org/docs/LangRef.html#data-layout>. A scalable vector counts as its minimum size, and sizes saturate.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use crate::ir::{Module, StructType, Type};
 
@@ -173,68 +176,87 @@ impl DataLayout {
 
     /// The number of bytes that a store may write.
     pub fn store_size(&self, ty: &Type) -> u64 {
-        match ty {
-            Type::Array(array) => self.alloc_size(&array.element).saturating_mul(array.len),
-            Type::Struct(structure) => {
-                round_up(self.field_offset(structure, structure.fields.len()), self.field_align(structure))
-            }
-            _ => self.bit_size(ty).div_ceil(8),
-        }
+        self.measure(ty, &mut Measured::default()).size
     }
 
     /// The distance in bytes between neighbours in an array.
     pub fn alloc_size(&self, ty: &Type) -> u64 {
-        round_up(self.store_size(ty), self.abi_align(ty))
+        self.measure(ty, &mut Measured::default()).stride()
     }
 
     pub fn abi_align(&self, ty: &Type) -> u64 {
-        self.alignment(ty).abi
+        self.measure(ty, &mut Measured::default()).align.abi
     }
 
     pub fn preferred_align(&self, ty: &Type) -> u64 {
-        self.alignment(ty).preferred
+        self.measure(ty, &mut Measured::default()).align.preferred
     }
 
     /// The offset in bytes of field `index`; past the last field, where that one ends.
     pub fn field_offset(&self, structure: &StructType, index: usize) -> u64 {
-        let mut offset = 0;
+        self.place_fields(structure, index, &mut Measured::default()).0
+    }
+
+    /// The offset of field `index`, and the greatest alignment up to it.
+    fn place_fields(&self, structure: &StructType, index: usize, measured: &mut Measured) -> (u64, u64) {
+        let (mut offset, mut greatest) = (0, 1);
         for (position, field) in structure.fields.iter().enumerate() {
-            if !structure.packed {
-                offset = round_up(offset, self.abi_align(field));
-            }
+            let field = self.measure(field, measured);
+            let align = if structure.packed { 1 } else { field.align.abi };
+            (offset, greatest) = (round_up(offset, align), greatest.max(align));
             if position == index {
                 break;
             }
-            offset = offset.saturating_add(self.alloc_size(field));
+            offset = offset.saturating_add(field.stride());
         }
-        offset
+        (offset, greatest)
     }
 
-    fn field_align(&self, structure: &StructType) -> u64 {
-        if structure.packed { 1 } else { structure.fields.iter().map(|field| self.abi_align(field)).max().unwrap_or(1) }
-    }
-
-    fn alignment(&self, ty: &Type) -> Alignment {
-        let exact_or_natural = |table: &BTreeMap<u64, Alignment>| {
-            let natural = || Alignment::both(self.store_size(ty).next_power_of_two());
-            table.get(&self.bit_size(ty)).copied().unwrap_or_else(natural)
-        };
+    fn measure(&self, ty: &Type, measured: &mut Measured) -> Measure {
         match ty {
-            Type::Int(bits) => {
-                let spec = self.ints.range(u64::from(*bits)..).next().or(self.ints.last_key_value());
-                spec.map_or(Alignment::both(1), |(_, align)| *align)
+            Type::Array(array) => {
+                let element = self.measure(&array.element, measured);
+                Measure { size: element.stride().saturating_mul(array.len), align: element.align }
             }
-            Type::Float(_) => exact_or_natural(&self.floats),
-            Type::Vector(_) => exact_or_natural(&self.vectors),
-            Type::Ptr(space) => self.pointer(*space).align,
-            Type::Array(array) => self.alignment(&array.element),
             Type::Struct(structure) => {
-                let fields = self.field_align(structure);
+                if let Some(&known) = measured.get(&Arc::as_ptr(structure)) {
+                    return known;
+                }
+                let (end, fields) = self.place_fields(structure, usize::MAX, measured);
                 let abi = if structure.packed { 1 } else { fields.max(self.aggregate.abi) };
-                Alignment { abi, preferred: fields.max(self.aggregate.preferred) }
+                let align = Alignment { abi, preferred: fields.max(self.aggregate.preferred) };
+                *measured.entry(Arc::as_ptr(structure)).or_insert(Measure { size: round_up(end, fields), align })
             }
-            _ => Alignment::both(1),
+            _ => self.measure_primitive(ty),
         }
+    }
+
+    fn measure_primitive(&self, ty: &Type) -> Measure {
+        let bits = self.bit_size(ty);
+        let size = bits.div_ceil(8);
+        let specified = match ty {
+            Type::Int(_) => self.ints.range(bits..).next().or(self.ints.last_key_value()).map(|(_, align)| align),
+            Type::Float(_) => self.floats.get(&bits),
+            Type::Vector(_) => self.vectors.get(&bits),
+            Type::Ptr(space) => Some(&self.pointer(*space).align),
+            _ => None,
+        };
+        Measure { size, align: specified.copied().unwrap_or(Alignment::both(size.next_power_of_two())) }
+    }
+}
+
+/// A type's store size and alignment.
+#[derive(Clone, Copy)]
+struct Measure {
+    size: u64,
+    align: Alignment,
+}
+
+type Measured = FxHashMap<*const StructType, Measure>;
+
+impl Measure {
+    fn stride(self) -> u64 {
+        round_up(self.size, self.align.abi)
     }
 }
 

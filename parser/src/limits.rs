@@ -9,6 +9,4 @@ pub const INTEGER_BITS: u32 = 1 << 16;
 /// Elements in a vector type.
 pub const VECTOR_LENGTH: u32 = 1 << 16;
 /// Elements in an array type.
-pub const ARRAY_LENGTH: u64 = 1 << 48;
-/// Types within one named type, once the names in it are replaced by their definitions.
-pub const TYPE_PARTS: u64 = 1 << 20;
+pub const ARRAY_LENGTH: u64 = u64::MAX;

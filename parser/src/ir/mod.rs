@@ -20,7 +20,7 @@ pub use metadata::*;
 pub use module::*;
 pub use types::*;
 
-/// A name without its sigil or quotes.
+/// A name without its sigil or quotes. Only a quoted number keeps its quotes, since `%"3"` is not `%3`.
 pub type Name = std::sync::Arc<str>;
 
 /// A range of bytes in [`Source::text`]. Empty for IR that was built, not parsed.

@@ -27,6 +27,8 @@ pub struct Module {
     pub functions: Vector<Arc<Function>>,
     pub metadata: OrdMap<u32, Metadata>,
     pub named_metadata: OrdMap<Name, Vec<Metadata>>,
+    /// What the text leaves in doubt although LLVM accepts it, each at its place in `source`.
+    pub warnings: Vector<(Span, String)>,
 }
 
 /// A global variable, alias or ifunc.
@@ -97,7 +99,7 @@ pub struct Block {
 }
 
 impl PartialEq for Module {
-    /// The source text takes no part.
+    /// The source text and the warnings take no part.
     fn eq(&self, other: &Self) -> bool {
         self.triple == other.triple
             && self.data_layout == other.data_layout

@@ -1,6 +1,9 @@
 //! Types. Named types are resolved in place, and typed pointers become opaque ones.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::Name;
 
@@ -47,7 +50,9 @@ pub struct ArrayType {
     pub len: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// Named structs share their parts, and written out they can be astronomically large. Whatever walks a type must
+/// visit each struct once, or give up in time.
+#[derive(Clone, Debug, Eq)]
 pub struct StructType {
     pub name: Option<Name>,
     pub fields: Vec<Type>,
@@ -113,5 +118,31 @@ impl FloatType {
             FloatType::X86Fp80 => 80,
             FloatType::Fp128 | FloatType::PpcFp128 => 128,
         }
+    }
+}
+
+impl PartialEq for StructType {
+    fn eq(&self, other: &Self) -> bool {
+        type Compared = FxHashSet<[*const StructType; 2]>;
+        fn structs(a: &StructType, b: &StructType, compared: &mut Compared) -> bool {
+            (&a.name, a.packed, a.opaque, a.fields.len()) == (&b.name, b.packed, b.opaque, b.fields.len())
+                && a.fields.iter().zip(&b.fields).all(|(a, b)| types(a, b, compared))
+        }
+        fn types(a: &Type, b: &Type, compared: &mut Compared) -> bool {
+            match (a, b) {
+                (Type::Struct(a), Type::Struct(b)) => {
+                    Arc::ptr_eq(a, b) || !compared.insert([a, b].map(Arc::as_ptr)) || structs(a, b, compared)
+                }
+                (Type::Array(a), Type::Array(b)) => a.len == b.len && types(&a.element, &b.element, compared),
+                _ => a == b,
+            }
+        }
+        structs(self, other, &mut Compared::default())
+    }
+}
+
+impl Hash for StructType {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.name, self.fields.len(), self.packed).hash(state);
     }
 }

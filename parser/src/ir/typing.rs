@@ -1,6 +1,10 @@
 //! The type that an operation yields.
 
-use super::{Op, Operand, Type, Value};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{Op, Operand, StructType, Type, Value};
 
 impl Op {
     /// The type of the result, where the operands settle it. `None` for `load`, `alloca`, `va_arg`, `landingpad`,
@@ -45,12 +49,16 @@ impl Type {
 
     /// Whether values of this type can lie in memory.
     pub fn is_sized(&self) -> bool {
-        match self {
-            Type::Int(_) | Type::Float(_) | Type::Ptr(_) | Type::Vector(_) | Type::Other(_) => true,
-            Type::Array(array) => array.element.is_sized(),
-            Type::Struct(structure) => !structure.opaque && structure.fields.iter().all(Type::is_sized),
-            Type::Void | Type::Function(_) | Type::Label | Type::Token | Type::Metadata => false,
+        fn sized(ty: &Type, seen: &mut FxHashSet<*const StructType>) -> bool {
+            match ty {
+                Type::Int(_) | Type::Float(_) | Type::Ptr(_) | Type::Vector(_) | Type::Other(_) => true,
+                Type::Array(array) => sized(&array.element, seen),
+                Type::Struct(structure) if !seen.insert(Arc::as_ptr(structure)) => true,
+                Type::Struct(structure) => !structure.opaque && structure.fields.iter().all(|field| sized(field, seen)),
+                Type::Void | Type::Function(_) | Type::Label | Type::Token | Type::Metadata => false,
+            }
         }
+        sized(self, &mut FxHashSet::default())
     }
 }
 

@@ -172,7 +172,10 @@ impl<'a> Parser<'a> {
             Syntax::Numbers(most) => match self.list('(', ')', Self::number)? {
                 numbers if (1..=most).contains(&numbers.len()) => AttributeArg::Ints(numbers),
                 _ => {
-                    return Err(Fault::at(self.since(keyword.span), "this attribute has the wrong number of arguments"));
+                    return Err(Fault::at(
+                        self.since(keyword.span),
+                        "this attribute has the wrong number of arguments",
+                    ));
                 }
             },
             Syntax::Type => match pointee {

@@ -24,7 +24,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::token::{Kind, Token, token_at};
 use crate::error::{Fault, Res};
-use crate::escape::unescape;
+use crate::escape::{as_number, unescape};
 use crate::ir::{Module, Name, Operand, Piece, Span, Type};
 use crate::{DataLayout, limits};
 
@@ -311,7 +311,11 @@ impl<'a> Parser<'a> {
 
 impl<'a> Token<'a> {
     /// The text, with escapes replaced.
-    fn name(&self) -> Cow<'a, str> {
+    pub fn name(&self) -> Cow<'a, str> {
+        // `%"3"` is not `%3`, so it keeps its quotes.
+        if self.quoted && self.kind != Kind::String && as_number(self.text).is_some() {
+            return format!("\"{}\"", self.text).into();
+        }
         if self.quoted || self.kind == Kind::MetadataName { unescape(self.text) } else { Cow::Borrowed(self.text) }
     }
 

@@ -57,7 +57,7 @@ impl<'a> Parser<'a> {
                 _ => return Err(self.expected("`define`, `declare` or another top-level item")),
             }
         }
-        self.check_nothing_is_missing(&module)?;
+        self.check_nothing_is_missing(&mut module)?;
         module.functions = self.with_intrinsics(functions)?;
         upgrade::alias_tags(&mut module);
         Ok(module)
@@ -82,7 +82,8 @@ impl<'a> Parser<'a> {
         Ok(global.name.clone())
     }
 
-    fn check_nothing_is_missing(&mut self, module: &Module) -> Res<()> {
+    /// Attribute groups alone may be missing, as LLVM has it, and draw a warning.
+    fn check_nothing_is_missing(&mut self, module: &mut Module) -> Res<()> {
         const SHOWN: usize = 8;
         let globals = self.globals.values().filter(|global| !global.defined);
         self.missing.extend(globals.map(|global| (global.span, spelled('@', &global.name))));
@@ -90,10 +91,15 @@ impl<'a> Parser<'a> {
         self.missing.extend(nodes.map(|(id, span)| (*span, format!("!{id}"))));
         self.missing.sort_by_key(|(span, _)| span.start);
 
+        if self.missing.iter().all(|(_, name)| name.starts_with('#')) {
+            let warning =
+                |(span, name)| (span, format!("attribute group `{name}` is not defined, and counts as empty"));
+            module.warnings = self.missing.drain(..).map(warning).collect();
+            return Ok(());
+        }
         let missing = self.missing.iter().unique_by(|(_, name)| name).collect_vec();
         let names = missing.iter().take(SHOWN).map(|(_, name)| format!("`{name}`")).join(", ");
         let mut fault = Fault::new(match missing.len() {
-            0 => return Ok(()),
             1 => format!("{names} is used but not defined"),
             2..=SHOWN => format!("{names} are used but not defined"),
             count => format!("{names} and {} more are used but not defined", count - SHOWN),

@@ -13,11 +13,11 @@ use crate::limits;
 
 #[derive(Default)]
 pub(super) struct Types<'a> {
-    /// `None` while the definition is being read.
-    named: FxHashMap<Cow<'a, str>, Option<(Type, Extent)>>,
+    /// Each type with its depth; `None` while the definition is being read.
+    named: FxHashMap<Cow<'a, str>, Option<(Type, u32)>>,
     mode: Mode,
-    /// Of the definition that is being read.
-    extent: Extent,
+    /// The greatest `Parser::depth` within the definition that is being read, were its names written out.
+    deepest: u32,
     /// What the last type pointed to, if it was a typed pointer.
     pub pointee: Option<Type>,
 }
@@ -32,14 +32,6 @@ enum Mode {
     Skim,
 }
 
-/// How large a type is with its names written out.
-#[derive(Clone, Copy, Default)]
-struct Extent {
-    /// The greatest value of `Parser::depth`; in a finished type, counted from its own top.
-    depth: u32,
-    parts: u64,
-}
-
 impl<'a> Parser<'a> {
     pub(super) fn ty(&mut self) -> Res<Type> {
         let start = self.token.span;
@@ -47,7 +39,7 @@ impl<'a> Parser<'a> {
             self.types.mode = Mode::Skim;
             let skimmed = self.nested(Self::type_with_suffixes);
             self.types.mode = Mode::Definition;
-            self.grow(Extent { depth: 1, parts: 1 }, start)?;
+            self.deepen(1, start)?;
             if let pointer @ Type::Ptr(_) = skimmed? {
                 return Ok(pointer);
             }
@@ -78,10 +70,10 @@ impl<'a> Parser<'a> {
         match ty {
             Type::Array(array) => self.learn_types(&array.element),
             Type::Struct(structure) => {
-                if let Some(name) = &structure.name {
-                    self.types.named.insert(name.to_string().into(), Some((ty.clone(), Extent::default())));
+                let name = structure.name.as_ref().map(|name| name.to_string().into());
+                if name.is_none_or(|name| self.types.named.insert(name, Some((ty.clone(), 0))).is_none()) {
+                    structure.fields.iter().for_each(|field| self.learn_types(field));
                 }
-                structure.fields.iter().for_each(|field| self.learn_types(field));
             }
             _ => {}
         }
@@ -250,7 +242,7 @@ impl<'a> Parser<'a> {
             return Ok(Type::Int(1));
         }
         let spelled = &self.text[name.span.range()];
-        let (ty, extent) = match self.types.named.get(&name.name()) {
+        let (ty, depth) = match self.types.named.get(&name.name()) {
             Some(Some(known)) => known.clone(),
             Some(None) => return Err(Fault::at(name.span, format!("the type `{spelled}` contains itself"))),
             None => {
@@ -259,33 +251,25 @@ impl<'a> Parser<'a> {
                         .note(format!("a value needs its type before it; a named type needs `{spelled} = type ...`")));
                 };
                 self.types.named.insert(name.name(), None);
-                let outer = (self.types.mode, std::mem::take(&mut self.types.extent));
+                let outer = (self.types.mode, std::mem::take(&mut self.types.deepest));
                 self.types.mode = Mode::Definition;
                 let ty = self.elsewhere(definition.body, |parser| parser.type_body(name))?;
-                let extent = Extent { depth: self.types.extent.depth.saturating_sub(self.depth), ..self.types.extent };
-                (self.types.mode, self.types.extent) = outer;
-                self.types.named.insert(name.name(), Some((ty.clone(), extent)));
-                (ty, extent)
+                let depth = self.types.deepest.saturating_sub(self.depth);
+                (self.types.mode, self.types.deepest) = outer;
+                self.types.named.insert(name.name(), Some((ty.clone(), depth)));
+                (ty, depth)
             }
         };
         if self.types.mode == Mode::Definition {
-            self.grow(extent, name.span)?;
+            self.deepen(depth, name.span)?;
         }
         Ok(ty)
     }
 
-    /// Counts a part of the type that is being defined.
-    fn grow(&mut self, part: Extent, span: Span) -> Res<()> {
-        let extent = &mut self.types.extent;
-        extent.depth = extent.depth.max(self.depth + part.depth);
-        extent.parts += part.parts;
-        if extent.depth > limits::NESTING {
-            return Err(too_deep(span));
-        }
-        if extent.parts > limits::TYPE_PARTS {
-            return Err(Fault::at(span, format!("this type has more parts than the limit of {}", limits::TYPE_PARTS)));
-        }
-        Ok(())
+    /// Notes that the type being defined goes `levels` deeper here.
+    fn deepen(&mut self, levels: u32, span: Span) -> Res<()> {
+        self.types.deepest = self.types.deepest.max(self.depth + levels);
+        if self.types.deepest > limits::NESTING { Err(too_deep(span)) } else { Ok(()) }
     }
 
     fn type_body(&mut self, name: Token<'a>) -> Res<Type> {

@@ -21,7 +21,9 @@ pub(super) fn is_pointer(ty: &Type) -> bool {
 pub(super) fn holds_floats(ty: &Type) -> bool {
     match ty {
         Type::Array(array) => holds_floats(&array.element),
-        Type::Struct(structure) => !structure.fields.is_empty() && structure.fields.iter().all(holds_floats),
+        Type::Struct(structure) => {
+            structure.name.is_none() && !structure.fields.is_empty() && structure.fields.iter().all(is_float)
+        }
         _ => is_float(ty),
     }
 }
