@@ -7,6 +7,8 @@
 //! ```
 
 mod analysis;
+mod builder;
+mod edit;
 mod error;
 mod escape;
 mod extract;
@@ -23,6 +25,7 @@ mod verify;
 use std::sync::Arc;
 
 pub use analysis::{Cfg, Dominators, Position, Uses};
+pub use builder::Builder;
 pub use error::Error;
 pub use layout::DataLayout;
 
