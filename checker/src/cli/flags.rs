@@ -1,0 +1,220 @@
+//! The flags that all subcommands share, those of `alive-tv` among them.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ColorChoice};
+use serde::{Deserialize, Serialize};
+use tv_engine::Config;
+
+use crate::pair::Selection;
+
+#[derive(Args, Clone)]
+pub(super) struct Flags {
+    #[command(flatten)]
+    pub select: SelectFlags,
+    #[command(flatten)]
+    pub check: CheckFlags,
+    #[command(flatten)]
+    pub output: OutputFlags,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "What to check")]
+pub(super) struct SelectFlags {
+    /// Only this function; repeatable
+    #[arg(long, global = true, value_name = "NAME", alias = "func", value_parser = function_name)]
+    pub function: Vec<String>,
+    /// The name of the source function
+    #[arg(long, global = true, value_name = "NAME", value_parser = function_name, conflicts_with = "function")]
+    pub src_fn: Option<String>,
+    /// The name of the target function
+    #[arg(long, global = true, value_name = "NAME", value_parser = function_name, conflicts_with = "function")]
+    pub tgt_fn: Option<String>,
+    /// Also check that the source refines the target
+    #[arg(long, global = true)]
+    pub bidirectional: bool,
+    /// Functions checked at once [default: one for each core]
+    #[arg(short, long, global = true, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+/// Everything that bears on a verdict. It is stored with a counterexample, and sent to worker processes.
+#[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[command(next_help_heading = "How to check")]
+pub(super) struct CheckFlags {
+    /// Wall-clock budget for one function; may be fractional [default: 10]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, overrides_with = "timeout")]
+    pub timeout: Option<f64>,
+    /// Give up on a function that needs more memory than this: 512M, 4G; a bare number is MiB
+    #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
+    pub max_memory: Option<u64>,
+    /// Search at least N trips of each loop [default: 2]
+    #[arg(long, global = true, value_name = "N", overrides_with = "unroll")]
+    pub unroll: Option<u32>,
+    /// Lanes in the search for a counterexample [default: 4]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
+    pub lanes: Option<u32>,
+    /// Assume that no argument is undef
+    #[arg(long, global = true, alias = "disable-undef-input")]
+    pub no_undef_input: bool,
+    /// Assume that no argument is poison
+    #[arg(long, global = true, alias = "disable-poison-input")]
+    pub no_poison_input: bool,
+    /// Assume that no other thread or lane exists
+    #[arg(long, global = true)]
+    pub single_threaded: bool,
+    /// Calls to NAME acquire and release, whatever their attributes say; repeatable
+    #[arg(long, global = true, value_name = "NAME", value_parser = function_name)]
+    pub sync_fn: Vec<String>,
+    /// Machine IR: compare only volatile and atomic accesses, and the order of memory effects
+    #[arg(long, global = true)]
+    pub effects_only: bool,
+    /// Send every query to Z3 unsimplified
+    #[arg(long, global = true)]
+    pub no_shortcuts: bool,
+    /// Write each solver query into DIR as SMT-LIB
+    #[arg(long, global = true, value_name = "DIR")]
+    pub emit_smt: Option<PathBuf>,
+    /// As in alive-tv: the timeout in milliseconds
+    #[arg(long, global = true, hide_short_help = true, value_name = "MS", conflicts_with = "timeout")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pub smt_to: Option<u32>,
+    /// As in alive-tv: --unroll
+    #[arg(long, global = true, hide_short_help = true, value_name = "N")]
+    pub src_unroll: Option<u32>,
+    /// As in alive-tv: --unroll
+    #[arg(long, global = true, hide_short_help = true, value_name = "N")]
+    pub tgt_unroll: Option<u32>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Output")]
+pub(super) struct OutputFlags {
+    /// Print one JSON object instead of text
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Print one line for each function that fails, and nothing else
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+    /// Show which stage decided each function, and where the time went
+    #[arg(long, global = true)]
+    pub stats: bool,
+    /// Count a bounded function as undecided (exit status 3)
+    #[arg(long, global = true)]
+    pub require_proof: bool,
+    /// Write each witness with threads into DIR as litmus tests for herd7
+    #[arg(long, global = true, value_name = "DIR")]
+    pub emit_litmus: Option<PathBuf>,
+    /// Replace output files that exist
+    #[arg(long, global = true)]
+    pub force: bool,
+    /// When to use colour; `auto` honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+}
+
+impl SelectFlags {
+    pub fn selection(&self) -> Selection {
+        Selection { functions: self.function.clone(), src_fn: self.src_fn.clone(), tgt_fn: self.tgt_fn.clone() }
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+}
+
+impl CheckFlags {
+    pub fn config(&self) -> Config {
+        let mut config = Config::default();
+        let seconds = self.timeout.or(self.smt_to.map(|ms| f64::from(ms) / 1e3));
+        let timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds.min(LONGEST_TIMEOUT)).ok());
+        config.timeout = timeout.unwrap_or(config.timeout);
+        config.max_memory = self.max_memory;
+        config.unroll = self.unroll.max(self.src_unroll).max(self.tgt_unroll).unwrap_or(config.unroll);
+        config.lanes = self.lanes.unwrap_or(config.lanes);
+        config.undef_input = !self.no_undef_input;
+        config.poison_input = !self.no_poison_input;
+        config.single_threaded = self.single_threaded;
+        config.sync_fns = self.sync_fn.clone();
+        config.effects_only = self.effects_only;
+        config.shortcuts = !self.no_shortcuts;
+        config.emit_smt = self.emit_smt.clone();
+        config
+    }
+}
+
+/// A month, in seconds. Z3 counts milliseconds in 32 bits.
+const LONGEST_TIMEOUT: f64 = 30.0 * 24.0 * 3600.0;
+
+/// LLVM's tools take long flags with one dash, and scripts for `alive-tv` are written that way.
+pub(super) fn with_two_dashes(argument: OsString) -> OsString {
+    const LLVM_STYLE: [&str; 11] = [
+        "-src-fn",
+        "-tgt-fn",
+        "-func",
+        "-smt-to",
+        "-src-unroll",
+        "-tgt-unroll",
+        "-disable-undef-input",
+        "-disable-poison-input",
+        "-bidirectional",
+        "-quiet",
+        "-passes",
+    ];
+    match argument.to_str() {
+        Some(text) if text.split('=').next().is_some_and(|name| LLVM_STYLE.contains(&name)) => {
+            format!("-{text}").into()
+        }
+        _ => argument,
+    }
+}
+
+fn function_name(text: &str) -> Result<String, std::convert::Infallible> {
+    Ok(text.strip_prefix('@').unwrap_or(text).to_string())
+}
+
+pub(super) fn seconds(text: &str) -> Result<f64, &'static str> {
+    match text.parse::<f64>() {
+        Ok(seconds) if seconds > 0.0 => Ok(seconds.min(LONGEST_TIMEOUT)),
+        _ => Err("expected a positive number of seconds"),
+    }
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let (number, unit) = text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
+    let shift = match unit.to_ascii_lowercase().as_str() {
+        "k" | "kb" | "kib" => 10,
+        "" | "m" | "mb" | "mib" => 20,
+        "g" | "gb" | "gib" => 30,
+        "t" | "tb" | "tib" => 40,
+        _ => return Err("expected a size such as 512M or 4G"),
+    };
+    match number.trim().parse::<f64>() {
+        Ok(number) if number > 0.0 => Ok((number * (1u64 << shift) as f64) as u64),
+        _ => Err("expected a positive size such as 512M or 4G"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cli::config_from_flags;
+
+    #[test]
+    fn sizes_have_units() {
+        assert_eq!(["100", "2k", "1.5GiB"].map(size), [Ok(100 << 20), Ok(2048), Ok(3 << 29)]);
+        assert!(["", "0", "-1G", "4 cows"].map(size).iter().all(Result::is_err));
+    }
+
+    #[test]
+    fn the_flags_of_alive_tv_mean_the_same() {
+        let flags = ["-smt-to=1500", "--src-unroll", "3", "-tgt-unroll=5", "-disable-undef-input"];
+        let config = config_from_flags(flags).unwrap();
+        assert_eq!((config.timeout, config.unroll), (Duration::from_millis(1500), 5));
+        assert_eq!((config.undef_input, config.poison_input), (false, true));
+    }
+}

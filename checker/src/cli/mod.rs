@@ -1,0 +1,146 @@
+//! The `tv` command: its arguments, its exit status, and a folder for each subcommand.
+
+mod check;
+mod console;
+mod files;
+mod flags;
+mod input;
+mod output;
+mod parallel;
+mod process;
+mod run;
+mod worker;
+
+use std::ffi::OsString;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::error::{Cause, Error, Result};
+use crate::report::{Tally, text};
+use flags::{CheckFlags, Flags};
+
+const AFTER_HELP: &str = "\
+Examples:
+  tv before.ll after.ll                  compare the functions of the same name
+  tv pair.ll                             compare @src with @tgt
+  opt -S -O1 f.ll | tv f.ll -            read one side from standard input
+  tv run f.ll --function gcd 12 18       interpret a function
+
+Exit status:
+  0  every function is proved or bounded
+  1  a function is refuted
+  2  bad input or usage
+  3  a function is unknown or unsupported (or bounded, with --require-proof)";
+
+/// Proves or refutes that rewritten LLVM IR refines the original.
+#[derive(Parser)]
+#[command(name = "tv", arg_required_else_help = true, after_help = AFTER_HELP, disable_help_subcommand = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    files: input::PairFiles,
+    /// Print the versions of tv and of the Z3 that it loads
+    #[arg(short = 'V', long)]
+    version: bool,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Interpret a function on given arguments, and name any undefined behaviour
+    Run(run::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    #[command(hide = true)]
+    Worker,
+}
+
+/// How the process ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Success = 0,
+    Refuted = 1,
+    BadInput = 2,
+    Undecided = 3,
+    /// What a shell reports of a filter that SIGPIPE ended.
+    ClosedPipe = 141,
+}
+
+impl Status {
+    fn of(tally: &Tally, flags: &Flags) -> Status {
+        let any = |verdict| tally.count(verdict) > 0;
+        if any("refuted") {
+            Status::Refuted
+        } else if any("unknown") || any("unsupported") || (any("bounded") && flags.output.require_proof) {
+            Status::Undecided
+        } else {
+            Status::Success
+        }
+    }
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ! {
+    let cli = Cli::parse_from(std::env::args_os().map(flags::with_two_dashes));
+    console::set_color(cli.flags.output.color);
+    exit(dispatch(cli).unwrap_or_else(|error| match error.0 {
+        Cause::ClosedPipe => Status::ClosedPipe,
+        _ => {
+            console::eprint(|out| text::error(out, &error));
+            Status::BadInput
+        }
+    }))
+}
+
+/// The settings that these command-line flags ask for.
+pub fn config_from_flags<T: Into<OsString>>(flags: impl IntoIterator<Item = T>) -> Result<crate::Config> {
+    #[derive(Parser)]
+    #[command(no_binary_name = true)]
+    struct Only {
+        #[command(flatten)]
+        check: CheckFlags,
+    }
+    let parsed = Only::try_parse_from(flags.into_iter().map(|flag| flags::with_two_dashes(flag.into())));
+    Ok(parsed.map_err(|error| Error::new(error.to_string()))?.check.config())
+}
+
+fn dispatch(cli: Cli) -> Result<Status> {
+    let flags = &cli.flags;
+    if cli.version {
+        return console::print(|out| text::line(out, &version())).map(|()| Status::Success);
+    }
+    if let (Some(file), Some(_)) = (&cli.files.src, &cli.command) {
+        return Err(Error::new(format!("a subcommand must come before {}", file.display())));
+    }
+    match cli.command {
+        None => check::main(&cli.files, flags),
+        Some(Command::Run(args)) => run::main(&args, flags),
+        Some(Command::Worker) => worker::main(),
+        Some(Command::Completions { shell }) => {
+            console::print(|out| clap_complete::generate(shell, &mut Cli::command(), "tv", out))?;
+            Ok(Status::Success)
+        }
+    }
+}
+
+fn version() -> String {
+    format!("tv {} (Z3 {})", env!("CARGO_PKG_VERSION"), tv_solver::z3_version())
+}
+
+/// Ends the process without Z3's global destructors: they cost time, and an abandoned check may still be inside Z3.
+fn exit(status: Status) -> ! {
+    // SAFETY: `_exit` has no preconditions, and `console` leaves nothing in a buffer.
+    unsafe { libc::_exit(status as i32) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_arguments_clash() {
+        Cli::command().debug_assert();
+    }
+}

@@ -1,0 +1,5 @@
+//! The `tv` command.
+
+fn main() {
+    tv::cli::main()
+}

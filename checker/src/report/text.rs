@@ -1,0 +1,228 @@
+//! Reports for the terminal. Only this module builds diagnostics.
+//!
+//! Everything is rendered into a buffer in memory, so nothing here can fail.
+
+use std::io::Write;
+use std::time::Duration;
+
+use codespan_reporting::diagnostic::{Diagnostic, LabelStyle};
+use codespan_reporting::term;
+pub(crate) use codespan_reporting::term::termcolor::Buffer;
+use codespan_reporting::term::termcolor::{Color, ColorSpec, WriteColor};
+use itertools::Itertools;
+use tv_engine::{Counterexample, Note, Place, Run, Side, Stats, Verdict};
+
+use super::trace::{self, Row};
+use super::{FunctionReport, Sources, counted, global_name};
+use crate::error::{Cause, Error};
+
+/// Values line up at this column at most; a longer instruction pushes only its own value along.
+const VALUE_COLUMN: usize = 56;
+const LONGEST_INSTRUCTION: usize = 110;
+const MEMORY_ROWS: usize = 24;
+
+/// What `render` writes, without colour.
+pub(crate) fn plain(render: impl FnOnce(&mut Buffer)) -> String {
+    let mut buffer = Buffer::no_color();
+    render(&mut buffer);
+    String::from_utf8_lossy(buffer.as_slice()).into_owned()
+}
+
+pub(crate) fn line(out: &mut Buffer, text: &str) {
+    let _ = writeln!(out, "{}", printable(text.trim_end()));
+}
+
+/// A name may hold any character, but must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+}
+
+fn bold(out: &mut Buffer, color: Option<Color>, text: &str) {
+    let _ = out.set_color(ColorSpec::new().set_bold(true).set_fg(color));
+    let _ = write!(out, "{}", printable(text));
+    let _ = out.reset();
+}
+
+pub(crate) fn heading(out: &mut Buffer, text: &str) {
+    bold(out, None, text);
+    line(out, "");
+}
+
+pub(crate) fn warning(out: &mut Buffer, message: &str) {
+    bold(out, Some(Color::Yellow), "warning");
+    line(out, &format!(": {message}"));
+}
+
+pub(crate) fn error(out: &mut Buffer, error: &Error) {
+    let Cause::IllFormed(error) = &error.0 else {
+        bold(out, Some(Color::Red), "error");
+        return line(out, &format!(": {}", error.message()));
+    };
+    let note = |(span, message): &(tv_parser::ir::Span, String)| Note {
+        message: message.clone(),
+        place: Some(Place { side: Side::Src, start: span.start, end: span.end }),
+    };
+    let header = Diagnostic::error().with_message(printable(&error.message)).with_notes(error.notes.clone());
+    diagnostic(out, &Sources::new(&error.source, &error.source), header, &error.labels.iter().map(note).collect_vec());
+}
+
+/// Shows `labels` in the source text, the first as the primary one. A label with no place becomes a note.
+pub(crate) fn diagnostic(out: &mut Buffer, sources: &Sources, mut diagnostic: Diagnostic<usize>, labels: &[Note]) {
+    for (index, note) in labels.iter().enumerate() {
+        let style = if index == 0 { LabelStyle::Primary } else { LabelStyle::Secondary };
+        match note.place.and_then(|place| sources.label(style, place, &printable(&note.message))) {
+            Some(label) => diagnostic.labels.push(label),
+            None if note.message.is_empty() => {}
+            None => diagnostic.notes.push(printable(&note.message)),
+        }
+    }
+    let _ = term::emit_to_write_style(out, &term::Config::default(), &sources.files, &diagnostic);
+}
+
+/// A note as the title of a diagnostic that marks its place.
+pub(crate) fn located(out: &mut Buffer, sources: &Sources, severity: Diagnostic<usize>, note: &Note) {
+    let mark = Note { message: String::new(), place: note.place };
+    diagnostic(out, sources, severity.with_message(printable(&note.message)), &[mark]);
+}
+
+/// One line: `@f: bounded (up to 4 trips)`.
+pub(crate) fn verdict(out: &mut Buffer, report: &FunctionReport) {
+    verdict_word(out, report);
+    let reason = report.reason();
+    line(out, &if reason.is_empty() { reason } else { format!(" ({reason})") });
+}
+
+fn verdict_word(out: &mut Buffer, report: &FunctionReport) {
+    let color = match report.verdict {
+        Verdict::Proved | Verdict::Bounded(_) => Color::Green,
+        Verdict::Refuted(_) => Color::Red,
+        Verdict::Unknown(_) | Verdict::Unsupported(_) => Color::Yellow,
+    };
+    let _ = write!(out, "{}: ", printable(&report.title()));
+    bold(out, Some(color), report.verdict.name());
+}
+
+/// The verdict with all that explains it.
+pub(crate) fn function(out: &mut Buffer, report: &FunctionReport) {
+    let sources = std::cell::LazyCell::new(|| Sources::of(&report.pair));
+    match &report.verdict {
+        Verdict::Refuted(example) => {
+            verdict_word(out, report);
+            line(out, "\n");
+            counterexample(out, report, &sources, example);
+        }
+        Verdict::Unsupported(note) if note.place.is_some() => {
+            verdict_word(out, report);
+            line(out, "");
+            located(out, &sources, Diagnostic::note(), note);
+        }
+        _ => verdict(out, report),
+    }
+    for note in &report.warnings {
+        match note.place {
+            Some(_) => located(out, &sources, Diagnostic::warning(), note),
+            None => warning(out, &note.message),
+        }
+    }
+}
+
+fn counterexample(out: &mut Buffer, report: &FunctionReport, sources: &Sources, example: &Counterexample) {
+    diagnostic(out, sources, Diagnostic::error().with_message(printable(&example.cause)), &example.labels);
+    if !example.inputs.is_empty() || !example.memory.is_empty() {
+        heading(out, "Inputs");
+        for input in &example.inputs {
+            line(out, &format!("  {} {} = {}", input.ty, input.name, input.value));
+        }
+        for allocation in &example.memory {
+            let size = counted(allocation.size as usize, "byte");
+            line(out, &format!("  {} is {size} at address {:#x}", allocation.name, allocation.address));
+        }
+        line(out, "");
+    }
+    for (role, subject, run) in [("Source", &report.pair.src, &example.src), ("Target", &report.pair.tgt, &example.tgt)]
+    {
+        if !run.steps.is_empty() || !run.ending.is_empty() {
+            heading(out, &format!("{role} {}", global_name(subject.name())));
+            path(out, sources, run, &example.labels);
+            line(out, "");
+        }
+    }
+    memory(out, example);
+    for timeline in &example.timelines {
+        heading(out, &timeline.title);
+        table(out, &timeline.columns, &timeline.rows, " | ");
+        line(out, "");
+    }
+    for note in &example.notes {
+        bold(out, Some(Color::Cyan), "note");
+        line(out, &format!(": {note}"));
+    }
+    if !example.notes.is_empty() {
+        line(out, "");
+    }
+}
+
+/// Each step of a run beside its value, then how the run ends.
+pub(crate) fn path(out: &mut Buffer, sources: &Sources, run: &Run, labels: &[Note]) {
+    let cells = |row: &Row| match row {
+        Row::Block(name) => (format!("  {}:", name.trim_start_matches('%')), String::new()),
+        Row::Gap(count) => (format!("    ... {} ...", counted(*count, "step")), String::new()),
+        Row::Step(step) => {
+            let text = sources.instruction(step.place).or_else(|| step.name.clone()).unwrap_or_default();
+            let mark = if labels.iter().any(|label| label.place == Some(step.place)) { '>' } else { ' ' };
+            (format!("  {mark} {}", shortened(&text, LONGEST_INSTRUCTION)), trace::outcome(step))
+        }
+    };
+    let rows = trace::rows(run, labels).iter().map(cells).collect_vec();
+    let widths = rows.iter().filter(|(_, outcome)| !outcome.is_empty()).map(|(text, _)| text.chars().count());
+    let width = widths.max().unwrap_or(0).min(VALUE_COLUMN);
+    for (text, outcome) in rows {
+        line(out, &if outcome.is_empty() { text } else { format!("{text:width$}  ; {outcome}") });
+    }
+    heading(out, &format!("  {}", run.ending));
+}
+
+pub(crate) fn shortened(text: &str, longest: usize) -> String {
+    match text.char_indices().nth(longest) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_string(),
+    }
+}
+
+fn memory(out: &mut Buffer, example: &Counterexample) {
+    let mut rows = trace::memory_rows(&example.memory);
+    if rows.is_empty() {
+        return;
+    }
+    let total = rows.len();
+    if total > MEMORY_ROWS {
+        rows.sort_by_key(|row| row.last().is_some_and(String::is_empty));
+        rows.truncate(MEMORY_ROWS);
+    }
+    heading(out, "Memory");
+    table(out, &trace::MEMORY_COLUMNS, &rows, "   ");
+    if total > rows.len() {
+        line(out, &format!("  ... {} ...", counted(total - rows.len(), "more row")));
+    }
+    line(out, "");
+}
+
+/// Left-aligned columns under their titles.
+pub(crate) fn table(out: &mut Buffer, titles: &[impl AsRef<str>], rows: &[Vec<String>], separator: &str) {
+    let titles = titles.iter().map(|title| title.as_ref().to_string()).collect_vec();
+    let all = || std::iter::once(&titles).chain(rows);
+    let width = |column: usize| all().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let widths = (0..titles.len()).filter_map(width).collect_vec();
+    for row in all() {
+        let mut cells = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:<0$}", width.min(200)));
+        line(out, &format!("  {}", cells.join(separator)));
+    }
+}
+
+pub(crate) fn stats(out: &mut Buffer, stats: &Stats) {
+    let ms = |time: &Duration| format!("{:.2} ms", time.as_secs_f64() * 1e3);
+    let stages = stats.stages.iter().map(|(stage, time)| format!("{stage} {}", ms(time))).join(", ");
+    let stages = if stages.is_empty() { stages } else { format!(": {stages}") };
+    let stage = if stats.decided_by.is_empty() { "no stage" } else { &stats.decided_by };
+    line(out, &format!("  decided by {stage} in {}{stages}", ms(&stats.total)));
+}

@@ -1,0 +1,121 @@
+//! Runs the engine where it cannot take its caller down: on a thread with a large stack, with panics caught, and with
+//! the limits on time and memory watched from outside.
+//!
+//! Each calling thread keeps one such thread, so what the solver sets up is reused. One that overruns cannot be
+//! stopped; it is abandoned, and ends when its job does.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::time::{Duration, Instant};
+
+use tv_engine::Config;
+
+const STACK_BYTES: usize = 256 << 20;
+const MEMORY_POLL: Duration = Duration::from_millis(10);
+
+type Job = Box<dyn FnOnce() + Send>;
+
+thread_local! {
+    static WORKER: Cell<Option<Sender<Job>>> = const { Cell::new(None) };
+}
+
+/// The result of `job`, or in words why there is none.
+pub(crate) fn guarded<T: Send + 'static>(
+    config: &Config,
+    job: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, String> {
+    let worker = WORKER.take().map_or_else(start_worker, Ok)?;
+    let (sender, receiver) = channel();
+    let job = move || drop(sender.send(catch_unwind(AssertUnwindSafe(job))));
+    let vanished = || "internal error: the checking thread has gone".to_string();
+    worker.send(Box::new(job)).map_err(|_| vanished())?;
+
+    let start = Instant::now();
+    loop {
+        let left = hard_limit(config.timeout).saturating_sub(start.elapsed());
+        let wait = if config.max_memory.is_some() { left.min(MEMORY_POLL) } else { left };
+        match receiver.recv_timeout(wait) {
+            Ok(Ok(value)) => {
+                WORKER.set(Some(worker));
+                return Ok(value);
+            }
+            Ok(Err(panic)) => return Err(format!("internal error: {}", panic_message(&*panic))),
+            Err(RecvTimeoutError::Disconnected) => return Err(vanished()),
+            Err(RecvTimeoutError::Timeout) if wait == left => return Err(out_of_time(config.timeout)),
+            Err(RecvTimeoutError::Timeout) => {
+                if let Some(limit) = config.max_memory.filter(|&limit| resident_bytes() > limit) {
+                    return Err(format!("out of memory: over {} MiB", limit >> 20));
+                }
+            }
+        }
+    }
+}
+
+/// When to stop waiting. The engine gets a moment past its deadline to say how far it came.
+pub(crate) fn hard_limit(timeout: Duration) -> Duration {
+    timeout.saturating_add(timeout / 20).saturating_add(Duration::from_millis(300))
+}
+
+pub(crate) fn out_of_time(timeout: Duration) -> String {
+    format!("timeout after {} s", timeout.as_secs_f64())
+}
+
+fn start_worker() -> Result<Sender<Job>, String> {
+    let (sender, jobs) = channel::<Job>();
+    std::thread::Builder::new()
+        .name("tv check".into())
+        .stack_size(STACK_BYTES)
+        .spawn(move || jobs.into_iter().for_each(|job| job()))
+        .map_err(|error| format!("cannot start a thread: {error}"))?;
+    Ok(sender)
+}
+
+fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    let literal = panic.downcast_ref::<&str>().copied();
+    literal.or_else(|| panic.downcast_ref::<String>().map(String::as_str)).unwrap_or("panic")
+}
+
+/// The memory that this process holds, or 0 where the system does not tell.
+fn resident_bytes() -> u64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
+    line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok()).unwrap_or(0) << 10
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A job that runs until the returned handle is dropped.
+    fn stuck() -> (Sender<()>, impl FnOnce() -> bool) {
+        let (release, wait) = channel();
+        (release, move || wait.recv().is_ok())
+    }
+
+    #[test]
+    fn a_panic_costs_one_job() {
+        let config = Config::default();
+        assert_eq!(guarded(&config, || -> u8 { panic!("broken {}", 1) }), Err("internal error: broken 1".into()));
+        assert_eq!(guarded(&config, || 7), Ok(7));
+    }
+
+    #[test]
+    fn an_overrun_is_abandoned() {
+        let mut config = Config::default();
+        config.timeout = Duration::from_millis(10);
+        let (_release, job) = stuck();
+        assert_eq!(guarded(&config, job), Err("timeout after 0.01 s".into()));
+        assert_eq!(guarded(&Config::default(), || 7), Ok(7));
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn memory_is_watched() {
+        let mut config = Config::default();
+        config.max_memory = Some(1 << 20);
+        let (_release, job) = stuck();
+        assert_eq!(guarded(&config, job), Err("out of memory: over 1 MiB".into()));
+    }
+}
