@@ -1,5 +1,6 @@
 //! Which functions are compared with which, and the check of one such pair.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -75,6 +76,19 @@ impl Subject {
         self.module.source.name.ends_with(".mir")
     }
 
+    /// The same function in a module with only what it refers to.
+    pub fn extracted(&self) -> Subject {
+        Subject { module: Arc::new(self.module.extract(self.name())), function: self.function.clone() }
+    }
+
+    /// The module with `function` in place of its namesake, which must be this one or a callee.
+    pub fn with(&self, function: Function) -> Subject {
+        let (mut module, function) = ((*self.module).clone(), Arc::new(function));
+        module.functions.iter_mut().filter(|old| old.name == function.name).for_each(|old| *old = function.clone());
+        let function = if function.name == self.function.name { function } else { self.function.clone() };
+        Subject { module: Arc::new(module), function }
+    }
+
     /// The function and what it refers to, as a file of its own.
     pub fn standalone_text(&self) -> String {
         match self.is_machine_ir() {
@@ -111,6 +125,13 @@ impl Pair {
     /// Each side as a file of its own, `src.ll` and `tgt.ll`.
     pub fn reprinted(&self) -> Result<Pair> {
         Ok(Pair { src: self.src.reprinted("src")?, tgt: self.tgt.reprinted("tgt")? })
+    }
+
+    /// A hash of a parsed pair's texts and names, the same in every run.
+    pub fn digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        [&self.src, &self.tgt].map(|subject| (subject.name(), &subject.module.source.text)).hash(&mut hasher);
+        hasher.finish()
     }
 
     /// Calls the engine on this pair, under the watchdog.

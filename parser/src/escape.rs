@@ -108,7 +108,7 @@ pub(crate) fn push_name(out: &mut String, name: &str) {
 }
 
 /// A name as the text has it: `%x`, `@"a b"`.
-pub(crate) fn spelled(sigil: char, name: &str) -> String {
+pub fn spelled(sigil: char, name: &str) -> String {
     let mut out = String::from(sigil);
     push_name(&mut out, name);
     out

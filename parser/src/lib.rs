@@ -27,6 +27,7 @@ use std::sync::Arc;
 pub use analysis::{Cfg, Dominators, Position, Uses};
 pub use builder::Builder;
 pub use error::Error;
+pub use escape::spelled;
 pub use layout::DataLayout;
 
 use error::Fault;

@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::ColorChoice;
 
@@ -10,7 +11,11 @@ use crate::report::text::{self, Buffer};
 
 static COLOR: OnceLock<ColorChoice> = OnceLock::new();
 
-pub(super) fn set_color(choice: ColorChoice) {
+static QUIET: AtomicBool = AtomicBool::new(false);
+static STATUS_SHOWN: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn configure(choice: ColorChoice, quiet: bool) {
+    QUIET.store(quiet, Ordering::Relaxed);
     COLOR.get_or_init(|| choice);
 }
 
@@ -34,9 +39,29 @@ pub(super) fn warn(message: &str) {
     eprint(|out| text::warning(out, message));
 }
 
+/// Shows a line of progress on a terminal, until the next line or any other output replaces it.
+pub(super) fn status(line: &str) {
+    if !QUIET.load(Ordering::Relaxed) && is_smart_terminal(&io::stderr()) {
+        STATUS_SHOWN.store(true, Ordering::Relaxed);
+        // With wrapping off, a line that is too long is cut instead of leaving a trail.
+        let _ = write!(io::stderr(), "\r\x1b[?7l{}\x1b[K\x1b[?7h", line.replace(char::is_control, " "));
+    }
+}
+
+pub(super) fn clear_status() {
+    if STATUS_SHOWN.swap(false, Ordering::Relaxed) {
+        let _ = write!(io::stderr(), "\r\x1b[K");
+    }
+}
+
+fn is_smart_terminal(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
 fn write(mut stream: impl Write + IsTerminal, render: impl FnOnce(&mut Buffer)) -> io::Result<()> {
     let mut buffer = if wants_color(&stream) { Buffer::ansi() } else { Buffer::no_color() };
     render(&mut buffer);
+    clear_status();
     stream.write_all(buffer.as_slice())?;
     stream.flush()
 }
@@ -46,9 +71,7 @@ fn wants_color(stream: &impl IsTerminal) -> bool {
         ColorChoice::Always => true,
         ColorChoice::Never => false,
         ColorChoice::Auto => {
-            stream.is_terminal()
-                && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-                && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+            is_smart_terminal(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
         }
     }
 }

@@ -9,6 +9,7 @@ use clap::{Args, ColorChoice};
 use serde::{Deserialize, Serialize};
 use tv_engine::Config;
 
+use crate::error::Error;
 use crate::pair::Selection;
 
 #[derive(Args, Clone)]
@@ -106,6 +107,15 @@ pub(super) struct OutputFlags {
     /// Count a bounded function as undecided (exit status 3)
     #[arg(long, global = true)]
     pub require_proof: bool,
+    /// Write a bug report into DIR for each refutation: issue text, reduced pair, lit test, counterexample
+    #[arg(long, global = true, value_name = "DIR")]
+    pub report: Option<PathBuf>,
+    /// Spend at most this long on reducing one pair; 0 leaves it as it is
+    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 30)]
+    pub reduce_time: u32,
+    /// Write the results as one self-contained page
+    #[arg(long, global = true, value_name = "FILE")]
+    pub html: Option<PathBuf>,
     /// Write each witness with threads into DIR as litmus tests for herd7
     #[arg(long, global = true, value_name = "DIR")]
     pub emit_litmus: Option<PathBuf>,
@@ -120,6 +130,14 @@ pub(super) struct OutputFlags {
 impl SelectFlags {
     pub fn selection(&self) -> Selection {
         Selection { functions: self.function.clone(), src_fn: self.src_fn.clone(), tgt_fn: self.tgt_fn.clone() }
+    }
+
+    /// For a command that pairs each function with its own rewrite.
+    pub fn refuse_pair_flags(&self, command: &str) -> crate::error::Result<()> {
+        if self.src_fn.is_some() || self.tgt_fn.is_some() || self.bidirectional {
+            return Err(Error::new(format!("`{command}` takes no --src-fn, --tgt-fn or --bidirectional")));
+        }
+        Ok(())
     }
 
     pub fn jobs(&self) -> usize {
@@ -144,6 +162,21 @@ impl CheckFlags {
         config.shortcuts = !self.no_shortcuts;
         config.emit_smt = self.emit_smt.clone();
         config
+    }
+
+    /// The flags among these that can change a verdict, as they are typed.
+    pub fn assumptions(&self) -> Vec<String> {
+        let switches = [
+            (self.no_undef_input, "--no-undef-input"),
+            (self.no_poison_input, "--no-poison-input"),
+            (self.single_threaded, "--single-threaded"),
+            (self.effects_only, "--effects-only"),
+        ];
+        let mut words: Vec<_> = switches.iter().filter(|(on, _)| *on).map(|(_, flag)| flag.to_string()).collect();
+        words.extend(self.unroll.max(self.src_unroll).max(self.tgt_unroll).map(|trips| format!("--unroll={trips}")));
+        words.extend(self.lanes.map(|lanes| format!("--lanes={lanes}")));
+        words.extend(self.sync_fn.iter().map(|name| format!("--sync-fn={name}")));
+        words
     }
 }
 

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use tv_parser::ir::Module;
 
 use super::flags::Flags;
+use super::llvm::{self, Tool};
 use crate::error::{Error, Result};
 use crate::pair::{Pair, Pairing};
 
 /// Reading stops here, so that an endless input is refused instead of filling the memory.
-const LARGEST_FILE: u64 = 512 << 20;
+const LARGEST_FILE: u64 = tv_parser::limits::FILE_BYTES as u64;
 
 #[derive(clap::Args)]
 pub(super) struct PairFiles {
@@ -57,7 +58,12 @@ pub(super) fn load(path: &Path) -> Result<Module> {
 
 fn load_as(path: &Path, stdin: &str) -> Result<Module> {
     let name = if is_stdin(path) { stdin.into() } else { path.to_string_lossy() };
-    Ok(tv_parser::parse_bytes(&name, &read(path)?)?)
+    let mut bytes = read(path)?;
+    if llvm::is_bitcode(&bytes) {
+        let text = Tool::find("opt", None).and_then(|opt| opt.run(["-S"], bytes));
+        bytes = text.map_err(|error| Error::new(format!("cannot read the bitcode in {name}: {}", error.message())))?;
+    }
+    Ok(tv_parser::parse_bytes(&name, &bytes)?)
 }
 
 /// The bytes of a file, or of standard input for `-`.

@@ -1,14 +1,24 @@
 //! The `tv` command: its arguments, its exit status, and a folder for each subcommand.
 
+mod batch;
+mod bundle;
 mod check;
 mod console;
 mod files;
 mod flags;
 mod input;
+mod interrupt;
+mod llvm;
+mod merge;
+mod opt;
 mod output;
 mod parallel;
 mod process;
+mod reduce;
+mod replay;
 mod run;
+mod shard;
+mod summary;
 mod worker;
 
 use std::ffi::OsString;
@@ -16,7 +26,7 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Cause, Error, Result};
-use crate::report::{Tally, text};
+use crate::report::text;
 use flags::{CheckFlags, Flags};
 
 const AFTER_HELP: &str = "\
@@ -24,6 +34,8 @@ Examples:
   tv before.ll after.ll                  compare the functions of the same name
   tv pair.ll                             compare @src with @tgt
   opt -S -O1 f.ll | tv f.ll -            read one side from standard input
+  tv opt f.c --passes 'default<O2>'      find the pass that miscompiles
+  tv before.ll after.ll --report bug     write a bug report with a reduced pair
   tv run f.ll --function gcd 12 18       interpret a function
 
 Exit status:
@@ -49,6 +61,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run opt, check each function after each pass that changed it, and name the first wrong pass
+    Opt(opt::Args),
+    /// Shrink a refuted pair while the same kind of failure stays
+    Reduce(reduce::Args),
+    /// Run a counterexample that --report saved
+    Replay(replay::Args),
+    /// Check folders of pairs or of lit tests, resumably
+    Batch(batch::Args),
+    /// Join the logs of the shards of a batch
+    Merge(merge::Args),
     /// Interpret a function on given arguments, and name any undefined behaviour
     Run(run::Args),
     /// Print a completion script for a shell
@@ -68,23 +90,10 @@ enum Status {
     ClosedPipe = 141,
 }
 
-impl Status {
-    fn of(tally: &Tally, flags: &Flags) -> Status {
-        let any = |verdict| tally.count(verdict) > 0;
-        if any("refuted") {
-            Status::Refuted
-        } else if any("unknown") || any("unsupported") || (any("bounded") && flags.output.require_proof) {
-            Status::Undecided
-        } else {
-            Status::Success
-        }
-    }
-}
-
 /// Runs the command that the process was started with.
 pub fn main() -> ! {
     let cli = Cli::parse_from(std::env::args_os().map(flags::with_two_dashes));
-    console::set_color(cli.flags.output.color);
+    console::configure(cli.flags.output.color, cli.flags.output.quiet);
     exit(dispatch(cli).unwrap_or_else(|error| match error.0 {
         Cause::ClosedPipe => Status::ClosedPipe,
         _ => {
@@ -116,6 +125,11 @@ fn dispatch(cli: Cli) -> Result<Status> {
     }
     match cli.command {
         None => check::main(&cli.files, flags),
+        Some(Command::Opt(args)) => opt::main(&args, flags),
+        Some(Command::Reduce(args)) => reduce::main(&args, flags),
+        Some(Command::Replay(args)) => replay::main(&args, flags),
+        Some(Command::Batch(args)) => batch::main(&args, flags),
+        Some(Command::Merge(args)) => merge::main(&args, flags),
         Some(Command::Run(args)) => run::main(&args, flags),
         Some(Command::Worker) => worker::main(),
         Some(Command::Completions { shell }) => {
@@ -131,6 +145,7 @@ fn version() -> String {
 
 /// Ends the process without Z3's global destructors: they cost time, and an abandoned check may still be inside Z3.
 fn exit(status: Status) -> ! {
+    console::clear_status();
     // SAFETY: `_exit` has no preconditions, and `console` leaves nothing in a buffer.
     unsafe { libc::_exit(status as i32) }
 }

@@ -1,46 +1,68 @@
 //! Where the verdicts of a command go: the terminal or one JSON object, and the files that flags ask for.
 
 use serde_json::Value;
-use tv_engine::Verdict;
 
+use super::bundle::{self, Producer};
 use super::flags::Flags;
-use super::{Status, console, files};
-use crate::error::Result;
+use super::summary::Summary;
+use super::{Status, console, files, interrupt};
+use crate::error::{Error, Result};
+use crate::report::html::Page;
 use crate::report::{FunctionReport, Tally, counted, json, text};
+
+const BAR_WIDTH: usize = 20;
 
 pub(super) struct Output<'a> {
     flags: &'a Flags,
     pub tally: Tally,
+    summary: Option<Summary>,
+    page: Page,
     functions: Vec<Value>,
     warnings: Vec<String>,
+    /// Inputs that could not be checked.
+    errors: Vec<String>,
+    /// Some of the work was not done, so no status may say that all is well.
+    is_incomplete: bool,
+    conclusions: Vec<String>,
+    fields: Vec<(&'static str, Value)>,
 }
 
 impl<'a> Output<'a> {
     /// Fails before any work is done if an output cannot be written.
     pub fn new(flags: &'a Flags) -> Result<Output<'a>> {
-        for folder in [&flags.output.emit_litmus, &flags.check.emit_smt].into_iter().flatten() {
-            files::claim_folder(folder, flags.output.force)?;
+        let output = &flags.output;
+        output.html.iter().try_for_each(|file| files::claim_file(file, output.force))?;
+        for folder in [&output.report, &output.emit_litmus, &flags.check.emit_smt].into_iter().flatten() {
+            files::claim_folder(folder, output.force)?;
         }
-        Ok(Output { flags, tally: Tally::default(), functions: Vec::new(), warnings: Vec::new() })
+        Ok(Output {
+            flags,
+            tally: Tally::default(),
+            summary: None,
+            page: Page::default(),
+            functions: Vec::new(),
+            warnings: Vec::new(),
+            errors: Vec::new(),
+            is_incomplete: false,
+            conclusions: Vec::new(),
+            fields: Vec::new(),
+        })
     }
 
-    pub fn warn(&mut self, message: String) {
-        if !self.flags.output.quiet {
-            console::warn(&message);
-        }
-        self.warnings.push(message);
+    /// For a long run: it ends with totals by pass and by reason.
+    pub fn with_summary(self) -> Output<'a> {
+        Output { summary: Some(Summary::default()), ..self }
     }
 
-    /// Counts a verdict and shows it.
+    /// Prints a verdict and records it.
     pub fn show(&mut self, report: &FunctionReport) -> Result<()> {
-        self.record(report)?;
+        self.print(report).and_then(|()| self.record(report, None))
+    }
+
+    /// Prints a verdict, unless the flags ask for JSON or for quiet.
+    pub fn print(&self, report: &FunctionReport) -> Result<()> {
         let output = &self.flags.output;
-        let passes = match report.verdict {
-            Verdict::Proved => true,
-            Verdict::Bounded(_) => !output.require_proof,
-            _ => false,
-        };
-        if output.json || (output.quiet && passes) {
+        if output.json || (output.quiet && self.passes(report.verdict.name())) {
             return Ok(());
         }
         console::print(|out| {
@@ -55,34 +77,135 @@ impl<'a> Output<'a> {
         })
     }
 
-    /// Counts a verdict, and puts it everywhere but on the terminal.
-    pub fn record(&mut self, report: &FunctionReport) -> Result<()> {
-        self.tally.add(report.verdict.name());
-        if self.flags.output.json {
+    /// Counts a verdict, and puts it everywhere but on the terminal. A bug report reruns `producer` as it reduces.
+    pub fn record(&mut self, report: &FunctionReport, producer: Option<&dyn Producer>) -> Result<()> {
+        let output = &self.flags.output;
+        self.count(report.pass.as_deref(), report.verdict.name(), &report.reason());
+        if output.json {
             self.functions.push(json::function(report));
         }
-        if let (Some(folder), Some(example)) = (&self.flags.output.emit_litmus, report.counterexample()) {
-            for (name, test) in &example.litmus {
-                let name = format!("{}.{}", self.finding_name(report), files::safe_name(name));
-                files::write(&folder.join(name), test)?;
+        if output.html.is_some() {
+            self.page.add(report);
+        }
+        let Some(example) = report.counterexample() else { return Ok(()) };
+        let name = format!("{}-{}", self.tally.count("refuted"), files::safe_name(&report.name));
+        if let Some(folder) = &output.emit_litmus {
+            for (test_name, test) in &example.litmus {
+                files::write(&folder.join(format!("{name}.{}", files::safe_name(test_name))), test)?;
             }
+        }
+        if let Some(folder) = output.report.as_ref().map(|folder| folder.join(name)) {
+            bundle::write(&folder, report, producer, self.flags)?;
+            self.conclude(format!("Bug report: {}", folder.join("issue.md").display()));
         }
         Ok(())
     }
 
-    /// A file name for the latest refutation that no other has.
-    fn finding_name(&self, report: &FunctionReport) -> String {
-        format!("{}-{}", self.tally.count("refuted"), files::safe_name(&report.name))
+    /// Counts a function that an earlier run checked, given as `--json` gives it.
+    pub fn recall(&mut self, title: &str, function: &Value) -> Result<()> {
+        let [verdict, reason] = ["verdict", "reason"].map(|field| function[field].as_str().unwrap_or_default());
+        self.count(function["pass"].as_str(), verdict, reason);
+        if self.flags.output.json {
+            self.functions.push(function.clone());
+        } else if verdict == "refuted" {
+            console::print(|out| text::line(out, &format!("{title}: {verdict} ({reason})")))?;
+        }
+        Ok(())
     }
 
-    /// Prints the totals, or the JSON object.
-    pub fn finish(self) -> Result<Status> {
-        if self.flags.output.json {
-            console::print_json(&json::document(self.functions, &self.warnings))?;
-        } else if self.tally.total() > 1 && !self.flags.output.quiet {
-            let totals = format!("{}: {}", counted(self.tally.total(), "pair"), self.tally);
-            console::print(|out| text::heading(out, &totals))?;
+    fn count(&mut self, pass: Option<&str>, verdict: &str, reason: &str) {
+        self.tally.add(verdict);
+        self.summary.iter_mut().for_each(|summary| summary.add(pass, verdict, reason));
+    }
+
+    /// Whether a verdict allows exit status 0.
+    pub fn passes(&self, verdict: &str) -> bool {
+        verdict == "proved" || (verdict == "bounded" && !self.flags.output.require_proof)
+    }
+
+    pub fn warn(&mut self, message: String) {
+        if !self.flags.output.quiet {
+            console::warn(&message);
         }
-        Ok(Status::of(&self.tally, self.flags))
+        self.warnings.push(message);
+    }
+
+    /// Warns that some of the work was not done.
+    pub fn incomplete(&mut self, message: String) {
+        self.is_incomplete = true;
+        self.warn(message);
+    }
+
+    /// Reports an input that could not be checked. The run goes on with the others.
+    pub fn fail(&mut self, input: &str, error: &Error) {
+        console::eprint(|out| {
+            text::error(out, error);
+            if !error.to_string().contains(input) {
+                text::line(out, &format!("  while checking {input}"));
+            }
+        });
+        self.errors.push(format!("{input}: {}", error.message()));
+    }
+
+    pub fn has_failed(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
+    /// On a terminal, shows that `done` of `total` inputs are finished, and which is at hand.
+    pub fn progress(&self, done: usize, total: usize, current: &str) {
+        let filled = "#".repeat(BAR_WIDTH * done / total.max(1));
+        console::status(&format!("[{filled:BAR_WIDTH$}] {done}/{total}  {}  {current}", self.tally));
+    }
+
+    /// Adds a line to the end of the text.
+    pub fn conclude(&mut self, line: String) {
+        self.conclusions.push(line);
+    }
+
+    /// Adds a field to the JSON object.
+    pub fn add_field(&mut self, name: &'static str, value: Value) {
+        self.fields.push((name, value));
+    }
+
+    /// Writes the page, and prints the totals or the JSON object.
+    pub fn finish(mut self) -> Result<Status> {
+        if interrupt::requested() {
+            self.incomplete("interrupted; these are the results so far".into());
+        }
+        let (status, output) = (self.status(), &self.flags.output);
+        if let Some(path) = &output.html {
+            files::write(path, std::mem::take(&mut self.page).finish())?;
+        }
+        if output.json {
+            let mut document = json::document(self.functions, &self.warnings);
+            self.fields.extend(self.summary.map(|summary| ("summary", summary.to_json())));
+            self.fields.extend([("errors", self.errors.into()), ("complete", (!self.is_incomplete).into())]);
+            self.fields.into_iter().for_each(|(name, value)| document[name] = value);
+            console::print_json(&document)?;
+        } else if !output.quiet {
+            console::print(|out| {
+                self.summary.iter().for_each(|summary| summary.render(out));
+                if self.tally.total() > usize::from(self.summary.is_none()) {
+                    text::heading(out, &format!("{}: {}", counted(self.tally.total(), "pair"), self.tally));
+                }
+                self.conclusions.iter().for_each(|line| text::line(out, line));
+            })?;
+        }
+        Ok(status)
+    }
+
+    fn status(&self) -> Status {
+        let any = |verdict: &&str| self.tally.count(verdict) > 0;
+        if any(&"refuted") {
+            Status::Refuted
+        } else if self.has_failed() {
+            Status::BadInput
+        } else if self.is_incomplete
+            || crate::report::VERDICTS.iter().any(|verdict| any(verdict) && !self.passes(verdict))
+        {
+            Status::Undecided
+        } else {
+            Status::Success
+        }
     }
 }

@@ -30,6 +30,9 @@ pub(crate) fn function(report: &FunctionReport) -> Value {
     if let Some(pass) = &report.pass {
         object["pass"] = json!(pass);
     }
+    if let Some(file) = &report.file {
+        object["file"] = json!(file);
+    }
     if report.reversed {
         object["reversed"] = json!(true);
     }

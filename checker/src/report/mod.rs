@@ -1,6 +1,8 @@
 //! What checks found, and the forms in which it is shown.
 
+pub(crate) mod html;
 pub(crate) mod json;
+pub(crate) mod markup;
 mod sources;
 pub(crate) mod text;
 pub(crate) mod trace;
@@ -37,6 +39,10 @@ pub struct FunctionReport {
     pub(crate) pass: Option<String>,
     /// The two sides were swapped, to check the other direction.
     pub(crate) reversed: bool,
+    /// The input that the pair came from, in a run over several.
+    pub(crate) file: Option<String>,
+    /// The pair is as small as the reducer can make it.
+    pub(crate) reduced: bool,
 }
 
 /// The names of the verdicts, worst first.
@@ -75,6 +81,8 @@ impl FunctionReport {
             pair,
             pass: None,
             reversed: false,
+            file: None,
+            reduced: false,
         }
     }
 
@@ -107,7 +115,8 @@ impl FunctionReport {
 
     /// `@f`, `@src => @tgt`, or `@f after GVNPass`.
     pub(crate) fn title(&self) -> String {
-        let mut title = global_name(&self.name);
+        let mut title =
+            self.file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default() + &global_name(&self.name);
         if self.pair.tgt.name() != self.name {
             title += &format!(" => {}", global_name(self.pair.tgt.name()));
         }
@@ -168,14 +177,7 @@ impl fmt::Display for Tally {
 
 /// `@name`, quoted as LLVM would quote it.
 pub(crate) fn global_name(name: &str) -> String {
-    if !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-$._".contains(&byte)) {
-        return format!("@{name}");
-    }
-    let escape = |c: char| match c.is_control() || matches!(c, '"' | '\\') {
-        true => c.to_string().bytes().map(|byte| format!("\\{byte:02X}")).collect(),
-        false => c.to_string(),
-    };
-    format!("@\"{}\"", name.chars().map(escape).join(""))
+    tv_parser::spelled('@', name)
 }
 
 /// `1 byte`, `2 bytes`.

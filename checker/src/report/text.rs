@@ -134,8 +134,7 @@ fn counterexample(out: &mut Buffer, report: &FunctionReport, sources: &Sources, 
             line(out, &format!("  {} {} = {}", input.ty, input.name, input.value));
         }
         for allocation in &example.memory {
-            let size = counted(allocation.size as usize, "byte");
-            line(out, &format!("  {} is {size} at address {:#x}", allocation.name, allocation.address));
+            line(out, &format!("  {}", trace::allocation(allocation)));
         }
         line(out, "");
     }

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use tv_engine::{Allocation, ByteHistory, Note, Run, TraceStep};
 
+use super::counted;
+
 /// A run of at most this many steps is shown whole.
 const WHOLE: usize = 48;
 const HEAD: usize = 12;
@@ -70,6 +72,10 @@ fn shown_steps(steps: &[TraceStep], labels: &[Note]) -> BTreeSet<usize> {
 /// What a step gave and did: `= 7, reads 4 bytes at &A`.
 pub(crate) fn outcome(step: &TraceStep) -> String {
     step.value.iter().map(|value| format!("= {value}")).chain(step.effect.clone()).join(", ")
+}
+
+pub(crate) fn allocation(allocation: &Allocation) -> String {
+    format!("{} is {} at address {:#x}", allocation.name, counted(allocation.size as usize, "byte"), allocation.address)
 }
 
 pub(crate) const MEMORY_COLUMNS: [&str; 5] = ["bytes", "before", "after source", "after target", ""];

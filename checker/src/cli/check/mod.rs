@@ -18,7 +18,8 @@ pub(super) fn main(files: &PairFiles, flags: &Flags) -> Result<Status> {
     // Memory is measured by process, so a limit for each of several functions needs a process for each.
     let isolate = config.max_memory.is_some() && pairs.len() > 1;
     let check = |(index, pair): (usize, &Pair)| {
-        let mut report = if isolate { worker::check(pair, &flags.check) } else { pair.check(&config) };
+        let mut report =
+            isolate.then(|| worker::check(pair, &flags.check)).flatten().unwrap_or_else(|| pair.check(&config));
         report.reversed = flags.select.bidirectional && index % 2 == 1;
         report
     };

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tv_engine::{Note, Stats, Verdict};
 
 use super::flags::CheckFlags;
-use super::{Status, console, input, process};
+use super::{Status, console, input, interrupt, process};
 use crate::error::{Error, Result};
 use crate::pair::{Pair, Subject};
 use crate::report::FunctionReport;
@@ -17,6 +17,8 @@ use crate::watchdog;
 
 /// A module with more text than this is cut down to the one function before it is sent.
 const LARGEST_SENT_WHOLE: usize = 1 << 20;
+/// A worker always has a limit, so that one function cannot take the machine from the others.
+const DEFAULT_MEMORY: u64 = 2 << 30;
 /// Time for a worker to start and parse, beyond its budget for the check.
 const START_UP: Duration = Duration::from_secs(10);
 
@@ -35,11 +37,22 @@ pub(super) struct Text {
     text: String,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Answer {
+/// A verdict without the IR that it is about.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Answer {
     verdict: Verdict,
     warnings: Vec<Note>,
     stats: Stats,
+}
+
+impl Answer {
+    fn of(FunctionReport { verdict, warnings, stats, .. }: FunctionReport) -> Answer {
+        Answer { verdict, warnings, stats }
+    }
+
+    pub fn report(self, pair: Pair) -> FunctionReport {
+        FunctionReport { warnings: self.warnings, stats: self.stats, ..FunctionReport::new(pair, self.verdict) }
+    }
 }
 
 impl Request {
@@ -62,17 +75,22 @@ impl Request {
     }
 }
 
-/// Checks a parsed pair in a worker process.
-pub(super) fn check(pair: &Pair, flags: &CheckFlags) -> FunctionReport {
-    let start = Instant::now();
+/// Checks a parsed pair in a worker process. `None` if the user interrupts.
+pub(super) fn check(pair: &Pair, flags: &CheckFlags) -> Option<FunctionReport> {
     let is_large = |subject: &Subject| subject.module.source.text.len() > LARGEST_SENT_WHOLE;
     let cut_down = (is_large(&pair.src) || is_large(&pair.tgt)).then(|| pair.reprinted().ok()).flatten();
     let pair = cut_down.unwrap_or_else(|| pair.clone());
-    match ask(&Request::new(&pair, flags)) {
-        Ok(Answer { verdict, warnings, stats }) => {
-            FunctionReport { warnings, stats, ..FunctionReport::new(pair, verdict) }
-        }
-        Err(reason) => FunctionReport::gave_up(pair, reason, start.elapsed()),
+    Some(answer(&pair, flags)?.report(pair))
+}
+
+/// The same, in a form that serves every pair with the same text.
+pub(super) fn answer(pair: &Pair, flags: &CheckFlags) -> Option<Answer> {
+    let start = Instant::now();
+    let flags = CheckFlags { max_memory: flags.max_memory.or(Some(DEFAULT_MEMORY)), ..flags.clone() };
+    match ask(&Request::new(pair, &flags)) {
+        Ok(answer) => Some(answer),
+        Err(_) if interrupt::requested() => None,
+        Err(reason) => Some(Answer::of(FunctionReport::gave_up(pair.clone(), reason, start.elapsed()))),
     }
 }
 
@@ -99,7 +117,7 @@ fn ask(request: &Request) -> Result<Answer, String> {
 pub(super) fn main() -> Result<Status> {
     let request: Request = serde_json::from_slice(&input::read("-".as_ref())?)
         .map_err(|error| Error::new(format!("bad request to a worker: {error}")))?;
-    let FunctionReport { verdict, warnings, stats, .. } = request.pair()?.check(&request.flags.config());
-    console::print(|out| drop(serde_json::to_writer(out, &Answer { verdict, warnings, stats })))?;
+    let answer = Answer::of(request.pair()?.check(&request.flags.config()));
+    console::print(|out| drop(serde_json::to_writer(out, &answer)))?;
     Ok(Status::Success)
 }

@@ -1,0 +1,95 @@
+//! `--report`: a folder for each refutation, with what a maintainer wants in a bug report.
+
+mod issue;
+mod lli;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use tv_engine::Replay;
+
+use super::flags::{CheckFlags, Flags};
+use super::worker::Request;
+use super::{files, reduce};
+use crate::error::Result;
+use crate::pair::Subject;
+use crate::report::{FunctionReport, html};
+
+/// What made a target from its source, and can do so again: a pass of `opt`, say.
+pub(super) trait Producer {
+    /// The target for `src`, parsed from text of its own.
+    fn apply(&self, src: &Subject) -> Result<Subject>;
+
+    /// The shell command that does the same from standard input to standard output, as a lit test spells it.
+    fn command(&self) -> String;
+
+    /// The program and its version.
+    fn version(&self) -> String;
+}
+
+/// The file that `tv replay` reads.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Saved {
+    pub schema: u32,
+    /// The version that wrote it.
+    pub tv: String,
+    pub cause: String,
+    #[serde(flatten)]
+    pub request: Request,
+    pub replay: Replay,
+}
+
+impl Saved {
+    pub const SCHEMA: u32 = 1;
+}
+
+/// Reduces a refuted pair, unless that is done or turned off, and writes its report into `folder`.
+pub(super) fn write(
+    folder: &Path,
+    found: &FunctionReport,
+    producer: Option<&dyn Producer>,
+    flags: &Flags,
+) -> Result<()> {
+    let reduced = (!found.reduced).then(|| reduce::shrink(found, producer, flags));
+    let report = reduced.as_ref().unwrap_or(found);
+    let Some(example) = report.counterexample() else { return Ok(()) };
+    let pair = &report.pair;
+    let extension = if pair.src.is_machine_ir() { "mir" } else { "ll" };
+
+    files::claim_folder(folder, flags.output.force)?;
+    let save = |name: &str, contents: &str| files::write(&folder.join(name), contents);
+    save(&format!("src.{extension}"), &pair.src.standalone_text())?;
+    save(&format!("tgt.{extension}"), &pair.tgt.standalone_text())?;
+    if !pair.src.is_machine_ir() && reduce::size(pair) < reduce::size(&found.pair) {
+        save("original.src.ll", &found.pair.src.standalone_text())?;
+        save("original.tgt.ll", &found.pair.tgt.standalone_text())?;
+    }
+
+    let settings = CheckFlags { emit_smt: None, ..flags.check.clone() };
+    let saved = Saved {
+        schema: Saved::SCHEMA,
+        tv: env!("CARGO_PKG_VERSION").into(),
+        cause: example.cause.clone(),
+        request: Request::new(pair, &settings),
+        replay: example.replay.clone(),
+    };
+    save("counterexample.json", &format!("{:#}\n", serde_json::json!(saved)))?;
+    if let Ok(Ok(query)) = pair.ask(&settings.config(), tv_engine::query) {
+        save("query.smt2", &query)?;
+    }
+    for (name, test) in &example.litmus {
+        save(&files::safe_name(name), test)?;
+    }
+    let demonstration = lli::demonstrate(pair, example);
+    if let Some([src, tgt]) = &demonstration {
+        save("main.src.ll", &src.program)?;
+        save("main.tgt.ll", &tgt.program)?;
+    }
+    let recheck = issue::recheck_arguments(report, &settings);
+    save(&format!("test.{extension}"), &issue::lit_test(report, producer, &recheck))?;
+    save("issue.md", &issue::text(report, producer, &recheck, demonstration.as_ref()))?;
+
+    let mut page = html::Page::default();
+    page.add(report);
+    save("report.html", &page.finish())
+}

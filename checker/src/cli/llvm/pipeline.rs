@@ -1,0 +1,128 @@
+//! `opt` as a filter from IR to IR, and the search for the one pass of a pipeline that repeats a wrong rewrite.
+
+use itertools::Itertools;
+use tv_engine::Config;
+
+use super::{Changes, Tool, shell_words};
+use crate::cli::bundle::Producer;
+use crate::error::Result;
+use crate::pair::{Selection, Subject};
+use crate::report::FunctionReport;
+
+#[derive(Clone, Debug)]
+pub(in crate::cli) struct Filter {
+    pub opt: Tool,
+    /// `None` if `args` choose the passes.
+    pub passes: Option<String>,
+    pub args: Vec<String>,
+}
+
+impl Filter {
+    pub fn arguments(&self) -> Vec<String> {
+        self.passes.iter().map(|passes| format!("-passes={passes}")).chain(self.args.iter().cloned()).collect()
+    }
+
+    /// The passes one by one, with their parameters; aliases such as `default<O2>` are expanded.
+    fn single_passes(&self) -> Vec<String> {
+        let asked = self.arguments().into_iter().chain(["-print-pipeline-passes".into(), "-disable-output".into()]);
+        let printed = self.opt.run(asked, Vec::new()).map(|text| String::from_utf8_lossy(&text).into_owned());
+        leaves(printed.ok().or(self.passes.clone()).unwrap_or_default().trim()).into_iter().unique().collect()
+    }
+}
+
+impl Producer for Filter {
+    fn apply(&self, src: &Subject) -> Result<Subject> {
+        let arguments = self.arguments().into_iter().chain(["-S".into()]);
+        let output = self.opt.run(arguments, src.standalone_text().into_bytes())?;
+        Subject::parse("tgt.ll", &String::from_utf8_lossy(&output), src.name())?.reprinted("tgt")
+    }
+
+    fn command(&self) -> String {
+        format!("opt -S {}", shell_words(self.arguments()))
+    }
+
+    fn version(&self) -> String {
+        format!("{}: {}", self.opt.name(), self.opt.version())
+    }
+}
+
+/// The filter with just the pass of `report`, if that pass by itself gets the same source wrong.
+///
+/// Dumps name a pass by its class and pipelines by another name, and `opt` does not print the table between them. So
+/// the passes of the pipeline are tried, the likeliest names first.
+pub(in crate::cli) fn isolate_pass(whole: &Filter, report: &FunctionReport, config: &Config) -> Option<Filter> {
+    const TRIED: usize = 8;
+    let class = report.pass.as_deref()?;
+    let text = report.pair.src.standalone_text();
+    let args = whole.args.iter().filter(|arg| !chooses_passes(arg)).cloned().collect_vec();
+    let likeliest = whole.single_passes().into_iter().sorted_by_key(|pass| std::cmp::Reverse(likeness(pass, class)));
+    likeliest.take(TRIED).map(|pass| Filter { opt: whole.opt.clone(), passes: Some(pass), args: args.clone() }).find(
+        |filter| {
+            let changes =
+                Changes::start(filter, text.as_bytes(), &Selection::default()).into_iter().flatten().flatten();
+            let mut own = changes.filter(|change| class.split(" or ").contains(&&*change.pass));
+            own.any(|change| change.pair.check(config).counterexample().is_some())
+        },
+    )
+}
+
+fn chooses_passes(argument: &str) -> bool {
+    let name = argument.trim_start_matches('-').split('=').next();
+    matches!(name, Some("passes" | "p" | "O0" | "O1" | "O2" | "O3" | "Os" | "Oz"))
+}
+
+/// The passes in a pipeline. Only a loop pass keeps its adaptor, which says whether it gets MemorySSA.
+fn leaves(pipeline: &str) -> Vec<String> {
+    let (mut passes, mut adaptors, mut word, mut in_parameters) = (Vec::new(), Vec::new(), String::new(), 0);
+    for c in pipeline.chars().chain([',']) {
+        in_parameters += i32::from(c == '<') - i32::from(c == '>');
+        match c {
+            '(' if in_parameters == 0 => adaptors.push(std::mem::take(&mut word)),
+            ',' | ')' if in_parameters == 0 => {
+                let pass = std::mem::take(&mut word).replace("<>", "");
+                match adaptors.last().map(String::as_str) {
+                    _ if pass.is_empty() => {}
+                    Some(adaptor @ ("loop" | "loop-mssa")) => passes.push(format!("{adaptor}({pass})")),
+                    _ => passes.push(pass),
+                }
+                if c == ')' {
+                    adaptors.pop();
+                }
+            }
+            _ => word.push(c),
+        }
+    }
+    passes
+}
+
+/// The share, in percent, of the pairs of adjacent letters that a pass's two names have in common.
+fn likeness(pass: &str, class: &str) -> usize {
+    let letter_pairs = |name: &str| -> Vec<(char, char)> {
+        name.to_lowercase().chars().filter(char::is_ascii_alphanumeric).tuple_windows().unique().collect()
+    };
+    let name = pass.split('<').next().and_then(|name| name.rsplit('(').next()).unwrap_or(pass);
+    let (name, class) = (letter_pairs(name), letter_pairs(&class.replace("Pass", "")));
+    200 * name.iter().filter(|pair| class.contains(pair)).count() / (name.len() + class.len()).max(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pipeline_falls_into_its_passes() {
+        let pipeline = "function<eager-inv>(early-cse<>,loop-mssa(licm<a;b>,loop-rotate),gvn),require<x(y,z)>";
+        let passes = ["early-cse", "loop-mssa(licm<a;b>)", "loop-mssa(loop-rotate)", "gvn", "require<x(y,z)>"];
+        assert_eq!(leaves(pipeline), passes);
+    }
+
+    #[test]
+    fn a_class_is_likest_its_own_pass() {
+        let passes =
+            ["early-cse<memssa>", "loop(indvars)", "instsimplify", "loop(loop-unroll-full)", "loop-unroll<O2>"];
+        let classes = ["EarlyCSEPass", "IndVarSimplifyPass", "LoopFullUnrollPass"];
+        let best = classes.map(|class| passes.into_iter().max_by_key(|pass| likeness(pass, class)).unwrap());
+        assert_eq!((best[0], best[2]), (passes[0], passes[3]));
+        assert!(likeness(passes[1], classes[1]) > likeness(passes[0], classes[1]));
+    }
+}

@@ -1,0 +1,108 @@
+//! `tv reduce`: shrinks a refuted pair while the same kind of failure stays.
+
+mod align;
+mod edit;
+mod search;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::bundle::Producer;
+use super::flags::Flags;
+use super::input::{self, PairFiles};
+use super::llvm::{Filter, OptFlags};
+use super::output::Output;
+use super::{Status, files, interrupt};
+use crate::error::{Error, Result};
+use crate::pair::{Pair, Pairing};
+use crate::report::{FunctionReport, Tally};
+use search::Search;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tv reduce before.ll after.ll --output small
+  tv reduce f.ll --passes early-cse --opt opt-16 --report bug")]
+pub(super) struct Args {
+    #[command(flatten)]
+    files: PairFiles,
+    /// Make the target from SRC with this pipeline, and again after each step
+    #[arg(short, long, value_name = "PIPELINE", conflicts_with = "tgt")]
+    passes: Option<String>,
+    /// Write the reduced pair as STEM.src.ll and STEM.tgt.ll
+    #[arg(short, long, value_name = "STEM")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    opt: OptFlags,
+}
+
+/// The smallest pair found within `--reduce-time` that fails as `found` does; `found` itself if there is none.
+///
+/// With a producer, the target is always its real output for the source.
+pub(super) fn shrink(found: &FunctionReport, producer: Option<&dyn Producer>, flags: &Flags) -> FunctionReport {
+    let budget = Duration::from_secs(flags.output.reduce_time.into());
+    let report = match found.counterexample() {
+        Some(example) if !found.pair.src.is_machine_ir() => {
+            Search::new(found, example, producer, &flags.check.config(), budget).run()
+        }
+        _ => found.clone(),
+    };
+    FunctionReport { reduced: true, ..report }
+}
+
+/// The number of instructions of the longer side.
+pub(super) fn size(pair: &Pair) -> usize {
+    edit::sites(&pair.src.function).count().max(edit::sites(&pair.tgt.function).count())
+}
+
+pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
+    let filter = args.passes.as_deref().map(|passes| args.opt.filter(passes)).transpose()?;
+    let pairs = match (&filter, &args.files.src) {
+        (Some(filter), Some(file)) => produced_pairs(filter, file, flags)?,
+        _ => args.files.pairing(flags)?.pairs,
+    };
+    if pairs.iter().any(|pair| pair.src.is_machine_ir()) {
+        return Err(Error::new("`tv reduce` cannot edit Machine IR"));
+    }
+    let paths = args
+        .output
+        .as_ref()
+        .map(|stem| ["src.ll", "tgt.ll"].map(|end| PathBuf::from(format!("{}.{end}", stem.display()))));
+    paths.iter().flatten().try_for_each(|path| files::claim_file(path, flags.output.force))?;
+    let mut output = Output::new(flags)?;
+
+    let (config, mut tally) = (flags.check.config(), Tally::default());
+    let mut reports = pairs.iter().map(|pair| pair.check(&config)).inspect(|report| tally.add(report.verdict.name()));
+    let Some(found) = reports.find(|report| report.counterexample().is_some()) else {
+        return Err(Error::new(format!("nothing to reduce: no pair is refuted ({tally})")));
+    };
+    interrupt::catch();
+    let producer = filter.as_ref().map(|filter| filter as &dyn Producer);
+    let report = shrink(&FunctionReport { pass: args.passes.clone(), ..found.clone() }, producer, flags);
+
+    let (src, tgt) = (report.pair.src.standalone_text(), report.pair.tgt.standalone_text());
+    output.print(&report)?;
+    match &paths {
+        Some([src_path, tgt_path]) => files::write(src_path, &src).and_then(|()| files::write(tgt_path, &tgt))?,
+        None => output.conclude(format!("; src.ll\n{src}\n; tgt.ll\n{tgt}\n")),
+    }
+    let (before, after) = (size(&found.pair), size(&report.pair));
+    output.conclude(format!("Reduced from {before} to {after} instructions"));
+    output
+        .add_field("reduced", json!({ "src": src, "tgt": tgt, "instructions_before": before, "instructions": after }));
+    output.record(&report, producer)?;
+    output.finish()
+}
+
+/// Each function of the file with what the pipeline makes of it.
+fn produced_pairs(filter: &Filter, file: &std::path::Path, flags: &Flags) -> Result<Vec<Pair>> {
+    flags.select.refuse_pair_flags("tv reduce --passes")?;
+    let module = Arc::new(input::load(file)?);
+    let produce = |pair: &Pair| {
+        let src = pair.src.reprinted("src")?;
+        Ok(Pair { tgt: filter.apply(&src)?, src })
+    };
+    Pairing::across(&module, &module, &flags.select.selection())?.pairs.iter().map(produce).collect()
+}

@@ -1,0 +1,50 @@
+//! `tv replay`: runs a saved counterexample again.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use tv_engine::Verdict;
+
+use super::bundle::Saved;
+use super::flags::Flags;
+use super::output::Output;
+use super::{Status, input};
+use crate::error::{Error, Result};
+use crate::report::FunctionReport;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tv replay bug/1-f/counterexample.json")]
+pub(super) struct Args {
+    /// A counterexample.json that --report wrote; `-` is standard input
+    file: PathBuf,
+}
+
+pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
+    let Saved { mut request, replay, .. } = read(&args.file)?;
+    // The assumptions are part of the counterexample. The limits are the user's, and a file chooses no path to write to.
+    request.flags.timeout = flags.check.timeout.or(request.flags.timeout);
+    request.flags.max_memory = flags.check.max_memory;
+    request.flags.emit_smt = None;
+    let pair = request.pair()?;
+    let flags = &Flags { check: request.flags, ..flags.clone() };
+    let mut output = Output::new(flags)?;
+
+    let outcome = pair.ask(&flags.check.config(), move |src, tgt, config| tv_engine::replay(src, tgt, config, &replay));
+    let verdict = match outcome.and_then(|replayed| replayed) {
+        Ok(example) => Verdict::Refuted(Box::new(example)),
+        Err(reason) => Verdict::Unknown(format!("the counterexample does not replay: {reason}")),
+    };
+    output.show(&FunctionReport::new(pair, verdict))?;
+    output.finish()
+}
+
+fn read(path: &Path) -> Result<Saved> {
+    let malformed = |error| Error::new(format!("{} is no saved counterexample: {error}", path.display()));
+    let value: Value = serde_json::from_slice(&input::read(path)?).map_err(malformed)?;
+    match value["schema"].as_u64() {
+        Some(schema) if schema != u64::from(Saved::SCHEMA) => {
+            Err(Error::new(format!("{} has schema {schema}, and this tv reads {}", path.display(), Saved::SCHEMA)))
+        }
+        _ => serde_json::from_value(value).map_err(malformed),
+    }
+}
