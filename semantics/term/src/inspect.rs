@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Args, Bits, Op, Symbol, Term, Terms};
+use crate::{Args, Bits, Facts, Op, Symbol, Term, Terms, rules};
 
 const DISPLAY_DEPTH: u32 = 6;
 
@@ -54,20 +54,40 @@ impl Terms {
 
     /// A base and a constant whose sum is the term. A constant has no base.
     pub fn split_offset(&self, term: Term) -> (Option<Term>, Bits) {
-        match self.as_const(term) {
-            Some(value) => (None, value),
-            None => (Some(term), Bits::zero(self.width(term))),
+        if let Some(value) = self.as_const(term) {
+            return (None, value);
         }
+        let offset = if self.normalises() { rules::constant_part(self, term) } else { Bits::zero(self.width(term)) };
+        (Some(if offset.is_zero() { term } else { self.add(term, self.constant(offset.neg())) }), offset)
+    }
+
+    /// Known bits and ranges, for a term of at most 64 bits.
+    pub fn facts(&self, term: Term) -> Option<Facts> {
+        (self.width(term) <= Facts::MAX_WIDTH).then(|| self.arena.borrow().facts[term.index()])
     }
 
     /// The bits that are always zero, and those that are always one.
     pub fn known_bits(&self, term: Term) -> (Bits, Bits) {
-        let zero = Bits::zero(self.width(term));
-        self.as_const(term).map_or((zero.clone(), zero), |value| (value.not(), value))
+        let of_part = |part: Term| {
+            let width = self.width(part);
+            match (self.facts(part), self.as_const(part)) {
+                (Some(facts), _) => (Bits::new(width, facts.zeros), Bits::new(width, facts.ones)),
+                (None, Some(value)) => (value.not(), value),
+                (None, None) => (Bits::zero(width), Bits::zero(width)),
+            }
+        };
+        if self.width(term) > Facts::MAX_WIDTH && self.op(term) == Op::Concat && self.normalises() {
+            let parts = self.children(term).into_iter().map(of_part);
+            return parts.reduce(|high, low| (high.0.concat(&low.0), high.1.concat(&low.1))).expect("there are parts");
+        }
+        of_part(term)
     }
 
     /// Inclusive bounds.
     pub fn unsigned_range(&self, term: Term) -> (Bits, Bits) {
+        if let Some(facts) = self.facts(term) {
+            return (Bits::new(self.width(term), facts.umin), Bits::new(self.width(term), facts.umax));
+        }
         let (zeros, ones) = self.known_bits(term);
         (ones, zeros.not())
     }
@@ -115,6 +135,24 @@ impl Terms {
         for root in roots {
             *root = image(&rebuilt, *root);
         }
+    }
+
+    /// Builds here the same terms as in another arena.
+    pub fn import(&self, from: &Terms, roots: &[Term]) -> Vec<Term> {
+        let mut images = FxHashMap::default();
+        for term in from.reachable(roots, |_| true) {
+            let args: Args = from.children(term).iter().map(|child| images[child]).collect();
+            let image = match (from.as_const(term), from.op(term)) {
+                (Some(value), _) => self.constant(value),
+                (_, Op::Apply(symbol)) => {
+                    let info = from.symbol_info(symbol);
+                    self.apply(self.symbol(&info.name, info.width, info.bias, info.marks), &args)
+                }
+                (_, op) => self.build(op, from.width(term), &args),
+            };
+            images.insert(term, image);
+        }
+        roots.iter().map(|root| images[root]).collect()
     }
 
     /// The top few levels of a term, for debugging.

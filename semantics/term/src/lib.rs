@@ -8,15 +8,22 @@ mod arithmetic;
 mod bits;
 mod builders;
 mod eval;
+mod facts;
 mod float;
 mod inspect;
 mod model;
 mod op;
+mod rules;
+pub mod sample;
 mod terms;
+#[cfg(test)]
+mod tests;
 
 pub use bits::Bits;
 pub use eval::Evaluator;
+pub use facts::Facts;
 pub use float::{FloatFormat, FloatOp, Rounding};
 pub use model::Model;
 pub use op::Op;
+pub use rules::{Firing, Rule};
 pub use terms::{Args, Bias, Symbol, SymbolInfo, Term, Terms};

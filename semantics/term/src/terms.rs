@@ -8,7 +8,8 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use crate::{Bits, Op};
+use crate::rules::{Normaliser, Operation};
+use crate::{Bits, Facts, Op};
 
 /// A term of some [`Terms`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -74,6 +75,7 @@ pub(crate) struct Node {
 #[derive(Default)]
 pub(crate) struct Arena {
     pub nodes: Vec<Node>,
+    pub facts: Vec<Facts>,
     operands: Vec<Term>,
     constants: Vec<Bits>,
     table: HashTable<Term>,
@@ -97,9 +99,10 @@ impl Arena {
         (node.op == Op::Const).then(|| &self.constants[node.start as usize])
     }
 
-    fn push(&mut self, node: Node) -> Term {
+    fn push(&mut self, node: Node, facts: Facts) -> Term {
         let term = Term(u32::try_from(self.nodes.len()).expect("fewer than 2^32 terms fit in memory"));
         self.nodes.push(node);
+        self.facts.push(facts);
         self.table.insert_unique(spread(node.hash), term, |term| spread(self.nodes[term.index()].hash));
         term
     }
@@ -111,30 +114,51 @@ impl Arena {
         }
         let start = self.constants.len() as u32;
         let node = Node { op: Op::Const, width: value.width(), start, arity: 0, hash, marks: 0 };
+        let facts = Facts::of_constant(&value);
         self.constants.push(value);
-        self.push(node)
+        self.push(node, facts)
     }
 
-    fn intern(&mut self, op: Op, width: u32, args: &[Term]) -> Term {
-        let hash = FxBuildHasher.hash_one((op, width, args)) as u32;
+    /// Whether the term is exactly this operation.
+    pub fn is(&self, term: Term, op: Op, args: &[Term]) -> bool {
+        self.nodes[term.index()].op == op && self.args(term) == args
+    }
+
+    pub fn find(&self, op: Op, width: u32, args: &[Term]) -> Option<Term> {
+        self.find_hashed(FxBuildHasher.hash_one((op, width, args)) as u32, op, width, args)
+    }
+
+    fn find_hashed(&self, hash: u32, op: Op, width: u32, args: &[Term]) -> Option<Term> {
         let same = |&term: &Term| {
             let node = &self.nodes[term.index()];
-            node.hash == hash && node.op == op && node.width == width && self.args(term) == args
+            node.hash == hash && node.width == width && self.is(term, op, args)
         };
-        if let Some(&term) = self.table.find(spread(hash), same) {
+        self.table.find(spread(hash), same).copied()
+    }
+
+    pub fn facts_of(&self, op: Op, width: u32, args: &[Term]) -> Facts {
+        let operand = |arg: &Term| (self.nodes[arg.index()].width, self.facts[arg.index()]);
+        Facts::of(op, width, &args.iter().map(operand).collect::<SmallVec<[_; 4]>>())
+    }
+
+    fn intern(&mut self, op: Op, width: u32, args: &[Term], with_facts: bool) -> Term {
+        let hash = FxBuildHasher.hash_one((op, width, args)) as u32;
+        if let Some(term) = self.find_hashed(hash, op, width, args) {
             return term;
         }
+        let facts = if with_facts { self.facts_of(op, width, args) } else { Facts::unknown(width) };
         let own_marks = if let Op::Apply(symbol) = op { self.symbols[symbol.0 as usize].marks } else { 0 };
         let marks = args.iter().fold(own_marks, |marks, arg| marks | self.nodes[arg.index()].marks);
         let start = self.operands.len() as u32;
         self.operands.extend_from_slice(args);
-        self.push(Node { op, width, start, arity: args.len() as u32, hash, marks })
+        self.push(Node { op, width, start, arity: args.len() as u32, hash, marks }, facts)
     }
 }
 
 /// An arena of terms, and the only way to build them.
 pub struct Terms {
     pub(crate) arena: RefCell<Arena>,
+    pub(crate) normaliser: Normaliser,
     normalises: bool,
 }
 
@@ -149,12 +173,17 @@ impl Terms {
         Terms { normalises: true, ..Terms::unsimplified() }
     }
 
+    /// An arena that keeps a log of the rules that it applies, for [`Terms::take_firings`].
+    pub fn recording() -> Terms {
+        Terms { normaliser: Normaliser::recording(), ..Terms::new() }
+    }
+
     /// An arena that only folds constants and short-circuits on them.
     pub fn unsimplified() -> Terms {
         let mut arena = Arena::default();
         arena.constant(Bits::from_bool(false));
         arena.constant(Bits::from_bool(true));
-        Terms { arena: RefCell::new(arena), normalises: false }
+        Terms { arena: RefCell::new(arena), normaliser: Normaliser::default(), normalises: false }
     }
 
     pub fn normalises(&self) -> bool {
@@ -213,12 +242,13 @@ impl Terms {
             (Op::Or, &[Term::FALSE, other] | &[other, Term::FALSE]) => other,
             (Op::And, _) if args.contains(&Term::FALSE) => Term::FALSE,
             (Op::Or, _) if args.contains(&Term::TRUE) => Term::TRUE,
+            _ if self.normalises => self.normalise(Operation { op, width, args }),
             _ => self.raw(op, width, args),
         }
     }
 
-    /// The operation exactly as given.
-    pub(crate) fn raw(&self, op: Op, width: u32, args: &[Term]) -> Term {
-        self.arena.borrow_mut().intern(op, width, args)
+    /// The operation exactly as given, with no folding and no rule.
+    pub fn raw(&self, op: Op, width: u32, args: &[Term]) -> Term {
+        self.arena.borrow_mut().intern(op, width, args, self.normalises)
     }
 }
