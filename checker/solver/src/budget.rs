@@ -34,6 +34,11 @@ impl Budget {
         Budget { deadline, max_memory, next_memory_poll: Cell::new(Instant::now()) }
     }
 
+    /// A budget that ends after this share of the time that is left.
+    pub fn share(&self, share: f64) -> Budget {
+        Budget::new(Instant::now() + self.remaining().mul_f64(share), self.max_memory)
+    }
+
     pub fn remaining(&self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
     }

@@ -1,8 +1,23 @@
 //! Decides queries over terms: can some goal hold together with every assumption?
+//!
+//! `strategy` orders the stages, from rewriting and testing to SAT and Z3. Whatever finds a model, it is returned only
+//! after plain evaluation has confirmed it.
 
 mod budget;
+mod circuit;
+mod lemmas;
+mod polynomial;
+mod program;
+mod propagate;
+mod sat;
+mod search;
 mod smtlib;
 mod solver;
+mod strategy;
+mod sweep;
+mod testing;
+#[cfg(test)]
+mod tests;
 mod z3;
 
 pub use smtlib::smt_lib;

@@ -1,12 +1,14 @@
-//! The entry point, and the order of the stages.
+//! The entry point.
 
-use std::fs;
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use tv_term::{Evaluator, Model, Term, Terms};
 
 use crate::budget::Budget;
+use crate::strategy::{Stage, Strategy};
 use crate::{smt_lib, z3};
 
 #[derive(Clone, Debug)]
@@ -35,37 +37,76 @@ pub enum Answer {
 pub struct Solver<'t> {
     terms: &'t Terms,
     options: Options,
-    time_in_z3: Duration,
+    times: [Duration; Stage::NAMES.len()],
 }
 
 impl<'t> Solver<'t> {
     pub fn new(terms: &'t Terms, options: Options) -> Self {
-        Solver { terms, options, time_in_z3: Duration::ZERO }
+        Solver { terms, options, times: Default::default() }
     }
 
-    /// Can some goal hold together with every assumption?
+    /// Can some goal hold together with every assumption? A model makes them all true under [`Evaluator`].
     pub fn check(&mut self, assumptions: &[Term], goals: &[Term], deadline: Instant) -> Answer {
-        if let Some((folder, stem)) = &self.options.emit_smt {
-            let _ = fs::write(folder.join(format!("{stem}.smt2")), smt_lib(self.terms, assumptions, goals));
-        }
+        let terms = self.terms;
         if assumptions.contains(&Term::FALSE) || goals.iter().all(|&goal| goal == Term::FALSE) {
             return Answer::Unsat;
         }
-        let start = Instant::now();
-        let answer = z3::check(self.terms, assumptions, goals, &Budget::new(deadline, self.options.max_memory));
-        self.time_in_z3 += start.elapsed();
+        let emitted = self
+            .options
+            .emit_smt
+            .as_ref()
+            .map(|(folder, stem)| emit(folder, stem, &smt_lib(terms, assumptions, goals)));
+        let file = match emitted.transpose() {
+            Ok(file) => file,
+            Err(error) => return Answer::Unknown(format!("cannot write the query: {error}")),
+        };
+        let budget = &Budget::new(deadline, self.options.max_memory);
+        let mut strategy = Strategy { terms, budget, times: &mut self.times };
+        let mut answer = if self.options.shortcuts {
+            strategy.decide(assumptions, goals)
+        } else {
+            strategy.timed(Stage::Z3, || z3::check(terms, assumptions, goals, budget))
+        };
         if let Answer::Sat(model) = &answer {
-            let mut evaluator = Evaluator::new(self.terms, model);
-            if !(assumptions.iter().all(|&term| evaluator.holds(term))
-                && goals.iter().any(|&term| evaluator.holds(term)))
-            {
-                return Answer::Unknown("a model did not stand up to evaluation".into());
+            let mut values = Evaluator::new(terms, model);
+            if !(assumptions.iter().all(|&term| values.holds(term)) && goals.iter().any(|&term| values.holds(term))) {
+                answer = Answer::Unknown("a model did not stand up to evaluation".into());
             }
+        }
+        if let Some(Err(error)) = file.map(|mut file| writeln!(file, "; tv: {}", answer.word())) {
+            return Answer::Unknown(format!("cannot write the query: {error}"));
         }
         answer
     }
 
+    /// The time spent in each stage that has run.
     pub fn stats(&self) -> Vec<(&'static str, Duration)> {
-        vec![("z3", self.time_in_z3)]
+        Stage::NAMES.into_iter().zip(self.times).filter(|(_, time)| !time.is_zero()).collect()
+    }
+}
+
+impl Answer {
+    /// As an SMT solver would print it.
+    pub fn word(&self) -> &'static str {
+        match self {
+            Answer::Unsat => "unsat",
+            Answer::Sat(_) => "sat",
+            Answer::Unknown(_) => "unknown",
+        }
+    }
+}
+
+/// Writes the first of `STEM.1.smt2`, `STEM.2.smt2` and so on that does not exist yet.
+fn emit(folder: &Path, stem: &str, script: &str) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let stem: String =
+        stem.chars().take(100).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect();
+    let mut number = 1;
+    loop {
+        match File::create_new(folder.join(format!("{stem}.{number}.smt2"))) {
+            Ok(mut file) => return file.write_all(script.as_bytes()).map(|()| file),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+            Err(error) => return Err(error),
+        }
     }
 }

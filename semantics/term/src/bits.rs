@@ -141,6 +141,14 @@ impl Bits {
         }
     }
 
+    pub fn flip(&mut self, index: u32) {
+        if self.width <= 128 {
+            self.low ^= 1 << index;
+        } else {
+            *self = self.xor(&Bits::power_of_two(self.width, index));
+        }
+    }
+
     pub fn count_ones(&self) -> u32 {
         self.big.as_ref().map_or(self.low.count_ones(), |big| big.count_ones() as u32)
     }

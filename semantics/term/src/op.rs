@@ -49,17 +49,27 @@ impl Op {
     /// # Panics
     /// On `Const` and `Apply`, whose values do not follow from their operands.
     pub fn fold(self, width: u32, args: &[Bits]) -> Bits {
-        let reduce = |step: fn(&Bits, &Bits) -> Bits| args[1..].iter().fold(args[0].clone(), |a, b| step(&a, b));
-        let (a, b) = (&args[0], &args[args.len() - 1]);
+        self.fold_by(width, args.len(), |index| &args[index])
+    }
+
+    /// As [`Op::fold`], for `count` operands that are fetched by position.
+    #[inline]
+    pub fn fold_by<'a>(self, width: u32, count: usize, arg: impl Fn(usize) -> &'a Bits) -> Bits {
+        let (a, b) = (arg(0), arg(count - 1));
+        macro_rules! reduce {
+            ($step:path) => {
+                (2..count).fold($step(a, arg(1)), |all, index| $step(&all, arg(index)))
+            };
+        }
         match self {
             Op::Const | Op::Apply(_) => unreachable!("{self:?} has no fixed meaning"),
             Op::Not => a.not(),
-            Op::And => reduce(Bits::and),
-            Op::Or => reduce(Bits::or),
-            Op::Xor => reduce(Bits::xor),
-            Op::Add => reduce(Bits::add),
-            Op::Mul => reduce(Bits::mul),
-            Op::Concat => reduce(Bits::concat),
+            Op::And => reduce!(Bits::and),
+            Op::Or => reduce!(Bits::or),
+            Op::Xor => reduce!(Bits::xor),
+            Op::Add => reduce!(Bits::add),
+            Op::Mul => reduce!(Bits::mul),
+            Op::Concat => reduce!(Bits::concat),
             Op::UDiv => a.udiv(b),
             Op::SDiv => a.sdiv(b),
             Op::URem => a.urem(b),
@@ -70,7 +80,7 @@ impl Op {
             Op::Eq => Bits::from_bool(a == b),
             Op::Ult => Bits::from_bool(a < b),
             Op::Slt => Bits::from_bool(a.slt(b)),
-            Op::Ite => args[if a.is_zero() { 2 } else { 1 }].clone(),
+            Op::Ite => arg(if a.is_zero() { 2 } else { 1 }).clone(),
             Op::Extract(low) => a.extract(low, width),
             Op::SExt => a.sext(width),
             Op::SAddOverflows => {
@@ -84,7 +94,9 @@ impl Op {
             Op::Ctpop => Bits::new(width, a.count_ones().into()),
             Op::Ctlz => Bits::new(width, a.leading_zeros().into()),
             Op::Cttz => Bits::new(width, a.trailing_zeros().into()),
-            Op::Float(op, format, rounding) => float::fold(op, format, rounding, args),
+            Op::Float(op, format, rounding) => {
+                float::fold(op, format, rounding, &[a, arg(1.min(count - 1)), b].map(Bits::clone))
+            }
             Op::FloatToSigned(format) => {
                 float::truncate(format, a).and_then(|n| float::fit_signed(n, width)).unwrap_or(Bits::zero(width))
             }

@@ -1,0 +1,241 @@
+//! The order of the stages, cheapest first, and how effort grows.
+//!
+//! Effort is counted in ticks, of which a machine does roughly a hundred million a second. Only the hand-over to Z3
+//! goes by the clock.
+
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+use tv_term::{Model, Op, Term, Terms};
+
+use crate::budget::{Budget, Exhausted};
+use crate::program::Program;
+use crate::propagate::{conjuncts, disjuncts, propagate};
+use crate::sat::Outcome;
+use crate::search::Search;
+use crate::sweep::sweep;
+use crate::testing::{self, Roots, Sampler};
+use crate::{Answer, polynomial, z3};
+
+/// The steps of evaluation spent on testing at first, and again once a goal has proved hard.
+const FIRST_TEST_STEPS: usize = 2_000;
+const SECOND_TEST_STEPS: usize = 40_000;
+/// The effort for each goal before it counts as hard.
+const FIRST_EFFORT: u64 = 300_000;
+const EFFORT_GROWTH: u64 = 5;
+/// Z3 gets a turn before the first round with this much effort, and this share of the time that is left.
+const Z3_AFTER_EFFORT: u64 = 100_000_000;
+const Z3_SHARE: f64 = 0.35;
+/// A goal is split into at most about this many cases.
+const MAX_CASES: usize = 64;
+
+#[derive(Clone, Copy)]
+pub enum Stage {
+    Rewriting,
+    Testing,
+    Sat,
+    Sweeping,
+    Z3,
+}
+
+impl Stage {
+    pub const NAMES: [&str; 5] = ["rewriting", "testing", "sat", "sweeping", "z3"];
+}
+
+/// One goal, with the facts as they are in its context.
+pub struct Case {
+    pub facts: Vec<Term>,
+    pub goal: Term,
+}
+
+/// Why a stage ends the whole check.
+enum Stop {
+    Found(Model),
+    Exhausted(Exhausted),
+}
+
+impl From<Exhausted> for Stop {
+    fn from(exhausted: Exhausted) -> Stop {
+        Stop::Exhausted(exhausted)
+    }
+}
+
+pub struct Strategy<'a> {
+    pub terms: &'a Terms,
+    pub budget: &'a Budget,
+    pub times: &'a mut [Duration; Stage::NAMES.len()],
+}
+
+impl Strategy<'_> {
+    pub fn decide(&mut self, assumptions: &[Term], goals: &[Term]) -> Answer {
+        match self.refute(assumptions, goals) {
+            Ok(()) => Answer::Unsat,
+            Err(Stop::Found(model)) => Answer::Sat(model),
+            Err(Stop::Exhausted(exhausted)) => Answer::Unknown(exhausted.reason().into()),
+        }
+    }
+
+    pub fn timed<T>(&mut self, stage: Stage, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.times[stage as usize] += start.elapsed();
+        result
+    }
+
+    /// Succeeds if no goal can hold.
+    fn refute(&mut self, assumptions: &[Term], goals: &[Term]) -> Result<(), Stop> {
+        let (t, budget) = (self.terms, self.budget);
+        let mut facts = assumptions.to_vec();
+        let goals = self.timed(Stage::Rewriting, || {
+            let mut goals = goals.to_vec();
+            propagate(t, &mut facts, &mut goals);
+            disjuncts(t, &goals)
+        });
+        if goals.is_empty() || facts.contains(&Term::FALSE) {
+            return Ok(());
+        }
+        let mut program = Program::new(t, &[&facts[..], &goals].concat());
+        let roots = Roots::new(&program, &facts, &goals);
+        let mut sampler = Sampler::new(&program, 0);
+        let mut test = |program: &mut Program, steps: usize| {
+            let runs = (steps / program.len()).clamp(2, steps / 40);
+            if sampler.find_model(program, &roots, runs, budget)? { Err(found(program, &roots)) } else { Ok(()) }
+        };
+        self.timed(Stage::Testing, || test(&mut program, FIRST_TEST_STEPS))?;
+
+        let goals = self.timed(Stage::Rewriting, || apply_identities(&program, goals));
+        let hard = self.timed(Stage::Sat, || {
+            let effort = FIRST_EFFORT + 100 * program.len() as u64;
+            let mut search = Search::new(&mut program, &facts, budget);
+            let mut hard = Vec::new();
+            for goal in goals {
+                // Where many goals are hard, they usually are for one reason, which sweeping removes.
+                match search.solve(goal, effort >> hard.len().min(4))? {
+                    Outcome::Sat => return Err(found(search.program, &roots)),
+                    Outcome::Unsat => {}
+                    Outcome::Undecided => hard.push(goal),
+                }
+            }
+            Ok(hard)
+        })?;
+        if hard.is_empty() {
+            return Ok(());
+        }
+        self.timed(Stage::Testing, || test(&mut program, SECOND_TEST_STEPS))?;
+
+        let mut cases = vec![Case { facts, goal: t.any(hard.iter().copied()) }];
+        if hard.len() > 1 {
+            cases[0] = self.timed(Stage::Sweeping, || sweep(t, &cases[0], FIRST_EFFORT, budget))?;
+        }
+        let mut cases = self.timed(Stage::Rewriting, || split(t, &cases[0], budget))?;
+        let mut effort = FIRST_EFFORT;
+        let mut z3_had_turn = false;
+        while !cases.is_empty() {
+            effort = effort.saturating_mul(EFFORT_GROWTH);
+            if effort >= Z3_AFTER_EFFORT && !std::mem::replace(&mut z3_had_turn, true) {
+                cases = self.try_z3(cases, &budget.share(Z3_SHARE))?;
+            }
+            let mut undecided = Vec::new();
+            for case in cases {
+                undecided.extend(self.attempt(case, effort)?);
+            }
+            cases = undecided;
+            // Effort that grows this far was never spent: the cases are beyond circuits.
+            if effort == u64::MAX && !cases.is_empty() {
+                return if self.try_z3(cases, budget)?.is_empty() { Ok(()) } else { Err(Exhausted::Time.into()) };
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the case back, perhaps simpler, if it is still undecided.
+    fn attempt(&mut self, case: Case, effort: u64) -> Result<Option<Case>, Stop> {
+        let (t, budget) = (self.terms, self.budget);
+        let case = self.timed(Stage::Sweeping, || sweep(t, &case, effort / 2, budget))?;
+        let Some(case) = self.timed(Stage::Rewriting, || in_context(t, case)) else { return Ok(None) };
+        let mut program = Program::new(t, &[&case.facts[..], &[case.goal]].concat());
+        let roots = Roots::new(&program, &case.facts, &[case.goal]);
+        let runs = (effort.min(1 << 26) as usize / 100 / program.len()).max(2);
+        if self
+            .timed(Stage::Testing, || Sampler::new(&program, effort).find_model(&mut program, &roots, runs, budget))?
+        {
+            return Err(found(&mut program, &roots));
+        }
+        let outcome = self.timed(Stage::Sat, || {
+            let mut search = Search::new(&mut program, &case.facts, budget);
+            match search.solve(case.goal, effort / 8)? {
+                Outcome::Undecided => search.rebuild().and_then(|()| search.solve(case.goal, effort)),
+                decided => Ok(decided),
+            }
+        })?;
+        match outcome {
+            Outcome::Sat => Err(found(&mut program, &roots)),
+            Outcome::Unsat => Ok(None),
+            Outcome::Undecided => Ok(Some(case)),
+        }
+    }
+
+    fn try_z3(&mut self, cases: Vec<Case>, budget: &Budget) -> Result<Vec<Case>, Stop> {
+        let (t, mut undecided) = (self.terms, Vec::new());
+        for case in cases {
+            let ask = || budget.check().map(|()| z3::check(t, &case.facts, &[case.goal], budget));
+            match self.timed(Stage::Z3, ask) {
+                Ok(Answer::Unsat) => {}
+                Ok(Answer::Sat(model)) => return Err(Stop::Found(model)),
+                Ok(Answer::Unknown(_)) | Err(_) => undecided.push(case),
+            }
+        }
+        Ok(undecided)
+    }
+}
+
+fn found(program: &mut Program, roots: &Roots) -> Stop {
+    testing::shrink(program, roots);
+    Stop::Found(program.model())
+}
+
+/// Replaces by true the equations in the goals that are identities of polynomials.
+fn apply_identities(program: &Program, mut goals: Vec<Term>) -> Vec<Term> {
+    let t = program.terms;
+    if !program.steps.iter().any(|step| polynomial::is_nonlinear(t, step.term)) {
+        return goals;
+    }
+    let equations = (0..program.len()).filter(|&slot| program.steps[slot].op == Op::Eq && program.holds(slot));
+    let identities: FxHashMap<Term, Term> = equations
+        .map(|slot| (program.steps[slot].term, Term::TRUE))
+        .filter(|&(equation, _)| t.as_op(Op::Eq, equation).is_some_and(|[a, b]| polynomial::identical(t, a, b)))
+        .collect();
+    t.substitute(&mut goals, &identities);
+    disjuncts(t, &goals)
+}
+
+/// Splits a goal at its disjunctions, also at one that stands last in a conjunction.
+fn split(t: &Terms, case: &Case, budget: &Budget) -> Result<Vec<Case>, Exhausted> {
+    let mut pending = disjuncts(t, &[case.goal]);
+    pending.reverse();
+    let mut splits_left = MAX_CASES;
+    let mut cases = Vec::new();
+    while let Some(goal) = pending.pop() {
+        budget.check()?;
+        let mut literals = conjuncts(t, &[goal]);
+        literals.sort_unstable();
+        let alternatives = disjuncts(t, literals.pop().as_slice());
+        if (2..=splits_left).contains(&alternatives.len()) {
+            splits_left -= alternatives.len();
+            let context = t.all(literals);
+            pending.extend(alternatives.iter().rev().map(|&alternative| t.and(context, alternative)));
+        } else {
+            cases.extend(in_context(t, Case { facts: case.facts.clone(), goal }));
+        }
+    }
+    Ok(cases)
+}
+
+/// Simplifies the goal's literals by each other, the facts by them, and them by the facts. A refuted case gives nothing.
+fn in_context(t: &Terms, Case { mut facts, goal }: Case) -> Option<Case> {
+    let mut literals = vec![goal];
+    propagate(t, &mut literals, &mut facts);
+    propagate(t, &mut facts, &mut literals);
+    let goal = t.all(literals);
+    (goal != Term::FALSE && !facts.contains(&Term::FALSE)).then_some(Case { facts, goal })
+}
