@@ -1,6 +1,8 @@
 # make          build target/release/tv with its Z3, and check an example
 # make test     run the tests
 # make lint     check formatting, and run clippy
+# make archive  pack tv with its own Z3 into target/dist
+# make wheel    build a Python wheel that depends on Z3 into target/dist
 
 CARGO ?= cargo
 PYTHON ?= python3
@@ -9,7 +11,7 @@ PYTHON ?= python3
 export CARGO_TARGET_DIR := $(CURDIR)/target
 Z3 := target/z3/lib/libz3.so
 
-.PHONY: all build z3 test lint clean
+.PHONY: all build z3 test lint archive wheel clean
 
 all: build
 	target/release/tv --version
@@ -35,6 +37,12 @@ test: z3
 lint:
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
+
+archive: build
+	packaging/archive.sh
+
+wheel:
+	$(PYTHON) -m pip wheel --no-deps --wheel-dir target/dist .
 
 clean:
 	rm -rf target
