@@ -1,1 +1,4 @@
 //! Machine-checked laws, and checks of the model against independent oracles.
+
+#[cfg(test)]
+mod threads;

@@ -1,0 +1,3 @@
+//! Checks of the model of threads: the enumerator against known results, and the proof rule against the enumerator.
+
+mod shapes;
