@@ -31,7 +31,7 @@ use std::path::Path;
 pub use error::Error;
 pub use report::{FunctionReport, Report};
 pub use tv_engine::{Config, Counterexample, Failure, Verdict};
-pub use tv_parser::ir;
+pub use tv_parser::{Builder, Cfg, DataLayout, Dominators, Position, Uses, ir};
 
 use ir::Module;
 use pair::{Pairing, Selection};

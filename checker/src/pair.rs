@@ -42,7 +42,7 @@ pub(crate) struct Pairing {
 }
 
 pub(crate) fn definitions(module: &Module) -> impl Iterator<Item = &Arc<Function>> {
-    module.functions.iter().filter(|function| !function.blocks.is_empty())
+    module.functions.iter().filter(|function| !function.is_declaration())
 }
 
 impl Subject {
@@ -83,9 +83,9 @@ impl Subject {
 
     /// The module with `function` in place of its namesake, which must be this one or a callee.
     pub fn with(&self, function: Function) -> Subject {
-        let (mut module, function) = ((*self.module).clone(), Arc::new(function));
-        module.functions.iter_mut().filter(|old| old.name == function.name).for_each(|old| *old = function.clone());
-        let function = if function.name == self.function.name { function } else { self.function.clone() };
+        let mut module = (*self.module).clone();
+        module.set_function(function);
+        let function = module.function(self.name()).unwrap_or(&self.function).clone();
         Subject { module: Arc::new(module), function }
     }
 

@@ -2,16 +2,15 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use tv_parser::Position;
 use tv_parser::ir::{Function, Inst, Value};
-
-use super::edit::{Site, sites};
 
 /// The table of the longest common subsequence has at most this many cells.
 const LARGEST_TABLE: usize = 1 << 24;
 
 /// What an instruction can be recognised by.
 struct Features<'a> {
-    site: Site,
+    site: Position,
     /// The name of its result, or of a terminator's block; absent if that is a number, which any edit shifts.
     name: Option<(&'a str, bool)>,
     /// Its opcode, types and constants.
@@ -21,7 +20,7 @@ struct Features<'a> {
 
 /// Pairs of sites in the order of the source: namesakes, wherever they are, and between them the longest sequence of
 /// instructions with the same shapes.
-pub(super) fn align(src: &Function, tgt: &Function) -> Vec<(Site, Site)> {
+pub(super) fn align(src: &Function, tgt: &Function) -> Vec<(Position, Position)> {
     let (src, tgt) = (features(src), features(tgt));
     let by_name: FxHashMap<_, _> = tgt.iter().enumerate().filter_map(|(index, it)| Some((it.name?, index))).collect();
     let namesake = |it: &Features| by_name.get(&it.name?).copied().filter(|&index| tgt[index].inst.ty == it.inst.ty);
@@ -39,10 +38,10 @@ pub(super) fn align(src: &Function, tgt: &Function) -> Vec<(Site, Site)> {
 }
 
 fn features<'a>(function: &'a Function) -> Vec<Features<'a>> {
-    let of = |(site, inst): (Site, &'a Inst)| {
+    let of = |(site, inst): (Position, &'a std::sync::Arc<Inst>)| {
         let is_terminator = inst.op.is_terminator();
         let name = match inst.result {
-            _ if is_terminator => Some(&*function.blocks[site.0].name),
+            _ if is_terminator => Some(&*function.block(site.block).name),
             result => result.map(|id| &*function.values[id.0 as usize]),
         };
         let name =
@@ -53,7 +52,7 @@ fn features<'a>(function: &'a Function) -> Vec<Features<'a>> {
         });
         Features { site, name, shape: format!("{} {} {}", inst.op.opcode(), inst.ty, operands.join(", ")), inst }
     };
-    sites(function).map(of).collect()
+    function.positions().map(of).collect()
 }
 
 fn common_subsequence(left: usize, right: usize, matches: impl Fn(usize, usize) -> bool) -> Vec<(usize, usize)> {

@@ -7,12 +7,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{
-    Attribute, AttributeArg, Attributes, BinaryOp, Block, BlockId, Flags, Function, Inst, Op, Operand, Param, Type,
-    Value, ValueId,
+    Attribute, AttributeArg, Attributes, BinaryOp, Flags, Function, Inst, Op, Operand, Param, Type, Value, ValueId,
 };
-
-/// An instruction: its block, and its index there.
-pub(super) type Site = (usize, usize);
+use tv_parser::{Position, Uses};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Edit {
@@ -40,22 +37,13 @@ pub(super) enum Filler {
     Parameter,
 }
 
-pub(super) fn sites(function: &Function) -> impl Iterator<Item = (Site, &Inst)> {
-    let blocks = function.blocks.iter().enumerate();
-    blocks.flat_map(|(b, block)| block.insts.iter().enumerate().map(move |(i, inst)| ((b, i), &**inst)))
-}
-
-pub(super) fn at(function: &Function, (block, index): Site) -> &Inst {
-    &function.blocks[block].insts[index]
-}
-
 impl Edit {
     pub fn fits(self, inst: &Inst) -> bool {
         let is_data =
             inst.result.is_some() && !inst.op.is_terminator() && !matches!(inst.ty, Type::Token | Type::Other(_));
         match self {
             Edit::Delete => inst.result.is_none() && !inst.op.is_terminator(),
-            Edit::Replace(Filler::One) => is_data && matches!(inst.ty, Type::Int(..=64)),
+            Edit::Replace(Filler::One) => is_data && matches!(inst.ty.scalar(), Type::Int(_)),
             Edit::Replace(Filler::Operand(n)) => {
                 is_data && inst.op.operands().get(n).is_some_and(|operand| operand.ty == inst.ty)
             }
@@ -67,228 +55,149 @@ impl Edit {
     }
 }
 
-/// A function while it is edited: values and blocks keep their ids until [`Draft::finish`].
+/// A function while it is edited. Its values keep their ids until [`Draft::finish`].
 pub(super) struct Draft {
-    header: Function,
+    function: Function,
+    /// The old parameters, and the results that have become parameters.
     params: Vec<(ValueId, Param)>,
-    /// Empty for a block that has been removed.
-    blocks: Vec<Vec<Inst>>,
-    replacements: FxHashMap<ValueId, Value>,
 }
 
 impl Draft {
-    /// `function` with `edit` made at each of `sites`, which are in order, and then tidied.
-    pub fn new(function: &Function, edit: Edit, sites: &[Site]) -> Draft {
-        let copy = |block: &Block| block.insts.iter().map(|inst| (**inst).clone()).collect();
-        let mut draft = Draft {
-            header: function.clone(),
-            params: (0..).map(ValueId).zip(function.params.iter().cloned()).collect(),
-            blocks: function.blocks.iter().map(copy).collect(),
-            replacements: FxHashMap::default(),
-        };
-        sites.iter().rev().for_each(|&site| draft.edit(edit, site));
-        draft.remove_unreachable_blocks();
-        draft.repair_phis();
-        draft.substitute();
+    /// `function` with `edit` made at each of `places`, and then tidied.
+    pub fn new(function: &Function, edit: Edit, places: &[Position]) -> Draft {
+        let params = (0..).map(ValueId).zip(function.params.iter().cloned()).collect();
+        let mut draft = Draft { function: function.clone(), params };
+        // New parameters must come in the same order on both sides, wherever their instructions stood.
+        if edit == Edit::Replace(Filler::Parameter) {
+            draft.params.extend(places.iter().filter_map(|&at| parameter_for(function.inst(at))));
+        }
+        places.iter().sorted().rev().for_each(|&at| draft.edit(edit, at));
+        draft.function.remove_unreachable_blocks();
+        draft.remove_single_phis();
         draft.merge_blocks();
         draft.remove_dead_code();
         draft
     }
 
-    fn edit(&mut self, edit: Edit, (block, index): Site) {
-        let insts = &mut self.blocks[block];
+    fn edit(&mut self, edit: Edit, at: Position) {
+        let function = &mut self.function;
+        let inst = function.inst(at).clone();
         match edit {
-            Edit::Delete => drop(insts.remove(index)),
-            Edit::Replace(filler) => {
-                let inst = insts.remove(index);
-                let Some(result) = inst.result else { return };
-                let value = match filler {
-                    Filler::Zero => zero(&inst.ty).value,
-                    Filler::One => Value::Bits(1),
-                    Filler::Operand(n) => inst.op.operands()[n].value.clone(),
-                    Filler::Parameter => {
-                        let noundef = Attribute { name: "noundef".into(), arg: AttributeArg::None };
-                        let param = Param { ty: inst.ty, attrs: Attributes([noundef].into()), span: inst.span };
-                        return self.params.push((result, param));
-                    }
-                };
-                self.replacements.insert(result, value);
-            }
-            Edit::Jump(n) => insts[index] = terminator(Op::Br(insts[index].op.successors()[n])),
-            Edit::Return => insts[index] = terminator(return_zero(&self.header.ret)),
+            Edit::Delete | Edit::Replace(Filler::Parameter) => drop(function.remove(at)),
+            Edit::Replace(Filler::Zero) => function.replace(at, &zero(&inst.ty)),
+            Edit::Replace(Filler::One) => function.replace(at, &Operand::int(inst.ty.clone(), 1)),
+            Edit::Replace(Filler::Operand(n)) => function.replace(at, inst.op.operands()[n]),
+            Edit::Jump(n) => function.set_terminator(at.block, Op::Br(inst.op.successors()[n])),
+            Edit::Return => function.set_terminator(at.block, return_zero(&function.ret)),
             Edit::ReturnResult => {
-                let Inst { result: Some(result), ty, .. } = insts[index].clone() else { return };
-                insts.truncate(insts.iter().take_while(|inst| inst.op.is_phi()).count().max(index + 1));
-                self.set_return_type(&ty);
-                self.blocks[block].push(terminator(Op::Ret(Some(Operand { ty, value: Value::Local(result) }))));
+                function.split_block(function.after_phis(at.block).max(Position { index: at.index + 1, ..at }), "");
+                self.set_return_type(&inst.ty);
+                self.function.set_terminator(at.block, Op::Ret(inst.as_operand()));
             }
-            Edit::Plain => insts[index] = plain(&insts[index]),
+            Edit::Plain => *function.inst_mut(at) = plain(&inst),
         }
     }
 
     /// Makes every `ret` return zero of this type.
     pub fn set_return_type(&mut self, ty: &Type) {
-        (self.header.ret, self.header.ret_attrs) = (ty.clone(), Attributes::default());
-        for inst in self.blocks.iter_mut().flatten().filter(|inst| matches!(inst.op, Op::Ret(_))) {
-            inst.op = return_zero(ty);
+        (self.function.ret, self.function.ret_attrs) = (ty.clone(), Attributes::default());
+        for at in self.find(|op| matches!(op, Op::Ret(_))) {
+            self.function.inst_mut(at).op = return_zero(ty);
         }
     }
 
-    fn successors(&self, block: usize) -> Vec<usize> {
-        self.blocks[block].last().iter().flat_map(|inst| inst.op.successors()).map(|to| to.0 as usize).collect()
+    fn find(&self, wanted: impl Fn(&Op) -> bool) -> Vec<Position> {
+        self.function.positions().filter(|(_, inst)| wanted(&inst.op)).map(|(at, _)| at).collect()
     }
 
-    /// One entry for each edge.
-    fn predecessors(&self) -> Vec<Vec<usize>> {
-        let mut predecessors = vec![Vec::new(); self.blocks.len()];
-        for from in 0..self.blocks.len() {
-            self.successors(from).into_iter().for_each(|to| predecessors[to].push(from));
-        }
-        predecessors
-    }
-
-    fn remove_unreachable_blocks(&mut self) {
-        let (mut reached, mut pending) = (vec![false; self.blocks.len()], vec![0]);
-        while let Some(block) = pending.pop() {
-            if !std::mem::replace(&mut reached[block], true) {
-                pending.extend(self.successors(block));
-            }
-        }
-        self.blocks.iter_mut().zip(reached).filter(|(_, reached)| !reached).for_each(|(block, _)| block.clear());
-    }
-
-    /// Drops the entries of edges that have gone, and replaces a phi that has one entry left.
-    fn repair_phis(&mut self) {
-        for (predecessors, insts) in self.predecessors().into_iter().zip(&mut self.blocks) {
-            insts.retain_mut(|inst| {
-                let Op::Phi { incoming, .. } = &mut inst.op else { return true };
-                let mut edges = predecessors.clone();
-                incoming.retain(|(_, from)| {
-                    edges.iter().position(|edge| *edge == from.0 as usize).map(|edge| edges.swap_remove(edge)).is_some()
-                });
-                let ([(only, _)], Some(result)) = (&incoming[..], inst.result) else { return true };
-                self.replacements.insert(result, only.value.clone());
-                false
-            });
-        }
-    }
-
-    fn substitute(&mut self) {
-        for operand in self.blocks.iter_mut().flatten().flat_map(|inst| inst.op.operands_mut()) {
-            // Phis can replace each other in a circle, so the chain is cut off.
-            for _ in 0..self.replacements.len() {
-                let Some(value) = local(operand).and_then(|id| self.replacements.get(&id)) else { break };
-                operand.value = value.clone();
-            }
+    fn remove_single_phis(&mut self) {
+        for at in self.find(|op| matches!(op, Op::Phi { incoming, .. } if incoming.len() == 1)).into_iter().rev() {
+            let only = self.function.inst(at).op.operands()[0].clone();
+            self.function.replace(at, &only);
         }
     }
 
     /// Joins each block to its only predecessor, if that has no other successor.
     fn merge_blocks(&mut self) {
-        let edges_into = self.predecessors().iter().map(Vec::len).collect_vec();
-        for block in 0..self.blocks.len() {
-            while let Some(Op::Br(next)) = self.blocks[block].last().map(|inst| inst.op.clone()) {
-                if edges_into[next.0 as usize] != 1 || next.0 as usize == block {
-                    break;
-                }
-                let moved = std::mem::take(&mut self.blocks[next.0 as usize]);
-                self.blocks[block].pop();
-                self.blocks[block].extend(moved);
-                for successor in self.successors(block) {
-                    let entries = self.blocks[successor].iter_mut().flat_map(incoming_blocks);
-                    entries.filter(|from| **from == next).for_each(|from| *from = BlockId(block as u32));
+        let function = &mut self.function;
+        let edges_into = function.insts().flat_map(|inst| inst.op.successors()).counts();
+        for block in function.block_ids() {
+            while let Some(&Op::Br(next)) = function.block(block).terminator().map(|inst| &inst.op)
+                && edges_into[&next] == 1
+            {
+                let stump = [Arc::new(Inst::void(Op::Unreachable))].into_iter().collect();
+                let moved = std::mem::replace(&mut function.block_mut(next).insts, stump);
+                function.remove(function.before_terminator(block));
+                function.block_mut(block).insts.extend(moved);
+                for successor in function.inst(function.before_terminator(block)).op.successors() {
+                    for phi in function.block_mut(successor).insts.iter_mut().take_while(|inst| inst.op.is_phi()) {
+                        Arc::make_mut(phi).op.map_blocks(|from| if from == next { block } else { from });
+                    }
                 }
             }
         }
+        function.remove_unreachable_blocks();
     }
 
     /// Removes what has no effect, cannot be undefined, and feeds nothing that has or can.
     fn remove_dead_code(&mut self) {
-        let definitions: FxHashMap<_, _> =
-            self.blocks.iter().flatten().filter_map(|inst| Some((inst.result?, inst))).collect();
-        let mut pending = self.blocks.iter().flatten().filter(|inst| !is_harmless(&inst.op)).collect_vec();
-        let mut live = FxHashSet::default();
-        while let Some(inst) = pending.pop() {
-            let operands = inst.op.operands().into_iter().filter_map(local).filter(|id| live.insert(*id));
-            pending.extend(operands.filter_map(|id| definitions.get(&id)));
+        let uses = Uses::of(&self.function);
+        let (mut pending, mut live) = (self.find(|op| !is_harmless(op)), FxHashSet::default());
+        while let Some(at) = pending.pop() {
+            if live.insert(at) {
+                pending.extend(locals(self.function.inst(at)).filter_map(|id| uses.definition(id)));
+            }
         }
-        for insts in &mut self.blocks {
-            insts.retain(|inst| !is_harmless(&inst.op) || inst.result.is_some_and(|id| live.contains(&id)));
-        }
+        self.function.retain_insts(|at, _| live.contains(&at));
     }
 
     /// For each parameter, whether anything uses it.
     pub fn used_params(&self) -> Vec<bool> {
-        let used: FxHashSet<_> =
-            self.blocks.iter().flatten().flat_map(|inst| inst.op.operands()).filter_map(local).collect();
+        let used: FxHashSet<_> = self.function.insts().flat_map(|inst| locals(inst)).collect();
         self.params.iter().map(|(id, _)| used.contains(id)).collect()
     }
 
     /// The function with the parameters that `keep` marks, or `None` if it uses a value that has gone.
     pub fn finish(self, keep: &[bool]) -> Option<Function> {
-        let Draft { header, params, blocks, .. } = self;
-        let params = params.into_iter().zip(keep).filter(|(_, keep)| **keep).map(|(param, _)| param).collect_vec();
-        let values = params
-            .iter()
-            .map(|(id, _)| *id)
-            .chain(blocks.iter().flatten().filter_map(|inst| inst.result))
-            .collect_vec();
-        let value_ids: FxHashMap<_, _> = values.iter().copied().zip((0..).map(ValueId)).collect();
-        let kept_blocks = blocks.iter().positions(|insts| !insts.is_empty()).map(|old| BlockId(old as u32));
-        let block_ids: FxHashMap<_, _> = kept_blocks.zip((0..).map(BlockId)).collect();
+        let mut function = self.function;
+        let kept = self.params.into_iter().zip(keep).filter_map(|(param, keep)| keep.then_some(param));
+        let (mut values, params): (Vec<_>, _) = kept.unzip();
+        values.extend(function.insts().filter_map(|inst| inst.result));
+        let new_ids: FxHashMap<_, _> = values.iter().copied().zip((0..).map(ValueId)).collect();
 
-        let renumber = |mut inst: Inst| {
-            inst.result = inst.result.map(|id| value_ids[&id]);
+        function.params = params;
+        function.values = values.iter().map(|id| function.values[id.0 as usize].clone()).collect();
+        for inst in function.blocks.iter_mut().flat_map(|block| block.insts.iter_mut()).map(Arc::make_mut) {
+            inst.result = inst.result.map(|id| new_ids[&id]);
             for operand in inst.op.operands_mut() {
-                if let Value::Local(id) = &mut operand.value {
-                    *id = *value_ids.get(id)?;
+                if let Value::Local(id) = &mut operand.unwrapped_mut().value {
+                    *id = *new_ids.get(id)?;
                 }
             }
-            inst.op.successors_mut().into_iter().for_each(|to| *to = block_ids[to]);
-            incoming_blocks(&mut inst).for_each(|from| *from = block_ids[from]);
-            Some(Arc::new(inst))
-        };
-        let rebuild = |(insts, old): (Vec<Inst>, &Block)| {
-            Some(Block { insts: insts.into_iter().map(renumber).collect::<Option<_>>()?, ..old.clone() })
-        };
-        Some(Function {
-            blocks: blocks
-                .into_iter()
-                .zip(&header.blocks)
-                .filter(|(insts, _)| !insts.is_empty())
-                .map(rebuild)
-                .collect::<Option<_>>()?,
-            values: values.iter().map(|id| header.values[id.0 as usize].clone()).collect(),
-            params: params.into_iter().map(|(_, param)| param).collect(),
-            ..header
-        })
+        }
+        Some(function)
     }
 }
 
-fn local(operand: &Operand) -> Option<ValueId> {
-    if let Value::Local(id) = operand.value { Some(id) } else { None }
+fn locals(inst: &Inst) -> impl Iterator<Item = ValueId> {
+    inst.op.operands().into_iter().filter_map(|operand| operand.unwrapped().as_local())
 }
 
-fn incoming_blocks(inst: &mut Inst) -> impl Iterator<Item = &mut BlockId> {
-    let incoming = if let Op::Phi { incoming, .. } = &mut inst.op { &mut incoming[..] } else { &mut [] };
-    incoming.iter_mut().map(|(_, from)| from)
+fn parameter_for(inst: &Inst) -> Option<(ValueId, Param)> {
+    let noundef = Attribute { name: "noundef".into(), arg: AttributeArg::None };
+    Some((inst.result?, Param { ty: inst.ty.clone(), attrs: Attributes([noundef].into()), span: inst.span }))
 }
 
 fn zero(ty: &Type) -> Operand {
-    let value = match ty {
-        Type::Int(..=64) => Value::Bits(0),
-        Type::Ptr(_) => Value::Null,
-        _ => Value::Zero,
-    };
-    Operand { ty: ty.clone(), value }
+    match ty {
+        Type::Int(_) => Operand::int(ty.clone(), 0),
+        Type::Ptr(_) => Operand { ty: ty.clone(), value: Value::Null },
+        _ => Operand { ty: ty.clone(), value: Value::Zero },
+    }
 }
 
 fn return_zero(ty: &Type) -> Op {
     Op::Ret((*ty != Type::Void).then(|| zero(ty)))
-}
-
-fn terminator(op: Op) -> Inst {
-    Inst { result: None, ty: Type::Void, op, metadata: Vec::new(), span: Default::default() }
 }
 
 fn plain(inst: &Inst) -> Inst {

@@ -54,7 +54,7 @@ pub(super) fn shrink(found: &FunctionReport, producer: Option<&dyn Producer>, fl
 
 /// The number of instructions of the longer side.
 pub(super) fn size(pair: &Pair) -> usize {
-    edit::sites(&pair.src.function).count().max(edit::sites(&pair.tgt.function).count())
+    pair.src.function.insts().count().max(pair.tgt.function.insts().count())
 }
 
 pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {

@@ -11,10 +11,11 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_engine::{Config, Counterexample, Failure, Side, Verdict};
+use tv_parser::Position;
 use tv_parser::ir::{AttributeArg, Attributes, Function, Name, Op, Type, Value};
 
 use super::align::align;
-use super::edit::{Draft, Edit, Filler, Site, at, sites};
+use super::edit::{Draft, Edit, Filler};
 use crate::cli::bundle::Producer;
 use crate::cli::{console, interrupt};
 use crate::pair::{Pair, Subject, definitions};
@@ -24,7 +25,7 @@ use crate::report::FunctionReport;
 const JUMPS: usize = 16;
 
 /// An edit's sites in the source and in the target.
-type Sites = (Option<Site>, Option<Site>);
+type Sites = (Option<Position>, Option<Position>);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Scope {
@@ -126,13 +127,14 @@ impl<'a> Search<'a> {
 
     fn sites_for(&self, edit: Edit, scope: Scope) -> Vec<Sites> {
         let (src, tgt) = (&self.current.src.function, &self.current.tgt.function);
-        let fitting = |function| sites(function).filter(|(_, inst)| edit.fits(inst)).map(|(site, _)| Some(site));
+        let fitting =
+            |function| Function::positions(function).filter(|(_, inst)| edit.fits(inst)).map(|(at, _)| Some(at));
         match scope {
             Scope::Produced | Scope::Only(Side::Src) => fitting(src).map(|site| (site, None)).collect(),
             Scope::Only(Side::Tgt) => fitting(tgt).map(|site| (None, site)).collect(),
             Scope::Both => {
-                let alike = |&(s, t): &(Site, Site)| {
-                    let (s, t) = (at(src, s), at(tgt, t));
+                let alike = |&(s, t): &(Position, Position)| {
+                    let (s, t) = (src.inst(s), tgt.inst(t));
                     let same_operation = s.op.opcode() == t.op.opcode() && s.op.flags() == t.op.flags();
                     edit.fits(s) && edit.fits(t) && (same_operation || edit == Edit::Replace(Filler::Parameter))
                 };
@@ -143,7 +145,7 @@ impl<'a> Search<'a> {
 
     /// The current pair after `edit` and `adjust`, without the parameters that it no longer uses.
     fn edited(&self, edit: Edit, sites: &[Sites], adjust: impl Fn(&mut Draft)) -> Option<Pair> {
-        let draft = |subject: &Subject, sites: Vec<Site>| {
+        let draft = |subject: &Subject, sites: Vec<Position>| {
             let mut draft = Draft::new(&subject.function, edit, &sites);
             adjust(&mut draft);
             draft
@@ -200,7 +202,7 @@ impl<'a> Search<'a> {
     fn weight(&self, pair: &Pair) -> (usize, usize) {
         let sides = [&pair.src, &pair.tgt].into_iter().take(if self.producer.is_some() { 1 } else { 2 });
         let parts =
-            |subject: &Subject| sites(&subject.function).map(|(_, inst)| 1 + inst.op.successors().len()).sum::<usize>();
+            |subject: &Subject| subject.function.insts().map(|inst| 1 + inst.op.successors().len()).sum::<usize>();
         (sides.clone().map(parts).sum(), sides.map(|subject| subject.standalone_text().len()).sum())
     }
 

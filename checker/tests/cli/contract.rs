@@ -1,0 +1,155 @@
+//! Verdicts, exit statuses, flags and JSON of `tv SRC TGT`, and `tv run`.
+
+use rstest::rstest;
+
+use crate::sandbox::{HARD, RIGHT, Ran, Sandbox, UNSUPPORTED, WRONG, halves, have, named};
+
+#[rstest]
+#[case(&[RIGHT], 0)]
+#[case(&[WRONG], 1)]
+#[case(&[UNSUPPORTED], 3)]
+#[case(&[RIGHT, UNSUPPORTED], 3)]
+#[case(&[UNSUPPORTED, WRONG, RIGHT], 1)]
+fn the_worst_verdict_sets_the_status(#[case] pairs: &[&str], #[case] status: i32) {
+    let text: String = pairs.iter().enumerate().map(|(index, pair)| named(pair, &index.to_string())).collect();
+    Sandbox::with(&[("p.ll", &text)]).shell("tv p.ll").exits(status);
+}
+
+#[rstest]
+#[case("tv missing.ll", "cannot read missing.ll")]
+#[case("tv .", "cannot read .")]
+#[case("tv broken.ll", "broken.ll:2:")]
+#[case("tv empty.ll", "no pair to compare")]
+#[case("tv f.ll", "f.ll defines @f")]
+#[case("tv f.ll g.ll", "no function is defined on both sides")]
+#[case("tv f.ll f.ll --function h", "no function @h")]
+#[case("tv - -", "only one side")]
+#[case("tv f.ll f.ll --timeout 0", "positive number")]
+#[case("tv f.ll f.ll --timeout nan", "positive number")]
+#[case("tv f.ll f.ll --jobs 0", "--jobs")]
+#[case("tv --json", "no input file")]
+#[case("tv f.ll f.ll >/dev/full", "cannot write to standard output")]
+#[case("tv run f.ll", "takes 1 argument")]
+#[case("tv run f.ll cow", "no constant of type i8")]
+#[case("tv replay f.ll", "is no saved counterexample")]
+fn bad_input_is_named(#[case] command: &str, #[case] message: &str) {
+    let (f, g) = (halves(RIGHT, "f").0, halves(RIGHT, "g").0);
+    let broken = "define i8 @src() {\n  ret i8 %nothing\n}\n";
+    let sandbox = Sandbox::with(&[("f.ll", &f), ("g.ll", &g), ("empty.ll", ""), ("broken.ll", broken)]);
+    sandbox.shell(command).exits(2).complains(message);
+}
+
+#[test]
+fn two_files_pair_by_name_in_the_order_of_the_source() {
+    let ((a, a2), (b, b2), (lone, _)) = (halves(WRONG, "a"), halves(RIGHT, "b"), halves(RIGHT, "lone"));
+    let sandbox = Sandbox::with(&[("s.ir", &(a + &lone + &b)), ("t.ir", &(b2 + &a2))]);
+    let ran = sandbox.shell("tv --jobs 2 s.ir t.ir --json").exits(1).complains("@lone is defined only in s.ir");
+    assert_eq!(ran.json()["schema"], 1);
+    assert_eq!([ran.each("name"), ran.each("verdict")], [["a", "b"], ["refuted", "proved"]]);
+
+    sandbox.shell("tv s.ir - --function @b <t.ir").exits(0).prints("@b: proved");
+    let quiet = sandbox.shell("tv -q s.ir t.ir").exits(1);
+    assert!(quiet.stdout.starts_with("@a: refuted (") && quiet.stdout.lines().count() == 1 && quiet.stderr.is_empty());
+}
+
+#[test]
+fn json_holds_the_trace() {
+    let json = Sandbox::with(&[("p.ll", WRONG)]).shell("tv p.ll --json").exits(1).json();
+    let example = &json["functions"][0]["counterexample"];
+    assert_eq!(example["kind"], "value");
+    assert_eq!(example["inputs"][0]["constant"], "77");
+    assert_eq!([&example["src"]["returned"], &example["tgt"]["returned"]], ["false", "true"]);
+    assert_eq!(example["tgt"]["steps"][0]["text"], "%r = icmp ule i8 %x, 77");
+    assert_eq!(example["tgt"]["steps"][0]["line"], 6);
+    assert_eq!(example["labels"][0]["place"]["side"], "tgt");
+}
+
+#[test]
+fn an_unsupported_construct_is_shown_in_place() {
+    Sandbox::with(&[("p.ll", UNSUPPORTED)]).shell("tv p.ll").exits(3).prints("indirectbr").prints("p.ll:2:3");
+}
+
+#[rstest]
+#[case("--timeout 1", "time")]
+#[case("--timeout 60 --max-memory 30M", "memory")]
+fn a_limit_costs_one_function(#[case] limit: &str, #[case] reason: &str) {
+    let sandbox = Sandbox::with(&[("p.ll", &(named(HARD, "hard") + &named(RIGHT, "easy")))]);
+    let ran = sandbox.shell(&format!("tv p.ll --json --jobs 1 {limit}")).exits(3);
+    assert_eq!(ran.each("verdict"), ["unknown", "proved"]);
+    assert!(ran.each("reason")[0].contains(reason), "{ran:?}");
+}
+
+#[test]
+fn bounded_passes_unless_a_proof_is_required() {
+    let pair = "\
+define <vscale x 2 x i8> @src(<vscale x 2 x i8> noundef %x) {
+  %r = mul <vscale x 2 x i8> %x, splat (i8 2)\n  ret <vscale x 2 x i8> %r\n}
+define <vscale x 2 x i8> @tgt(<vscale x 2 x i8> noundef %x) {
+  %r = add <vscale x 2 x i8> %x, %x\n  ret <vscale x 2 x i8> %r\n}";
+    let sandbox = Sandbox::with(&[("p.ll", pair)]);
+    sandbox.shell("tv p.ll").exits(0).prints("bounded (");
+    sandbox.shell("tv p.ll --require-proof").exits(3);
+}
+
+#[test]
+fn assumptions_and_directions_reach_the_check() {
+    let pair = "define i8 @once(i8 %x) {\n  %r = mul i8 %x, 2\n  ret i8 %r\n}\n\
+                define i8 @twice(i8 %x) {\n  %r = add i8 %x, %x\n  ret i8 %r\n}\n";
+    let sandbox = Sandbox::with(&[("p.ll", pair)]);
+    sandbox.shell("tv p.ll -src-fn=once -tgt-fn=twice").exits(1);
+    sandbox.shell("tv p.ll --src-fn once --tgt-fn twice --disable-undef-input").exits(0);
+    let both = sandbox.shell("tv p.ll --src-fn twice --tgt-fn once --bidirectional --json").exits(1);
+    assert_eq!(both.each("verdict"), ["proved", "refuted"]);
+}
+
+#[test]
+fn queries_and_statistics_are_shown_on_request() {
+    let sandbox = Sandbox::with(&[("p.ll", RIGHT)]);
+    sandbox.shell("tv p.ll --no-shortcuts --stats --emit-smt q").exits(0).prints("decided by");
+    sandbox.shell("cat q/*.smt2").prints("(check-sat)");
+    sandbox.shell("tv p.ll --emit-smt q").exits(2).complains("q is not empty");
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = Sandbox::with(&[("p.ll", WRONG)]).command("tv p.ll").stdout(writer).output().unwrap();
+    assert_eq!(Ran::from(output).exits(141).stderr, "");
+}
+
+#[test]
+fn colour_is_for_terminals_and_for_those_who_ask() {
+    let sandbox = Sandbox::with(&[("p.ll", WRONG)]);
+    assert!(!sandbox.shell("tv p.ll").stdout.contains('\x1b'));
+    sandbox.shell("tv p.ll --color always").prints("\x1b[");
+    if have("script") {
+        let on_terminal = |variable| sandbox.shell(&format!("TERM=xterm {variable} script -qc 'tv p.ll' /dev/null"));
+        on_terminal("NO_COLOR=").prints("\x1b[");
+        assert!(!on_terminal("NO_COLOR=1").prints("refuted").stdout.contains('\x1b'));
+    }
+}
+
+#[test]
+fn bitcode_is_read_through_opt() {
+    if have("opt-22") {
+        Sandbox::with(&[("p.ll", WRONG)]).shell("opt-22 p.ll -o p.bc && tv p.bc").exits(1);
+    }
+}
+
+#[test]
+fn the_command_describes_itself() {
+    let sandbox = Sandbox::with(&[]);
+    let version = sandbox.shell("tv --version").exits(0).stdout;
+    assert!(version.split_once("(Z3 ").unwrap().1.starts_with(|c: char| c.is_ascii_digit()), "{version}");
+    sandbox.shell("tv --help").exits(0).prints("Examples:");
+    sandbox.shell("tv completions bash").exits(0).prints("--single-threaded");
+}
+
+#[test]
+fn the_interpreter_gives_results_and_names_undefined_behaviour() {
+    let sandbox = Sandbox::with(&[("f.ll", "define i8 @f(i8 %x, i8 %y) {\n  %q = sdiv i8 %x, %y\n  ret i8 %q\n}\n")]);
+    sandbox.shell("tv run f.ll --function f -12 'i8 4'").exits(0).prints("returns -3");
+    sandbox.shell("tv run f.ll 1 0").exits(1).prints("undefined behaviour").prints("f.ll:2:3");
+    assert_eq!(sandbox.shell("tv --json run f.ll 9 2").exits(0).json()["returned"], "4");
+}

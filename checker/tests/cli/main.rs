@@ -1,0 +1,9 @@
+//! The `tv` binary, run as a user runs it. A test that needs a program of LLVM's says so and passes where it is absent.
+
+mod batch;
+mod contract;
+mod library;
+mod opt;
+mod reduce;
+mod reports;
+mod sandbox;

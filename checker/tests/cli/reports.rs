@@ -1,0 +1,87 @@
+//! `--report`, `tv replay` and `--html`.
+
+use crate::sandbox::{Sandbox, WRONG, halves, have};
+
+const WRONG_STORE: &str = "\
+define void @src(ptr %p, i1 noundef %c) {
+entry:\n  br i1 %c, label %then, label %done\nthen:\n  store i16 258, ptr %p\n  br label %done\ndone:\n  ret void\n}
+define void @tgt(ptr %p, i1 noundef %c) {
+entry:\n  br i1 %c, label %then, label %done\nthen:\n  store i16 259, ptr %p\n  br label %done\ndone:\n  ret void\n}\n";
+
+#[test]
+fn a_report_has_every_part_and_each_works() {
+    let sandbox = Sandbox::with(&[("p.ll", WRONG)]);
+    sandbox.shell("tv p.ll --report bug --single-threaded").exits(1).prints("bug/1-src/issue.md");
+    let issue = sandbox.read("bug/1-src/issue.md");
+    for part in ["icmp ule i8 %x, 77", "%x = 77", "(Z3 ", "$ tv p.ll --report bug"] {
+        assert!(issue.contains(part), "no `{part}` in\n{issue}");
+    }
+    let recheck = issue.lines().find(|line| line.starts_with("tv src.ll")).unwrap();
+    assert!(recheck.contains("--single-threaded"));
+    sandbox.shell(&format!("cd bug/1-src && {recheck}")).exits(1);
+    assert!(sandbox.read("bug/1-src/test.ll").starts_with("; RUN: "));
+    assert!(sandbox.read("bug/1-src/query.smt2").contains("(check-sat)"));
+    if have("cvc5") {
+        assert_eq!(sandbox.shell("cvc5 bug/1-src/query.smt2").stdout.trim(), "sat");
+    }
+    if have("lli-22") {
+        sandbox.shell("lli-22 bug/1-src/main.src.ll").prints("returns 0");
+        sandbox.shell("lli-22 bug/1-src/main.tgt.ll").prints("returns 1");
+    }
+}
+
+#[test]
+fn a_reproducer_shows_memory() {
+    if have("lli-22") {
+        let sandbox = Sandbox::with(&[("p.ll", WRONG_STORE)]);
+        sandbox.shell("tv p.ll --report bug").exits(1);
+        sandbox.shell("lli-22 bug/1-src/main.src.ll").prints(": 02");
+        sandbox.shell("lli-22 bug/1-src/main.tgt.ll").prints(": 03");
+    }
+}
+
+#[test]
+fn replay_runs_the_functions_and_needs_no_solver() {
+    let sandbox = Sandbox::with(&[("p.ll", WRONG)]);
+    sandbox.shell("tv p.ll --report bug; rm p.ll").exits(0);
+    sandbox.shell("TV_Z3=absent tv replay bug/1-src/counterexample.json").exits(1).prints("%x = 77");
+
+    let saved = sandbox.read("bug/1-src/counterexample.json");
+    sandbox.write("mended.json", &saved.replace("icmp ule", "icmp ult"));
+    sandbox.shell("tv replay mended.json").exits(3).prints("does not replay");
+    sandbox.write("future.json", &saved.replace("\"schema\": 1", "\"schema\": 2"));
+    sandbox.shell("tv replay future.json").exits(2).complains("has schema 2");
+}
+
+#[test]
+fn nothing_is_overwritten_unasked() {
+    let sandbox = Sandbox::with(&[("p.ll", WRONG), ("bug/notes", "mine"), ("page.html", "mine")]);
+    sandbox.shell("tv p.ll --report bug").exits(2).complains("bug is not empty");
+    sandbox.shell("tv p.ll --html page.html").exits(2).complains("page.html exists");
+    assert_eq!(sandbox.read("page.html"), "mine");
+    sandbox.shell("tv p.ll --report bug --html page.html --force").exits(1);
+    assert_eq!(sandbox.read("bug/notes"), "mine");
+    assert!(sandbox.read("page.html").starts_with("<!DOCTYPE html>"));
+}
+
+#[test]
+fn names_stay_text() {
+    let (src, tgt) = halves(&WRONG_STORE.replace("%then", "%\"<i>\"").replace("then:", "\"<i>\":"), "\"../<b>&\"");
+    let sandbox = Sandbox::with(&[("s.ll", &src), ("t.ll", &tgt)]);
+    sandbox.shell("tv s.ll t.ll --html page.html --report bug").exits(1);
+    assert!(sandbox.path("bug/1-__b__/issue.md").exists());
+
+    let mut pages = vec![sandbox.read("page.html")];
+    if have("chromium") {
+        // Chromium refuses to start as root with its sandbox on.
+        let browser = "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+                       --disable-component-update --disable-sync --user-data-dir=profile \
+                       $([ $(id -u) = 0 ] && echo --no-sandbox)";
+        pages.push(sandbox.shell(&format!("{browser} --dump-dom page.html")).exits(0).stdout);
+    }
+    for page in pages {
+        assert!(page.contains("../&lt;b&gt;&amp;") && page.contains(">&lt;i&gt;</text>"), "{page}");
+        assert!(!["<b>", "<i>", "<script", "http://", "https://"].iter().any(|markup| page.contains(markup)));
+        assert_eq!(page.matches("class=\"edge taken\"").count(), 4);
+    }
+}
