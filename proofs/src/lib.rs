@@ -1,4 +1,9 @@
 //! Machine-checked laws, and checks of the model against independent oracles.
 
+pub mod cvc5;
+pub mod normaliser;
+mod tally;
 #[cfg(test)]
 mod threads;
+
+pub use tally::Tally;

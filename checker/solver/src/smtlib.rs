@@ -157,8 +157,12 @@ impl<'a> Script<'a> {
     }
 
     fn float(&self, format: FloatFormat, term: Term) -> String {
-        match self.terms.op(term) {
-            Op::Float(_, own, _) if own == format => format!("f{}", term.index()),
+        let is_sign_bit = |mask| self.terms.as_const(mask) == Some(Bits::signed_min(format.bits()));
+        match (self.terms.op(term), &self.terms.children(term)[..]) {
+            (Op::Float(_, own, _), _) if own == format => format!("f{}", term.index()),
+            (Op::Xor, &[mask, inner]) if is_sign_bit(mask) => {
+                format!("(fp.neg ({} {}))", to_fp(format), self.name(inner))
+            }
             _ => format!("({} {})", to_fp(format), self.name(term)),
         }
     }
@@ -209,8 +213,12 @@ impl<'a> Script<'a> {
             Op::UMulOverflows => overflows("bvmul", "zero_extend"),
             Op::SMulOverflows => overflows("bvmul", "sign_extend"),
             Op::Ctpop => {
-                let bits = (0..width).map(|at| format!("((_ zero_extend {}) ((_ extract {at} {at}) {a}))", width - 1));
-                from_vector(width, nest("bvadd", bits.collect()))
+                let padding = width.ilog2();
+                let bits = (0..width).map(|at| format!("((_ zero_extend {padding}) ((_ extract {at} {at}) {a}))"));
+                from_vector(
+                    width,
+                    format!("((_ zero_extend {}) {})", width - padding - 1, nest("bvadd", bits.collect())),
+                )
             }
             Op::Ctlz => first_set(&mut (0..width).rev()),
             Op::Cttz => first_set(&mut (0..width)),

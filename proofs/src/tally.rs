@@ -1,0 +1,33 @@
+//! The score of a comparison with an oracle.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// How many cases came to each outcome, and every case on which `tv` and the oracle disagree.
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub outcomes: BTreeMap<String, u64>,
+    pub disagreements: Vec<String>,
+}
+
+impl Tally {
+    pub fn note(&mut self, outcome: impl Into<String>) {
+        *self.outcomes.entry(outcome.into()).or_default() += 1;
+    }
+
+    pub fn count(&self, outcome: &str) -> u64 {
+        self.outcomes.get(outcome).copied().unwrap_or(0)
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for disagreement in &self.disagreements {
+            writeln!(f, "{disagreement}")?;
+        }
+        for (outcome, count) in &self.outcomes {
+            write!(f, "{count} {outcome}, ")?;
+        }
+        write!(f, "{} disagreements", self.disagreements.len())
+    }
+}
