@@ -1,21 +1,20 @@
 //! Facts about functions and costly operators that are true in every model.
 
-use tv_term::{Args, FloatOp, Op, Term, Terms};
+use tv_term::{FloatOp, Op, Rounding, Term, Terms};
 
 use crate::program::{Program, Slot};
 
 /// Two applications of one function are equal if their arguments are.
 pub fn congruence(t: &Terms, a: Term, b: Term) -> Term {
-    equal_if(t, a, b, &t.children(a), &t.children(b))
-}
-
-fn equal_if(t: &Terms, a: Term, b: Term, left: &[Term], right: &[Term]) -> Term {
-    t.implies(t.all(left.iter().zip(right).map(|(&x, &y)| t.eq(x, y))), t.eq(a, b))
+    let same_arguments = t.children(a).into_iter().zip(t.children(b)).map(|(x, y)| t.eq(x, y));
+    t.implies(t.all(same_arguments), t.eq(a, b))
 }
 
 /// The congruence between two uses of one operator, if the last run gave them equal operands in some allowed order.
+/// The factors of a product may also differ in sign.
 pub fn congruence_by_value(program: &Program, a: Slot, b: Slot) -> Option<Term> {
-    let commuting = match program.steps[a].op {
+    let (t, op) = (program.terms, program.steps[a].op);
+    let commuting = match op {
         Op::Mul => program.operands(a).len(),
         Op::UMulOverflows | Op::SMulOverflows | Op::Float(FloatOp::Add | FloatOp::Mul | FloatOp::Fma, ..) => 2,
         _ => 0,
@@ -24,27 +23,88 @@ pub fn congruence_by_value(program: &Program, a: Slot, b: Slot) -> Option<Term> 
     if left.len() != right.len() || program.steps[a].width != program.steps[b].width {
         return None;
     }
+    let key = |slot: Slot| if op == Op::Mul { program.values[slot].abs() } else { program.values[slot].clone() };
     for operands in [&mut left, &mut right] {
-        operands[..commuting].sort_by_key(|&operand| (&program.values[operand], operand));
+        operands[..commuting].sort_by_key(|&operand| (key(operand), operand));
     }
-    let terms = |slots: &[Slot]| slots.iter().map(|&slot| program.steps[slot].term).collect::<Args>();
-    let equal = left.iter().zip(&right).all(|(&x, &y)| program.values[x] == program.values[y]);
-    equal.then(|| equal_if(program.terms, program.steps[a].term, program.steps[b].term, &terms(&left), &terms(&right)))
+    if left.iter().zip(&right).any(|(&x, &y)| key(x) != key(y)) {
+        return None;
+    }
+    let mut result = program.steps[b].term;
+    let same_operands = left.iter().zip(&right).map(|(&x, &y)| {
+        let negated = program.values[x] != program.values[y];
+        let sign = |term| if negated { t.neg(term) } else { term };
+        result = sign(result);
+        t.eq(program.steps[x].term, sign(program.steps[y].term))
+    });
+    Some(t.implies(t.all(same_operands), t.eq(program.steps[a].term, result)))
 }
 
-/// Bounds and special cases of a product, quotient or remainder.
+/// What is known of a costly operator without its circuit: bounds, special cases, and links to related operators.
 pub fn algebraic(t: &Terms, term: Term) -> Vec<Term> {
     let &[a, b] = &t.children(term)[..] else { return Vec::new() };
-    let width = t.width(a);
+    match t.op(term) {
+        _ if t.width(a) == 1 => Vec::new(),
+        Op::Mul => product(t, term, a, b),
+        Op::UMulOverflows | Op::SMulOverflows => {
+            let trivial = t.any([a, b].map(|factor| t.ule(factor, t.one(t.width(a)))));
+            vec![t.implies(trivial, t.not(term))]
+        }
+        Op::UDiv | Op::URem | Op::SDiv | Op::SRem => {
+            [division(t, term, a, b), division_of_product(t, term, a, b)].concat()
+        }
+        Op::Float(op @ (FloatOp::Mul | FloatOp::Div), format, rounding @ Rounding::NearestEven) => {
+            let (sign, magnitude) = (t.signed_min(format.bits()), |x| t.and(x, t.signed_max(format.bits())));
+            let unsigned = t.float(op, format, rounding, &[magnitude(a), magnitude(b)]);
+            let is_nan = t.eq(unsigned, t.constant(format.nan()));
+            let signed = t.or(magnitude(unsigned), t.and(t.xor(a, b), sign));
+            vec![t.eq(term, t.ite(is_nan, unsigned, signed))]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn product(t: &Terms, term: Term, a: Term, b: Term) -> Vec<Term> {
+    let width = t.width(term);
+    let gives = |condition, value| t.implies(condition, t.eq(term, value));
+    let mut lemmas = Vec::new();
+    for (x, y) in [(a, b), (b, a)] {
+        lemmas.extend([gives(t.is_zero(x), x), gives(t.eq(x, t.one(width)), y)]);
+        for (quotient, remainder) in [(Op::UDiv, Op::URem), (Op::SDiv, Op::SRem)] {
+            if let Some([dividend, divisor]) = t.as_op(quotient, x) {
+                lemmas.push(gives(t.eq(y, divisor), t.sub(dividend, t.build(remainder, width, &[dividend, divisor]))));
+            }
+        }
+    }
+    // A product of extended factors is the extended product, unless that overflows.
+    let unsigned_bits = |x| width - t.unsigned_range(x).1.leading_zeros();
+    let signed_bits = |x| match (t.as_op(Op::SExt, x), t.as_const(x)) {
+        (Some([inner]), _) => t.width(inner),
+        (_, Some(value)) => (width + 1 - value.abs().leading_zeros()).min(width),
+        _ => width,
+    };
+    let mut link = |narrow: u32, overflow: Op, extend: fn(&Terms, Term, u32) -> Term| {
+        if (1..width).contains(&narrow) {
+            let factors = [a, b].map(|x| t.trunc(x, narrow));
+            let (short, overflows) = (t.trunc(term, narrow), t.build(overflow, 1, &factors));
+            let fits = t.eq(term, extend(t, short, width));
+            lemmas.push(if width >= 2 * narrow { t.xor(overflows, fits) } else { t.or(overflows, fits) });
+            // Extraction is built raw, because the normaliser would turn this lemma into `true`.
+            lemmas.push(t.eq(t.raw(Op::Extract(0), narrow, &[term]), short));
+        }
+    };
+    link(unsigned_bits(a).max(unsigned_bits(b)), Op::UMulOverflows, Terms::zext);
+    link(signed_bits(a).max(signed_bits(b)), Op::SMulOverflows, Terms::sext);
+    lemmas
+}
+
+fn division(t: &Terms, term: Term, a: Term, b: Term) -> Vec<Term> {
+    let width = t.width(term);
     let is = |x, value| t.eq(x, t.signed(width, value));
     let gives = |condition, value| t.implies(condition, t.eq(term, value));
-    let abs = |x| t.ite(t.is_negative(x), t.neg(x), x);
-    let zero = t.zero(width);
-    match t.op(term) {
-        Op::Mul => vec![gives(t.or(is(a, 0), is(b, 0)), zero), gives(is(a, 1), b), gives(is(b, 1), a)],
-        Op::UMulOverflows | Op::SMulOverflows if width > 1 => {
-            vec![gives(t.any([is(a, 0), is(b, 0), is(a, 1), is(b, 1)]), Term::FALSE)]
-        }
+    let negated_if = |condition, x| t.ite(condition, t.neg(x), x);
+    let abs = |x| negated_if(t.is_negative(x), x);
+    let mut lemmas = match t.op(term) {
         Op::UDiv => vec![
             t.or(is(b, 0), t.ule(term, a)),
             t.eq(is(term, 0), t.ult(a, b)),
@@ -52,14 +112,26 @@ pub fn algebraic(t: &Terms, term: Term) -> Vec<Term> {
             t.implies(t.ugt(b, t.one(width)), t.not(t.is_negative(term))),
         ],
         Op::URem => vec![t.or(is(b, 0), t.ult(term, b)), t.ule(term, a), gives(t.ult(a, b), a)],
-        Op::SDiv if width > 1 => {
-            vec![gives(is(b, 1), a), gives(is(b, -1), t.neg(a)), t.eq(is(term, 0), t.ult(abs(a), abs(b)))]
-        }
-        Op::SRem => vec![
-            t.or(is(b, 0), t.ult(abs(term), abs(b))),
-            t.or(is(term, 0), t.eq(t.is_negative(term), t.is_negative(a))),
-            gives(t.ult(abs(a), abs(b)), a),
-        ],
-        _ => Vec::new(),
+        Op::SDiv => vec![t.eq(term, negated_if(t.is_negative(t.xor(a, b)), t.udiv(abs(a), abs(b))))],
+        _ => vec![t.eq(term, negated_if(t.is_negative(a), t.urem(abs(a), abs(b))))],
+    };
+    if matches!(t.op(term), Op::UDiv | Op::URem) && !t.is_const(b) {
+        let below = t.sub(b, t.one(width));
+        let is_power_of_two = t.and(t.not(is(b, 0)), t.is_zero(t.and(b, below)));
+        lemmas
+            .push(gives(is_power_of_two, if t.op(term) == Op::UDiv { t.lshr(a, t.cttz(b)) } else { t.and(a, below) }));
     }
+    lemmas
+}
+
+/// A product that does not overflow divides by either factor.
+fn division_of_product(t: &Terms, term: Term, a: Term, b: Term) -> Vec<Term> {
+    let Some([x, y]) = t.as_op(Op::Mul, a) else { return Vec::new() };
+    let op = t.op(term);
+    let overflows = if matches!(op, Op::UDiv | Op::URem) { t.umul_overflows(x, y) } else { t.smul_overflows(x, y) };
+    let by_factor = |(factor, other)| {
+        let value = if matches!(op, Op::UDiv | Op::SDiv) { other } else { t.zero(t.width(a)) };
+        t.any([overflows, t.is_zero(b), t.ne(b, factor), t.eq(term, value)])
+    };
+    [(x, y), (y, x)].map(by_factor).into()
 }

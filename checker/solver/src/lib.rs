@@ -3,6 +3,7 @@
 //! `strategy` orders the stages, from rewriting and testing to SAT and Z3. Whatever finds a model, it is returned only
 //! after plain evaluation has confirmed it.
 
+mod bdd;
 mod budget;
 mod circuit;
 mod lemmas;

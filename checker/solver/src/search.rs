@@ -5,8 +5,9 @@
 //! values to the symbols; if exact evaluation then makes the query hold, it is a real model. Otherwise the terms
 //! where the two disagree show what to open, which assumptions to add, and which congruences to state.
 
-use std::collections::VecDeque;
+use std::collections::{BinaryHeap, VecDeque};
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tv_term::{Bits, Op, Term};
 
@@ -22,6 +23,7 @@ const HEAVY_GATES: u64 = 700;
 const MAX_GATES: u64 = 1_500_000;
 /// Each refinement may open at least this many gates beyond those that it must.
 const MIN_ALLOWANCE: u64 = 1_000;
+const STEERING_RANK: i32 = 1 << 24;
 
 #[derive(Clone, Default)]
 struct State {
@@ -39,6 +41,8 @@ pub struct Search<'p, 't> {
     states: Vec<State>,
     /// The assumptions, and then lemmas.
     facts: Vec<Slot>,
+    /// The facts that are in the circuit.
+    asserted: Vec<Slot>,
     /// The value of each term in the last model of the circuit.
     believed: Vec<Bits>,
     /// Work outside the present circuit.
@@ -51,8 +55,18 @@ impl<'p, 't> Search<'p, 't> {
     pub fn new(program: &'p mut Program<'t>, assumptions: &[Term], budget: &'p Budget) -> Self {
         program.extend(assumptions);
         let facts = assumptions.iter().map(|&term| program.slot(term)).collect();
-        let (states, believed) = (Vec::new(), Vec::new());
-        Search { program, budget, circuit: Circuit::new(), states, facts, believed, ticks: 0, has_aliases: false }
+        let (states, asserted, believed) = Default::default();
+        Search {
+            program,
+            budget,
+            circuit: Circuit::new(),
+            states,
+            facts,
+            asserted,
+            believed,
+            ticks: 0,
+            has_aliases: false,
+        }
     }
 
     pub fn ticks(&self) -> u64 {
@@ -64,7 +78,7 @@ impl<'p, 't> Search<'p, 't> {
         if std::mem::take(&mut self.has_aliases) {
             self.ticks += std::mem::replace(&mut self.circuit, Circuit::new()).ticks();
             self.states.iter_mut().for_each(|state| state.bits.clear());
-            let asserted: Vec<Slot> = (0..self.states.len()).filter(|&slot| self.states[slot].asserted).collect();
+            let asserted = std::mem::take(&mut self.asserted);
             self.assert_all(&asserted)?;
         }
         Ok(())
@@ -77,6 +91,7 @@ impl<'p, 't> Search<'p, 't> {
         let lit = self.bits(goal)?[0];
         loop {
             self.budget.check()?;
+            self.rank_inputs(goal);
             match self.circuit.solve(lit, limit.saturating_sub(self.ticks()), self.budget)? {
                 Outcome::Sat => self.evaluate(),
                 Outcome::Unsat => return Ok(Outcome::Unsat),
@@ -103,7 +118,19 @@ impl<'p, 't> Search<'p, 't> {
         gate_estimate(self.program.terms, self.program.steps[slot].term)
     }
 
-    /// Opens the roots unless they are heavy, and then the light terms nearest to them, up to an allowance.
+    /// Whether an operator is costly to build or to reason about.
+    fn is_heavy(&self, slot: Slot) -> bool {
+        let is_constant = |&operand: &Slot| self.program.steps[operand].op == Op::Const;
+        let is_nonlinear = match self.program.steps[slot].op {
+            Op::Mul | Op::UDiv | Op::URem | Op::SDiv | Op::SRem | Op::UMulOverflows | Op::SMulOverflows => {
+                !self.program.operands(slot).iter().any(is_constant)
+            }
+            _ => false,
+        };
+        self.cost(slot) > if is_nonlinear { HEAVY_GATES / 4 } else { HEAVY_GATES }
+    }
+
+    /// Opens the roots, and then the light terms nearest to them, up to an allowance.
     fn open_around(&mut self, roots: &[Slot]) -> Result<(), Exhausted> {
         let mut allowance = MIN_ALLOWANCE.max(self.circuit.cone_size() as u64 / 2);
         let mut opened = Vec::new();
@@ -113,7 +140,7 @@ impl<'p, 't> Search<'p, 't> {
                 continue;
             }
             let cost = self.cost(slot);
-            if !required && cost > allowance.min(HEAVY_GATES) {
+            if !required && (cost > allowance || self.is_heavy(slot)) {
                 continue;
             }
             allowance = allowance.saturating_sub(cost);
@@ -182,9 +209,47 @@ impl<'p, 't> Search<'p, 't> {
         (0..step.width).map(bit).collect()
     }
 
+    /// Gives bits that meet in a sum or a comparison the same rank, and bits that steer a higher one than all data.
+    fn rank_inputs(&mut self, goal: Slot) {
+        let (program, states) = (&*self.program, &self.states);
+        let mut offsets = FxHashMap::from_iter(self.asserted.iter().chain([&goal]).map(|&root| (root, 0)));
+        let mut pending: BinaryHeap<Slot> = offsets.keys().copied().collect();
+        while let Some(slot) = pending.pop() {
+            let (step, offset, operands) = (&program.steps[slot], offsets[&slot], program.operands(slot));
+            if !states[slot].open {
+                for (at, &bit) in (0..).zip(&states[slot].bits) {
+                    self.circuit.set_rank(bit, offset + at);
+                }
+                continue;
+            }
+            let mut position = step.width as i32;
+            for (index, &operand) in operands.iter().enumerate() {
+                let width = program.steps[operand].width as i32;
+                position -= width;
+                let own = match step.op {
+                    Op::Concat => offset + position,
+                    Op::Extract(low) if step.width > 1 => offset - low as i32,
+                    Op::Shl | Op::LShr | Op::AShr if index == 1 => STEERING_RANK,
+                    _ if width == 1 => STEERING_RANK,
+                    Op::Mul if program.steps[operands[0]].op == Op::Const => {
+                        offset + program.values[operands[0]].trailing_zeros() as i32
+                    }
+                    _ if step.width == 1 => 0,
+                    _ => offset,
+                };
+                let known = offsets.entry(operand).or_insert_with(|| {
+                    pending.push(operand);
+                    own
+                });
+                *known = own.max(*known);
+            }
+        }
+    }
+
     fn assert_all(&mut self, facts: &[Slot]) -> Result<(), Exhausted> {
         for &fact in facts {
             self.states[fact].asserted = true;
+            self.asserted.push(fact);
             let lit = self.bits(fact)?[0];
             self.circuit.assert(lit);
         }
@@ -248,7 +313,7 @@ impl<'p, 't> Search<'p, 't> {
             let term = self.program.steps[slot].term;
             if let Some(&twin) = self.program.twins.get(&slot) {
                 lemmas.push(lemmas::congruence(terms, self.program.steps[twin].term, term));
-            } else if self.cost(slot) <= HEAVY_GATES {
+            } else if !self.is_heavy(slot) {
                 light.push(slot);
             } else {
                 heavy.push(slot);

@@ -13,6 +13,7 @@ use crate::sat::{Lit, Outcome, Sat};
 use crate::search::Search;
 use crate::strategy::Case;
 use crate::sweep::sweep;
+use crate::testing::{Roots, Sampler, Style};
 use crate::{Answer, Options, Solver, z3_version};
 
 const FORMATS: [FloatFormat; 5] =
@@ -252,4 +253,40 @@ fn limits_give_unknown() {
         }
     }
     assert!(!has_z3() || ask_z3(&t, &[], t.ult(x, y)).word() == "sat");
+}
+
+#[test]
+fn lemmas_always_hold() {
+    use Op::*;
+    let budget = Budget::new(deadline(), None);
+    let t = Terms::new();
+    let mut terms = Vec::new();
+    for width in [2, 3, 6, 16] {
+        let ([x, y, z], [a, b]) = (vars(&t, width), vars(&t, width / 2));
+        let operands = [x, y, t.neg(x), t.mul(x, z), t.udiv(z, y), t.sdiv(z, y), t.signed(width, -3)];
+        let extended = [t.zext(a, width), t.zext(b, width), t.sext(a, width), t.sext(b, width)];
+        let operands = operands.into_iter().chain(extended);
+        for (a, b) in itertools::iproduct!(operands.clone(), operands) {
+            terms.extend([Mul, UDiv, URem, SDiv, SRem].map(|op| t.build(op, width, &[a, b])));
+            terms.extend([t.umul_overflows(a, b), t.smul_overflows(a, b)]);
+        }
+    }
+    let float = |op| t.float(op, FloatFormat::Half, Rounding::NearestEven, &vars::<2>(&t, 16));
+    terms.extend([FloatOp::Mul, FloatOp::Div].map(float));
+    let mut lemmas: Vec<_> = terms.iter().flat_map(|&term| crate::lemmas::algebraic(&t, term)).collect();
+    let mut program = Program::new(&t, &terms);
+    let mut sampler = Sampler::new(&program, 0);
+    for _ in 0..3 {
+        sampler.run(&mut program, Style::Wild);
+        let products: Vec<_> = (0..program.len()).filter(|&slot| program.steps[slot].op == Mul).collect();
+        let pairs = itertools::iproduct!(&products, &products).step_by(7);
+        lemmas.extend(pairs.filter_map(|(&a, &b)| crate::lemmas::congruence_by_value(&program, a, b)));
+    }
+    let denials: Vec<_> = lemmas.iter().map(|&lemma| t.not(lemma)).collect();
+    let mut program = Program::new(&t, &denials);
+    let roots = Roots::new(&program, &[], &denials);
+    Sampler::new(&program, 1).find_model(&mut program, &roots, cases(1000) as usize, &budget).unwrap();
+    for lemma in lemmas {
+        assert!(!program.holds(program.slot(t.not(lemma))), "{}", t.display(lemma));
+    }
 }

@@ -3,6 +3,7 @@
 //! A gate is a SAT variable. Its clauses are written when a query first depends on it. An input can later be defined
 //! as another literal, which is how an abstraction is refined without starting again.
 
+mod diagram;
 mod enumerate;
 mod float;
 mod operations;
@@ -14,6 +15,11 @@ pub use self::operations::gate_estimate;
 pub use self::words::Word;
 use crate::budget::{Budget, Exhausted};
 use crate::sat::{Lit, Outcome, Sat, Var};
+
+/// The ticks that SAT gets before another method is tried.
+const FIRST_SHARE: u64 = 10_000;
+/// Beyond this, diagrams would only run into their limit on memory again.
+const MAX_DIAGRAM_SHARE: u64 = 20_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Gate {
@@ -56,6 +62,8 @@ struct Node {
     has_clauses: bool,
     /// The last query whose cone held this node.
     visit: u32,
+    /// An input of higher rank stands nearer the root of a decision diagram.
+    rank: i32,
 }
 
 pub struct Circuit {
@@ -70,7 +78,7 @@ pub struct Circuit {
 
 impl Circuit {
     pub fn new() -> Circuit {
-        let constant = Node { gate: Gate::Input, has_clauses: true, visit: u32::MAX };
+        let constant = Node { gate: Gate::Input, has_clauses: true, visit: u32::MAX, rank: 0 };
         let (table, sat) = (FxHashMap::default(), Sat::new());
         Circuit { nodes: vec![constant], table, sat, facts: Vec::new(), cone: Vec::new(), visit: 0 }
     }
@@ -89,9 +97,14 @@ impl Circuit {
         self.push(Gate::Input, hint)
     }
 
+    /// Says how significant an input is in the arithmetic that it feeds.
+    pub fn set_rank(&mut self, input: Lit, rank: i32) {
+        self.nodes[input.var() as usize].rank = rank;
+    }
+
     /// Makes an input equal to a literal that does not depend on it.
     pub fn define(&mut self, input: Lit, value: Lit) {
-        self.nodes[input.var() as usize] = Node { gate: Gate::Alias(value), has_clauses: false, visit: 0 };
+        self.nodes[input.var() as usize] = Node { gate: Gate::Alias(value), has_clauses: false, visit: 0, rank: 0 };
     }
 
     /// Restricts all later queries.
@@ -111,13 +124,25 @@ impl Circuit {
         }
         self.collect_cone(goal, budget)?;
         self.sat.set_active(&self.cone);
+        // The three methods take turns, with growing shares, so the cost is within a factor of that of the best.
+        let limit = self.ticks().saturating_add(effort);
         let enumeration = self.enumeration_ticks();
-        if enumeration > effort.saturating_mul(4) {
-            return self.sat.solve(goal, effort, budget);
-        }
-        match self.sat.solve(goal, enumeration / 4, budget)? {
-            Outcome::Undecided => self.enumerate(goal, budget),
-            decided => Ok(decided),
+        let mut share = FIRST_SHARE + 12 * self.cone.len() as u64;
+        loop {
+            let mut outcome = self.sat.solve(goal, share.min(enumeration / 4), budget)?;
+            if outcome == Outcome::Undecided && enumeration > 16 * share && share < MAX_DIAGRAM_SHARE {
+                outcome = self.decide_by_diagrams(goal, 2 * share, budget)?;
+            }
+            if outcome == Outcome::Undecided && enumeration <= 16 * share {
+                outcome = self.enumerate(goal, budget)?;
+            }
+            if outcome == Outcome::Unsat {
+                self.sat.add_clause(&[!goal]);
+            }
+            if outcome != Outcome::Undecided || self.ticks() >= limit {
+                return Ok(outcome);
+            }
+            share = (4 * share).min(limit - self.ticks()).max(share);
         }
     }
 
@@ -166,7 +191,7 @@ impl Circuit {
     }
 
     fn push(&mut self, gate: Gate, phase: bool) -> Lit {
-        self.nodes.push(Node { gate, has_clauses: false, visit: 0 });
+        self.nodes.push(Node { gate, has_clauses: false, visit: 0, rank: 0 });
         self.sat.ticks += 16;
         Lit::of(self.sat.new_var(phase))
     }
@@ -177,8 +202,12 @@ impl Circuit {
         if var != fresh {
             return Lit::of(var);
         }
+        self.push(gate, self.phase_of(gate))
+    }
+
+    fn phase_of(&self, gate: Gate) -> bool {
         let [a, b, c] = gate.operands().map(|lit| u64::from(self.sat.phase(lit)));
-        self.push(gate, gate.apply(a, b, c) & 1 == 1)
+        gate.apply(a, b, c) & 1 == 1
     }
 
     pub fn and(&mut self, a: Lit, b: Lit) -> Lit {

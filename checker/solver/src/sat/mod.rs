@@ -161,6 +161,11 @@ impl Sat {
     /// Searches for a model in which the assumption holds, for about `effort` ticks.
     pub fn solve(&mut self, assumption: Lit, effort: u64, budget: &Budget) -> Result<Outcome, Exhausted> {
         let outcome = self.search(assumption, self.ticks.saturating_add(effort), budget);
+        if outcome == Ok(Outcome::Sat) {
+            for &var in &self.active {
+                self.vars[var as usize].phase = self.values[Lit::of(var).index()] > 0;
+            }
+        }
         self.backtrack(0);
         outcome
     }
