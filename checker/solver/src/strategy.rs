@@ -123,11 +123,11 @@ impl Strategy<'_> {
         }
         self.timed(Stage::Testing, || test(&mut program, SECOND_TEST_STEPS))?;
 
-        let mut cases = vec![Case { facts, goal: t.any(hard.iter().copied()) }];
+        let mut whole = Case { facts, goal: t.any(hard.iter().copied()) };
         if hard.len() > 1 {
-            cases[0] = self.timed(Stage::Sweeping, || sweep(t, &cases[0], FIRST_EFFORT, budget))?;
+            whole = self.timed(Stage::Sweeping, || sweep(t, &whole, FIRST_EFFORT, budget))?;
         }
-        let mut cases = self.timed(Stage::Rewriting, || split(t, &cases[0], budget))?;
+        let mut cases = self.timed(Stage::Rewriting, || split(t, &whole, budget))?;
         let mut effort = FIRST_EFFORT;
         let mut z3_had_turn = false;
         while !cases.is_empty() {

@@ -48,22 +48,22 @@ impl Circuit {
     /// The circuit for any operator but `Const` and `Apply`.
     pub fn operation(&mut self, op: Op, width: usize, args: &[&[Lit]]) -> Word {
         let (a, b) = (args[0], args[args.len() - 1]);
-        let mut reduce = |step: &dyn Fn(&mut Circuit, &[Lit], &[Lit]) -> Word| {
+        let mut reduce = |step: fn(&mut Circuit, &[Lit], &[Lit]) -> Word| {
             args[1..].iter().fold(a.to_vec(), |all, next| step(self, &all, next))
         };
         match op {
             Op::Const | Op::Apply(_) => unreachable!("{op:?} has no circuit"),
             Op::Not => words::not(a),
-            Op::And => reduce(&|circuit, a, b| circuit.bitwise(Circuit::and, a, b)),
-            Op::Or => reduce(&|circuit, a, b| circuit.bitwise(Circuit::or, a, b)),
-            Op::Xor => reduce(&|circuit, a, b| circuit.bitwise(Circuit::xor, a, b)),
+            Op::And => reduce(|circuit, a, b| circuit.bitwise(Circuit::and, a, b)),
+            Op::Or => reduce(|circuit, a, b| circuit.bitwise(Circuit::or, a, b)),
+            Op::Xor => reduce(|circuit, a, b| circuit.bitwise(Circuit::xor, a, b)),
             Op::Add => {
                 // A constant comes first but is added last, so that offsets from one base share the base's adders.
                 let mut summands = args.to_vec();
                 summands.rotate_left(usize::from(a.iter().all(|bit| bit.var() == 0)));
                 summands[1..].iter().fold(summands[0].to_vec(), |sum, next| self.add(&sum, next))
             }
-            Op::Mul => reduce(&Circuit::mul),
+            Op::Mul => reduce(Circuit::mul),
             Op::Concat => args.iter().rev().flat_map(|part| part.iter().copied()).collect(),
             Op::UDiv => self.divide(a, b).0,
             Op::URem => self.divide(a, b).1,
