@@ -88,6 +88,11 @@ impl Fault {
         self
     }
 
+    /// The message, and the first place.
+    pub fn summary(&self) -> (&str, Span) {
+        (&self.0.message, self.0.labels.first().map(|(span, _)| *span).unwrap_or_default())
+    }
+
     pub fn into_error(self, source: &Arc<Source>) -> Error {
         let FaultData { message, mut labels, notes } = *self.0;
         // Built IR has no place in the text.

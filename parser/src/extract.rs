@@ -69,6 +69,7 @@ impl Module {
             metadata,
             named_metadata,
             warnings: self.warnings.clone(),
+            machine: self.machine.clone(),
         }
     }
 }

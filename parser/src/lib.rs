@@ -17,6 +17,7 @@ mod intrinsic;
 pub mod ir;
 mod layout;
 pub mod limits;
+pub mod mir;
 mod print;
 mod syntax;
 mod upgrade;
@@ -33,7 +34,8 @@ pub use layout::DataLayout;
 use error::Fault;
 use ir::{Module, Operand, Source, Span, Type};
 
-/// Parses and verifies LLVM IR. `name` is what messages call the text.
+/// Parses and verifies LLVM IR. `name` is what messages call the text. It is Machine IR if `name` ends in `.mir`, or if
+/// it begins with `---`.
 pub fn parse_module(name: &str, text: &str) -> Result<Module, Error> {
     input::check_size(text.len()).map_err(|fault| fault.into_error(&source(name, String::new())))?;
     parse_source(source(name, text.to_owned()))
@@ -65,8 +67,12 @@ fn source(name: &str, text: String) -> Arc<Source> {
 
 fn parse_source(source: Arc<Source>) -> Result<Module, Error> {
     let cleaned = input::without_surroundings(&source.text);
-    let module =
-        syntax::module(cleaned.as_deref().unwrap_or(&source.text)).map_err(|fault| fault.into_error(&source))?;
-    let module = Module { source, ..module };
+    let text = cleaned.as_deref().unwrap_or(&source.text);
+    let parsed = if source.name.ends_with(".mir") || mir::looks_like_it(text) {
+        mir::module(text)
+    } else {
+        syntax::module(text)
+    };
+    let module = Module { source: source.clone(), ..parsed.map_err(|fault| fault.into_error(&source))? };
     verify(&module).map(|()| module)
 }

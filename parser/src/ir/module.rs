@@ -29,6 +29,8 @@ pub struct Module {
     pub named_metadata: OrdMap<Name, Vec<Metadata>>,
     /// What the text leaves in doubt although LLVM accepts it, each at its place in `source`.
     pub warnings: Vector<(Span, String)>,
+    /// The Machine IR that the functions were lowered from, if they were.
+    pub machine: Option<Arc<crate::mir::MachineModule>>,
 }
 
 /// A global variable, alias or ifunc.

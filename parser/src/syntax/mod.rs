@@ -46,11 +46,11 @@ pub(crate) fn constant(text: &str, ty: &Type) -> Res<Operand> {
     Ok(constant)
 }
 
-/// Parses the typed constant that begins at `offset`, and says where it ends.
-pub(crate) fn typed_constant_at(text: &str, offset: usize) -> Res<(Operand, usize)> {
+/// Parses all of `text` as a type and a constant.
+pub(crate) fn typed_constant(text: &str) -> Res<Operand> {
     let mut parser = Parser::new(text);
-    parser.seek(offset);
-    Ok((parser.typed_constant()?, parser.previous_end as usize))
+    let constant = parser.typed_constant()?;
+    parser.take(Kind::End, "nothing more").map(|_| constant)
 }
 
 struct Parser<'a> {
@@ -324,7 +324,7 @@ impl<'a> Token<'a> {
     }
 }
 
-fn too_deep(span: Span) -> Fault {
+pub(crate) fn too_deep(span: Span) -> Fault {
     Fault::at(span, format!("this is nested more deeply than the limit of {} levels", limits::NESTING))
 }
 

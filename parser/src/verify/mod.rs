@@ -8,6 +8,7 @@ mod annotations;
 mod body;
 mod operations;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::DataLayout;
@@ -36,12 +37,12 @@ struct Verifier<'a> {
 }
 
 pub(crate) fn module(module: &Module) -> Res<()> {
-    let layout = DataLayout::parse(module.data_layout.as_deref().unwrap_or("")).map_err(Fault::new)?;
-    let mut verifier = Verifier { module, layout, globals: FxHashMap::default() };
-    let variables = module.globals.iter().map(|global| (&global.name, global.span, global.address_space, None));
-    let functions = module.functions.iter().map(|f| (&f.name, f.span, f.address_space, Some(&**f)));
-    for (name, span, space, function) in variables.chain(functions) {
-        if verifier.globals.insert(name, (space, function)).is_some() {
+    DataLayout::parse(module.data_layout.as_deref().unwrap_or("")).map_err(Fault::new)?;
+    let verifier = Verifier::new(module);
+    if verifier.globals.len() < module.globals.len() + module.functions.len() {
+        let variables = module.globals.iter().map(|global| (&global.name, global.span));
+        let all = variables.chain(module.functions.iter().map(|function| (&function.name, function.span)));
+        if let Some((name, span)) = all.duplicates_by(|(name, _)| *name).next() {
             return Err(Fault::at(span, format!("`{}` is defined twice", spelled('@', name))));
         }
     }
@@ -52,19 +53,18 @@ pub(crate) fn module(module: &Module) -> Res<()> {
     for (id, node) in &module.metadata {
         verifier.metadata(node).map_err(|message| Fault::new(format!("in `!{id}`: {message}")))?;
     }
-    for function in &module.functions {
-        verifier.header(function).map_err(|message| Fault::at(function.span, message))?;
-        body::verify(&verifier, function)?;
-    }
-    Ok(())
+    module.functions.iter().try_for_each(|function| verifier.function(function))
+}
+
+/// The outcome for each function of a module that is otherwise well formed.
+pub(crate) fn functions(module: &Module) -> Vec<Res<()>> {
+    let verifier = Verifier::new(module);
+    module.functions.iter().map(|function| verifier.function(function)).collect()
 }
 
 /// Checks a constant that is to be used in `module`.
 pub(crate) fn constant(module: &Module, constant: &Operand) -> Check {
-    let variables = module.globals.iter().map(|global| (&*global.name, (global.address_space, None)));
-    let functions = module.functions.iter().map(|function| (&*function.name, (function.address_space, None)));
-    Verifier { module, layout: DataLayout::of(module), globals: variables.chain(functions).collect() }
-        .constant(constant)
+    Verifier::new(module).constant(constant)
 }
 
 pub(crate) fn alignment(align: u64) -> Check {
@@ -123,7 +123,19 @@ fn aggregate_shape(elements: &[Operand], ty: &Type) -> Check {
     Ok(())
 }
 
-impl Verifier<'_> {
+impl<'a> Verifier<'a> {
+    fn new(module: &'a Module) -> Verifier<'a> {
+        let variables = module.globals.iter().map(|global| (&*global.name, (global.address_space, None)));
+        let functions =
+            module.functions.iter().map(|function| (&*function.name, (function.address_space, Some(&**function))));
+        Verifier { module, layout: DataLayout::of(module), globals: variables.chain(functions).collect() }
+    }
+
+    fn function(&self, function: &Function) -> Res<()> {
+        self.header(function).map_err(|message| Fault::at(function.span, message))?;
+        body::verify(self, function)
+    }
+
     fn constant(&self, constant: &Operand) -> Check {
         constant_shape(constant)?;
         match &constant.value {
@@ -179,7 +191,7 @@ impl Verifier<'_> {
 
     /// No alias stands for itself.
     fn alias_cycles(&self) -> Res<()> {
-        fn mentions<'a>(operand: &'a Operand, names: &mut Vec<&'a str>) {
+        fn mentions<'o>(operand: &'o Operand, names: &mut Vec<&'o str>) {
             match &operand.value {
                 Value::Global(name) => names.push(name),
                 Value::Expr(op) => op.operands().into_iter().for_each(|operand| mentions(operand, names)),
