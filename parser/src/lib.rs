@@ -65,7 +65,11 @@ fn source(name: &str, text: String) -> Arc<Source> {
     Arc::new(Source { name: name.to_owned(), text })
 }
 
-fn parse_source(source: Arc<Source>) -> Result<Module, Error> {
+fn parse_source(mut source: Arc<Source>) -> Result<Module, Error> {
+    // YAML counts its indentation, and knows no other space.
+    if source.name.ends_with(".mir") && source.text.contains('\u{a0}') {
+        Arc::make_mut(&mut source).text = source.text.replace('\u{a0}', " ");
+    }
     let cleaned = input::without_surroundings(&source.text);
     let text = cleaned.as_deref().unwrap_or(&source.text);
     let parsed = if source.name.ends_with(".mir") || mir::looks_like_it(text) {
@@ -76,3 +80,7 @@ fn parse_source(source: Arc<Source>) -> Result<Module, Error> {
     let module = Module { source: source.clone(), ..parsed.map_err(|fault| fault.into_error(&source))? };
     verify(&module).map(|()| module)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/editing-ir.md")]
+struct EditingGuide;

@@ -8,6 +8,7 @@ mod files;
 mod flags;
 mod input;
 mod interrupt;
+mod llc;
 mod llvm;
 mod merge;
 mod opt;
@@ -63,6 +64,8 @@ struct Cli {
 enum Command {
     /// Run opt, check each function after each pass that changed it, and name the first wrong pass
     Opt(opt::Args),
+    /// Run llc -global-isel, check each function after each step, and name the first wrong step
+    Llc(llc::Args),
     /// Shrink a refuted pair while the same kind of failure stays
     Reduce(reduce::Args),
     /// Run a counterexample that --report saved
@@ -126,6 +129,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
     match cli.command {
         None => check::main(&cli.files, flags),
         Some(Command::Opt(args)) => opt::main(&args, flags),
+        Some(Command::Llc(args)) => llc::main(&args, flags),
         Some(Command::Reduce(args)) => reduce::main(&args, flags),
         Some(Command::Replay(args)) => replay::main(&args, flags),
         Some(Command::Batch(args)) => batch::main(&args, flags),

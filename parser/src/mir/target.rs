@@ -136,7 +136,11 @@ fn legacy_x86(register: &str) -> Option<(&'static str, u32)> {
 /// The scopes of a module by number, as `G_FENCE` gives them. LLVM numbers them as it meets them: first its own two,
 /// then those in the IR, then the target's.
 #[derive(Clone, Debug)]
-pub struct Scopes(Vec<Option<Name>>);
+pub struct Scopes {
+    names: Vec<Option<Name>>,
+    /// The hardware orders everything but a store before a load.
+    total_store_order: bool,
+}
 
 impl Scopes {
     pub(super) fn of(ir: &Module) -> Scopes {
@@ -148,7 +152,10 @@ impl Scopes {
         let amdgpu = ["agent", "workgroup", "wavefront", "cluster", "one-as", "agent-one-as", "workgroup-one-as"];
         let known =
             amdgpu.map(Name::from).into_iter().filter(|_| ir.triple.as_ref().is_some_and(|t| t.starts_with("amdgcn")));
-        Scopes([Some("singlethread".into()), None].into_iter().chain(written.chain(known).map(Some)).unique().collect())
+        let names = [Some("singlethread".into()), None].into_iter().chain(written.chain(known).map(Some));
+        let total_store_order =
+            ir.triple.as_ref().is_some_and(|triple| triple.starts_with("x86_64") || triple.starts_with("amd64"));
+        Scopes { names: names.unique().collect(), total_store_order }
     }
 
     /// What `inst` orders, if it is a generic fence or a target's.
@@ -158,7 +165,7 @@ impl Scopes {
             ("G_FENCE" | "ATOMIC_FENCE", Some(ordering), Some(scope)) => {
                 let orderings = [Ordering::Acquire, Ordering::Release, Ordering::AcqRel, Ordering::SeqCst];
                 let ordering = *orderings.get(usize::try_from(ordering.checked_sub(4)?).ok()?)?;
-                let named = usize::try_from(scope).ok().and_then(|scope| self.0.get(scope)).cloned();
+                let named = usize::try_from(scope).ok().and_then(|scope| self.names.get(scope)).cloned();
                 Some(Atomic { ordering, scope: named.unwrap_or_else(|| Some(format!("scope-{scope}").into())) })
             }
             ("DMB" | "DSB", Some(11 | 15), _) | ("FENCE", Some(3 | 15), Some(3 | 15)) => system(Ordering::SeqCst),
@@ -166,6 +173,7 @@ impl Scopes {
             ("DMB" | "DSB", Some(9 | 13), _) | ("FENCE", Some(2), Some(3)) => system(Ordering::Acquire),
             ("FENCE", Some(3), Some(1)) => system(Ordering::Release),
             ("FENCE_TSO", ..) => system(Ordering::AcqRel),
+            ("MEMBARRIER", ..) if self.total_store_order => system(Ordering::AcqRel),
             ("MEMBARRIER" | "CompilerBarrier", ..) => {
                 Some(Atomic { ordering: Ordering::SeqCst, scope: Some("singlethread".into()) })
             }

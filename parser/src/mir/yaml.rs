@@ -38,7 +38,7 @@ pub(super) fn documents(text: &str) -> Res<Vec<Node>> {
         let span = line(place.start.line());
         let node = match event {
             Event::Scalar(value, ScalarStyle::Literal, ..) if !value.trim().is_empty() => {
-                Node { span: block(text, span), kind: Kind::Block }
+                Node { span: block(text, line(place.start.line() + 1)), kind: Kind::Block }
             }
             Event::Scalar(value, ..) => Node { span, kind: Kind::Scalar(value.into_owned()) },
             Event::SequenceStart(..) | Event::MappingStart(..) => {

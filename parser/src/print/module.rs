@@ -23,9 +23,10 @@ impl<'a> Printer<'a> {
 
         // Only now is it known which types need a definition.
         let items = std::mem::take(&mut self.out);
-        self.each(&module.directives, |p, directive| p.text(directive).text("\n"));
+
         self.each(&module.data_layout, |p, layout| p.text("target datalayout = ").string(layout).text("\n"));
         self.each(&module.triple, |p, triple| p.text("target triple = ").string(triple).text("\n"));
+        self.each(&module.directives, |p, directive| p.text(directive).text("\n"));
         let mut defined = 0;
         while let Some(structure) = self.structs.get(defined).cloned() {
             if defined == 0 {
