@@ -139,9 +139,9 @@ impl Function {
         for successor in old.iter().flat_map(|old| old.op.successors()).chain(targets.iter().copied()) {
             let edges = targets.iter().filter(|&&target| target == successor).count();
             self.edit_phis(successor, |ty, incoming| {
-                let entries = incoming.iter().filter(|(_, from)| *from == block);
+                let mut entries = incoming.iter().filter(|(_, from)| *from == block);
                 if entries.clone().count() != edges {
-                    let entry = entries.cloned().next().unwrap_or((Operand::poison(ty.clone()), block));
+                    let entry = entries.next().cloned().unwrap_or((Operand::poison(ty.clone()), block));
                     incoming.retain(|(_, from)| *from != block);
                     incoming.extend(std::iter::repeat_n(entry, edges));
                 }

@@ -80,7 +80,7 @@ impl<'a> Printer<'a> {
         self.text(" {\n");
         let numbered_params =
             (0..function.params.len() as u32).filter_map(|id| as_number(self.names.value(ValueId(id))));
-        let implied_entry = numbered_params.last().map_or(0, |last| last.saturating_add(1));
+        let implied_entry = numbered_params.max().map_or(0, |last| last.saturating_add(1));
         for (id, block) in function.block_ids().zip(&function.blocks) {
             if id != BlockId(0) || as_number(self.names.block(id)) != Some(implied_entry) {
                 self.text_if(id != BlockId(0), "\n").block_name(id).text(":\n");

@@ -97,7 +97,7 @@ impl Verifier<'_> {
                 let (Type::Vector(whole), Type::Vector(part)) = (whole, part) else { return Ok(()) };
                 let inside =
                     whole.scalable != part.scalable || last.saturating_add(part.len.into()) <= whole.len.into();
-                let fits = whole.element == part.element && last % u64::from(part.len.max(1)) == 0 && inside;
+                let fits = whole.element == part.element && last.is_multiple_of(part.len.into()) && inside;
                 (fits, "needs a part of the vector, at a multiple of its own length")
             }
             _ if base.contains(".fix") => (last + u64::from(base.starts_with('s')) <= result, "has too great a scale"),

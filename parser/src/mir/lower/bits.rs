@@ -192,7 +192,7 @@ impl Lowering<'_> {
             return Err(format!("a `{ty}` that reaches past the end of a `{}`", whole.ty));
         }
         // Whole elements are taken as such, so that poison in the others stays there.
-        let part = if matches!(whole.ty, Type::Vector(_)) && offset % lane == 0 && size % lane == 0 {
+        let part = if matches!(whole.ty, Type::Vector(_)) && offset.is_multiple_of(lane) && size.is_multiple_of(lane) {
             self.lanes(whole, offset / lane..(offset + size) / lane)
         } else {
             let bits = self.flatten(whole);

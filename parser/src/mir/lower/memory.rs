@@ -181,8 +181,10 @@ impl Lowering<'_> {
             .filter(|ty| !matches!(ty, Type::Vector(vector) if vector.scalable))
             .ok_or("an access of unknown size")?;
         let bytes = self.layout.store_size(ty);
-        let in_lanes =
-            matches!(ty, Type::Vector(_)) && self.lane(ty) % 8 == 0 && !memory.volatile && memory.ordering.is_none();
+        let in_lanes = matches!(ty, Type::Vector(_))
+            && self.lane(ty).is_multiple_of(8)
+            && !memory.volatile
+            && memory.ordering.is_none();
         let stored = if in_lanes { self.integer_type(ty) } else { Type::Int(bytes as u32 * 8) };
         // The alignment is left out of the text when it equals the size.
         let align = Some(memory.align.unwrap_or(1 << bytes.trailing_zeros()));
