@@ -38,21 +38,23 @@ attributes #0 = { nounwind uwtable \"target-cpu\"=\"x86-64\" }
 !2 = !{!\"Simple C/C++ TBAA\"}
 ";
 
-fn best(mut work: impl FnMut()) -> Duration {
+/// The time that `work` takes, without that of freeing its result.
+fn best<T>(mut work: impl FnMut() -> T) -> Duration {
     let start = Instant::now();
     let mut best = Duration::MAX;
     while start.elapsed() < Duration::from_secs(2) {
         let run = Instant::now();
-        work();
+        let result = black_box(work());
         best = best.min(run.elapsed());
+        drop(result);
     }
     best
 }
 
 fn report(name: &str, text: &str) -> Result<(), tv_parser::Error> {
     let module = tv_parser::parse_module(name, text)?;
-    let parsing = best(|| drop(black_box(tv_parser::parse_module(name, text))));
-    let printing = best(|| drop(black_box(module.to_string())));
+    let parsing = best(|| tv_parser::parse_module(name, text));
+    let printing = best(|| module.to_string());
     let rate = text.len() as f64 / 1e6 / parsing.as_secs_f64();
     let ratio = printing.as_secs_f64() / parsing.as_secs_f64();
     println!("{name}: {} bytes in {parsing:.1?}, {rate:.0} MB/s; printing takes {ratio:.2} times as long", text.len());

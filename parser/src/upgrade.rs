@@ -73,14 +73,13 @@ pub(crate) fn function_attributes(mut attributes: Vec<Attribute>) -> Attributes 
 
 /// Gives each scalar `!tbaa` tag, `!{!"int", !parent}`, the form with a base, an access type and an offset.
 pub(crate) fn alias_tags(module: &mut Module) {
-    let scalar_tag = |module: &Module, node: &Metadata| match module.tuple(node)? {
-        items @ [Metadata::String(_), ..] => Some(items.to_vec()),
-        _ => None,
-    };
+    let scalar_tag =
+        |module: &Module, node: &Metadata| match module.tuple(node).filter(|_| matches!(node, Metadata::Ref(_)))? {
+            items @ [Metadata::String(_), ..] => Some(items.to_vec()),
+            _ => None,
+        };
     let tuple = |items: Vec<Metadata>| Metadata::Tuple { distinct: false, items: items.into() };
-    if module.metadata.is_empty() {
-        return;
-    }
+
     let mut upgrades = Vec::new();
     for (function_index, function) in module.functions.iter().enumerate() {
         for (block_index, block) in function.blocks.iter().enumerate() {

@@ -100,6 +100,13 @@ pub struct Block {
     pub span: Span,
 }
 
+// Worked out through the type-level numbers of two nested `im::Vector`s, `Send` and `Sync` exceed the compiler's default
+// recursion limit in whatever crate asks for them. Stating them for `Block` cuts that short.
+// SAFETY: every field is `Send` and `Sync`, as the function below has the compiler check.
+unsafe impl Send for Block {}
+unsafe impl Sync for Block {}
+const _: fn(Block) -> Box<dyn Send + Sync> = |Block { name, insts, span }| Box::new((name, insts, span));
+
 impl PartialEq for Module {
     /// The source text and the warnings take no part.
     fn eq(&self, other: &Self) -> bool {

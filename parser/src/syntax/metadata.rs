@@ -68,6 +68,10 @@ impl<'a> Parser<'a> {
     /// `!kind !7`.
     pub(super) fn attachment(&mut self) -> Res<Attachment> {
         let kind = self.take(Kind::MetadataName, "a metadata attachment")?.name();
-        Ok(Attachment { kind: self.intern(&kind), node: self.node()? })
+        let node = self.node()?;
+        if let ("tbaa", Metadata::Ref(id)) = (&*kind, &node) {
+            self.alias_tags.insert(*id);
+        }
+        Ok(Attachment { kind: self.intern(&kind), node })
     }
 }

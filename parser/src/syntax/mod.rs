@@ -67,6 +67,8 @@ struct Parser<'a> {
     intrinsics: call::Intrinsics,
     /// The first use of each numbered metadata node.
     metadata_uses: FxHashMap<u32, Span>,
+    /// The nodes that are used as `!tbaa` tags.
+    alias_tags: FxHashSet<u32>,
     /// What was used and turned out to have no definition.
     missing: Vec<(Span, String)>,
     locals: body::Locals<'a>,
@@ -89,6 +91,7 @@ impl<'a> Parser<'a> {
             globals: FxHashMap::default(),
             intrinsics: call::Intrinsics::default(),
             metadata_uses: FxHashMap::default(),
+            alias_tags: FxHashSet::default(),
             missing: Vec::new(),
             locals: body::Locals::default(),
             pieces: None,

@@ -9,7 +9,7 @@ use super::token::{Kind, Token};
 use super::{Parser, defined_twice};
 use crate::error::{Fault, Res};
 use crate::escape::spelled;
-use crate::ir::{Function, Global, GlobalKind, Module, Name, Operand, Param, Span, Type};
+use crate::ir::{Function, Global, GlobalKind, Metadata, Module, Name, Operand, Param, Span, Type};
 use crate::{DataLayout, upgrade};
 
 pub(super) struct GlobalName {
@@ -59,7 +59,10 @@ impl<'a> Parser<'a> {
         }
         self.check_nothing_is_missing(&mut module)?;
         module.functions = self.with_intrinsics(functions)?;
-        upgrade::alias_tags(&mut module);
+        if self.alias_tags.iter().any(|&id| matches!(module.tuple(&Metadata::Ref(id)), Some([Metadata::String(_), ..])))
+        {
+            upgrade::alias_tags(&mut module);
+        }
         Ok(module)
     }
 
