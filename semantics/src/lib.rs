@@ -1,5 +1,23 @@
-//! The meaning of LLVM IR as terms.
+//! The meaning of LLVM IR as terms. This crate knows neither a solver nor I/O.
+//!
+//! A [`World`] holds what the two sides of a [`Pair`] share: the inputs, the environment's answers and the memory
+//! states. [`World::execute`] runs one side over all of its paths at once and gives its [`Behaviour`]. With the inputs
+//! pinned to constants the same code follows a single path, which makes it the reference interpreter.
 
+mod behaviour;
+mod calls;
+mod exec;
+mod memory;
 pub mod ops;
+mod pair;
 pub mod step;
+mod undef;
 pub mod value;
+mod world;
+
+pub use behaviour::*;
+pub use calls::attributes::CONVENTION;
+pub use calls::effects::Effects;
+pub use memory::{AliasId, Block, Conflict, History, Node, SeenByte, provenance};
+pub use pair::{Pair, Side, Unit};
+pub use world::{Setup, Stop, World, mark};

@@ -1,0 +1,219 @@
+//! What executing one side gives: its undefined behaviour, its events, and how it ends.
+//!
+//! Every condition includes the guard of its instruction, so it holds only in runs that get there.
+
+use std::borrow::Cow;
+
+use tv_parser::ir::{Atomic, Name, Span, Type};
+use tv_term::Term;
+
+use crate::calls::effects::Effects;
+use crate::memory::{AliasId, History, Node};
+use crate::value::{Scalar, Value};
+
+#[derive(Default)]
+pub struct Behaviour {
+    /// Each argument as it is passed, with the type of each of its scalars.
+    pub arguments: Vec<(Value, Vec<Type>)>,
+    pub undefined: Vec<Condition>,
+    pub claims: Vec<Claim>,
+    /// Where the model is not exact. A run in which one of these holds refutes nothing.
+    pub approximations: Vec<Condition>,
+    pub events: Vec<Event>,
+    pub returns: Option<Exit>,
+    pub unwinds: Option<Exit>,
+    /// The ways in which the run never ends.
+    pub stalls: Vec<Stall>,
+    /// The run goes past a bound, so nothing is known of its rest.
+    pub cuts: Vec<Condition>,
+    pub touches: Vec<Touch>,
+    pub objects: Vec<Object>,
+    /// Integers, floats and addresses that the run computes: what a source choice may be matched with.
+    pub computed: Vec<Term>,
+    /// A pointer into this object is tested for equality with an unrelated one; the term says that they differ.
+    pub unequal: Vec<(ObjectId, Term)>,
+    pub trace: Vec<Traced>,
+}
+
+/// One execution of an instruction.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct At {
+    pub span: Span,
+    /// How many instructions the side executed before it.
+    pub step: u32,
+}
+
+/// Something that happens at an instruction, with a clause that says what.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub holds: Term,
+    pub at: At,
+    pub reason: Cow<'static, str>,
+}
+
+/// A promise whose breach `tv` cannot detect. The target may make it only where the source makes it too.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub made: Condition,
+    /// What the promise is about.
+    pub about: Vec<Term>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stall {
+    pub stalls: Condition,
+    pub clock: Term,
+    /// The run stops inside an event, so matching the event accounts for it.
+    pub in_event: bool,
+}
+
+/// Something that the environment sees happen.
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub guard: Term,
+    /// How many events came before it. The environment's answers are functions of this.
+    pub clock: Term,
+    pub at: At,
+    pub kind: EventKind,
+    /// Everything else that is fixed by the text and must be the same on both sides.
+    pub shape: String,
+    pub operands: Vec<EventOperand>,
+    /// The memory that the environment may read here.
+    pub sees: Vec<View>,
+}
+
+#[derive(Clone, Debug)]
+pub enum EventKind {
+    /// `effects` is all that the callee may do; `site` is what the call site alone allows.
+    Call { callee: Option<Name>, effects: Effects, site: Effects },
+    Volatile,
+    Atomic(Atomic),
+}
+
+#[derive(Clone, Debug)]
+pub struct EventOperand {
+    pub name: Cow<'static, str>,
+    pub ty: Type,
+    pub value: Scalar,
+    /// The callee cannot keep this pointer, so another with the same bytes behind it might do as well.
+    pub uncaptured: bool,
+}
+
+/// Memory that the environment can read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct View {
+    pub object: ObjectId,
+    pub when: Term,
+    pub node: Node,
+    pub extent: Extent,
+    /// The flat address and size of a local, whose node is indexed by offset.
+    pub local: Option<(Term, Term)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Extent {
+    All,
+    /// These ranges of flat addresses, each where its condition holds.
+    Ranges(Vec<Range>),
+    /// The bytes whose permission falls between these two points.
+    Released(History, History),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Range {
+    pub when: Term,
+    pub low: Term,
+    pub high: Term,
+    /// Of the pointer that gives access to it.
+    pub provenance: Option<Term>,
+}
+
+/// All the paths that leave the function in one way, merged.
+#[derive(Clone, Debug)]
+pub struct Exit {
+    pub guard: Term,
+    pub clock: Term,
+    pub value: Value,
+    pub sees: Vec<View>,
+    pub frees: History,
+    /// The guard and place of each path.
+    pub places: Vec<(Term, At)>,
+}
+
+/// Names the same object on both sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(pub u32);
+
+impl ObjectId {
+    /// All memory that is not another object's.
+    pub const EXTERNAL: ObjectId = ObjectId(0);
+}
+
+/// A part of memory, or an argument, that is tracked apart.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub id: ObjectId,
+    pub kind: ObjectKind,
+    /// What the two sides' objects are matched by.
+    pub slot: String,
+    /// The user's name for it.
+    pub name: Name,
+    /// A pointer to its start.
+    pub pointer: Scalar,
+    pub space: u32,
+    /// The flat address and size of a local.
+    pub base: Term,
+    pub size: Term,
+    pub align: u64,
+    pub created: Term,
+    /// A pointer into it reaches the environment on some path.
+    pub shared: bool,
+    /// Its address is turned into an integer.
+    pub exposed: bool,
+    /// Its address is compared with an unrelated one.
+    pub compared: bool,
+    /// Lifetime markers or a `free` may let another object have its address.
+    pub transient: bool,
+    /// A callee chose its address, so that is an answer and no choice of this side's.
+    pub placed_by_callee: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ObjectKind {
+    External,
+    /// A parameter with attributes about the pointers based on it. `apart` if its bytes are no one else's.
+    Parameter { index: usize, apart: bool },
+    Stack,
+    Heap,
+}
+
+/// One access to memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Touch {
+    pub guard: Term,
+    pub at: At,
+    /// A flat address.
+    pub address: Term,
+    pub size: Term,
+    pub provenance: Term,
+    pub writes: bool,
+    pub volatile: bool,
+    pub alias: AliasId,
+    pub frees: History,
+}
+
+/// What a trace shows of one executed instruction.
+#[derive(Clone, Debug)]
+pub struct Traced {
+    pub guard: Term,
+    pub at: At,
+    pub opcode: String,
+    pub block: Name,
+    pub name: Option<Name>,
+    pub ty: Type,
+    pub value: Value,
+    /// The steps that computed its operands.
+    pub operands: Vec<u32>,
+    /// Why it creates poison, where it does.
+    pub poison: Vec<(Term, &'static str)>,
+}

@@ -1,0 +1,79 @@
+//! Calls whose callee's body is executed.
+
+use std::mem::{replace, take};
+
+use tv_parser::ir::{Call, Function, ValueId};
+use tv_term::Term;
+
+use super::attribute;
+use super::attributes::type_of;
+use super::effects::{Effects, may};
+use crate::exec::{Executor, Frame};
+use crate::memory::is_replaceable;
+use crate::step::Result;
+use crate::value::Value;
+
+impl<'t> Executor<'_, 't> {
+    pub(super) fn can_inline(&self, call: &Call, function: &Function) -> bool {
+        let own = self.pair.function(self.side, &function.name).is_some_and(|own| std::ptr::eq(own, function));
+        own && !function.is_declaration() && !function.varargs && !is_replaceable(&function.keywords) && call.bundles.is_empty()
+    }
+
+    pub(super) fn inline(&mut self, call: &Call, function: &'t Function, args: &[Value]) -> Result<Value> {
+        let recursion = self.active.iter().filter(|&&name| name == &*function.name).count() as u32;
+        if recursion > self.w.setup.unroll || self.frame.depth > 2000 {
+            self.out.cuts.extend(self.here(Term::TRUE, "recursion"));
+            self.narrow(Term::FALSE);
+            return Ok(Value::new());
+        }
+        // The body shows what the callee does; its attributes are checked with it. Only the call's own are promises.
+        let site = Effects::of_call(call, None);
+        if site.promises_more_than(&Effects::of_call(&Call { attrs: Default::default(), arg_attrs: Vec::new(), ..call.clone() }, None)) {
+            self.claim(Term::TRUE, format!("the attributes of a call to `@{}`", function.name), &[]);
+        }
+        if function.params.iter().any(|param| param.attrs.has("noalias")) {
+            self.approximate_if(Term::TRUE, "a `noalias` parameter of a callee");
+        }
+        let (at, context) = (self.at, format!("{}/", self.site()));
+        let frame = Frame::new(self.pair.plan(function), context, self.frame.depth + 1);
+        let caller = replace(&mut self.frame, frame);
+        self.active.push(&function.name);
+        let stalls = self.out.stalls.len();
+        for (index, (param, value)) in function.params.iter().zip(args).enumerate() {
+            self.frame.position = (u32::MAX, index);
+            self.frame.values[index] = value.clone();
+            if let Some(ty) = type_of(&param.attrs, "byval") {
+                self.frame.values[index][0] = self.receive_copy(ValueId(index as u32), param, ty, Some(value[0]))?;
+            }
+        }
+        self.run_body()?;
+        self.active.pop();
+        let mut callee = replace(&mut self.frame, caller);
+        self.at = at;
+        if attribute(call, Some(function), "willreturn").is_some() {
+            let never = self.out.stalls[stalls..].iter().map(|stall| stall.stalls.clone());
+            self.out.undefined.extend(never.collect::<Vec<_>>());
+        }
+        for (edge, _) in take(&mut callee.unwinds) {
+            if Effects::of_call(call, Some(function)).allows(may::UNWIND) {
+                self.thrown.push(edge);
+            } else {
+                self.state = edge.state;
+                self.undefined_if(Term::TRUE, "unwinds in spite of `nounwind`");
+            }
+        }
+        let Some(mut returned) = self.merge(callee.returns.into_iter().map(|(edge, _)| edge).collect()) else {
+            self.narrow(Term::FALSE);
+            return Ok(Value::new());
+        };
+        self.state = returned.state;
+        self.undefined_if(self.t.bool(!site.allows(may::RETURN)), "returns in spite of `noreturn`");
+        for local in callee.stack {
+            // Later calls need not carry the callee's dead stack along.
+            if let Some(region) = self.state.regions.get_mut(local) {
+                *region = None;
+            }
+        }
+        Ok(returned.values.swap_remove(0))
+    }
+}

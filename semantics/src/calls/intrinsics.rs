@@ -1,0 +1,198 @@
+//! Intrinsics that touch memory, need provenance, or affect control.
+
+use tv_parser::ir::{Bundle, Call, Inst, Type, Value as Written};
+use tv_term::Term;
+
+use super::argument_attributes;
+use crate::behaviour::{EventKind, Extent, ObjectKind};
+use crate::exec::Executor;
+use crate::memory::Pointer;
+use crate::step::{Result, Unsupported};
+use crate::value::{Scalar, Value};
+
+/// Families whose meaning depends on more than their arguments and memory, so that they cannot pass for unknown calls.
+const NOT_CALLS: &[&str] = &[
+    "coro.", "experimental.gc.", "gcroot", "gcread", "gcwrite", "localescape", "localrecover", "eh.sjlj.", "eh.actions", "seh.",
+    "stackrestore", "call.preallocated.", "init.trampoline", "experimental.widenable.condition", "experimental.patchpoint",
+    "experimental.deoptimize", "va_start", "va_copy", "icall.branch.funnel", "set.rounding", "set.fpenv", "set.fpmode",
+    "reset.fpenv", "reset.fpmode",
+];
+
+/// Whether `name` is the intrinsic `llvm.{base}`, with any overloading suffix.
+pub(super) fn is(name: &str, base: &str) -> bool {
+    name.strip_prefix("llvm.").and_then(|rest| rest.strip_prefix(base)).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+impl Executor<'_, '_> {
+    /// The meaning of an intrinsic; `None` if it is to be taken for an unknown function with its declared attributes.
+    pub(super) fn intrinsic(&mut self, inst: &Inst, call: &Call, name: &str, args: &[Value]) -> Option<Result<Value>> {
+        let t = self.t;
+        let any = |bases: &[&str]| bases.iter().any(|base| is(name, base));
+        let done = |result: Result<()>| Some(result.map(|()| Value::new()));
+        if any(&["memcpy", "memmove", "memset"]) && args.len() == 4 {
+            done(self.transfer(inst, call, name, args))
+        } else if any(&["lifetime.start", "lifetime.end"]) && !args.is_empty() {
+            done(self.lifetime(args[args.len() - 1][0], is(name, "lifetime.start")))
+        } else if any(&["assume"]) {
+            let holds = self.defined(args[0][0], Term::TRUE, "assumes a condition that is").bits;
+            self.undefined_if(t.not(holds), "assumes a condition that is false");
+            done(call.bundles.iter().try_for_each(|bundle| self.assume_bundle(bundle)))
+        } else if any(&["dbg", "donothing", "prefetch", "var.annotation", "codeview.annotation", "pseudoprobe", "fake.use", "va_end"]) {
+            done(Ok(()))
+        } else if any(&["experimental.noalias.scope.decl"]) {
+            if let (Written::Metadata(list), 0) = (&call.args[0].value, self.frame.depth) {
+                self.alias.declare(self.module, list);
+            }
+            done(Ok(()))
+        } else if any(&["trap", "ubsantrap", "debugtrap", "sideeffect"]) {
+            done(self.signal(call, name, args))
+        } else if any(&["experimental.guard"]) {
+            done(self.guard(call, args))
+        } else if any(&["launder.invariant.group", "strip.invariant.group", "threadlocal.address", "ptr.annotation", "annotation"]) {
+            Some(Ok(args[0].clone()))
+        } else if any(&["invariant.start", "invariant.end"]) {
+            let about: Vec<Term> = args.iter().rev().take(2).map(|arg| self.w.first_member(arg[0]).bits).collect();
+            self.claim(t.bool(is(name, "invariant.start")), "`llvm.invariant.start`", &about);
+            Some(self.build_value(&inst.ty, &mut Self::zero_of))
+        } else if any(&["ptrmask"]) {
+            let mut args = args.to_vec();
+            self.w.separate(&mut args);
+            let masked = args[0].iter().zip(&args[1]).map(|(pointer, mask)| {
+                // The mask covers the index bits; any above them stay.
+                let mask_bits = t.not(t.zext_or_trunc(t.not(mask.bits), t.width(pointer.bits)));
+                Scalar { bits: t.and(pointer.bits, mask_bits), ..*pointer }.poison_if(t, mask.poison)
+            });
+            let masked: Value = masked.collect();
+            Some(masked.iter().try_for_each(|pointer| self.expose(pointer.provenance)).map(|()| masked))
+        } else if NOT_CALLS.iter().any(|family| name["llvm.".len()..].starts_with(family)) {
+            Some(Err(Unsupported(format!("the intrinsic `{name}`"))))
+        } else {
+            self.approximate_if(Term::TRUE, format!("the intrinsic `{name}`, which is taken for an unknown function"));
+            None
+        }
+    }
+
+    /// A pointer argument, with the alignment and the aliasing that the call promises for it.
+    pub(super) fn pointer_argument(&mut self, inst: &Inst, call: &Call, args: &[Value], index: usize) -> Result<Pointer> {
+        let Type::Ptr(space) = call.args[index].ty else { return Err(Unsupported("a pointer argument of another type".into())) };
+        let aligns = argument_attributes(call, None, index).into_iter().filter_map(|attrs| attrs.int("align"));
+        Ok(Pointer { align: aligns.max().unwrap_or(1), alias: self.alias_of(inst)?, ..Pointer::new(args[index][0], space) })
+    }
+
+    fn transfer(&mut self, inst: &Inst, call: &Call, name: &str, args: &[Value]) -> Result<()> {
+        if name.contains(".pattern") {
+            return Err(Unsupported(format!("the intrinsic `{name}`")));
+        }
+        let (t, size) = (self.t, self.length(args[2][0]));
+        let last = t.as_u64(args[3][0].bits).ok_or_else(|| Unsupported(format!("`{name}` with a last argument that is no constant")))?;
+        let atomic = name.contains(".element.unordered.atomic");
+        if atomic {
+            self.undefined_if(self.misaligned(size, last), "has a length that is no multiple of its element size");
+        }
+        let mut pointer = |index| {
+            Ok(Pointer { volatile: !atomic && last != 0, atomic, ..self.pointer_argument(inst, call, args, index)? })
+        };
+        let to = pointer(0)?;
+        if is(name, "memset") {
+            return self.fill(to, args[1][0], size);
+        }
+        let from = pointer(1)?;
+        self.copy(to, from, size, is(name, "memmove"))
+    }
+
+    fn lifetime(&mut self, pointer: Scalar, starts: bool) -> Result<()> {
+        let t = self.t;
+        let pointer = self.w.first_member(pointer);
+        let mut elsewhere = t.not(pointer.poison);
+        for (when, local) in self.referents(pointer.provenance)? {
+            let object = &self.out.objects[local];
+            if object.kind == ObjectKind::Stack {
+                let here = t.all([when, t.not(pointer.poison), t.eq(t.zext_or_trunc(pointer.bits, t.width(object.pointer.bits)), object.pointer.bits)]);
+                elsewhere = t.and(elsewhere, t.not(here));
+                if starts && self.region(local).alive != Term::FALSE && self.side == crate::Side::Tgt {
+                    // Older LLVMs left a live object as it was.
+                    self.approximate_if(t.and(here, self.region(local).alive), "`llvm.lifetime.start` on an object that is alive");
+                }
+                self.set_lifetime(local, here, starts);
+            }
+        }
+        self.claim(elsewhere, "a lifetime marker on what is not a stack object", &[pointer.bits]);
+        Ok(())
+    }
+
+    /// <https://llvm.org/docs/LangRef.html#assume-operand-bundles>
+    fn assume_bundle(&mut self, bundle: &Bundle) -> Result<()> {
+        let t = self.t;
+        let mut operands = Vec::new();
+        if !matches!(&*bundle.tag, "ignore" | "cold") {
+            for operand in &bundle.operands {
+                for scalar in self.operand(operand)? {
+                    operands.push(self.defined(scalar, Term::TRUE, "assumes something of a value that is"));
+                }
+            }
+        }
+        let space = bundle.operands.first().and_then(|first| if let Type::Ptr(space) = first.ty { Some(space) } else { None });
+        match (&*bundle.tag, &operands[..], space) {
+            ("ignore" | "cold" | "noundef", _, _) => {}
+            ("nonnull", [pointer], Some(_)) => self.undefined_if(t.is_zero(pointer.bits), "assumes that a null pointer is not"),
+            ("align", [pointer, align, offset @ ..], Some(_)) => {
+                let width = t.width(pointer.bits);
+                let offset = offset.first().map_or(t.zero(width), |offset| t.sext_or_trunc(offset.bits, width));
+                let (address, align) = (t.sub(pointer.bits, offset), t.zext_or_trunc(align.bits, width));
+                let mask = t.sub(align, t.one(width));
+                let power = t.and(t.is_zero(t.and(align, mask)), t.not(t.is_zero(align)));
+                self.undefined_if(t.not(t.is_zero(t.ite(power, t.and(address, mask), address))), "assumes an alignment that does not hold");
+                self.expose(pointer.provenance)?;
+            }
+            (tag @ ("dereferenceable" | "dereferenceable_or_null"), [pointer, size], Some(space)) => {
+                let when = if tag == "dereferenceable" { Term::TRUE } else { t.not(t.is_zero(pointer.bits)) };
+                let size = self.length(*size);
+                self.require_dereferenceable(*pointer, space, size, when)?;
+            }
+            ("separate_storage", [a, b], Some(_)) => {
+                let ((low, high), (other_low, other_high)) = (self.bounds(a.provenance)?, self.bounds(b.provenance)?);
+                self.undefined_if(t.and(t.ult(low, other_high), t.ult(other_low, high)), "assumes that one allocation is two");
+            }
+            (tag, _, _) => return Err(Unsupported(format!("the assumption `\"{tag}\"`"))),
+        }
+        Ok(())
+    }
+
+    /// An event that sees no memory. The traps do not return.
+    fn signal(&mut self, call: &Call, name: &str, args: &[Value]) -> Result<()> {
+        let mut operands = Vec::new();
+        for (operand, value) in call.args.iter().zip(args) {
+            operands.extend(self.value_operands("its argument", &operand.ty, value)?);
+        }
+        self.emit(EventKind::Volatile, format!("call of `{name}`"), operands, Vec::new(), Term::TRUE);
+        if is(name, "trap") || is(name, "ubsantrap") {
+            self.stall(Term::TRUE, "traps", true);
+            self.narrow(Term::FALSE);
+        }
+        Ok(())
+    }
+
+    /// Where its condition is false, the runtime takes over with the `deopt` state and all of memory.
+    fn guard(&mut self, call: &Call, args: &[Value]) -> Result<()> {
+        let t = self.t;
+        let fails = t.not(self.defined(args[0][0], Term::TRUE, "guards on").bits);
+        let mut operands = Vec::new();
+        for operand in call.args.iter().skip(1).chain(call.bundles.iter().flat_map(|bundle| &bundle.operands)) {
+            let value = self.operand(operand)?;
+            self.publish(&value, fails)?;
+            operands.extend(self.value_operands("its state", &operand.ty, &value)?);
+        }
+        let seen = |object| self.view(object, self.region(object).escaped, Extent::All);
+        let sees = self.present().into_iter().filter_map(seen).collect();
+        let shape = format!("deoptimisation with {:?}", operands.iter().map(|operand| operand.ty.to_string()).collect::<Vec<_>>());
+        // A guard may also fail when its condition is true, which is what lets LLVM widen one.
+        self.approximate_if(fails, "a guard that fails");
+        let going_on = self.narrowed(self.state.clone(), t.not(fails));
+        self.narrow(fails);
+        self.emit(EventKind::Volatile, shape, operands, sees, Term::TRUE);
+        let clock = self.state.clock;
+        self.out.stalls.extend(self.here(Term::TRUE, "deoptimises").map(|stalls| crate::Stall { stalls, clock, in_event: true }));
+        self.state = going_on;
+        Ok(())
+    }
+}

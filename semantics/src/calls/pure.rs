@@ -1,0 +1,109 @@
+//! Calls that are not events: those that write nothing, or only their arguments' memory before they return.
+//!
+//! Such a call is a function of its arguments and of the memory that it may read. Each gets a *token* that selects its
+//! answers, and two calls whose inputs agree have the same token. Whether two memories agree is asked at a probe of
+//! their own: if they differ anywhere, the probe can be there.
+
+use tv_parser::ir::Name;
+use tv_term::{Bias, Term};
+
+use super::Callee;
+use super::effects::{Effects, may};
+use crate::behaviour::View;
+use crate::exec::{CLOCK_BITS, Executor};
+use crate::memory::provenance;
+use crate::pair::Side;
+use crate::value::{Scalar, Value};
+use crate::world::{World, mark, stable_hash};
+
+#[derive(Clone)]
+pub(crate) struct PureCall {
+    side: Side,
+    name: String,
+    callee: Option<Name>,
+    shape: String,
+    inputs: Value,
+    sees: Vec<View>,
+    token: Term,
+}
+
+impl World<'_> {
+    /// Whether the inputs of `second` refine those of `first`.
+    fn inputs_refine(&mut self, first: &PureCall, second: &PureCall) -> Term {
+        let t = self.t;
+        let differs = |a: Scalar, b: Scalar, is_byte| provenance::difference(t, a, b, is_byte).any;
+        let mut refine = t.not(t.any(first.inputs.iter().zip(&second.inputs).map(|(&a, &b)| differs(a, b, false))));
+        if refine != Term::FALSE {
+            for seen in self.compare_views(&first.sees, &second.sees, &format!("{}/{}", first.name, second.name)) {
+                let [a, b] = seen.bytes.map(|byte| self.first_member(byte));
+                // Undef in the first is refined by any byte that is not poison.
+                let open = t.and(t.bool(a != seen.bytes[0] && t.is_const(a.bits)), t.not(b.poison));
+                refine = t.and(refine, t.implies(seen.seen, t.and(t.not(seen.missing), t.or(open, t.not(differs(a, b, true))))));
+            }
+        }
+        refine
+    }
+}
+
+impl Executor<'_, '_> {
+    /// Gives the key to the answers of a call that is no event.
+    pub(super) fn pure_call(&mut self, shape: String, callee: Callee, effects: &Effects, mut inputs: Value, sees: Vec<View>) -> Term {
+        let t = self.t;
+        inputs = self.independent(inputs);
+        self.fix_undef(&mut inputs);
+        let name = format!("token.{:?}.{}", self.side, self.site());
+        let callee = callee.function.map(|function| function.name.clone());
+        let alike = |other: &&PureCall| {
+            other.shape == shape && other.inputs.len() == inputs.len() && (other.callee == callee || other.callee.is_none() || callee.is_none())
+        };
+        let earlier: Vec<PureCall> = self.w.pure_calls.iter().filter(alike).cloned().collect();
+        let identical = earlier.iter().find(|other| other.inputs == inputs && other.sees == sees);
+        let default = t.int(CLOCK_BITS - 1, stable_hash(&name) >> 32);
+        let number = match identical {
+            Some(other) => t.trunc(other.token, CLOCK_BITS - 1),
+            // The source's token follows from its choices, so like a probe it is chosen after them.
+            None => {
+                let marks = if self.side == Side::Src { mark::PROBE } else { 0 };
+                t.xor(self.w.marked_input(&name, &[], CLOCK_BITS - 1, Bias::Zero, marks), default)
+            }
+        };
+        let token = t.concat(Term::TRUE, number);
+        let this = PureCall { side: self.side, name: name.clone(), callee, shape, inputs, sees, token };
+        if identical.is_some() {
+            self.w.aliases.push((name, t.xor(number, default)));
+        } else {
+            self.relate(&this, &earlier);
+        }
+        let undefined = self.w.flag("undefined", &[token]);
+        if effects.allows(may::UNDEFINED) {
+            self.undefined_if(undefined, "calls a function that may be undefined on these inputs");
+        }
+        let source = self.pair.source_effects.get(&this.callee).filter(|_| self.side == Side::Tgt && self.frame.depth == 0);
+        if source.is_some_and(|source| effects.promises_more_than(source)) {
+            self.undefined_if(self.w.flag("misbehaves", &[token]), "has attributes that its callee need not keep");
+        }
+        if identical.is_none() {
+            self.w.pure_calls.push(this);
+        }
+        token
+    }
+
+    fn relate(&mut self, this: &PureCall, earlier: &[PureCall]) {
+        let t = self.t;
+        let mut unmatched = Term::TRUE;
+        for other in earlier {
+            let refined = self.w.inputs_refine(this, other);
+            let agree = match other.side == this.side {
+                true if refined == Term::FALSE => continue,
+                true => t.and(refined, self.w.inputs_refine(other, this)),
+                // The source's call may answer as the first of the target's that refines it.
+                false => {
+                    let first = t.and(unmatched, refined);
+                    unmatched = t.and(unmatched, t.not(refined));
+                    first
+                }
+            };
+            self.w.assume(t.implies(agree, t.eq(this.token, other.token)));
+        }
+    }
+}

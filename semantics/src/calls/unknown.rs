@@ -1,0 +1,189 @@
+//! Calls to functions whose bodies are not used.
+//!
+//! The callee sees its arguments and the memory that it may read, and answers with a result, new contents for the
+//! memory that it may write, and whether it returns. A call with effects is an event, and its answers are functions of
+//! its place among the events. For the others see [`super::pure`].
+
+use std::fmt::Write;
+
+use itertools::Itertools;
+use tv_parser::ir::{AttributeArg, Call, Inst, Type, Value as Written};
+use tv_term::{Bias, Term};
+
+use super::attributes::CONVENTION;
+use super::effects::{Effects, arg, may};
+use super::{Callee, argument_attribute, argument_attributes, attribute};
+use crate::behaviour::{EventKind, EventOperand, Extent, ObjectKind, View};
+use crate::exec::Executor;
+use crate::exec::state::Edge;
+use crate::memory::allocator::returns_noalias;
+use crate::memory::{Change, Given, Node, Pointer, Use, provenance};
+use crate::pair::Side;
+use crate::step::Result;
+use crate::value::{Scalar, Value};
+
+impl<'t> Executor<'_, 't> {
+    pub(super) fn unknown_call(&mut self, inst: &Inst, call: &Call, callee: Callee<'t>, args: &[Value]) -> Result<Value> {
+        let t = self.t;
+        let (effects, is_event) = self.effects_of(call, callee);
+        let mut operands = self.call_operands(call, callee, &effects, args)?;
+        let passed = self.pass(call, callee, &effects, args)?;
+        let reach = self.reach(&effects, &passed)?;
+        let reads = self.footprint(&effects, &passed, may::READ_OTHER, arg::READ)?;
+        let writes = self.footprint(&effects, &passed, may::WRITE_OTHER, arg::WRITE)?;
+        let mut sees: Vec<View> = reach.iter().filter_map(|one| self.view(one.object, one.read, Extent::All)).collect();
+        if reads.as_ref().is_none_or(|ranges| !ranges.is_empty()) {
+            sees.extend(self.view(0, Term::TRUE, reads.clone().map_or(Extent::All, Extent::Ranges)));
+        }
+        let shape = self.call_shape(call, callee);
+        let key = if is_event {
+            let name = callee.function.map(|function| function.name.clone());
+            let kind = EventKind::Call { callee: name, effects: effects.clone(), site: Effects::of_call(call, None) };
+            let key = self.emit(kind, shape, operands, sees, Term::TRUE);
+            if effects.allows(may::WRITE_HIDDEN) {
+                self.state.hidden = self.state.clock;
+            }
+            key
+        } else {
+            let mut inputs: Value = operands.drain(..).map(|operand| operand.value).collect();
+            inputs.extend(effects.allows(may::READ_HIDDEN).then_some(Scalar::new(self.state.hidden)));
+            self.pure_call(shape, callee, &effects, inputs, sees)
+        };
+        self.check_own_promises(&effects, &passed, &writes, key, is_event)?;
+        self.write_back(&effects, &reach, (&reads, writes), key);
+        self.may_free(&effects, &passed, &reach, key);
+        self.end_call(&effects, key);
+        if returns_noalias(call, callee.function) && matches!(inst.ty, Type::Ptr(_)) && inst.result.is_some() {
+            return self.fresh_result(inst, key);
+        }
+        let mut known = self.known_pointers().to_vec();
+        for one in passed.iter().filter(|one| one.allowed & arg::RETURN != 0) {
+            for (when, object) in self.referents(one.pointer.provenance)? {
+                known.push(self.known(object, t.and(when, t.not(self.region(object).escaped))));
+            }
+        }
+        known.retain(|known| known.when != Term::FALSE);
+        self.answer("result", key, &inst.ty, &known)
+    }
+
+    /// All that the call may do, and whether it is an event.
+    fn effects_of(&mut self, call: &Call, callee: Callee) -> (Effects, bool) {
+        let mut effects = Effects::of_call(call, callee.function);
+        let name = callee.function.map(|function| function.name.clone());
+        let inherited = self.pair.source_effects.get(&name).filter(|_| self.side == Side::Tgt && self.frame.depth == 0);
+        inherited.into_iter().for_each(|source| effects.meet(source));
+        let synchronises = name.is_some_and(|name| self.w.setup.sync_fns.iter().any(|one| **one == *name));
+        if synchronises {
+            effects.synchronise();
+        }
+        let side_effect = matches!(&call.callee.value, Written::Asm(asm) if asm.keywords.iter().any(|word| &**word == "sideeffect"));
+        // A call that only fills in its arguments' memory, and then returns, is a function too.
+        let is_event = effects.allows(may::WRITE_OTHER | may::WRITE_HIDDEN)
+            || (effects.any_arg(arg::WRITE) || effects.allows(may::WRITE_ERRNO)) && !self.surely_returns(&effects, callee)
+            || side_effect
+            || attribute(call, callee.function, "convergent").is_some();
+        (effects, is_event)
+    }
+
+    fn surely_returns(&self, effects: &Effects, callee: Callee) -> bool {
+        let source = self.pair.source_effects.get(&callee.function.map(|function| function.name.clone()));
+        !source.unwrap_or(effects).allows(may::STALL | may::UNWIND)
+    }
+
+    /// What the text fixes about a call, apart from its callee.
+    fn call_shape(&self, call: &Call, callee: Callee) -> String {
+        let mut shape = format!("call {} {}", call.convention.as_deref().unwrap_or(""), call.ty.ret);
+        for (index, operand) in call.args.iter().enumerate() {
+            let _ = write!(shape, ", {}", operand.ty);
+            let sets = argument_attributes(call, callee.function, index);
+            for name in CONVENTION.iter().filter(|name| sets.iter().any(|attrs| attrs.has(name))) {
+                let _ = write!(shape, " {name}");
+            }
+            if let Written::Metadata(node) = &operand.value {
+                let _ = write!(shape, " {}", self.describe(node, 3));
+            }
+        }
+        for bundle in &call.bundles {
+            let _ = write!(shape, " [{:?} {}]", bundle.tag, bundle.operands.iter().map(|operand| &operand.ty).join(", "));
+        }
+        match (&call.callee.value, callee.address) {
+            (Written::Asm(asm), _) => drop(write!(shape, " {asm:?}")),
+            (Written::Global(name), None) => drop(write!(shape, " {name}")),
+            _ => {}
+        }
+        shape
+    }
+
+    fn call_operands(&mut self, call: &Call, callee: Callee, effects: &Effects, args: &[Value]) -> Result<Vec<EventOperand>> {
+        let mut operands = Vec::new();
+        if let Some(address) = callee.address {
+            let value = Scalar { provenance: provenance::none(self.t), ..address };
+            operands.push(EventOperand { name: "its callee".into(), ty: call.callee.ty.clone(), value, uncaptured: false });
+        }
+        let bundled = call.bundles.iter().flat_map(|bundle| &bundle.operands);
+        for (index, operand) in call.args.iter().chain(bundled).enumerate() {
+            let value = match args.get(index) {
+                Some(value) => value.clone(),
+                None => self.operand(operand)?,
+            };
+            let name = format!("argument {}", index + 1);
+            if let (Some(AttributeArg::Type(ty)), &Type::Ptr(space)) = (argument_attribute(call, callee.function, index, "byval"), &operand.ty) {
+                let size = self.size_term(ty);
+                let from = self.access(Pointer::new(value[0], space), size, Use::Read, Term::TRUE)?;
+                operands.push(self.bytes_operand(format!("the memory behind {name}"), from, size)?);
+                for (when, holder) in self.referents(from.value.provenance)? {
+                    self.escape_contents(holder, when);
+                }
+                continue;
+            }
+            let uncaptured = index < args.len() && effects.arg(index) & arg::KEEP == 0;
+            for (ty, value) in self.leaf_types(&operand.ty)?.into_iter().zip(value) {
+                operands.push(EventOperand { name: name.clone().into(), ty, value, uncaptured });
+            }
+        }
+        Ok(operands)
+    }
+
+    /// The call returns, unwinds or does neither, as the environment says.
+    fn end_call(&mut self, effects: &Effects, key: Term) {
+        let t = self.t;
+        let is_event = self.out.events.last().is_some_and(|event| event.at.step == self.at.step);
+        let (stalls, throws) = (self.w.flag("stalls", &[key]), self.w.flag("throws", &[key]));
+        if !effects.allows(may::STALL) {
+            self.undefined_if(stalls, "does not return in spite of `willreturn`");
+        } else {
+            self.stall(stalls, "does not return", is_event);
+            self.narrow(t.not(stalls));
+        }
+        if !effects.allows(may::UNWIND) {
+            self.undefined_if(throws, "unwinds in spite of `nounwind`");
+        } else {
+            let exception = Scalar::new(self.w.outside_address("exception", &[key], self.pair.address_bits(), 0x100));
+            let state = self.narrowed(self.state.clone(), throws);
+            if state.guard != Term::FALSE {
+                self.thrown.push(Edge { state, values: vec![Value::from_elem(exception, 1)] });
+            }
+            self.narrow(t.not(throws));
+        }
+        if !effects.allows(may::RETURN) {
+            self.undefined_if(Term::TRUE, "returns in spite of `noreturn`");
+            self.narrow(Term::FALSE);
+        }
+    }
+
+    /// A `noalias` result: null, or a new allocation whose size and contents are the callee's to say.
+    fn fresh_result(&mut self, inst: &Inst, key: Term) -> Result<Value> {
+        let (t, width) = (self.t, self.pair.address_bits());
+        let (Some(site), &Type::Ptr(space)) = (inst.result, &inst.ty) else { unreachable!("checked by the caller") };
+        let size = t.xor(self.w.input("result.size", &[key], width - 1, Bias::Zero), t.int(width - 1, 1 << (width / 4)));
+        let local = self.new_local(site, ObjectKind::Heap, space, t.zext(size, width), 1, Node::POISON)?;
+        let (pointer, base) = (self.out.objects[local].pointer, self.out.objects[local].base);
+        let given = Given { key: Some(key), base: Some(base), known: self.known_pointers() };
+        self.change(local, Term::TRUE, Change::Havoc { given, within: None, partly: false });
+        self.out.objects[local].placed_by_callee = true;
+        let null = self.w.flag("result.null", &[key]);
+        self.update(local, |region| region.alive = t.not(null));
+        let result = Scalar::select(t, null, self.zero_of(&inst.ty)?, pointer);
+        Ok(Value::from_elem(result.poison_if(t, self.w.flag(&format!("result.0:{width}.poison"), &[key])), 1))
+    }
+}

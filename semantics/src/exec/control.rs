@@ -1,0 +1,219 @@
+//! Blocks, phis and terminators.
+
+use std::mem::take;
+
+use itertools::Itertools;
+use tv_parser::ir::{BlockId, Clause, Inst, Op, Operand, Type};
+use tv_term::{Bias, Term};
+
+use super::Executor;
+use super::plan::Item;
+use super::state::{Edge, State};
+use crate::behaviour::Traced;
+use crate::ops;
+use crate::step::{Result, Unsupported};
+use crate::value::{Scalar, Value};
+
+/// How many computed values are kept as candidates for the source's choices.
+const MAX_COMPUTED: usize = 4096;
+
+impl<'t> Executor<'_, 't> {
+    /// Runs the current frame from its entry, in the current state.
+    pub(crate) fn run_body(&mut self) -> Result<()> {
+        let plan = self.frame.plan.clone();
+        self.frame.incoming[0].push(Edge { state: self.state.clone(), values: Vec::new() });
+        self.run_items(&plan.order)
+    }
+
+    pub(super) fn run_items(&mut self, items: &[Item]) -> Result<()> {
+        items.iter().try_for_each(|&item| match item {
+            Item::Block(block) => self.run_block(block),
+            Item::Loop(index) => self.run_loop(index),
+        })
+    }
+
+    fn run_block(&mut self, block: BlockId) -> Result<()> {
+        let edges = take(&mut self.frame.incoming[block.0 as usize]);
+        let Some(Edge { state, values }) = self.merge(edges) else { return Ok(()) };
+        self.state = state;
+        let plan = self.frame.plan.clone();
+        let mut carried = values.into_iter();
+        for (index, &inst) in plan.blocks[block.0 as usize].iter().enumerate() {
+            if self.state.guard == Term::FALSE {
+                break;
+            }
+            self.begin(inst, block, index)?;
+            let (guard, at) = (self.state.guard, self.at);
+            let value = match &inst.op {
+                Op::Phi { flags, .. } => ops::fast_math(self, *flags, &inst.ty, carried.next().unwrap_or_default())?,
+                op if op.is_terminator() => {
+                    self.record(inst, block, guard, Value::new());
+                    return self.terminate(inst, block);
+                }
+                Op::LandingPad { clauses, .. } => self.landing_pad(&inst.ty, clauses, carried.next())?,
+                _ => self.instruction(inst)?,
+            };
+            self.at = at;
+            self.record(inst, block, guard, value);
+            let thrown = take(&mut self.thrown);
+            self.frame.unwinds.extend(thrown.into_iter().map(|edge| (edge, at)));
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, inst: &Inst, block: BlockId, index: usize) -> Result<()> {
+        if self.w.tick() {
+            return Err(Unsupported(String::new()));
+        }
+        self.steps += 1;
+        self.at = crate::At { span: inst.span, step: self.steps };
+        self.frame.position = (block.0, index);
+        self.names = 0;
+        self.check_metadata(inst)
+    }
+
+    /// Gives the instruction's register its value.
+    fn record(&mut self, inst: &Inst, block: BlockId, guard: Term, mut value: Value) {
+        if self.w.has_undef(&value) {
+            for scalar in &mut value {
+                if let Some(opaque) = self.w.contain(*scalar) {
+                    self.approximate_if(Term::TRUE, "a value that depends on many uses of undef");
+                    *scalar = opaque;
+                }
+            }
+        }
+        if self.out.computed.len() < MAX_COMPUTED {
+            self.out.computed.extend(value.iter().map(|scalar| scalar.bits));
+        }
+        if self.w.setup.trace {
+            let function = self.frame.plan.function;
+            let operands = inst.op.operands().into_iter().filter_map(Operand::as_local);
+            self.out.trace.push(Traced {
+                guard,
+                at: self.at,
+                opcode: inst.op.opcode().to_owned(),
+                block: function.block(block).name.clone(),
+                name: inst.result.map(|result| function.values[result.0 as usize].clone()),
+                ty: inst.ty.clone(),
+                value: value.clone(),
+                operands: operands.filter_map(|operand| self.frame.steps[operand.0 as usize]).collect(),
+                poison: take(&mut self.poison_reasons),
+            });
+        }
+        if let Some(result) = inst.result {
+            self.frame.values[result.0 as usize] = value;
+            self.frame.steps[result.0 as usize] = Some(self.at.step);
+        }
+    }
+
+    fn terminate(&mut self, inst: &'t Inst, block: BlockId) -> Result<()> {
+        let t = self.t;
+        match &inst.op {
+            Op::Br(to) => self.branch(block, vec![(*to, Term::TRUE)]),
+            Op::CondBr { condition, then, otherwise } => {
+                let condition = self.operand(condition)?[0];
+                let taken = self.defined(condition, Term::TRUE, "branches on").bits;
+                self.branch(block, vec![(*then, taken), (*otherwise, t.not(taken))])
+            }
+            Op::Switch { value, default, cases } => {
+                let value = self.operand(value)?[0];
+                let value = self.defined(value, Term::TRUE, "switches on").bits;
+                let mut targets = Vec::new();
+                for (case, to) in cases {
+                    targets.push((*to, t.eq(value, self.operand(case)?[0].bits)));
+                }
+                targets.push((*default, t.not(t.any(targets.iter().map(|target| target.1)))));
+                self.branch(block, targets)
+            }
+            Op::Ret(operand) => {
+                let value = operand.as_ref().map(|operand| self.operand(operand)).transpose()?.unwrap_or_default();
+                let value = self.returning(value)?;
+                self.frame.returns.push((Edge { state: self.state.clone(), values: vec![value] }, self.at));
+                Ok(())
+            }
+            Op::Invoke { call, normal, unwind } => {
+                let (guard, at) = (self.state.guard, self.at);
+                let value = self.call(inst, call)?;
+                self.at = at;
+                self.out.trace.retain(|traced| traced.at.step != at.step);
+                self.record(inst, block, guard, value);
+                for Edge { state, values } in take(&mut self.thrown) {
+                    self.send(block, *unwind, state, values)?;
+                }
+                self.branch(block, vec![(*normal, Term::TRUE)])
+            }
+            Op::Resume(operand) => {
+                let exception = match self.operand(operand)?.first() {
+                    Some(first) => Scalar::new(t.zext_or_trunc(first.bits, self.pair.address_bits())).poison_if(t, first.poison),
+                    None => return Err(Unsupported("`resume` of an empty value".into())),
+                };
+                let edge = Edge { state: self.state.clone(), values: vec![Value::from_elem(exception, 1)] };
+                self.frame.unwinds.push((edge, self.at));
+                Ok(())
+            }
+            Op::Unreachable => {
+                self.undefined_if(Term::TRUE, "is reached");
+                Ok(())
+            }
+            op => Err(Unsupported(format!("the `{}` instruction", op.opcode()))),
+        }
+    }
+
+    /// Leaves `from` for each target where its condition holds.
+    fn branch(&mut self, from: BlockId, mut targets: Vec<(BlockId, Term)>) -> Result<()> {
+        targets.retain(|&(_, condition)| condition != Term::FALSE);
+        targets.sort_by_key(|&(to, _)| to);
+        for (to, conditions) in &targets.into_iter().chunk_by(|&(to, _)| to) {
+            let condition = self.t.any(conditions.map(|(_, condition)| condition));
+            let state = self.narrowed(self.state.clone(), condition);
+            self.send(from, to, state, Vec::new())?;
+        }
+        Ok(())
+    }
+
+    /// Puts a state on the edge from `from` to `to`, with the values of the phis there and then `extra`.
+    fn send(&mut self, from: BlockId, to: BlockId, state: State, extra: Vec<Value>) -> Result<()> {
+        if state.guard == Term::FALSE {
+            return Ok(());
+        }
+        let plan = self.frame.plan.clone();
+        let mut values = Vec::new();
+        for phi in plan.phis(to) {
+            let Op::Phi { incoming, .. } = &phi.op else { continue };
+            let (operand, _) = incoming.iter().find(|(_, block)| *block == from).expect("verified phis are complete");
+            values.push(self.operand(operand)?);
+        }
+        values.extend(extra);
+        self.frame.incoming[to.0 as usize].push(Edge { state, values });
+        Ok(())
+    }
+
+    /// The first field is the exception; the others are what the personality function makes of it and the clauses.
+    fn landing_pad(&mut self, ty: &Type, clauses: &[Clause], exception: Option<Value>) -> Result<Value> {
+        let t = self.t;
+        let exception = exception.ok_or_else(|| Unsupported("a landing pad without an exception".into()))?[0];
+        let function = self.frame.plan.function;
+        let clauses = clauses.iter().map(|clause| match clause {
+            Clause::Catch(operand) => format!("catch {}", function.display_operand(operand)),
+            Clause::Filter(operand) => format!("filter {}", function.display_operand(operand)),
+        });
+        let clauses = clauses.collect_vec().join(" ");
+        if !clauses.is_empty() {
+            self.claim(Term::TRUE, format!("the landing pad's clauses `{clauses}`"), &[]);
+        }
+        let mut field = 0;
+        self.build_value(ty, &mut |x, leaf| {
+            field += 1;
+            let width = x.width_of(leaf)?;
+            let bits = match field {
+                1 => t.zext_or_trunc(exception.bits, width),
+                _ => x.w.input(&format!("selector.{field}:{width} {clauses}"), &[exception.bits], width, Bias::Small),
+            };
+            let provenance = match leaf {
+                Type::Ptr(_) => x.w.outside_provenance("exception.block", &[exception.bits]),
+                _ => Term::FALSE,
+            };
+            Ok(Scalar { bits, poison: exception.poison, provenance })
+        })
+    }
+}

@@ -1,0 +1,130 @@
+//! Loops, by unrolling.
+//!
+//! A trip counts towards the bound only if some run may leave the loop during it; the others spend fuel. A run that
+//! is still in the loop at the bound is *cut*, unless its state provably repeats, in which case it never ends.
+
+use std::mem::take;
+
+use itertools::Itertools;
+use tv_term::Term;
+
+use super::Executor;
+use super::plan::Loop;
+use super::state::{Edge, select};
+use crate::behaviour::Stall;
+use crate::pair::Side;
+use crate::step::Result;
+use crate::value::Value;
+
+impl Executor<'_, '_> {
+    pub(super) fn run_loop(&mut self, index: usize) -> Result<()> {
+        let t = self.t;
+        let plan = self.frame.plan.clone();
+        let this = &plan.loops[index];
+        let header = this.header.0 as usize;
+        if this.reducible && self.frame.incoming[header].is_empty() {
+            return Ok(());
+        }
+        // For each trip that may be the last: its live-out values, and the condition for going round again.
+        let mut last_trips: Vec<(Vec<Value>, Term)> = Vec::new();
+        let mut counted = 0;
+        self.frame.trips.push(0);
+        let entering = take(&mut self.frame.incoming[header]);
+        let mut start = self.merge(entering);
+        loop {
+            let before = (self.steps, self.choices, self.waiting_outside(this));
+            self.frame.incoming[header].extend(start.clone());
+            self.run_items(&this.body)?;
+            let back = take(&mut self.frame.incoming[header]);
+            let mut back = self.merge(back);
+            if self.waiting_outside(this) != before.2 {
+                counted += 1;
+                let again = match (&start, &back) {
+                    (_, None) => Term::FALSE,
+                    (Some(start), Some(back)) if this.reducible => self.paths.since(t, start.state.path, back.state.path),
+                    (_, Some(back)) => back.state.guard,
+                };
+                let values = this.live_out.iter().map(|value| self.frame.values[value.0 as usize].clone());
+                last_trips.push((values.collect(), again));
+            } else {
+                self.fuel -= i64::from(self.steps - before.0);
+            }
+            let trip = self.frame.trips.last().copied().unwrap_or(0);
+            let unroll = self.w.setup.unroll;
+            let at_bound = counted > unroll || (self.fuel < 0 && trip >= unroll);
+            // A choice lets the source do otherwise on a later trip.
+            let may_repeat = self.side == Side::Tgt || self.choices == before.1;
+            if let (Some(start), Some(edge), true) = (&start, &back, may_repeat) {
+                let repeats = self.repeats(this, start, edge);
+                if at_bound || repeats == Term::TRUE {
+                    back = back.and_then(|edge| self.never_ends(this, edge, repeats));
+                }
+            }
+            match back {
+                None => break,
+                Some(edge) if at_bound => {
+                    self.state = edge.state;
+                    self.at.span = plan.terminator(this.latches[0]).span;
+                    self.out.cuts.extend(self.here(Term::TRUE, "loop"));
+                    break;
+                }
+                Some(edge) => start = Some(edge),
+            }
+            *self.frame.trips.last_mut().expect("pushed above") += 1;
+        }
+        self.frame.trips.pop();
+        for (position, value) in this.live_out.iter().enumerate() {
+            self.frame.values[value.0 as usize] = (last_trips.iter().rev())
+                .fold(Value::new(), |later, (values, again)| select(t, *again, &later, &values[position]));
+        }
+        Ok(())
+    }
+
+    /// How many edges wait at the blocks that the loop exits to.
+    fn waiting_outside(&self, this: &Loop) -> usize {
+        this.exits.iter().map(|exit| self.frame.incoming[exit.0 as usize].len()).sum()
+    }
+
+    /// Whether the next trip must go exactly as the last one did.
+    fn repeats(&mut self, this: &Loop, start: &Edge, back: &Edge) -> Term {
+        let t = self.t;
+        let (before, after) = (&start.state, &back.state);
+        let same_memory = before.regions == after.regions || !this.steered_by_memory;
+        if !same_memory || before.frees != after.frees || before.regions.len() != after.regions.len() {
+            return Term::FALSE;
+        }
+        let plan = self.frame.plan.clone();
+        let phis = plan.phis(this.header).zip(start.values.iter().zip(&back.values));
+        let steering = phis.filter(|(phi, _)| phi.result.is_some_and(|result| this.steering.contains(&result)));
+        let scalars = steering.flat_map(|(_, (a, b))| a.iter().zip(b)).collect_vec();
+        let mut same = t.eq(before.clock, after.clock);
+        for (&a, &b) in scalars {
+            let (a, b) = (self.w.first_member(a), self.w.first_member(b));
+            same = t.all(a.terms().into_iter().zip(b.terms()).map(|(x, y)| t.eq(x, y)).chain([same]));
+        }
+        same
+    }
+
+    /// Ends the runs in which the loop repeats for ever, and gives the others.
+    fn never_ends(&mut self, this: &Loop, edge: Edge, repeats: Term) -> Option<Edge> {
+        let plan = self.frame.plan.clone();
+        self.state = edge.state;
+        self.at.span = plan.terminator(this.latches[0]).span;
+        if this.must_progress(&plan, self.module) {
+            self.undefined_if(repeats, "loops for ever without effects, but must make progress");
+        } else {
+            self.stall(repeats, "loops for ever", false);
+        }
+        self.narrow(self.t.not(repeats));
+        (self.state.guard != Term::FALSE).then(|| Edge { state: self.state.clone(), values: edge.values })
+    }
+
+    /// Notes that the run never ends where `condition` holds.
+    pub(crate) fn stall(&mut self, condition: Term, reason: &'static str, in_event: bool) {
+        if self.pair.unit(self.side).function.attrs.has("willreturn") {
+            self.undefined_if(condition, "does not return, but the function is `willreturn`");
+        }
+        let clock = self.state.clock;
+        self.out.stalls.extend(self.here(condition, reason).map(|stalls| Stall { stalls, clock, in_event }));
+    }
+}

@@ -1,0 +1,248 @@
+//! Atomic accesses and fences.
+//!
+//! With permission an atomic load returns what is there; without, the environment answers. On memory that no other
+//! thread can reach, atomics are plain accesses. An `unordered` access is no event.
+
+use tv_parser::ir::{Access, Atomic, BinaryOp, Call, Flags, Inst, Op, Operand, Ordering, Type};
+use tv_term::Term;
+
+use super::access::{Pointer, Use};
+use super::{Change, Given, Happening};
+use crate::behaviour::{EventKind, EventOperand, Extent};
+use crate::calls::effects::may;
+use crate::exec::Executor;
+use crate::exec::state::select;
+use crate::ops;
+use crate::step::{Choice, Result, Step, Unsupported};
+use crate::value::{Scalar, Value};
+
+fn acquires(ordering: Ordering) -> bool {
+    matches!(ordering, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst)
+}
+
+fn releases(ordering: Ordering) -> bool {
+    matches!(ordering, Ordering::Release | Ordering::AcqRel | Ordering::SeqCst)
+}
+
+impl Executor<'_, '_> {
+    /// Bytes that had no permission may gain it, with new contents.
+    pub(crate) fn acquire(&mut self, key: Term, when: Term) {
+        let (before, known) = (self.state.sync, self.known_pointers());
+        for object in self.present() {
+            let (info, escaped) = (&self.out.objects[object], self.region(object).escaped);
+            if info.has_bytes() {
+                let given = Given { key: Some(key), base: info.is_local().then_some(info.base), known: known.clone() };
+                self.change(object, self.t.and(when, escaped), Change::Acquire(given, before));
+            }
+        }
+        self.state.sync = self.w.happened(before, when, Happening::Acquire(key));
+    }
+
+    /// An atomic event that releases where `release` holds: the environment sees the bytes whose permission it lowers.
+    fn atomic_event(&mut self, what: String, atomic: &Atomic, operands: Vec<EventOperand>, when: Term, release: Term) -> Term {
+        let t = self.t;
+        if atomic.ordering != Ordering::Monotonic && !self.own_effects.allows(may::SYNC) {
+            self.claim(when, "an ordered atomic operation in a `nosync` function", &[]);
+        }
+        let (before, release) = (self.state.sync, t.and(when, release));
+        self.state.sync = self.w.happened(before, release, Happening::Release(self.state.clock));
+        let extent = Extent::Released(before, self.state.sync);
+        let seen = |object| self.view(object, t.and(release, self.region(object).escaped), extent.clone());
+        let sees = self.present().into_iter().filter_map(seen).collect();
+        self.emit(EventKind::Atomic(atomic.clone()), what, operands, sees, when)
+    }
+
+    /// Whether another thread may be writing the location.
+    fn is_contended(&mut self, pointer: Pointer) -> Result<Term> {
+        let shared = self.is_shared(pointer.value.provenance)?;
+        if shared == Term::FALSE {
+            return Ok(shared);
+        }
+        let history = self.permissions_of(pointer.value.provenance);
+        let address = self.w.flat(pointer.space, pointer.value.bits);
+        Ok(self.t.and(shared, self.w.permission(history, address).no_read))
+    }
+
+    /// What an atomic read at the current clock returns, given what is there.
+    fn atomic_read(&mut self, pointer: Pointer, ty: &Type, there: Value) -> Result<Value> {
+        let contended = self.is_contended(pointer)?;
+        if contended == Term::FALSE {
+            return Ok(there);
+        }
+        let answer = self.answer("atomic", self.state.clock, ty, &self.known_pointers())?;
+        Ok(select(self.t, contended, &answer, &there))
+    }
+
+    pub(super) fn atomic_load(&mut self, pointer: Pointer, ty: &Type, atomic: &Atomic, mut there: Value) -> Result<Value> {
+        let t = self.t;
+        if atomic.ordering == Ordering::Unordered {
+            let contended = self.is_contended(pointer)?;
+            for scalar in there.iter_mut().filter(|_| contended != Term::FALSE) {
+                let written = self.choice(Choice::Other, t.width(scalar.bits), pointer.value.bits);
+                scalar.bits = t.ite(contended, written, scalar.bits);
+            }
+            return Ok(there);
+        }
+        let shared = self.is_shared(pointer.value.provenance)?;
+        let value = if pointer.volatile { there } else { self.atomic_read(pointer, ty, there)? };
+        let operands = vec![self.address_operand("its address", pointer)];
+        let key = self.atomic_event(format!("atomic load of {ty}"), atomic, operands, shared, Term::FALSE);
+        self.acquire(key, t.and(shared, t.bool(acquires(atomic.ordering))));
+        Ok(value)
+    }
+
+    pub(super) fn atomic_store(&mut self, pointer: Pointer, ty: &Type, atomic: &Atomic, value: &[Scalar]) -> Result<()> {
+        let shared = self.is_shared(pointer.value.provenance)?;
+        if atomic.ordering == Ordering::Unordered {
+            let size = self.size_term(ty);
+            let written: Vec<Term> = value.iter().map(|&scalar| self.w.first_member(scalar).bits).collect();
+            self.unordered_write(pointer, size, &written, shared);
+            return Ok(());
+        }
+        let mut operands = vec![self.address_operand("its address", pointer)];
+        operands.extend(self.value_operands("the value that it writes", ty, value)?);
+        let release = self.t.bool(releases(atomic.ordering));
+        self.atomic_event(format!("atomic store of {ty}"), atomic, operands, shared, release);
+        Ok(())
+    }
+
+    /// Other threads may see an unordered write, so the target may make only those that the source makes.
+    pub(super) fn unordered_write(&mut self, pointer: Pointer, size: Term, written: &[Term], shared: Term) {
+        if shared != Term::FALSE {
+            let (address, history) = (self.w.flat(pointer.space, pointer.value.bits), self.permissions_of(pointer.value.provenance));
+            let seen = self.lacks_permission(history, address, size);
+            let about: Vec<Term> = [address, size].into_iter().chain(written.iter().copied()).collect();
+            self.claim(self.t.and(shared, seen), "an unordered write that another thread may see", &about);
+        }
+    }
+
+    /// Checks the access of a read-modify-write, and gives what it reads.
+    fn begin_update(&mut self, inst: &Inst, operand: &Operand, ty: &Type, access: &Access) -> Result<(Pointer, Value)> {
+        let (mut pointer, size) = (self.pointer(inst, operand, ty, access)?, self.size_term(ty));
+        pointer.align = access.align.unwrap_or_else(|| self.store_size(ty).next_power_of_two());
+        self.access(pointer, size, Use::Read, Term::TRUE)?;
+        let pointer = self.access(pointer, size, Use::Write, Term::TRUE)?;
+        let there = self.read_value(pointer, ty)?;
+        let mut old = match access.volatile {
+            true => {
+                let key = self.volatile_event("update", pointer, ty, ("the memory that it reads", &there), access)?;
+                self.answer("volatile", key, ty, &self.known_pointers())?
+            }
+            false => self.atomic_read(pointer, ty, there)?,
+        };
+        // The one value that is read is both returned and used for the update.
+        self.fix_undef(&mut old);
+        Ok((pointer, old))
+    }
+
+    /// Writes `new` where `writes` holds, and makes the event.
+    fn end_update(&mut self, pointer: Pointer, ty: &Type, access: &Access, new: &[Scalar], writes: Term, acquire: Term) -> Result<()> {
+        let t = self.t;
+        let atomic = access.atomic.as_ref().expect("a verified read-modify-write is atomic");
+        self.write_value(pointer, ty, new, writes)?;
+        let written: Value = new.iter().map(|scalar| scalar.poison_if(t, t.not(writes))).collect();
+        let mut operands = vec![self.address_operand("its address", pointer)];
+        operands.extend(self.value_operands("whether it writes", &Type::Int(1), &[Scalar::new(writes)])?);
+        operands.extend(self.value_operands("the value that it writes", ty, &written)?);
+        let shared = self.is_shared(pointer.value.provenance)?;
+        let release = t.and(writes, t.bool(releases(atomic.ordering)));
+        let key = self.atomic_event(format!("atomic update of {ty}"), atomic, operands, shared, release);
+        self.acquire(key, t.and(shared, acquire));
+        if access.volatile {
+            let key = self.volatile_event("store", pointer, ty, ("the value that it writes", &written), access)?;
+            self.may_halt(key, writes);
+        }
+        Ok(())
+    }
+
+    /// <https://llvm.org/docs/LangRef.html#atomicrmw-instruction>
+    pub(crate) fn atomic_rmw(&mut self, inst: &Inst, op: &str, pointer: &Operand, operand: &Operand, access: &Access) -> Result<Value> {
+        let value = self.operand(operand)?;
+        let (pointer, old) = self.begin_update(inst, pointer, &operand.ty, access)?;
+        let new = self.updated(op, operand, &old, value)?;
+        let acquire = access.atomic.as_ref().is_some_and(|atomic| acquires(atomic.ordering));
+        self.end_update(pointer, &operand.ty, access, &new, Term::TRUE, self.t.bool(acquire))?;
+        Ok(old)
+    }
+
+    fn updated(&mut self, op: &str, operand: &Operand, old: &Value, value: Value) -> Result<Value> {
+        let (t, ty) = (self.t, &operand.ty);
+        let operands = [old.clone(), value];
+        if let Some(op) = BinaryOp::from_keyword(op) {
+            let op = Op::Binary { op, flags: Flags::NONE, lhs: operand.clone(), rhs: operand.clone() };
+            return ops::apply(self, &op, ty, &operands);
+        }
+        let intrinsic = match op {
+            "xchg" => return Ok(operands[1].clone()),
+            "max" => "smax",
+            "min" => "smin",
+            "fmax" => "maxnum",
+            "fmin" => "minnum",
+            "fmaximum" => "maximum",
+            "fminimum" => "minimum",
+            "usub_sat" => "usub.sat",
+            "umax" | "umin" => op,
+            _ => {
+                let (a, b) = (operands[0][0], operands[1][0]);
+                let (x, y, one) = (a.bits, b.bits, t.one(t.width(a.bits)));
+                let bits = match op {
+                    "nand" => t.not(t.and(x, y)),
+                    "uinc_wrap" => t.ite(t.uge(x, y), t.zero(t.width(x)), t.add(x, one)),
+                    "udec_wrap" => t.ite(t.or(t.is_zero(x), t.ugt(x, y)), y, t.sub(x, one)),
+                    "usub_cond" => t.ite(t.uge(x, y), t.sub(x, y), x),
+                    _ => return Err(Unsupported(format!("`atomicrmw {op}`"))),
+                };
+                return Ok(Value::from_elem(Scalar::new(bits).poison_if(t, t.or(a.poison, b.poison)), 1));
+            }
+        };
+        let name = format!("llvm.{intrinsic}");
+        let call = Call {
+            callee: Operand { ty: Type::Ptr(0), value: tv_parser::ir::Value::Global(name.as_str().into()) },
+            ty: tv_parser::ir::FunctionType { ret: ty.clone(), params: vec![ty.clone(); 2], varargs: false }.into(),
+            args: vec![operand.clone(); 2],
+            arg_attrs: vec![Default::default(); 2],
+            ret_attrs: Default::default(),
+            attrs: Default::default(),
+            convention: None,
+            tail: None,
+            flags: Flags::NONE,
+            bundles: Vec::new(),
+        };
+        ops::intrinsic(self, &name, &call, &operands).unwrap_or_else(|| Err(Unsupported(format!("`atomicrmw {op}`"))))
+    }
+
+    /// <https://llvm.org/docs/LangRef.html#cmpxchg-instruction>
+    pub(crate) fn compare_exchange(&mut self, inst: &Inst) -> Result<Value> {
+        let t = self.t;
+        let Op::CmpXchg { pointer, expected, new, weak, access, failure } = &inst.op else { unreachable!("a cmpxchg") };
+        let (mut wanted, value) = (self.operand(expected)?, self.operand(new)?);
+        self.fix_undef(&mut wanted);
+        let (pointer, mut old) = self.begin_update(inst, pointer, &new.ty, access)?;
+        // Comparing poison decides nothing, so the exchange may go either way.
+        let equal = Scalar::new(t.eq(old[0].bits, wanted[0].bits)).poison_if(t, t.or(old[0].poison, wanted[0].poison));
+        let mut succeeds = self.freeze(Value::from_elem(equal, 1))[0].bits;
+        if *weak {
+            succeeds = t.and(succeeds, t.not(self.choice(Choice::Other, 1, pointer.value.bits)));
+        }
+        let on_success = access.atomic.as_ref().is_some_and(|atomic| acquires(atomic.ordering));
+        let acquire = t.ite(succeeds, t.bool(on_success), t.bool(acquires(*failure)));
+        let ordering = t.ite(succeeds, t.zero(3), t.int(3, *failure as u64));
+        self.end_update(pointer, &new.ty, access, &value, succeeds, acquire)?;
+        let operand = self.value_operands("its ordering on failure", &Type::Int(3), &[Scalar::new(ordering)])?;
+        let (step, mut events) = (self.at.step, self.out.events.iter_mut().rev());
+        if let Some(event) = events.find(|event| matches!(event.kind, EventKind::Atomic(_))).filter(|event| event.at.step == step) {
+            event.operands.extend(operand);
+        }
+        old.push(Scalar::new(succeeds).poison_if(t, equal.poison));
+        Ok(old)
+    }
+
+    /// <https://llvm.org/docs/LangRef.html#fence-instruction>
+    pub(crate) fn fence(&mut self, atomic: &Atomic) -> Value {
+        let (t, threads) = (self.t, self.t.bool(self.w.setup.threads));
+        // What a fence acquires it also passes on, so the acquire comes first.
+        self.acquire(self.state.clock, t.and(threads, t.bool(acquires(atomic.ordering))));
+        self.atomic_event("fence".into(), atomic, Vec::new(), threads, t.bool(releases(atomic.ordering)));
+        Value::new()
+    }
+}

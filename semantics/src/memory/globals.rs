@@ -1,0 +1,319 @@
+//! Globals, functions, and the bounds of the allocations that are not locals.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use tv_parser::ir::{Function, Global, GlobalKind, Name, Value as Written};
+use tv_term::{Bias, Term};
+
+use super::{Node, provenance};
+use crate::exec::Executor;
+use crate::pair::{Side, Unit};
+use crate::step::{Result, Unsupported};
+use crate::value::Scalar;
+use crate::world::World;
+
+/// Linkages under which the linker may pick another definition.
+const REPLACEABLE: &[&str] = &["weak", "linkonce", "common", "extern_weak", "appending", "externally_initialized"];
+
+#[derive(Clone, Copy)]
+pub(crate) enum Entity<'t> {
+    Variable(&'t Global),
+    Function(&'t Function),
+}
+
+/// The globals and functions of both modules, numbered alike.
+pub(crate) struct Globals<'t> {
+    entities: Vec<[Option<Entity<'t>>; 2]>,
+    by_name: [FxHashMap<&'t str, (usize, Entity<'t>)>; 2],
+}
+
+/// A global that has an address.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed {
+    pub pointer: Scalar,
+    pub space: u32,
+    pub size: Term,
+    /// A size that it has at least.
+    pub least: u64,
+    pub align: u64,
+    pub constant: bool,
+    /// The content of a constant, once it has been read.
+    pub image: Option<Node>,
+}
+
+/// A global's allocation.
+#[derive(Clone)]
+pub struct Block {
+    pub id: u32,
+    pub name: Name,
+    pub low: Term,
+    pub high: Term,
+}
+
+pub(crate) fn is_replaceable(keywords: &[Name]) -> bool {
+    keywords.iter().any(|keyword| REPLACEABLE.contains(&&**keyword))
+}
+
+impl<'t> Entity<'t> {
+    fn name(self) -> &'t Name {
+        match self {
+            Entity::Variable(global) => &global.name,
+            Entity::Function(function) => &function.name,
+        }
+    }
+
+    /// What it is known by on both sides. A string whose address does not matter is known by its content.
+    fn key(self, unit: Unit, other: Unit) -> Cow<'t, str> {
+        match self {
+            Entity::Variable(global @ Global { kind: GlobalKind::Constant, init: Some(init), keywords, .. })
+                if ["private", "unnamed_addr"].iter().all(|word| keywords.iter().any(|keyword| &**keyword == *word)) =>
+            {
+                match &init.value {
+                    Written::Bytes(bytes) => format!("\0{}{bytes:?}", global.address_space).into(),
+                    _ => (&*global.name).into(),
+                }
+            }
+            // `@src` calling itself is like `@tgt` calling itself.
+            Entity::Function(function) if function.name == unit.function.name && function.name != other.function.name => {
+                "\0".into()
+            }
+            _ => (&**self.name()).into(),
+        }
+    }
+}
+
+impl<'t> Globals<'t> {
+    pub fn new(units: [Unit<'t>; 2]) -> Globals<'t> {
+        let all = (0..2).flat_map(|side| {
+            let module = units[side].module;
+            let variables = module.globals.iter().map(|global| Entity::Variable(global));
+            let entities = variables.chain(module.functions.iter().map(|function| Entity::Function(function)));
+            entities.map(move |entity| (entity.key(units[side], units[1 - side]), side, entity))
+        });
+        let mut globals = Globals { entities: Vec::new(), by_name: Default::default() };
+        for (_, same) in &all.sorted_by(|a, b| a.0.cmp(&b.0)).chunk_by(|entry| entry.0.clone()) {
+            let mut sides = [None; 2];
+            for (_, side, entity) in same {
+                sides[side] = Some(entity);
+                globals.by_name[side].insert(entity.name(), (globals.entities.len(), entity));
+            }
+            globals.entities.push(sides);
+        }
+        globals
+    }
+
+    pub fn function(&self, side: Side, name: &str) -> Option<&'t Function> {
+        match self.by_name[side as usize].get(name)? {
+            (_, Entity::Function(function)) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// The global with this block, as `side` has it, or else as the other side does.
+    pub fn with_block(&self, side: Side, block: u32) -> Option<(usize, Entity<'t>)> {
+        let index = block.checked_sub(provenance::GLOBAL)? as usize;
+        let sides = self.entities.get(index)?;
+        Some((index, sides[side as usize].or(sides[1 - side as usize])?))
+    }
+}
+
+impl World<'_> {
+    /// Whether address 0 may be allocated.
+    pub(crate) fn null_is_valid(&self) -> bool {
+        self.pair.unit(Side::Src).function.attrs.has("null_pointer_is_valid")
+    }
+
+    /// The flat address of the start and of the end of a block that is not a local.
+    pub fn outside_bounds(&mut self, block: Term) -> (Term, Term) {
+        let (t, width) = (self.t, self.pair.address_bits());
+        if let Some(id) = t.as_u64(block) {
+            let index = (id as usize).wrapping_sub(provenance::GLOBAL as usize);
+            if let Some(global) = self.memory.placed.get(&index) {
+                let low = self.flat(global.space, global.pointer.bits);
+                return (low, t.add(low, global.size));
+            }
+            if id == 0 {
+                return (t.zero(width), t.zero(width));
+            }
+        }
+        let (low, high) = self.unknown_bounds(block);
+        let sane = t.all([
+            t.ule(low, high),
+            t.not(t.is_negative(t.sub(high, low))),
+            t.or(t.bool(self.null_is_valid()), t.not(t.is_zero(low))),
+        ]);
+        self.assume(t.ite(t.is_zero(block), t.and(t.is_zero(low), t.is_zero(high)), sane));
+        (low, high)
+    }
+
+    /// By default a block fills most of the lowest quarter of memory, below the globals and the locals.
+    fn unknown_bounds(&self, block: Term) -> (Term, Term) {
+        let (t, width) = (self.t, self.pair.address_bits());
+        let bound = |name, default: u64| t.xor(self.input(name, &[block], width, Bias::Zero), t.int(width, default));
+        (bound("block.low", 16), bound("block.high", (1 << (width - 2)) - 16))
+    }
+
+    pub(crate) fn is_read_only(&self, block: Term) -> Term {
+        self.flag("block.constant", &[block])
+    }
+
+    /// The globals that have addresses.
+    pub fn global_blocks(&mut self) -> Vec<Block> {
+        let indices = self.memory.placed.keys().copied().sorted().collect_vec();
+        let block = |index: usize| {
+            let id = provenance::GLOBAL + index as u32;
+            let (low, high) = self.outside_bounds(self.t.int(provenance::BLOCK_BITS, id.into()));
+            Some(Block { id, name: self.pair.globals.with_block(Side::Src, id)?.1.name().clone(), low, high })
+        };
+        indices.into_iter().filter_map(block).collect()
+    }
+
+    /// An address with this alignment whose default depends on `number`, in the second or third quarter of memory.
+    pub(crate) fn placed_address(&self, raw: impl FnOnce(u32) -> Term, space: u32, align: u64, default: (u64, u64)) -> Term {
+        let (t, (quarter, number)) = (self.t, default);
+        let bits = self.usable_bits(space).min(64);
+        let zeros = align.trailing_zeros().min(bits - 1);
+        let stride = if bits == 64 { 32 } else { bits * 3 / 8 };
+        let default = quarter << (bits - 2) | (number << stride) % (1 << (bits - 2));
+        let high = t.xor(raw(bits - zeros), t.int(bits - zeros, default >> zeros));
+        let address = if zeros == 0 { high } else { t.concat(high, t.zero(zeros)) };
+        t.zext(address, self.pair.layout.pointer_bits(space))
+    }
+
+    /// Whether an allocation of `size` bytes can be at `address`.
+    pub(crate) fn fits(&self, space: u32, address: Term, size: Term) -> Term {
+        let t = self.t;
+        let low = self.flat(space, address);
+        let start = t.zext_or_trunc(address, t.width(size));
+        let limit = t.int(t.width(size), u64::MAX >> (64 - self.usable_bits(space).min(64)));
+        t.all([
+            t.not(t.is_zero(address)),
+            t.ule(size, t.sub(limit, start)),
+            t.not(t.uadd_overflows(low, size)),
+            t.not(t.is_negative(size)),
+            self.spans_in(space, low, t.add(low, size)),
+        ])
+    }
+}
+
+impl<'t> Executor<'_, 't> {
+    pub(crate) fn global_pointer(&mut self, name: &str) -> Result<Scalar> {
+        let found = self.pair.globals.by_name[self.side as usize].get(name);
+        let &(index, entity) = found.ok_or_else(|| Unsupported(format!("the undeclared global `@{name}`")))?;
+        match entity {
+            Entity::Variable(Global { kind: GlobalKind::Alias, init: Some(aliasee), keywords, .. })
+                if !is_replaceable(keywords) && self.initialising.len() < 64 =>
+            {
+                self.initialising.push(index);
+                let pointer = self.operand(aliasee)?[0];
+                self.initialising.pop();
+                Ok(pointer)
+            }
+            Entity::Variable(Global { kind: GlobalKind::Alias | GlobalKind::IFunc, .. }) => {
+                Err(Unsupported(format!("`@{name}`, an ifunc or an alias that may be replaced")))
+            }
+            _ => {
+                let global = self.place_global(index)?;
+                if self.t.as_u64(global.size).is_none() && global.least > 0 {
+                    let larger = self.t.ne(global.size, self.t.int(self.pair.address_bits(), global.least));
+                    self.approximate_if(larger, "a global that is larger than its declaration says");
+                }
+                if self.pair.globals.entities[index][0].is_none() && !global.constant {
+                    self.approximate_if(Term::TRUE, "a global that only the target has");
+                }
+                Ok(global.pointer)
+            }
+        }
+    }
+
+    pub(crate) fn place_global(&mut self, index: usize) -> Result<Placed> {
+        if let Some(&placed) = self.w.memory.placed.get(&index) {
+            return Ok(placed);
+        }
+        let (t, layout, width) = (self.t, &self.pair.layout, self.pair.address_bits());
+        let sides = self.pair.globals.entities[index];
+        let entity = sides[0].or(sides[1]).expect("an entry comes from one of the modules");
+        let align = |global: &Global| match (global.align, &global.init) {
+            (Some(align), _) => align,
+            (None, Some(_)) => layout.preferred_align(&global.ty),
+            (None, None) => layout.abi_align(&global.ty),
+        };
+        let (space, least, exact, align, keywords) = match (entity, sides[1]) {
+            (Entity::Function(function), _) => (function.address_space, 1, true, 1, &function.keywords),
+            (Entity::Variable(ours), theirs) => {
+                let theirs = if let Some(Entity::Variable(theirs)) = theirs { theirs } else { ours };
+                let content = |global: &'t Global| global.init.as_ref().filter(|_| global.kind == GlobalKind::Constant);
+                if (ours.kind, ours.address_space, layout.alloc_size(&ours.ty), content(ours))
+                    != (theirs.kind, theirs.address_space, layout.alloc_size(&theirs.ty), content(theirs))
+                {
+                    return Err(Unsupported(format!("`@{}`, which the two modules define differently", ours.name)));
+                }
+                let exact = ours.init.is_some() && !is_replaceable(&ours.keywords);
+                let align = align(ours).max(align(theirs));
+                (ours.address_space, layout.alloc_size(&ours.ty), exact, align, &ours.keywords)
+            }
+        };
+        self.check_space(space)?;
+        let name = format!("global.{index}");
+        let mut size = t.int(width, least);
+        if !exact {
+            size = t.add(size, t.zext(self.w.input(&format!("{name}.extra"), &[], width - 4, Bias::Zero), width));
+        }
+        let raw = |bits| self.w.input(&name, &[], bits, Bias::Zero);
+        let mut address = self.w.placed_address(raw, space, align, (1, index as u64 + 1));
+        self.w.assume(self.w.fits(space, address, size));
+        let id = u64::from(provenance::GLOBAL) + index as u64;
+        let mut pointer = t.int(provenance::BITS, id);
+        let constant = !matches!(entity, Entity::Variable(Global { kind: GlobalKind::Variable, .. }));
+        if self.w.setup.pins.is_none() {
+            // A pointer from the environment may point here too.
+            let block = t.int(provenance::BLOCK_BITS, id);
+            let (start, (low, high)) = (self.w.flat(space, address), self.w.unknown_bounds(block));
+            for fact in [t.eq(low, start), t.eq(high, t.add(start, size)), t.eq(self.w.is_read_only(block), t.bool(constant))] {
+                self.w.assume(fact);
+            }
+        }
+        if keywords.iter().any(|keyword| &**keyword == "extern_weak") {
+            let absent = self.w.flag(&format!("{name}.absent"), &[]);
+            address = t.ite(absent, t.zero(t.width(address)), address);
+            pointer = t.ite(absent, provenance::none(t), pointer);
+        }
+        let pointer = Scalar { bits: address, poison: Term::FALSE, provenance: pointer };
+        let placed = Placed { pointer, space, size, least, align, constant, image: None };
+        self.w.memory.placed.insert(index, placed);
+        Ok(placed)
+    }
+
+    /// The content of a constant global, by offset. `None` if it is not known.
+    pub(crate) fn global_image(&mut self, index: usize) -> Result<Option<Node>> {
+        let placed = self.place_global(index)?;
+        let block = provenance::GLOBAL + index as u32;
+        let Some((_, Entity::Variable(global))) = self.pair.globals.with_block(self.side, block) else { return Ok(None) };
+        match &global.init {
+            Some(init) if placed.image.is_none() && placed.constant && !is_replaceable(&global.keywords) => {
+                let image = Some(self.write_constant(Node::ZERO, 0, init)?);
+                self.w.memory.placed.insert(index, Placed { image, ..placed });
+                Ok(image)
+            }
+            _ => Ok(placed.image),
+        }
+    }
+
+    /// The initial content of a variable, for a run that starts with the program.
+    pub(crate) fn initial_image(&mut self) -> Result<Node> {
+        let mut node = Node::INITIAL;
+        for global in self.module.globals.iter().filter(|global| global.kind == GlobalKind::Variable) {
+            let Some(init) = &global.init else { continue };
+            let pointer = self.global_pointer(&global.name)?;
+            let image = self.write_constant(Node::ZERO, 0, init)?;
+            let (t, width) = (self.t, self.pair.address_bits());
+            let at = super::Location { space: Some(global.address_space), ..super::Location::at(pointer.bits, 1) };
+            let content = super::Content::Copy([(Term::TRUE, image, super::Location::at(t.zero(width), 1))].into());
+            let size = t.int(width, self.pair.layout.alloc_size(&global.ty));
+            node = self.w.changed(node, Term::TRUE, super::Change::Write { at, size, content });
+        }
+        Ok(node)
+    }
+}

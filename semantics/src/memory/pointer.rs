@@ -1,0 +1,305 @@
+//! Operations on pointers that do not access memory.
+
+use tv_parser::ir::{CastOp, Flags, IntPredicate, Op, Type};
+use tv_term::Term;
+
+use super::{Allocation, provenance};
+use crate::calls::effects::arg;
+use crate::exec::Executor;
+use crate::ops;
+use crate::step::{Result, Step, Unsupported};
+use crate::value::{Scalar, Value};
+use crate::world::mark;
+
+impl Executor<'_, '_> {
+    pub(crate) fn check_space(&self, space: u32) -> Result<()> {
+        let layout = &self.pair.layout;
+        let bits = layout.pointer_bits(space);
+        if bits > self.pair.address_bits() || bits != layout.index_bits(space) || bits < 8 {
+            return Err(Unsupported(format!("memory in address space {space}, whose pointers are not plain addresses")));
+        }
+        Ok(())
+    }
+
+    /// Whether `size` bytes at an address lie within the pointer's allocation; with no size, whether the address does
+    /// or is its end.
+    pub(crate) fn in_bounds(&mut self, pointer: Scalar, space: u32, size: Option<Term>) -> Result<Term> {
+        let (t, width) = (self.t, self.pair.address_bits());
+        let length = size.unwrap_or(t.zero(width));
+        let fits = |offset, room| t.and(t.ule(length, room), t.ule(offset, t.sub(room, length)));
+        let mut inside = Term::FALSE;
+        for (when, allocation) in self.allocations(pointer.provenance)? {
+            let here = match allocation {
+                Allocation::None => t.and(t.is_zero(length), t.is_zero(pointer.bits)),
+                Allocation::Local(local) => {
+                    let local = &self.out.objects[local];
+                    fits(self.offset_from(local.pointer, local.space, pointer.bits, space), local.size)
+                }
+                Allocation::Global(index) => {
+                    let global = self.place_global(index)?;
+                    let offset = self.offset_from(global.pointer, global.space, pointer.bits, space);
+                    t.or(fits(offset, t.int(width, global.least)), fits(offset, global.size))
+                }
+                Allocation::Outside => {
+                    let block = self.w.first_member(Scalar::new(provenance::block(t, pointer.provenance))).bits;
+                    let ((low, high), start) = (self.w.outside_bounds(block), self.w.flat(space, pointer.bits));
+                    t.all([t.ule(low, start), t.ule(t.add(start, length), high), t.not(t.uadd_overflows(start, length))])
+                }
+            };
+            inside = t.or(inside, t.and(when, here));
+        }
+        Ok(inside)
+    }
+
+    /// The flat addresses of the start and the end of a pointer's allocation.
+    pub(crate) fn bounds(&mut self, pointer: Term) -> Result<(Term, Term)> {
+        let t = self.t;
+        let mut bounds = None;
+        for (when, allocation) in self.allocations(pointer)?.into_iter().rev() {
+            let known = |id: usize| t.int(provenance::BLOCK_BITS, id as u64);
+            let (low, high) = match allocation {
+                Allocation::Local(local) => {
+                    let local = &self.out.objects[local];
+                    (local.base, t.add(local.base, local.size))
+                }
+                Allocation::None => self.w.outside_bounds(known(0)),
+                Allocation::Global(index) => self.w.outside_bounds(known(provenance::GLOBAL as usize + index)),
+                Allocation::Outside => self.w.outside_bounds(provenance::block(t, pointer)),
+            };
+            bounds = Some(bounds.map_or((low, high), |(l, h)| (t.ite(when, low, l), t.ite(when, high, h))));
+        }
+        Ok(bounds.expect("a provenance has an allocation"))
+    }
+
+    /// <https://llvm.org/docs/LangRef.html#getelementptr-instruction>
+    pub(crate) fn element_pointer(&mut self, op: &Op, ty: &Type, operands: &[Value]) -> Result<Value> {
+        let (Op::GetElementPtr { flags, source, indices, inrange, .. }, &Type::Ptr(space)) = (op, ty.scalar()) else {
+            unreachable!("a verified getelementptr gives pointers")
+        };
+        self.check_space(space)?;
+        if inrange.is_some() {
+            self.claim(Term::TRUE, format!("`inrange{inrange:?}`"), &[operands[0][0].bits]);
+        }
+        let (t, width) = (self.t, self.pair.layout.index_bits(space));
+        let element = |value: &Value, lane: usize| value[lane % value.len()];
+        (0..ops::scalar_count(self, ty)?)
+            .map(|lane| {
+                let base = element(&operands[0], lane);
+                let (mut current, mut steps) = (source, Vec::new());
+                let (mut poison, mut wraps) = (base.poison, Term::FALSE);
+                for position in 0..indices.len() {
+                    let index = element(&operands[1 + position], lane);
+                    poison = t.or(poison, index.poison);
+                    if let (Type::Struct(record), true) = (current, position > 0) {
+                        let field = t.as_u64(index.bits).unwrap_or(0) as usize;
+                        let offset = self.pair.layout.field_offset(record, field) * self.scale_of(current);
+                        steps.push((t.int(width, offset), t.bool(field != 0)));
+                        current = &record.fields[field];
+                        continue;
+                    }
+                    current = match current {
+                        Type::Array(array) if position > 0 => &array.element,
+                        _ if position > 0 => current.scalar(),
+                        _ => current,
+                    };
+                    let stride = t.int(width, self.alloc_size(current));
+                    let (offset, wrapped) = self.scaled(index.bits, stride, *flags);
+                    wraps = t.or(wraps, wrapped);
+                    steps.push((offset, t.not(t.is_zero(index.bits))));
+                }
+                let pointer = self.stepped(base, space, &steps, *flags, wraps)?;
+                Ok(pointer.poison_if(t, poison))
+            })
+            .collect()
+    }
+
+    /// An index times its stride, and whether that breaks the flags.
+    fn scaled(&self, index: Term, stride: Term, flags: Flags) -> (Term, Term) {
+        let t = self.t;
+        let (width, written) = (t.width(stride), t.width(index));
+        let narrowed = t.sext_or_trunc(index, width);
+        let mut wraps = Term::FALSE;
+        if flags.has(Flags::NUSW) {
+            let lost = if written > width { t.ne(t.sext(narrowed, written), index) } else { Term::FALSE };
+            wraps = t.any([wraps, lost, t.smul_overflows(narrowed, stride)]);
+        }
+        if flags.has(Flags::NUW) {
+            let lost = if written > width { t.ne(t.zext(narrowed, written), index) } else { Term::FALSE };
+            wraps = t.any([wraps, lost, t.umul_overflows(narrowed, stride)]);
+        }
+        (t.mul(narrowed, stride), wraps)
+    }
+
+    /// Adds offsets to a pointer, each given with whether its index is not zero.
+    fn stepped(&mut self, base: Scalar, space: u32, steps: &[(Term, Term)], flags: Flags, mut wraps: Term) -> Result<Scalar> {
+        let t = self.t;
+        // Steps forward by constants stay in bounds if their sum does.
+        let mut offsets: Vec<Term> = Vec::new();
+        let small = |offset| t.as_u64(offset).is_some_and(|bytes| bytes < 1 << (t.width(offset) - 2));
+        for &(offset, _) in steps.iter().filter(|step| t.as_u64(step.0) != Some(0)) {
+            match offsets.last_mut() {
+                Some(last) if small(*last) && small(offset) => *last = t.add(*last, offset),
+                _ => offsets.push(offset),
+            }
+        }
+        let mut pointer = base;
+        let mut outside = Term::FALSE;
+        let inbounds = flags.has(Flags::INBOUNDS);
+        let moves = t.any(steps.iter().map(|step| step.1));
+        if inbounds && moves != Term::FALSE {
+            outside = t.not(self.in_bounds(base, space, None)?);
+        }
+        for (position, &offset) in offsets.iter().enumerate() {
+            let next = Scalar { bits: t.add(pointer.bits, offset), ..pointer };
+            let carries = t.uadd_overflows(pointer.bits, offset);
+            let sum = t.sub(pointer.bits, base.bits);
+            // Within one allocation an address cannot wrap, and for a named one the offsets alone show that.
+            let named = self.allocations(base.provenance)?.iter().all(|case| case.1 != Allocation::Outside);
+            if flags.has(Flags::NUSW) && !(inbounds && named) {
+                wraps = t.or(wraps, t.xor(carries, t.is_negative(offset)));
+                if position > 0 {
+                    wraps = t.or(wraps, t.sadd_overflows(sum, offset));
+                }
+            }
+            if flags.has(Flags::NUW) {
+                wraps = t.or(wraps, if flags.has(Flags::NUSW) { t.is_negative(offset) } else { carries });
+            }
+            if inbounds {
+                outside = t.or(outside, t.not(self.in_bounds(next, space, None)?));
+            }
+            pointer = next;
+        }
+        let outside = self.poison_when(t.and(moves, outside), "leaves the bounds of its allocation");
+        let unsure = t.and(outside, provenance::is_from_integer(t, base.provenance));
+        self.approximate_if(unsure, "the bounds of a pointer that is made from an integer");
+        let wraps = self.poison_when(wraps, "wraps");
+        Ok(Scalar { poison: t.or(outside, wraps), ..pointer })
+    }
+
+    pub(crate) fn pointer_cast(&mut self, op: &Op, value: &Value) -> Result<Value> {
+        let Op::Cast { op, value: operand, to, .. } = op else { unreachable!("only casts come here") };
+        let t = self.t;
+        let width = self.width_of(to.scalar())?;
+        let mut results = Value::new();
+        for &scalar in value {
+            results.push(match (operand.ty.scalar(), to.scalar()) {
+                (&Type::Ptr(from), &Type::Ptr(to)) => self.cast_space(scalar, from, to)?,
+                (&Type::Ptr(space), _) => {
+                    let kept = if *op == CastOp::PtrToInt { arg::ADDRESS | arg::KEEP } else { arg::ADDRESS };
+                    self.capture(scalar.provenance, kept, Term::TRUE);
+                    self.expose(scalar.provenance)?;
+                    let layout = &self.pair.layout;
+                    let address = if *op == CastOp::PtrToInt { scalar.bits } else { t.trunc(scalar.bits, layout.index_bits(space)) };
+                    Scalar::new(t.zext_or_trunc(address, width)).poison_if(t, scalar.poison)
+                }
+                (_, &Type::Ptr(space)) => {
+                    let bits = t.zext_or_trunc(scalar.bits, width);
+                    Scalar { bits, poison: scalar.poison, provenance: self.provenance_at(bits, space) }
+                }
+                _ => unreachable!("a verified pointer cast has a pointer"),
+            });
+        }
+        // A round trip through an integer may keep the provenance, as the LangRef's "based on" suggests.
+        if let Some(original) = self.round_trip(*op, operand, to)? {
+            for (result, original) in results.iter_mut().zip(original) {
+                let lost = self.choice(crate::step::Choice::Other, 1, original.bits);
+                result.provenance = t.ite(lost, result.provenance, self.w.first_member(original).provenance);
+            }
+        }
+        Ok(results)
+    }
+
+    /// The pointer that an `inttoptr` gets straight from a `ptrtoint`.
+    fn round_trip(&mut self, op: CastOp, operand: &tv_parser::ir::Operand, to: &Type) -> Result<Option<Value>> {
+        let definition = operand.as_local().and_then(|id| self.frame.plan.definitions[id.0 as usize]);
+        match definition.map(|(_, inst)| &inst.op) {
+            Some(Op::Cast { op: CastOp::PtrToInt, value, .. }) if op == CastOp::IntToPtr && value.ty == *to => {
+                self.operand(value).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Notes that a pointer's address is taken as a number.
+    pub(crate) fn expose(&mut self, pointer: Term) -> Result<()> {
+        for (_, object) in self.referents(pointer)? {
+            self.out.objects[object].exposed = true;
+        }
+        Ok(())
+    }
+
+    /// The provenance of a pointer that is made from an integer: that of the exposed allocation at its address.
+    pub(crate) fn provenance_at(&mut self, address: Term, space: u32) -> Term {
+        let t = self.t;
+        let address = self.w.first_member(Scalar::new(address)).bits;
+        let flat = self.w.flat(space, address);
+        let mut found = self.w.owner(flat);
+        for index in self.present() {
+            let object = self.out.objects[index].clone();
+            if object.exposed && object.has_bytes() {
+                let (low, high) = match object.is_local() {
+                    true => (object.base, t.add(object.base, object.size)),
+                    false => self.w.outside_bounds(provenance::block(t, object.pointer.provenance)),
+                };
+                found = t.ite(t.ule(t.sub(flat, low), t.sub(high, low)), object.pointer.provenance, found);
+            }
+        }
+        if space == 0 && !self.w.null_is_valid() { t.ite(t.is_zero(address), provenance::none(t), found) } else { found }
+    }
+
+    pub(crate) fn null_provenance(&mut self, space: u32) -> Term {
+        if space == 0 && !self.w.null_is_valid() {
+            return provenance::none(self.t);
+        }
+        self.w.owner(self.w.flat(space, self.t.zero(self.pair.layout.pointer_bits(space))))
+    }
+
+    /// <https://llvm.org/docs/LangRef.html#addrspacecast-to-instruction>
+    fn cast_space(&mut self, pointer: Scalar, from: u32, to: u32) -> Result<Scalar> {
+        let t = self.t;
+        self.check_space(from).and(self.check_space(to))?;
+        if !self.pair.spaces.is_known(from) || !self.pair.spaces.is_known(to) {
+            self.approximate_if(Term::TRUE, "a cast between address spaces that `tv` has no table for");
+        }
+        let mut cast = Scalar { bits: self.w.cast_address(pointer.bits, from, to), ..pointer };
+        // Widening does not revive a pointer to another space's allocation.
+        if self.w.is_specific(from) {
+            let (low, high) = self.bounds(pointer.provenance)?;
+            let named = self.allocations(pointer.provenance)?.into_iter().all(|(_, allocation)| match allocation {
+                Allocation::Local(local) => self.out.objects[local].space == from,
+                Allocation::Global(index) => self.w.memory.placed[&index].space == from,
+                other => other == Allocation::None,
+            });
+            if !named && !self.w.in_space.contains(&(provenance::block(t, pointer.provenance), from)) {
+                let belongs = self.w.spans_in(from, low, high);
+                let lost = t.and(t.not(belongs), t.not(t.is_zero(provenance::block(t, pointer.provenance))));
+                self.approximate_if(lost, "a pointer to an allocation in another address space");
+                cast.provenance = t.ite(belongs, pointer.provenance, provenance::none(t));
+            }
+        }
+        Ok(cast)
+    }
+
+    /// Notes what a comparison of two pointers reveals.
+    pub(crate) fn note_comparison(&mut self, predicate: IntPredicate, a: Scalar, b: Scalar) -> Result<()> {
+        let t = self.t;
+        if a.provenance == b.provenance {
+            return Ok(());
+        }
+        for (ours, theirs) in [(a, b), (b, a)] {
+            let against_null = t.as_u64(theirs.bits) == Some(0);
+            self.capture(ours.provenance, if against_null { arg::IS_NULL } else { arg::ADDRESS }, Term::TRUE);
+            for (when, local) in self.referents(ours.provenance)? {
+                self.out.objects[local].compared |= !against_null;
+                let unrelated = t.marks(theirs.bits) & (mark::ADDRESS | mark::UNDEF) == 0 && t.marks(ours.bits) & mark::UNDEF == 0;
+                if matches!(predicate, IntPredicate::Eq | IntPredicate::Ne) && when == Term::TRUE && unrelated {
+                    let object = &self.out.objects[local];
+                    if object.is_local() && t.is_const(t.sub(ours.bits, object.pointer.bits)) {
+                        self.out.unequal.push((object.id, t.ne(ours.bits, theirs.bits)));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,207 @@
+//! What can be told of two functions without running them.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use tv_parser::DataLayout;
+use tv_parser::ir::{Function, Module, Name, Op, Type, Value, ValueId};
+
+use crate::calls::effects::Effects;
+use crate::exec::plan::Plan;
+use crate::memory::{Globals, Spaces, allocator};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Src,
+    Tgt,
+}
+
+/// A function with the module that holds it.
+#[derive(Clone, Copy)]
+pub struct Unit<'a> {
+    pub module: &'a Module,
+    pub function: &'a Function,
+}
+
+/// A source and a target with the same signature and data layout.
+pub struct Pair<'t> {
+    units: [Unit<'t>; 2],
+    pub layout: DataLayout,
+    pub(crate) spaces: Spaces,
+    pub(crate) globals: Globals<'t>,
+    /// Either side has an atomic operation.
+    pub has_atomics: bool,
+    /// All that the source's own attributes let it do. A callee that does more makes the source undefined.
+    pub(crate) source_bound: Effects,
+    /// For each callee, all that any of the source's calls lets it do. The target's calls may assume as much.
+    pub(crate) source_effects: FxHashMap<Option<Name>, Effects>,
+    slots: [FxHashMap<ValueId, Slot>; 2],
+    /// The two sides differ in how many heap allocations they have.
+    pub(crate) heap_differs: bool,
+    plans: RefCell<FxHashMap<*const Function, Rc<Plan<'t>>>>,
+}
+
+/// An allocation site. Sites of the two sides with one number are guessed to make the same object.
+#[derive(Clone, Copy)]
+pub(crate) struct Slot {
+    pub number: usize,
+    pub matched: bool,
+}
+
+struct Site<'t> {
+    value: ValueId,
+    name: &'t str,
+    heap: bool,
+    size: Option<u64>,
+    /// Its address is used for more than loads and stores.
+    leaks: bool,
+}
+
+impl<'t> Pair<'t> {
+    pub fn new(src: Unit<'t>, tgt: Unit<'t>) -> Pair<'t> {
+        let units = [src, tgt];
+        let layout = DataLayout::of(src.module);
+        let globals = Globals::new(units);
+        let sites = [Side::Src, Side::Tgt].map(|side| sites(units[side as usize], side, &layout, &globals));
+        let mut source_effects: FxHashMap<Option<Name>, Effects> = FxHashMap::default();
+        for call in src.function.insts().filter_map(|inst| inst.op.call()) {
+            let callee = call.callee_name().and_then(|name| globals.function(Side::Src, name));
+            let effects = Effects::of_call(call, callee);
+            let key = callee.map(|callee| callee.name.clone());
+            source_effects.entry(key).and_modify(|known| *known = known.join(&effects)).or_insert(effects);
+        }
+        let atomic = |op: &Op| {
+            matches!(op, Op::Fence(_))
+                || op.access().is_some_and(|access| access.atomic.is_some())
+                || op.call().and_then(|call| call.callee_name()).is_some_and(|name| name.contains(".unordered.atomic"))
+        };
+        Pair {
+            units,
+            spaces: Spaces::new(src.module.triple.as_deref().unwrap_or(""), &layout),
+            layout,
+            globals,
+            has_atomics: units.iter().any(|unit| unit.function.insts().any(|inst| atomic(&inst.op))),
+            source_bound: Effects::of_function(src.function),
+            source_effects,
+            heap_differs: !sites.iter().map(|sites| sites.iter().filter(|site| site.heap).count()).all_equal(),
+            slots: match_sites(&sites),
+            plans: RefCell::default(),
+        }
+    }
+
+    pub fn unit(&self, side: Side) -> Unit<'t> {
+        self.units[side as usize]
+    }
+
+    /// The function of this name in one side's module.
+    pub fn function(&self, side: Side, name: &str) -> Option<&'t Function> {
+        self.globals.function(side, name)
+    }
+
+    /// The width of a flat address.
+    pub fn address_bits(&self) -> u32 {
+        self.spaces.flat_bits
+    }
+
+    pub(crate) fn slot(&self, side: Side, site: ValueId) -> Option<Slot> {
+        self.slots[side as usize].get(&site).copied()
+    }
+
+    pub(crate) fn plan(&self, function: &'t Function) -> Rc<Plan<'t>> {
+        self.plans.borrow_mut().entry(function).or_insert_with(|| Rc::new(Plan::new(function))).clone()
+    }
+
+    /// Whether a side has a loop of its own.
+    pub fn has_loops(&self, side: Side) -> bool {
+        !self.plan(self.unit(side).function).loops.is_empty()
+    }
+}
+
+fn sites<'t>(unit: Unit<'t>, side: Side, layout: &DataLayout, globals: &Globals) -> Vec<Site<'t>> {
+    let function = unit.function;
+    let name = |value: ValueId| &*function.values[value.0 as usize];
+    let mut sites = Vec::new();
+    for (index, param) in function.params.iter().enumerate() {
+        if let Some(ty) = crate::calls::attributes::type_of(&param.attrs, "byval") {
+            let value = ValueId(index as u32);
+            sites.push(Site { value, name: name(value), heap: false, size: Some(layout.alloc_size(ty)), leaks: false });
+        }
+    }
+    for inst in function.insts() {
+        let Some(value) = inst.result.filter(|_| matches!(inst.ty, Type::Ptr(_))) else { continue };
+        let (heap, size) = match (&inst.op, inst.op.call()) {
+            (Op::Alloca { ty, count, .. }, _) => {
+                let count = count.as_ref().map_or(Some(1), |count| count.as_u64());
+                (false, count.map(|count| count.saturating_mul(layout.alloc_size(ty))))
+            }
+            (_, Some(call)) => {
+                let callee = call.callee_name().and_then(|name| globals.function(side, name));
+                if !allocator::allocates(call, callee) {
+                    continue;
+                }
+                (true, call.args.first().and_then(|size| size.as_u64()))
+            }
+            _ => continue,
+        };
+        sites.push(Site { value, name: name(value), heap, size, leaks: false });
+    }
+    if !sites.is_empty() {
+        mark_leaks(function, &mut sites);
+    }
+    sites
+}
+
+fn mark_leaks(function: &Function, sites: &mut [Site]) {
+    let mut roots: FxHashMap<ValueId, usize> = sites.iter().enumerate().map(|(i, site)| (site.value, i)).collect();
+    for inst in function.insts() {
+        let local = |operand: &tv_parser::ir::Operand| operand.as_local().and_then(|id| roots.get(&id).copied());
+        match &inst.op {
+            Op::GetElementPtr { base, .. } | Op::Cast { value: base, to: Type::Ptr(_), .. } => {
+                if let (Some(root), Some(result)) = (local(base), inst.result) {
+                    roots.insert(result, root);
+                }
+            }
+            Op::Load { access, .. } if !access.volatile => {}
+            Op::Store { value, access, .. } if !access.volatile => {
+                local(value).into_iter().for_each(|root| sites[root].leaks = true);
+            }
+            Op::Call(call) if matches!(&call.callee.value, Value::Global(name) if name.starts_with("llvm.")) => {}
+            op => op.operands().into_iter().filter_map(local).for_each(|root| sites[root].leaks = true),
+        }
+    }
+}
+
+/// Pairs sites off: by name, then by size, then in order.
+fn match_sites([src, tgt]: &[Vec<Site>; 2]) -> [FxHashMap<ValueId, Slot>; 2] {
+    let named = |site: &Site| !site.name.bytes().all(|byte| byte.is_ascii_digit());
+    let rules: [&dyn Fn(&Site, &Site) -> bool; 6] = [
+        &|a, b| named(a) && a.name == b.name && a.leaks == b.leaks,
+        &|a, b| a.leaks && b.leaks && a.size == b.size,
+        &|a, b| a.leaks && b.leaks,
+        &|a, b| named(a) && a.name == b.name,
+        &|a, b| a.size == b.size,
+        &|a, b| a.heap && b.heap,
+    ];
+    let mut slots = [FxHashMap::default(), FxHashMap::default()];
+    let mut open = tgt.iter().collect_vec();
+    for rule in rules {
+        for (number, site) in src.iter().enumerate() {
+            if slots[0].contains_key(&site.value) {
+                continue;
+            }
+            if let Some(found) = open.iter().position(|other| site.heap == other.heap && rule(site, other)) {
+                slots[0].insert(site.value, Slot { number, matched: true });
+                slots[1].insert(open.remove(found).value, Slot { number, matched: true });
+            }
+        }
+    }
+    for (number, site) in src.iter().enumerate() {
+        slots[0].entry(site.value).or_insert(Slot { number, matched: false });
+    }
+    for (number, site) in (src.len()..).zip(open) {
+        slots[1].insert(site.value, Slot { number, matched: false });
+    }
+    slots
+}
