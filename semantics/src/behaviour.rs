@@ -13,8 +13,8 @@ use crate::value::{Scalar, Value};
 
 #[derive(Default)]
 pub struct Behaviour {
-    /// Each argument as it is passed, with the type of each of its scalars.
-    pub arguments: Vec<(Value, Vec<Type>)>,
+    /// Each argument's position, its value as it is passed, and the type of each of its scalars.
+    pub arguments: Vec<(usize, Value, Vec<Type>)>,
     pub undefined: Vec<Condition>,
     pub claims: Vec<Claim>,
     /// Where the model is not exact. A run in which one of these holds refutes nothing.
@@ -28,6 +28,7 @@ pub struct Behaviour {
     pub cuts: Vec<Condition>,
     pub touches: Vec<Touch>,
     pub objects: Vec<Object>,
+    pub births: Vec<Birth>,
     /// Integers, floats and addresses that the run computes: what a source choice may be matched with.
     pub computed: Vec<Term>,
     /// A pointer into this object is tested for equality with an unrelated one; the term says that they differ.
@@ -85,7 +86,11 @@ pub struct Event {
 #[derive(Clone, Debug)]
 pub enum EventKind {
     /// `effects` is all that the callee may do; `site` is what the call site alone allows.
-    Call { callee: Option<Name>, effects: Effects, site: Effects },
+    Call {
+        callee: Option<Name>,
+        effects: Effects,
+        site: Effects,
+    },
     Volatile,
     Atomic(Atomic),
 }
@@ -168,12 +173,12 @@ pub struct Object {
     pub created: Term,
     /// A pointer into it reaches the environment on some path.
     pub shared: bool,
+    /// How many objects were shared before it.
+    pub first_shared: usize,
     /// Its address is turned into an integer.
     pub exposed: bool,
     /// Its address is compared with an unrelated one.
     pub compared: bool,
-    /// Lifetime markers or a `free` may let another object have its address.
-    pub transient: bool,
     /// A callee chose its address, so that is an answer and no choice of this side's.
     pub placed_by_callee: bool,
 }
@@ -182,9 +187,22 @@ pub struct Object {
 pub enum ObjectKind {
     External,
     /// A parameter with attributes about the pointers based on it. `apart` if its bytes are no one else's.
-    Parameter { index: usize, apart: bool },
+    Parameter {
+        index: usize,
+        apart: bool,
+    },
     Stack,
     Heap,
+}
+
+/// A local comes alive. It cannot overlap the locals that are alive then.
+#[derive(Clone, Debug)]
+pub struct Birth {
+    /// An index into [`Behaviour::objects`].
+    pub object: usize,
+    pub guard: Term,
+    /// Each other local, and whether it is alive.
+    pub beside: Vec<(usize, Term)>,
 }
 
 /// One access to memory.

@@ -1,6 +1,5 @@
 //! What can be told of two functions without running them.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -40,7 +39,7 @@ pub struct Pair<'t> {
     slots: [FxHashMap<ValueId, Slot>; 2],
     /// The two sides differ in how many heap allocations they have.
     pub(crate) heap_differs: bool,
-    plans: RefCell<FxHashMap<*const Function, Rc<Plan<'t>>>>,
+    plans: [Rc<Plan<'t>>; 2],
 }
 
 /// An allocation site. Sites of the two sides with one number are guessed to make the same object.
@@ -87,7 +86,7 @@ impl<'t> Pair<'t> {
             source_effects,
             heap_differs: !sites.iter().map(|sites| sites.iter().filter(|site| site.heap).count()).all_equal(),
             slots: match_sites(&sites),
-            plans: RefCell::default(),
+            plans: units.map(|unit| Rc::new(Plan::new(unit.function))),
         }
     }
 
@@ -109,13 +108,13 @@ impl<'t> Pair<'t> {
         self.slots[side as usize].get(&site).copied()
     }
 
-    pub(crate) fn plan(&self, function: &'t Function) -> Rc<Plan<'t>> {
-        self.plans.borrow_mut().entry(function).or_insert_with(|| Rc::new(Plan::new(function))).clone()
+    pub(crate) fn plan(&self, side: Side) -> Rc<Plan<'t>> {
+        self.plans[side as usize].clone()
     }
 
     /// Whether a side has a loop of its own.
     pub fn has_loops(&self, side: Side) -> bool {
-        !self.plan(self.unit(side).function).loops.is_empty()
+        !self.plan(side).loops.is_empty()
     }
 }
 

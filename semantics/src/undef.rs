@@ -103,7 +103,8 @@ impl World<'_> {
             return known.clone();
         }
         let children = self.t.children(term);
-        let support: Rc<[Term]> = if children.is_empty() { [term].into() } else { self.undef_variables(children).into() };
+        let support: Rc<[Term]> =
+            if children.is_empty() { [term].into() } else { self.undef_variables(children).into() };
         self.undefs.supports.insert(term, support.clone());
         support
     }

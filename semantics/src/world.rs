@@ -91,7 +91,11 @@ impl Setup {
 /// Why a side has no behaviour to give.
 #[derive(Clone, Debug)]
 pub enum Stop {
-    Unsupported { what: String, side: Side, span: Span },
+    Unsupported {
+        what: String,
+        side: Side,
+        span: Span,
+    },
     /// Time or room ran out.
     Exhausted(&'static str),
 }

@@ -1,6 +1,9 @@
 //! A counterexample as data: everything that a report shows, and everything that replay needs.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use tv_semantics::Setup;
+use tv_term::Model;
 
 use crate::verdict::{Note, Place};
 
@@ -108,4 +111,39 @@ pub struct Timeline {
 
 /// What [`replay`](crate::replay) needs beside the two functions. Its content is private to the engine.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Replay {}
+pub struct Replay {
+    undef_input: bool,
+    unroll: u32,
+    fuel: u64,
+    vscale: u32,
+    inline: Vec<String>,
+    values: Model,
+}
+
+impl Replay {
+    /// `open` has values for what the setup's pins leave open.
+    pub(crate) fn of(setup: &Setup, open: &Model) -> Replay {
+        let mut values = setup.pins.clone().unwrap_or_default();
+        for name in open.names().filter(|name| name.contains(".Tgt.")) {
+            open.entries(name).for_each(|(key, value)| values.set(name, key, value.clone()));
+        }
+        let inline = setup.inline.iter().map(|name| name.to_string()).sorted().collect();
+        Replay {
+            undef_input: setup.undef_input,
+            unroll: setup.unroll,
+            fuel: setup.fuel,
+            vscale: setup.vscale,
+            inline,
+            values,
+        }
+    }
+
+    pub(crate) fn apply(&self, setup: Setup) -> (Setup, Model) {
+        let &Replay { undef_input, unroll, fuel, vscale, .. } = self;
+        let inline = self.inline.iter().map(|name| name.as_str().into()).collect();
+        (
+            Setup { undef_input, unroll, fuel, vscale: vscale.clamp(1, 1024), inline, threads: false, ..setup },
+            self.values.clone(),
+        )
+    }
+}

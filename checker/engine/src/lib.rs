@@ -1,45 +1,112 @@
 //! Decides whether one function refines another.
+//!
+//! The engine recurses on the depth of the code that it checks: call it on a thread with a large stack.
 
+mod check;
 mod config;
+mod confirm;
+mod consistency;
 mod counterexample;
+mod encoding;
+mod explain;
+mod obligations;
+mod search;
+mod signature;
+mod threads;
+mod undef;
 mod verdict;
 
-pub use config::Config;
-pub use counterexample::*;
-use tv_parser::ir::{Function, Module, Operand};
-pub use verdict::*;
+use std::time::Instant;
 
-/// A function with the module that holds it.
-#[derive(Clone, Copy)]
-pub struct Unit<'a> {
-    pub module: &'a Module,
-    pub function: &'a Function,
-}
+use tv_parser::ir::Operand;
+pub use tv_semantics::Unit;
+use tv_semantics::{Pair, Setup, World};
+
+use crate::check::Check;
+pub use crate::config::Config;
+use crate::confirm::Unconfirmed;
+pub use crate::counterexample::*;
+use crate::encoding::Encoding;
+pub use crate::verdict::*;
 
 /// One run of the reference interpreter.
 #[derive(Clone, Debug)]
 pub struct Execution {
     pub run: Run,
     pub undefined: Option<Note>,
+    /// The events, in words.
     pub output: Vec<String>,
 }
 
-fn absent() -> Note {
-    Note { message: "the function body".into(), place: None }
+/// Decides whether `tgt` refines `src`.
+pub fn check(src: Unit, tgt: Unit, config: &Config) -> Outcome {
+    let started = Instant::now();
+    if let Some(note) = signature::mismatch(src, tgt) {
+        return Outcome { verdict: Verdict::Unsupported(note), warnings: Vec::new(), stats: Stats::default() };
+    }
+    Check::new(&Pair::new(src, tgt), config, started).outcome()
 }
 
-pub fn check(_: Unit, _: Unit, _: &Config) -> Outcome {
-    Outcome { verdict: Verdict::Unsupported(absent()), warnings: Vec::new(), stats: Stats::default() }
+/// Runs a stored counterexample again.
+pub fn replay(src: Unit, tgt: Unit, config: &Config, replay: &Replay) -> Result<Counterexample, String> {
+    if let Some(note) = signature::mismatch(src, tgt) {
+        return Err(note.message);
+    }
+    let pair = Pair::new(src, tgt);
+    let mut check = Check::new(&pair, config, Instant::now());
+    let (setup, pins) = replay.apply(check.setup());
+    check.confirm(&setup, pins).map_err(|unconfirmed| match unconfirmed {
+        Unconfirmed::Choices | Unconfirmed::Matching(_) => {
+            "the source can match the target by choosing otherwise".into()
+        }
+        Unconfirmed::Inexact(why) | Unconfirmed::Stopped(why) => why,
+    })
 }
 
-pub fn replay(_: Unit, _: Unit, _: &Config, _: &Replay) -> Result<Counterexample, String> {
-    Err(absent().message)
+/// The refinement query as SMT-LIB: satisfiable if the two differ under the first guess at the source's choices.
+pub fn query(src: Unit, tgt: Unit, config: &Config) -> Result<String, Note> {
+    signature::mismatch(src, tgt).map_or(Ok(()), Err)?;
+    let pair = Pair::new(src, tgt);
+    let check = Check::new(&pair, config, Instant::now());
+    let t = check.terms();
+    let mut encoding =
+        Encoding::new(&t, &pair, Setup { undef_input: config.undef_input, ..check.setup() }).map_err(stopped)?;
+    (0..encoding.obligations.goals.len()).for_each(|goal| encoding.builder().expand(goal));
+    let mut assumptions = consistency::disjointness(&mut encoding.w, [&encoding.src, &encoding.tgt], |_, _| true);
+    assumptions.extend(encoding.assumptions().into_iter().chain(encoding.within_bounds()));
+    Ok(tv_solver::smt_lib(&t, &assumptions, &encoding.goals()))
 }
 
-pub fn query(_: Unit, _: Unit, _: &Config) -> Result<String, Note> {
-    Err(absent())
+/// Runs a function on constants. Globals have their initial values, and functions with bodies are called.
+pub fn run(unit: Unit, args: &[Operand], config: &Config) -> Result<Execution, Note> {
+    let function = unit.function;
+    if function.is_declaration() || !args.iter().map(|arg| &arg.ty).eq(function.params.iter().map(|param| &param.ty)) {
+        let message =
+            format!("`@{}` needs a body, and one argument of the right type for each parameter", function.name);
+        return Err(Note { message, place: Some(Place::new(Side::Src, function.span)) });
+    }
+    let pair = Pair::new(unit, unit);
+    let setup = Setup {
+        pins: Some(Default::default()),
+        arguments: Some(args.to_vec()),
+        inline: unit.module.functions.iter().map(|function| function.name.clone()).collect(),
+        undef_input: args.iter().any(|arg| arg.value == tv_parser::ir::Value::Undef),
+        unroll: u32::MAX,
+        fuel: u64::MAX,
+        threads: false,
+        trace: true,
+        ..Check::new(&pair, config, Instant::now()).setup()
+    };
+    let t = tv_term::Terms::unsimplified();
+    let mut w = World::new(&t, &pair, setup);
+    let behaviour = w.execute(tv_semantics::Side::Src).map_err(stopped)?;
+    Ok(explain::execution(&mut w, &behaviour))
 }
 
-pub fn run(_: Unit, _: &[Operand], _: &Config) -> Result<Execution, Note> {
-    Err(absent())
+fn stopped(stop: tv_semantics::Stop) -> Note {
+    match Verdict::from(stop) {
+        Verdict::Unsupported(note) => note,
+        Verdict::Unknown(message) => Note { message, place: None },
+        _ => unreachable!("a stop is one of the two"),
+    }
 }

@@ -57,6 +57,21 @@ pub struct Place {
     pub end: u32,
 }
 
+impl Place {
+    pub(crate) fn new(side: Side, span: tv_parser::ir::Span) -> Place {
+        Place { side, start: span.start, end: span.end }
+    }
+}
+
+impl From<tv_semantics::Side> for Side {
+    fn from(side: tv_semantics::Side) -> Side {
+        match side {
+            tv_semantics::Side::Src => Side::Src,
+            tv_semantics::Side::Tgt => Side::Tgt,
+        }
+    }
+}
+
 /// A sentence about a place.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Note {

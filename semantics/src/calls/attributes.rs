@@ -11,42 +11,140 @@ use crate::value::{Scalar, Value};
 
 /// Say how a value is passed. They must be the same on both sides.
 pub const CONVENTION: &[&str] = &[
-    "zeroext", "signext", "noext", "inreg", "byval", "byref", "sret", "nest", "swiftself", "swiftasync", "alignstack",
+    "zeroext",
+    "signext",
+    "noext",
+    "inreg",
+    "byval",
+    "byref",
+    "sret",
+    "nest",
+    "swiftself",
+    "swiftasync",
+    "alignstack",
 ];
 
 /// Attributes of parameters and results whose meaning is given elsewhere, or that have none.
 const OTHER_VALUE_ATTRIBUTES: &[&str] = &[
-    "noundef", "noalias", "captures", "readnone", "readonly", "writeonly", "writable", "initializes", "nofree", "returned",
-    "dead_on_return", "dead_on_unwind", "immarg", "elementtype", "allocalign", "allocptr",
+    "noundef",
+    "noalias",
+    "captures",
+    "readnone",
+    "readonly",
+    "writeonly",
+    "writable",
+    "initializes",
+    "nofree",
+    "returned",
+    "dead_on_return",
+    "dead_on_unwind",
+    "immarg",
+    "elementtype",
+    "allocalign",
+    "allocptr",
 ];
 
 /// Function attributes that are modelled.
 const MODELLED: &[&str] = &[
-    "memory", "nofree", "nosync", "willreturn", "nounwind", "noreturn", "speculatable", "nocallback", "norecurse",
-    "mustprogress", "convergent", "builtin", "nobuiltin", "allockind", "allocsize", "null_pointer_is_valid", "strictfp",
-    "vscale_range", "naked", "presplitcoroutine", "denormal_fpenv",
+    "memory",
+    "nofree",
+    "nosync",
+    "willreturn",
+    "nounwind",
+    "noreturn",
+    "speculatable",
+    "nocallback",
+    "norecurse",
+    "mustprogress",
+    "convergent",
+    "builtin",
+    "nobuiltin",
+    "allockind",
+    "allocsize",
+    "null_pointer_is_valid",
+    "strictfp",
+    "vscale_range",
+    "naked",
+    "presplitcoroutine",
+    "denormal_fpenv",
 ];
 
 /// Function attributes that direct the compiler and say nothing of behaviour.
 const DIRECTIVES: &[&str] = &[
-    "alignstack", "alwaysinline", "cold", "coro_elide_safe", "coro_only_destroy_when_complete", "disable_sanitizer_instrumentation",
-    "fn_ret_thunk_extern", "hot", "hybrid_patchable", "inlinehint", "jumptable", "minsize", "nocf_check", "nocreateundeforpoison",
-    "nodivergencesource", "noduplicate", "noimplicitfloat", "noinline", "nomerge", "nonlazybind", "nooutline", "noprofile",
-    "noredzone", "nosanitize_bounds", "nosanitize_coverage", "optdebug", "optforfuzzing", "optnone", "optsize", "safestack",
-    "sanitize_address", "sanitize_alloc_token", "sanitize_hwaddress", "sanitize_memory", "sanitize_memtag",
-    "sanitize_numerical_stability", "sanitize_realtime", "sanitize_realtime_blocking", "sanitize_thread", "sanitize_type",
-    "shadowcallstack", "skipprofile", "speculative_load_hardening", "ssp", "sspreq", "sspstrong", "uwtable", "align",
+    "alignstack",
+    "alwaysinline",
+    "cold",
+    "coro_elide_safe",
+    "coro_only_destroy_when_complete",
+    "disable_sanitizer_instrumentation",
+    "fn_ret_thunk_extern",
+    "hot",
+    "hybrid_patchable",
+    "inlinehint",
+    "jumptable",
+    "minsize",
+    "nocf_check",
+    "nocreateundeforpoison",
+    "nodivergencesource",
+    "noduplicate",
+    "noimplicitfloat",
+    "noinline",
+    "nomerge",
+    "nonlazybind",
+    "nooutline",
+    "noprofile",
+    "noredzone",
+    "nosanitize_bounds",
+    "nosanitize_coverage",
+    "optdebug",
+    "optforfuzzing",
+    "optnone",
+    "optsize",
+    "safestack",
+    "sanitize_address",
+    "sanitize_alloc_token",
+    "sanitize_hwaddress",
+    "sanitize_memory",
+    "sanitize_memtag",
+    "sanitize_numerical_stability",
+    "sanitize_realtime",
+    "sanitize_realtime_blocking",
+    "sanitize_thread",
+    "sanitize_type",
+    "shadowcallstack",
+    "skipprofile",
+    "speculative_load_hardening",
+    "ssp",
+    "sspreq",
+    "sspstrong",
+    "uwtable",
+    "align",
 ];
 
 /// The classes of `llvm.is.fpclass`, by the names that `nofpclass` has for them.
 const FLOAT_CLASSES: &[(&str, u32)] = &[
-    ("snan", 1), ("qnan", 2), ("ninf", 4), ("nnorm", 8), ("nsub", 16), ("nzero", 32), ("pzero", 64), ("psub", 128),
-    ("pnorm", 256), ("pinf", 512), ("nan", 3), ("inf", 516), ("norm", 264), ("sub", 144), ("zero", 96), ("all", 1023),
+    ("snan", 1),
+    ("qnan", 2),
+    ("ninf", 4),
+    ("nnorm", 8),
+    ("nsub", 16),
+    ("nzero", 32),
+    ("pzero", 64),
+    ("psub", 128),
+    ("pnorm", 256),
+    ("pinf", 512),
+    ("nan", 3),
+    ("inf", 516),
+    ("norm", 264),
+    ("sub", 144),
+    ("zero", 96),
+    ("all", 1023),
 ];
 
 pub(crate) fn check_function_attributes(attrs: &Attributes) -> Result<()> {
     let keywords = attrs.iter().filter(|attribute| !matches!(attribute.arg, AttributeArg::String(_)));
-    match keywords.map(|attribute| &*attribute.name).find(|name| !MODELLED.contains(name) && !DIRECTIVES.contains(name)) {
+    match keywords.map(|attribute| &*attribute.name).find(|name| !MODELLED.contains(name) && !DIRECTIVES.contains(name))
+    {
         Some(name) => Err(Unsupported(format!("the function attribute `{name}`"))),
         None => Ok(()),
     }
@@ -58,7 +156,9 @@ pub(crate) fn type_of<'a>(attrs: &'a Attributes, name: &str) -> Option<&'a Type>
 
 /// Whether poison or undef in the value is undefined behaviour.
 pub(crate) fn requires_definedness(attrs: &Attributes) -> bool {
-    ["noundef", "dereferenceable", "dereferenceable_or_null", "byval", "sret", "byref"].iter().any(|name| attrs.has(name))
+    ["noundef", "dereferenceable", "dereferenceable_or_null", "byval", "sret", "byref"]
+        .iter()
+        .any(|name| attrs.has(name))
 }
 
 impl Executor<'_, '_> {
@@ -106,7 +206,11 @@ impl Executor<'_, '_> {
         Ok(match (name, arg, leaf) {
             ("nonnull", _, _) => (t.is_zero(scalar.bits), "has a null pointer that is marked `nonnull`"),
             ("align", AttributeArg::Ints(align), _) => {
-                for (_, object) in self.referents(if scalar.provenance == Term::FALSE { provenance::none(t) } else { scalar.provenance })? {
+                for (_, object) in self.referents(if scalar.provenance == Term::FALSE {
+                    provenance::none(t)
+                } else {
+                    scalar.provenance
+                })? {
                     self.out.objects[object].compared |= align[0] > self.out.objects[object].align;
                 }
                 (self.misaligned(scalar.bits, align[0]), "has a pointer that breaks its `align`")
@@ -116,7 +220,9 @@ impl Executor<'_, '_> {
                 (t.uge(t.sub(scalar.bits, low), t.sub(high, low)), "has a value outside its `range`")
             }
             ("nofpclass", _, Type::Float(float)) => {
-                let class = |word: &str| FLOAT_CLASSES.iter().find(|class| class.0 == word).map(|class| class.1).or(word.parse().ok());
+                let class = |word: &str| {
+                    FLOAT_CLASSES.iter().find(|class| class.0 == word).map(|class| class.1).or(word.parse().ok())
+                };
                 let mask = match arg {
                     AttributeArg::Ints(mask) => Some(mask[0] as u32),
                     AttributeArg::Words(words) => words.iter().try_fold(0, |mask, (_, word)| Some(mask | class(word)?)),
@@ -129,7 +235,13 @@ impl Executor<'_, '_> {
         })
     }
 
-    pub(crate) fn require_dereferenceable(&mut self, pointer: Scalar, space: u32, size: Term, when: Term) -> Result<()> {
+    pub(crate) fn require_dereferenceable(
+        &mut self,
+        pointer: Scalar,
+        space: u32,
+        size: Term,
+        when: Term,
+    ) -> Result<()> {
         let t = self.t;
         self.check_space(space)?;
         let when = t.and(when, t.not(t.is_zero(size)));

@@ -90,7 +90,11 @@ impl Effects {
     }
 
     fn anything<'a>(args: impl Iterator<Item = &'a Type>) -> Effects {
-        Effects { whole: may::ALL, args: args.map(|ty| if holds_pointer(ty) { arg::ALL } else { 0 }).collect(), plain_arg: arg::ALL }
+        Effects {
+            whole: may::ALL,
+            args: args.map(|ty| if holds_pointer(ty) { arg::ALL } else { 0 }).collect(),
+            plain_arg: arg::ALL,
+        }
     }
 
     fn restrict<'a>(&mut self, attrs: &Attributes, result: &Attributes, args: impl Iterator<Item = &'a Attributes>) {
@@ -129,8 +133,13 @@ impl Effects {
             self.args.iter_mut().for_each(|allowed| *allowed &= kept);
         }
         for (allowed, attrs) in self.args.iter_mut().zip(args) {
-            let promises =
-                [("readnone", READS | WRITES), ("readonly", WRITES), ("writeonly", READS), ("nofree", arg::FREE), ("noalias", arg::ALIAS)];
+            let promises = [
+                ("readnone", READS | WRITES),
+                ("readonly", WRITES),
+                ("writeonly", READS),
+                ("nofree", arg::FREE),
+                ("noalias", arg::ALIAS),
+            ];
             promises.into_iter().filter(|(name, _)| attrs.has(name)).for_each(|(_, ruled_out)| *allowed &= !ruled_out);
             if let Some(AttributeArg::Words(words)) = attrs.get("captures") {
                 let captured = words.iter().map(|(label, component)| match (&**component, label.is_some()) {
@@ -191,7 +200,8 @@ impl Effects {
 
     /// Whether it matters if an access is through an argument.
     pub(crate) fn tells_arguments_apart(&self) -> bool {
-        let other = (u8::from(self.allows(may::READ_OTHER)) * READS) | (u8::from(self.allows(may::WRITE_OTHER)) * WRITES);
+        let other =
+            (u8::from(self.allows(may::READ_OTHER)) * READS) | (u8::from(self.allows(may::WRITE_OTHER)) * WRITES);
         other != self.plain_arg & (READS | WRITES)
     }
 
@@ -209,7 +219,8 @@ impl Effects {
 
     /// Whether this promises something that `other` does not, and that no answer of the environment shows.
     pub fn promises_more_than(&self, other: &Effects) -> bool {
-        other.whole & !self.whole & may::UNSEEN != 0 || (0..self.args.len()).any(|index| other.arg(index) & !self.arg(index) != 0)
+        other.whole & !self.whole & may::UNSEEN != 0
+            || (0..self.args.len()).any(|index| other.arg(index) & !self.arg(index) != 0)
     }
 
     /// Whether the call may access its caller's stack objects.

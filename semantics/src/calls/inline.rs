@@ -8,6 +8,7 @@ use tv_term::Term;
 use super::attribute;
 use super::attributes::type_of;
 use super::effects::{Effects, may};
+use crate::exec::plan::Plan;
 use crate::exec::{Executor, Frame};
 use crate::memory::is_replaceable;
 use crate::step::Result;
@@ -16,7 +17,10 @@ use crate::value::Value;
 impl<'t> Executor<'_, 't> {
     pub(super) fn can_inline(&self, call: &Call, function: &Function) -> bool {
         let own = self.pair.function(self.side, &function.name).is_some_and(|own| std::ptr::eq(own, function));
-        own && !function.is_declaration() && !function.varargs && !is_replaceable(&function.keywords) && call.bundles.is_empty()
+        own && !function.is_declaration()
+            && !function.varargs
+            && !is_replaceable(&function.keywords)
+            && call.bundles.is_empty()
     }
 
     pub(super) fn inline(&mut self, call: &Call, function: &'t Function, args: &[Value]) -> Result<Value> {
@@ -28,14 +32,18 @@ impl<'t> Executor<'_, 't> {
         }
         // The body shows what the callee does; its attributes are checked with it. Only the call's own are promises.
         let site = Effects::of_call(call, None);
-        if site.promises_more_than(&Effects::of_call(&Call { attrs: Default::default(), arg_attrs: Vec::new(), ..call.clone() }, None)) {
+        if site.promises_more_than(&Effects::of_call(
+            &Call { attrs: Default::default(), arg_attrs: Vec::new(), ..call.clone() },
+            None,
+        )) {
             self.claim(Term::TRUE, format!("the attributes of a call to `@{}`", function.name), &[]);
         }
         if function.params.iter().any(|param| param.attrs.has("noalias")) {
             self.approximate_if(Term::TRUE, "a `noalias` parameter of a callee");
         }
         let (at, context) = (self.at, format!("{}/", self.site()));
-        let frame = Frame::new(self.pair.plan(function), context, self.frame.depth + 1);
+        let plan = self.callee_plans.entry(&function.name).or_insert_with(|| Plan::new(function).into()).clone();
+        let frame = Frame::new(plan, context, self.frame.depth + 1);
         let caller = replace(&mut self.frame, frame);
         self.active.push(&function.name);
         let stalls = self.out.stalls.len();

@@ -12,15 +12,37 @@ use crate::value::{Scalar, Value};
 
 /// Families whose meaning depends on more than their arguments and memory, so that they cannot pass for unknown calls.
 const NOT_CALLS: &[&str] = &[
-    "coro.", "experimental.gc.", "gcroot", "gcread", "gcwrite", "localescape", "localrecover", "eh.sjlj.", "eh.actions", "seh.",
-    "stackrestore", "call.preallocated.", "init.trampoline", "experimental.widenable.condition", "experimental.patchpoint",
-    "experimental.deoptimize", "va_start", "va_copy", "icall.branch.funnel", "set.rounding", "set.fpenv", "set.fpmode",
-    "reset.fpenv", "reset.fpmode",
+    "coro.",
+    "experimental.gc.",
+    "gcroot",
+    "gcread",
+    "gcwrite",
+    "localescape",
+    "localrecover",
+    "eh.sjlj.",
+    "eh.actions",
+    "seh.",
+    "stackrestore",
+    "call.preallocated.",
+    "init.trampoline",
+    "experimental.widenable.condition",
+    "experimental.patchpoint",
+    "experimental.deoptimize",
+    "va_start",
+    "va_copy",
+    "icall.branch.funnel",
+    "set.rounding",
+    "set.fpenv",
+    "set.fpmode",
+    "reset.fpenv",
+    "reset.fpmode",
 ];
 
 /// Whether `name` is the intrinsic `llvm.{base}`, with any overloading suffix.
 pub(super) fn is(name: &str, base: &str) -> bool {
-    name.strip_prefix("llvm.").and_then(|rest| rest.strip_prefix(base)).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    name.strip_prefix("llvm.")
+        .and_then(|rest| rest.strip_prefix(base))
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 impl Executor<'_, '_> {
@@ -37,7 +59,16 @@ impl Executor<'_, '_> {
             let holds = self.defined(args[0][0], Term::TRUE, "assumes a condition that is").bits;
             self.undefined_if(t.not(holds), "assumes a condition that is false");
             done(call.bundles.iter().try_for_each(|bundle| self.assume_bundle(bundle)))
-        } else if any(&["dbg", "donothing", "prefetch", "var.annotation", "codeview.annotation", "pseudoprobe", "fake.use", "va_end"]) {
+        } else if any(&[
+            "dbg",
+            "donothing",
+            "prefetch",
+            "var.annotation",
+            "codeview.annotation",
+            "pseudoprobe",
+            "fake.use",
+            "va_end",
+        ]) {
             done(Ok(()))
         } else if any(&["experimental.noalias.scope.decl"]) {
             if let (Written::Metadata(list), 0) = (&call.args[0].value, self.frame.depth) {
@@ -48,7 +79,13 @@ impl Executor<'_, '_> {
             done(self.signal(call, name, args))
         } else if any(&["experimental.guard"]) {
             done(self.guard(call, args))
-        } else if any(&["launder.invariant.group", "strip.invariant.group", "threadlocal.address", "ptr.annotation", "annotation"]) {
+        } else if any(&[
+            "launder.invariant.group",
+            "strip.invariant.group",
+            "threadlocal.address",
+            "ptr.annotation",
+            "annotation",
+        ]) {
             Some(Ok(args[0].clone()))
         } else if any(&["invariant.start", "invariant.end"]) {
             let about: Vec<Term> = args.iter().rev().take(2).map(|arg| self.w.first_member(arg[0]).bits).collect();
@@ -73,10 +110,22 @@ impl Executor<'_, '_> {
     }
 
     /// A pointer argument, with the alignment and the aliasing that the call promises for it.
-    pub(super) fn pointer_argument(&mut self, inst: &Inst, call: &Call, args: &[Value], index: usize) -> Result<Pointer> {
-        let Type::Ptr(space) = call.args[index].ty else { return Err(Unsupported("a pointer argument of another type".into())) };
+    pub(super) fn pointer_argument(
+        &mut self,
+        inst: &Inst,
+        call: &Call,
+        args: &[Value],
+        index: usize,
+    ) -> Result<Pointer> {
+        let Type::Ptr(space) = call.args[index].ty else {
+            return Err(Unsupported("a pointer argument of another type".into()));
+        };
         let aligns = argument_attributes(call, None, index).into_iter().filter_map(|attrs| attrs.int("align"));
-        Ok(Pointer { align: aligns.max().unwrap_or(1), alias: self.alias_of(inst)?, ..Pointer::new(args[index][0], space) })
+        Ok(Pointer {
+            align: aligns.max().unwrap_or(1),
+            alias: self.alias_of(inst)?,
+            ..Pointer::new(args[index][0], space)
+        })
     }
 
     fn transfer(&mut self, inst: &Inst, call: &Call, name: &str, args: &[Value]) -> Result<()> {
@@ -84,7 +133,9 @@ impl Executor<'_, '_> {
             return Err(Unsupported(format!("the intrinsic `{name}`")));
         }
         let (t, size) = (self.t, self.length(args[2][0]));
-        let last = t.as_u64(args[3][0].bits).ok_or_else(|| Unsupported(format!("`{name}` with a last argument that is no constant")))?;
+        let last = t
+            .as_u64(args[3][0].bits)
+            .ok_or_else(|| Unsupported(format!("`{name}` with a last argument that is no constant")))?;
         let atomic = name.contains(".element.unordered.atomic");
         if atomic {
             self.undefined_if(self.misaligned(size, last), "has a length that is no multiple of its element size");
@@ -107,11 +158,18 @@ impl Executor<'_, '_> {
         for (when, local) in self.referents(pointer.provenance)? {
             let object = &self.out.objects[local];
             if object.kind == ObjectKind::Stack {
-                let here = t.all([when, t.not(pointer.poison), t.eq(t.zext_or_trunc(pointer.bits, t.width(object.pointer.bits)), object.pointer.bits)]);
+                let here = t.all([
+                    when,
+                    t.not(pointer.poison),
+                    t.eq(t.zext_or_trunc(pointer.bits, t.width(object.pointer.bits)), object.pointer.bits),
+                ]);
                 elsewhere = t.and(elsewhere, t.not(here));
                 if starts && self.region(local).alive != Term::FALSE && self.side == crate::Side::Tgt {
                     // Older LLVMs left a live object as it was.
-                    self.approximate_if(t.and(here, self.region(local).alive), "`llvm.lifetime.start` on an object that is alive");
+                    self.approximate_if(
+                        t.and(here, self.region(local).alive),
+                        "`llvm.lifetime.start` on an object that is alive",
+                    );
                 }
                 self.set_lifetime(local, here, starts);
             }
@@ -131,17 +189,23 @@ impl Executor<'_, '_> {
                 }
             }
         }
-        let space = bundle.operands.first().and_then(|first| if let Type::Ptr(space) = first.ty { Some(space) } else { None });
+        let space =
+            bundle.operands.first().and_then(|first| if let Type::Ptr(space) = first.ty { Some(space) } else { None });
         match (&*bundle.tag, &operands[..], space) {
             ("ignore" | "cold" | "noundef", _, _) => {}
-            ("nonnull", [pointer], Some(_)) => self.undefined_if(t.is_zero(pointer.bits), "assumes that a null pointer is not"),
+            ("nonnull", [pointer], Some(_)) => {
+                self.undefined_if(t.is_zero(pointer.bits), "assumes that a null pointer is not")
+            }
             ("align", [pointer, align, offset @ ..], Some(_)) => {
                 let width = t.width(pointer.bits);
                 let offset = offset.first().map_or(t.zero(width), |offset| t.sext_or_trunc(offset.bits, width));
                 let (address, align) = (t.sub(pointer.bits, offset), t.zext_or_trunc(align.bits, width));
                 let mask = t.sub(align, t.one(width));
                 let power = t.and(t.is_zero(t.and(align, mask)), t.not(t.is_zero(align)));
-                self.undefined_if(t.not(t.is_zero(t.ite(power, t.and(address, mask), address))), "assumes an alignment that does not hold");
+                self.undefined_if(
+                    t.not(t.is_zero(t.ite(power, t.and(address, mask), address))),
+                    "assumes an alignment that does not hold",
+                );
                 self.expose(pointer.provenance)?;
             }
             (tag @ ("dereferenceable" | "dereferenceable_or_null"), [pointer, size], Some(space)) => {
@@ -151,7 +215,10 @@ impl Executor<'_, '_> {
             }
             ("separate_storage", [a, b], Some(_)) => {
                 let ((low, high), (other_low, other_high)) = (self.bounds(a.provenance)?, self.bounds(b.provenance)?);
-                self.undefined_if(t.and(t.ult(low, other_high), t.ult(other_low, high)), "assumes that one allocation is two");
+                self.undefined_if(
+                    t.and(t.ult(low, other_high), t.ult(other_low, high)),
+                    "assumes that one allocation is two",
+                );
             }
             (tag, _, _) => return Err(Unsupported(format!("the assumption `\"{tag}\"`"))),
         }
@@ -184,14 +251,21 @@ impl Executor<'_, '_> {
         }
         let seen = |object| self.view(object, self.region(object).escaped, Extent::All);
         let sees = self.present().into_iter().filter_map(seen).collect();
-        let shape = format!("deoptimisation with {:?}", operands.iter().map(|operand| operand.ty.to_string()).collect::<Vec<_>>());
+        let shape = format!(
+            "deoptimisation with {:?}",
+            operands.iter().map(|operand| operand.ty.to_string()).collect::<Vec<_>>()
+        );
         // A guard may also fail when its condition is true, which is what lets LLVM widen one.
         self.approximate_if(fails, "a guard that fails");
         let going_on = self.narrowed(self.state.clone(), t.not(fails));
         self.narrow(fails);
         self.emit(EventKind::Volatile, shape, operands, sees, Term::TRUE);
         let clock = self.state.clock;
-        self.out.stalls.extend(self.here(Term::TRUE, "deoptimises").map(|stalls| crate::Stall { stalls, clock, in_event: true }));
+        self.out.stalls.extend(self.here(Term::TRUE, "deoptimises").map(|stalls| crate::Stall {
+            stalls,
+            clock,
+            in_event: true,
+        }));
         self.state = going_on;
         Ok(())
     }

@@ -13,7 +13,13 @@ pub(super) fn restrict(_effects: &mut Effects, _call: &Call, _callee: &Function)
 
 impl Executor<'_, '_> {
     /// The meaning of a call to a library function, if it has one here.
-    pub(super) fn library_call(&mut self, _inst: &Inst, call: &Call, callee: &Function, args: &[Value]) -> Option<Result<Value>> {
+    pub(super) fn library_call(
+        &mut self,
+        _inst: &Inst,
+        call: &Call,
+        callee: &Function,
+        args: &[Value],
+    ) -> Option<Result<Value>> {
         let no_errno = !Effects::of_call(call, Some(callee)).allows(super::effects::may::WRITE_ERRNO);
         let mut args = args.to_vec();
         self.w.separate(&mut args);

@@ -25,7 +25,12 @@ pub(crate) fn attribute<'a>(call: &'a Call, callee: Option<&'a Function>, name: 
     call.attrs.get(name).or_else(|| callee?.attrs.get(name))
 }
 
-pub(crate) fn argument_attribute<'a>(call: &'a Call, callee: Option<&'a Function>, index: usize, name: &str) -> Option<&'a AttributeArg> {
+pub(crate) fn argument_attribute<'a>(
+    call: &'a Call,
+    callee: Option<&'a Function>,
+    index: usize,
+    name: &str,
+) -> Option<&'a AttributeArg> {
     argument_attributes(call, callee, index).into_iter().find_map(|attrs| attrs.get(name))
 }
 
@@ -69,10 +74,12 @@ impl<'t> Executor<'_, 't> {
         if self.state.guard == Term::FALSE {
             return Ok(Value::new());
         }
-        if let Some(index) = parameter_with(call, function, "returned").filter(|&index| call.args[index].ty == inst.ty) {
+        if let Some(index) = parameter_with(call, function, "returned").filter(|&index| call.args[index].ty == inst.ty)
+        {
             value = self.returned(call, value, &args[index]);
         }
-        if let (Some(AttributeArg::Ints(factors)), &Type::Ptr(space)) = (attribute(call, function, "allocsize"), &inst.ty)
+        if let (Some(AttributeArg::Ints(factors)), &Type::Ptr(space)) =
+            (attribute(call, function, "allocsize"), &inst.ty)
             && Allocator::of(call, function).is_none()
         {
             self.allocated_size(factors, &args, value[0], space)?;
@@ -97,17 +104,29 @@ impl<'t> Executor<'_, 't> {
             self.undefined_if(t.is_zero(address.bits), "calls the null pointer");
         }
         if let Some(allowed) = self.metadata_operands(inst, "callees") {
-            let allowed = allowed.iter().map(|one| Ok(t.eq(self.operand(one)?[0].bits, address.bits))).collect::<Result<Vec<_>>>()?;
+            let allowed = allowed
+                .iter()
+                .map(|one| Ok(t.eq(self.operand(one)?[0].bits, address.bits)))
+                .collect::<Result<Vec<_>>>()?;
             self.undefined_if(t.not(t.any(allowed)), "calls a function that its `!callees` does not list");
         }
-        let named = t.as_u64(provenance::block(t, address.provenance)).and_then(|block| self.pair.globals.with_block(self.side, block as u32));
+        let named = t
+            .as_u64(provenance::block(t, address.provenance))
+            .and_then(|block| self.pair.globals.with_block(self.side, block as u32));
         let mut function = match named {
-            _ if call.callee_name().is_some() => call.callee_name().and_then(|name| self.pair.function(self.side, name)),
-            Some((index, Entity::Function(function))) if self.place_global(index)?.pointer.bits == address.bits => Some(function),
+            _ if call.callee_name().is_some() => {
+                call.callee_name().and_then(|name| self.pair.function(self.side, name))
+            }
+            Some((index, Entity::Function(function))) if self.place_global(index)?.pointer.bits == address.bits => {
+                Some(function)
+            }
             _ => None,
         };
         if let Some(declared) = function {
-            self.undefined_if(t.bool(declared.convention != call.convention), "uses another calling convention than its callee");
+            self.undefined_if(
+                t.bool(declared.convention != call.convention),
+                "uses another calling convention than its callee",
+            );
             if declared.ty() != *call.ty {
                 self.claim(Term::TRUE, "a call whose type is not its callee's", &[address.bits]);
                 function = None;
@@ -127,7 +146,9 @@ impl<'t> Executor<'_, 't> {
             if let Some(result) = self.intrinsic(inst, call, name, args) {
                 return result;
             }
-        } else if let Some(function) = callee.function.filter(|function| !self.w.setup.sync_fns.iter().any(|name| **name == *function.name)) {
+        } else if let Some(function) =
+            callee.function.filter(|function| !self.w.setup.sync_fns.iter().any(|name| **name == *function.name))
+        {
             if self.w.setup.inline.contains(&function.name) && self.can_inline(call, function) {
                 return self.inline(call, function, args);
             }
@@ -135,7 +156,8 @@ impl<'t> Executor<'_, 't> {
                 return self.allocator_call(inst, call, &allocator, args);
             }
             let caller = &self.frame.plan.function.attrs;
-            let disabled = caller.get("no-builtins").is_some() || caller.get(&format!("no-builtin-{}", function.name)).is_some();
+            let disabled =
+                caller.get("no-builtins").is_some() || caller.get(&format!("no-builtin-{}", function.name)).is_some();
             if is_builtin(call, function)
                 && !disabled
                 && let Some(result) = self.library_call(inst, call, function, args)
@@ -153,7 +175,11 @@ impl<'t> Executor<'_, 't> {
     /// The callee is undefined unless it returns this argument.
     fn returned(&mut self, call: &Call, answer: Value, argument: &Value) -> Value {
         let t = self.t;
-        let own = |name: &str| self.pair.function(crate::Side::Src, name).is_some_and(|src| src.params.iter().any(|p| p.attrs.has("returned")));
+        let own = |name: &str| {
+            self.pair
+                .function(crate::Side::Src, name)
+                .is_some_and(|src| src.params.iter().any(|p| p.attrs.has("returned")))
+        };
         if call.callee_name().is_some_and(own) {
             return argument.clone();
         }

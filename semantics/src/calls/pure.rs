@@ -38,7 +38,10 @@ impl World<'_> {
                 let [a, b] = seen.bytes.map(|byte| self.first_member(byte));
                 // Undef in the first is refined by any byte that is not poison.
                 let open = t.and(t.bool(a != seen.bytes[0] && t.is_const(a.bits)), t.not(b.poison));
-                refine = t.and(refine, t.implies(seen.seen, t.and(t.not(seen.missing), t.or(open, t.not(differs(a, b, true))))));
+                refine = t.and(
+                    refine,
+                    t.implies(seen.seen, t.and(t.not(seen.missing), t.or(open, t.not(differs(a, b, true))))),
+                );
             }
         }
         refine
@@ -47,14 +50,23 @@ impl World<'_> {
 
 impl Executor<'_, '_> {
     /// Gives the key to the answers of a call that is no event.
-    pub(super) fn pure_call(&mut self, shape: String, callee: Callee, effects: &Effects, mut inputs: Value, sees: Vec<View>) -> Term {
+    pub(super) fn pure_call(
+        &mut self,
+        shape: String,
+        callee: Callee,
+        effects: &Effects,
+        mut inputs: Value,
+        sees: Vec<View>,
+    ) -> Term {
         let t = self.t;
         inputs = self.independent(inputs);
         self.fix_undef(&mut inputs);
         let name = format!("token.{:?}.{}", self.side, self.site());
         let callee = callee.function.map(|function| function.name.clone());
         let alike = |other: &&PureCall| {
-            other.shape == shape && other.inputs.len() == inputs.len() && (other.callee == callee || other.callee.is_none() || callee.is_none())
+            other.shape == shape
+                && other.inputs.len() == inputs.len()
+                && (other.callee == callee || other.callee.is_none() || callee.is_none())
         };
         let earlier: Vec<PureCall> = self.w.pure_calls.iter().filter(alike).cloned().collect();
         let identical = earlier.iter().find(|other| other.inputs == inputs && other.sees == sees);
@@ -78,7 +90,8 @@ impl Executor<'_, '_> {
         if effects.allows(may::UNDEFINED) {
             self.undefined_if(undefined, "calls a function that may be undefined on these inputs");
         }
-        let source = self.pair.source_effects.get(&this.callee).filter(|_| self.side == Side::Tgt && self.frame.depth == 0);
+        let source =
+            self.pair.source_effects.get(&this.callee).filter(|_| self.side == Side::Tgt && self.frame.depth == 0);
         if source.is_some_and(|source| effects.promises_more_than(source)) {
             self.undefined_if(self.w.flag("misbehaves", &[token]), "has attributes that its callee need not keep");
         }

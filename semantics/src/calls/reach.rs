@@ -37,7 +37,13 @@ pub(super) type Footprint = Option<Vec<Range>>;
 
 impl Executor<'_, '_> {
     /// Hands the arguments over, and gives the pointers among them.
-    pub(super) fn pass(&mut self, call: &Call, callee: Callee, effects: &Effects, args: &[Value]) -> Result<Vec<Passed>> {
+    pub(super) fn pass(
+        &mut self,
+        call: &Call,
+        callee: Callee,
+        effects: &Effects,
+        args: &[Value],
+    ) -> Result<Vec<Passed>> {
         let t = self.t;
         let mut passed = Vec::new();
         for operand in call.bundles.iter().flat_map(|bundle| &bundle.operands) {
@@ -66,7 +72,8 @@ impl Executor<'_, '_> {
                     }
                 }
                 let words = argument_attribute(call, callee.function, index, "captures");
-                if matches!(words, Some(AttributeArg::Words(words)) if words.iter().any(|word| &*word.1 == "read_provenance")) {
+                if matches!(words, Some(AttributeArg::Words(words)) if words.iter().any(|word| &*word.1 == "read_provenance"))
+                {
                     let local = t.any(self.referents(pointer.provenance)?.into_iter().map(|referent| referent.0));
                     self.approximate_if(local, "a pointer that is captured for reading only");
                 }
@@ -84,11 +91,20 @@ impl Executor<'_, '_> {
     }
 
     /// The callee cannot see the bytes that it `initializes`, unless it has another pointer to them.
-    fn about_to_initialise(&mut self, effects: &Effects, to: Pointer, intervals: &[(i64, i64)], args: &[Value]) -> Result<()> {
+    fn about_to_initialise(
+        &mut self,
+        effects: &Effects,
+        to: Pointer,
+        intervals: &[(i64, i64)],
+        args: &[Value],
+    ) -> Result<()> {
         let (t, width) = (self.t, self.pair.address_bits());
         let mut hidden = t.bool(!effects.allows(may::READ_OTHER));
         for (when, object) in self.referents(to.value.provenance)? {
-            hidden = t.or(hidden, t.all([when, t.bool(self.out.objects[object].has_bytes()), t.not(self.region(object).escaped)]));
+            hidden = t.or(
+                hidden,
+                t.all([when, t.bool(self.out.objects[object].has_bytes()), t.not(self.region(object).escaped)]),
+            );
         }
         let pointers = args.iter().flatten().filter(|scalar| scalar.provenance != Term::FALSE).collect_vec();
         let mut others = 0;
@@ -124,7 +140,9 @@ impl Executor<'_, '_> {
         let t = self.t;
         let mut through = Vec::new();
         for one in passed {
-            through.extend(self.referents(one.pointer.provenance)?.into_iter().map(|(when, object)| (object, when, one.allowed)));
+            through.extend(
+                self.referents(one.pointer.provenance)?.into_iter().map(|(when, object)| (object, when, one.allowed)),
+            );
         }
         let mut reach = Vec::new();
         for object in self.present().into_iter().skip(1) {
@@ -133,7 +151,8 @@ impl Executor<'_, '_> {
                 let arguments = through.iter().filter(|one| one.0 == object && one.2 & wanted != 0).map(|one| one.1);
                 t.any(arguments.chain(effects.allows(other).then_some(escaped)))
             };
-            let (read, mut write, holds) = (by(arg::READ, may::READ_OTHER), by(arg::WRITE, may::WRITE_OTHER), by(arg::ALL, may::ALL));
+            let (read, mut write, holds) =
+                (by(arg::READ, may::READ_OTHER), by(arg::WRITE, may::WRITE_OTHER), by(arg::ALL, may::ALL));
             if matches!(info.kind, ObjectKind::Parameter { index, .. } if self.pair.source_bound.arg(index) & arg::WRITE == 0)
                 || self.pair.spaces.is_constant(info.space)
             {
@@ -143,16 +162,23 @@ impl Executor<'_, '_> {
             if holds != Term::FALSE && info.has_bytes() && (effects.reaches_stack() || !on_stack) {
                 reach.push(Reach { object, read, write, holds });
             } else if on_stack {
-                self.approximate_if(t.and(t.or(read, write), t.bool(self.side == Side::Src)), "a tail call that is given the caller's stack");
+                self.approximate_if(
+                    t.and(t.or(read, write), t.bool(self.side == Side::Src)),
+                    "a tail call that is given the caller's stack",
+                );
             }
         }
-        for one in &reach {
-            self.out.objects[one.object].shared = true;
-        }
+        through.into_iter().for_each(|(object, ..)| self.share(object));
         Ok(reach)
     }
 
-    pub(super) fn footprint(&mut self, effects: &Effects, passed: &[Passed], other: u16, through: u8) -> Result<Footprint> {
+    pub(super) fn footprint(
+        &mut self,
+        effects: &Effects,
+        passed: &[Passed],
+        other: u16,
+        through: u8,
+    ) -> Result<Footprint> {
         let bound = &self.pair.source_bound;
         let mut pointers = passed.iter().filter(|one| one.allowed & through != 0).map(|one| one.pointer).collect_vec();
         if effects.allows(other) {
@@ -179,16 +205,38 @@ impl Executor<'_, '_> {
     }
 
     /// Attributes that only the target gives itself are broken by a callee that may do more.
-    pub(super) fn check_own_promises(&mut self, effects: &Effects, passed: &[Passed], writes: &Footprint, key: Term, is_event: bool) -> Result<()> {
+    pub(super) fn check_own_promises(
+        &mut self,
+        effects: &Effects,
+        passed: &[Passed],
+        writes: &Footprint,
+        key: Term,
+        is_event: bool,
+    ) -> Result<()> {
         let t = self.t;
         let (own, source) = (self.own_effects.clone(), &self.pair.source_bound);
         let added = |effect: u16| effects.allows(effect) && source.allows(effect) && !own.allows(effect);
-        let whole = [may::READ_OTHER, may::WRITE_OTHER, may::READ_HIDDEN, may::WRITE_HIDDEN, may::WRITE_ERRNO, may::FREE, may::SYNC, may::CALL_BACK];
+        let whole = [
+            may::READ_OTHER,
+            may::WRITE_OTHER,
+            may::READ_HIDDEN,
+            may::WRITE_HIDDEN,
+            may::WRITE_ERRNO,
+            may::FREE,
+            may::SYNC,
+            may::CALL_BACK,
+        ];
         let mut broken = t.bool(whole.into_iter().any(added));
         for one in passed {
             let bases = self.bases(one.pointer.provenance);
-            let external = t.any(self.places(one.pointer.provenance)?.iter().filter(|place| place.1 == Place::EXTERNAL).map(|place| place.0));
-            let unbased = t.all([external, t.not(t.any(bases.iter().map(|base| base.0))), t.not(t.is_zero(one.pointer.bits))]);
+            let external = t.any(
+                self.places(one.pointer.provenance)?
+                    .iter()
+                    .filter(|place| place.1 == Place::EXTERNAL)
+                    .map(|place| place.0),
+            );
+            let unbased =
+                t.all([external, t.not(t.any(bases.iter().map(|base| base.0))), t.not(t.is_zero(one.pointer.bits))]);
             for (through, other) in [(arg::READ, may::READ_OTHER), (arg::WRITE, may::WRITE_OTHER)] {
                 let adds = one.allowed & through != 0 && source.allows(other) && !own.allows(other);
                 broken = t.or(broken, t.and(unbased, t.bool(adds)));
@@ -200,16 +248,31 @@ impl Executor<'_, '_> {
             }
         }
         let misbehaves = self.w.flag("misbehaves", &[key]);
-        self.undefined_if(t.and(broken, misbehaves), "calls a function that may do what the caller's attributes rule out");
+        self.undefined_if(
+            t.and(broken, misbehaves),
+            "calls a function that may do what the caller's attributes rule out",
+        );
         let pointers = self.pair.unit(Side::Tgt).function.params.iter().enumerate();
-        let exclusive = pointers.filter(|(index, _)| source.arg(*index) & !own.arg(*index) & arg::ALIAS != 0).count() > 0;
-        let touches = is_event || effects.allows(may::READ_OTHER) || writes.as_ref().is_none_or(|ranges| !ranges.is_empty());
-        self.claim(t.bool(exclusive && (touches || effects.any_arg(arg::READ))), "a new `noalias` parameter in a function with calls", &[]);
+        let exclusive =
+            pointers.filter(|(index, _)| source.arg(*index) & !own.arg(*index) & arg::ALIAS != 0).count() > 0;
+        let touches =
+            is_event || effects.allows(may::READ_OTHER) || writes.as_ref().is_none_or(|ranges| !ranges.is_empty());
+        self.claim(
+            t.bool(exclusive && (touches || effects.any_arg(arg::READ))),
+            "a new `noalias` parameter in a function with calls",
+            &[],
+        );
         Ok(())
     }
 
     /// Gives new contents to all that the callee may write.
-    pub(super) fn write_back(&mut self, effects: &Effects, reach: &[Reach], (reads, writes): (&Footprint, Footprint), key: Term) {
+    pub(super) fn write_back(
+        &mut self,
+        effects: &Effects,
+        reach: &[Reach],
+        (reads, writes): (&Footprint, Footprint),
+        key: Term,
+    ) {
         let (t, known) = (self.t, self.known_pointers());
         let given = |base| Given { key: Some(key), base, known: known.clone() };
         for one in reach {
@@ -217,7 +280,11 @@ impl Executor<'_, '_> {
             // Bytes that the callee cannot read, and leaves alone, keep what they had.
             let partly = t.and(one.write, one.read) != one.write;
             let when = t.and(one.write, self.region(one.object).alive);
-            self.change(one.object, when, Change::Havoc { given: given(info.is_local().then_some(info.base)), within: None, partly });
+            self.change(
+                one.object,
+                when,
+                Change::Havoc { given: given(info.is_local().then_some(info.base)), within: None, partly },
+            );
         }
         let partly = match (reads, &writes) {
             (None, _) => false,
@@ -230,7 +297,11 @@ impl Executor<'_, '_> {
             let low = t.and(low, t.signed(width, -8));
             let errno = Range { when: Term::TRUE, low, high: t.add(low, t.int(width, 4)), provenance: None };
             self.approximate_if(t.ne(low, t.signed(width, -8)), "where `errno` is");
-            self.change(0, Term::TRUE, Change::Havoc { given: given(None), within: Some([errno].into()), partly: true });
+            self.change(
+                0,
+                Term::TRUE,
+                Change::Havoc { given: given(None), within: Some([errno].into()), partly: true },
+            );
         }
         if writes.as_ref().is_none_or(|ranges| !ranges.is_empty()) {
             self.change(0, Term::TRUE, Change::Havoc { given: given(None), within: writes.map(Rc::from), partly });
@@ -251,9 +322,9 @@ impl Executor<'_, '_> {
         for one in reach {
             let info = &self.out.objects[one.object];
             if info.kind == ObjectKind::Heap || external && !info.is_local() {
-                let freed = t.all([one.holds, one.write, self.w.frees(key, provenance::block(t, info.pointer.provenance))]);
+                let freed =
+                    t.all([one.holds, one.write, self.w.frees(key, provenance::block(t, info.pointer.provenance))]);
                 self.update(one.object, |region| region.alive = t.and(region.alive, t.not(freed)));
-                self.out.objects[one.object].transient = true;
             }
         }
         if !external {

@@ -23,7 +23,13 @@ use crate::step::Result;
 use crate::value::{Scalar, Value};
 
 impl<'t> Executor<'_, 't> {
-    pub(super) fn unknown_call(&mut self, inst: &Inst, call: &Call, callee: Callee<'t>, args: &[Value]) -> Result<Value> {
+    pub(super) fn unknown_call(
+        &mut self,
+        inst: &Inst,
+        call: &Call,
+        callee: Callee<'t>,
+        args: &[Value],
+    ) -> Result<Value> {
         let t = self.t;
         let (effects, is_event) = self.effects_of(call, callee);
         let mut operands = self.call_operands(call, callee, &effects, args)?;
@@ -76,10 +82,12 @@ impl<'t> Executor<'_, 't> {
         if synchronises {
             effects.synchronise();
         }
-        let side_effect = matches!(&call.callee.value, Written::Asm(asm) if asm.keywords.iter().any(|word| &**word == "sideeffect"));
+        let side_effect =
+            matches!(&call.callee.value, Written::Asm(asm) if asm.keywords.iter().any(|word| &**word == "sideeffect"));
         // A call that only fills in its arguments' memory, and then returns, is a function too.
         let is_event = effects.allows(may::WRITE_OTHER | may::WRITE_HIDDEN)
-            || (effects.any_arg(arg::WRITE) || effects.allows(may::WRITE_ERRNO)) && !self.surely_returns(&effects, callee)
+            || (effects.any_arg(arg::WRITE) || effects.allows(may::WRITE_ERRNO))
+                && !self.surely_returns(&effects, callee)
             || side_effect
             || attribute(call, callee.function, "convergent").is_some();
         (effects, is_event)
@@ -104,7 +112,8 @@ impl<'t> Executor<'_, 't> {
             }
         }
         for bundle in &call.bundles {
-            let _ = write!(shape, " [{:?} {}]", bundle.tag, bundle.operands.iter().map(|operand| &operand.ty).join(", "));
+            let _ =
+                write!(shape, " [{:?} {}]", bundle.tag, bundle.operands.iter().map(|operand| &operand.ty).join(", "));
         }
         match (&call.callee.value, callee.address) {
             (Written::Asm(asm), _) => drop(write!(shape, " {asm:?}")),
@@ -114,11 +123,22 @@ impl<'t> Executor<'_, 't> {
         shape
     }
 
-    fn call_operands(&mut self, call: &Call, callee: Callee, effects: &Effects, args: &[Value]) -> Result<Vec<EventOperand>> {
+    fn call_operands(
+        &mut self,
+        call: &Call,
+        callee: Callee,
+        effects: &Effects,
+        args: &[Value],
+    ) -> Result<Vec<EventOperand>> {
         let mut operands = Vec::new();
         if let Some(address) = callee.address {
             let value = Scalar { provenance: provenance::none(self.t), ..address };
-            operands.push(EventOperand { name: "its callee".into(), ty: call.callee.ty.clone(), value, uncaptured: false });
+            operands.push(EventOperand {
+                name: "its callee".into(),
+                ty: call.callee.ty.clone(),
+                value,
+                uncaptured: false,
+            });
         }
         let bundled = call.bundles.iter().flat_map(|bundle| &bundle.operands);
         for (index, operand) in call.args.iter().chain(bundled).enumerate() {
@@ -127,7 +147,9 @@ impl<'t> Executor<'_, 't> {
                 None => self.operand(operand)?,
             };
             let name = format!("argument {}", index + 1);
-            if let (Some(AttributeArg::Type(ty)), &Type::Ptr(space)) = (argument_attribute(call, callee.function, index, "byval"), &operand.ty) {
+            if let (Some(AttributeArg::Type(ty)), &Type::Ptr(space)) =
+                (argument_attribute(call, callee.function, index, "byval"), &operand.ty)
+            {
                 let size = self.size_term(ty);
                 let from = self.access(Pointer::new(value[0], space), size, Use::Read, Term::TRUE)?;
                 operands.push(self.bytes_operand(format!("the memory behind {name}"), from, size)?);
@@ -175,7 +197,8 @@ impl<'t> Executor<'_, 't> {
     fn fresh_result(&mut self, inst: &Inst, key: Term) -> Result<Value> {
         let (t, width) = (self.t, self.pair.address_bits());
         let (Some(site), &Type::Ptr(space)) = (inst.result, &inst.ty) else { unreachable!("checked by the caller") };
-        let size = t.xor(self.w.input("result.size", &[key], width - 1, Bias::Zero), t.int(width - 1, 1 << (width / 4)));
+        let size =
+            t.xor(self.w.input("result.size", &[key], width - 1, Bias::Zero), t.int(width - 1, 1 << (width / 4)));
         let local = self.new_local(site, ObjectKind::Heap, space, t.zext(size, width), 1, Node::POISON)?;
         let (pointer, base) = (self.out.objects[local].pointer, self.out.objects[local].base);
         let given = Given { key: Some(key), base: Some(base), known: self.known_pointers() };

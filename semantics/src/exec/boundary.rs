@@ -16,8 +16,17 @@ use crate::value::{Scalar, Value};
 use crate::world::World;
 
 /// Parameter attributes that speak of the pointers based on the parameter.
-const ABOUT_DERIVED_POINTERS: &[&str] =
-    &["noalias", "readonly", "readnone", "writeonly", "captures", "initializes", "nofree", "dead_on_return", "dead_on_unwind"];
+const ABOUT_DERIVED_POINTERS: &[&str] = &[
+    "noalias",
+    "readonly",
+    "readnone",
+    "writeonly",
+    "captures",
+    "initializes",
+    "nofree",
+    "dead_on_return",
+    "dead_on_unwind",
+];
 
 impl World<'_> {
     /// One scalar of an argument as the caller passes it, and whether it is undef.
@@ -72,7 +81,8 @@ impl Executor<'_, '_> {
             }
             Ok(Scalar { bits: x.w.undef_in(scalar.bits, x.t.sext(undef, width)), ..scalar })
         })?;
-        self.out.arguments.push((value.clone(), self.leaf_types(&param.ty)?));
+        let leaves = self.leaf_types(&param.ty)?;
+        self.out.arguments.push((index, value.clone(), leaves));
         Ok(value)
     }
 
@@ -107,7 +117,8 @@ impl Executor<'_, '_> {
             for (promised, actual) in self.frame.values[index].clone().into_iter().zip(value.clone()) {
                 let (promised, actual) = (self.w.first_member(promised), self.w.first_member(actual));
                 if t.width(promised.bits) == t.width(actual.bits) {
-                    let differs = t.all([t.ne(promised.bits, actual.bits), t.not(promised.poison), t.not(actual.poison)]);
+                    let differs =
+                        t.all([t.ne(promised.bits, actual.bits), t.not(promised.poison), t.not(actual.poison)]);
                     self.undefined_if(differs, "does not return the `returned` parameter");
                 }
             }
@@ -156,6 +167,13 @@ impl Executor<'_, '_> {
         }
         let sees = self.seen_by_caller();
         let state = &self.state;
-        Some(Exit { guard: state.guard, clock: state.clock, value: values.swap_remove(0), sees, frees: state.frees, places })
+        Some(Exit {
+            guard: state.guard,
+            clock: state.clock,
+            value: values.swap_remove(0),
+            sees,
+            frees: state.frees,
+            places,
+        })
     }
 }

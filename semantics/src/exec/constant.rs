@@ -131,7 +131,9 @@ impl Executor<'_, '_> {
             let name = format!("{name}.{index}:{width}");
             index += 1;
             let (mut bits, provenance) = match leaf {
-                Type::Ptr(_) => (x.w.outside_address(&name, &[key], width, 0), x.w.given_provenance(&name, &[key], known)),
+                Type::Ptr(_) => {
+                    (x.w.outside_address(&name, &[key], width, 0), x.w.given_provenance(&name, &[key], known))
+                }
                 _ => (x.w.input(&name, &[key], width, Bias::Edge), Term::FALSE),
             };
             if x.w.setup.undef_answers {

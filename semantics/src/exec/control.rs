@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use itertools::Itertools;
-use tv_parser::ir::{BlockId, Clause, Inst, Op, Operand, Type};
+use tv_parser::ir::{BlockId, Clause, Flags, Inst, Op, Operand, Type};
 use tv_term::{Bias, Term};
 
 use super::Executor;
@@ -16,6 +16,23 @@ use crate::value::{Scalar, Value};
 
 /// How many computed values are kept as candidates for the source's choices.
 const MAX_COMPUTED: usize = 4096;
+
+/// The opcode, with the flags that can make its result poison.
+fn with_flags(op: &Op) -> String {
+    let names = [
+        ("inbounds", Flags::INBOUNDS),
+        ("nuw", Flags::NUW),
+        ("nsw", Flags::NSW),
+        ("exact", Flags::EXACT),
+        ("disjoint", Flags::DISJOINT),
+        ("nneg", Flags::NNEG),
+        ("samesign", Flags::SAMESIGN),
+        ("nnan", Flags::NNAN),
+        ("ninf", Flags::NINF),
+    ];
+    let set = names.into_iter().filter(|(_, flag)| op.flags().has(*flag)).map(|(name, _)| name);
+    [op.opcode()].into_iter().chain(set).join(" ")
+}
 
 impl<'t> Executor<'_, 't> {
     /// Runs the current frame from its entry, in the current state.
@@ -91,7 +108,7 @@ impl<'t> Executor<'_, 't> {
             self.out.trace.push(Traced {
                 guard,
                 at: self.at,
-                opcode: inst.op.opcode().to_owned(),
+                opcode: with_flags(&inst.op),
                 block: function.block(block).name.clone(),
                 name: inst.result.map(|result| function.values[result.0 as usize].clone()),
                 ty: inst.ty.clone(),
@@ -144,7 +161,9 @@ impl<'t> Executor<'_, 't> {
             }
             Op::Resume(operand) => {
                 let exception = match self.operand(operand)?.first() {
-                    Some(first) => Scalar::new(t.zext_or_trunc(first.bits, self.pair.address_bits())).poison_if(t, first.poison),
+                    Some(first) => {
+                        Scalar::new(t.zext_or_trunc(first.bits, self.pair.address_bits())).poison_if(t, first.poison)
+                    }
                     None => return Err(Unsupported("`resume` of an empty value".into())),
                 };
                 let edge = Edge { state: self.state.clone(), values: vec![Value::from_elem(exception, 1)] };

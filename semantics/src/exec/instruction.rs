@@ -19,7 +19,9 @@ impl<'t> Executor<'_, 't> {
             Op::CmpXchg { .. } => self.compare_exchange(inst)?,
             Op::Fence(atomic) => self.fence(atomic),
             Op::Call(call) => return self.call(inst, call),
-            Op::VaArg { .. } | Op::Other(_) => return Err(Unsupported(format!("the `{}` instruction", inst.op.opcode()))),
+            Op::VaArg { .. } | Op::Other(_) => {
+                return Err(Unsupported(format!("the `{}` instruction", inst.op.opcode())));
+            }
             op => self.operation(op, &inst.ty)?,
         };
         self.apply_metadata(inst, value)
@@ -27,7 +29,8 @@ impl<'t> Executor<'_, 't> {
 
     /// An operation without effects: an instruction or a constant expression.
     pub(super) fn operation(&mut self, op: &Op, ty: &Type) -> Result<Value> {
-        let mut operands = op.operands().into_iter().map(|operand| self.operand(operand)).collect::<Result<Vec<_>>>()?;
+        let mut operands =
+            op.operands().into_iter().map(|operand| self.operand(operand)).collect::<Result<Vec<_>>>()?;
         if let (Op::Select { .. }, [condition, then, otherwise]) = (op, &mut operands[..]) {
             // Only one arm is used, so the two may share their undef.
             let mut uses = [condition.clone(), then.iter().chain(otherwise.iter()).copied().collect()];
@@ -40,9 +43,9 @@ impl<'t> Executor<'_, 't> {
         match op {
             Op::Freeze(_) => Ok(self.freeze(operands.swap_remove(0))),
             Op::GetElementPtr { .. } => self.element_pointer(op, ty, &operands),
-            Op::Cast { op: CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr | CastOp::AddrSpaceCast, .. } => {
-                self.pointer_cast(op, &operands[0])
-            }
+            Op::Cast {
+                op: CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr | CastOp::AddrSpaceCast, ..
+            } => self.pointer_cast(op, &operands[0]),
             Op::ICmp { predicate, lhs, .. } if matches!(lhs.ty.scalar(), Type::Ptr(_)) => {
                 operands[0].iter().zip(&operands[1]).try_for_each(|(&a, &b)| self.note_comparison(*predicate, a, b))?;
                 ops::apply(self, op, ty, &operands)

@@ -41,7 +41,9 @@ impl Executor<'_, '_> {
                 counted += 1;
                 let again = match (&start, &back) {
                     (_, None) => Term::FALSE,
-                    (Some(start), Some(back)) if this.reducible => self.paths.since(t, start.state.path, back.state.path),
+                    (Some(start), Some(back)) if this.reducible => {
+                        self.paths.since(t, start.state.path, back.state.path)
+                    }
                     (_, Some(back)) => back.state.guard,
                 };
                 let values = this.live_out.iter().map(|value| self.frame.values[value.0 as usize].clone());

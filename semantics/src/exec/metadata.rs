@@ -10,22 +10,61 @@ use crate::value::Value;
 
 /// Kinds that only guide heuristics, or describe the program to people and tools.
 const HINTS: &[&str] = &[
-    "dbg", "DIAssignID", "prof", "unpredictable", "annotation", "srcloc", "nontemporal", "nosanitize", "irr_loop",
-    "make.implicit", "heapallocsite", "memprof", "callsite", "pcsections", "llvm.loop", "callee_type", "alloc_token",
-    "amdgpu.last.use", "clang.imprecise_release", "clang.arc.no_objc_arc_exceptions", "inline_history",
+    "dbg",
+    "DIAssignID",
+    "prof",
+    "unpredictable",
+    "annotation",
+    "srcloc",
+    "nontemporal",
+    "nosanitize",
+    "irr_loop",
+    "make.implicit",
+    "heapallocsite",
+    "memprof",
+    "callsite",
+    "pcsections",
+    "llvm.loop",
+    "callee_type",
+    "alloc_token",
+    "amdgpu.last.use",
+    "clang.imprecise_release",
+    "clang.arc.no_objc_arc_exceptions",
+    "inline_history",
 ];
 
 /// Kinds whose meaning is given where they apply.
 const MODELLED: &[&str] = &[
-    "range", "nonnull", "noundef", "align", "dereferenceable", "dereferenceable_or_null", "nofpclass", "tbaa",
-    "alias.scope", "noalias", "invariant.load", "callees",
+    "range",
+    "nonnull",
+    "noundef",
+    "align",
+    "dereferenceable",
+    "dereferenceable_or_null",
+    "nofpclass",
+    "tbaa",
+    "alias.scope",
+    "noalias",
+    "invariant.load",
+    "callees",
 ];
 
 /// Promises that are not checked: the target may keep them, but not add them.
 const CLAIMED: &[&str] = &[
-    "invariant.group", "llvm.access.group", "llvm.mem.parallel_loop_access", "fpmath", "tbaa.struct", "nofree",
-    "captures", "noalias.addrspace", "mmra", "amdgpu.no.fine.grained.memory", "amdgpu.no.remote.memory",
-    "amdgpu.ignore.denormal.mode", "amdgpu.uniform", "amdgpu.noclobber",
+    "invariant.group",
+    "llvm.access.group",
+    "llvm.mem.parallel_loop_access",
+    "fpmath",
+    "tbaa.struct",
+    "nofree",
+    "captures",
+    "noalias.addrspace",
+    "mmra",
+    "amdgpu.no.fine.grained.memory",
+    "amdgpu.no.remote.memory",
+    "amdgpu.ignore.denormal.mode",
+    "amdgpu.uniform",
+    "amdgpu.noclobber",
 ];
 
 impl Executor<'_, '_> {
@@ -77,7 +116,11 @@ impl Executor<'_, '_> {
     pub(crate) fn metadata_operands(&self, inst: &Inst, kind: &str) -> Option<Vec<Operand>> {
         let attachment = inst.metadata.iter().find(|attachment| &*attachment.kind == kind)?;
         let items = self.module.tuple(&attachment.node).unwrap_or_default().iter();
-        Some(items.filter_map(|item| if let Metadata::Value(operand) = item { Some(operand.clone()) } else { None }).collect())
+        Some(
+            items
+                .filter_map(|item| if let Metadata::Value(operand) = item { Some(operand.clone()) } else { None })
+                .collect(),
+        )
     }
 
     /// Applies what the metadata says of the instruction's result.

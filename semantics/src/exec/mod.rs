@@ -54,6 +54,7 @@ pub(crate) struct Executor<'w, 't> {
     pub alias: AliasReader,
     /// The functions whose bodies are being executed for a call.
     pub active: Vec<&'t str>,
+    pub callee_plans: FxHashMap<&'t str, Rc<Plan<'t>>>,
     /// The aliases that are being resolved.
     pub initialising: Vec<usize>,
     /// The paths on which the current call unwinds, each with its exception.
@@ -135,7 +136,7 @@ impl<'w, 't> Executor<'w, 't> {
                 frees: History::START,
             },
             paths: Paths::new(),
-            frame: Frame::new(pair.plan(unit.function), String::new(), 0),
+            frame: Frame::new(pair.plan(side), String::new(), 0),
             at: At { span: unit.function.span, step: 0 },
             objects: FxHashMap::default(),
             held: Vec::new(),
@@ -144,6 +145,7 @@ impl<'w, 't> Executor<'w, 't> {
             dereferenceable: Vec::new(),
             alias: AliasReader::default(),
             active: Vec::new(),
+            callee_plans: FxHashMap::default(),
             initialising: Vec::new(),
             thrown: Vec::new(),
             steps: 0,
@@ -195,7 +197,14 @@ impl<'w, 't> Executor<'w, 't> {
     }
 
     /// Adds an event that happens where `when` holds, and gives the key to the environment's answers to it.
-    pub fn emit(&mut self, kind: EventKind, shape: String, operands: Vec<EventOperand>, sees: Vec<View>, when: Term) -> Term {
+    pub fn emit(
+        &mut self,
+        kind: EventKind,
+        shape: String,
+        operands: Vec<EventOperand>,
+        sees: Vec<View>,
+        when: Term,
+    ) -> Term {
         let (t, clock) = (self.t, self.state.clock);
         let guard = t.and(self.state.guard, when);
         if guard != Term::FALSE {

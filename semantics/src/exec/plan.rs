@@ -136,7 +136,9 @@ fn started_allocas(blocks: &[Vec<&Inst>]) -> FxHashSet<ValueId> {
         for inst in blocks.iter().flatten().rev().filter(|inst| inst.result.is_some()) {
             let source = match &inst.op {
                 Op::Cast { value, .. } => value,
-                Op::GetElementPtr { base, indices, .. } if indices.iter().all(|index| index.as_u64() == Some(0)) => base,
+                Op::GetElementPtr { base, indices, .. } if indices.iter().all(|index| index.as_u64() == Some(0)) => {
+                    base
+                }
                 _ => continue,
             };
             if inst.result.is_some_and(|result| started.contains(&result)) {
@@ -144,7 +146,8 @@ fn started_allocas(blocks: &[Vec<&Inst>]) -> FxHashSet<ValueId> {
             }
         }
     }
-    started
+    let allocas = blocks.iter().flatten().filter(|inst| matches!(inst.op, Op::Alloca { .. }));
+    allocas.filter_map(|inst| inst.result).filter(|result| started.contains(result)).collect()
 }
 
 /// The operands that decide where control goes and whether behaviour is defined.
@@ -162,9 +165,7 @@ fn steering_operands(op: &Op) -> Vec<ValueId> {
 impl Loop {
     /// Whether the loop is undefined if it runs for ever without effects.
     pub fn must_progress(&self, plan: &Plan, module: &Module) -> bool {
-        let says_so = |property: &Metadata| {
-            matches!(module.tuple(property), Some([Metadata::String(name), ..]) if &**name == "llvm.loop.mustprogress")
-        };
+        let says_so = |property: &Metadata| matches!(module.tuple(property), Some([Metadata::String(name), ..]) if &**name == "llvm.loop.mustprogress");
         plan.function.attrs.has("mustprogress")
             || plan.function.attrs.has("willreturn")
             || self.latches.iter().all(|&latch| {

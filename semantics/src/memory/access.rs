@@ -71,7 +71,11 @@ impl Executor<'_, '_> {
         let mut alive = Term::FALSE;
         for (when, allocation) in self.allocations(pointer)? {
             let here = match allocation {
-                Allocation::Local(local) if usage == Some(Use::Read) && self.out.objects[local].kind == ObjectKind::Stack => Term::TRUE,
+                Allocation::Local(local)
+                    if usage == Some(Use::Read) && self.out.objects[local].kind == ObjectKind::Stack =>
+                {
+                    Term::TRUE
+                }
                 Allocation::Local(local) => self.region(local).alive,
                 Allocation::Outside => self.w.alive(self.state.frees, provenance::block(t, pointer)),
                 Allocation::Global(_) | Allocation::None => Term::TRUE,
@@ -101,7 +105,11 @@ impl Executor<'_, '_> {
                     // Whether the access is aligned then depends on where the local happens to be.
                     self.out.objects[local].compared |= pointer.align > self.out.objects[local].align;
                     let forbidden = usage == Use::Write && self.read_only_copies.contains(&local);
-                    self.claim(t.all([when, here, t.bool(forbidden)]), "a write to a `byval` copy in spite of its attributes", &[]);
+                    self.claim(
+                        t.all([when, here, t.bool(forbidden)]),
+                        "a write to a `byval` copy in spite of its attributes",
+                        &[],
+                    );
                 }
                 Allocation::Global(index) if self.place_global(index)?.constant => constant = t.or(constant, here),
                 Allocation::Outside => {
@@ -142,13 +150,15 @@ impl Executor<'_, '_> {
         let Scalar { bits, provenance, .. } = pointer.value;
         let outside = t.and(when, t.not(self.in_bounds(pointer.value, pointer.space, Some(size))?));
         self.undefined_if(outside, "is outside the bounds of its allocation");
-        let made = t.and(provenance::is_from_integer(t, provenance), t.not(t.is_zero(provenance::block(t, provenance))));
+        let made =
+            t.and(provenance::is_from_integer(t, provenance), t.not(t.is_zero(provenance::block(t, provenance))));
         self.approximate_if(t.and(outside, made), "the bounds of a pointer that is made from an integer");
         let alive = self.is_alive(provenance, Some(usage))?;
         self.undefined_if(t.and(when, t.not(alive)), "accesses an allocation that is dead");
         let elsewhere = t.not(self.w.lies_in(pointer.space, self.w.flat(pointer.space, bits)));
         self.undefined_if(t.and(when, elsewhere), "accesses memory of another address space");
-        if pointer.space == 0 && self.w.null_is_valid() && !self.frame.plan.function.attrs.has("null_pointer_is_valid") {
+        if pointer.space == 0 && self.w.null_is_valid() && !self.frame.plan.function.attrs.has("null_pointer_is_valid")
+        {
             self.undefined_if(t.and(when, t.is_zero(bits)), "accesses the null address");
         }
         if self.pair.spaces.is_constant(pointer.space) && self.bases(provenance).is_empty() {
@@ -165,7 +175,8 @@ impl Executor<'_, '_> {
         if self.w.setup.threads {
             for (when, place) in self.places(pointer)? {
                 if let Place::Region(object) = place {
-                    let reachable = if self.out.objects[object].is_local() { self.region(object).escaped } else { Term::TRUE };
+                    let reachable =
+                        if self.out.objects[object].is_local() { self.region(object).escaped } else { Term::TRUE };
                     shared = t.or(shared, t.and(when, reachable));
                 }
             }
@@ -190,7 +201,8 @@ impl Executor<'_, '_> {
         let (t, width) = (self.t, self.pair.address_bits());
         match t.as_u64(size) {
             Some(size) if size <= MAX_BYTEWISE && self.pair.has_atomics => {
-                let bytes = (0..size).map(|index| self.w.permission(history, t.add(address, t.int(width, index))).no_write);
+                let bytes =
+                    (0..size).map(|index| self.w.permission(history, t.add(address, t.int(width, index))).no_write);
                 t.any(bytes.collect::<Vec<_>>())
             }
             _ => {
@@ -218,7 +230,11 @@ impl Executor<'_, '_> {
         let t = self.t;
         let sources = self.sources(pointer)?;
         let (address, provenance) = (self.w.flat(pointer.space, pointer.value.bits), pointer.value.provenance);
-        let racy = if self.pair.has_atomics && !pointer.atomic && !pointer.volatile { self.is_shared(provenance)? } else { Term::FALSE };
+        let racy = if self.pair.has_atomics && !pointer.atomic && !pointer.volatile {
+            self.is_shared(provenance)?
+        } else {
+            Term::FALSE
+        };
         let value = self.decode(ty, 0, &mut |x, offset, size, want| {
             let mut value = None;
             for &(when, node, at) in sources.iter().rev() {
@@ -238,8 +254,9 @@ impl Executor<'_, '_> {
         let t = self.t;
         let history = self.permissions_of(pointer);
         let byte = |index: u32| t.add(address, t.int(t.width(address), index.into()));
-        let races: Vec<Term> =
-            (0..t.width(value.bits) / 8).map(|index| t.and(shared, self.w.permission(history, byte(index)).no_read)).collect();
+        let races: Vec<Term> = (0..t.width(value.bits) / 8)
+            .map(|index| t.and(shared, self.w.permission(history, byte(index)).no_read))
+            .collect();
         let mask = self.w.join_bytes(races.iter().map(|&race| t.sext(race, 8)));
         let first = self.w.first_member(value);
         let bits = t.xor(t.xor(self.w.undef_in(first.bits, mask), first.bits), value.bits);
@@ -263,9 +280,12 @@ impl Executor<'_, '_> {
             self.update(object, |region| region.node = node);
             for scalar in value {
                 let held = match scalar.provenance {
-                    Term::FALSE => self.addressed_by(scalar.bits).into_iter().map(|local| (Term::TRUE, local)).collect(),
+                    Term::FALSE => {
+                        self.addressed_by(scalar.bits).into_iter().map(|local| (Term::TRUE, local)).collect()
+                    }
                     stored => {
-                        let lasting = if self.out.objects[object].is_local() { self.region(object).escaped } else { Term::TRUE };
+                        let lasting =
+                            if self.out.objects[object].is_local() { self.region(object).escaped } else { Term::TRUE };
                         self.capture(stored, arg::ADDRESS | arg::KEEP, t.and(when, lasting));
                         self.referents(stored)?
                     }
@@ -308,7 +328,9 @@ impl Executor<'_, '_> {
         }
         // Memory that a callee allocates has its value from the start, as far as anyone can tell.
         let at = pointer.location();
-        let value = self.decode(ty, 0, &mut |x, offset, size, want| Ok(x.w.read(Node::INITIAL, x.w.advanced(at, offset), size, want)))?;
+        let value = self.decode(ty, 0, &mut |x, offset, size, want| {
+            Ok(x.w.read(Node::INITIAL, x.w.advanced(at, offset), size, want))
+        })?;
         if self.side == Side::Src {
             for (&actual, &fixed) in actual.iter().zip(&value) {
                 let (actual, fixed) = (self.w.first_member(actual), self.w.first_member(fixed));
@@ -330,7 +352,8 @@ impl Executor<'_, '_> {
         }
         if access.volatile {
             self.publish(&value, Term::TRUE)?;
-            let key = self.volatile_event("store", pointer, &stored.ty, ("the value that it writes", &value), access)?;
+            let key =
+                self.volatile_event("store", pointer, &stored.ty, ("the value that it writes", &value), access)?;
             self.may_halt(key, Term::TRUE);
         }
         Ok(Value::new())
@@ -348,7 +371,12 @@ impl Executor<'_, '_> {
         EventOperand { name: name.into(), ty: Type::Ptr(pointer.space), value, uncaptured: false }
     }
 
-    pub(crate) fn value_operands(&mut self, name: &'static str, ty: &Type, value: &[Scalar]) -> Result<Vec<EventOperand>> {
+    pub(crate) fn value_operands(
+        &mut self,
+        name: &'static str,
+        ty: &Type,
+        value: &[Scalar],
+    ) -> Result<Vec<EventOperand>> {
         let leaves = self.leaf_types(ty)?.into_iter().zip(value);
         Ok(leaves.map(|(ty, &value)| EventOperand { name: name.into(), ty, value, uncaptured: false }).collect())
     }
@@ -365,7 +393,13 @@ impl Executor<'_, '_> {
         operands.extend(self.value_operands(name, ty, value)?);
         let space = if pointer.space == 0 { String::new() } else { format!(" in address space {}", pointer.space) };
         let atomic = if access.atomic.is_some() { "atomic " } else { "" };
-        let key = self.emit(EventKind::Volatile, format!("volatile {atomic}{what} of {ty}{space}"), operands, Vec::new(), Term::TRUE);
+        let key = self.emit(
+            EventKind::Volatile,
+            format!("volatile {atomic}{what} of {ty}{space}"),
+            operands,
+            Vec::new(),
+            Term::TRUE,
+        );
         self.state.hidden = self.state.clock;
         Ok(key)
     }

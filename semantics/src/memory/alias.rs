@@ -234,7 +234,10 @@ impl World<'_> {
     fn exclusive_tags(&self, side: Side) -> impl Iterator<Item = u32> {
         let constant = |ty: &Type| matches!(ty, Type::Ptr(space) if self.pair.spaces.is_constant(*space));
         let params = self.pair.unit(side).function.params.iter();
-        (1..).zip(params).filter(move |(_, param)| param.attrs.has("noalias") || constant(&param.ty)).map(|(tag, _)| tag)
+        (1..)
+            .zip(params)
+            .filter(move |(_, param)| param.attrs.has("noalias") || constant(&param.ty))
+            .map(|(tag, _)| tag)
     }
 
     /// Whether an access of either side can be in a conflict.
@@ -252,15 +255,22 @@ impl World<'_> {
         let same_instruction = a.at.step == b.at.step && a.at.span.start == b.at.span.start;
         let by_metadata = self.memory.tags.are_disjoint(a.alias, b.alias).filter(|_| !same_instruction);
         let (ours, theirs) = (self.origins(a.provenance), self.origins(b.provenance));
-        let local = |origin: &Origin| origin.block.is_some_and(|block| block >= provenance::LOCAL) && *origin != Origin::ANY;
-        let may_meet = |(x, y): (&Origin, &Origin)| x == y || *x == Origin::ANY || *y == Origin::ANY || !(local(x) || local(y));
-        if !ours.iter().cartesian_product(theirs.iter()).any(may_meet) || self.other_blocks(Some(a.provenance), Some(b.provenance)) {
+        let local =
+            |origin: &Origin| origin.block.is_some_and(|block| block >= provenance::LOCAL) && *origin != Origin::ANY;
+        let may_meet =
+            |(x, y): (&Origin, &Origin)| x == y || *x == Origin::ANY || *y == Origin::ANY || !(local(x) || local(y));
+        if !ours.iter().cartesian_product(theirs.iter()).any(may_meet)
+            || self.other_blocks(Some(a.provenance), Some(b.provenance))
+        {
             return None;
         }
         let by_parameter = |side| {
             let tags = [a, b].map(|touch| provenance::tag(t, touch.provenance));
-            let mentioned = |tag: &u32| ours.iter().chain(theirs.iter()).any(|origin| origin.tag == *tag || *origin == Origin::ANY);
-            let differs = |tag: u32| tags.map(|ours| t.eq(ours, t.int(t.width(ours), tag.into()))).into_iter().reduce(|x, y| t.xor(x, y));
+            let mentioned =
+                |tag: &u32| ours.iter().chain(theirs.iter()).any(|origin| origin.tag == *tag || *origin == Origin::ANY);
+            let differs = |tag: u32| {
+                tags.map(|ours| t.eq(ours, t.int(t.width(ours), tag.into()))).into_iter().reduce(|x, y| t.xor(x, y))
+            };
             let made = t.or(provenance::is_from_integer(t, a.provenance), provenance::is_from_integer(t, b.provenance));
             t.and(t.any(self.exclusive_tags(side).filter(mentioned).filter_map(differs)), t.not(made))
         };

@@ -36,12 +36,14 @@ impl Allocator {
         let integer = |&index: &usize| matches!(call.args.get(index), Some(arg) if matches!(arg.ty, Type::Int(_)));
         let pointer = |index: usize| matches!(call.args.get(index), Some(arg) if matches!(arg.ty, Type::Ptr(_)));
         let result = if found.allocates { matches!(call.ty.ret, Type::Ptr(_)) } else { call.ty.ret == Type::Void };
-        (result && found.size.iter().chain(&found.align).all(integer) && found.frees.is_none_or(pointer)).then_some(found)
+        (result && found.size.iter().chain(&found.align).all(integer) && found.frees.is_none_or(pointer))
+            .then_some(found)
     }
 
     fn standard(call: &Call, callee: Option<&Function>) -> Option<Allocator> {
         let callee = callee.filter(|callee| is_builtin(call, callee))?;
-        let allocator = |size: &[usize]| Allocator { allocates: true, size: size.into(), standard: true, ..Default::default() };
+        let allocator =
+            |size: &[usize]| Allocator { allocates: true, size: size.into(), standard: true, ..Default::default() };
         Some(match (&*callee.name, call.args.len()) {
             ("malloc", 1) | ("_ZnwmRKSt9nothrow_t" | "_ZnamRKSt9nothrow_t", 2) => allocator(&[0]),
             ("calloc", 2) => Allocator { zeroed: true, ..allocator(&[0, 1]) },
@@ -78,7 +80,13 @@ pub(crate) fn returns_noalias(call: &Call, callee: Option<&Function>) -> bool {
 }
 
 impl Executor<'_, '_> {
-    pub(crate) fn allocator_call(&mut self, inst: &Inst, call: &Call, allocator: &Allocator, args: &[Value]) -> Result<Value> {
+    pub(crate) fn allocator_call(
+        &mut self,
+        inst: &Inst,
+        call: &Call,
+        allocator: &Allocator,
+        args: &[Value],
+    ) -> Result<Value> {
         let (t, width) = (self.t, self.pair.address_bits());
         let old = allocator.frees.map(|index| {
             let Type::Ptr(space) = call.args[index].ty else { unreachable!("checked by `Allocator::of`") };
@@ -110,8 +118,16 @@ impl Executor<'_, '_> {
             let had = t.ite(t.is_zero(old.value.bits), t.zero(width), t.sub(high, low));
             let content = Content::Copy(self.sources(old)?);
             let kept = t.ite(t.ult(had, size), had, size);
-            node = self.w.changed(node, Term::TRUE, Change::Write { at: Location::at(t.zero(width), 1), size: kept, content });
-            self.claim(t.and(t.is_zero(size), t.not(t.is_zero(old.value.bits))), "a reallocation to no bytes", &[old.value.bits]);
+            node = self.w.changed(
+                node,
+                Term::TRUE,
+                Change::Write { at: Location::at(t.zero(width), 1), size: kept, content },
+            );
+            self.claim(
+                t.and(t.is_zero(size), t.not(t.is_zero(old.value.bits))),
+                "a reallocation to no bytes",
+                &[old.value.bits],
+            );
         }
         let local = self.new_local(site, ObjectKind::Heap, space, t.ite(fails, t.zero(width), size), align, node)?;
         let pointer = self.out.objects[local].pointer;
@@ -155,7 +171,11 @@ impl Executor<'_, '_> {
             match allocation {
                 Allocation::Local(local) if self.out.objects[local].kind == ObjectKind::Heap => heap = t.or(heap, here),
                 Allocation::Outside => {
-                    let fixed = t.any([provenance::is_global(t, block), self.w.is_read_only(block), self.w.flag("block.stack", &[block])]);
+                    let fixed = t.any([
+                        provenance::is_global(t, block),
+                        self.w.is_read_only(block),
+                        self.w.flag("block.stack", &[block]),
+                    ]);
                     (heap, outside) = (t.or(heap, t.and(here, t.not(fixed))), here);
                 }
                 _ => {}
@@ -175,10 +195,11 @@ impl Executor<'_, '_> {
         for (here, place) in self.places(provenance)? {
             let freed = t.and(when, here);
             match place {
-                Place::EXTERNAL => self.change(0, freed, Change::Free(Range { when: Term::TRUE, low, high, provenance: None })),
+                Place::EXTERNAL => {
+                    self.change(0, freed, Change::Free(Range { when: Term::TRUE, low, high, provenance: None }))
+                }
                 Place::Region(object) => {
                     self.update(object, |region| region.alive = t.and(region.alive, t.not(freed)));
-                    self.out.objects[object].transient = true;
                 }
                 Place::Constant(_) => {}
             }

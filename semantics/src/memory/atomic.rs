@@ -39,7 +39,14 @@ impl Executor<'_, '_> {
     }
 
     /// An atomic event that releases where `release` holds: the environment sees the bytes whose permission it lowers.
-    fn atomic_event(&mut self, what: String, atomic: &Atomic, operands: Vec<EventOperand>, when: Term, release: Term) -> Term {
+    fn atomic_event(
+        &mut self,
+        what: String,
+        atomic: &Atomic,
+        operands: Vec<EventOperand>,
+        when: Term,
+        release: Term,
+    ) -> Term {
         let t = self.t;
         if atomic.ordering != Ordering::Monotonic && !self.own_effects.allows(may::SYNC) {
             self.claim(when, "an ordered atomic operation in a `nosync` function", &[]);
@@ -73,7 +80,13 @@ impl Executor<'_, '_> {
         Ok(select(self.t, contended, &answer, &there))
     }
 
-    pub(super) fn atomic_load(&mut self, pointer: Pointer, ty: &Type, atomic: &Atomic, mut there: Value) -> Result<Value> {
+    pub(super) fn atomic_load(
+        &mut self,
+        pointer: Pointer,
+        ty: &Type,
+        atomic: &Atomic,
+        mut there: Value,
+    ) -> Result<Value> {
         let t = self.t;
         if atomic.ordering == Ordering::Unordered {
             let contended = self.is_contended(pointer)?;
@@ -91,7 +104,13 @@ impl Executor<'_, '_> {
         Ok(value)
     }
 
-    pub(super) fn atomic_store(&mut self, pointer: Pointer, ty: &Type, atomic: &Atomic, value: &[Scalar]) -> Result<()> {
+    pub(super) fn atomic_store(
+        &mut self,
+        pointer: Pointer,
+        ty: &Type,
+        atomic: &Atomic,
+        value: &[Scalar],
+    ) -> Result<()> {
         let shared = self.is_shared(pointer.value.provenance)?;
         if atomic.ordering == Ordering::Unordered {
             let size = self.size_term(ty);
@@ -109,7 +128,8 @@ impl Executor<'_, '_> {
     /// Other threads may see an unordered write, so the target may make only those that the source makes.
     pub(super) fn unordered_write(&mut self, pointer: Pointer, size: Term, written: &[Term], shared: Term) {
         if shared != Term::FALSE {
-            let (address, history) = (self.w.flat(pointer.space, pointer.value.bits), self.permissions_of(pointer.value.provenance));
+            let (address, history) =
+                (self.w.flat(pointer.space, pointer.value.bits), self.permissions_of(pointer.value.provenance));
             let seen = self.lacks_permission(history, address, size);
             let about: Vec<Term> = [address, size].into_iter().chain(written.iter().copied()).collect();
             self.claim(self.t.and(shared, seen), "an unordered write that another thread may see", &about);
@@ -136,7 +156,15 @@ impl Executor<'_, '_> {
     }
 
     /// Writes `new` where `writes` holds, and makes the event.
-    fn end_update(&mut self, pointer: Pointer, ty: &Type, access: &Access, new: &[Scalar], writes: Term, acquire: Term) -> Result<()> {
+    fn end_update(
+        &mut self,
+        pointer: Pointer,
+        ty: &Type,
+        access: &Access,
+        new: &[Scalar],
+        writes: Term,
+        acquire: Term,
+    ) -> Result<()> {
         let t = self.t;
         let atomic = access.atomic.as_ref().expect("a verified read-modify-write is atomic");
         self.write_value(pointer, ty, new, writes)?;
@@ -156,7 +184,14 @@ impl Executor<'_, '_> {
     }
 
     /// <https://llvm.org/docs/LangRef.html#atomicrmw-instruction>
-    pub(crate) fn atomic_rmw(&mut self, inst: &Inst, op: &str, pointer: &Operand, operand: &Operand, access: &Access) -> Result<Value> {
+    pub(crate) fn atomic_rmw(
+        &mut self,
+        inst: &Inst,
+        op: &str,
+        pointer: &Operand,
+        operand: &Operand,
+        access: &Access,
+    ) -> Result<Value> {
         let value = self.operand(operand)?;
         let (pointer, old) = self.begin_update(inst, pointer, &operand.ty, access)?;
         let new = self.updated(op, operand, &old, value)?;
@@ -230,7 +265,9 @@ impl Executor<'_, '_> {
         self.end_update(pointer, &new.ty, access, &value, succeeds, acquire)?;
         let operand = self.value_operands("its ordering on failure", &Type::Int(3), &[Scalar::new(ordering)])?;
         let (step, mut events) = (self.at.step, self.out.events.iter_mut().rev());
-        if let Some(event) = events.find(|event| matches!(event.kind, EventKind::Atomic(_))).filter(|event| event.at.step == step) {
+        if let Some(event) =
+            events.find(|event| matches!(event.kind, EventKind::Atomic(_))).filter(|event| event.at.step == step)
+        {
             event.operands.extend(operand);
         }
         old.push(Scalar::new(succeeds).poison_if(t, equal.poison));

@@ -27,7 +27,9 @@ impl World<'_> {
         let mut compared = Vec::new();
         for ours in first {
             let theirs = second.iter().find(|view| view.object == ours.object);
-            if theirs.is_some_and(|theirs| (theirs.node, theirs.when, theirs.local) == (ours.node, ours.when, ours.local)) {
+            if theirs
+                .is_some_and(|theirs| (theirs.node, theirs.when, theirs.local) == (ours.node, ours.when, ours.local))
+            {
                 continue;
             }
             let at = match ours.local {
@@ -38,9 +40,11 @@ impl World<'_> {
             let address = ours.local.map_or(at, |(base, _)| t.add(base, at));
             let covered = match &ours.extent {
                 Extent::All => Term::TRUE,
-                Extent::Ranges(ranges) => {
-                    t.any(ranges.iter().map(|range| t.all([range.when, t.ule(range.low, address), t.ult(address, range.high)])))
-                }
+                Extent::Ranges(ranges) => t.any(
+                    ranges
+                        .iter()
+                        .map(|range| t.all([range.when, t.ule(range.low, address), t.ult(address, range.high)])),
+                ),
                 Extent::Released(before, after) => {
                     t.and(t.not(self.permission(*before, address).no_write), self.permission(*after, address).no_write)
                 }

@@ -42,9 +42,17 @@ impl Executor<'_, '_> {
         if when == Term::FALSE || open.contains(&object) || self.region(object).escaped == Term::TRUE {
             return;
         }
-        self.out.objects[object].shared = true;
+        self.share(object);
         self.update(object, |region| region.escaped = t.or(region.escaped, when));
         self.escape_within(object, when, open);
+    }
+
+    /// Notes that the environment gets to see a pointer to the object.
+    pub(crate) fn share(&mut self, object: usize) {
+        if !self.out.objects[object].shared {
+            let before = self.out.objects.iter().filter(|object| object.shared).count();
+            (self.out.objects[object].shared, self.out.objects[object].first_shared) = (true, before);
+        }
     }
 
     fn escape_within(&mut self, holder: usize, when: Term, open: &mut Vec<usize>) {
@@ -98,7 +106,9 @@ impl Executor<'_, '_> {
             return Vec::new();
         }
         let variables = t.marked_vars(&[integer], mark::ADDRESS);
-        let used = |object: &Object| t.marked_vars(&[object.pointer.bits], mark::ADDRESS).iter().any(|v| variables.contains(v));
+        let used = |object: &Object| {
+            t.marked_vars(&[object.pointer.bits], mark::ADDRESS).iter().any(|v| variables.contains(v))
+        };
         exposed.into_iter().filter(|(_, object)| used(object)).map(|(index, _)| index).collect()
     }
 
@@ -117,7 +127,13 @@ impl Executor<'_, '_> {
         let (object, region) = (&self.out.objects[index], self.region(index));
         let when = self.t.and(when, region.alive);
         let local = object.is_local().then_some((object.base, object.size));
-        (when != Term::FALSE && object.has_bytes()).then_some(View { object: object.id, when, node: region.node, extent, local })
+        (when != Term::FALSE && object.has_bytes()).then_some(View {
+            object: object.id,
+            when,
+            node: region.node,
+            extent,
+            local,
+        })
     }
 
     /// The memory that the caller can read once the function has ended.

@@ -50,6 +50,8 @@ pub struct Block {
     pub name: Name,
     pub low: Term,
     pub high: Term,
+    /// The content of a constant, by offset, if it has been read.
+    pub image: Option<Node>,
 }
 
 pub(crate) fn is_replaceable(keywords: &[Name]) -> bool {
@@ -68,7 +70,9 @@ impl<'t> Entity<'t> {
     fn key(self, unit: Unit, other: Unit) -> Cow<'t, str> {
         match self {
             Entity::Variable(global @ Global { kind: GlobalKind::Constant, init: Some(init), keywords, .. })
-                if ["private", "unnamed_addr"].iter().all(|word| keywords.iter().any(|keyword| &**keyword == *word)) =>
+                if ["private", "unnamed_addr"]
+                    .iter()
+                    .all(|word| keywords.iter().any(|keyword| &**keyword == *word)) =>
             {
                 match &init.value {
                     Written::Bytes(bytes) => format!("\0{}{bytes:?}", global.address_space).into(),
@@ -76,7 +80,9 @@ impl<'t> Entity<'t> {
                 }
             }
             // `@src` calling itself is like `@tgt` calling itself.
-            Entity::Function(function) if function.name == unit.function.name && function.name != other.function.name => {
+            Entity::Function(function)
+                if function.name == unit.function.name && function.name != other.function.name =>
+            {
                 "\0".into()
             }
             _ => (&**self.name()).into(),
@@ -162,16 +168,25 @@ impl World<'_> {
     /// The globals that have addresses.
     pub fn global_blocks(&mut self) -> Vec<Block> {
         let indices = self.memory.placed.keys().copied().sorted().collect_vec();
-        let block = |index: usize| {
-            let id = provenance::GLOBAL + index as u32;
-            let (low, high) = self.outside_bounds(self.t.int(provenance::BLOCK_BITS, id.into()));
-            Some(Block { id, name: self.pair.globals.with_block(Side::Src, id)?.1.name().clone(), low, high })
-        };
-        indices.into_iter().filter_map(block).collect()
+        indices.into_iter().filter_map(|index| self.global_block(provenance::GLOBAL + index as u32)).collect()
+    }
+
+    /// The global with this block, if it has an address.
+    pub fn global_block(&mut self, id: u32) -> Option<Block> {
+        let (index, entity) = self.pair.globals.with_block(Side::Src, id)?;
+        let image = self.memory.placed.get(&index)?.image;
+        let (low, high) = self.outside_bounds(self.t.int(provenance::BLOCK_BITS, id.into()));
+        Some(Block { id, name: entity.name().clone(), low, high, image })
     }
 
     /// An address with this alignment whose default depends on `number`, in the second or third quarter of memory.
-    pub(crate) fn placed_address(&self, raw: impl FnOnce(u32) -> Term, space: u32, align: u64, default: (u64, u64)) -> Term {
+    pub(crate) fn placed_address(
+        &self,
+        raw: impl FnOnce(u32) -> Term,
+        space: u32,
+        align: u64,
+        default: (u64, u64),
+    ) -> Term {
         let (t, (quarter, number)) = (self.t, default);
         let bits = self.usable_bits(space).min(64);
         let zeros = align.trailing_zeros().min(bits - 1);
@@ -271,7 +286,9 @@ impl<'t> Executor<'_, 't> {
             // A pointer from the environment may point here too.
             let block = t.int(provenance::BLOCK_BITS, id);
             let (start, (low, high)) = (self.w.flat(space, address), self.w.unknown_bounds(block));
-            for fact in [t.eq(low, start), t.eq(high, t.add(start, size)), t.eq(self.w.is_read_only(block), t.bool(constant))] {
+            for fact in
+                [t.eq(low, start), t.eq(high, t.add(start, size)), t.eq(self.w.is_read_only(block), t.bool(constant))]
+            {
                 self.w.assume(fact);
             }
         }
@@ -290,7 +307,9 @@ impl<'t> Executor<'_, 't> {
     pub(crate) fn global_image(&mut self, index: usize) -> Result<Option<Node>> {
         let placed = self.place_global(index)?;
         let block = provenance::GLOBAL + index as u32;
-        let Some((_, Entity::Variable(global))) = self.pair.globals.with_block(self.side, block) else { return Ok(None) };
+        let Some((_, Entity::Variable(global))) = self.pair.globals.with_block(self.side, block) else {
+            return Ok(None);
+        };
         match &global.init {
             Some(init) if placed.image.is_none() && placed.constant && !is_replaceable(&global.keywords) => {
                 let image = Some(self.write_constant(Node::ZERO, 0, init)?);

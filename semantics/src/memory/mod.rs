@@ -30,16 +30,16 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use tv_term::Term;
 
+pub(crate) use self::access::{Pointer, Use};
 pub use self::alias::{AliasId, Conflict};
 pub(crate) use self::alias::{AliasReader, AliasTags};
 pub use self::compare::SeenByte;
 pub use self::globals::Block;
 pub(crate) use self::globals::{Entity, Globals, Placed, is_replaceable};
-pub use self::history::History;
 pub(crate) use self::history::Happening;
 use self::history::Histories;
+pub use self::history::History;
 pub(crate) use self::objects::{Allocation, Place};
-pub(crate) use self::access::{Pointer, Use};
 use self::provenance::{Known, Origin};
 pub(crate) use self::read::Want;
 pub(crate) use self::spaces::Spaces;

@@ -6,7 +6,7 @@ use tv_term::{Bias, Term};
 
 use super::provenance::{self, Origin};
 use super::{AliasId, Change, Location, Node, Region};
-use crate::behaviour::{Object, ObjectId, ObjectKind};
+use crate::behaviour::{Birth, Object, ObjectId, ObjectKind};
 use crate::exec::Executor;
 use crate::pair::Side;
 use crate::step::{Result, Step, Unsupported};
@@ -71,9 +71,9 @@ impl Executor<'_, '_> {
             align: 1,
             created: self.state.guard,
             shared: false,
+            first_shared: 0,
             exposed: false,
             compared: false,
-            transient: false,
             placed_by_callee: false,
         }
     }
@@ -109,7 +109,15 @@ impl Executor<'_, '_> {
     }
 
     /// Makes a local for the allocation site whose result is `site`, and gives its index.
-    pub(crate) fn new_local(&mut self, site: ValueId, kind: ObjectKind, space: u32, size: Term, align: u64, node: Node) -> Result<usize> {
+    pub(crate) fn new_local(
+        &mut self,
+        site: ValueId,
+        kind: ObjectKind,
+        space: u32,
+        size: Term,
+        align: u64,
+        node: Node,
+    ) -> Result<usize> {
         let t = self.t;
         self.check_space(space)?;
         let name = self.frame.plan.function.values[site.0 as usize].clone();
@@ -123,7 +131,8 @@ impl Executor<'_, '_> {
         }
         let memory = &mut self.w.memory;
         let (id, shared_align) = *memory.locals.entry(slot.clone()).or_insert_with(|| {
-            let mut ids = (stable_hash(&slot) >> 32..).map(|hash| provenance::LOCAL | (hash as u32 % provenance::GLOBAL));
+            let mut ids =
+                (stable_hash(&slot) >> 32..).map(|hash| provenance::LOCAL | (hash as u32 % provenance::GLOBAL));
             (ids.find(|&id| memory.local_ids.insert(id)).expect("the range is endless"), align)
         });
         let free = self.side == Side::Src && self.w.setup.free_addresses.contains(&own_slot);
@@ -143,11 +152,33 @@ impl Executor<'_, '_> {
         }
         let pointer = Scalar { bits: address, poison: Term::FALSE, provenance: t.int(provenance::BITS, id.into()) };
         let object = Object { slot: own_slot, size, align, ..self.object(ObjectId(id), kind, name, pointer, space) };
-        Ok(self.add_object(object, Region { node, shadow: Node::ZERO, alive: Term::TRUE, escaped: Term::FALSE }))
+        let alive = !self.frame.plan.starts_dead.contains(&site);
+        let node = if alive { node } else { Node::POISON };
+        let local =
+            self.add_object(object, Region { node, shadow: Node::ZERO, alive: t.bool(alive), escaped: Term::FALSE });
+        self.note_birth(local, t.bool(alive));
+        Ok(local)
+    }
+
+    fn note_birth(&mut self, object: usize, when: Term) {
+        let guard = self.t.and(self.state.guard, when);
+        if guard != Term::FALSE && self.w.setup.arguments.is_none() {
+            let others =
+                self.present().into_iter().filter(|&other| other != object && self.out.objects[other].is_local());
+            let beside = others.map(|other| (other, self.region(other).alive)).filter(|other| other.1 != Term::FALSE);
+            self.out.births.push(Birth { object, guard, beside: beside.collect() });
+        }
     }
 
     /// <https://llvm.org/docs/LangRef.html#alloca-instruction>
-    pub(crate) fn alloca(&mut self, inst: &Inst, ty: &Type, count: Option<&Operand>, align: Option<u64>, keywords: &[Name]) -> Result<Value> {
+    pub(crate) fn alloca(
+        &mut self,
+        inst: &Inst,
+        ty: &Type,
+        count: Option<&Operand>,
+        align: Option<u64>,
+        keywords: &[Name],
+    ) -> Result<Value> {
         let (t, width) = (self.t, self.pair.address_bits());
         let (Type::Ptr(space), Some(site), None) = (&inst.ty, inst.result, keywords.first()) else {
             return Err(Unsupported(format!("`alloca {}`", keywords.iter().join(" "))));
@@ -166,9 +197,6 @@ impl Executor<'_, '_> {
         let align = align.unwrap_or_else(|| self.pair.layout.preferred_align(ty));
         let local = self.new_local(site, ObjectKind::Stack, *space, size, align, Node::UNDEF)?;
         self.frame.stack.push(local);
-        if self.frame.plan.starts_dead.contains(&site) {
-            self.set_lifetime(local, Term::TRUE, false);
-        }
         Ok(Value::from_elem(self.out.objects[local].pointer, 1))
     }
 
@@ -191,14 +219,14 @@ impl Executor<'_, '_> {
         let (t, old) = (self.t, self.region(local));
         let node = self.w.merge_memories(when, if alive { Node::UNDEF } else { Node::POISON }, old.node);
         self.update(local, |region| (region.node, region.alive) = (node, t.ite(when, t.bool(alive), old.alive)));
-        self.out.objects[local].transient = true;
+        if alive {
+            self.note_birth(local, when);
+        }
     }
 
     pub(crate) fn end_stack_frame(&mut self) {
         for local in self.frame.stack.clone() {
-            let transient = self.out.objects[local].transient || self.frame.depth > 0;
             self.set_lifetime(local, Term::TRUE, false);
-            self.out.objects[local].transient = transient;
         }
     }
 
@@ -215,7 +243,9 @@ impl Executor<'_, '_> {
                 }
                 Some(0) => found.push((Allocation::None, 0)),
                 Some(id) if id >= provenance::LOCAL => {
-                    found.push(self.objects.get(&ObjectId(id)).map_or((Allocation::None, id), |&i| (Allocation::Local(i), id)));
+                    found.push(
+                        self.objects.get(&ObjectId(id)).map_or((Allocation::None, id), |&i| (Allocation::Local(i), id)),
+                    );
                 }
                 block => match block.and_then(|id| Some((id, self.pair.globals.with_block(self.side, id)?.0))) {
                     Some((id, index)) => {
@@ -230,7 +260,10 @@ impl Executor<'_, '_> {
         found.dedup();
         let block = provenance::block(t, pointer);
         let (last, _) = found.pop().expect("a provenance has an origin");
-        let mut cases = found.into_iter().map(|(one, id)| (t.eq(block, t.int(provenance::BLOCK_BITS, id.into())), one)).collect_vec();
+        let mut cases = found
+            .into_iter()
+            .map(|(one, id)| (t.eq(block, t.int(provenance::BLOCK_BITS, id.into())), one))
+            .collect_vec();
         cases.push((t.not(t.any(cases.iter().map(|case| case.0))), last));
         Ok(cases)
     }
@@ -264,7 +297,9 @@ impl Executor<'_, '_> {
             let when = t.and(when, elsewhere);
             match allocation {
                 Allocation::Local(local) => places.push((when, Place::Region(local))),
-                Allocation::Global(index) if self.place_global(index)?.constant => places.push((when, Place::Constant(index))),
+                Allocation::Global(index) if self.place_global(index)?.constant => {
+                    places.push((when, Place::Constant(index)))
+                }
                 _ => external = t.or(external, when),
             }
         }

@@ -16,7 +16,9 @@ use crate::value::Scalar;
 impl<'t> Executor<'_, 't> {
     /// The attributes that `side` gives the parameter that an object tracks.
     pub(crate) fn parameter_attrs(&self, side: Side, object: usize) -> &'t Attributes {
-        let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind else { unreachable!("not a parameter") };
+        let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind else {
+            unreachable!("not a parameter")
+        };
         &self.pair.unit(side).function.params[index].attrs
     }
 
@@ -38,9 +40,17 @@ impl<'t> Executor<'_, 't> {
     }
 
     /// Makes the hidden copy of a `byval` parameter, from `original` or else from what the caller had.
-    pub(crate) fn receive_copy(&mut self, site: ValueId, param: &Param, ty: &Type, original: Option<Scalar>) -> Result<Scalar> {
+    pub(crate) fn receive_copy(
+        &mut self,
+        site: ValueId,
+        param: &Param,
+        ty: &Type,
+        original: Option<Scalar>,
+    ) -> Result<Scalar> {
         let (t, width) = (self.t, self.pair.address_bits());
-        let Type::Ptr(space) = param.ty else { return Err(Unsupported("`byval` on a value that is no pointer".into())) };
+        let Type::Ptr(space) = param.ty else {
+            return Err(Unsupported("`byval` on a value that is no pointer".into()));
+        };
         let size = t.int(width, self.alloc_size(ty));
         let align = param.attrs.int("align").unwrap_or_else(|| self.pair.layout.abi_align(ty));
         let sources = match original {
@@ -52,7 +62,8 @@ impl<'t> Executor<'_, 't> {
                 // Answers that no call gives, so that the copy is unrelated to all other memory.
                 let key = t.int(crate::exec::CLOCK_BITS, (1 << (crate::exec::CLOCK_BITS - 1)) - 1 - u64::from(site.0));
                 let given = super::Given { key: Some(key), base: None, known: [].into() };
-                let node = self.w.changed(Node::POISON, Term::TRUE, Change::Havoc { given, within: None, partly: false });
+                let node =
+                    self.w.changed(Node::POISON, Term::TRUE, Change::Havoc { given, within: None, partly: false });
                 [(Term::TRUE, node, Location::at(t.zero(width), align))].into()
             }
         };
@@ -128,7 +139,8 @@ impl<'t> Executor<'_, 't> {
     pub(crate) fn check_initialised(&mut self) {
         for object in self.present() {
             if self.region(object).shadow != Node::ZERO
-                && self.parameter_attrs(self.side, object).get("initializes") != self.parameter_attrs(Side::Src, object).get("initializes")
+                && self.parameter_attrs(self.side, object).get("initializes")
+                    != self.parameter_attrs(Side::Src, object).get("initializes")
             {
                 let probe = self.w.probe("initialised", self.pair.address_bits(), Bias::Address);
                 let left = self.uninitialised(self.out.objects[object].pointer.provenance, probe, 1);
@@ -157,7 +169,10 @@ impl<'t> Executor<'_, 't> {
             // Which parameter a pointer made from an integer is based on cannot be told.
             let unsure = t.or(t.bool(write_only), provenance::is_from_integer(t, pointer));
             self.claim(t.and(case, unsure), "an access that the function's attributes may forbid", &[]);
-            self.undefined_if(t.and(case, t.not(unsure)), "accesses memory in a way that the function's attributes forbid");
+            self.undefined_if(
+                t.and(case, t.not(unsure)),
+                "accesses memory in a way that the function's attributes forbid",
+            );
         }
     }
 
@@ -166,7 +181,11 @@ impl<'t> Executor<'_, 't> {
         for (based, object) in self.bases(pointer) {
             let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind else { continue };
             if self.own_effects.arg(index) & component != component {
-                self.claim(self.t.and(when, based), format!("`captures` on parameter {index}, which may be captured here"), &[]);
+                self.claim(
+                    self.t.and(when, based),
+                    format!("`captures` on parameter {index}, which may be captured here"),
+                    &[],
+                );
             }
         }
     }
@@ -177,7 +196,10 @@ impl<'t> Executor<'_, 't> {
             let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind else { continue };
             let (returned, allowed) = (t.and(based, t.not(pointer.poison)), self.own_effects.arg(index));
             if allowed & (arg::RETURN | arg::ADDRESS) == 0 {
-                self.undefined_if(t.and(returned, t.not(t.is_zero(pointer.bits))), "returns a pointer that must not be captured");
+                self.undefined_if(
+                    t.and(returned, t.not(t.is_zero(pointer.bits))),
+                    "returns a pointer that must not be captured",
+                );
             } else if allowed & arg::RETURN == 0 {
                 self.claim(returned, "`captures` on a parameter that is returned", &[]);
             }

@@ -16,7 +16,9 @@ impl Executor<'_, '_> {
         let layout = &self.pair.layout;
         let bits = layout.pointer_bits(space);
         if bits > self.pair.address_bits() || bits != layout.index_bits(space) || bits < 8 {
-            return Err(Unsupported(format!("memory in address space {space}, whose pointers are not plain addresses")));
+            return Err(Unsupported(format!(
+                "memory in address space {space}, whose pointers are not plain addresses"
+            )));
         }
         Ok(())
     }
@@ -43,7 +45,11 @@ impl Executor<'_, '_> {
                 Allocation::Outside => {
                     let block = self.w.first_member(Scalar::new(provenance::block(t, pointer.provenance))).bits;
                     let ((low, high), start) = (self.w.outside_bounds(block), self.w.flat(space, pointer.bits));
-                    t.all([t.ule(low, start), t.ule(t.add(start, length), high), t.not(t.uadd_overflows(start, length))])
+                    t.all([
+                        t.ule(low, start),
+                        t.ule(t.add(start, length), high),
+                        t.not(t.uadd_overflows(start, length)),
+                    ])
                 }
             };
             inside = t.or(inside, t.and(when, here));
@@ -131,7 +137,14 @@ impl Executor<'_, '_> {
     }
 
     /// Adds offsets to a pointer, each given with whether its index is not zero.
-    fn stepped(&mut self, base: Scalar, space: u32, steps: &[(Term, Term)], flags: Flags, mut wraps: Term) -> Result<Scalar> {
+    fn stepped(
+        &mut self,
+        base: Scalar,
+        space: u32,
+        steps: &[(Term, Term)],
+        flags: Flags,
+        mut wraps: Term,
+    ) -> Result<Scalar> {
         let t = self.t;
         // Steps forward by constants stay in bounds if their sum does.
         let mut offsets: Vec<Term> = Vec::new();
@@ -189,7 +202,11 @@ impl Executor<'_, '_> {
                     self.capture(scalar.provenance, kept, Term::TRUE);
                     self.expose(scalar.provenance)?;
                     let layout = &self.pair.layout;
-                    let address = if *op == CastOp::PtrToInt { scalar.bits } else { t.trunc(scalar.bits, layout.index_bits(space)) };
+                    let address = if *op == CastOp::PtrToInt {
+                        scalar.bits
+                    } else {
+                        t.trunc(scalar.bits, layout.index_bits(space))
+                    };
                     Scalar::new(t.zext_or_trunc(address, width)).poison_if(t, scalar.poison)
                 }
                 (_, &Type::Ptr(space)) => {
@@ -244,7 +261,11 @@ impl Executor<'_, '_> {
                 found = t.ite(t.ule(t.sub(flat, low), t.sub(high, low)), object.pointer.provenance, found);
             }
         }
-        if space == 0 && !self.w.null_is_valid() { t.ite(t.is_zero(address), provenance::none(t), found) } else { found }
+        if space == 0 && !self.w.null_is_valid() {
+            t.ite(t.is_zero(address), provenance::none(t), found)
+        } else {
+            found
+        }
     }
 
     pub(crate) fn null_provenance(&mut self, space: u32) -> Term {
@@ -291,7 +312,8 @@ impl Executor<'_, '_> {
             self.capture(ours.provenance, if against_null { arg::IS_NULL } else { arg::ADDRESS }, Term::TRUE);
             for (when, local) in self.referents(ours.provenance)? {
                 self.out.objects[local].compared |= !against_null;
-                let unrelated = t.marks(theirs.bits) & (mark::ADDRESS | mark::UNDEF) == 0 && t.marks(ours.bits) & mark::UNDEF == 0;
+                let unrelated =
+                    t.marks(theirs.bits) & (mark::ADDRESS | mark::UNDEF) == 0 && t.marks(ours.bits) & mark::UNDEF == 0;
                 if matches!(predicate, IntPredicate::Eq | IntPredicate::Ne) && when == Term::TRUE && unrelated {
                     let object = &self.out.objects[local];
                     if object.is_local() && t.is_const(t.sub(ours.bits, object.pointer.bits)) {

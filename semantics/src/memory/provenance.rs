@@ -135,7 +135,11 @@ impl World<'_> {
             let from_integer = !zeros.bit(BITS - 1);
             let outside = Origin { block: None, tag: 0, from_integer };
             let data = Origin { block: Some(0), ..outside };
-            if untagged { [outside].into_iter().chain(from_integer.then_some(data)).collect() } else { [Origin::ANY].into() }
+            if untagged {
+                [outside].into_iter().chain(from_integer.then_some(data)).collect()
+            } else {
+                [Origin::ANY].into()
+            }
         };
         self.memory.origins.insert(provenance, origins.clone());
         origins

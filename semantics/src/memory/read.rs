@@ -64,7 +64,9 @@ impl World<'_> {
             let hit = match change {
                 Change::Write { at, size, content } => match self.overlap(read, at, *size) {
                     Overlap::Split(point) => return self.in_two(node, read, point),
-                    Overlap::Within(hit, distance) if hit != Term::FALSE => Some((hit, self.content(content, distance, read))),
+                    Overlap::Within(hit, distance) if hit != Term::FALSE => {
+                        Some((hit, self.content(content, distance, read)))
+                    }
                     _ => None,
                 },
                 Change::Free(range) if read.at.provenance.is_none() => {
@@ -150,7 +152,9 @@ impl World<'_> {
     /// Whether two accesses that overlapped would make the run undefined.
     fn never_alias(&mut self, a: &Location, b: &Location) -> bool {
         let spaces = a.space.zip(b.space).is_some_and(|(a, b)| self.pair.spaces.are_disjoint(a, b));
-        spaces || self.memory.tags.are_disjoint(a.alias, b.alias).is_some() || self.other_blocks(a.provenance, b.provenance)
+        spaces
+            || self.memory.tags.are_disjoint(a.alias, b.alias).is_some()
+            || self.other_blocks(a.provenance, b.provenance)
     }
 
     pub(super) fn other_blocks(&mut self, a: Option<Term>, b: Option<Term>) -> bool {
@@ -230,7 +234,12 @@ impl World<'_> {
                 let mut value = None;
                 for &(when, node, from) in sources.iter().rev() {
                     let address = t.add(from.address, t.zext_or_trunc(distance, t.width(from.address)));
-                    let here = self.read(node, Location { address, align: from.align.min(1 << known), ..from }, read.size, read.want);
+                    let here = self.read(
+                        node,
+                        Location { address, align: from.align.min(1 << known), ..from },
+                        read.size,
+                        read.want,
+                    );
                     value = Some(value.map_or(here, |rest| Scalar::select(t, when, here, rest)));
                 }
                 value.unwrap_or_else(|| self.blank(Node::POISON, read))

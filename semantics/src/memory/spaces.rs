@@ -127,7 +127,10 @@ impl World<'_> {
             // A window keeps alignment up to a page.
             Kind::Unknown => {
                 let low = 12.min(spaces.flat_bits / 2);
-                Some(t.concat(self.input(&format!("window.{space}"), &[], spaces.flat_bits - low, Bias::Zero), t.zero(low)))
+                Some(t.concat(
+                    self.input(&format!("window.{space}"), &[], spaces.flat_bits - low, Bias::Zero),
+                    t.zero(low),
+                ))
             }
         }
     }

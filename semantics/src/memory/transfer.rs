@@ -51,7 +51,13 @@ impl Executor<'_, '_> {
             let mut operands = vec![self.address_operand("its destination", to)];
             operands.extend(self.value_operands("its length", &Type::Int(t.width(size)), &[Scalar::new(size)])?);
             operands.extend(self.value_operands("the byte that it writes", &Type::Int(8), &[byte])?);
-            let key = self.emit(EventKind::Volatile, format!("volatile fill in address space {}", to.space), operands, Vec::new(), any);
+            let key = self.emit(
+                EventKind::Volatile,
+                format!("volatile fill in address space {}", to.space),
+                operands,
+                Vec::new(),
+                any,
+            );
             self.state.hidden = self.state.clock;
             self.may_halt(key, any);
         }
@@ -79,7 +85,8 @@ impl Executor<'_, '_> {
         let mut content = Content::Copy(self.sources(from)?);
         let mut halts = None;
         if to.volatile {
-            let mut operands = vec![self.address_operand("its destination", to), self.address_operand("its source", from)];
+            let mut operands =
+                vec![self.address_operand("its destination", to), self.address_operand("its source", from)];
             operands.extend(self.value_operands("its length", &Type::Int(t.width(size)), &[Scalar::new(size)])?);
             operands.push(self.bytes_operand("the memory that it reads".into(), from, size)?);
             let shape = format!("volatile copy from address space {} to {}", from.space, to.space);

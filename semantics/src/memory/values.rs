@@ -34,7 +34,12 @@ impl Executor<'_, '_> {
             }
             Type::Struct(record) => {
                 let (scale, layout) = (self.scale_of(ty), &self.pair.layout);
-                record.fields.iter().enumerate().map(|(index, field)| (layout.field_offset(record, index) * scale, field)).collect()
+                record
+                    .fields
+                    .iter()
+                    .enumerate()
+                    .map(|(index, field)| (layout.field_offset(record, index) * scale, field))
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -100,7 +105,11 @@ impl Executor<'_, '_> {
             self.approximate_if(Term::TRUE, "a load of part of a pointer, or of a pointer from parts");
         }
         if let Type::Ptr(space) = leaf
-            && self.w.origins(scalar.provenance).iter().any(|origin| origin.is_data() || *origin == provenance::Origin::ANY)
+            && self
+                .w
+                .origins(scalar.provenance)
+                .iter()
+                .any(|origin| origin.is_data() || *origin == provenance::Origin::ANY)
         {
             let made = self.provenance_at(scalar.bits, *space);
             scalar.provenance = self.replace_data(scalar.provenance, made);
@@ -129,7 +138,13 @@ impl Executor<'_, '_> {
     }
 
     /// Lays a value out as writes. Takes its scalars from the front of `value`.
-    pub(super) fn encode(&mut self, ty: &Type, offset: u64, value: &mut &[Scalar], parts: &mut Vec<(u64, Part)>) -> Result<()> {
+    pub(super) fn encode(
+        &mut self,
+        ty: &Type,
+        offset: u64,
+        value: &mut &[Scalar],
+        parts: &mut Vec<(u64, Part)>,
+    ) -> Result<()> {
         let t = self.t;
         if matches!(ty, Type::Array(_) | Type::Struct(_)) {
             let mut end = 0;
@@ -153,10 +168,12 @@ impl Executor<'_, '_> {
             return Ok(());
         }
         let placed = self.lane_starts(count, width).into_iter().zip(lanes).sorted_by_key(|lane| lane.0).collect_vec();
-        let mut whole = placed.iter().map(|lane| lane.1.bits).reduce(|low, high| t.concat(high, low)).expect("has lanes");
+        let mut whole =
+            placed.iter().map(|lane| lane.1.bits).reduce(|low, high| t.concat(high, low)).expect("has lanes");
         let (used, size) = (t.width(whole), t.width(whole).div_ceil(8));
         if used % 8 != 0 {
-            let mut halves = [Scalar::new(whole), Scalar::new(self.w.undef(8 * size - used))].map(|half| Value::from_elem(half, 1));
+            let mut halves =
+                [Scalar::new(whole), Scalar::new(self.w.undef(8 * size - used))].map(|half| Value::from_elem(half, 1));
             self.w.separate(&mut halves);
             whole = t.concat(halves[1][0].bits, halves[0][0].bits);
         }
@@ -167,7 +184,11 @@ impl Executor<'_, '_> {
         }
         for low in (0..size).map(|byte| 8 * byte) {
             let touching = placed.iter().filter(|lane| lane.0 < low + 8 && low < lane.0 + width);
-            let byte = Scalar { bits: t.extract(whole, low, 8), poison: t.any(touching.map(|lane| lane.1.poison)), provenance: mark };
+            let byte = Scalar {
+                bits: t.extract(whole, low, 8),
+                poison: t.any(touching.map(|lane| lane.1.poison)),
+                provenance: mark,
+            };
             parts.push((offset + u64::from(self.byte_of(low, size)), Part::Value(byte)));
         }
         Ok(())

@@ -1,0 +1,343 @@
+//! The order of the checks that lead to a verdict.
+//!
+//! For each `vscale`, and for growing numbers of loop trips: first with no undef among the inputs, which finds the
+//! simplest counterexamples, then with. A difference is replayed before it is reported.
+
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+use tv_parser::ir::AttributeArg;
+use tv_semantics::{Pair, Setup, Side, Stop};
+use tv_solver::{Answer, Options, Solver};
+use tv_term::{Model, Term, Terms};
+
+use crate::confirm::Unconfirmed;
+use crate::encoding::Encoding;
+use crate::obligations::Doubt;
+use crate::search::{Decision, Runs, Search};
+use crate::verdict::{Note, Outcome, Place, Stats, Verdict};
+use crate::{Config, explain, signature, threads};
+
+/// The values of `vscale` that are searched.
+const VSCALES: [u32; 3] = [1, 2, 4];
+/// Instructions to spend on trips that are not in doubt, for each trip of the unrolling bound.
+const FUEL_PER_TRIP: u64 = 1_000;
+/// Loops are unrolled further than was asked while the check has taken less than this.
+const SPARE_TIME: Duration = Duration::from_millis(15);
+const MAX_UNROLL: u32 = 1 << 10;
+
+pub(crate) struct Check<'a> {
+    pub pair: &'a Pair<'a>,
+    pub config: &'a Config,
+    pub started: Instant,
+    pub deadline: Instant,
+    pub warnings: Vec<Note>,
+    pub stats: Stats,
+}
+
+/// What one encoding shows, if it shows no difference.
+pub(crate) struct Held {
+    /// What is bounded, if some run goes past a bound.
+    pub bounds: Vec<String>,
+    /// Some defined run of the source stays within the bounds.
+    pub meaningful: bool,
+    pub uses_vscale: bool,
+}
+
+/// A stage either lets the check go on, or ends it with a verdict.
+pub(crate) type Stage<T> = Result<T, Verdict>;
+
+impl From<Stop> for Verdict {
+    fn from(stop: Stop) -> Verdict {
+        match stop {
+            Stop::Unsupported { what, side, span } => {
+                Verdict::Unsupported(Note { message: what, place: Some(Place::new(side.into(), span)) })
+            }
+            Stop::Exhausted("time") => Verdict::Unknown("timeout".into()),
+            Stop::Exhausted(what) => Verdict::Unknown(format!("out of {what}")),
+        }
+    }
+}
+
+impl<'a> Check<'a> {
+    pub fn new(pair: &'a Pair<'a>, config: &'a Config, started: Instant) -> Check<'a> {
+        let deadline = started.checked_add(config.timeout).unwrap_or(started + Duration::from_secs(1 << 30));
+        Check { pair, config, started, deadline, warnings: Vec::new(), stats: Stats::default() }
+    }
+
+    pub fn outcome(mut self) -> Outcome {
+        let mut verdict = self.verdict().unwrap_or_else(|verdict| verdict);
+        if matches!(verdict, Verdict::Refuted(_)) && signature::has_only_known_callers(self.pair) {
+            verdict = Verdict::Unknown(
+                "the function differs for some inputs, but it is internal and its callers may never pass them".into(),
+            );
+        }
+        self.stats.total = self.started.elapsed();
+        Outcome { verdict, warnings: self.warnings, stats: self.stats }
+    }
+
+    pub fn terms(&self) -> Terms {
+        if self.config.shortcuts { Terms::new() } else { Terms::unsimplified() }
+    }
+
+    pub fn solver<'t>(&self, t: &'t Terms) -> Solver<'t> {
+        let name = &self.pair.unit(Side::Src).function.name;
+        let stem = format!("{}-{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"), self.stats.stages.len());
+        let emit_smt = self.config.emit_smt.clone().map(|folder| (folder, stem));
+        Solver::new(t, Options { shortcuts: self.config.shortcuts, emit_smt, max_memory: self.config.max_memory })
+    }
+
+    pub fn setup(&self) -> Setup {
+        let unroll = self.config.unroll.max(1);
+        Setup {
+            poison_input: self.config.poison_input,
+            threads: !self.config.single_threaded,
+            sync_fns: self.config.sync_fns.clone(),
+            unroll,
+            fuel: FUEL_PER_TRIP * u64::from(unroll),
+            inline: signature::differing_bodies(self.pair),
+            ..Setup::new(self.deadline)
+        }
+    }
+
+    /// Runs a stage and notes its time.
+    pub fn timed<T>(&mut self, name: &str, stage: impl FnOnce(&mut Self) -> T) -> T {
+        let start = Instant::now();
+        self.stats.decided_by = name.into();
+        let result = stage(self);
+        self.stats.stages.push((name.into(), start.elapsed()));
+        result
+    }
+
+    fn verdict(&mut self) -> Stage<Verdict> {
+        let (least, most) = match self.pair.unit(Side::Src).function.attrs.get("vscale_range") {
+            Some(AttributeArg::Ints(range)) => {
+                (range[0].clamp(1, 1024) as u32, range.get(1).unwrap_or(&range[0]).wrapping_sub(1).saturating_add(1))
+            }
+            _ => (1, u64::MAX),
+        };
+        let vscales =
+            VSCALES.map(|factor| factor * least).into_iter().filter(|&vscale| u64::from(vscale) <= most).collect_vec();
+        let mut bounds = Vec::new();
+        for &vscale in &vscales {
+            let held = self.all_trips(Setup { vscale, ..self.setup() })?;
+            bounds.extend(held.bounds);
+            if !held.uses_vscale {
+                break;
+            }
+            if most > u64::from(least * VSCALES[VSCALES.len() - 1]) {
+                bounds.push(format!("vscale in {{{}}}", vscales.iter().join(", ")));
+            }
+        }
+        let bounds = bounds.into_iter().unique().collect_vec();
+        Ok(if bounds.is_empty() { Verdict::Proved } else { Verdict::Bounded(bounds) })
+    }
+
+    /// Unrolls further until that is complete or no longer cheap.
+    fn all_trips(&mut self, mut setup: Setup) -> Stage<Held> {
+        let mut held = self.refines(&setup)?;
+        while !held.bounds.is_empty()
+            && setup.unroll < MAX_UNROLL
+            && (!held.meaningful || self.started.elapsed() < SPARE_TIME)
+        {
+            setup.unroll *= 2;
+            setup.fuel *= 4;
+            let deadline = self.deadline;
+            if held.meaningful {
+                self.deadline = deadline.min(Instant::now() + 2 * SPARE_TIME);
+            }
+            let deeper = self.refines(&Setup { deadline: self.deadline, ..setup.clone() });
+            self.deadline = deadline;
+            match deeper {
+                Ok(deeper) => held = deeper,
+                Err(refuted @ Verdict::Refuted(_)) => return Err(refuted),
+                Err(_) => break,
+            }
+        }
+        if !held.meaningful && !held.bounds.is_empty() {
+            return Err(Verdict::Unknown(format!("the source never ends within {}", held.bounds.join(" and "))));
+        }
+        Ok(held)
+    }
+
+    /// Checks one depth of unrolling, for all inputs.
+    pub fn refines(&mut self, setup: &Setup) -> Stage<Held> {
+        let t = self.terms();
+        let mut solver = self.solver(&t);
+        let result = self.refines_with(&t, &mut solver, setup);
+        self.stats.stages.extend(solver.stats().into_iter().map(|(name, time)| (format!("solver: {name}"), time)));
+        result
+    }
+
+    fn refines_with<'t>(&mut self, t: &'t Terms, solver: &mut Solver<'t>, setup: &Setup) -> Stage<Held>
+    where
+        'a: 't,
+    {
+        let encoding = self.timed("defined inputs", |this| this.settle(t, solver, setup.clone()))?;
+        let setup = encoding.w.setup.clone();
+        let reads = |side| {
+            self.pair.unit(side).function.insts().any(|inst| inst.op.access().is_some() || inst.op.call().is_some())
+        };
+        let undef_input = self.config.undef_input
+            && self.pair.unit(Side::Src).function.params.iter().any(|param| !param.attrs.has("noundef"));
+        let undef_answers = reads(Side::Src) || reads(Side::Tgt);
+        if undef_input || undef_answers {
+            let with_undef = Setup { undef_input, undef_answers, free_choices: false, ..setup };
+            let result = self.timed("undef inputs", |this| this.settle(t, solver, with_undef));
+            result.map_err(|verdict| match verdict {
+                Verdict::Unknown(why) => Verdict::Unknown(format!(
+                    "{why}; there is no counterexample without undef in the inputs or in memory"
+                )),
+                other => other,
+            })?;
+        }
+        let decided_by = self.stats.decided_by.clone();
+        let held = self.timed("bounds", |this| this.extent(solver, &encoding));
+        self.stats.decided_by = decided_by;
+        Ok(held)
+    }
+
+    /// Shows that an encoding has no difference, or ends the check. Gives the encoding that was shown to hold.
+    fn settle<'t>(&mut self, t: &'t Terms, solver: &mut Solver<'t>, mut setup: Setup) -> Stage<Encoding<'t>>
+    where
+        'a: 't,
+    {
+        let mut rematched = 0;
+        loop {
+            let mut encoding = Encoding::new(t, self.pair, setup.clone())?;
+            let mut model = match self.search(&mut encoding, solver, Runs::All)? {
+                Some(model) => model,
+                None => return Ok(encoding),
+            };
+            let bodies = signature::reachable_bodies(self.pair);
+            if !bodies.is_subset(&setup.inline) {
+                // What an unknown function could do, this one may not.
+                setup.inline = bodies;
+                continue;
+            }
+            if setup.undef_answers || setup.threads && self.pair.has_atomics {
+                if encoding.w.source_chooses && !setup.free_choices {
+                    setup.free_choices = true;
+                    continue;
+                }
+                return Err(self.beyond_replay(t, solver, &mut encoding, &model));
+            }
+            let mut runs = Runs::All;
+            let why = loop {
+                let sequential = Setup { threads: false, ..setup.clone() };
+                let pins = encoding.w.pins_from(&model);
+                let simpler = explain::simpler(&encoding, &model).map(|simpler| encoding.w.pins_from(&simpler));
+                let mut replay = |this: &mut Self, pins| this.timed("replay", |this| this.confirm(&sequential, pins));
+                let result = simpler.and_then(|pins| replay(self, pins).ok()).map_or_else(|| replay(self, pins), Ok);
+                match result {
+                    Ok(counterexample) => return Err(Verdict::Refuted(Box::new(counterexample))),
+                    Err(Unconfirmed::Stopped(why)) => return Err(Verdict::Unknown(why)),
+                    Err(Unconfirmed::Matching(slots)) if rematched < 4 => {
+                        (setup.slots, rematched) = (slots, rematched + 1);
+                        break None;
+                    }
+                    Err(_) if encoding.w.source_chooses && !setup.free_choices => {
+                        setup.free_choices = true;
+                        break None;
+                    }
+                    Err(Unconfirmed::Inexact(why)) if runs == Runs::All => {
+                        runs = Runs::Exact;
+                        match self.search(&mut encoding, solver, runs)? {
+                            Some(exact) => model = exact,
+                            None => break Some(format!("the result depends on {why}")),
+                        }
+                    }
+                    Err(Unconfirmed::Inexact(_)) if setup.threads => {
+                        return Err(self.beyond_replay(t, solver, &mut encoding, &model));
+                    }
+                    Err(Unconfirmed::Inexact(why)) => {
+                        break Some(format!("a difference could not be confirmed: {why}"));
+                    }
+                    Err(_) => {
+                        break Some("a difference was found that depends on where the source puts its locals".into());
+                    }
+                }
+            };
+            if let Some(why) = why {
+                return Err(Verdict::Unknown(why));
+            }
+        }
+    }
+
+    /// The verdict for a difference that may need undef in memory, or other threads. Looks for one that needs neither.
+    fn beyond_replay<'t>(
+        &mut self,
+        t: &'t Terms,
+        solver: &mut Solver<'t>,
+        encoding: &mut Encoding<'t>,
+        model: &Model,
+    ) -> Verdict
+    where
+        'a: 't,
+    {
+        let setup = encoding.w.setup.clone();
+        let plainer = match setup.undef_answers {
+            true => Setup { undef_answers: false, free_choices: false, ..setup.clone() },
+            false => Setup { threads: false, free_choices: false, ..setup.clone() },
+        };
+        let found =
+            if plainer.undef_input || !setup.undef_answers { self.settle(t, solver, plainer).err() } else { None };
+        match found {
+            Some(refuted @ Verdict::Refuted(_)) => refuted,
+            _ if !setup.undef_answers => threads::witness(self, encoding, model),
+            Some(other) => other,
+            None => Verdict::Unknown("the two differ if memory or a call gives undef".into()),
+        }
+    }
+
+    fn search<'t>(&mut self, encoding: &mut Encoding<'t>, solver: &mut Solver<'t>, runs: Runs) -> Stage<Option<Model>> {
+        match (Search { encoding, solver, deadline: self.deadline, runs }).decide() {
+            Decision::Holds => Ok(None),
+            Decision::Fails(model) => Ok(Some(model)),
+            Decision::Unknown(why) => Err(Verdict::Unknown(why)),
+        }
+    }
+
+    /// How much an encoding that holds covers.
+    fn extent<'t>(&mut self, solver: &mut Solver<'t>, encoding: &Encoding<'t>) -> Held {
+        let mut assumptions = encoding.assumptions();
+        let cuts = encoding.src.cuts.iter().chain(&encoding.tgt.cuts).collect_vec();
+        // Neither question is worth much more time than the proof took.
+        let soon = |this: &Self| {
+            this.deadline.min(
+                Instant::now() + this.started.elapsed() + Duration::from_millis(if cuts.is_empty() { 2 } else { 200 }),
+            )
+        };
+        let goals = cuts.iter().map(|cut| cut.holds).collect_vec();
+        let mut bounds = Vec::new();
+        if !cuts.is_empty() && !matches!(solver.check(&assumptions, &goals, soon(self)), Answer::Unsat) {
+            let unroll = encoding.w.setup.unroll;
+            let describe = |kind: &str| match kind {
+                "loop" => format!("{unroll} trips of each loop"),
+                "recursion" => format!("{unroll} recursive calls"),
+                other => other.to_owned(),
+            };
+            bounds = cuts.iter().map(|cut| describe(&cut.reason)).unique().collect();
+        }
+        assumptions.extend(encoding.within_bounds());
+        let meaningful = match bounds.is_empty() {
+            true => {
+                encoding.src.undefined.is_empty()
+                    || !matches!(solver.check(&assumptions, &[Term::TRUE], soon(self)), Answer::Unsat)
+            }
+            false => matches!(solver.check(&assumptions, &[Term::TRUE], self.deadline), Answer::Sat(_)),
+        };
+        let place = Some(Place::new(Side::Src.into(), self.pair.unit(Side::Src).function.span));
+        let warning = Note { message: "the source is undefined for every input, so anything refines it".into(), place };
+        if !meaningful && bounds.is_empty() && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+        Held { bounds, meaningful, uses_vscale: encoding.w.uses_vscale }
+    }
+
+    pub fn describe_doubt(&self, doubt: &Doubt) -> String {
+        let source = &self.pair.unit(doubt.side).module.source;
+        let line = source.text.get(..doubt.at.span.start as usize).map_or(0, |before| before.matches('\n').count() + 1);
+        format!("{} (line {line} of the {})", doubt.what, if doubt.side == Side::Src { "source" } else { "target" })
+    }
+}

@@ -1,0 +1,141 @@
+//! Replay: nothing is refuted until the interpreter has shown the difference.
+//!
+//! The inputs, the answers and the target's choices are pinned. If the source has choices, every one of them is first
+//! ruled out. Then both sides run once more without the normaliser, which gives the trace.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use tv_semantics::{Setup, Stop};
+use tv_term::{Evaluator, Model, Terms};
+
+use crate::check::Check;
+use crate::counterexample::{Counterexample, Replay};
+use crate::encoding::Encoding;
+use crate::search::{Decision, Runs, Search};
+use crate::{consistency, explain};
+
+/// The most ways of matching the two sides' escaped locals that are tried.
+const MAX_MATCHINGS: usize = 24;
+
+const REPLAY_FUEL: u64 = 20_000;
+
+/// Why a model is no counterexample.
+pub(crate) enum Unconfirmed {
+    /// The source can match the target by choosing otherwise.
+    Choices,
+    /// It can with its locals matched like this.
+    Matching(FxHashMap<String, String>),
+    /// The run goes through something that is not modelled exactly, or the difference does not show.
+    Inexact(String),
+    /// Time ran out, or the like.
+    Stopped(String),
+}
+
+impl From<Stop> for Unconfirmed {
+    fn from(stop: Stop) -> Unconfirmed {
+        match stop {
+            Stop::Unsupported { what, .. } => Unconfirmed::Inexact(what),
+            Stop::Exhausted(what) => Unconfirmed::Stopped(format!("out of {what}")),
+        }
+    }
+}
+
+impl Check<'_> {
+    pub(crate) fn confirm(&mut self, setup: &Setup, pins: Model) -> Result<Counterexample, Unconfirmed> {
+        // No trip of a single run is in doubt, so all of them spend fuel.
+        let fuel = setup.fuel.saturating_add(REPLAY_FUEL);
+        let mut setup = Setup { pins: Some(pins), free_choices: false, fuel, deadline: self.deadline, ..setup.clone() };
+        let t = Terms::unsimplified();
+        let traced = |setup: &Setup| Encoding::new(&t, self.pair, Setup { trace: true, ..setup.clone() });
+        let mut encoding = traced(&setup)?;
+        let mut model =
+            self.difference(&t, &mut encoding, Unconfirmed::Inexact("the difference does not show in replay".into()))?;
+        let observed = encoding.src.objects.iter().filter(|object| consistency::is_observed(object)).collect_vec();
+        // An address that the environment is given as a pointer must be the target's; the source is free in the others.
+        let free = observed.iter().filter(|object| !object.placed_by_callee && (object.exposed || !object.shared));
+        let free_addresses: rustc_hash::FxHashSet<String> = free.map(|object| object.slot.clone()).collect();
+        let matchings = matchings(&encoding);
+        if encoding.w.source_chooses || !free_addresses.is_empty() {
+            let chosen = self
+                .exclude_choices(Setup { free_choices: true, free_addresses, ..setup.clone() }, Unconfirmed::Choices)?;
+            if !encoding.w.target_choices.is_empty() {
+                let pins = setup.pins.as_mut().expect("set above");
+                for name in
+                    chosen.names().filter(|name| name.starts_with("choice.Tgt") || name.starts_with("freeze.Tgt"))
+                {
+                    chosen.entries(name).for_each(|(key, value)| pins.set(name, key, value.clone()));
+                }
+                encoding = Encoding::new(&t, self.pair, Setup { trace: true, ..setup.clone() })?;
+                model = self.difference(&t, &mut encoding, Unconfirmed::Choices)?;
+            }
+        }
+        for slots in matchings {
+            self.exclude_choices(
+                Setup { free_choices: true, slots: slots.clone(), ..setup.clone() },
+                Unconfirmed::Matching(slots),
+            )?;
+        }
+        let mut counterexample = explain::counterexample(&mut encoding, &model);
+        counterexample.replay = Replay::of(&setup, &model);
+        Ok(counterexample)
+    }
+
+    fn exclude_choices(&mut self, setup: Setup, otherwise: Unconfirmed) -> Result<Model, Unconfirmed> {
+        let t = self.terms();
+        let mut encoding = Encoding::new(&t, self.pair, setup)?;
+        self.difference(&t, &mut encoding, otherwise)
+    }
+
+    /// Values for what the pins leave open, under which the two sides differ.
+    fn difference<'t>(
+        &mut self,
+        t: &'t Terms,
+        encoding: &mut Encoding<'t>,
+        otherwise: Unconfirmed,
+    ) -> Result<Model, Unconfirmed> {
+        let mut solver = self.solver(t);
+        match (Search { encoding, solver: &mut solver, deadline: self.deadline, runs: Runs::Exact }).decide() {
+            Decision::Fails(model) => Ok(model),
+            Decision::Unknown(why) => Err(Unconfirmed::Stopped(why)),
+            Decision::Holds if matches!(otherwise, Unconfirmed::Inexact(_)) => {
+                let defaults = Model::default();
+                let mut values = Evaluator::new(t, &defaults);
+                let doubt = encoding.obligations.doubts.iter().find(|doubt| values.holds(doubt.holds));
+                Err(doubt.map_or(otherwise, |doubt| Unconfirmed::Inexact(self.describe_doubt(doubt))))
+            }
+            Decision::Holds => Err(otherwise),
+        }
+    }
+}
+
+/// The other ways to match the source's escaped locals with the target's.
+fn matchings(encoding: &Encoding) -> Vec<FxHashMap<String, String>> {
+    let observed = |behaviour: &'_ tv_semantics::Behaviour| {
+        behaviour.objects.iter().filter(|object| object.is_local() && object.shared).cloned().collect_vec()
+    };
+    let (ours, theirs) = (observed(&encoding.src), observed(&encoding.tgt));
+    if ours.is_empty() || theirs.is_empty() {
+        return Vec::new();
+    }
+    // With many locals, only the matching by order of escape is tried: the others fail at an earlier event.
+    let order = |objects: &[tv_semantics::Object]| {
+        objects.iter().sorted_by_key(|object| object.first_shared).map(|object| object.slot.clone()).collect_vec()
+    };
+    let (ours, theirs) = (order(&ours), order(&theirs));
+    let current = |slot: &String| encoding.w.setup.slots.get(slot).unwrap_or(slot).clone();
+    let assign = |targets: Vec<&String>| -> FxHashMap<String, String> {
+        let mut slots: FxHashMap<String, String> = ours.iter().cloned().zip(targets.into_iter().cloned()).collect();
+        let taken = slots.values().cloned().collect_vec();
+        let displaced = encoding.src.objects.iter().filter(|object| taken.contains(&object.slot));
+        for object in displaced {
+            slots.entry(object.slot.clone()).or_insert_with(|| format!("{}'", object.slot));
+        }
+        slots
+    };
+    let count = ours.len().min(theirs.len());
+    let orders = theirs.iter().permutations(count).take(if theirs.len() <= 4 { MAX_MATCHINGS } else { 1 });
+    orders
+        .filter(|targets| ours.iter().zip(targets).any(|(slot, &target)| current(slot) != *target))
+        .map(assign)
+        .collect()
+}

@@ -1,0 +1,76 @@
+//! Both sides executed in one world, with what must be shown of them.
+
+use rustc_hash::FxHashSet;
+use tv_semantics::{Behaviour, Pair, Setup, Side, Stop, World, mark};
+use tv_term::{Term, Terms};
+
+use crate::consistency;
+use crate::obligations::{Builder, Obligations};
+
+pub(crate) struct Encoding<'t> {
+    pub w: World<'t>,
+    pub src: Behaviour,
+    pub tgt: Behaviour,
+    pub obligations: Obligations,
+    /// What is assumed beside the world's axioms: that the source is defined, and the facts that models have called for.
+    pub facts: Vec<Term>,
+}
+
+impl<'t> Encoding<'t> {
+    pub fn new(t: &'t Terms, pair: &'t Pair<'t>, setup: Setup) -> Result<Encoding<'t>, Stop> {
+        let mut w = World::new(t, pair, setup);
+        let tgt = w.execute(Side::Tgt);
+        // Of two unsupported constructs, the source's is the one to name.
+        let src = w.execute(Side::Src)?;
+        Encoding::of(w, src, tgt?)
+    }
+
+    pub fn of(w: World<'t>, src: Behaviour, tgt: Behaviour) -> Result<Encoding<'t>, Stop> {
+        let t = w.t;
+        let facts = src.undefined.iter().map(|undefined| t.not(undefined.holds)).collect();
+        let mut encoding = Encoding { w, src, tgt, obligations: Obligations::default(), facts };
+        encoding.builder().build();
+        encoding.place_source_locals();
+        encoding.w.finished().map(|()| encoding)
+    }
+
+    pub fn builder(&mut self) -> Builder<'_, 't> {
+        Builder { w: &mut self.w, src: &self.src, tgt: &self.tgt, out: &mut self.obligations }
+    }
+
+    fn place_source_locals(&mut self) {
+        let t = self.w.t;
+        if !self.w.setup.free_addresses.is_empty() {
+            let is_free = |bounds: [Term; 4], _| bounds.iter().any(|&bound| t.marks(bound) & mark::SOURCE != 0);
+            let facts = consistency::disjointness(&mut self.w, [&self.src, &self.tgt], is_free);
+            self.w.placements.extend(facts);
+        }
+        // The source may put a local that nothing else observes anywhere, so away from what it is compared with.
+        let tgt = self.tgt.objects.iter().filter(|object| consistency::is_observed(object));
+        let src = self.src.objects.iter().filter(|object| object.shared || object.exposed);
+        let fixed: FxHashSet<_> = tgt.chain(src).map(|object| object.id).collect();
+        if self.w.setup.pins.is_none() {
+            self.facts
+                .extend(self.src.unequal.iter().filter(|(object, _)| !fixed.contains(object)).map(|unequal| unequal.1));
+        }
+    }
+
+    /// What holds of every run that matters, bounds aside.
+    pub fn assumptions(&self) -> Vec<Term> {
+        self.w.axioms.iter().chain(&self.facts).copied().collect()
+    }
+
+    /// That the source stays within the bounds.
+    pub fn within_bounds(&self) -> impl Iterator<Item = Term> {
+        self.src.cuts.iter().map(|cut| self.w.t.not(cut.holds))
+    }
+
+    /// The goals, with each comparison that involves undef replaced by what is known of it.
+    pub fn goals(&self) -> Vec<Term> {
+        let mut goals: Vec<Term> = self.obligations.goals.iter().map(|goal| goal.holds).collect();
+        let known =
+            self.obligations.comparisons.iter().map(|comparison| (comparison.placeholder, comparison.instances));
+        self.w.t.substitute(&mut goals, &known.collect());
+        goals
+    }
+}

@@ -1,0 +1,275 @@
+//! The first point at which the target goes wrong, and why.
+
+use itertools::Itertools;
+use tv_parser::ir::Type;
+use tv_semantics::value::Scalar;
+use tv_semantics::{At, Event, EventKind, SeenByte, provenance};
+
+use super::show::{Show, event_name};
+use crate::counterexample::Failure;
+use crate::obligations::{Ending, Goal, Why, is_as_strong};
+use crate::verdict::{Note, Place, Side};
+
+pub(super) struct Cause {
+    pub kind: Failure,
+    pub sentence: String,
+    pub labels: Vec<Note>,
+}
+
+fn label(side: Side, at: At, message: impl Into<String>) -> Note {
+    Note { message: message.into(), place: Some(Place::new(side, at.span)) }
+}
+
+impl Cause {
+    fn new(kind: Failure, sentence: impl Into<String>, labels: impl IntoIterator<Item = Note>) -> Cause {
+        Cause { kind, sentence: sentence.into(), labels: labels.into_iter().collect() }
+    }
+}
+
+/// Explains the earliest of the goals that hold.
+pub(super) fn first(show: &mut Show, failed: &[&Goal]) -> Cause {
+    let tgt = show.side(Side::Tgt);
+    let step = |goal: &&&Goal| match goal.why {
+        Why::Undefined(index) => tgt.undefined[index].at.step,
+        Why::Claim(index) => tgt.claims[index].made.at.step,
+        Why::Event(index) => tgt.events[index].at.step,
+        Why::Conflict { .. } => u32::MAX - 1,
+        _ => u32::MAX,
+    };
+    match failed.iter().min_by_key(step).map(|goal| &goal.why) {
+        Some(&Why::Undefined(index)) => undefined(show, index),
+        Some(&Why::Conflict { touch, .. }) => conflict(show, touch),
+        Some(&Why::Event(index)) => event(show, &tgt.events[index]),
+        Some(&Why::Stalls(index)) => {
+            let stalls = &tgt.stalls[index].stalls;
+            let sentence = show.sentence(Side::Tgt, stalls.at, &stalls.reason);
+            let source = show.ending(Side::Src);
+            Cause::new(
+                Failure::Termination,
+                format!("the target never ends, while the source {source}"),
+                [label(Side::Tgt, stalls.at, sentence)],
+            )
+        }
+        Some(&Why::Ends(ending)) => ends(show, ending),
+        Some(&Why::Result(ending, index)) => result(show, ending, index),
+        Some(&Why::Memory(ending, byte)) => {
+            let at = exit_place(show, Side::Tgt, ending);
+            memory(show, byte, at, u32::MAX, "the caller")
+        }
+        Some(&Why::Freed(ending)) => {
+            let at = exit_place(show, Side::Tgt, ending);
+            Cause::new(
+                Failure::Memory,
+                "the target frees an allocation that the source does not",
+                [label(Side::Tgt, at, "an allocation is dead here")],
+            )
+        }
+        Some(Why::Claim(_)) | None => Cause::new(Failure::Value, "the target does what the source cannot", []),
+    }
+}
+
+fn exit_place(show: &mut Show, side: Side, ending: Ending) -> At {
+    let mut places = ending.of(show.side(side)).into_iter().flat_map(|exit| &exit.places);
+    places.find(|place| show.holds(place.0)).map(|place| place.1).unwrap_or_default()
+}
+
+/// Follows the operands of a step of the target back to where their poison starts.
+fn poison_origin(show: &mut Show, step: u32) -> Option<Note> {
+    let mut traced = show.traced(Side::Tgt, step)?;
+    loop {
+        let operands = traced.operands.iter().filter_map(|&operand| show.traced(Side::Tgt, operand)).collect_vec();
+        match operands.into_iter().find(|operand| {
+            operand.at.step < traced.at.step && operand.value.iter().any(|scalar| show.holds(scalar.poison))
+        }) {
+            Some(operand) => traced = operand,
+            None => break,
+        }
+    }
+    let name = traced.name.as_ref().filter(|_| traced.value.iter().any(|scalar| show.holds(scalar.poison)))?;
+    let reason = traced.poison.iter().find(|reason| show.holds(reason.0)).map(|reason| reason.1);
+    let reason = reason.unwrap_or(match traced.opcode.as_str() {
+        "load" => "reads a byte that is poison",
+        "call" | "invoke" => "returns poison",
+        _ => "has an operand that is poison",
+    });
+    Some(label(Side::Tgt, traced.at, format!("{}, so %{name} is poison", show.sentence(Side::Tgt, traced.at, reason))))
+}
+
+fn undefined(show: &mut Show, index: usize) -> Cause {
+    let undefined = &show.side(Side::Tgt).undefined[index];
+    let sentence = show.sentence(Side::Tgt, undefined.at, &undefined.reason);
+    let origin = poison_origin(show, undefined.at.step).filter(|_| undefined.reason.ends_with("poison"));
+    let labels = [label(Side::Tgt, undefined.at, sentence.clone())].into_iter().chain(origin);
+    Cause::new(Failure::UndefinedBehaviour, format!("only the target has undefined behaviour: {sentence}"), labels)
+}
+
+fn conflict(show: &mut Show, touch: usize) -> Cause {
+    let touches = &show.side(Side::Tgt).touches;
+    let (mut labels, mut promise) = (Vec::new(), "attributes");
+    for other in touches {
+        if let Some(conflict) = show
+            .w
+            .conflict(tv_semantics::Side::Tgt, &touches[touch], other)
+            .filter(|conflict| show.holds(conflict.holds))
+        {
+            promise = conflict.promise;
+            labels = [&touches[touch], other]
+                .map(|touch| {
+                    label(Side::Tgt, touch.at, format!("this {}", show.touch(Side::Tgt, touch).unwrap_or_default()))
+                })
+                .into();
+            break;
+        }
+    }
+    Cause::new(
+        Failure::UndefinedBehaviour,
+        format!("two accesses of the target overlap, which its {promise} rules out"),
+        labels,
+    )
+}
+
+fn event(show: &mut Show, ours: &Event) -> Cause {
+    let position = show.number(ours.clock) as usize;
+    let (name, described) = (event_name(ours), show.event(Side::Tgt, ours));
+    let Some(&theirs) = show.events(Side::Src).get(position) else {
+        let sentence = format!("the target's {name} has no counterpart in the source");
+        return Cause::new(
+            Failure::Event,
+            sentence,
+            [label(Side::Tgt, ours.at, format!("this {name} has no counterpart"))],
+        );
+    };
+    let both = |mine: String, other: String| [label(Side::Tgt, ours.at, mine), label(Side::Src, theirs.at, other)];
+    let other_kind = match (&ours.kind, &theirs.kind) {
+        (EventKind::Atomic(a), EventKind::Atomic(b)) => !is_as_strong(a, b),
+        _ => name != event_name(theirs),
+    };
+    if ours.shape != theirs.shape || other_kind {
+        let other = show.event(Side::Src, theirs);
+        let sentence = format!("the target's {name} stands where the source has its {}", event_name(theirs));
+        return Cause::new(
+            Failure::Event,
+            sentence,
+            both(format!("the target's next event is this {described}"), format!("the source's is this {other}")),
+        );
+    }
+    for (mine, other) in ours.operands.iter().zip(&theirs.operands) {
+        if differs(show, other.value, mine.value) {
+            let (got, wanted) =
+                (show.scalar(Side::Tgt, &mine.ty, mine.value), show.scalar(Side::Src, &other.ty, other.value));
+            let sentence = format!("the {name} differs in {}: {}", mine.name, contrast(&got, &wanted));
+            let origin = poison_origin(show, ours.at.step).filter(|_| got == "poison");
+            let labels = both(format!("{} is {got} here", mine.name), format!("{} is {wanted} here", other.name));
+            return Cause::new(Failure::Event, sentence, labels.into_iter().chain(origin));
+        }
+    }
+    for byte in show.w.compare_views(&theirs.sees, &ours.sees, "byte") {
+        if show.holds(byte.seen) && (show.holds(byte.missing) || differs(show, byte.bytes[0], byte.bytes[1])) {
+            let mut cause = memory(show, byte, ours.at, ours.at.step, &format!("the {name}"));
+            cause.labels.push(label(Side::Src, theirs.at, "its counterpart in the source"));
+            return cause;
+        }
+    }
+    let sentence = format!("the target's {name} has attributes that promise more than the source's");
+    Cause::new(
+        Failure::UndefinedBehaviour,
+        sentence,
+        both("the callee need not keep these promises".into(), "the call in the source".into()),
+    )
+}
+
+fn contrast(got: &str, wanted: &str) -> String {
+    match got == wanted {
+        true => {
+            format!("{got} on both sides, but in the target it gives access to other memory or may be other values")
+        }
+        false => format!("{got} in the target, {wanted} in the source"),
+    }
+}
+
+fn differs(show: &mut Show, src: Scalar, tgt: Scalar) -> bool {
+    show.holds(provenance::difference(show.w.t, src, tgt, false).any)
+}
+
+fn ends(show: &mut Show, ending: Ending) -> Cause {
+    let at = exit_place(show, Side::Tgt, ending);
+    let made = show.events(Side::Tgt).len();
+    if let Some(&missing) = show.events(Side::Src).get(made) {
+        let name = event_name(missing);
+        let labels = [
+            label(Side::Tgt, at, "the target ends here without it"),
+            label(Side::Src, missing.at, format!("this {name} has no counterpart")),
+        ];
+        return Cause::new(Failure::Event, format!("the source's {name} has no counterpart in the target"), labels);
+    }
+    let (ours, theirs) = (show.ending(Side::Tgt), show.ending(Side::Src));
+    Cause::new(
+        Failure::Termination,
+        format!("the target {ours}, while the source {theirs}"),
+        [label(Side::Tgt, at, format!("the target {ours}"))],
+    )
+}
+
+fn result(show: &mut Show, ending: Ending, index: usize) -> Cause {
+    let places = [Side::Tgt, Side::Src].map(|side| exit_place(show, side, ending));
+    let [ours, theirs] =
+        [Side::Tgt, Side::Src].map(|side| ending.of(show.side(side)).expect("both sides have a result"));
+    let (verb, ty) = match ending {
+        Ending::Returns => ("returns", show.w.pair.unit(tv_semantics::Side::Src).function.ret.clone()),
+        Ending::Unwinds => ("throws", Type::Int(show.w.pair.address_bits())),
+    };
+    let (got, wanted) = (show.value(Side::Tgt, &ty, &ours.value), show.value(Side::Src, &ty, &theirs.value));
+    let mut labels = vec![
+        label(Side::Tgt, places[0], format!("{verb} {got}")),
+        label(Side::Src, places[1], format!("{verb} {wanted}")),
+    ];
+    let mut sentence = match got == wanted {
+        true => format!("the result is {}", contrast(&got, &wanted)),
+        false => format!("the target {verb} {got} where the source {verb} {wanted}"),
+    };
+    if !show.holds(ours.value[index].poison) {
+        return Cause::new(Failure::Value, sentence, labels);
+    }
+    if let Some(origin) = poison_origin(show, places[0].step) {
+        sentence = format!("{sentence}: {}", origin.message);
+        labels.insert(0, origin);
+    }
+    Cause::new(Failure::Poison, sentence, labels)
+}
+
+/// A byte that `reader` can see differs at `at`, which the target reaches after `before` steps.
+fn memory(show: &mut Show, byte: SeenByte, at: At, before: u32, reader: &str) -> Cause {
+    let object = show.side(Side::Src).objects.iter().find(|object| object.id == byte.object && object.is_local());
+    let address = show.number(object.map_or(byte.at, |object| show.w.t.add(object.base, byte.at)));
+    let place = show.address(Side::Src, object.map(|object| object.pointer.provenance), address);
+    if show.holds(byte.missing) {
+        let sentence = format!("{reader} can read the byte at {place} only in the source");
+        return Cause::new(Failure::Memory, sentence, [label(Side::Tgt, at, "it is not there to be read here")]);
+    }
+    let [wanted, got] = byte
+        .bytes
+        .map(|byte| show.byte_text(byte))
+        .map(|text| if text.len() == 2 { format!("0x{text}") } else { text });
+    let mut labels = Vec::new();
+    for (side, value, before) in [(Side::Tgt, &got, before), (Side::Src, &wanted, u32::MAX)] {
+        let mut writes = show.side(side).touches.iter().rev().filter(|touch| touch.writes && touch.at.step < before);
+        let last = writes.find(|touch| {
+            show.holds(touch.guard) && address.wrapping_sub(show.number(touch.address)) < show.number(touch.size)
+        });
+        match last {
+            Some(touch) => {
+                labels.push(label(
+                    side,
+                    touch.at,
+                    format!("the last write to {place}, which is {value} when {reader} looks"),
+                ));
+                labels.extend(poison_origin(show, touch.at.step).filter(|_| side == Side::Tgt && value == "poison"));
+            }
+            None if side == Side::Tgt => {
+                labels.push(label(side, at, format!("nothing has written {place}, so it is {value} here")))
+            }
+            None => {}
+        }
+    }
+    Cause::new(Failure::Memory, format!("{reader} sees another byte at {place}: {}", contrast(&got, &wanted)), labels)
+}

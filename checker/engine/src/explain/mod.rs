@@ -1,0 +1,177 @@
+//! Turns a replayed run into a [`Counterexample`]: values in the user's names, and the first point of difference.
+
+mod cause;
+mod show;
+
+use itertools::Itertools;
+use tv_semantics::{Behaviour, Node, ObjectId, World};
+use tv_term::{Bits, Evaluator, Model};
+
+use self::show::Show;
+use crate::Execution;
+use crate::counterexample::{Allocation, ByteHistory, Counterexample, Input, Run, TraceStep};
+use crate::encoding::Encoding;
+use crate::obligations::Ending;
+use crate::verdict::{Note, Place, Side};
+
+/// The most bytes of one access that a counterexample lists.
+const MAX_BYTES: u64 = 32;
+/// Inputs are simplified only in encodings with fewer terms than this.
+const SMALL_ENCODING: usize = 20_000;
+
+/// `model` has values for what the encoding's pins leave open.
+pub(crate) fn counterexample(encoding: &mut Encoding, model: &Model) -> Counterexample {
+    let goals = encoding.goals();
+    let Encoding { w, src, tgt, obligations, .. } = encoding;
+    let mut show = Show::new(w, [src, tgt], model);
+    let failed =
+        obligations.goals.iter().zip(goals).filter(|(_, holds)| show.holds(*holds)).map(|(goal, _)| goal).collect_vec();
+    let cause = cause::first(&mut show, &failed);
+    Counterexample {
+        kind: cause.kind,
+        cause: cause.sentence,
+        labels: cause.labels,
+        notes: Vec::new(),
+        inputs: inputs(&mut show),
+        memory: memory(&mut show),
+        src: run(&mut show, Side::Src),
+        tgt: run(&mut show, Side::Tgt),
+        timelines: Vec::new(),
+        litmus: Vec::new(),
+        replay: Default::default(),
+    }
+}
+
+pub(crate) fn execution(w: &mut World, behaviour: &Behaviour) -> Execution {
+    let model = Model::default();
+    let mut show = Show::new(w, [behaviour, behaviour], &model);
+    let undefined = show.undefined(Side::Src);
+    let end = undefined.map_or(u32::MAX, |undefined| undefined.at.step);
+    let events = show.events(Side::Src).into_iter().filter(|event| event.at.step < end);
+    Execution {
+        output: events.map(|event| show.event(Side::Src, event)).collect(),
+        undefined: undefined.map(|one| Note {
+            message: show.sentence(Side::Src, one.at, &one.reason),
+            place: Some(Place::new(Side::Src, one.at.span)),
+        }),
+        run: run(&mut show, Side::Src),
+    }
+}
+
+/// A model with smaller arguments that still shows a difference, if there is one.
+pub(crate) fn simpler(encoding: &Encoding, model: &Model) -> Option<Model> {
+    let t = encoding.w.t;
+    if t.len() > SMALL_ENCODING {
+        return None;
+    }
+    let facts = encoding.assumptions().into_iter().chain(encoding.within_bounds()).collect_vec();
+    let goals = encoding.goals();
+    let differs = |model: &Model| {
+        let mut values = Evaluator::new(t, model);
+        goals.iter().any(|&goal| values.holds(goal)) && facts.iter().all(|&fact| values.holds(fact))
+    };
+    let mut best = model.clone();
+    let names = model
+        .names()
+        .filter(|name| name.starts_with("arg.") || name.ends_with(".poison") || name.starts_with("block."));
+    for name in names.sorted_by_key(|name| !name.ends_with(".poison")).take(16) {
+        let mut without = best.clone();
+        without.remove(name);
+        let width = model.get(name, &[]).map_or(1, Bits::width);
+        let small = [1, -1, 2].map(|value| Bits::from_i64(width, value));
+        let others =
+            small.into_iter().take_while(|value| width > 1 && model.get(name, &[]) != Some(value)).map(|value| {
+                let mut other = best.clone();
+                other.set(name, &[], value);
+                other
+            });
+        if let Some(simpler) = [without].into_iter().chain(others).find(differs) {
+            best = simpler;
+        }
+    }
+    (best != *model).then_some(best)
+}
+
+fn inputs(show: &mut Show) -> Vec<Input> {
+    let function = show.w.pair.unit(tv_semantics::Side::Src).function;
+    let arguments = show.side(Side::Src).arguments.iter().map(|(index, value, _)| {
+        let ty = &function.params[*index].ty;
+        let pointer = value.first().filter(|_| matches!(ty, tv_parser::ir::Type::Ptr(_)));
+        Input {
+            name: format!("%{}", function.values[*index]),
+            ty: ty.to_string(),
+            value: show.value(Side::Src, ty, value),
+            constant: show.constant(ty, value),
+            points_to: pointer.and_then(|&pointer| show.points_to(Side::Src, ty, pointer)),
+        }
+    });
+    arguments.collect()
+}
+
+fn memory(show: &mut Show) -> Vec<Allocation> {
+    let (t, width) = (show.w.t, show.w.pair.address_bits());
+    let mut allocations = Vec::new();
+    for area in show.areas.clone() {
+        let addresses = area
+            .touched
+            .iter()
+            .flat_map(|&(start, size)| (0..size.min(MAX_BYTES)).map(move |byte| start.wrapping_add(byte)));
+        let mut bytes = Vec::new();
+        for address in addresses.sorted().dedup().take(8 * MAX_BYTES as usize) {
+            let offset = address.wrapping_sub(area.start);
+            let at = t.int(width, if area.local || area.image.is_some() { offset } else { address });
+            let before =
+                if area.local { "undef".to_owned() } else { show.byte(area.image.unwrap_or(Node::INITIAL), at) };
+            let [after_src, after_tgt] = [Side::Src, Side::Tgt].map(|side| {
+                let behaviour = show.side(side);
+                let exit = [Ending::Returns, Ending::Unwinds]
+                    .into_iter()
+                    .filter_map(|ending| ending.of(behaviour))
+                    .find(|exit| show.holds(exit.guard));
+                let views = exit.map(|exit| &exit.sees).or_else(|| show.events(side).pop().map(|event| &event.sees));
+                let in_object = |object: ObjectId| views?.iter().find(|view| view.object == object);
+                let view = area
+                    .objects
+                    .iter()
+                    .find_map(|&object| in_object(object))
+                    .or_else(|| in_object(ObjectId::EXTERNAL).filter(|_| !area.local));
+                match view.filter(|_| area.image.is_none()) {
+                    Some(view) => show.byte(view.node, at),
+                    None if area.local => "dead".to_owned(),
+                    None => before.clone(),
+                }
+            });
+            bytes.push(ByteHistory { offset: offset as i64, before, after_src, after_tgt });
+        }
+        if area.passed || bytes.iter().any(|byte| byte.after_src != "dead" || byte.after_tgt != "dead") {
+            allocations.push(Allocation { name: area.name, size: area.size, address: area.start, bytes });
+        }
+    }
+    allocations
+}
+
+fn run(show: &mut Show, side: Side) -> Run {
+    let behaviour = show.side(side);
+    let undefined = show.undefined(side);
+    let end = undefined.map_or(u32::MAX, |undefined| undefined.at.step);
+    let mut touches = behaviour.touches.iter().into_group_map_by(|touch| touch.at.step);
+    let mut steps = Vec::new();
+    for traced in behaviour.trace.iter().filter(|traced| traced.at.step <= end).sorted_by_key(|traced| traced.at.step) {
+        if !show.holds(traced.guard) {
+            continue;
+        }
+        let made = touches.remove(&traced.at.step).unwrap_or_default();
+        let effects = made.into_iter().filter_map(|touch| show.touch(side, touch)).join(", ");
+        let computed = traced.name.is_some() && traced.at.step < end && !traced.value.is_empty();
+        steps.push(TraceStep {
+            block: traced.block.to_string(),
+            place: Place::new(side, traced.at.span),
+            name: traced.name.as_ref().map(|name| format!("%{name}")),
+            value: computed.then(|| show.value(side, &traced.ty, &traced.value)),
+            effect: (!effects.is_empty()).then_some(effects),
+        });
+    }
+    let ty = &show.w.pair.unit(tv_semantics::Side::Src).function.ret;
+    let returns = behaviour.returns.as_ref().filter(|exit| undefined.is_none() && show.holds(exit.guard));
+    Run { steps, ending: show.ending(side), returned: returns.and_then(|exit| show.constant(ty, &exit.value)) }
+}

@@ -1,0 +1,360 @@
+//! The ways in which a target can fail to refine a source, as terms.
+//!
+//! The target refines the source if no *goal* can hold together with the *assumptions*: that the environment is a
+//! possible one, and that the source is defined and stays within the bounds. Events are matched by their place in the
+//! sequence of events, which also selects the environment's answers; so answers are shared just as long as events match.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tv_parser::ir::{Atomic, Ordering};
+use tv_semantics::value::Scalar;
+use tv_semantics::{At, Behaviour, Event, EventKind, Exit, SeenByte, Side, Touch, View, World, mark, provenance};
+use tv_term::{Bias, Term};
+
+use crate::undef::Comparison;
+
+/// One way to fail.
+#[derive(Clone)]
+pub(crate) struct Goal {
+    pub holds: Term,
+    pub why: Why,
+}
+
+/// Indices are into the target's behaviour.
+#[derive(Clone)]
+pub(crate) enum Why {
+    Undefined(usize),
+    Claim(usize),
+    /// This access has no twin in the source. It is a failure only once it is `expanded` to say what it overlaps.
+    Conflict {
+        touch: usize,
+        expanded: bool,
+    },
+    Event(usize),
+    Stalls(usize),
+    Ends(Ending),
+    Result(Ending, usize),
+    Memory(Ending, SeenByte),
+    Freed(Ending),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Returns,
+    Unwinds,
+}
+
+impl Ending {
+    pub fn of(self, behaviour: &Behaviour) -> Option<&Exit> {
+        match self {
+            Ending::Returns => behaviour.returns.as_ref(),
+            Ending::Unwinds => behaviour.unwinds.as_ref(),
+        }
+    }
+}
+
+/// Where this holds, a difference between the sides may be the model's rather than theirs.
+#[derive(Clone)]
+pub(crate) struct Doubt {
+    pub holds: Term,
+    pub side: Side,
+    pub at: At,
+    pub what: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Obligations {
+    pub goals: Vec<Goal>,
+    pub doubts: Vec<Doubt>,
+    /// Comparisons with a source value that holds undef. Each stands in the goals as its placeholder.
+    pub comparisons: Vec<Comparison>,
+}
+
+pub(crate) struct Builder<'b, 't> {
+    pub w: &'b mut World<'t>,
+    pub src: &'b Behaviour,
+    pub tgt: &'b Behaviour,
+    pub out: &'b mut Obligations,
+}
+
+impl Builder<'_, '_> {
+    pub fn build(&mut self) {
+        for (side, behaviour) in [(Side::Src, self.src), (Side::Tgt, self.tgt)] {
+            for one in &behaviour.approximations {
+                self.doubt(one.holds, side, one.at, &one.reason);
+            }
+        }
+        self.undefined();
+        self.claims();
+        self.conflicts();
+        self.events();
+        self.stalls();
+        for ending in [Ending::Returns, Ending::Unwinds] {
+            self.exit(ending);
+        }
+    }
+
+    fn goal(&mut self, holds: Term, why: Why) {
+        if holds != Term::FALSE {
+            self.out.goals.push(Goal { holds, why });
+        }
+    }
+
+    fn doubt(&mut self, holds: Term, side: Side, at: At, what: &str) {
+        if holds != Term::FALSE {
+            self.out.doubts.push(Doubt { holds, side, at, what: what.into() });
+        }
+    }
+
+    fn undefined(&mut self) {
+        let mut excused: FxHashSet<Term> = self.src.undefined.iter().map(|one| one.holds).collect();
+        for (index, one) in self.tgt.undefined.iter().enumerate() {
+            if excused.insert(one.holds) {
+                self.goal(one.holds, Why::Undefined(index));
+            }
+        }
+    }
+
+    fn claims(&mut self) {
+        let t = self.w.t;
+        let by_reason = self.src.claims.iter().into_group_map_by(|claim| &claim.made.reason);
+        for (index, claim) in self.tgt.claims.iter().enumerate() {
+            let widths = |terms: &[Term]| terms.iter().map(|&term| t.width(term)).collect_vec();
+            let others = by_reason.get(&claim.made.reason).map_or(&[][..], Vec::as_slice);
+            if others.iter().any(|other| other.made.holds == claim.made.holds && other.about == claim.about) {
+                continue;
+            }
+            let made_too = others.iter().filter(|other| widths(&other.about) == widths(&claim.about)).map(|other| {
+                t.and(other.made.holds, t.all(other.about.iter().zip(&claim.about).map(|(&a, &b)| t.eq(a, b))))
+            });
+            self.goal(t.and(claim.made.holds, t.not(t.any(made_too))), Why::Claim(index));
+        }
+    }
+
+    /// Two accesses that both have twins in the source break a promise only if the twins do.
+    fn conflicts(&mut self) {
+        let t = self.w.t;
+        if !self.w.makes_promises(&self.tgt.touches) {
+            return;
+        }
+        let promises = |side| self.w.pair.unit(side).function.params.iter().map(|param| param.attrs.has("noalias"));
+        let adds_noalias = promises(Side::Tgt).zip(promises(Side::Src)).any(|(ours, theirs)| ours && !theirs);
+        let by_parameter = self.w.makes_promises(&[]);
+        let by_kind = self.src.touches.iter().into_group_map_by(|touch| touch.size);
+        let mut seen = FxHashSet::default();
+        for (index, touch) in self.tgt.touches.iter().enumerate() {
+            let tagged = touch.alias != tv_semantics::AliasId::NONE;
+            let key = (touch.guard, touch.address, touch.size, touch.provenance, touch.writes, touch.alias);
+            if !(tagged || by_parameter) || !seen.insert(key) {
+                continue;
+            }
+            let similar = by_kind.get(&touch.size).into_iter().flatten();
+            let similar = similar.filter(|other| {
+                !adds_noalias && (other.alias == touch.alias || !tagged) && other.writes >= touch.writes
+            });
+            let (same, others): (Vec<&Touch>, Vec<&Touch>) =
+                similar.partition(|other| (other.address, other.provenance) == (touch.address, touch.provenance));
+            if same.iter().any(|other| other.guard == touch.guard) {
+                continue;
+            }
+            let twin = |other: &&Touch| {
+                t.all([other.guard, t.eq(other.address, touch.address), t.eq(other.provenance, touch.provenance)])
+            };
+            let twins = t.any(if same.is_empty() { &others } else { &same }.iter().map(twin));
+            self.goal(t.and(touch.guard, t.not(twins)), Why::Conflict { touch: index, expanded: false });
+            if twins == Term::FALSE && !self.out.goals.is_empty() {
+                self.expand(self.out.goals.len() - 1);
+            }
+        }
+    }
+
+    /// Narrows a [`Why::Conflict`] to the runs in which the access does overlap another.
+    pub fn expand(&mut self, goal: usize) {
+        let t = self.w.t;
+        let Why::Conflict { touch, expanded: false } = self.out.goals[goal].why else { return };
+        let ours = &self.tgt.touches[touch];
+        let mut any = Vec::new();
+        for other in &self.tgt.touches {
+            if let Some(conflict) = self.w.conflict(Side::Tgt, ours, other) {
+                any.push(conflict.holds);
+                if !conflict.own {
+                    self.doubt(conflict.holds, Side::Tgt, ours.at, "an access that the source's `noalias` rules out");
+                }
+            }
+        }
+        let holds = t.and(self.out.goals[goal].holds, t.any(any));
+        self.out.goals[goal] = Goal { holds, why: Why::Conflict { touch, expanded: true } };
+    }
+
+    /// Whether a scalar of the target fails to refine one of the source, in the runs where `when` holds.
+    pub fn differs(&mut self, src: Scalar, tgt: Scalar, is_byte: bool, (when, at): (Term, At)) -> Term {
+        let t = self.w.t;
+        if src == tgt {
+            return Term::FALSE;
+        }
+        if src.provenance != tgt.provenance {
+            let (ours, theirs) = (self.w.first_member(src), self.w.first_member(tgt));
+            let doubtful = provenance::difference(t, ours, theirs, is_byte).doubtful;
+            self.doubt(
+                t.and(when, doubtful),
+                Side::Tgt,
+                at,
+                "the provenance of a pointer that is made from an integer",
+            );
+        }
+        if src.terms().iter().all(|&term| t.marks(term) & mark::UNDEF == 0) {
+            return provenance::difference(t, src, tgt, is_byte).any;
+        }
+        let comparison = Comparison::new(self.w, src, tgt, is_byte);
+        if comparison.instances == Term::FALSE {
+            return Term::FALSE;
+        }
+        let placeholder = comparison.placeholder;
+        self.out.comparisons.push(comparison);
+        placeholder
+    }
+
+    /// When the environment can tell each region of the target's memory from the source's.
+    pub fn memory_differs(&mut self, src: &[View], tgt: &[View], (when, at): (Term, At)) -> Vec<(Term, SeenByte)> {
+        let t = self.w.t;
+        let seen = self.w.compare_views(src, tgt, "byte");
+        let mut differences = Vec::new();
+        for byte in seen {
+            let differs = self.differs(byte.bytes[0], byte.bytes[1], true, (t.and(when, byte.seen), at));
+            differences.push((t.and(byte.seen, t.or(byte.missing, differs)), byte));
+        }
+        differences
+    }
+
+    fn events(&mut self) {
+        let t = self.w.t;
+        let by_shape = self.src.events.iter().into_group_map_by(|event| &event.shape);
+        let by_place: FxHashMap<(Term, Term), &Event> =
+            self.src.events.iter().map(|event| ((event.guard, event.clock), event)).collect();
+        for (index, event) in self.tgt.events.iter().enumerate() {
+            // No two events of one side happen at the same clock, so a twin with the same guard is the only candidate.
+            let candidates = match by_place.get(&(event.guard, event.clock)) {
+                Some(&twin) => vec![twin],
+                None => by_shape.get(&event.shape).cloned().unwrap_or_default(),
+            };
+            let mut matched = Vec::new();
+            for other in candidates.into_iter().filter(|other| other.shape == event.shape) {
+                let same_place = t.and(
+                    if other.guard == event.guard { Term::TRUE } else { other.guard },
+                    t.eq(other.clock, event.clock),
+                );
+                let when = t.and(event.guard, same_place);
+                if when != Term::FALSE && self.same_kind(other, event, when) {
+                    matched.push(t.and(same_place, t.not(self.event_differs(other, event, when))));
+                }
+            }
+            self.goal(t.and(event.guard, t.not(t.any(matched))), Why::Event(index));
+        }
+    }
+
+    fn same_kind(&mut self, src: &Event, tgt: &Event, when: Term) -> bool {
+        match (&src.kind, &tgt.kind) {
+            (EventKind::Volatile, EventKind::Volatile) => true,
+            (EventKind::Atomic(ours), EventKind::Atomic(theirs)) => is_as_strong(theirs, ours),
+            (EventKind::Call { callee, effects, .. }, EventKind::Call { callee: theirs, effects: allowed, site }) => {
+                let named = callee.is_some() && theirs.is_some();
+                if named && callee != theirs && src.operands[0].value.bits != tgt.operands[0].value.bits {
+                    return false;
+                }
+                let adds = site.promises_more_than(effects);
+                if !adds
+                    && (allowed.promises_more_than(effects)
+                        || effects.promises_more_than(allowed)
+                        || effects.reaches_stack() < allowed.reaches_stack())
+                {
+                    self.doubt(when, Side::Tgt, tgt.at, "a call whose callee has other attributes than in the source");
+                }
+                !(adds || named && allowed.promises_more_than(effects))
+            }
+            _ => false,
+        }
+    }
+
+    fn event_differs(&mut self, src: &Event, tgt: &Event, when: Term) -> Term {
+        let t = self.w.t;
+        let mut differences = Vec::new();
+        for (ours, theirs) in src.operands.iter().zip(&tgt.operands) {
+            let is_byte = ours.value.provenance != Term::FALSE && !matches!(ours.ty, tv_parser::ir::Type::Ptr(_));
+            differences.push(self.differs(ours.value, theirs.value, is_byte, (when, tgt.at)));
+            if ours.uncaptured && ours.value.provenance != theirs.value.provenance {
+                let [a, b] = [ours, theirs].map(|operand| self.w.first_member(operand.value));
+                let moved = t.all([
+                    when,
+                    provenance::is_local(t, a.provenance),
+                    t.ne(a.provenance, b.provenance),
+                    t.not(b.poison),
+                    t.not(t.is_zero(b.bits)),
+                ]);
+                self.doubt(moved, Side::Tgt, tgt.at, "a call that is given other memory in place of a local");
+            }
+        }
+        let operands_differ = t.any(differences);
+        let memory = self.memory_differs(&src.sees, &tgt.sees, (when, tgt.at));
+        // A pointer that only one side has stored lets only that side's callee reach the object.
+        let one_sided = |a: &[View], b: &[View]| {
+            a.iter()
+                .filter(|view| view.local.is_some() && b.iter().all(|other| other.object != view.object))
+                .map(|view| view.when)
+                .collect_vec()
+        };
+        let uneven = t.any(one_sided(&src.sees, &tgt.sees).into_iter().chain(one_sided(&tgt.sees, &src.sees)));
+        let tail = matches!(&tgt.kind, EventKind::Call { effects, .. } if !effects.reaches_stack());
+        if uneven != Term::FALSE && !tail {
+            let same_operands =
+                t.all(src.operands.iter().zip(&tgt.operands).map(|(a, b)| t.eq(a.value.bits, b.value.bits)));
+            self.doubt(
+                t.all([when, uneven, same_operands]),
+                Side::Tgt,
+                tgt.at,
+                "a local that escapes on one side only",
+            );
+        }
+        t.or(operands_differ, t.any(memory.into_iter().map(|difference| difference.0)))
+    }
+
+    fn stalls(&mut self) {
+        let t = self.w.t;
+        for (index, stall) in self.tgt.stalls.iter().enumerate().filter(|(_, stall)| !stall.in_event) {
+            let theirs = self.src.stalls.iter().filter(|other| !other.in_event);
+            let too = t.any(theirs.map(|other| t.and(other.stalls.holds, t.eq(other.clock, stall.clock))));
+            self.goal(t.and(stall.stalls.holds, t.not(too)), Why::Stalls(index));
+        }
+    }
+
+    fn exit(&mut self, ending: Ending) {
+        let t = self.w.t;
+        let Some(tgt) = ending.of(self.tgt) else { return };
+        let Some(src) = ending.of(self.src) else { return self.goal(tgt.guard, Why::Ends(ending)) };
+        let too = t.and(if src.guard == tgt.guard { Term::TRUE } else { src.guard }, t.eq(src.clock, tgt.clock));
+        self.goal(t.and(tgt.guard, t.not(too)), Why::Ends(ending));
+        let both = (t.and(src.guard, tgt.guard), tgt.places[0].1);
+        for (index, (&ours, &theirs)) in src.value.iter().zip(&tgt.value).enumerate() {
+            let differs = self.differs(ours, theirs, false, both);
+            self.goal(t.and(both.0, differs), Why::Result(ending, index));
+        }
+        for (differs, byte) in self.memory_differs(&src.sees, &tgt.sees, both) {
+            self.goal(t.and(both.0, differs), Why::Memory(ending, byte));
+        }
+        if src.frees != tgt.frees {
+            let block = self.w.probe("block", provenance::BLOCK_BITS, Bias::Small);
+            let freed = t.and(self.w.alive(src.frees, block), t.not(self.w.alive(tgt.frees, block)));
+            self.goal(t.and(both.0, freed), Why::Freed(ending));
+        }
+    }
+}
+
+/// Whether `ours` orders at least as much as `theirs`, for at least as many threads.
+pub(crate) fn is_as_strong(ours: &Atomic, theirs: &Atomic) -> bool {
+    use Ordering::{AcqRel, Acquire, Monotonic, Release, SeqCst, Unordered};
+    let ordered = ours.ordering == theirs.ordering
+        || matches!(
+            (ours.ordering, theirs.ordering),
+            (SeqCst, _) | (_, Unordered) | (Acquire | Release | AcqRel, Monotonic) | (AcqRel, Acquire | Release)
+        );
+    ordered && (ours.scope.is_none() || ours.scope == theirs.scope || theirs.scope.as_deref() == Some("singlethread"))
+}
