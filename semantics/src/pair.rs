@@ -32,6 +32,8 @@ pub struct Pair<'t> {
     pub(crate) globals: Globals<'t>,
     /// Either side has an atomic operation.
     pub has_atomics: bool,
+    /// The source loads something other than pointers.
+    pub source_loads_integers: bool,
     /// All that the source's own attributes let it do. A callee that does more makes the source undefined.
     pub(crate) source_bound: Effects,
     /// For each callee, all that any of the source's calls lets it do. The target's calls may assume as much.
@@ -82,6 +84,7 @@ impl<'t> Pair<'t> {
             layout,
             globals,
             has_atomics: units.iter().any(|unit| unit.function.insts().any(|inst| atomic(&inst.op))),
+            source_loads_integers: src.function.insts().any(|inst| matches!(inst.op, Op::Load { .. }) && !matches!(inst.ty, Type::Ptr(_))),
             source_bound: Effects::of_function(src.function),
             source_effects,
             heap_differs: !sites.iter().map(|sites| sites.iter().filter(|site| site.heap).count()).all_equal(),

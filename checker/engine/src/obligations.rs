@@ -194,7 +194,10 @@ impl Builder<'_, '_> {
         }
         if src.provenance != tgt.provenance {
             let (ours, theirs) = (self.w.first_member(src), self.w.first_member(tgt));
-            let doubtful = provenance::difference(t, ours, theirs, is_byte).doubtful;
+            let provenance::Difference { doubtful, stripped, .. } = provenance::difference(t, ours, theirs, is_byte);
+            if self.w.pair.source_loads_integers {
+                self.doubt(t.and(when, stripped), Side::Tgt, at, "a pointer in memory that the source reads as an integer");
+            }
             self.doubt(
                 t.and(when, doubtful),
                 Side::Tgt,
@@ -336,6 +339,9 @@ impl Builder<'_, '_> {
         for (index, (&ours, &theirs)) in src.value.iter().zip(&tgt.value).enumerate() {
             let differs = self.differs(ours, theirs, false, both);
             self.goal(t.and(both.0, differs), Why::Result(ending, index));
+            if ending == Ending::Unwinds {
+                self.doubt(t.and(both.0, t.ne(ours.bits, theirs.bits)), Side::Tgt, both.1, "which exception is thrown");
+            }
         }
         for (differs, byte) in self.memory_differs(&src.sees, &tgt.sees, both) {
             self.goal(t.and(both.0, differs), Why::Memory(ending, byte));

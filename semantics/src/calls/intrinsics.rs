@@ -4,6 +4,7 @@ use tv_parser::ir::{Bundle, Call, Inst, Type, Value as Written};
 use tv_term::Term;
 
 use super::argument_attributes;
+use super::effects::{Effects, may};
 use crate::behaviour::{EventKind, Extent, ObjectKind};
 use crate::exec::Executor;
 use crate::memory::Pointer;
@@ -75,6 +76,8 @@ impl Executor<'_, '_> {
                 self.alias.declare(self.module, list);
             }
             done(Ok(()))
+        } else if any(&["sideeffect"]) && !Effects::of_call(call, None).allows(may::WRITE_HIDDEN) {
+            done(Ok(()))
         } else if any(&["trap", "ubsantrap", "debugtrap", "sideeffect"]) {
             done(self.signal(call, name, args))
         } else if any(&["experimental.guard"]) {
@@ -120,6 +123,12 @@ impl Executor<'_, '_> {
         let Type::Ptr(space) = call.args[index].ty else {
             return Err(Unsupported("a pointer argument of another type".into()));
         };
+        if !Effects::of_call(call, None).reaches_stack() {
+            for (when, object) in self.referents(args[index][0].provenance)? {
+                let on_stack = self.out.objects[object].kind == ObjectKind::Stack && self.frame.stack.contains(&object);
+                self.undefined_if(self.t.and(when, self.t.bool(on_stack)), "is a tail call that accesses the caller's stack");
+            }
+        }
         let aligns = argument_attributes(call, None, index).into_iter().filter_map(|attrs| attrs.int("align"));
         Ok(Pointer {
             align: aligns.max().unwrap_or(1),

@@ -17,6 +17,7 @@ use crate::exec::Executor;
 use crate::memory::allocator::Allocator;
 use crate::memory::{Entity, provenance};
 use crate::ops;
+use crate::pair::Side;
 use crate::step::{Result, Unsupported};
 use crate::value::{Scalar, Value};
 
@@ -175,20 +176,23 @@ impl<'t> Executor<'_, 't> {
     /// The callee is undefined unless it returns this argument.
     fn returned(&mut self, call: &Call, answer: Value, argument: &Value) -> Value {
         let t = self.t;
-        let own = |name: &str| {
-            self.pair
-                .function(crate::Side::Src, name)
-                .is_some_and(|src| src.params.iter().any(|p| p.attrs.has("returned")))
-        };
-        if call.callee_name().is_some_and(own) {
+        let called_by_source = |name: &&str| self.pair.source_effects.contains_key(&Some((*name).into()));
+        let declared = call.callee_name().filter(called_by_source).and_then(|name| self.pair.function(Side::Src, name));
+        if declared.is_some_and(|callee| callee.params.iter().any(|param| param.attrs.has("returned"))) {
             return argument.clone();
         }
-        for (&answer, &argument) in answer.iter().zip(argument) {
-            let (answer, argument) = (self.w.first_member(answer), self.w.first_member(argument));
-            let differs = provenance::difference(t, argument, answer, false).any;
+        let mut result = argument.clone();
+        for (&answer, result) in answer.iter().zip(&mut result) {
+            let (first, passed) = (self.w.first_member(answer), self.w.first_member(*result));
+            let differs = provenance::difference(t, passed, first, false).any;
             self.undefined_if(differs, "does not return its `returned` argument");
+            if self.side == Side::Tgt {
+                let on_site = call.arg_attrs.iter().any(|attrs| attrs.has("returned"));
+                self.approximate_if(t.and(differs, t.bool(!on_site)), "a callee whose `returned` the source does not see");
+                *result = Scalar::select(t, passed.poison, answer, *result);
+            }
         }
-        argument.clone()
+        result
     }
 
     /// `allocsize`: the result is null or has that many bytes.

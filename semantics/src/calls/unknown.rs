@@ -42,7 +42,13 @@ impl<'t> Executor<'_, 't> {
             sees.extend(self.view(0, Term::TRUE, reads.clone().map_or(Extent::All, Extent::Ranges)));
         }
         let shape = self.call_shape(call, callee);
+        for bundle in call.bundles.iter().filter(|bundle| !matches!(&*bundle.tag, "deopt" | "funclet" | "convergencectrl")) {
+            self.approximate_if(Term::TRUE, format!("the operand bundle `\"{}\"`", bundle.tag));
+        }
         let key = if is_event {
+            if !effects.allows(may::READ_HIDDEN | may::READ_OTHER) && self.out.events.last().is_some_and(|last| last.shape == shape) {
+                self.approximate_if(Term::TRUE, "a repeated call that cannot read what it writes");
+            }
             let name = callee.function.map(|function| function.name.clone());
             let kind = EventKind::Call { callee: name, effects: effects.clone(), site: Effects::of_call(call, None) };
             let key = self.emit(kind, shape, operands, sees, Term::TRUE);
@@ -95,7 +101,7 @@ impl<'t> Executor<'_, 't> {
 
     fn surely_returns(&self, effects: &Effects, callee: Callee) -> bool {
         let source = self.pair.source_effects.get(&callee.function.map(|function| function.name.clone()));
-        !source.unwrap_or(effects).allows(may::STALL | may::UNWIND)
+        !source.unwrap_or(effects).allows(may::STALL)
     }
 
     /// What the text fixes about a call, apart from its callee.

@@ -288,8 +288,10 @@ impl<'t> Step<'t> for Executor<'_, 't> {
 
     fn choice(&mut self, kind: Choice, width: u32, key: Term) -> Term {
         self.names += 1;
-        let key = self.w.first_member(Scalar::new(key)).bits;
-        self.named_choice(kind, self.names, width, key)
+        let first = self.w.first_member(Scalar::new(key)).bits;
+        let choice = self.named_choice(kind, self.names, width, first);
+        // Each use of the result picks its operands anew, and so makes this choice anew.
+        if first == key { choice } else { self.w.undef_in(choice, self.t.ones(width)) }
     }
 
     fn approximate(&mut self, condition: Term, what: &'static str) {

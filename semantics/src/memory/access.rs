@@ -96,7 +96,7 @@ impl Executor<'_, '_> {
         self.check_space(pointer.space)?;
         pointer.value = self.defined(pointer.value, when, "has an address that is");
         let Scalar { bits, provenance, .. } = pointer.value;
-        let address = self.w.flat(pointer.space, bits);
+        let (address, when) = (self.w.flat(pointer.space, bits), t.and(when, t.not(t.is_zero(size))));
         self.undefined_if(t.and(when, self.misaligned(bits, pointer.align)), "is misaligned");
         let (mut mutable, mut constant) = (Term::FALSE, Term::FALSE);
         for (here, allocation) in self.allocations(provenance)? {
@@ -151,7 +151,7 @@ impl Executor<'_, '_> {
         let outside = t.and(when, t.not(self.in_bounds(pointer.value, pointer.space, Some(size))?));
         self.undefined_if(outside, "is outside the bounds of its allocation");
         let made =
-            t.and(provenance::is_from_integer(t, provenance), t.not(t.is_zero(provenance::block(t, provenance))));
+            provenance::is_from_integer(t, provenance);
         self.approximate_if(t.and(outside, made), "the bounds of a pointer that is made from an integer");
         let alive = self.is_alive(provenance, Some(usage))?;
         self.undefined_if(t.and(when, t.not(alive)), "accesses an allocation that is dead");

@@ -1,11 +1,16 @@
-//! Comparing what the environment sees of two memories, at one arbitrary byte.
+//! Comparing what the environment sees of two memories, at the bytes that were written, or else at an arbitrary one.
+
+use std::collections::BTreeMap;
 
 use tv_term::{Bias, Term};
 
-use super::{Location, Node, Want};
+use super::{AliasId, Change, Kind, Location, Node, Want};
 use crate::behaviour::{Extent, ObjectId, View};
 use crate::value::Scalar;
 use crate::world::World;
+
+/// The most written bytes that are compared one by one.
+const MAX_WRITTEN: u64 = 256;
 
 /// One byte as each of two memories has it.
 #[derive(Clone, Copy)]
@@ -32,28 +37,82 @@ impl World<'_> {
             {
                 continue;
             }
-            let at = match ours.local {
-                Some(_) => self.probe(&format!("{probe}.offset"), width, Bias::Small),
-                None => self.probe(probe, width, Bias::Address),
-            };
-            let inside = |view: &View| t.and(view.when, view.local.map_or(Term::TRUE, |(_, size)| t.ult(at, size)));
-            let address = ours.local.map_or(at, |(base, _)| t.add(base, at));
-            let covered = match &ours.extent {
-                Extent::All => Term::TRUE,
-                Extent::Ranges(ranges) => t.any(
-                    ranges
-                        .iter()
-                        .map(|range| t.all([range.when, t.ule(range.low, address), t.ult(address, range.high)])),
-                ),
-                Extent::Released(before, after) => {
-                    t.and(t.not(self.permission(*before, address).no_write), self.permission(*after, address).no_write)
+            let nodes = [ours.node, theirs.map_or(ours.node, |theirs| theirs.node)];
+            let comparable = theirs.is_some_and(|theirs| (theirs.when, theirs.local) == (ours.when, ours.local));
+            let places = comparable.then(|| self.written_apart(nodes)).flatten().unwrap_or_else(|| {
+                let at = match ours.local {
+                    Some(_) => self.probe(&format!("{probe}.offset"), width, Bias::Small),
+                    None => self.probe(probe, width, Bias::Address),
+                };
+                vec![(Term::TRUE, Location::at(at, 1))]
+            });
+            for (written, location) in places {
+                let bytes = nodes.map(|node| self.read(node, location, 1, Want::Provenance));
+                if comparable && bytes[0] == bytes[1] {
+                    continue;
                 }
-            };
-            let bytes = [ours.node, theirs.map_or(ours.node, |theirs| theirs.node)].map(|node| self.byte_at(node, at));
-            let missing = t.not(theirs.map_or(Term::FALSE, inside));
-            compared.push(SeenByte { object: ours.object, at, seen: t.and(inside(ours), covered), missing, bytes });
+                let at = location.space.map_or(location.address, |space| self.flat(space, location.address));
+                let inside = |view: &View| t.and(view.when, view.local.map_or(Term::TRUE, |(_, size)| t.ult(at, size)));
+                let covered = self.covers(&ours.extent, ours.local.map_or(at, |(base, _)| t.add(base, at)));
+                let missing = if comparable { Term::FALSE } else { t.not(theirs.map_or(Term::FALSE, inside)) };
+                compared.push(SeenByte { object: ours.object, at, seen: t.all([written, inside(ours), covered]), missing, bytes });
+            }
         }
         compared
+    }
+
+    fn covers(&mut self, extent: &Extent, address: Term) -> Term {
+        let t = self.t;
+        match extent {
+            Extent::All => Term::TRUE,
+            Extent::Ranges(ranges) => {
+                t.any(ranges.iter().map(|range| t.all([range.when, t.ule(range.low, address), t.ult(address, range.high)])))
+            }
+            Extent::Released(before, after) => {
+                t.and(t.not(self.permission(*before, address).no_write), self.permission(*after, address).no_write)
+            }
+        }
+    }
+
+    /// The bytes that are written after two memories part, each with when it is. `None` if they are not few and plain.
+    ///
+    /// Two memories can differ only at these, and reading at a write's own address mostly resolves without a solver.
+    fn written_apart(&mut self, nodes: [Node; 2]) -> Option<Vec<(Term, Location)>> {
+        let t = self.t;
+        // When each of the two memories goes back through a node.
+        let mut open: BTreeMap<Node, [Term; 2]> = BTreeMap::new();
+        let reach = |open: &mut BTreeMap<Node, [Term; 2]>, node, when: [Term; 2]| {
+            let known = open.entry(node).or_insert([Term::FALSE; 2]);
+            *known = [t.or(known[0], when[0]), t.or(known[1], when[1])];
+        };
+        reach(&mut open, nodes[0], [Term::TRUE, Term::FALSE]);
+        reach(&mut open, nodes[1], [Term::FALSE, Term::TRUE]);
+        let mut bytes: Vec<(Term, Location)> = Vec::new();
+        while let Some((node, when)) = open.pop_last() {
+            if when[0] == when[1] {
+                continue;
+            }
+            match &*self.entry(node)?.0 {
+                Kind::Merge(pick, then, otherwise) => {
+                    reach(&mut open, *then, when.map(|when| t.and(when, *pick)));
+                    reach(&mut open, *otherwise, when.map(|when| t.and(when, t.not(*pick))));
+                }
+                Kind::After(before, Change::Write { at, size, .. }) => {
+                    let size = t.as_u64(*size).filter(|&size| size <= MAX_WRITTEN - bytes.len() as u64)?;
+                    let written = t.or(when[0], when[1]);
+                    for index in 0..size {
+                        let at = Location { alias: AliasId::NONE, align: 1, ..self.advanced(*at, index) };
+                        match bytes.iter_mut().find(|known| known.1 == at) {
+                            Some(known) => known.0 = t.or(known.0, written),
+                            None => bytes.push((written, at)),
+                        }
+                    }
+                    reach(&mut open, *before, when);
+                }
+                Kind::After(..) => return None,
+            }
+        }
+        Some(bytes)
     }
 
     /// The byte at a flat address, or at an offset into a local.

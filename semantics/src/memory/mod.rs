@@ -202,7 +202,9 @@ impl World<'_> {
         if when == Term::FALSE {
             return node;
         }
-        let after = self.intern(Kind::After(node, change));
+        // What is replaced throughout need not be remembered, so the two sides are one node again after a call.
+        let replaces = matches!(change, Change::Havoc { within: None, partly: false, .. });
+        let after = self.intern(Kind::After(if replaces { Node::POISON } else { node }, change));
         self.merge_memories(when, after, node)
     }
 

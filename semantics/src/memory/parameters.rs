@@ -180,7 +180,9 @@ impl<'t> Executor<'_, 't> {
     pub(crate) fn capture(&mut self, pointer: Term, component: u8, when: Term) {
         for (based, object) in self.bases(pointer) {
             let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind else { continue };
-            if self.own_effects.arg(index) & component != component {
+            // That comparing a pointer captures it matters only to a target that adds the promise.
+            let kept_by_source = component & arg::KEEP == 0 && self.pair.source_bound.arg(index) & component != component;
+            if self.own_effects.arg(index) & component != component && !kept_by_source {
                 self.claim(
                     self.t.and(when, based),
                     format!("`captures` on parameter {index}, which may be captured here"),
@@ -200,8 +202,10 @@ impl<'t> Executor<'_, 't> {
                     t.and(returned, t.not(t.is_zero(pointer.bits))),
                     "returns a pointer that must not be captured",
                 );
-            } else if allowed & arg::RETURN == 0 {
-                self.claim(returned, "`captures` on a parameter that is returned", &[]);
+            }
+            if allowed & arg::RETURN == 0 {
+                let unsure = t.or(t.bool(allowed & arg::ADDRESS != 0), t.is_zero(pointer.bits));
+                self.claim(t.and(returned, unsure), "`captures` on a parameter that is returned", &[]);
             }
         }
         if noalias && self.side == Side::Tgt && !self.pair.unit(Side::Src).function.ret_attrs.has("noalias") {

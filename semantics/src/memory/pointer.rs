@@ -15,7 +15,7 @@ impl Executor<'_, '_> {
     pub(crate) fn check_space(&self, space: u32) -> Result<()> {
         let layout = &self.pair.layout;
         let bits = layout.pointer_bits(space);
-        if bits > self.pair.address_bits() || bits != layout.index_bits(space) || bits < 8 {
+        if bits > self.pair.address_bits() || bits < 8 {
             return Err(Unsupported(format!(
                 "memory in address space {space}, whose pointers are not plain addresses"
             )));
@@ -103,12 +103,13 @@ impl Executor<'_, '_> {
                         current = &record.fields[field];
                         continue;
                     }
+                    let in_vector = position > 0 && matches!(current, Type::Vector(_));
                     current = match current {
                         Type::Array(array) if position > 0 => &array.element,
                         _ if position > 0 => current.scalar(),
                         _ => current,
                     };
-                    let stride = t.int(width, self.alloc_size(current));
+                    let stride = t.int(width, if in_vector { self.store_size(current) } else { self.alloc_size(current) });
                     let (offset, wrapped) = self.scaled(index.bits, stride, *flags);
                     wraps = t.or(wraps, wrapped);
                     steps.push((offset, t.not(t.is_zero(index.bits))));
@@ -163,12 +164,17 @@ impl Executor<'_, '_> {
             outside = t.not(self.in_bounds(base, space, None)?);
         }
         for (position, &offset) in offsets.iter().enumerate() {
-            let next = Scalar { bits: t.add(pointer.bits, offset), ..pointer };
-            let carries = t.uadd_overflows(pointer.bits, offset);
-            let sum = t.sub(pointer.bits, base.bits);
+            // Only the index bits of an address take part.
+            let (width, whole) = (t.width(offset), t.width(pointer.bits));
+            let low = t.trunc(pointer.bits, width);
+            let (mut bits, carries) = (t.add(low, offset), t.uadd_overflows(low, offset));
+            if whole > width {
+                bits = t.concat(t.extract(pointer.bits, width, whole - width), bits);
+            }
+            let (next, sum) = (Scalar { bits, ..pointer }, t.sub(low, t.trunc(base.bits, width)));
             // Within one allocation an address cannot wrap, and for a named one the offsets alone show that.
             let named = self.allocations(base.provenance)?.iter().all(|case| case.1 != Allocation::Outside);
-            if flags.has(Flags::NUSW) && !(inbounds && named) {
+            if flags.has(Flags::NUSW) && !(inbounds && named && whole == width) {
                 wraps = t.or(wraps, t.xor(carries, t.is_negative(offset)));
                 if position > 0 {
                     wraps = t.or(wraps, t.sadd_overflows(sum, offset));

@@ -70,24 +70,27 @@ pub struct Difference {
     pub any: Term,
     /// The two differ only in provenance that comes from an integer, for which LLVM has no settled rule.
     pub doubtful: Term,
+    /// The target has as data what the source has as part of a pointer.
+    pub stripped: Term,
 }
 
 /// Compares two scalars without undef. No provenance is refined by any; a null pointer's does not count.
 pub fn difference(t: &Terms, src: Scalar, tgt: Scalar, is_byte: bool) -> Difference {
     let plain = t.or(tgt.poison, t.ne(src.bits, tgt.bits));
-    let (mut access, mut doubtful) = (Term::FALSE, Term::FALSE);
+    let (mut access, mut doubtful, mut stripped) = (Term::FALSE, Term::FALSE, Term::FALSE);
     if src.provenance != tgt.provenance {
         let (ours, theirs) = (block(t, src.provenance), block(t, tgt.provenance));
         let null = t.and(t.is_zero(tgt.bits), if is_byte { t.is_zero(tgt.provenance) } else { Term::TRUE });
         access = t.all([t.ne(ours, theirs), t.not(t.is_zero(ours)), t.not(null)]);
         let made = |provenance| t.and(is_from_integer(t, provenance), t.not(is_data(t, provenance)));
         doubtful = t.all([access, t.not(plain), t.or(made(src.provenance), made(tgt.provenance))]);
+        stripped = t.all([access, t.not(plain), is_data(t, tgt.provenance)]);
         if is_byte {
             access = t.or(access, t.and(t.eq(src.provenance, padded(t)), t.eq(tgt.provenance, data(t))));
         }
     }
     let defined = t.not(src.poison);
-    Difference { any: t.and(defined, t.or(plain, access)), doubtful: t.and(defined, doubtful) }
+    Difference { any: t.and(defined, t.or(plain, access)), doubtful: t.and(defined, doubtful), stripped: t.and(defined, stripped) }
 }
 
 /// A pointer that the environment holds, and so may hand back, where `when` holds.

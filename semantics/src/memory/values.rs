@@ -87,7 +87,11 @@ impl Executor<'_, '_> {
                 }
                 if !(count as u32 * width).is_multiple_of(8) && self.w.setup.trace {
                     let first = read(self, offset, 1, Want::Provenance)?.provenance;
-                    let mixed = t.eq(first, provenance::data(t));
+                    let mut mixed = t.eq(first, provenance::data(t));
+                    if count == 1 && width > 8 {
+                        // Only a vector marks the bytes after its first.
+                        mixed = t.or(mixed, t.eq(read(self, offset + 1, 1, Want::Provenance)?.provenance, provenance::padded(t)));
+                    }
                     self.approximate_if(mixed, "a load of a fraction of a byte that was stored with another type");
                 }
             }
