@@ -84,7 +84,10 @@ impl<'t> Pair<'t> {
             layout,
             globals,
             has_atomics: units.iter().any(|unit| unit.function.insts().any(|inst| atomic(&inst.op))),
-            source_loads_integers: src.function.insts().any(|inst| matches!(inst.op, Op::Load { .. }) && !matches!(inst.ty, Type::Ptr(_))),
+            source_loads_integers: src
+                .function
+                .insts()
+                .any(|inst| matches!(inst.op, Op::Load { .. }) && !matches!(inst.ty, Type::Ptr(_))),
             source_bound: Effects::of_function(src.function),
             source_effects,
             heap_differs: !sites.iter().map(|sites| sites.iter().filter(|site| site.heap).count()).all_equal(),

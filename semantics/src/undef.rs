@@ -13,7 +13,7 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tv_term::{Bias, Term};
 
 use crate::value::{Scalar, Value};
@@ -31,6 +31,8 @@ pub(crate) struct Undefs {
     /// The origin and number of each variable.
     variables: FxHashMap<Term, (usize, usize)>,
     supports: FxHashMap<Term, Rc<[Term]>>,
+    /// The bases of the origins that are arguments.
+    pub arguments: FxHashSet<Term>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -86,6 +88,17 @@ impl World<'_> {
     pub fn undef_origin(&self, variable: Term) -> (usize, Option<Term>) {
         let origin = self.undefs.variables[&variable].0;
         (origin, self.undefs.origins[origin].base)
+    }
+
+    /// Whether every pick of the undefs in some terms is also what the terms give for some inputs that are not undef.
+    ///
+    /// That is so if each argument is used at most once, and all other answers once in all: two might be the same byte.
+    pub fn uses_inputs_once(&mut self, terms: impl IntoIterator<Item = Term>) -> bool {
+        let origins = self.undef_variables(terms).into_iter().map(|variable| self.undef_origin(variable));
+        let inputs = origins.filter(|(_, base)| base.is_none_or(|base| !self.t.is_const(base))).collect_vec();
+        let is_argument = |base: Term| self.undefs.arguments.contains(&base);
+        inputs.iter().all(|(_, base)| base.is_some())
+            && inputs.iter().map(|&(origin, base)| base.is_some_and(is_argument).then_some(origin)).all_unique()
     }
 
     /// The undef variables of some terms, in order.

@@ -41,6 +41,8 @@ pub struct Setup {
     pub poison_input: bool,
     /// Memory and the environment's answers may hold undef.
     pub undef_answers: bool,
+    /// The pair is known to refine when no input is undef, so what follows from that need not be shown again.
+    pub holds_without_undef: bool,
     /// Other threads and lanes exist.
     pub threads: bool,
     pub sync_fns: Vec<String>,
@@ -71,6 +73,7 @@ impl Setup {
             undef_input: false,
             poison_input: true,
             undef_answers: false,
+            holds_without_undef: false,
             threads: false,
             sync_fns: Vec::new(),
             unroll: 2,

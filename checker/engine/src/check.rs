@@ -182,7 +182,8 @@ impl<'a> Check<'a> {
             && self.pair.unit(Side::Src).function.params.iter().any(|param| !param.attrs.has("noundef"));
         let undef_answers = reads(Side::Src) || reads(Side::Tgt);
         if undef_input || undef_answers {
-            let with_undef = Setup { undef_input, undef_answers, free_choices: false, ..setup };
+            let with_undef =
+                Setup { undef_input, undef_answers, holds_without_undef: true, free_choices: false, ..setup };
             let result = self.timed("undef inputs", |this| this.settle(t, solver, with_undef));
             result.map_err(|verdict| match verdict {
                 Verdict::Unknown(why) => Verdict::Unknown(format!(

@@ -44,7 +44,14 @@ impl Check<'_> {
     pub(crate) fn confirm(&mut self, setup: &Setup, pins: Model) -> Result<Counterexample, Unconfirmed> {
         // No trip of a single run is in doubt, so all of them spend fuel.
         let fuel = setup.fuel.saturating_add(REPLAY_FUEL);
-        let mut setup = Setup { pins: Some(pins), free_choices: false, fuel, deadline: self.deadline, ..setup.clone() };
+        let mut setup = Setup {
+            pins: Some(pins),
+            free_choices: false,
+            holds_without_undef: false,
+            fuel,
+            deadline: self.deadline,
+            ..setup.clone()
+        };
         let t = Terms::unsimplified();
         let traced = |setup: &Setup| Encoding::new(&t, self.pair, Setup { trace: true, ..setup.clone() });
         let mut encoding = traced(&setup)?;

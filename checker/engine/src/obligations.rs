@@ -106,10 +106,20 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// Whether the proof for inputs that are not undef covers these terms of the target: the source can pick, at each
+    /// of its uses of an input, what the target picks at its one use. A choice of the source's could not follow that.
+    fn is_known(&mut self, terms: &[Term]) -> bool {
+        let w = &mut *self.w;
+        w.setup.holds_without_undef
+            && !w.source_chooses
+            && !w.pair.has_atomics
+            && w.uses_inputs_once(terms.iter().copied())
+    }
+
     fn undefined(&mut self) {
         let mut excused: FxHashSet<Term> = self.src.undefined.iter().map(|one| one.holds).collect();
         for (index, one) in self.tgt.undefined.iter().enumerate() {
-            if excused.insert(one.holds) {
+            if excused.insert(one.holds) && (one.reason.ends_with("undef") || !self.is_known(&[one.holds])) {
                 self.goal(one.holds, Why::Undefined(index));
             }
         }
@@ -189,14 +199,19 @@ impl Builder<'_, '_> {
     /// Whether a scalar of the target fails to refine one of the source, in the runs where `when` holds.
     pub fn differs(&mut self, src: Scalar, tgt: Scalar, is_byte: bool, (when, at): (Term, At)) -> Term {
         let t = self.w.t;
-        if src == tgt {
+        if src == tgt || self.is_known(&tgt.terms()) {
             return Term::FALSE;
         }
         if src.provenance != tgt.provenance {
             let (ours, theirs) = (self.w.first_member(src), self.w.first_member(tgt));
             let provenance::Difference { doubtful, stripped, .. } = provenance::difference(t, ours, theirs, is_byte);
             if self.w.pair.source_loads_integers {
-                self.doubt(t.and(when, stripped), Side::Tgt, at, "a pointer in memory that the source reads as an integer");
+                self.doubt(
+                    t.and(when, stripped),
+                    Side::Tgt,
+                    at,
+                    "a pointer in memory that the source reads as an integer",
+                );
             }
             self.doubt(
                 t.and(when, doubtful),

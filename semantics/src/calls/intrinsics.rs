@@ -126,7 +126,10 @@ impl Executor<'_, '_> {
         if !Effects::of_call(call, None).reaches_stack() {
             for (when, object) in self.referents(args[index][0].provenance)? {
                 let on_stack = self.out.objects[object].kind == ObjectKind::Stack && self.frame.stack.contains(&object);
-                self.undefined_if(self.t.and(when, self.t.bool(on_stack)), "is a tail call that accesses the caller's stack");
+                self.undefined_if(
+                    self.t.and(when, self.t.bool(on_stack)),
+                    "is a tail call that accesses the caller's stack",
+                );
             }
         }
         let aligns = argument_attributes(call, None, index).into_iter().filter_map(|attrs| attrs.int("align"));
@@ -150,7 +153,12 @@ impl Executor<'_, '_> {
             self.undefined_if(self.misaligned(size, last), "has a length that is no multiple of its element size");
         }
         let mut pointer = |index| {
-            Ok(Pointer { volatile: !atomic && last != 0, atomic, ..self.pointer_argument(inst, call, args, index)? })
+            Ok(Pointer {
+                volatile: !atomic && last != 0,
+                atomic,
+                piece: if atomic { last } else { 0 },
+                ..self.pointer_argument(inst, call, args, index)?
+            })
         };
         let to = pointer(0)?;
         if is(name, "memset") {

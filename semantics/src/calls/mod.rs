@@ -188,7 +188,10 @@ impl<'t> Executor<'_, 't> {
             self.undefined_if(differs, "does not return its `returned` argument");
             if self.side == Side::Tgt {
                 let on_site = call.arg_attrs.iter().any(|attrs| attrs.has("returned"));
-                self.approximate_if(t.and(differs, t.bool(!on_site)), "a callee whose `returned` the source does not see");
+                self.approximate_if(
+                    t.and(differs, t.bool(!on_site)),
+                    "a callee whose `returned` the source does not see",
+                );
                 *result = Scalar::select(t, passed.poison, answer, *result);
             }
         }

@@ -63,7 +63,10 @@ impl Executor<'_, '_> {
                 {
                     let bound = self.pair.source_bound.arg(index);
                     let may_capture = allowed & !bound & arg::KEEP != 0 && self.side == Side::Src;
-                    self.approximate_if(t.bool(may_capture), "a parameter that must not be captured, passed to a callee that may");
+                    self.approximate_if(
+                        t.bool(may_capture),
+                        "a parameter that must not be captured, passed to a callee that may",
+                    );
                     allowed &= bound | arg::RETURN | arg::ALIAS;
                 }
                 if allowed & arg::KEEP != 0 {

@@ -42,11 +42,15 @@ impl<'t> Executor<'_, 't> {
             sees.extend(self.view(0, Term::TRUE, reads.clone().map_or(Extent::All, Extent::Ranges)));
         }
         let shape = self.call_shape(call, callee);
-        for bundle in call.bundles.iter().filter(|bundle| !matches!(&*bundle.tag, "deopt" | "funclet" | "convergencectrl")) {
+        for bundle in
+            call.bundles.iter().filter(|bundle| !matches!(&*bundle.tag, "deopt" | "funclet" | "convergencectrl"))
+        {
             self.approximate_if(Term::TRUE, format!("the operand bundle `\"{}\"`", bundle.tag));
         }
         let key = if is_event {
-            if !effects.allows(may::READ_HIDDEN | may::READ_OTHER) && self.out.events.last().is_some_and(|last| last.shape == shape) {
+            if !effects.allows(may::READ_HIDDEN | may::READ_OTHER)
+                && self.out.events.last().is_some_and(|last| last.shape == shape)
+            {
                 self.approximate_if(Term::TRUE, "a repeated call that cannot read what it writes");
             }
             let name = callee.function.map(|function| function.name.clone());

@@ -76,6 +76,7 @@ impl Executor<'_, '_> {
             let width = x.width_of(leaf)?;
             let (scalar, undef) = x.w.argument(index, element, leaf, width);
             element += 1;
+            x.w.undefs.arguments.insert(scalar.bits);
             if let Type::Ptr(space) = leaf {
                 x.w.assume_in_space(scalar.provenance, *space);
             }

@@ -25,11 +25,13 @@ pub(crate) struct Pointer {
     pub alias: AliasId,
     pub volatile: bool,
     pub atomic: bool,
+    /// The size of each element of an element-wise atomic transfer; 0 for any other access.
+    pub piece: u64,
 }
 
 impl Pointer {
     pub fn new(value: Scalar, space: u32) -> Pointer {
-        Pointer { value, space, align: 1, alias: AliasId::NONE, volatile: false, atomic: false }
+        Pointer { value, space, align: 1, alias: AliasId::NONE, volatile: false, atomic: false, piece: 0 }
     }
 
     pub fn location(self) -> Location {
@@ -54,6 +56,7 @@ impl Executor<'_, '_> {
             alias: self.alias_of(inst)?,
             volatile: access.volatile,
             atomic: access.atomic.is_some(),
+            piece: 0,
         })
     }
 
@@ -150,8 +153,7 @@ impl Executor<'_, '_> {
         let Scalar { bits, provenance, .. } = pointer.value;
         let outside = t.and(when, t.not(self.in_bounds(pointer.value, pointer.space, Some(size))?));
         self.undefined_if(outside, "is outside the bounds of its allocation");
-        let made =
-            provenance::is_from_integer(t, provenance);
+        let made = provenance::is_from_integer(t, provenance);
         self.approximate_if(t.and(outside, made), "the bounds of a pointer that is made from an integer");
         let alive = self.is_alive(provenance, Some(usage))?;
         self.undefined_if(t.and(when, t.not(alive)), "accesses an allocation that is dead");

@@ -14,7 +14,7 @@ use super::provenance::{self, Origin};
 use crate::behaviour::Touch;
 use crate::exec::Executor;
 use crate::pair::Side;
-use crate::step::{Result, Unsupported};
+use crate::step::Result;
 use crate::world::World;
 
 /// How deep a type descriptor may nest.
@@ -201,8 +201,15 @@ impl Executor<'_, '_> {
             let (module, node) = (self.module, &attachment.node);
             match &*attachment.kind {
                 "tbaa" => {
-                    let tag = self.alias.type_tag(&mut self.w.memory.tags, module, node);
-                    found.tbaa = Some(tag.ok_or_else(|| Unsupported("this form of `!tbaa`".into()))?);
+                    found.tbaa = self.alias.type_tag(&mut self.w.memory.tags, module, node);
+                    if found.tbaa.is_none() {
+                        self.claim(
+                            Term::TRUE,
+                            format!("`!tbaa {}`, in the format with sizes", self.describe(node, 4)),
+                            &[],
+                        );
+                        continue;
+                    }
                     let items = module.tuple(node).unwrap_or_default();
                     let flag = if matches!(items[0], Metadata::String(_)) { 2 } else { 3 };
                     if number(items.get(flag)).is_some_and(|immutable| immutable != 0) {

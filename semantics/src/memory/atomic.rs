@@ -4,10 +4,10 @@
 //! thread can reach, atomics are plain accesses. An `unordered` access is no event.
 
 use tv_parser::ir::{Access, Atomic, BinaryOp, Call, Flags, Inst, Op, Operand, Ordering, Type};
-use tv_term::Term;
+use tv_term::{Bias, Term};
 
 use super::access::{Pointer, Use};
-use super::{Change, Given, Happening};
+use super::{Change, Given, Happening, Want};
 use crate::behaviour::{EventKind, EventOperand, Extent};
 use crate::calls::effects::may;
 use crate::exec::Executor;
@@ -114,9 +114,7 @@ impl Executor<'_, '_> {
         let shared = self.is_shared(pointer.value.provenance)?;
         if atomic.ordering == Ordering::Unordered {
             let size = self.size_term(ty);
-            let written: Vec<Term> = value.iter().map(|&scalar| self.w.first_member(scalar).bits).collect();
-            self.unordered_write(pointer, size, &written, shared);
-            return Ok(());
+            return self.unordered_write(pointer, size);
         }
         let mut operands = vec![self.address_operand("its address", pointer)];
         operands.extend(self.value_operands("the value that it writes", ty, value)?);
@@ -126,14 +124,20 @@ impl Executor<'_, '_> {
     }
 
     /// Other threads may see an unordered write, so the target may make only those that the source makes.
-    pub(super) fn unordered_write(&mut self, pointer: Pointer, size: Term, written: &[Term], shared: Term) {
+    pub(super) fn unordered_write(&mut self, pointer: Pointer, size: Term) -> Result<()> {
+        let (t, shared) = (self.t, self.is_shared(pointer.value.provenance)?);
         if shared != Term::FALSE {
-            let (address, history) =
-                (self.w.flat(pointer.space, pointer.value.bits), self.permissions_of(pointer.value.provenance));
-            let seen = self.lacks_permission(history, address, size);
-            let about: Vec<Term> = [address, size].into_iter().chain(written.iter().copied()).collect();
-            self.claim(self.t.and(shared, seen), "an unordered write that another thread may see", &about);
+            let probe = self.w.probe("race", self.pair.address_bits(), Bias::Address);
+            let distance = t.sub(probe, self.w.flat(pointer.space, pointer.value.bits));
+            let history = self.permissions_of(pointer.value.provenance);
+            let seen = t.all([shared, t.ult(distance, size), self.w.permission(history, probe).no_write]);
+            let byte = self.read_byte(pointer, distance, Want::Bits)?;
+            let byte = self.w.first_member(byte).bits;
+            // Writing in smaller pieces than the source would let a reader see a torn value.
+            let piece = t.int(64, t.as_u64(size).filter(|_| pointer.piece == 0).unwrap_or(pointer.piece));
+            self.claim(seen, "an unordered write that another thread may see", &[byte, piece]);
         }
+        Ok(())
     }
 
     /// Checks the access of a read-modify-write, and gives what it reads.

@@ -55,7 +55,13 @@ impl World<'_> {
                 let inside = |view: &View| t.and(view.when, view.local.map_or(Term::TRUE, |(_, size)| t.ult(at, size)));
                 let covered = self.covers(&ours.extent, ours.local.map_or(at, |(base, _)| t.add(base, at)));
                 let missing = if comparable { Term::FALSE } else { t.not(theirs.map_or(Term::FALSE, inside)) };
-                compared.push(SeenByte { object: ours.object, at, seen: t.all([written, inside(ours), covered]), missing, bytes });
+                compared.push(SeenByte {
+                    object: ours.object,
+                    at,
+                    seen: t.all([written, inside(ours), covered]),
+                    missing,
+                    bytes,
+                });
             }
         }
         compared
@@ -65,9 +71,9 @@ impl World<'_> {
         let t = self.t;
         match extent {
             Extent::All => Term::TRUE,
-            Extent::Ranges(ranges) => {
-                t.any(ranges.iter().map(|range| t.all([range.when, t.ule(range.low, address), t.ult(address, range.high)])))
-            }
+            Extent::Ranges(ranges) => t.any(
+                ranges.iter().map(|range| t.all([range.when, t.ule(range.low, address), t.ult(address, range.high)])),
+            ),
             Extent::Released(before, after) => {
                 t.and(t.not(self.permission(*before, address).no_write), self.permission(*after, address).no_write)
             }

@@ -181,7 +181,8 @@ impl<'t> Executor<'_, 't> {
         for (based, object) in self.bases(pointer) {
             let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind else { continue };
             // That comparing a pointer captures it matters only to a target that adds the promise.
-            let kept_by_source = component & arg::KEEP == 0 && self.pair.source_bound.arg(index) & component != component;
+            let kept_by_source =
+                component & arg::KEEP == 0 && self.pair.source_bound.arg(index) & component != component;
             if self.own_effects.arg(index) & component != component && !kept_by_source {
                 self.claim(
                     self.t.and(when, based),

@@ -109,7 +109,8 @@ impl Executor<'_, '_> {
                         _ if position > 0 => current.scalar(),
                         _ => current,
                     };
-                    let stride = t.int(width, if in_vector { self.store_size(current) } else { self.alloc_size(current) });
+                    let stride =
+                        t.int(width, if in_vector { self.store_size(current) } else { self.alloc_size(current) });
                     let (offset, wrapped) = self.scaled(index.bits, stride, *flags);
                     wraps = t.or(wraps, wrapped);
                     steps.push((offset, t.not(t.is_zero(index.bits))));

@@ -90,7 +90,11 @@ pub fn difference(t: &Terms, src: Scalar, tgt: Scalar, is_byte: bool) -> Differe
         }
     }
     let defined = t.not(src.poison);
-    Difference { any: t.and(defined, t.or(plain, access)), doubtful: t.and(defined, doubtful), stripped: t.and(defined, stripped) }
+    Difference {
+        any: t.and(defined, t.or(plain, access)),
+        doubtful: t.and(defined, doubtful),
+        stripped: t.and(defined, stripped),
+    }
 }
 
 /// A pointer that the environment holds, and so may hand back, where `when` holds.

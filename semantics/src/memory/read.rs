@@ -226,8 +226,10 @@ impl World<'_> {
                 })
             }
             Content::Repeat(byte) => {
-                let bits = (1..read.size).fold(byte.bits, |bits, _| t.concat(byte.bits, bits));
-                Scalar { bits, poison: byte.poison, provenance: data }
+                let mut bytes = vec![Value::from_elem(*byte, 1); read.size as usize];
+                self.separate(&mut bytes);
+                let bits = self.join_bytes(bytes.iter().map(|byte| byte[0].bits));
+                Scalar { bits, poison: t.any(bytes.iter().map(|byte| byte[0].poison)), provenance: data }
             }
             Content::Copy(sources) => {
                 let known = t.known_bits(distance).0.not().trailing_zeros().min(16);

@@ -44,8 +44,7 @@ impl Executor<'_, '_> {
         let to = self.access(to, size, Use::Write, any)?;
         self.write_bytes(to, size, &Content::Repeat(byte), Term::TRUE)?;
         if to.atomic {
-            let (shared, written) = (self.is_shared(to.value.provenance)?, self.w.first_member(byte).bits);
-            self.unordered_write(to, size, &[written], shared);
+            self.unordered_write(to, size)?;
         }
         if to.volatile {
             let mut operands = vec![self.address_operand("its destination", to)];
@@ -99,8 +98,7 @@ impl Executor<'_, '_> {
         }
         self.write_bytes(to, size, &content, Term::TRUE)?;
         if to.atomic {
-            let shared = self.is_shared(to.value.provenance)?;
-            self.unordered_write(to, size, &[source], shared);
+            self.unordered_write(to, size)?;
         }
         for (&(read, source), &(written, target)) in sources.iter().cartesian_product(&targets) {
             if let (Place::Region(source), Place::Region(target)) = (source, target) {

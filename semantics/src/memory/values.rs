@@ -90,7 +90,10 @@ impl Executor<'_, '_> {
                     let mut mixed = t.eq(first, provenance::data(t));
                     if count == 1 && width > 8 {
                         // Only a vector marks the bytes after its first.
-                        mixed = t.or(mixed, t.eq(read(self, offset + 1, 1, Want::Provenance)?.provenance, provenance::padded(t)));
+                        mixed = t.or(
+                            mixed,
+                            t.eq(read(self, offset + 1, 1, Want::Provenance)?.provenance, provenance::padded(t)),
+                        );
                     }
                     self.approximate_if(mixed, "a load of a fraction of a byte that was stored with another type");
                 }
@@ -202,6 +205,12 @@ impl Executor<'_, '_> {
         let (t, width) = (self.t, self.pair.address_bits());
         let (size, content) = match *part {
             Part::Value(value) => (u64::from(t.width(value.bits) / 8), Content::Value(value)),
+            // The LangRef fills padding with undef, but LLVM copies poison over it. A counterexample must not need either.
+            Part::Padding(size)
+                if self.side == crate::Side::Src && self.w.setup.trace && self.w.setup.arguments.is_none() =>
+            {
+                (size, self.blank_content(Node::POISON))
+            }
             Part::Padding(size) => (size, self.blank_content(Node::UNDEF)),
         };
         let at = Location { align: at.align.min(size.next_power_of_two()), ..at };
