@@ -68,25 +68,29 @@ pub enum End {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
     pub callee: String,
-    pub args: Value,
+    /// `None` if the context cannot tell that the call is made.
+    pub args: Option<Value>,
     pub reads: Reach,
     pub writes: Reach,
     pub synchronises: bool,
 }
 
 /// The memory that a callee may touch.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Reach {
-    All,
-    Only(Vec<Location>),
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Reach {
+    /// All that the rest of the context can reach.
+    pub shared: bool,
+    /// What its arguments point to, shared or not.
+    pub given: Vec<Location>,
 }
 
 impl Reach {
+    pub(crate) fn is_given(&self, location: Location) -> bool {
+        self.given.iter().any(|part| part.covers(location))
+    }
+
     pub(crate) fn covers(&self, location: Location) -> bool {
-        match self {
-            Reach::All => true,
-            Reach::Only(parts) => parts.iter().any(|part| part.covers(location)),
-        }
+        self.shared || self.is_given(location)
     }
 }
 
@@ -192,6 +196,8 @@ pub enum Byte {
     Data(u8),
     /// A byte of an address, and a number by which the process knows its provenance.
     Pointer(u8, u16),
+    /// The same for the address of a local, which the source could have put anywhere.
+    Local(u8, u16),
     Undef,
     Poison,
 }
@@ -199,14 +205,14 @@ pub enum Byte {
 impl Byte {
     pub fn bits(self) -> Option<u8> {
         match self {
-            Byte::Data(bits) | Byte::Pointer(bits, _) => Some(bits),
+            Byte::Data(bits) | Byte::Pointer(bits, _) | Byte::Local(bits, _) => Some(bits),
             Byte::Undef | Byte::Poison => None,
         }
     }
 
     /// Whether a source that has this byte allows a target that has `tgt`.
     pub(crate) fn allows(self, tgt: Byte) -> bool {
-        self.bits().is_none() || self.bits() == tgt.bits()
+        self.bits().is_none() || self.bits() == tgt.bits() || (matches!(self, Byte::Local(..)) && tgt.bits().is_some())
     }
 }
 

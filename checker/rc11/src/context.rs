@@ -70,6 +70,23 @@ impl Context {
     /// Addresses from here up are the context's own variables. A function must not use them.
     pub const OWN: u64 = u64::MAX << 8;
 
+    /// Whether each value has the size of its location, which is small. A context that was stored may have been edited.
+    pub fn is_well_formed(&self) -> bool {
+        let is_small =
+            |location: &Location| location.end.checked_sub(location.start).is_some_and(|size| (1..=64).contains(&size));
+        let fits = |location: &Location, value: &Value| is_small(location) && value.0.len() == location.size();
+        let is_sound = |op: &Op| match op {
+            Op::Load(location, _) => is_small(location),
+            Op::Await(location, _, value) | Op::Store(location, _, value) => fits(location, value),
+            Op::Swap { location, value, expected, .. } => {
+                expected.iter().chain([value]).all(|value| fits(location, value))
+            }
+            Op::Fence(_) => true,
+        };
+        self.initial.iter().all(|(location, value)| fits(location, value))
+            && self.clone().scripts_mut().all(|ops| ops.iter().all(is_sound))
+    }
+
     pub(crate) fn scripts_mut(&mut self) -> impl Iterator<Item = &mut Vec<Op>> {
         let callees = self.callees.iter_mut().map(|(_, ops)| ops);
         [&mut self.before, &mut self.after]
@@ -121,10 +138,11 @@ impl Process for Script {
             if let Op::Swap { location, order, value, .. } = op {
                 take(Action::Write(Access::new(*location, *order), value.clone()));
             }
+            let differs = |expected: &Value| expected.0.iter().zip(&answer.0).any(|(a, b)| a.bits() != b.bits());
             let end = match expected {
                 Some(_) if !answer.is_defined() => End::Undefined("branches on undef".into()),
-                Some(expected) if !expected.allows(answer) && matches!(op, Op::Await(..)) => End::Repeats(1),
-                Some(expected) if !expected.allows(answer) => End::Return(seen.clone()),
+                Some(expected) if differs(expected) && matches!(op, Op::Await(..)) => End::Repeats(1),
+                Some(expected) if differs(expected) => End::Return(seen.clone()),
                 _ => continue,
             };
             take(Action::End(end));

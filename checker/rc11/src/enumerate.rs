@@ -281,7 +281,7 @@ impl Enumerator<'_, '_> {
         let nth = self.calls_so_far(state, call);
         let mut synchronises = !self.awaited(state, strand).is_empty();
         let event = self.mark(state, strand, self.forest.next(at));
-        state.observed.push((Observer::Call(call.callee.clone()), call.args.clone()));
+        state.observed.extend(call.args.clone().map(|args| (Observer::Call(call.callee.clone()), args)));
         for (thread, born) in self.program.threads.iter().zip(&mut state.strands) {
             if born.status == Status::Unborn && thread.start.as_ref().is_some_and(|start| start.is(call, nth)) {
                 (born.status, born.joined) = (Status::Running, Set::of(event));

@@ -52,7 +52,7 @@ impl<'p> Forest<'p> {
     }
 
     /// The answers that lead to a node.
-    pub fn answers(&self, node: NodeId) -> Vec<Value> {
+    fn answers(&self, node: NodeId) -> Vec<Value> {
         let questions = self.history(node, u32::MAX).filter(|(parent, _)| self[*parent].step.action.is_question());
         let mut answers: Vec<Value> = questions.map(|(_, answer)| answer.clone()).collect();
         answers.reverse();

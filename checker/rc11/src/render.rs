@@ -16,8 +16,6 @@ pub struct Explanation {
     pub marks: Vec<Mark>,
     pub notes: Vec<String>,
     pub tables: Vec<Table>,
-    /// For the source and the target, the answers that the function got in the execution shown.
-    pub answers: [Vec<Value>; 2],
     /// C litmus tests of the source and the target, or why C cannot say what they do.
     pub litmus: Result<[String; 2], &'static str>,
 }
@@ -67,8 +65,7 @@ pub(crate) fn explain(pair: &mut Pair, witness: &Witness) -> Explanation {
         src.credit(&mut marks, &mut notes);
         tables.push(src.table("the nearest execution of the source"));
     }
-    let answers = [src.map_or_else(Vec::new, |src| src.answers()), tgt.answers()];
-    Explanation { cause, marks, notes, tables, answers, litmus }
+    Explanation { cause, marks, notes, tables, litmus }
 }
 
 /// The reads that race, each with a write.
@@ -107,7 +104,7 @@ impl Words<'_> {
         let byte = |byte: &Byte| match byte {
             Byte::Undef => "undef".into(),
             Byte::Poison => "poison".into(),
-            Byte::Data(bits) | Byte::Pointer(bits, _) => format!("{bits:02x}"),
+            Byte::Data(bits) | Byte::Pointer(bits, _) | Byte::Local(bits, _) => format!("{bits:02x}"),
         };
         match (self.world.describe(value), number(self.world, location, value)) {
             (Some(words), _) => words,
@@ -148,7 +145,11 @@ impl Words<'_> {
     fn context_table(&self) -> Option<Table> {
         let context = self.context;
         let ops = |ops: &[Op]| ops.iter().map(|op| self.op(op)).collect_vec();
-        let mut caller = ops(&context.before);
+        let initial = context
+            .initial
+            .iter()
+            .map(|(at, value)| format!("({} starts as {})", self.name(*at), self.value(*at, value)));
+        let mut caller = initial.chain(ops(&context.before)).collect_vec();
         caller.push("call the function".into());
         for (site, body) in &context.callees {
             caller.extend(ops(body).into_iter().map(|op| format!("  in {}: {op}", call_name(site))));
@@ -163,7 +164,7 @@ impl Words<'_> {
         });
         let columns = std::iter::once(caller).chain(others).collect_vec();
         let row = |row| columns.iter().map(|column| column.get(row).cloned().unwrap_or_default()).collect();
-        (context.size() > 0).then(|| Table {
+        (context.size() + context.initial.len() > 0).then(|| Table {
             title: "the context".into(),
             columns: (0..columns.len()).map(|index| self.thread(index)).collect(),
             rows: (0..columns.iter().map(Vec::len).max().unwrap_or(0)).map(row).collect(),
@@ -416,11 +417,5 @@ impl<'a> View<'a> {
             self.order.iter().filter(|id| self.graph[**id].kind == Kind::Mark && !self.graph[**id].joined.is_empty());
         let waits = waits.filter(|id| matches!(self.action(**id), Some(Action::Sync(_) | Action::Call(_))));
         marks.extend(waits.take(2).filter_map(|id| self.mark(*id, "the source waits here".into())));
-    }
-
-    /// The answers that lead the function's own strand to its end.
-    fn answers(&self) -> Vec<Value> {
-        let own = self.graph.select(|event| event.strand == 0).iter().filter(|id| self.is_function(*id));
-        own.last().and_then(|last| self.graph[last].node).map_or_else(Vec::new, |node| self.pair.forest.answers(node))
     }
 }

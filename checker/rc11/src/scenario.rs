@@ -2,7 +2,7 @@
 //!
 //! Nothing here is trusted: it only decides which contexts are tried.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
@@ -14,7 +14,7 @@ use crate::context::CallSite;
 use crate::program::{Forest, NodeId};
 use crate::search::World;
 
-const SCENARIOS: usize = 10;
+const SETTINGS: usize = 14;
 const CELLS: usize = 6;
 const CALLS: usize = 5;
 /// The values that another thread may write to a cell, and those that it may wait for.
@@ -77,29 +77,37 @@ pub(crate) struct Scout<'a, 'p> {
     pub roots: [NodeId; 2],
 }
 
+/// How far the exploration has come.
+pub(crate) struct Survey {
+    open: VecDeque<Setting>,
+    shapes: FxHashSet<u64>,
+    tried: usize,
+}
+
+impl Default for Survey {
+    fn default() -> Survey {
+        Survey { open: [Setting::default()].into(), shapes: FxHashSet::default(), tried: 0 }
+    }
+}
+
 impl Scout<'_, '_> {
-    pub fn scenarios(&mut self) -> Vec<Scenario> {
-        let mut settings = vec![Setting::default()];
-        let mut shapes = FxHashSet::default();
-        let mut scenarios = Vec::new();
-        let mut next = 0;
-        while next < settings.len() && next < 2 * SCENARIOS {
-            let setting = settings[next].clone();
-            next += 1;
+    /// The next scenario in which the source is defined, the plainest first.
+    pub fn next(&mut self, survey: &mut Survey) -> Option<Scenario> {
+        loop {
+            let setting = survey.open.pop_front().filter(|_| survey.tried < SETTINGS)?;
+            survey.tried += 1;
             let traces = self.run(&setting);
-            shapes.insert(self.shape(&traces));
+            survey.shapes.insert(self.shape(&traces));
             let (scenario, variations) = self.survey(&setting, &traces);
-            if next == 1 {
-                settings.push(self.with_distinct_data(&scenario));
+            let novel = variations.into_iter().filter(|(_, shape)| survey.shapes.insert(*shape));
+            survey.open.extend(novel.map(|(setting, _)| setting));
+            if survey.tried == 1 {
+                survey.open.insert(survey.open.len().min(2), self.with_distinct_data(&scenario));
             }
-            settings
-                .extend(variations.into_iter().filter(|(_, shape)| shapes.insert(*shape)).map(|(setting, _)| setting));
             if !traces[0].undefined {
-                scenarios.push(scenario);
+                return Some(scenario);
             }
         }
-        scenarios.truncate(SCENARIOS);
-        scenarios
     }
 
     /// A setting in which no two cells hold the same, so that values which are mixed up show.

@@ -3,6 +3,7 @@
 //! Contexts are guessed, but a witness is exact. The source's executions are enumerated in full, with load buffering
 //! and none of them undefined; the target's is one that RC11 has.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -11,10 +12,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::action::{Byte, Location, Process, Value};
 use crate::context::{Context, Op, Script};
 use crate::enumerate::{Mode, enumerate};
+use crate::graph::Kind;
 use crate::outcome::{Behaviours, Execution};
 use crate::program::{Forest, NodeId, Program, Thread};
 use crate::render::{self, Explanation};
-use crate::scenario::Scout;
+use crate::scenario::{Scenario, Scout, Survey};
 
 /// The memory that two functions run in, and the words for it.
 pub trait World {
@@ -68,8 +70,12 @@ pub struct Pair<'p> {
     pub(crate) world: &'p dyn World,
     pub(crate) roots: [NodeId; 2],
     scripts: FxHashMap<Vec<Op>, NodeId>,
-    /// The contexts still to try, the next last, each with the effort at which it is due.
-    agenda: Option<Vec<(usize, Context)>>,
+    survey: Survey,
+    /// How many scenarios have been found; the most there is once no more are to come.
+    scenarios: usize,
+    planned: FxHashSet<Context>,
+    /// The contexts still to try, by the effort at which each is due.
+    agenda: BTreeMap<(usize, usize), Context>,
 }
 
 impl<'p> Pair<'p> {
@@ -79,35 +85,45 @@ impl<'p> Pair<'p> {
     pub fn new(src: Rc<dyn Process + 'p>, tgt: Rc<dyn Process + 'p>, world: &'p dyn World) -> Pair<'p> {
         let mut forest = Forest::default();
         let roots = [forest.plant(src), forest.plant(tgt)];
-        Pair { forest, world, roots, scripts: FxHashMap::default(), agenda: None }
+        let (scripts, survey, planned, agenda) = Default::default();
+        Pair { forest, world, roots, scripts, survey, scenarios: 0, planned, agenda }
     }
 
     /// Tries the contexts that are due at this effort and have not been tried. Effort is about a context's size.
     pub fn search(&mut self, effort: usize, deadline: Instant) -> Option<Witness> {
-        let mut agenda = self.agenda.take().unwrap_or_else(|| self.plan());
-        let mut witness = None;
-        while witness.is_none() && Instant::now() < deadline {
-            let Some((_, context)) = agenda.pop_if(|(due, _)| *due <= effort) else { break };
-            if let Comparison::Differs(found) = self.compare(&context) {
-                witness = Some(self.shrink(*found));
-            }
-        }
-        self.agenda = Some(agenda);
-        witness
+        self.search_among(effort, deadline, |_| true)
     }
 
-    fn plan(&mut self) -> Vec<(usize, Context)> {
-        let scenarios = Scout { forest: &mut self.forest, world: self.world, roots: self.roots }.scenarios();
-        let mut known = FxHashSet::default();
-        let mut agenda = Vec::new();
-        for (rank, scenario) in scenarios.iter().enumerate() {
-            let contexts = scenario.contexts().into_iter().filter(|context| known.insert(context.clone()));
-            agenda
-                .extend(contexts.map(|context| ((context.size() + rank.div_ceil(2)).min(Self::FULL_EFFORT), context)));
+    /// The same, among the contexts that have no other thread.
+    pub fn search_alone(&mut self, effort: usize, deadline: Instant) -> Option<Witness> {
+        self.search_among(effort, deadline, |context| context.others.is_empty())
+    }
+
+    fn search_among(&mut self, effort: usize, deadline: Instant, wanted: fn(&Context) -> bool) -> Option<Witness> {
+        loop {
+            if Instant::now() > deadline {
+                return None;
+            }
+            // A later scenario's contexts are due later, so it need not be found until then.
+            let delay = self.scenarios.div_ceil(2);
+            let due = self.agenda.first_key_value().map(|((due, _), _)| *due).filter(|due| *due <= effort);
+            if delay < due.unwrap_or(effort + 1) {
+                let scenario =
+                    Scout { forest: &mut self.forest, world: self.world, roots: self.roots }.next(&mut self.survey);
+                self.scenarios = if scenario.is_some() { self.scenarios + 1 } else { usize::MAX };
+                for context in scenario.iter().flat_map(Scenario::contexts).filter(wanted) {
+                    if self.planned.insert(context.clone()) {
+                        self.agenda
+                            .insert(((context.size() + delay).min(Self::FULL_EFFORT), self.planned.len()), context);
+                    }
+                }
+                continue;
+            }
+            let (_, context) = due.and_then(|_| self.agenda.pop_first())?;
+            if let Comparison::Differs(found) = self.compare(&context) {
+                return Some(self.shrink(*found));
+            }
         }
-        agenda.sort_by_key(|(due, _)| *due);
-        agenda.reverse();
-        agenda
     }
 
     /// Drops whatever the witness does not need.
@@ -156,6 +172,15 @@ impl<'p> Pair<'p> {
         let source = self.behaviours(Side::Src, context, Mode::LoadBuffering);
         // With this many outcomes the source might have every value of a byte that is undef in the target.
         if source.incomplete || source.executions.len() > usize::from(u8::MAX) {
+            return Comparison::Unknown;
+        }
+        // The context names a local by its address, which must mean the same local on both sides.
+        let shares = |run: &Execution| {
+            let shares = run.graph.events.iter().filter(|event| event.kind == Kind::Share);
+            shares.map(|event| event.access.location.start).collect::<Vec<_>>()
+        };
+        let agree = |src: &Execution, tgt: &Execution| shares(src).iter().zip(shares(tgt)).all(|(a, b)| *a == b);
+        if !source.executions.iter().all(|src| suspects.iter().all(|tgt| agree(src, tgt))) {
             return Comparison::Unknown;
         }
         suspects.retain(|tgt| source.undefined.is_none() && is_new(&source, tgt));

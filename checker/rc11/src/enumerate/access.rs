@@ -184,6 +184,9 @@ impl Enumerator<'_, '_> {
             if !keeps_to_memory || (event.access.order > Order::Monotonic && !call.synchronises) {
                 return false;
             }
+            if call.reads.is_given(location) || call.writes.is_given(location) {
+                return true;
+            }
         }
         Some(self.forest[strand.at].root) == self.program.function
             || !(self.program.is_local)(location)
