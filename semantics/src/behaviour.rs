@@ -34,6 +34,7 @@ pub struct Behaviour {
     /// A pointer into this object is tested for equality with an unrelated one; the term says that they differ.
     pub unequal: Vec<(ObjectId, Term)>,
     pub trace: Vec<Traced>,
+    pub strands: crate::threads::Strands,
 }
 
 /// One execution of an instruction.

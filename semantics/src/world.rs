@@ -120,6 +120,8 @@ pub struct World<'t> {
     pub uses_vscale: bool,
     pub(crate) memory: Memory,
     pub(crate) undefs: Undefs,
+    /// Present while a side runs as one thread of a witness.
+    pub(crate) stepper: Option<Box<crate::threads::Stepper>>,
     pub(crate) pure_calls: Vec<PureCall>,
     /// Symbols that stand for another term, and so are in no model.
     pub(crate) aliases: Vec<(String, Term)>,
@@ -159,6 +161,7 @@ impl<'t> World<'t> {
             uses_vscale: false,
             memory: Memory::default(),
             undefs: Undefs::default(),
+            stepper: None,
             pure_calls: Vec::new(),
             aliases: Vec::new(),
             in_space: FxHashSet::default(),
@@ -245,6 +248,9 @@ impl<'t> World<'t> {
         // Which other choices an instruction makes depends on what is known of its operands, so they are not stable.
         let family = if kind == Choice::Freeze { "freeze" } else { "choice" };
         let name = format!("{family}.{side:?}.{site}:{width}");
+        if side == Side::Tgt && self.stepper.is_some() {
+            return if width == 1 { Term::FALSE } else { t.ones(width) };
+        }
         if side == Side::Tgt {
             let choice = self.open(&name, width, Bias::Edge, 0);
             for key in [Some(key), None] {

@@ -33,6 +33,8 @@ pub(crate) struct Check<'a> {
     pub deadline: Instant,
     pub warnings: Vec<Note>,
     pub stats: Stats,
+    /// The check is a step in another's proof, so a witness would be of no use.
+    pub is_lemma: bool,
 }
 
 /// What one encoding shows, if it shows no difference.
@@ -62,11 +64,11 @@ impl From<Stop> for Verdict {
 impl<'a> Check<'a> {
     pub fn new(pair: &'a Pair<'a>, config: &'a Config, started: Instant) -> Check<'a> {
         let deadline = started.checked_add(config.timeout).unwrap_or(started + Duration::from_secs(1 << 30));
-        Check { pair, config, started, deadline, warnings: Vec::new(), stats: Stats::default() }
+        Check { pair, config, started, deadline, warnings: Vec::new(), stats: Stats::default(), is_lemma: false }
     }
 
     pub fn outcome(mut self) -> Outcome {
-        let mut verdict = self.verdict().unwrap_or_else(|verdict| verdict);
+        let mut verdict = threads::verdict(&mut self, |check| check.verdict().unwrap_or_else(|verdict| verdict));
         if matches!(verdict, Verdict::Refuted(_)) && signature::has_only_known_callers(self.pair) {
             verdict = Verdict::Unknown(
                 "the function differs for some inputs, but it is internal and its callers may never pass them".into(),
@@ -109,7 +111,7 @@ impl<'a> Check<'a> {
         result
     }
 
-    fn verdict(&mut self) -> Stage<Verdict> {
+    pub fn verdict(&mut self) -> Stage<Verdict> {
         let (least, most) = match self.pair.unit(Side::Src).function.attrs.get("vscale_range") {
             Some(AttributeArg::Ints(range)) => {
                 (range[0].clamp(1, 1024) as u32, range.get(1).unwrap_or(&range[0]).wrapping_sub(1).saturating_add(1))
@@ -285,7 +287,7 @@ impl<'a> Check<'a> {
             if plainer.undef_input || !setup.undef_answers { self.settle(t, solver, plainer).err() } else { None };
         match found {
             Some(refuted @ Verdict::Refuted(_)) => refuted,
-            _ if !setup.undef_answers => threads::witness(self, encoding, model),
+            _ if !setup.undef_answers => threads::beside_others(self, model),
             Some(other) => other,
             None => Verdict::Unknown("the two differ if memory or a call gives undef".into()),
         }

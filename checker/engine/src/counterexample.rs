@@ -118,6 +118,9 @@ pub struct Replay {
     vscale: u32,
     inline: Vec<String>,
     values: Model,
+    /// If there is one, nothing else is needed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) witness: Option<Box<crate::threads::Stored>>,
 }
 
 impl Replay {
@@ -135,7 +138,12 @@ impl Replay {
             vscale: setup.vscale,
             inline,
             values,
+            witness: None,
         }
+    }
+
+    pub(crate) fn of_witness(witness: crate::threads::Stored) -> Replay {
+        Replay { witness: Some(Box::new(witness)), ..Replay::default() }
     }
 
     pub(crate) fn apply(&self, setup: Setup) -> (Setup, Model) {

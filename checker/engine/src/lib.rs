@@ -54,6 +54,9 @@ pub fn replay(src: Unit, tgt: Unit, config: &Config, replay: &Replay) -> Result<
     }
     let pair = Pair::new(src, tgt);
     let mut check = Check::new(&pair, config, Instant::now());
+    if let Some(witness) = &replay.witness {
+        return threads::replay(&check, witness);
+    }
     let (setup, pins) = replay.apply(check.setup());
     check.confirm(&setup, pins).map_err(|unconfirmed| match unconfirmed {
         Unconfirmed::Choices | Unconfirmed::Matching(_) => {

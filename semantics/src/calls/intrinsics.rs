@@ -80,6 +80,10 @@ impl Executor<'_, '_> {
             done(Ok(()))
         } else if any(&["trap", "ubsantrap", "debugtrap", "sideeffect"]) {
             done(self.signal(call, name, args))
+        } else if any(&["syncregion.start", "sync.unwind"]) && matches!(inst.op, tv_parser::ir::Op::Call(_)) {
+            Some(self.build_value(&inst.ty, &mut Self::zero_of))
+        } else if any(&["taskframe", "detached.rethrow", "sync.unwind"]) {
+            Some(Err(Unsupported(format!("the intrinsic `{name}`"))))
         } else if any(&["experimental.guard"]) {
             done(self.guard(call, args))
         } else if any(&[

@@ -34,6 +34,8 @@ impl<'t> Executor<'_, 't> {
         let (effects, is_event) = self.effects_of(call, callee);
         let mut operands = self.call_operands(call, callee, &effects, args)?;
         let passed = self.pass(call, callee, &effects, args)?;
+        let pointers = passed.iter().map(|one| (one.pointer, one.allowed));
+        self.note_call(callee.function, &effects, &operands, pointers, is_event)?;
         let reach = self.reach(&effects, &passed)?;
         let reads = self.footprint(&effects, &passed, may::READ_OTHER, arg::READ)?;
         let writes = self.footprint(&effects, &passed, may::WRITE_OTHER, arg::WRITE)?;

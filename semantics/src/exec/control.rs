@@ -53,6 +53,7 @@ impl<'t> Executor<'_, 't> {
         let edges = take(&mut self.frame.incoming[block.0 as usize]);
         let Some(Edge { state, values }) = self.merge(edges) else { return Ok(()) };
         self.state = state;
+        self.enter_strand(block);
         let plan = self.frame.plan.clone();
         let mut carried = values.into_iter();
         for (index, &inst) in plan.blocks[block.0 as usize].iter().enumerate() {
@@ -81,6 +82,9 @@ impl<'t> Executor<'_, 't> {
     fn begin(&mut self, inst: &Inst, block: BlockId, index: usize) -> Result<()> {
         if self.w.tick() {
             return Err(Unsupported(String::new()));
+        }
+        if self.is_stepping() {
+            self.before_step(inst)?;
         }
         self.steps += 1;
         self.at = crate::At { span: inst.span, step: self.steps };
@@ -169,6 +173,10 @@ impl<'t> Executor<'_, 't> {
                 let edge = Edge { state: self.state.clone(), values: vec![Value::from_elem(exception, 1)] };
                 self.frame.unwinds.push((edge, self.at));
                 Ok(())
+            }
+            Op::Detach { .. } | Op::Reattach { .. } | Op::Sync { .. } => {
+                let next = self.tapir(&inst.op, block)?;
+                self.branch(block, vec![(next, Term::TRUE)])
             }
             Op::Unreachable => {
                 self.undefined_if(Term::TRUE, "is reached");

@@ -32,6 +32,9 @@ impl Executor<'_, '_> {
         let entering = take(&mut self.frame.incoming[header]);
         let mut start = self.merge(entering);
         loop {
+            if let (Some(start), true) = (&mut start, self.is_stepping()) {
+                self.step_trip(this, start)?;
+            }
             let before = (self.steps, self.choices, self.waiting_outside(this));
             self.frame.incoming[header].extend(start.clone());
             self.run_items(&this.body)?;
@@ -55,7 +58,7 @@ impl Executor<'_, '_> {
             let unroll = self.w.setup.unroll;
             let at_bound = counted > unroll || (self.fuel < 0 && trip >= unroll);
             // A choice lets the source do otherwise on a later trip.
-            let may_repeat = self.side == Side::Tgt || self.choices == before.1;
+            let may_repeat = (self.side == Side::Tgt || self.choices == before.1) && !self.has_stepped(this);
             if let (Some(start), Some(edge), true) = (&start, &back, may_repeat) {
                 let repeats = self.repeats(this, start, edge);
                 if at_bound || repeats == Term::TRUE {

@@ -154,6 +154,7 @@ impl<'w, 't> Executor<'w, 't> {
             poison_reasons: Vec::new(),
         };
         let result = executor.enter().and_then(|()| executor.run_body()).and_then(|()| executor.leave());
+        let result = result.and_then(|()| if executor.is_stepping() { executor.last_step() } else { Ok(()) });
         executor.w.finished()?;
         match result {
             Ok(()) => Ok(executor.out),

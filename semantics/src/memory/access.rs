@@ -144,7 +144,11 @@ impl Executor<'_, '_> {
         }
         let (guard, writes, frees) = (t.and(self.state.guard, when), usage == Use::Write, self.state.frees);
         let Pointer { volatile, alias, .. } = pointer;
-        self.out.touches.push(Touch { guard, at: self.at, address, size, provenance, writes, volatile, alias, frees });
+        let touch = Touch { guard, at: self.at, address, size, provenance, writes, volatile, alias, frees };
+        self.out.touches.push(touch);
+        if self.is_stepping() {
+            self.step_access(pointer, touch)?;
+        }
         Ok(pointer)
     }
 
@@ -307,7 +311,7 @@ impl Executor<'_, '_> {
         let (pointer, size) = (self.pointer(inst, operand, &inst.ty, access)?, self.size_term(&inst.ty));
         let pointer = self.access(pointer, size, Use::Read, Term::TRUE)?;
         let mut value = self.read_value(pointer, &inst.ty)?;
-        if access.volatile {
+        if access.volatile && !self.is_stepping() {
             let key = self.volatile_event("load", pointer, &inst.ty, ("the memory that it reads", &value), access)?;
             value = self.answer("volatile", key, &inst.ty, &self.known_pointers())?;
         }

@@ -23,7 +23,7 @@ pub(crate) struct Allocator {
     /// The arguments whose product is the size.
     size: Vec<usize>,
     align: Option<usize>,
-    frees: Option<usize>,
+    pub frees: Option<usize>,
     zeroed: bool,
     never_fails: bool,
     /// It is the C library's or C++'s, whose memory suits any ordinary type.

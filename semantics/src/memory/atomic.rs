@@ -147,7 +147,7 @@ impl Executor<'_, '_> {
         self.access(pointer, size, Use::Read, Term::TRUE)?;
         let pointer = self.access(pointer, size, Use::Write, Term::TRUE)?;
         let there = self.read_value(pointer, ty)?;
-        let mut old = match access.volatile {
+        let mut old = match access.volatile && !self.is_stepping() {
             true => {
                 let key = self.volatile_event("update", pointer, ty, ("the memory that it reads", &there), access)?;
                 self.answer("volatile", key, ty, &self.known_pointers())?
@@ -261,7 +261,9 @@ impl Executor<'_, '_> {
         let equal = Scalar::new(t.eq(old[0].bits, wanted[0].bits)).poison_if(t, t.or(old[0].poison, wanted[0].poison));
         let mut succeeds = self.freeze(Value::from_elem(equal, 1))[0].bits;
         if *weak {
-            succeeds = t.and(succeeds, t.not(self.choice(Choice::Other, 1, pointer.value.bits)));
+            let asked = self.w.stepper.as_ref().map(|stepper| t.bool(stepper.fails));
+            let fails = asked.unwrap_or_else(|| self.choice(Choice::Other, 1, pointer.value.bits));
+            succeeds = t.and(succeeds, t.not(fails));
         }
         let on_success = access.atomic.as_ref().is_some_and(|atomic| acquires(atomic.ordering));
         let acquire = t.ite(succeeds, t.bool(on_success), t.bool(acquires(*failure)));

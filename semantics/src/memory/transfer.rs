@@ -83,7 +83,7 @@ impl Executor<'_, '_> {
         }
         let mut content = Content::Copy(self.sources(from)?);
         let mut halts = None;
-        if to.volatile {
+        if to.volatile && !self.is_stepping() {
             let mut operands =
                 vec![self.address_operand("its destination", to), self.address_operand("its source", from)];
             operands.extend(self.value_operands("its length", &Type::Int(t.width(size)), &[Scalar::new(size)])?);

@@ -1,0 +1,113 @@
+//! Rules that bring the atomic operations of two functions into step, so that they can be matched one to one.
+//!
+//! The source is rewritten into one that refines it, and the target into one that it refines. If the new target
+//! refines the new source, then so does the old the old. Rules compose by a best-first search that is steered by how
+//! far the two lists of operations are apart; that distance is only a guide, and is not trusted.
+
+mod effect;
+mod moves;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::time::Instant;
+
+use rustc_hash::FxHashSet;
+use tv_parser::DataLayout;
+use tv_parser::ir::{Function, Ordering};
+
+use self::effect::{Base, Effect, Kind, Reader, strongest};
+use self::moves::Moves;
+use crate::Unit;
+
+/// The most pairs whose neighbours are looked at, and the most that are handed on.
+const EXPANSIONS: usize = 60;
+const CANDIDATES: usize = 5;
+/// Functions with more atomic and volatile operations are left alone.
+const MAX_EVENTS: usize = 64;
+
+/// An operation, and whether it is in a loop.
+type Skeleton = Vec<(Effect, bool)>;
+
+struct Version {
+    function: Function,
+    skeleton: Skeleton,
+}
+
+/// Pairs of a source and a target, the most promising first. A proof of any of them is a proof of the given pair.
+pub(super) fn rewritten(src: Unit, tgt: Unit, deadline: Instant) -> Vec<[Function; 2]> {
+    let layout = DataLayout::of(src.module);
+    let modules = [src.module, tgt.module];
+    let version = |side: usize, function: Function| {
+        let moves = Moves::new(&Reader::new(modules[side], &layout, &function), &function);
+        let events =
+            moves.events().into_iter().map(|at| (moves.effect(at).clone(), moves.loop_around(at.block).is_some()));
+        let is_event =
+            |(effect, _): &(Effect, bool)| effect.kind != Kind::Load || effect.is_coherent() || effect.volatile;
+        let skeleton = events.filter(is_event).collect();
+        std::rc::Rc::new(Version { function, skeleton })
+    };
+    let mut pairs = vec![[version(0, src.function.clone()), version(1, tgt.function.clone())]];
+    if pairs[0].iter().any(|version| version.skeleton.len() > MAX_EVENTS) {
+        return Vec::new();
+    }
+    let first = distance(&pairs[0][0].skeleton, &pairs[0][1].skeleton);
+    let mut open = BinaryHeap::from([Reverse((first, 0))]);
+    let (mut seen, mut ranked) = (FxHashSet::default(), Vec::new());
+    for _ in 0..EXPANSIONS {
+        let Some(Reverse((1.., index))) = open.pop().filter(|_| Instant::now() < deadline) else { break };
+        for side in 0..2 {
+            let pair = pairs[index].clone();
+            let function = &pair[side].function;
+            let moves = Moves::new(&Reader::new(modules[side], &layout, function), function);
+            for next in if side == 0 { moves.refinements() } else { moves.relaxations() } {
+                let mut pair = pair.clone();
+                pair[side] = version(side, next);
+                let spans = pair.each_ref().map(|version| {
+                    let insts = version.function.insts();
+                    insts
+                        .map(|inst| (inst.span.start, inst.op.access().is_some_and(|access| access.atomic.is_some())))
+                        .collect::<Vec<_>>()
+                });
+                let orderings =
+                    pair.iter().flat_map(|version| &version.skeleton).map(|(effect, _)| effect.atomic.clone());
+                if seen.insert((spans, orderings.collect::<Vec<_>>())) {
+                    let rank = (distance(&pair[0].skeleton, &pair[1].skeleton), pairs.len());
+                    open.push(Reverse(rank));
+                    ranked.push(rank);
+                    pairs.push(pair);
+                }
+            }
+        }
+    }
+    ranked.sort_unstable();
+    let best = ranked.first().map_or(0, |(distance, _)| *distance);
+    let chosen = ranked.into_iter().filter(|(distance, _)| *distance < first && *distance == best).take(CANDIDATES);
+    chosen.map(|(_, index)| pairs[index].each_ref().map(|version| version.function.clone())).collect()
+}
+
+/// How many operations are left over when as many as possible are matched in order.
+fn distance(src: &Skeleton, tgt: &Skeleton) -> usize {
+    let place = |effect: &Effect| {
+        let address = effect.address.as_ref()?;
+        matches!(address.base, Base::Global(_) | Base::Parameter { .. }).then(|| (address.base.clone(), address.offset))
+    };
+    let ordering = |effect: &Effect| effect.atomic.as_ref().map_or(Ordering::Unordered, |atomic| atomic.ordering);
+    let matches = |(a, a_loops): &(Effect, bool), (b, b_loops): &(Effect, bool)| {
+        let same_place = match (place(a), place(b)) {
+            (Some((x, Some(i))), Some((y, Some(j)))) => x == y && i == j,
+            (Some((x, _)), Some((y, _))) => x == y,
+            _ => true,
+        };
+        (a.kind, a.volatile, a_loops) == (b.kind, b.volatile, b_loops)
+            && same_place
+            && strongest(ordering(a), ordering(b)) == ordering(b)
+    };
+    let mut matched = vec![0; tgt.len() + 1];
+    for a in src {
+        let above = matched.clone();
+        for (index, b) in tgt.iter().enumerate() {
+            matched[index + 1] = (above[index] + usize::from(matches(a, b))).max(above[index + 1]).max(matched[index]);
+        }
+    }
+    src.len() + tgt.len() - 2 * matched[tgt.len()]
+}

@@ -1,0 +1,173 @@
+//! Looks for a witness on each of some inputs, and turns it into a counterexample.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Instant;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use tv_rc11::{Comparison, Context, Process, Step, Value, Witness};
+use tv_semantics::{Pair, Setup, Side, World};
+use tv_term::{Model, Terms};
+
+use super::inputs::{self, Memory};
+use crate::check::Check;
+use crate::counterexample::{Counterexample, Failure, Replay, Run, Timeline};
+use crate::verdict::{Note, Place};
+
+/// Instructions that one run may spend in loops.
+const FUEL: u64 = 5_000;
+/// The efforts up to which a search is quick, and at which it is complete.
+pub(super) const QUICK: usize = 4;
+pub(super) const FULL: usize = tv_rc11::Pair::FULL_EFFORT + MAX_DELAY;
+/// How much less effort the least likely inputs get.
+const MAX_DELAY: usize = 4;
+
+/// All that is needed to run a witness again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Stored {
+    inputs: Model,
+    context: Context,
+}
+
+/// One side on one input.
+struct Thread<'a, 't> {
+    t: &'t Terms,
+    pair: &'t Pair<'t>,
+    side: Side,
+    setup: Setup,
+    memory: &'a Memory<'a>,
+    /// How many sites there were when the globals were last named.
+    names_known: Cell<usize>,
+}
+
+impl Process for Thread<'_, '_> {
+    fn run(&self, answers: &[Value]) -> Vec<Step> {
+        let mut world = World::new(self.t, self.pair, self.setup.clone());
+        let notebook = &mut self.memory.notebook.borrow_mut();
+        let steps = world.step(self.side, answers, notebook);
+        if self.names_known.replace(notebook.sites.len()) != notebook.sites.len() {
+            world.name_globals(notebook);
+        }
+        steps
+    }
+}
+
+/// Calls `then` with a search for each model, and the memory that it runs in.
+fn with_searches<R>(check: &Check, models: &[Model], then: impl FnOnce(&mut [tv_rc11::Pair], &[Memory]) -> R) -> R {
+    let [src, tgt] = [Side::Src, Side::Tgt].map(|side| check.pair.unit(side));
+    let (t, pair) = (Terms::new(), Pair::new(src, tgt));
+    let constants = inputs::constants([src.function, tgt.function]);
+    let memory = || Memory { layout: &check.pair.layout, constants: &constants, notebook: Default::default() };
+    let memories = models.iter().map(|_| memory()).collect_vec();
+    let searches = models.iter().zip(&memories).map(|(model, memory)| {
+        let setup =
+            Setup { pins: Some(model.clone()), threads: false, free_choices: true, fuel: FUEL, ..check.setup() };
+        let thread = |side| {
+            Rc::new(Thread { t: &t, pair: &pair, side, setup: setup.clone(), memory, names_known: Cell::new(0) })
+        };
+        tv_rc11::Pair::new(thread(Side::Src), thread(Side::Tgt), memory)
+    });
+    then(&mut searches.collect_vec(), &memories)
+}
+
+/// The block and the default address of the first globals that the source accesses.
+fn globals(check: &Check) -> Vec<(u32, u64)> {
+    let (t, pair) = (Terms::new(), Pair::new(check.pair.unit(Side::Src), check.pair.unit(Side::Tgt)));
+    let mut world = World::new(&t, &pair, Setup { pins: Some(Model::default()), threads: false, ..check.setup() });
+    let touches = world.execute(Side::Src).map(|run| run.touches).unwrap_or_default();
+    let blocks =
+        world.global_blocks().into_iter().filter(|block| touches.iter().any(|touch| touch.address == block.low));
+    blocks.filter_map(|block| Some((block.id, t.as_u64(block.low)?))).take(2).collect()
+}
+
+/// Searches with growing effort. Once the quick efforts are spent, `interlude` may end the search with its own answer.
+pub(super) fn search<T>(
+    check: &Check,
+    hint: Option<&Model>,
+    interlude: impl FnOnce() -> Option<T>,
+) -> Option<Result<Counterexample, T>> {
+    let [src, tgt] = [Side::Src, Side::Tgt].map(|side| check.pair.unit(side));
+    let constants = inputs::constants([src.function, tgt.function]);
+    let models = inputs::models(src, &check.pair.layout, &constants, hint, &globals(check));
+    with_searches(check, &models, |searches, memories| {
+        let mut interlude = Some(interlude);
+        for effort in 0..=FULL {
+            // The interlude keeps half of the time.
+            let now = Instant::now();
+            let deadline =
+                if effort <= QUICK { check.started + (check.deadline - check.started) / 2 } else { check.deadline };
+            for (index, search) in searches.iter_mut().enumerate().filter(|_| now < deadline) {
+                let Some(effort) = effort.checked_sub(index.div_ceil(2).min(MAX_DELAY)) else { break };
+                let found = match check.config.single_threaded {
+                    true => search.search_alone(effort, deadline),
+                    false => search.search(effort, deadline),
+                };
+                if let Some(witness) = found {
+                    return Some(Ok(counterexample(check, search, &memories[index], &models[index], &witness)));
+                }
+            }
+            if let Some(answer) = interlude.take_if(|_| effort == QUICK).and_then(|interlude| interlude()) {
+                return Some(Err(answer));
+            }
+        }
+        None
+    })
+}
+
+pub(crate) fn replay(check: &Check, stored: &Stored) -> Result<Counterexample, String> {
+    if !stored.context.is_well_formed() {
+        return Err("the stored context is ill-formed".into());
+    }
+    with_searches(check, std::slice::from_ref(&stored.inputs), |searches, memories| {
+        match searches[0].compare(&stored.context) {
+            Comparison::Differs(witness) => {
+                Ok(counterexample(check, &mut searches[0], &memories[0], &stored.inputs, &witness))
+            }
+            Comparison::Refines => Err("in the stored context the source has every outcome of the target".into()),
+            Comparison::Unknown => Err("the executions in the stored context could not all be run".into()),
+        }
+    })
+}
+
+fn counterexample(
+    check: &Check,
+    search: &mut tv_rc11::Pair,
+    memory: &Memory,
+    model: &Model,
+    witness: &Witness,
+) -> Counterexample {
+    let explanation = search.explain(witness);
+    let labels = explanation.marks.iter().map(|mark| {
+        let side = if mark.side == tv_rc11::Side::Src { Side::Src } else { Side::Tgt };
+        let span = memory.notebook.borrow().sites.get(mark.site as usize).copied();
+        Note { message: mark.message.clone(), place: span.map(|span| Place::new(side.into(), span)) }
+    });
+    let mut notes = explanation.notes.clone();
+    let function = check.pair.unit(Side::Src).function;
+    let litmus = match explanation.litmus {
+        Ok([src, tgt]) => vec![("src.litmus".into(), src), ("tgt.litmus".into(), tgt)],
+        Err(why) => {
+            notes.push(format!("this witness has no litmus test: {why}"));
+            Vec::new()
+        }
+    };
+    let timelines = explanation.tables.into_iter().map(|table| Timeline {
+        title: table.title,
+        columns: table.columns,
+        rows: table.rows,
+    });
+    Counterexample {
+        kind: Failure::Threads,
+        cause: explanation.cause,
+        labels: labels.collect(),
+        notes,
+        inputs: inputs::describe(function, &check.pair.layout, model, memory),
+        memory: Vec::new(),
+        src: Run::default(),
+        tgt: Run::default(),
+        timelines: timelines.collect(),
+        litmus,
+        replay: Replay::of_witness(Stored { inputs: model.clone(), context: witness.context.clone() }),
+    }
+}

@@ -1,0 +1,191 @@
+//! Which steps of a serial run are logically parallel, and which of those do not commute.
+//!
+//! A run without races has the same result under every schedule (Feng and Leiserson, "Efficient Detection of
+//! Determinacy Races in Cilk Programs", 1997). Footprints are overstated, which may lose a proof.
+
+use itertools::Itertools;
+use tv_term::Term;
+
+use super::tapir::{Footprint, Strands};
+use crate::behaviour::{At, Behaviour, EventKind, ObjectKind, Touch};
+use crate::calls::effects::{arg, may};
+use crate::memory::provenance;
+use crate::pair::Side;
+use crate::world::World;
+
+/// One of the two sides of a race.
+#[derive(Clone, Copy)]
+pub struct Party {
+    pub at: At,
+    pub writes: bool,
+    /// The bytes, unless it is a call or an operation that synchronises.
+    pub touch: Option<Touch>,
+}
+
+pub struct Race {
+    pub holds: Term,
+    pub parties: [Party; 2],
+}
+
+/// A step that may touch memory.
+enum Actor<'a> {
+    Access(&'a Touch),
+    Call(&'a Footprint),
+    /// An acquire or a release, through which another thread's accesses may come to be ordered with the strand.
+    Ordering(Term, At),
+}
+
+impl Strands {
+    /// Whether two steps are logically parallel, given that both are executed.
+    pub fn parallel(&self, t: &tv_term::Terms, a: u32, b: u32) -> Term {
+        let (first, second) = (a.min(b), a.max(b));
+        let ancestors = |step| {
+            let parent = |strand: &usize| Some(self.detaches[strand.checked_sub(1)?].strand);
+            std::iter::successors(Some(self.strand_at(step)), parent).collect_vec()
+        };
+        let around_second = ancestors(second);
+        let unjoined =
+            ancestors(first).into_iter().take_while(|strand| !around_second.contains(strand)).map(|strand| {
+                let detach = &self.detaches[strand - 1];
+                let joins = self.syncs.iter().filter(|sync| {
+                    (sync.strand, sync.region) == (detach.strand, detach.region)
+                        && detach.step < sync.step
+                        && sync.step < second
+                });
+                t.not(t.any(joins.map(|sync| sync.guard)))
+            });
+        t.any(unjoined)
+    }
+
+    /// Whether a step is in a detached task.
+    pub fn is_detached(&self, step: u32) -> bool {
+        self.strand_at(step) != 0
+    }
+}
+
+impl World<'_> {
+    /// The pairs of parallel steps that may not commute. Two events on memory that nothing else touches do not race:
+    /// the environment answers them in any order.
+    pub fn races(&mut self, side: Side, run: &Behaviour) -> Vec<Race> {
+        let t = self.t;
+        let orders = run.events.iter().filter_map(|event| match &event.kind {
+            EventKind::Atomic(atomic) if atomic.ordering != tv_parser::ir::Ordering::Monotonic => {
+                Some(Actor::Ordering(event.guard, event.at))
+            }
+            _ => None,
+        });
+        let actors = run
+            .touches
+            .iter()
+            .map(Actor::Access)
+            .chain(run.strands.calls.iter().map(Actor::Call))
+            .chain(orders)
+            .collect_vec();
+        let is_event =
+            |at: At| t.any(run.events.iter().filter(|event| event.at.step == at.step).map(|event| event.guard));
+        let mut races = Vec::new();
+        for (a, b) in actors.iter().tuple_combinations() {
+            let ((guard_a, party_a), (guard_b, party_b)) = (a.party(), b.party());
+            if self.tick() {
+                break;
+            }
+            let parallel = t.all([guard_a, guard_b, run.strands.parallel(t, party_a.at.step, party_b.at.step)]);
+            if parallel == Term::FALSE {
+                continue;
+            }
+            let mut excused = t.and(is_event(party_a.at), is_event(party_b.at));
+            // A later read that is no event would rely on the order in which the two were run.
+            for touch in
+                [party_a.touch, party_b.touch].into_iter().flatten().filter(|_| excused != Term::FALSE).collect_vec()
+            {
+                let later = run.touches.iter().filter(|other| !other.writes && other.at.step > touch.at.step);
+                let relies =
+                    later.map(|other| t.all([other.guard, t.not(is_event(other.at)), self.overlap_of(&touch, other)]));
+                excused = t.and(excused, t.not(t.any(relies)));
+            }
+            let conflict = match (a, b) {
+                (Actor::Access(a), Actor::Access(b)) if a.writes || b.writes => {
+                    let promised = self.conflict(side, a, b).map_or(Term::FALSE, |conflict| conflict.holds);
+                    t.and(self.overlap_of(a, b), t.not(promised))
+                }
+                (Actor::Access(_), Actor::Access(_)) | (Actor::Ordering(..), Actor::Ordering(..)) => Term::FALSE,
+                (Actor::Access(touch), Actor::Call(call)) | (Actor::Call(call), Actor::Access(touch)) => {
+                    self.reaches(run, call, touch.provenance, touch.writes)
+                }
+                (Actor::Access(touch), _) | (_, Actor::Access(touch)) => is_reachable(self, run, touch.provenance),
+                (Actor::Call(a), Actor::Call(b)) => t.or(self.disturbs(run, a, b), self.disturbs(run, b, a)),
+                _ => Term::TRUE,
+            };
+            let holds = t.all([parallel, conflict, t.not(excused)]);
+            races.extend((holds != Term::FALSE).then_some(Race { holds, parties: [party_a, party_b] }));
+        }
+        races
+    }
+
+    /// Whether two accesses have a byte in common.
+    pub fn overlap_of(&self, a: &Touch, b: &Touch) -> Term {
+        let t = self.t;
+        let near = t.or(t.ult(t.sub(a.address, b.address), b.size), t.ult(t.sub(b.address, a.address), a.size));
+        let is_named = |touch: &Touch| {
+            let named = t.or(provenance::is_local(t, touch.provenance), provenance::is_global(t, touch.provenance));
+            t.and(named, t.bool(!touch.volatile))
+        };
+        let is_local = |touch: &Touch| provenance::is_local(t, touch.provenance);
+        let apart = t.any([t.and(is_named(a), is_named(b)), is_local(a), is_local(b)]);
+        t.and(near, t.implies(apart, t.eq(provenance::block(t, a.provenance), provenance::block(t, b.provenance))))
+    }
+
+    /// Whether a call may write the allocation behind a pointer, or read it if `is_written`.
+    fn reaches(&self, run: &Behaviour, call: &Footprint, pointer: Term, is_written: bool) -> Term {
+        let t = self.t;
+        let (other, through) = match is_written {
+            true => (may::READ_OTHER | may::WRITE_OTHER, arg::READ | arg::WRITE),
+            false => (may::WRITE_OTHER, arg::WRITE),
+        };
+        let given = call.passed.iter().filter(|(_, allowed)| allowed & through != 0);
+        let same = given.map(|(given, _)| t.eq(provenance::block(t, given.provenance), provenance::block(t, pointer)));
+        let is_named = t.or(provenance::is_local(t, pointer), provenance::is_global(t, pointer));
+        let errno = t.and(t.bool(call.effects.allows(may::WRITE_ERRNO)), t.not(is_named));
+        t.any(same.chain([errno, t.and(t.bool(call.effects.allows(other)), is_reachable(self, run, pointer))]))
+    }
+
+    /// Whether `writer` may write what `other` touches.
+    fn disturbs(&self, run: &Behaviour, writer: &Footprint, other: &Footprint) -> Term {
+        let t = self.t;
+        let meets = |writes: u16, touches: u16| writer.effects.allows(writes) && other.effects.allows(touches);
+        let unseen = meets(may::WRITE_OTHER | may::WRITE_ERRNO, may::READ_OTHER | may::WRITE_OTHER | may::WRITE_ERRNO)
+            || meets(may::WRITE_HIDDEN, may::READ_HIDDEN | may::WRITE_HIDDEN);
+        let given = other.passed.iter().filter(|(_, allowed)| allowed & (arg::READ | arg::WRITE) != 0);
+        t.any(
+            given
+                .map(|(pointer, allowed)| self.reaches(run, writer, pointer.provenance, allowed & arg::WRITE != 0))
+                .chain([t.bool(unseen)]),
+        )
+    }
+}
+
+/// Whether the environment gets a pointer to the allocation at any time.
+fn is_reachable(w: &World, run: &Behaviour, pointer: Term) -> Term {
+    let t = w.t;
+    let private = run.objects.iter().filter(|object| !object.shared).map(|object| match object.kind {
+        ObjectKind::Stack | ObjectKind::Heap => {
+            t.eq(provenance::block(t, pointer), t.int(provenance::BLOCK_BITS, object.id.0.into()))
+        }
+        ObjectKind::Parameter { apart: true, .. } => {
+            t.eq(provenance::tag(t, pointer), provenance::tag(t, object.pointer.provenance))
+        }
+        _ => Term::FALSE,
+    });
+    t.not(t.any(private))
+}
+
+impl Actor<'_> {
+    fn party(&self) -> (Term, Party) {
+        match *self {
+            Actor::Access(touch) => (touch.guard, Party { at: touch.at, writes: touch.writes, touch: Some(*touch) }),
+            Actor::Call(&Footprint { guard, at, .. }) | Actor::Ordering(guard, at) => {
+                (guard, Party { at, writes: true, touch: None })
+            }
+        }
+    }
+}
