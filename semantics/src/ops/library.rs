@@ -1,84 +1,95 @@
 //! Functions of the C library that touch no memory, or none but `errno`.
 
 use tv_parser::ir::{Call, FloatType, Type};
-use tv_term::Term;
+use tv_term::{Term, Terms};
 
 use super::float::{self, Format};
-use super::intrinsic::{self, Site};
+use super::intrinsic::{self, Meaning, Site};
 use super::{bits, derived};
 use crate::step::{Result, Step};
 use crate::value::Value;
 
-/// The result of calling the library function `name`, or `None` if it is unknown, has another prototype, or may set
-/// `errno` although `no_errno` does not rule that out.
-pub fn math_call<'t>(
-    cx: &mut dyn Step<'t>,
-    name: &str,
-    call: &Call,
-    args: &[Value],
-    no_errno: bool,
-) -> Option<Result<Value>> {
-    if call.ty.varargs {
-        return None;
+/// The value that the library function `name` returns, or `None` if it is unknown or has another prototype.
+pub fn math_call<'t>(cx: &mut dyn Step<'t>, name: &str, call: &Call, args: &[Value]) -> Option<Result<Value>> {
+    let (stem, meaning) = find(name, call)?;
+    if let ("minnum" | "maxnum", &Type::Float(ty)) = (stem, &call.ty.ret) {
+        // C does not order the two zeros, and LLVM goes further: it takes these calls to have `nsz`.
+        let format = Format::new(cx.terms(), ty);
+        let has_zero = cx.terms().any(args.iter().map(|x| format.is_zero(x[0].bits)));
+        cx.approximate(has_zero, "the sign of a zero from `fmin` or `fmax`");
     }
-    let site = Site { name, call, flags: call.flags, args: args.get(..call.args.len())? };
-    match call.args.first()?.ty {
-        Type::Int(width) => integer(cx, &site, width).map(Ok),
-        Type::Float(ty) => floating(cx, &site, ty, no_errno),
-        _ => None,
-    }
+    Some(meaning(cx, &Site { name: stem, call, flags: call.flags, args }))
 }
 
-fn integer(cx: &mut dyn Step<'_>, site: &Site, width: u32) -> Option<Value> {
-    let t = cx.terms();
-    let (&Type::Int(result_width), [arg]) = (site.result_type(), site.args) else { return None };
-    let x = arg[0].bits;
-    let bits = match (site.name, width, result_width) {
-        ("abs", 32, 32) | ("labs", 32, 32) | ("labs" | "llabs" | "imaxabs", 64, 64) => {
-            return Some(Value::from_elem(bits::absolute(cx, arg[0], Term::TRUE), 1));
+/// Whether [`math_call`] gives this call a value.
+pub fn is_math_call(name: &str, call: &Call) -> bool {
+    find(name, call).is_some()
+}
+
+/// Where a call has a domain error or a pole, and where it has a range error. `values` are its arguments and result.
+pub fn math_errors(t: &Terms, name: &str, call: &Call, values: &[Term]) -> (Term, Term) {
+    const NONE: (Term, Term) = (Term::FALSE, Term::FALSE);
+    let (Some((stem, _)), &Type::Float(ty)) = (find(name, call), &call.args[0].ty) else { return NONE };
+    let (f, x, result) = (Format::new(t, ty), values[0], values[values.len() - 1]);
+    let floats = || call.args.iter().zip(values).filter(|(arg, _)| arg.ty == call.args[0].ty).map(|(_, &value)| value);
+    let of_numbers = t.not(t.any(floats().map(|x| f.is_nan(x))));
+    let is_negative = t.and(f.sign(x), t.not(f.is_zero(x)));
+    let domain = match stem {
+        "sqrt" => is_negative,
+        "log" | "log2" | "log10" => t.or(f.sign(x), f.is_zero(x)),
+        "sin" | "cos" | "tan" => f.is_infinite(x),
+        "fmod" => t.or(f.is_infinite(x), f.is_zero(values[1])),
+        "asin" | "acos" | "acosh" | "atanh" | "log1p" | "pow" | "fma" => f.is_nan(result),
+        "exp" | "exp2" | "exp10" | "expm1" | "sinh" | "cosh" | "ldexp" | "atan2" | "erf" => Term::FALSE,
+        _ => return NONE,
+    };
+    let may_leave_range = t.bool(!matches!(stem, "sqrt" | "log" | "log2" | "log10" | "sin" | "cos" | "tan" | "fmod"));
+    let range = t.all([may_leave_range, of_numbers, t.or(f.is_infinite(result), t.is_zero(f.exponent(result)))]);
+    (t.and(of_numbers, domain), range)
+}
+
+/// The name of the intrinsic that means the same, and that meaning.
+fn find<'a>(name: &'a str, call: &Call) -> Option<(&'a str, Meaning)> {
+    let stem = match (&call.ty.params[..], &call.ty.ret) {
+        _ if call.ty.varargs => return None,
+        ([Type::Int(from)], Type::Int(to)) => {
+            let fits = matches!(
+                (name, from, to),
+                ("abs" | "labs" | "ffs" | "ffsl" | "fls" | "flsl" | "isdigit" | "isascii" | "toascii", 32, 32)
+                    | ("labs" | "llabs" | "imaxabs", 64, 64)
+                    | ("ffsl" | "ffsll" | "flsl" | "flsll", 64, 32)
+            );
+            return fits.then_some((name, integer));
         }
-        ("ffs" | "ffsl", 32, 32) | ("ffsl" | "ffsll", 64, 32) => {
-            t.ite(t.is_zero(x), t.zero(32), t.trunc(t.add(t.cttz(x), t.one(width)), 32))
-        }
-        ("fls" | "flsl", 32, 32) | ("flsl" | "flsll", 64, 32) => {
-            t.trunc(t.sub(t.int(width, width.into()), t.ctlz(x)), 32)
-        }
-        ("isdigit", 32, 32) => t.zext(t.ult(t.sub(x, t.int(32, b'0'.into())), t.int(32, 10)), 32),
-        ("isascii", 32, 32) => t.zext(t.ult(x, t.int(32, 128)), 32),
-        ("toascii", 32, 32) => t.and(x, t.int(32, 127)),
+        ([Type::Float(FloatType::Float), ..], _) => name.strip_suffix('f')?,
+        ([Type::Float(FloatType::Double), ..], _) => name,
+        ([Type::Float(FloatType::X86Fp80 | FloatType::Fp128 | FloatType::PpcFp128), ..], _) => name.strip_suffix('l')?,
         _ => return None,
     };
-    Some(Value::from_elem(derived(t, bits, arg), 1))
-}
-
-fn floating(cx: &mut dyn Step<'_>, site: &Site, ty: FloatType, no_errno: bool) -> Option<Result<Value>> {
-    let stem = match ty {
-        FloatType::Float => site.name.strip_suffix('f')?,
-        FloatType::Double => site.name,
-        FloatType::X86Fp80 | FloatType::Fp128 | FloatType::PpcFp128 => site.name.strip_suffix('l')?,
-        FloatType::Half | FloatType::BFloat => return None,
-    };
-    let name = match stem {
+    let stem = match stem {
         "fabs" | "copysign" | "floor" | "ceil" | "trunc" | "round" | "roundeven" | "rint" | "nearbyint" => stem,
+        "sqrt" | "fma" | "ldexp" | "pow" | "atan2" | "lround" | "llround" | "lrint" | "llrint" | "fmod" => stem,
         "fmin" => "minnum",
         "fmax" => "maxnum",
         "fminimum_num" => "minimumnum",
         "fmaximum_num" => "maximumnum",
-        _ if !no_errno => return None,
-        "sqrt" | "fma" | "ldexp" | "pow" | "atan2" | "lround" | "llround" | "lrint" | "llrint" | "fmod" => stem,
         _ if float::is_elementary(stem) => stem,
         _ => return None,
     };
-    let (signature, meaning) = if name == "fmod" { float::REMAINDER } else { intrinsic::lookup(name)? };
-    let site = Site { name, ..*site };
-    if !site.has_signature(signature) {
-        return None;
-    }
-    if matches!(stem, "fmin" | "fmax") {
-        // C does not order the two zeros, and LLVM goes further: it takes these calls to have `nsz`.
-        let format = Format::new(cx.terms(), ty);
-        let has_zero = cx.terms().any(site.args.iter().map(|x| format.is_zero(x[0].bits)));
-        cx.approximate(has_zero, "the sign of a zero from `fmin` or `fmax`");
-    }
-    Some(meaning(cx, &site))
+    let (signature, meaning) = if stem == "fmod" { float::REMAINDER } else { intrinsic::lookup(stem)? };
+    Site { name: stem, call, flags: call.flags, args: &[] }.has_signature(signature).then_some((stem, meaning))
+}
+
+fn integer(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
+    let (t, arg) = (cx.terms(), site.args[0][0]);
+    let (x, width) = (arg.bits, t.width(arg.bits));
+    let bits = match site.name {
+        "ffs" | "ffsl" | "ffsll" => t.ite(t.is_zero(x), t.zero(32), t.trunc(t.add(t.cttz(x), t.one(width)), 32)),
+        "fls" | "flsl" | "flsll" => t.trunc(t.sub(t.int(width, width.into()), t.ctlz(x)), 32),
+        "isdigit" => t.zext(t.ult(t.sub(x, t.int(32, b'0'.into())), t.int(32, 10)), 32),
+        "isascii" => t.zext(t.ult(x, t.int(32, 128)), 32),
+        "toascii" => t.and(x, t.int(32, 127)),
+        _ => return Ok(Value::from_elem(bits::absolute(cx, arg, Term::TRUE), 1)),
+    };
+    Ok(Value::from_elem(derived(t, bits, &[arg]), 1))
 }

@@ -25,7 +25,7 @@ use tv_term::{Bias, Term, Terms};
 
 pub use float::{fast_math, in_float_classes};
 pub use intrinsic::{intrinsic, is_intrinsic};
-pub use library::math_call;
+pub use library::{is_math_call, math_call, math_errors};
 
 use crate::step::{Result, Step, Unsupported};
 use crate::value::{Scalar, Value};

@@ -8,11 +8,11 @@ use crate::value::Scalar;
 
 /// Whether `name` is one of the functions of one argument.
 pub fn is_elementary(name: &str) -> bool {
-    is_odd(name) || matches!(name, "cos" | "cosh" | "acos" | "exp" | "exp2" | "exp10" | "log" | "log2" | "log10")
+    is_odd(name) || matches!(name, "cos" | "cosh" | "acos" | "acosh" | "exp" | "exp2" | "exp10" | "expm1" | "log" | "log2" | "log10" | "log1p")
 }
 
 fn is_odd(name: &str) -> bool {
-    matches!(name, "sin" | "tan" | "asin" | "atan" | "sinh" | "tanh")
+    matches!(name, "sin" | "tan" | "asin" | "atan" | "sinh" | "tanh" | "asinh" | "atanh" | "cbrt" | "erf")
 }
 
 pub fn unary<'t>(mut math: Math<'_, 't>, name: &str, format: Format<'t>, x: Scalar) -> Scalar {
@@ -31,6 +31,8 @@ fn evaluate<'t>(math: &mut Math<'_, 't>, name: &str, format: Format<'t>, x: Term
     }
     let y = if is_odd(name) {
         t.ite(format.is_zero(x), x, format.with_sign(y, t.xor(format.sign(x), format.sign(y))))
+    } else if matches!(name, "expm1" | "log1p") {
+        t.ite(format.is_zero(x), x, y)
     } else if is_even || name.starts_with("exp") {
         t.ite(format.is_zero(x), format.one(), y)
     } else {

@@ -47,7 +47,7 @@ fn check_in(setting: &Setting, instruction: &str, expected: &str) {
     let result = if let Op::Call(call) = &inst.op {
         let args: Vec<Value> = call.args.iter().map(|arg| cx.constant(arg)).collect();
         let name = call.callee_name().unwrap();
-        intrinsic(&mut cx, name, call, &args).or_else(|| math_call(&mut cx, name, call, &args, false)).unwrap()
+        intrinsic(&mut cx, name, call, &args).or_else(|| math_call(&mut cx, name, call, &args)).unwrap()
     } else {
         let operands: Vec<Value> = inst.op.operands().iter().map(|operand| cx.constant(operand)).collect();
         apply(&mut cx, &inst.op, &inst.ty, &operands)

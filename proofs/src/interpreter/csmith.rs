@@ -1,0 +1,80 @@
+//! Csmith's programs, which have no undefined behaviour and end by computing a checksum of their globals.
+
+use std::io;
+use std::ops::Range;
+use std::process::Command;
+
+use tv_engine::{Config, Unit};
+
+use super::output;
+use crate::Tally;
+
+/// Small programs, and no volatile loads, whose results `tv` leaves to the environment.
+const OPTIONS: &[&str] = &["--no-argc", "--no-volatiles", "--max-funcs", "4", "--max-array-len-per-dim", "4"];
+
+/// Stands in for Csmith's runtime, so that the checksum is returned and nothing is printed.
+const RUNTIME: &str = "
+#include <stdint.h>
+#include <limits.h>
+#include <math.h>
+#define STATIC static
+#define LOG_EXEC
+#define LOG_INDEX
+#define UNDEFINED(value) (value)
+#define FUNC_NAME(name) (safe_##name)
+#include <csmith/safe_math.h>
+static uint64_t checksum;
+#define platform_main_begin()
+#define crc32_gentab()
+#define printf(...)
+#define transparent_crc(value, name, flag) (checksum = checksum * 31 + (uint64_t)(value))
+#define platform_main_end(crc, flag) return (int)(checksum ^ checksum >> 32)
+#define main program
+";
+
+const PRINTER: &str = r#"
+@format = constant [3 x i8] c"%d\00"
+declare i32 @printf(ptr, ...)
+define i32 @main() {
+  %checksum = call i32 @program()
+  call i32 (ptr, ...) @printf(ptr @format, i32 %checksum)
+  ret i32 0
+}
+"#;
+
+/// Compiles the program of each seed, at levels from `-O0` to `-O3` in turn, and runs it in `tv` and in `lli`.
+pub fn run_csmith(seeds: Range<u64>) -> io::Result<Tally> {
+    let folder = tempfile::tempdir()?;
+    let (c_path, ir_path) = (folder.path().join("program.c"), folder.path().join("program.ll"));
+    let mut tally = Tally::default();
+    for seed in seeds {
+        let c = output(Command::new("csmith").current_dir(&folder).args(OPTIONS).args(["--seed", &seed.to_string()]))?;
+        std::fs::write(&c_path, c.replace("#include \"csmith.h\"", RUNTIME))?;
+        let level = format!("-O{}", seed % 4);
+        let ir = output(Command::new("clang-22").args([&level, "-w", "-S", "-emit-llvm", "-o", "-"]).arg(&c_path))?;
+        // `tv` goes first, because it has a time limit and some programs never end.
+        let actual = match interpret(&ir) {
+            Ok(actual) => actual,
+            Err(reason) => {
+                tally.note(format!("not run ({reason})"));
+                continue;
+            }
+        };
+        std::fs::write(&ir_path, ir + PRINTER)?;
+        let expected = output(Command::new("lli-22").arg(&ir_path))?;
+        if actual.trim_start_matches("i32 ") == expected {
+            tally.note("equal");
+        } else {
+            tally.disagreements.push(format!("Csmith's seed {seed} at {level}: lli gives {expected}, tv {actual}"));
+        }
+    }
+    Ok(tally)
+}
+
+/// The checksum, or else how the run ends.
+fn interpret(ir: &str) -> Result<String, String> {
+    let module = tv_parser::parse_module("program.ll", ir).map_err(|error| error.message)?;
+    let function = module.function("program").ok_or("no entry point")?;
+    let run = tv_engine::run(Unit { module: &module, function }, &[], &Config::default()).map_err(|n| n.message)?.run;
+    Ok(run.returned.unwrap_or(run.ending))
+}
