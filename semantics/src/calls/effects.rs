@@ -155,7 +155,7 @@ impl Effects {
     }
 
     /// Drops what the rest rules out, so that equal effects are written alike.
-    fn normalised(mut self, result: &Type) -> Effects {
+    pub(super) fn normalised(mut self, result: &Type) -> Effects {
         let writes_args = self.args.iter().any(|allowed| allowed & WRITES != 0);
         if !self.allows(may::WRITE_OTHER) {
             // Synchronising would let other threads' writes be seen.

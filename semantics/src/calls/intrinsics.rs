@@ -29,8 +29,6 @@ const NOT_CALLS: &[&str] = &[
     "experimental.widenable.condition",
     "experimental.patchpoint",
     "experimental.deoptimize",
-    "va_start",
-    "va_copy",
     "icall.branch.funnel",
     "set.rounding",
     "set.fpenv",
@@ -68,9 +66,14 @@ impl Executor<'_, '_> {
             "codeview.annotation",
             "pseudoprobe",
             "fake.use",
-            "va_end",
         ]) {
             done(Ok(()))
+        } else if any(&["va_start", "va_copy", "va_end"]) {
+            done(self.manage_va_list(inst, call, name, args))
+        } else if any(super::masked::MASKED) {
+            Some(self.masked_access(inst, call, name, args))
+        } else if any(&["objectsize"]) {
+            Some(self.object_size_bound(call, args))
         } else if any(&["experimental.noalias.scope.decl"]) {
             if let (Written::Metadata(list), 0) = (&call.args[0].value, self.frame.depth) {
                 self.alias.declare(self.module, list);

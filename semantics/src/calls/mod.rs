@@ -5,9 +5,12 @@ pub(crate) mod effects;
 mod inline;
 mod intrinsics;
 mod library;
+mod masked;
+mod object_size;
 pub(crate) mod pure;
 mod reach;
 mod unknown;
+mod varargs;
 
 use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Inst, Type, Value as Written};
 use tv_term::Term;
@@ -161,7 +164,7 @@ impl<'t> Executor<'_, 't> {
                 caller.get("no-builtins").is_some() || caller.get(&format!("no-builtin-{}", function.name)).is_some();
             if is_builtin(call, function)
                 && !disabled
-                && let Some(result) = self.library_call(inst, call, function, args)
+                && let Some(result) = self.library_call(inst, call, callee, args)
             {
                 return result;
             }

@@ -55,14 +55,35 @@ impl Executor<'_, '_> {
         shape: String,
         callee: Callee,
         effects: &Effects,
+        inputs: Value,
+        sees: Vec<View>,
+    ) -> Term {
+        let callee = callee.function.map(|function| function.name.clone());
+        let token = self.token(&self.site(), shape, callee.clone(), inputs, sees);
+        let undefined = self.w.flag("undefined", &[token]);
+        if effects.allows(may::UNDEFINED) {
+            self.undefined_if(undefined, "calls a function that may be undefined on these inputs");
+        }
+        let source = self.pair.source_effects.get(&callee).filter(|_| self.side == Side::Tgt && self.frame.depth == 0);
+        if source.is_some_and(|source| effects.promises_more_than(source)) {
+            self.undefined_if(self.w.flag("misbehaves", &[token]), "has attributes that its callee need not keep");
+        }
+        token
+    }
+
+    /// A token that equals that of any other computation with the same shape, inputs and memory. `site` is unique.
+    pub(super) fn token(
+        &mut self,
+        site: &str,
+        shape: String,
+        callee: Option<Name>,
         mut inputs: Value,
         sees: Vec<View>,
     ) -> Term {
         let t = self.t;
         inputs = self.independent(inputs);
         self.fix_undef(&mut inputs);
-        let name = format!("token.{:?}.{}", self.side, self.site());
-        let callee = callee.function.map(|function| function.name.clone());
+        let name = format!("token.{:?}.{site}", self.side);
         let alike = |other: &&PureCall| {
             other.shape == shape
                 && other.inputs.len() == inputs.len()
@@ -85,17 +106,6 @@ impl Executor<'_, '_> {
             self.w.aliases.push((name, t.xor(number, default)));
         } else {
             self.relate(&this, &earlier);
-        }
-        let undefined = self.w.flag("undefined", &[token]);
-        if effects.allows(may::UNDEFINED) {
-            self.undefined_if(undefined, "calls a function that may be undefined on these inputs");
-        }
-        let source =
-            self.pair.source_effects.get(&this.callee).filter(|_| self.side == Side::Tgt && self.frame.depth == 0);
-        if source.is_some_and(|source| effects.promises_more_than(source)) {
-            self.undefined_if(self.w.flag("misbehaves", &[token]), "has attributes that its callee need not keep");
-        }
-        if identical.is_none() {
             self.w.pure_calls.push(this);
         }
         token

@@ -298,16 +298,7 @@ impl Executor<'_, '_> {
             (Some(read), Some(written)) => !written.iter().all(|range| read.contains(range)),
         };
         if writes.is_some() && effects.allows(may::WRITE_ERRNO) && self.pair.source_bound.allows(may::WRITE_ERRNO) {
-            let width = self.pair.address_bits();
-            let low = t.not(self.w.input("errno", &[], width, Bias::Zero));
-            let low = t.and(low, t.signed(width, -8));
-            let errno = Range { when: Term::TRUE, low, high: t.add(low, t.int(width, 4)), provenance: None };
-            self.approximate_if(t.ne(low, t.signed(width, -8)), "where `errno` is");
-            self.change(
-                0,
-                Term::TRUE,
-                Change::Havoc { given: given(None), within: Some([errno].into()), partly: true },
-            );
+            self.set_errno(key, Term::TRUE);
         }
         if writes.as_ref().is_none_or(|ranges| !ranges.is_empty()) {
             self.change(0, Term::TRUE, Change::Havoc { given: given(None), within: writes.map(Rc::from), partly });
@@ -315,6 +306,16 @@ impl Executor<'_, '_> {
         if self.w.setup.threads && effects.allows(may::SYNC) && self.pair.source_bound.allows(may::SYNC) {
             self.state.sync = self.w.happened(self.state.sync, Term::TRUE, Happening::Synchronise(key));
         }
+    }
+
+    /// Where `when` holds, `errno` may get the value that `key` selects.
+    pub(super) fn set_errno(&mut self, key: Term, when: Term) {
+        let (t, width) = (self.t, self.pair.address_bits());
+        let low = t.and(t.not(self.w.input("errno", &[], width, Bias::Zero)), t.signed(width, -8));
+        let errno = Range { when: Term::TRUE, low, high: t.add(low, t.int(width, 4)), provenance: None };
+        self.approximate_if(t.and(when, t.ne(low, t.signed(width, -8))), "where `errno` is");
+        let given = Given { key: Some(key), base: None, known: self.known_pointers() };
+        self.change(0, when, Change::Havoc { given, within: Some([errno].into()), partly: true });
     }
 
     pub(super) fn may_free(&mut self, effects: &Effects, passed: &[Passed], reach: &[Reach], key: Term) {

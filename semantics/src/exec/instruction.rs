@@ -19,7 +19,8 @@ impl<'t> Executor<'_, 't> {
             Op::CmpXchg { .. } => self.compare_exchange(inst)?,
             Op::Fence(atomic) => self.fence(atomic),
             Op::Call(call) => return self.call(inst, call),
-            Op::VaArg { .. } | Op::Other(_) => {
+            Op::VaArg { list } => self.next_argument(inst, list)?,
+            Op::Other(_) => {
                 return Err(Unsupported(format!("the `{}` instruction", inst.op.opcode())));
             }
             op => self.operation(op, &inst.ty)?,

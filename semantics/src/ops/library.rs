@@ -63,7 +63,9 @@ fn find<'a>(name: &'a str, call: &Call) -> Option<(&'a str, Meaning)> {
         }
         ([Type::Float(FloatType::Float), ..], _) => name.strip_suffix('f')?,
         ([Type::Float(FloatType::Double), ..], _) => name,
-        ([Type::Float(FloatType::X86Fp80 | FloatType::Fp128 | FloatType::PpcFp128), ..], _) => name.strip_suffix('l')?,
+        ([Type::Float(FloatType::X86Fp80 | FloatType::Fp128 | FloatType::PpcFp128), ..], _) => {
+            name.strip_suffix('l')?
+        }
         _ => return None,
     };
     let stem = match stem {

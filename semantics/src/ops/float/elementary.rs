@@ -8,7 +8,11 @@ use crate::value::Scalar;
 
 /// Whether `name` is one of the functions of one argument.
 pub fn is_elementary(name: &str) -> bool {
-    is_odd(name) || matches!(name, "cos" | "cosh" | "acos" | "acosh" | "exp" | "exp2" | "exp10" | "expm1" | "log" | "log2" | "log10" | "log1p")
+    is_odd(name)
+        || matches!(
+            name,
+            "cos" | "cosh" | "acos" | "acosh" | "exp" | "exp2" | "exp10" | "expm1" | "log" | "log2" | "log10" | "log1p"
+        )
 }
 
 fn is_odd(name: &str) -> bool {

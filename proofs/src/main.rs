@@ -1,0 +1,83 @@
+//! Runs the proofs and the comparisons with oracles at full size, and prints a table.
+
+use std::io;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use clap::{Parser, ValueEnum};
+use tv_proofs::{Tally, brute_force, cvc5, interpreter, normaliser};
+
+/// The engine recurses.
+const STACK_BYTES: usize = 256 << 20;
+const CVC5_LIMIT_MS: u32 = 2000;
+
+/// Checks tv against Z3, brute force, lli and cvc5.
+#[derive(Parser)]
+struct Options {
+    /// The checks to run; all of them if none is named.
+    checks: Vec<Check>,
+    /// How many cases each check takes, in place of its own default.
+    #[arg(long)]
+    count: Option<u64>,
+    /// The seed of the first generated program.
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Also have cvc5 decide the queries that `tv --emit-smt` wrote into this folder.
+    #[arg(long, value_name = "DIR")]
+    queries: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Check {
+    /// Z3 proves each rule of the normaliser.
+    Rules,
+    /// Z3 proves each rewrite on the way to random terms.
+    Terms,
+    /// The checker agrees with enumeration.
+    BruteForce,
+    /// The interpreter agrees with lli on generated functions.
+    Lli,
+    /// The interpreter agrees with lli on Csmith's programs.
+    Csmith,
+}
+
+impl Options {
+    fn run(&self, check: Check) -> io::Result<Tally> {
+        let count = |default| self.count.unwrap_or(default);
+        let seeds = |default| -> Range<u64> { self.seed..self.seed.saturating_add(count(default)) };
+        match check {
+            Check::Rules => Ok(normaliser::prove_rules(count(4))),
+            Check::Terms => Ok(normaliser::prove_random(count(1000))),
+            Check::BruteForce => Ok(brute_force::run(seeds(20_000))),
+            Check::Lli => interpreter::run_generated(seeds(10_000)),
+            Check::Csmith => interpreter::run_csmith(seeds(100)),
+        }
+    }
+}
+
+/// Prints one row of the table, and says whether the check passed.
+fn row(name: &str, check: impl FnOnce() -> io::Result<Tally>) -> bool {
+    let start = Instant::now();
+    let (passed, text) = match check() {
+        Ok(tally) => (tally.disagreements.is_empty(), tally.to_string()),
+        Err(error) => (false, error.to_string()),
+    };
+    println!("{name:<12}{:<8}{:>7.1} s  {text}", if passed { "ok" } else { "FAILED" }, start.elapsed().as_secs_f64());
+    passed
+}
+
+fn main() -> io::Result<ExitCode> {
+    let options = Options::parse();
+    let all = move || {
+        let checks = if options.checks.is_empty() { Check::value_variants() } else { &options.checks };
+        let mut passed = true;
+        for &check in checks {
+            passed &= row(&format!("{check:?}"), || options.run(check));
+        }
+        passed & options.queries.iter().all(|folder| row("cvc5", || cvc5::compare(folder, CVC5_LIMIT_MS)))
+    };
+    let passed = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(all)?.join().unwrap_or(false);
+    Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,54 @@
+//! The math library: a pure value, and a write to `errno` if the arguments are in error.
+//!
+//! A domain error must set `errno`. A range error may, which is a choice: LLVM turns `pow(x, 2.0)` into a product.
+
+use tv_term::Term;
+
+use super::Site;
+use crate::calls::effects::{Effects, may};
+use crate::exec::{CLOCK_BITS, Executor};
+use crate::ops;
+use crate::step::{Choice, Result, Step};
+use crate::value::Value;
+
+impl Executor<'_, '_> {
+    pub(super) fn math(&mut self, site: Site, effects: &Effects) -> Result<Value> {
+        let t = self.t;
+        let mut args = site.args.to_vec();
+        self.w.separate(&mut args);
+        let value =
+            ops::math_call(self, site.name, site.call, &args).expect("the catalogue has checked the prototype")?;
+        if !self.pair.source_bound.allows(may::WRITE_ERRNO) {
+            return Ok(value);
+        }
+        let first: Vec<Term> = args.iter().chain([&value]).map(|value| self.w.first_member(value[0]).bits).collect();
+        let (domain, range) = ops::math_errors(t, site.name, site.call, &first);
+        if !effects.allows(may::WRITE_ERRNO) {
+            // Front ends say this where `errno` is never read. A pass may say it only where there is no error.
+            let silenced = self
+                .pair
+                .source_effects
+                .get(&Some(site.name.into()))
+                .is_none_or(|source| !source.allows(may::WRITE_ERRNO));
+            if silenced {
+                return Ok(value);
+            }
+            self.approximate_if(domain, "a call that is said not to set `errno`, but would");
+            self.undefined_if(
+                t.and(domain, t.bool(self.side == crate::Side::Tgt)),
+                "sets `errno` in spite of its attributes",
+            );
+            return Ok(value);
+        }
+        let optional = if range == Term::FALSE { range } else { t.and(range, self.choice(Choice::Other, 1, range)) };
+        let sets = t.or(domain, optional);
+        self.approximate_if(sets, "a math function that sets `errno`");
+        if !self.own_effects.allows(may::WRITE_ERRNO) {
+            self.undefined_if(sets, "sets `errno` in spite of the function's attributes");
+        }
+        // Two keys that no event reaches stand for the two error codes.
+        let code = t.ite(domain, t.ones(CLOCK_BITS), t.signed(CLOCK_BITS, -2));
+        self.set_errno(code, sets);
+        Ok(value)
+    }
+}

@@ -1,0 +1,189 @@
+//! Functions of the C library.
+//!
+//! Those that LLVM folds get their meaning from the C standard. Any other in the [`catalogue`] is an unknown function
+//! with fewer effects. If the two sides call such a function differently often, LLVM may have folded a call by
+//! knowledge that is missing here, and so an execution through one does not refute.
+
+mod catalogue;
+mod copy;
+mod math;
+mod output;
+mod scan;
+mod search;
+
+use std::cmp::Ordering;
+
+use tv_parser::ir::{Attributes, Call, Function, Inst, Type, Value as Written};
+use tv_term::Term;
+
+use self::catalogue::{Class, Prototype};
+use super::Callee;
+use super::effects::{Effects, arg, may};
+use crate::behaviour::ObjectKind;
+use crate::exec::Executor;
+use crate::memory::Pointer;
+use crate::ops;
+use crate::pair::Side;
+use crate::step::Result;
+use crate::value::{Scalar, Value};
+
+/// Takes from a call's effects what the library's function of that name never does.
+pub(super) fn restrict(effects: &mut Effects, call: &Call, callee: &Function) {
+    let Some(prototype) = Prototype::of(call, callee) else { return };
+    prototype.restrict(effects);
+    let name = &*callee.name;
+    if name.starts_with("strto") && name != "strtok" && call.args[1].value == Written::Null {
+        effects.forbid_arg(0, arg::ADDRESS | arg::KEEP | arg::RETURN);
+    }
+    // C declares these `restrict`.
+    if name.contains("cpy") || name.contains("cat") {
+        (0..2).for_each(|index| effects.forbid_arg(index, arg::ALIAS));
+    } else if matches!(name, "sprintf" | "snprintf") {
+        effects.forbid_arg(0, arg::ALIAS);
+    }
+}
+
+/// One call of a library function.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    name: &'a str,
+    inst: &'a Inst,
+    call: &'a Call,
+    args: &'a [Value],
+}
+
+impl Site<'_> {
+    fn arg(&self, index: usize) -> Scalar {
+        self.args[index][0]
+    }
+}
+
+impl<'t> Executor<'_, 't> {
+    /// The meaning of a call to a library function, if the catalogue has it.
+    pub(super) fn library_call(
+        &mut self,
+        inst: &Inst,
+        call: &Call,
+        callee: Callee<'t>,
+        args: &[Value],
+    ) -> Option<Result<Value>> {
+        let function = callee.function?;
+        let prototype = Prototype::of(call, function).filter(|_| call.bundles.is_empty())?;
+        let site = Site { name: &function.name, inst, call, args };
+        Some(self.known_call(site, prototype, callee, function))
+    }
+
+    fn known_call(
+        &mut self,
+        site: Site,
+        prototype: Prototype,
+        callee: Callee<'t>,
+        function: &Function,
+    ) -> Result<Value> {
+        let t = self.t;
+        let mut args = site.args.to_vec();
+        for (index, letter) in prototype.params.chars().enumerate() {
+            let is_string = letter.eq_ignore_ascii_case(&'s');
+            if is_string || prototype.is_noundef() {
+                args[index][0] = self.defined(args[index][0], Term::TRUE, "has an argument that is");
+            }
+            if let (true, &Type::Ptr(space)) = (is_string, &site.call.args[index].ty) {
+                self.require_dereferenceable(args[index][0], space, t.one(self.pair.address_bits()), Term::TRUE)?;
+            }
+        }
+        let site = Site { args: &args, ..site };
+        let effects = Effects::of_call(site.call, Some(function));
+        let modelled = match prototype.class {
+            Class::Math => Some(self.math(site, &effects)?),
+            Class::Stream => self.output(site)?,
+            Class::Arguments | Class::Checked => match self.search(site)? {
+                None => self.string_copy(site)?,
+                found => found,
+            },
+            _ => None,
+        };
+        if let Some(value) = modelled {
+            self.check_promises(site, prototype, function, &effects)?;
+            return Ok(value);
+        }
+        let may_be_folded = !prototype.is_noundef() || site.name.contains("sprintf") || site.name.contains("snprintf");
+        if may_be_folded && self.change_in_calls(site.name).is_ne() {
+            self.approximate_if(Term::TRUE, format!("`{}`, which is taken for an unknown function", site.name));
+        }
+        let is_fresh = |side| self.pair.function(side, site.name).map(|declared| declared.ret_attrs.has("noalias"));
+        if is_fresh(Side::Src) == Some(false) && is_fresh(Side::Tgt) == Some(true) {
+            self.approximate_if(Term::TRUE, format!("the `noalias` result of `{}`", site.name));
+        }
+        let mut value = self.unknown_call(site.inst, site.call, callee, &args)?;
+        for scalar in value.iter_mut().filter(|_| prototype.is_noundef()) {
+            *scalar = self.defined(*scalar, Term::TRUE, "has a result that is");
+        }
+        ops::fast_math(self, site.call.flags, &site.inst.ty, value)
+    }
+
+    /// A call with a meaning of its own has no answers by which to break its attributes, so they are checked here.
+    fn check_promises(
+        &mut self,
+        site: Site,
+        prototype: Prototype,
+        function: &Function,
+        effects: &Effects,
+    ) -> Result<()> {
+        let none = Attributes::default;
+        let bare = Call { attrs: none(), ret_attrs: none(), arg_attrs: Vec::new(), ..site.call.clone() };
+        let mut known = Effects::of_call(&bare, None);
+        restrict(&mut known, &bare, function);
+        let mut known = known.normalised(&site.inst.ty);
+        if prototype.class == Class::Math {
+            known.forbid(may::WRITE_ERRNO);
+        }
+        let is_speculatable = prototype.class != Class::Math && !effects.allows(may::UNDEFINED);
+        let always_returns = known.allows(may::STALL) && !effects.allows(may::STALL);
+        if effects.promises_more_than(&known) || is_speculatable || always_returns {
+            self.claim(Term::TRUE, format!("attributes that `{}` is not known to have", site.name), &[]);
+        }
+        self.undefined_if(self.t.bool(!effects.allows(may::RETURN)), "returns in spite of `noreturn`");
+        if effects.reaches_stack() {
+            return Ok(());
+        }
+        for pointer in site.args.iter().flatten().filter(|scalar| scalar.provenance != Term::FALSE) {
+            for (when, object) in self.referents(pointer.provenance)? {
+                if self.out.objects[object].kind == ObjectKind::Stack {
+                    self.claim(when, "a tail call that is given the caller's stack", &[]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the target has more or fewer calls of `name` than the source.
+    fn change_in_calls(&self, name: &str) -> Ordering {
+        let count = |side| {
+            let calls = self.pair.unit(side).function.insts().filter_map(|inst| inst.op.call());
+            calls.filter(|call| call.callee_name() == Some(name)).count()
+        };
+        count(Side::Tgt).cmp(&count(Side::Src))
+    }
+
+    fn pointer_at(&mut self, site: Site, index: usize) -> Result<Pointer> {
+        self.pointer_argument(site.inst, site.call, site.args, index)
+    }
+
+    /// An integer as the result of a call.
+    fn number(&self, site: Site, bits: Term) -> Value {
+        let Type::Int(width) = site.inst.ty else {
+            unreachable!("the prototype of `{}` returns an integer", site.name)
+        };
+        Value::from_elem(Scalar::new(self.t.zext_or_trunc(bits, width)), 1)
+    }
+
+    /// A pointer some bytes further on.
+    fn past(&self, pointer: Pointer, distance: Term) -> Pointer {
+        let bits = self.t.add(pointer.value.bits, self.t.zext_or_trunc(distance, self.t.width(pointer.value.bits)));
+        Pointer { value: Scalar { bits, ..pointer.value }, align: 1, ..pointer }
+    }
+
+    fn size(&self, bytes: u64) -> Term {
+        self.t.int(self.pair.address_bits(), bytes)
+    }
+}

@@ -1,0 +1,200 @@
+//! `printf`, `puts`, `fwrite` and their kin, where they write text that needs no formatting.
+//!
+//! These stay unknown calls unless the pass has traded one of them for another. Then each becomes the same event:
+//! so many bytes go to a stream.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use tv_parser::ir::{Attribute, AttributeArg, Attributes, Call, FunctionType, Operand, Type, Value as Written};
+use tv_term::{Bias, Term};
+
+use super::Site;
+use crate::calls::Callee;
+use crate::exec::Executor;
+use crate::memory::{Pointer, Use, Want};
+use crate::step::Result;
+use crate::value::{Scalar, Value};
+
+const WRITERS: [&str; 8] = ["printf", "fprintf", "puts", "fputs", "putchar", "fputc", "putc", "fwrite"];
+
+/// Some bytes of memory, then perhaps one more character.
+#[derive(Default)]
+struct Text {
+    bytes: Option<(Pointer, Term)>,
+    last: Option<Scalar>,
+}
+
+impl Executor<'_, '_> {
+    /// `None` if the call is to be taken for an unknown one.
+    pub(super) fn output(&mut self, site: Site) -> Result<Option<Value>> {
+        if matches!(site.name, "sprintf" | "snprintf") {
+            return self.print_to_memory(site);
+        }
+        if !WRITERS.contains(&site.name) {
+            return Ok(None);
+        }
+        let t = self.t;
+        if self.writes_nothing(site)? {
+            // Of `fputs` C says only that it gives no negative number.
+            self.approximate_if(t.bool(site.name == "fputs"), "the result of `fputs`");
+            return Ok(Some(self.number(site, self.size(0))));
+        }
+        let changes = WRITERS.map(|name| self.change_in_calls(name));
+        if !changes.contains(&Ordering::Less) || !changes.contains(&Ordering::Greater) {
+            return Ok(None);
+        }
+        let Some(text) = self.text_of(site)? else { return Ok(None) };
+        let stream = match site.name {
+            "fprintf" => Some(0),
+            "fputs" | "fputc" | "putc" | "fwrite" => Some(site.args.len() - 1),
+            _ => None,
+        };
+        let mut key = vec![self.state.clock];
+        key.extend((site.name == "fwrite").then(|| t.zext(site.arg(1).bits, 64)));
+        self.write_text(site, &text, stream)?;
+        Ok(Some(self.number(site, self.w.input(&format!("written.{}", site.name), &key, 64, Bias::Small))))
+    }
+
+    fn writes_nothing(&mut self, site: Site) -> Result<bool> {
+        let t = self.t;
+        let is_empty = |x: &mut Self, index: usize| {
+            let string = x.pointer_at(site, index)?;
+            Ok(x.literal(string)?.is_some_and(|text| text.is_empty()))
+        };
+        match site.name {
+            "fwrite" => {
+                let nothing = t.or(t.is_zero(site.arg(1).bits), t.is_zero(site.arg(2).bits));
+                if nothing != Term::TRUE && self.change_in_calls("fwrite").is_ne() {
+                    self.approximate_if(nothing, "an `fwrite` of nothing");
+                }
+                Ok(nothing == Term::TRUE && self.change_in_calls("fwrite").is_ne())
+            }
+            "fputs" => is_empty(self, 0),
+            "printf" | "fprintf" => {
+                let format = usize::from(site.name == "fprintf");
+                let pointer = self.pointer_at(site, format)?;
+                match self.literal(pointer)?.as_deref() {
+                    Some(b"%s") if is_pointer(site, format + 1) => is_empty(self, format + 1),
+                    other => Ok(other == Some(b"")),
+                }
+            }
+            _ => Ok(false),
+        }
+    }
+
+    fn text_of(&mut self, site: Site) -> Result<Option<Text>> {
+        let t = self.t;
+        Ok(Some(match site.name {
+            "printf" => return self.formatted(site, 0),
+            "fprintf" => return self.formatted(site, 1),
+            "puts" => Text { last: Some(Scalar::new(t.int(8, b'\n'.into()))), ..self.string_text(site, 0)? },
+            "fputs" => self.string_text(site, 0)?,
+            "fwrite" => {
+                let (size, count) = (self.length(site.arg(1)), self.length(site.arg(2)));
+                self.undefined_if(t.umul_overflows(size, count), "is longer than any allocation");
+                let (start, length) = (self.pointer_at(site, 0)?, t.mul(size, count));
+                Text {
+                    bytes: Some((self.access(start, length, Use::Read, t.not(t.is_zero(length)))?, length)),
+                    last: None,
+                }
+            }
+            _ => self.character_text(site, 0),
+        }))
+    }
+
+    fn string_text(&mut self, site: Site, index: usize) -> Result<Text> {
+        let string = self.pointer_at(site, index)?;
+        let string = Pointer { value: self.defined(string.value, Term::TRUE, "has an address that is"), ..string };
+        Ok(Text { bytes: Some((string, self.string_length(string, None)?)), last: None })
+    }
+
+    fn character_text(&mut self, site: Site, index: usize) -> Text {
+        let character = self.defined(site.arg(index), Term::TRUE, "writes a character that is");
+        Text { bytes: None, last: Some(Scalar::new(self.t.zext_or_trunc(character.bits, 8))) }
+    }
+
+    /// The text that the format at `index` stands for, if it is one of the simple ones.
+    fn formatted(&mut self, site: Site, index: usize) -> Result<Option<Text>> {
+        let t = self.t;
+        let format = self.pointer_at(site, index)?;
+        let Some(literal) = self.literal(format)? else {
+            let changed = self.change_in_calls(site.name).is_ne();
+            self.approximate_if(t.bool(changed), "a format that is not a literal");
+            return Ok(None);
+        };
+        let character = |byte: u8| Some(Scalar::new(t.int(8, byte.into())));
+        let has_integer = site.call.args.get(index + 1).is_some_and(|arg| matches!(arg.ty, Type::Int(_)));
+        Ok(Some(match &literal[..] {
+            b"%s" if is_pointer(site, index + 1) => self.string_text(site, index + 1)?,
+            b"%s\n" if is_pointer(site, index + 1) => {
+                Text { last: character(b'\n'), ..self.string_text(site, index + 1)? }
+            }
+            b"%c" if has_integer => self.character_text(site, index + 1),
+            b"%%" => Text { bytes: None, last: character(b'%') },
+            _ if literal.contains(&b'%') => return Ok(None),
+            _ => Text { bytes: Some((format, self.size(literal.len() as u64))), last: None },
+        }))
+    }
+
+    /// Calls a stand-in with the stream, the length of the text, and its byte at a probe.
+    fn write_text(&mut self, site: Site, text: &Text, stream: Option<usize>) -> Result<()> {
+        let (t, width) = (self.t, self.pair.address_bits());
+        let distance = self.w.probe("distance", width, Bias::Small);
+        let (mut length, mut byte) = (self.size(0), text.last.unwrap_or(Scalar::new(t.zero(8))));
+        if let Some((start, size)) = text.bytes {
+            let read = self.read_byte(start, distance, Want::Bits)?;
+            (length, byte) = (size, Scalar::select(t, t.ult(distance, size), read, byte));
+        }
+        let length = t.add(length, self.size(text.last.is_some().into()));
+        let byte = Scalar::select(t, t.ult(distance, length), byte, Scalar::new(t.zero(8)));
+        // `fputc` may not be given poison, and LLVM makes it of an `fwrite` of one byte.
+        let byte = self.defined(byte, Term::TRUE, "writes a character that is");
+
+        let mut args = vec![(Type::Int(width), Scalar::new(length)), (Type::Int(8), byte)];
+        args.extend(stream.map(|index| (site.call.args[index].ty.clone(), site.arg(index))));
+        let keyword = |name: &str| Attribute { name: name.into(), arg: AttributeArg::None };
+        let params = args.iter().map(|arg| arg.0.clone()).collect();
+        let call = Call {
+            callee: Operand { ty: Type::Ptr(0), value: Written::Global("output".into()) },
+            ty: Arc::new(FunctionType { ret: Type::Void, params, varargs: false }),
+            args: args.iter().map(|arg| Operand { ty: arg.0.clone(), value: Written::Poison }).collect(),
+            arg_attrs: vec![Attributes::default(); args.len()],
+            ret_attrs: Attributes::default(),
+            attrs: Attributes([keyword("nounwind"), keyword("nofree")].into()),
+            tail: None,
+            ..site.call.clone()
+        };
+        let values: Vec<Value> = args.iter().map(|arg| Value::from_elem(arg.1, 1)).collect();
+        self.unknown_call(site.inst, &call, Callee { function: None, address: None }, &values).map(drop)
+    }
+
+    fn print_to_memory(&mut self, site: Site) -> Result<Option<Value>> {
+        let t = self.t;
+        let room = if site.name == "snprintf" { self.length(site.arg(1)) } else { t.ones(self.pair.address_bits()) };
+        let to = self.pointer_at(site, 0)?;
+        self.require_dereferenceable(to.value, to.space, self.size(1), t.not(t.is_zero(room)))?;
+        // Only the side that has the call can tell whether its format is simple, so a call that stays is left unknown.
+        if self.change_in_calls(site.name).is_eq() {
+            return Ok(None);
+        }
+        let length = match self.formatted(site, 1 + usize::from(site.name == "snprintf"))? {
+            Some(Text { bytes: Some((from, length)), last: None }) => {
+                self.copy_within(to, room, from, length)?;
+                length
+            }
+            Some(Text { bytes: None, last: Some(character) }) => {
+                let [written, terminator] = [1, 0].map(|least| t.zext(t.ugt(room, self.size(least)), t.width(room)));
+                self.fill(to, character, written)?;
+                self.fill(self.past(to, written), Scalar::new(t.zero(8)), terminator)?;
+                self.size(1)
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(self.number(site, length)))
+    }
+}
+
+fn is_pointer(site: Site, index: usize) -> bool {
+    site.call.args.get(index).is_some_and(|arg| matches!(arg.ty, Type::Ptr(_)))
+}

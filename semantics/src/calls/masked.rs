@@ -1,0 +1,65 @@
+//! Masked loads and stores, gathers and scatters: <https://llvm.org/docs/LangRef.html#masked-vector-load-and-store-intrinsics>.
+//!
+//! Each is one plain access for each lane that is on, in the order of the lanes. A lane of the mask that is undef or
+//! poison is on or off by choice.
+
+use tv_parser::ir::{Call, Inst, Type};
+use tv_term::Term;
+
+use super::intrinsics::is;
+use crate::exec::Executor;
+use crate::memory::{Pointer, Use};
+use crate::ops;
+use crate::step::{Result, Unsupported};
+use crate::value::{Scalar, Value};
+
+pub(super) const MASKED: &[&str] =
+    &["masked.load", "masked.gather", "masked.expandload", "masked.store", "masked.scatter", "masked.compressstore"];
+
+impl Executor<'_, '_> {
+    pub(super) fn masked_access(&mut self, inst: &Inst, call: &Call, name: &str, args: &[Value]) -> Result<Value> {
+        let t = self.t;
+        let malformed = || Unsupported(format!("`{name}` with these arguments"));
+        let stores = inst.ty == Type::Void;
+        let (data, address, mask) = if stores { (0, 1, 2) } else { (2, 0, 1) };
+        let [_, _, _] = &call.args[..] else { return Err(malformed()) };
+        let (Type::Vector(vector), &Type::Ptr(space)) = (&call.args[data].ty, call.args[address].ty.scalar()) else {
+            return Err(malformed());
+        };
+        let lanes = args[data].len();
+        let scattered = is(name, "masked.gather") || is(name, "masked.scatter");
+        let well_typed = *call.args[mask].ty.scalar() == Type::Int(1)
+            && (stores || inst.ty == call.args[data].ty)
+            && args[mask].len() == lanes
+            && ops::scalar_count(self, &call.args[address].ty)? == if scattered { lanes } else { 1 };
+        if !well_typed {
+            return Err(malformed());
+        }
+        if !scattered && !self.width_of(&vector.element)?.is_multiple_of(8) {
+            return Err(Unsupported(format!("`{name}` of elements that are not whole bytes")));
+        }
+
+        let packed = is(name, "masked.expandload") || is(name, "masked.compressstore");
+        let (size, alias) = (self.size_term(&vector.element), self.alias_of(inst)?);
+        let (mut offset, mut loaded) = (t.zero(t.width(args[address][0].bits)), Value::new());
+        for (lane, on) in self.freeze(args[mask].clone()).into_iter().map(|on| on.bits).enumerate() {
+            let base = args[address][if scattered { lane } else { 0 }];
+            let pointer = Pointer { alias, ..Pointer::new(Scalar { bits: t.add(base.bits, offset), ..base }, space) };
+            if !scattered {
+                let step = t.zext_or_trunc(size, t.width(offset));
+                offset = t.add(offset, if packed { t.ite(on, step, t.zero(t.width(offset))) } else { step });
+            }
+            let mut element = args[data][lane];
+            if on != Term::FALSE {
+                let pointer = self.access(pointer, size, if stores { Use::Write } else { Use::Read }, on)?;
+                if stores {
+                    self.write_value(pointer, &vector.element, &[element], on)?;
+                } else {
+                    element = Scalar::select(t, on, self.read_value(pointer, &vector.element)?[0], element);
+                }
+            }
+            loaded.push(element);
+        }
+        if stores { Ok(Value::new()) } else { ops::fast_math(self, call.flags, &inst.ty, loaded) }
+    }
+}

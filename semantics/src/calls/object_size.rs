@@ -1,0 +1,54 @@
+//! <https://llvm.org/docs/LangRef.html#llvm-objectsize-intrinsic>
+//!
+//! The result is a choice of any bound on the true size: a lower one or an upper one, as the call asks.
+
+use tv_parser::ir::{Call, Type};
+use tv_term::Term;
+
+use crate::exec::Executor;
+use crate::memory::Allocation;
+use crate::step::{Choice, Result, Step, Unsupported};
+use crate::value::{Scalar, Value};
+
+impl Executor<'_, '_> {
+    pub(super) fn object_size_bound(&mut self, call: &Call, args: &[Value]) -> Result<Value> {
+        let t = self.t;
+        let flag = |index: usize| call.args.get(index).map_or(Some(0), |arg| arg.as_u64()).map(|flag| flag != 0);
+        let (&Type::Int(width), Some(&Type::Ptr(space)), Some(lower), Some(null_is_unknown)) =
+            (&call.ty.ret, call.args.first().map(|arg| &arg.ty), flag(1), flag(2))
+        else {
+            return Err(Unsupported("`llvm.objectsize` with these arguments".into()));
+        };
+        self.check_space(space)?;
+        let pointer = self.w.first_member(args[0][0]);
+        for (when, allocation) in self.allocations(pointer.provenance)? {
+            let is_unsized = self.allocation_size(allocation)?.is_none();
+            self.approximate_if(
+                t.and(when, t.bool(is_unsized)),
+                "the size of an object that the function did not allocate",
+            );
+        }
+        let wide = width.max(self.pair.address_bits());
+        let left = t.sub(self.bounds(pointer.provenance)?.1, self.w.flat(space, pointer.bits));
+        let left = t.ite(self.in_bounds(pointer, space, None)?, t.zext(left, wide), t.zero(wide));
+
+        let wish = self.choice(Choice::Other, width, t.concat(t.bool(lower), pointer.bits));
+        let (is_bound, unknown) = match lower {
+            true => (t.ule(t.zext(wish, wide), left), t.zero(width)),
+            false => (t.uge(t.zext(wish, wide), left), t.ones(width)),
+        };
+        let has_no_size = t.and(t.is_zero(pointer.bits), t.bool(null_is_unknown || space != 0));
+        let bits = t.ite(t.and(is_bound, t.not(has_no_size)), wish, unknown);
+        Ok(Value::from_elem(Scalar::new(bits).poison_if(t, pointer.poison), 1))
+    }
+
+    /// `None` for an allocation of the environment's.
+    pub(super) fn allocation_size(&mut self, allocation: Allocation) -> Result<Option<Term>> {
+        Ok(match allocation {
+            Allocation::None => Some(self.t.zero(self.pair.address_bits())),
+            Allocation::Local(local) => Some(self.out.objects[local].size),
+            Allocation::Global(index) => Some(self.place_global(index)?.size),
+            Allocation::Outside => None,
+        })
+    }
+}
