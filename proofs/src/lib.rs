@@ -1,8 +1,12 @@
 //! Machine-checked laws, and checks of the model against independent oracles.
 
 pub mod brute_force;
+#[cfg(test)]
+mod coverage;
 pub mod cvc5;
 pub mod interpreter;
+#[cfg(test)]
+mod library;
 pub mod normaliser;
 mod tally;
 #[cfg(test)]

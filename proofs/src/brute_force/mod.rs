@@ -5,6 +5,7 @@ mod enumerate;
 mod generate;
 
 use std::ops::Range;
+use std::time::Duration;
 
 use tv_engine::{Config, Unit, Verdict};
 
@@ -14,6 +15,7 @@ use crate::Tally;
 pub fn run(seeds: Range<u64>) -> Tally {
     let mut config = Config::default();
     config.single_threaded = true;
+    config.timeout = Duration::from_secs(2);
     let mut tally = Tally::default();
     for seed in seeds {
         let (text, width) = generate::pair(seed);
@@ -32,6 +34,7 @@ pub fn run(seeds: Range<u64>) -> Tally {
             (verdict @ Verdict::Proved, false) | (verdict @ Verdict::Refuted(_), true) => {
                 tally.disagreements.push(format!("; seed {seed} is wrongly {}\n{text}", verdict.name()));
             }
+            (Verdict::Unknown(reason), _) => tally.note(format!("unknown ({reason})")),
             (verdict, _) => tally.note(verdict.name()),
         }
     }

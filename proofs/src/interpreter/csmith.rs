@@ -15,6 +15,7 @@ const OPTIONS: &[&str] = &["--no-argc", "--no-volatiles", "--max-funcs", "4", "-
 /// Stands in for Csmith's runtime, so that the checksum is returned and nothing is printed.
 const RUNTIME: &str = "
 #include <stdint.h>
+#include <float.h>
 #include <limits.h>
 #include <math.h>
 #define STATIC static

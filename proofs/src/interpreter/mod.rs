@@ -77,7 +77,7 @@ fn output(command: &mut Command) -> io::Result<String> {
     let name = command.get_program().display().to_string();
     let output = command.output().map_err(|error| io::Error::new(error.kind(), format!("{name}: {error}")))?;
     if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr);
+        let complaint = String::from_utf8_lossy(&output.stderr).lines().take(5).join("\n");
         return Err(io::Error::other(format!("{name} failed ({}): {complaint}", output.status)));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())

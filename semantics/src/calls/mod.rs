@@ -145,7 +145,9 @@ impl<'t> Executor<'_, 't> {
             if ops::is_intrinsic(name) {
                 let mut args = args.to_vec();
                 self.w.separate(&mut args);
-                return ops::intrinsic(self, name, call, &args).expect("it is a known intrinsic");
+                if let Some(result) = ops::intrinsic(self, name, call, &args) {
+                    return result;
+                }
             }
             if let Some(result) = self.intrinsic(inst, call, name, args) {
                 return result;

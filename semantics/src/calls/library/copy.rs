@@ -61,7 +61,7 @@ impl Executor<'_, '_> {
                 let (to, from, room) = (self.pointer_at(site, 0)?, self.pointer_at(site, 1)?, self.length(site.arg(2)));
                 let length = self.string_length(from, None)?;
                 self.copy_within(to, room, from, length)?;
-                return Ok(Some(self.number(site, length)));
+                return Ok(Some(self.integer_result(site, length)));
             }
             _ => return Ok(None),
         };

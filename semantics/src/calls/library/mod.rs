@@ -170,7 +170,7 @@ impl<'t> Executor<'_, 't> {
     }
 
     /// An integer as the result of a call.
-    fn number(&self, site: Site, bits: Term) -> Value {
+    fn integer_result(&self, site: Site, bits: Term) -> Value {
         let Type::Int(width) = site.inst.ty else {
             unreachable!("the prototype of `{}` returns an integer", site.name)
         };

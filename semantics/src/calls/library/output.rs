@@ -38,7 +38,7 @@ impl Executor<'_, '_> {
         if self.writes_nothing(site)? {
             // Of `fputs` C says only that it gives no negative number.
             self.approximate_if(t.bool(site.name == "fputs"), "the result of `fputs`");
-            return Ok(Some(self.number(site, self.size(0))));
+            return Ok(Some(self.integer_result(site, self.size(0))));
         }
         let changes = WRITERS.map(|name| self.change_in_calls(name));
         if !changes.contains(&Ordering::Less) || !changes.contains(&Ordering::Greater) {
@@ -53,7 +53,7 @@ impl Executor<'_, '_> {
         let mut key = vec![self.state.clock];
         key.extend((site.name == "fwrite").then(|| t.zext(site.arg(1).bits, 64)));
         self.write_text(site, &text, stream)?;
-        Ok(Some(self.number(site, self.w.input(&format!("written.{}", site.name), &key, 64, Bias::Small))))
+        Ok(Some(self.integer_result(site, self.w.input(&format!("written.{}", site.name), &key, 64, Bias::Small))))
     }
 
     fn writes_nothing(&mut self, site: Site) -> Result<bool> {
@@ -191,7 +191,7 @@ impl Executor<'_, '_> {
             }
             _ => return Ok(None),
         };
-        Ok(Some(self.number(site, length)))
+        Ok(Some(self.integer_result(site, length)))
     }
 }
 

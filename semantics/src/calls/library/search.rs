@@ -25,7 +25,7 @@ impl Executor<'_, '_> {
                 let limit = (site.name == "strnlen").then(|| self.length(site.arg(1)));
                 let length = self.string_length(start, limit)?;
                 self.check_room(site, t.add(length, self.size(1)));
-                self.number(site, length)
+                self.integer_result(site, length)
             }
             "strchr" => {
                 let wanted = self.character(site.arg(1), Term::TRUE);
@@ -126,11 +126,11 @@ impl Executor<'_, '_> {
             "strspn" => {
                 let walk = Walk { test: "is none of", parameters: &set, pointers: &[start], limit: None };
                 let end = self.scan(walk, |bytes| t.all(set.iter().map(|&one| t.ne(bytes[0], one))))?;
-                self.number(site, end.index)
+                self.integer_result(site, end.index)
             }
             "strcspn" => {
                 let end = self.find_any(start, &[&set[..], &[t.zero(8)]].concat(), None)?;
-                self.number(site, end.index)
+                self.integer_result(site, end.index)
             }
             "strstr" if pattern.is_empty() => site.args[0].clone(),
             "strstr" if pattern.len() > 1 => {

@@ -1,6 +1,6 @@
 //! <https://llvm.org/docs/LangRef.html#constrained-floating-point-intrinsics>
 //!
-//! Only a call that ignores exceptions and names its rounding mode is a pure function. The rest are unsupported.
+//! Only a call that ignores exceptions and names its rounding mode is a pure function. The rest are unknown calls.
 
 use tv_parser::ir::{BinaryOp, FloatPredicate};
 use tv_term::{FloatOp, Rounding};
@@ -9,7 +9,7 @@ use super::{Format, Math, arithmetic, convert, intrinsics};
 use crate::ops::bits::Sign;
 use crate::ops::elementwise;
 use crate::ops::intrinsic::{Entry, Site};
-use crate::step::{Result, Step, Unsupported};
+use crate::step::{Result, Step};
 use crate::value::{Scalar, Value};
 
 const PREFIX: &str = "experimental.constrained.";
@@ -46,12 +46,14 @@ fn predicate(text: &str) -> Option<FloatPredicate> {
     all.into_iter().find(|predicate| format!("{predicate:?}").to_lowercase() == text)
 }
 
-fn constrained<'t>(cx: &mut dyn Step<'t>, site: &Site) -> Result<Value> {
+/// Whether this is a constrained call that reads the rounding mode or may raise exceptions.
+pub fn uses_environment(site: &Site) -> bool {
     let is_static =
         |text: &str| text == "fpexcept.ignore" || rounding_mode(text).is_some() || predicate(text).is_some();
-    if let Some(text) = site.strings().find(|text| !is_static(text)) {
-        return Err(Unsupported(format!("`llvm.{}` with `{text}`", site.name)));
-    }
+    site.name.starts_with(PREFIX) && !site.strings().all(is_static)
+}
+
+fn constrained<'t>(cx: &mut dyn Step<'t>, site: &Site) -> Result<Value> {
     let t = cx.terms();
     let op = &site.name[PREFIX.len()..];
     let rounding = site.strings().find_map(rounding_mode).unwrap_or(Rounding::NearestEven);

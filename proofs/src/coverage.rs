@@ -1,0 +1,48 @@
+//! Runs the example in each row of `docs/coverage.md`, and checks that the row's status is true of it.
+
+use tv_engine::{Config, Unit};
+
+const DECLARATIONS: &str = r#"
+@text = constant [3 x i8] c"hi\00"
+declare void @unknown(ptr)
+declare i32 @abs(i32)
+declare i64 @strlen(ptr)
+declare i32 @puts(ptr)
+declare float @sqrtf(float)
+declare noalias ptr @malloc(i64)
+!0 = !{i32 0, i32 2}
+!1 = !{}
+"#;
+
+/// The verdict on the example followed by `ret i1 false`, against the same followed by `ret i1 RESULT`.
+fn verdict(example: &str, result: bool) -> &'static str {
+    let body = example.replace("; ", "\n");
+    let define = |name, result| {
+        format!("define i1 @{name}(i32 %i, float %f, ptr %p, <4 x i32> %v, ...) {{\n{body}\nret i1 {result}\n}}\n")
+    };
+    let text = DECLARATIONS.to_string() + &define("src", false) + &define("tgt", result);
+    let module = tv_parser::parse_module("example.ll", &text).unwrap_or_else(|e| panic!("{example}: {}", e.message));
+    let [src, tgt] = ["src", "tgt"].map(|name| Unit { module: &module, function: module.function(name).unwrap() });
+    tv_engine::check(src, tgt, &Config::default()).verdict.name()
+}
+
+#[test]
+fn every_row_of_the_table_is_true() {
+    let rows: Vec<_> = include_str!("../../docs/coverage.md").lines().filter(|line| line.ends_with("` |")).collect();
+    assert!(rows.len() > 30);
+    let mut faults = Vec::new();
+    for row in rows {
+        let [_, _, status, example, _] = row.split('|').map(str::trim).collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let expected = match status {
+            "modelled" => ["proved", "refuted"],
+            "approximated" => ["proved", "unknown"],
+            "bounded" => ["bounded", "refuted"],
+            _ => [status, status],
+        };
+        let actual = [false, true].map(|result| verdict(example.trim_matches('`'), result));
+        if actual != expected {
+            faults.push(format!("{example} is said to be {status}, but gives {actual:?}"));
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
