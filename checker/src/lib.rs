@@ -16,9 +16,6 @@
 //! # Ok::<(), tv::Error>(())
 //! ```
 
-// Showing that the nested persistent vectors of the IR are `Send` takes more steps than the default allows.
-#![recursion_limit = "256"]
-
 #[doc(hidden)]
 pub mod cli;
 mod error;

@@ -105,6 +105,11 @@ impl<'t> Pair<'t> {
         self.globals.function(side, name)
     }
 
+    /// Whether both sides were lowered from Machine IR, whose memory and registers hold neither poison nor undef.
+    pub fn is_machine_code(&self) -> bool {
+        self.units.iter().all(|unit| unit.module.machine.is_some())
+    }
+
     /// The width of a flat address.
     pub fn address_bits(&self) -> u32 {
         self.spaces.flat_bits

@@ -209,6 +209,9 @@ impl<'t> World<'t> {
 
     /// A truth about the environment that is usually false.
     pub fn flag(&self, name: &str, args: &[Term]) -> Term {
+        if self.pair.is_machine_code() && (name.ends_with(".poison") || name.ends_with(".undef")) {
+            return Term::FALSE;
+        }
         self.input(name, args, 1, Bias::Zero)
     }
 

@@ -182,7 +182,7 @@ impl<'a> Check<'a> {
         };
         let undef_input = self.config.undef_input
             && self.pair.unit(Side::Src).function.params.iter().any(|param| !param.attrs.has("noundef"));
-        let undef_answers = reads(Side::Src) || reads(Side::Tgt);
+        let undef_answers = !self.pair.is_machine_code() && (reads(Side::Src) || reads(Side::Tgt));
         if undef_input || undef_answers {
             let with_undef =
                 Setup { undef_input, undef_answers, holds_without_undef: true, free_choices: false, ..setup };

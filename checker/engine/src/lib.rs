@@ -7,8 +7,10 @@ mod config;
 mod confirm;
 mod consistency;
 mod counterexample;
+mod effects;
 mod encoding;
 mod explain;
+mod machine;
 mod obligations;
 mod search;
 mod signature;
@@ -18,6 +20,7 @@ mod verdict;
 
 use std::time::Instant;
 
+use itertools::Itertools;
 use tv_parser::ir::Operand;
 pub use tv_semantics::Unit;
 use tv_semantics::{Pair, Setup, World};
@@ -40,6 +43,24 @@ pub struct Execution {
 
 /// Decides whether `tgt` refines `src`.
 pub fn check(src: Unit, tgt: Unit, config: &Config) -> Outcome {
+    let mut outcome = match machine::is_machine_ir(src, tgt) {
+        true => machine::check(src, tgt, config, |src, tgt| check_ir(src, tgt, config)),
+        false => check_ir(src, tgt, config),
+    };
+    outcome.warnings.extend(parser_warnings(Side::Src, src).chain(parser_warnings(Side::Tgt, tgt)));
+    outcome
+}
+
+/// What the parser had to say of this function.
+fn parser_warnings(side: Side, unit: Unit) -> impl Iterator<Item = Note> {
+    let Unit { module, function } = unit;
+    let within =
+        move |at: u32| (function.span.start..function.insts().last().map_or(0, |last| last.span.end)).contains(&at);
+    let own = module.warnings.iter().filter(move |(span, _)| within(span.start)).unique_by(|(_, message)| message);
+    own.map(move |(span, message)| Note { message: message.clone(), place: Some(Place::new(side, *span)) })
+}
+
+fn check_ir(src: Unit, tgt: Unit, config: &Config) -> Outcome {
     let started = Instant::now();
     if let Some(note) = signature::mismatch(src, tgt) {
         return Outcome { verdict: Verdict::Unsupported(note), warnings: Vec::new(), stats: Stats::default() };
@@ -49,6 +70,13 @@ pub fn check(src: Unit, tgt: Unit, config: &Config) -> Outcome {
 
 /// Runs a stored counterexample again.
 pub fn replay(src: Unit, tgt: Unit, config: &Config, replay: &Replay) -> Result<Counterexample, String> {
+    match machine::is_machine_ir(src, tgt) {
+        true => machine::replay(src, tgt, config, |src, tgt| replay_ir(src, tgt, config, replay)),
+        false => replay_ir(src, tgt, config, replay),
+    }
+}
+
+fn replay_ir(src: Unit, tgt: Unit, config: &Config, replay: &Replay) -> Result<Counterexample, String> {
     if let Some(note) = signature::mismatch(src, tgt) {
         return Err(note.message);
     }
@@ -68,6 +96,10 @@ pub fn replay(src: Unit, tgt: Unit, config: &Config, replay: &Replay) -> Result<
 
 /// The refinement query as SMT-LIB: satisfiable if the two differ under the first guess at the source's choices.
 pub fn query(src: Unit, tgt: Unit, config: &Config) -> Result<String, Note> {
+    machine::lowered(src, tgt, |src, tgt| query_ir(src, tgt, config))?
+}
+
+fn query_ir(src: Unit, tgt: Unit, config: &Config) -> Result<String, Note> {
     signature::mismatch(src, tgt).map_or(Ok(()), Err)?;
     let pair = Pair::new(src, tgt);
     let check = Check::new(&pair, config, Instant::now());

@@ -3,6 +3,7 @@
 mod batch;
 mod contract;
 mod library;
+mod machine;
 mod opt;
 mod reduce;
 mod reports;

@@ -259,6 +259,12 @@ impl World<'_> {
         };
         match node {
             Node::INITIAL => self.given(&Given { key: None, base: None, known: [].into() }, read),
+            Node::UNDEF if self.pair.is_machine_code() => {
+                let byte = |index: u32| t.add(read.at.address, t.int(t.width(read.at.address), index.into()));
+                let junk =
+                    (0..read.size).map(|index| self.input("junk", &[t.zext_or_trunc(byte(index), 64)], 8, Bias::Edge));
+                Scalar { bits: self.join_bytes(junk), poison: Term::FALSE, provenance }
+            }
             Node::UNDEF => Scalar { bits: self.undef(width), poison: Term::FALSE, provenance },
             _ => Scalar { bits: t.zero(width), poison: t.bool(node == Node::POISON), provenance },
         }

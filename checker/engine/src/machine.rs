@@ -1,0 +1,139 @@
+//! Pairs of machine functions: compared by their effects alone, or lowered together and then checked as any other pair.
+
+use std::time::Instant;
+
+use itertools::Itertools;
+use tv_parser::DataLayout;
+use tv_parser::ir::{Module, Span};
+use tv_parser::mir::{self, MachineFunction, MachineModule};
+
+use crate::{Config, Counterexample, Note, Outcome, Place, Side, Stats, TraceStep, Unit, Verdict, effects};
+
+type Machine<'a> = (&'a MachineModule, &'a MachineFunction);
+
+fn machine(unit: Unit<'_>) -> Option<Machine<'_>> {
+    let module = unit.module.machine.as_deref()?;
+    Some((module, module.functions.get(&unit.function.name)?))
+}
+
+pub(crate) fn is_machine_ir(src: Unit, tgt: Unit) -> bool {
+    machine(src).or(machine(tgt)).is_some()
+}
+
+fn note(side: usize, span: Span, message: String) -> Note {
+    Note { message, place: Some(Place::new([Side::Src, Side::Tgt][side], span)) }
+}
+
+/// Asks `question` of the pair, which is lowered first if it is Machine IR.
+pub(crate) fn lowered<T>(src: Unit, tgt: Unit, question: impl FnOnce(Unit, Unit) -> T) -> Result<T, Note> {
+    if !is_machine_ir(src, tgt) {
+        return Ok(question(src, tgt));
+    }
+    let modules =
+        mir::lower_pair([src, tgt].map(|unit| (unit.module, &*unit.function.name))).map_err(|(side, why)| {
+            let hint = if why.selected { "; --effects-only compares the memory operands of such code" } else { "" };
+            note(side, why.span, format!("{}{hint}", why.what.trim_end_matches(',')))
+        })?;
+    Ok(question(relowered(&modules[0], src), relowered(&modules[1], tgt)))
+}
+
+fn relowered<'a>(module: &'a Module, unit: Unit<'a>) -> Unit<'a> {
+    Unit { module, function: module.function(&unit.function.name).map_or(unit.function, |function| function) }
+}
+
+/// Checks a pair of which at least one side is Machine IR. `check_ir` checks the lowered pair.
+pub(crate) fn check(src: Unit, tgt: Unit, config: &Config, check_ir: impl FnOnce(Unit, Unit) -> Outcome) -> Outcome {
+    let start = Instant::now();
+    let outcome = |verdict, stage: &str| {
+        let stats = Stats { decided_by: stage.into(), total: start.elapsed(), ..Stats::default() };
+        Outcome { verdict, warnings: Vec::new(), stats }
+    };
+    let sides = machine(src).zip(machine(tgt)).map(<[Machine; 2]>::from);
+    let mut outcome = match sides.filter(|_| config.effects_only) {
+        Some(sides) => match sides.iter().position(|(_, function)| function.failed || function.blocks.is_empty()) {
+            Some(side) => {
+                let what = "a function that GlobalISel gave up on, or that has no body".into();
+                outcome(Verdict::Unsupported(note(side, sides[side].1.span, what)), "lowering")
+            }
+            None => outcome(effects::check(sides, config.timeout), "effects"),
+        },
+        None => lowered(src, tgt, check_ir).unwrap_or_else(|why| outcome(Verdict::Unsupported(why), "lowering")),
+    };
+    if matches!(outcome.verdict, Verdict::Refuted(_)) && sides.is_some_and(may_split_volatile) {
+        let reason = "the target makes a volatile access in other pieces, which is allowed where the machine has no access of that width";
+        outcome.verdict = Verdict::Unknown(reason.into());
+    }
+    if let Verdict::Refuted(example) = &mut outcome.verdict {
+        in_machine_terms(example);
+    }
+    outcome
+}
+
+/// Replays a counterexample of Machine IR. `replay_ir` does so for the lowered pair.
+pub(crate) fn replay(
+    src: Unit,
+    tgt: Unit,
+    config: &Config,
+    replay_ir: impl FnOnce(Unit, Unit) -> Result<Counterexample, String>,
+) -> Result<Counterexample, String> {
+    let mut example = match machine(src).zip(machine(tgt)).filter(|_| config.effects_only) {
+        Some(sides) => match effects::check(sides.into(), config.timeout) {
+            Verdict::Refuted(example) => *example,
+            _ => return Err("the memory effects do not differ".into()),
+        },
+        None => lowered(src, tgt, replay_ir).map_err(|why| why.message)??,
+    };
+    in_machine_terms(&mut example);
+    Ok(example)
+}
+
+/// Hides the lowering: one step for each Machine IR line, and registers under their own names.
+fn in_machine_terms(example: &mut Counterexample) {
+    for input in &mut example.inputs {
+        input.name = input.name.replace("%$", "$");
+    }
+    for label in &mut example.labels {
+        label.message = label.message.replace("so % is", "so its result is");
+    }
+    for run in [&mut example.src, &mut example.tgt] {
+        let mut lines: Vec<TraceStep> = Vec::new();
+        for mut step in std::mem::take(&mut run.steps) {
+            if step.name.as_deref() == Some("%") {
+                (step.name, step.value) = (None, None);
+            }
+            match lines.last_mut().filter(|line| line.place == step.place) {
+                Some(line) => {
+                    let joined = |a: Option<String>, b: Option<String>| {
+                        a.into_iter().chain(b).reduce(|a, b| format!("{a}, {b}"))
+                    };
+                    line.name = joined(line.name.take(), step.name);
+                    line.value = joined(line.value.take(), step.value);
+                    line.effect = joined(line.effect.take(), step.effect);
+                }
+                None => lines.push(step),
+            }
+        }
+        run.steps = lines;
+    }
+}
+
+/// Whether a volatile access that no one instruction need be able to make is gone from the target, and narrower ones
+/// have appeared. The LangRef leaves the pieces of such an access, and of a volatile `memcpy`, unspecified.
+fn may_split_volatile(sides: [Machine; 2]) -> bool {
+    let layout = DataLayout::of(&sides[0].0.ir);
+    let [before, after] = sides.map(|(_, function)| {
+        let volatile = function.insts().flat_map(|inst| inst.memory.iter().map(move |memory| (inst, memory)));
+        let width = |(inst, memory): (&mir::MachineInst, &mir::MemoryOperand)| match inst.opcode.starts_with("G_MEM") {
+            true => u64::MAX,
+            false => memory.ty.as_ref().map_or(u64::MAX, |ty| layout.store_size(ty)),
+        };
+        volatile.filter(|(_, memory)| memory.volatile).map(width).counts()
+    });
+    let native = u64::from(layout.pointer_bits(0) / 8);
+    let count = |counts: &std::collections::HashMap<u64, usize>, width| counts.get(&width).copied().unwrap_or(0);
+    let is_awkward = |width: u64| width > native || !width.is_power_of_two();
+    before.keys().any(|&width| {
+        let pieces = after.keys().any(|&piece| piece < width && count(&after, piece) > count(&before, piece));
+        is_awkward(width) && count(&after, width) < count(&before, width) && (pieces || width == u64::MAX)
+    })
+}
