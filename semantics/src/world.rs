@@ -286,6 +286,9 @@ impl<'t> World<'t> {
         for (name, term) in &self.aliases {
             pins.set(name, &[], evaluator.value(*term));
         }
+        for index in self.memory.placed.keys() {
+            pins.set(&format!("global.{index}.used"), &[], Bits::from_bool(true));
+        }
         let open = ["probe.", "choice.", "undef.", "checker.", "freeze.Src."];
         for name in model.names().filter(|name| open.iter().any(|prefix| name.starts_with(prefix))) {
             pins.remove(name);

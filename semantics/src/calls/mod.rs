@@ -116,7 +116,7 @@ impl<'t> Executor<'_, 't> {
         }
         let named = t
             .as_u64(provenance::block(t, address.provenance))
-            .and_then(|block| self.pair.globals.with_block(self.side, block as u32));
+            .and_then(|block| self.w.named_global(self.side, block as u32));
         let mut function = match named {
             _ if call.callee_name().is_some() => {
                 call.callee_name().and_then(|name| self.pair.function(self.side, name))

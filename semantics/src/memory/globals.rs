@@ -125,7 +125,7 @@ impl<'t> Globals<'t> {
     }
 }
 
-impl World<'_> {
+impl<'t> World<'t> {
     /// Whether address 0 may be allocated.
     pub(crate) fn null_is_valid(&self) -> bool {
         self.pair.unit(Side::Src).function.attrs.has("null_pointer_is_valid")
@@ -169,6 +169,12 @@ impl World<'_> {
     pub fn global_blocks(&mut self) -> Vec<Block> {
         let indices = self.memory.placed.keys().copied().sorted().collect_vec();
         indices.into_iter().filter_map(|index| self.global_block(provenance::GLOBAL + index as u32)).collect()
+    }
+
+    /// The global that a constant block names. To a model, a global that neither side mentions was any allocation.
+    pub(crate) fn named_global(&self, side: Side, block: u32) -> Option<(usize, Entity<'t>)> {
+        let used = |index: usize| self.setup.pins.as_ref().is_none_or(|pins| pins.get(&format!("global.{index}.used"), &[]).is_some());
+        self.pair.globals.with_block(side, block).filter(|&(index, _)| self.memory.placed.contains_key(&index) || used(index))
     }
 
     /// The global with this block, if it has an address.

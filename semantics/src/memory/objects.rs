@@ -247,7 +247,7 @@ impl Executor<'_, '_> {
                         self.objects.get(&ObjectId(id)).map_or((Allocation::None, id), |&i| (Allocation::Local(i), id)),
                     );
                 }
-                block => match block.and_then(|id| Some((id, self.pair.globals.with_block(self.side, id)?.0))) {
+                block => match block.and_then(|id| Some((id, self.w.named_global(self.side, id)?.0))) {
                     Some((id, index)) => {
                         self.place_global(index)?;
                         found.push((Allocation::Global(index), id));
