@@ -33,6 +33,9 @@ pub struct Behaviour {
     pub computed: Vec<Term>,
     /// A pointer into this object is tested for equality with an unrelated one; the term says that they differ.
     pub unequal: Vec<(ObjectId, Term)>,
+    /// The conditions that it branches on, and those that it selects by.
+    pub branches: Vec<Term>,
+    pub selects: Vec<Term>,
     pub trace: Vec<Traced>,
     pub strands: crate::threads::Strands,
 }

@@ -43,6 +43,9 @@ pub struct Setup {
     pub undef_answers: bool,
     /// The pair is known to refine when no input is undef, so what follows from that need not be shown again.
     pub holds_without_undef: bool,
+    /// The target is required to have no poison or undef in these conditions of its selects, as the source is where it
+    /// branches on them. A select then gives the same terms as the phi that it replaces. Good for proofs only.
+    pub branched_on: FxHashSet<Term>,
     /// Other threads and lanes exist.
     pub threads: bool,
     pub sync_fns: Vec<String>,
@@ -74,6 +77,7 @@ impl Setup {
             poison_input: true,
             undef_answers: false,
             holds_without_undef: false,
+            branched_on: FxHashSet::default(),
             threads: false,
             sync_fns: Vec::new(),
             unroll: 2,

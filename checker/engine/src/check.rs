@@ -6,8 +6,9 @@
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use tv_parser::ir::AttributeArg;
-use tv_semantics::{Pair, Setup, Side, Stop};
+use rustc_hash::FxHashSet;
+use tv_parser::ir::{AttributeArg, Op};
+use tv_semantics::{Pair, Setup, Side, Stop, World};
 use tv_solver::{Answer, Options, Solver};
 use tv_term::{Model, Term, Terms};
 
@@ -175,7 +176,10 @@ impl<'a> Check<'a> {
     where
         'a: 't,
     {
-        let encoding = self.timed("defined inputs", |this| this.settle(t, solver, setup.clone()))?;
+        let encoding = self.timed("defined inputs", |this| {
+            let branched_on = this.branches_made_selects(t, setup);
+            this.settle(t, solver, Setup { branched_on, ..setup.clone() })
+        })?;
         let setup = encoding.w.setup.clone();
         let reads = |side| {
             self.pair.unit(side).function.insts().any(|inst| inst.op.access().is_some() || inst.op.call().is_some())
@@ -200,6 +204,18 @@ impl<'a> Check<'a> {
         Ok(held)
     }
 
+    /// The conditions that the source only ever branches on, if the target seems to have turned branches into selects.
+    fn branches_made_selects(&self, t: &Terms, setup: &Setup) -> FxHashSet<Term> {
+        let count = |side, wanted: fn(&Op) -> bool| self.pair.unit(side).function.insts().filter(|inst| wanted(&inst.op)).count();
+        let (select, branch): (fn(&Op) -> bool, fn(&Op) -> bool) = (|op| matches!(op, Op::Select { .. }), |op| matches!(op, Op::CondBr { .. }));
+        if count(Side::Tgt, select) <= count(Side::Src, select) || count(Side::Tgt, branch) >= count(Side::Src, branch) {
+            return FxHashSet::default();
+        }
+        let src = World::new(t, self.pair, setup.clone()).execute(Side::Src).unwrap_or_default();
+        let selects: FxHashSet<Term> = src.selects.iter().flat_map(|&condition| [condition, t.not(condition)]).collect();
+        src.branches.iter().flat_map(|&condition| [condition, t.not(condition)]).filter(|one| !selects.contains(one)).collect()
+    }
+
     /// Shows that an encoding has no difference, or ends the check. Gives the encoding that was shown to hold.
     fn settle<'t>(&mut self, t: &'t Terms, solver: &mut Solver<'t>, mut setup: Setup) -> Stage<Encoding<'t>>
     where
@@ -212,6 +228,10 @@ impl<'a> Check<'a> {
                 Some(model) => model,
                 None => return Ok(encoding),
             };
+            if !setup.branched_on.is_empty() {
+                setup.branched_on.clear();
+                continue;
+            }
             let bodies = signature::reachable_bodies(self.pair);
             if !bodies.is_subset(&setup.inline) {
                 // What an unknown function could do, this one may not.

@@ -134,6 +134,7 @@ impl<'t> Executor<'_, 't> {
             Op::CondBr { condition, then, otherwise } => {
                 let condition = self.operand(condition)?[0];
                 let taken = self.defined(condition, Term::TRUE, "branches on").bits;
+                self.out.branches.push(taken);
                 self.branch(block, vec![(*then, taken), (*otherwise, t.not(taken))])
             }
             Op::Switch { value, default, cases } => {

@@ -6,6 +6,7 @@ use tv_term::Term;
 use super::Executor;
 use crate::memory::provenance;
 use crate::ops;
+use crate::pair::Side;
 use crate::step::{Choice, Result, Unsupported};
 use crate::value::{Scalar, Value};
 
@@ -33,6 +34,13 @@ impl<'t> Executor<'_, 't> {
         let mut operands =
             op.operands().into_iter().map(|operand| self.operand(operand)).collect::<Result<Vec<_>>>()?;
         if let (Op::Select { .. }, [condition, then, otherwise]) = (op, &mut operands[..]) {
+            if let [only] = &mut condition[..] {
+                let first = self.w.first_member(*only).bits;
+                self.out.selects.push(first);
+                if self.side == Side::Tgt && self.w.setup.branched_on.contains(&first) {
+                    *only = self.defined(*only, Term::TRUE, "selects by");
+                }
+            }
             // Only one arm is used, so the two may share their undef.
             let mut uses = [condition.clone(), then.iter().chain(otherwise.iter()).copied().collect()];
             self.w.separate(&mut uses);

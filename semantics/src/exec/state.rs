@@ -97,7 +97,12 @@ impl Executor<'_, '_> {
     }
 
     /// Merges edges, of which at most one is taken in any run. Those that parted last are merged first.
-    pub(crate) fn merge(&mut self, edges: Vec<Edge>) -> Option<Edge> {
+    pub(crate) fn merge(&mut self, mut edges: Vec<Edge>) -> Option<Edge> {
+        if edges.len() > 2 {
+            // In the order of the conditions, so that the layout of the blocks does not matter.
+            let fork = edges.iter().map(|edge| edge.state.path).reduce(|a, b| self.paths.fork(a, b))?;
+            edges.sort_by_cached_key(|edge| self.paths.below(fork, edge.state.path));
+        }
         let mut stack: Vec<Edge> = Vec::new();
         for edge in edges {
             while let [.., a, b] = &stack[..] {

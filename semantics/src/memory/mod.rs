@@ -156,6 +156,8 @@ pub(crate) struct Memory {
     /// The id of each local's slot, and the alignment that the target gave it.
     pub locals: FxHashMap<String, (u32, u64)>,
     pub local_ids: rustc_hash::FxHashSet<u32>,
+    /// For a pointer that is a constant distance ahead of another and in its bounds: that one, and the distance.
+    pub ahead: FxHashMap<Scalar, (Scalar, Term)>,
     /// The latest read took part of a pointer for data, or made a pointer of parts.
     pub punned: bool,
 }
@@ -213,6 +215,8 @@ impl World<'_> {
             Term::TRUE => then,
             Term::FALSE => otherwise,
             _ if then == otherwise => then,
+            // A branch and its inverse merge to one node.
+            _ if self.t.not(pick) < pick => self.intern(Kind::Merge(self.t.not(pick), otherwise, then)),
             _ => self.intern(Kind::Merge(pick, then, otherwise)),
         }
     }

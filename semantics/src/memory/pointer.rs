@@ -115,10 +115,35 @@ impl Executor<'_, '_> {
                     wraps = t.or(wraps, wrapped);
                     steps.push((offset, t.not(t.is_zero(index.bits))));
                 }
+                let forward = flags.has(Flags::INBOUNDS) && wraps == Term::FALSE && poison == base.poison;
+                if forward && steps.iter().all(|step| self.is_short(step.0)) && !self.w.setup.trace {
+                    return self.ahead(base, space, steps.iter().fold(t.zero(width), |sum, step| t.add(sum, step.0)), &steps);
+                }
                 let pointer = self.stepped(base, space, &steps, *flags, wraps)?;
                 Ok(pointer.poison_if(t, poison))
             })
             .collect()
+    }
+
+    /// Whether an offset is a constant so small that a few such cannot wrap.
+    fn is_short(&self, offset: Term) -> bool {
+        self.t.as_u64(offset).is_some_and(|bytes| bytes < 1 << (self.t.width(offset) / 2).min(40))
+    }
+
+    /// Goes forward in bounds by a constant. Several such steps stay in bounds just if their sum does, so a chain of
+    /// them gives the very terms of a single one.
+    fn ahead(&mut self, base: Scalar, space: u32, distance: Term, steps: &[(Term, Term)]) -> Result<Scalar> {
+        let t = self.t;
+        let (root, distance) = match self.w.memory.ahead.get(&base) {
+            Some(&(root, before)) => (root, t.add(before, distance)),
+            None => (base, distance),
+        };
+        let moves = t.or(t.any(steps.iter().map(|step| step.1)), t.bool(root != base));
+        let pointer = self.stepped(root, space, &[(distance, moves)], Flags::INBOUNDS | Flags::NUSW, Term::FALSE)?.poison_if(t, root.poison);
+        if self.is_short(distance) && pointer != root && self.allocations(root.provenance)?.iter().all(|case| !matches!(case.1, Allocation::Local(_))) {
+            self.w.memory.ahead.insert(pointer, (root, distance));
+        }
+        Ok(pointer)
     }
 
     /// An index times its stride, and whether that breaks the flags.

@@ -282,7 +282,8 @@ impl World<'_> {
             .collect();
         let mut bits = self.join_bytes(keys.iter().map(|key| self.input(name, key, 8, Bias::Edge)));
         if self.setup.undef_answers {
-            let mask = self.join_bytes(keys.iter().map(|key| t.sext(self.flag(undef, key), 8)));
+            // What one load takes from the environment is undef as a whole or not at all, as an argument is.
+            let mask = t.sext(t.any(keys.iter().map(|key| self.flag(undef, key))), t.width(bits));
             bits = self.undef_in(bits, mask);
         }
         let provenance = match read.want {
