@@ -206,14 +206,23 @@ impl<'a> Check<'a> {
 
     /// The conditions that the source only ever branches on, if the target seems to have turned branches into selects.
     fn branches_made_selects(&self, t: &Terms, setup: &Setup) -> FxHashSet<Term> {
-        let count = |side, wanted: fn(&Op) -> bool| self.pair.unit(side).function.insts().filter(|inst| wanted(&inst.op)).count();
-        let (select, branch): (fn(&Op) -> bool, fn(&Op) -> bool) = (|op| matches!(op, Op::Select { .. }), |op| matches!(op, Op::CondBr { .. }));
-        if count(Side::Tgt, select) <= count(Side::Src, select) || count(Side::Tgt, branch) >= count(Side::Src, branch) {
+        let count = |side, wanted: fn(&Op) -> bool| {
+            self.pair.unit(side).function.insts().filter(|inst| wanted(&inst.op)).count()
+        };
+        let (select, branch): (fn(&Op) -> bool, fn(&Op) -> bool) =
+            (|op| matches!(op, Op::Select { .. }), |op| matches!(op, Op::CondBr { .. }));
+        if count(Side::Tgt, select) <= count(Side::Src, select) || count(Side::Tgt, branch) >= count(Side::Src, branch)
+        {
             return FxHashSet::default();
         }
         let src = World::new(t, self.pair, setup.clone()).execute(Side::Src).unwrap_or_default();
-        let selects: FxHashSet<Term> = src.selects.iter().flat_map(|&condition| [condition, t.not(condition)]).collect();
-        src.branches.iter().flat_map(|&condition| [condition, t.not(condition)]).filter(|one| !selects.contains(one)).collect()
+        let selects: FxHashSet<Term> =
+            src.selects.iter().flat_map(|&condition| [condition, t.not(condition)]).collect();
+        src.branches
+            .iter()
+            .flat_map(|&condition| [condition, t.not(condition)])
+            .filter(|one| !selects.contains(one))
+            .collect()
     }
 
     /// Shows that an encoding has no difference, or ends the check. Gives the encoding that was shown to hold.

@@ -173,8 +173,13 @@ impl<'t> World<'t> {
 
     /// The global that a constant block names. To a model, a global that neither side mentions was any allocation.
     pub(crate) fn named_global(&self, side: Side, block: u32) -> Option<(usize, Entity<'t>)> {
-        let used = |index: usize| self.setup.pins.as_ref().is_none_or(|pins| pins.get(&format!("global.{index}.used"), &[]).is_some());
-        self.pair.globals.with_block(side, block).filter(|&(index, _)| self.memory.placed.contains_key(&index) || used(index))
+        let used = |index: usize| {
+            self.setup.pins.as_ref().is_none_or(|pins| pins.get(&format!("global.{index}.used"), &[]).is_some())
+        };
+        self.pair
+            .globals
+            .with_block(side, block)
+            .filter(|&(index, _)| self.memory.placed.contains_key(&index) || used(index))
     }
 
     /// The global with this block, if it has an address.

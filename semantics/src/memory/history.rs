@@ -76,7 +76,9 @@ impl World<'_> {
             Term::TRUE => then,
             Term::FALSE => otherwise,
             _ if then == otherwise => then,
-            _ if self.t.not(pick) < pick => self.memory.histories.intern(Entry::Merge(self.t.not(pick), otherwise, then)),
+            _ if self.t.not(pick) < pick => {
+                self.memory.histories.intern(Entry::Merge(self.t.not(pick), otherwise, then))
+            }
             _ => self.memory.histories.intern(Entry::Merge(pick, then, otherwise)),
         }
     }

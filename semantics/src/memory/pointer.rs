@@ -117,7 +117,12 @@ impl Executor<'_, '_> {
                 }
                 let forward = flags.has(Flags::INBOUNDS) && wraps == Term::FALSE && poison == base.poison;
                 if forward && steps.iter().all(|step| self.is_short(step.0)) && !self.w.setup.trace {
-                    return self.ahead(base, space, steps.iter().fold(t.zero(width), |sum, step| t.add(sum, step.0)), &steps);
+                    return self.ahead(
+                        base,
+                        space,
+                        steps.iter().fold(t.zero(width), |sum, step| t.add(sum, step.0)),
+                        &steps,
+                    );
                 }
                 let pointer = self.stepped(base, space, &steps, *flags, wraps)?;
                 Ok(pointer.poison_if(t, poison))
@@ -139,8 +144,13 @@ impl Executor<'_, '_> {
             None => (base, distance),
         };
         let moves = t.or(t.any(steps.iter().map(|step| step.1)), t.bool(root != base));
-        let pointer = self.stepped(root, space, &[(distance, moves)], Flags::INBOUNDS | Flags::NUSW, Term::FALSE)?.poison_if(t, root.poison);
-        if self.is_short(distance) && pointer != root && self.allocations(root.provenance)?.iter().all(|case| !matches!(case.1, Allocation::Local(_))) {
+        let pointer = self
+            .stepped(root, space, &[(distance, moves)], Flags::INBOUNDS | Flags::NUSW, Term::FALSE)?
+            .poison_if(t, root.poison);
+        if self.is_short(distance)
+            && pointer != root
+            && self.allocations(root.provenance)?.iter().all(|case| !matches!(case.1, Allocation::Local(_)))
+        {
             self.w.memory.ahead.insert(pointer, (root, distance));
         }
         Ok(pointer)
