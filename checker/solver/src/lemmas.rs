@@ -1,11 +1,12 @@
 //! Facts about functions and costly operators that are true in every model.
 
-use tv_term::{FloatOp, Op, Rounding, Term, Terms};
+use tv_term::{Bits, FloatFormat, FloatOp, Op, Rounding, Term, Terms};
 
 use crate::program::{Program, Slot};
 
 /// Two applications of one function are equal if their arguments are.
 pub fn congruence(t: &Terms, a: Term, b: Term) -> Term {
+    let (a, b) = (a.min(b), a.max(b));
     let same_arguments = t.children(a).into_iter().zip(t.children(b)).map(|(x, y)| t.eq(x, y));
     t.implies(t.all(same_arguments), t.eq(a, b))
 }
@@ -42,6 +43,9 @@ pub fn congruence_by_value(program: &Program, a: Slot, b: Slot) -> Option<Term> 
 
 /// What is known of a costly operator without its circuit: bounds, special cases, and links to related operators.
 pub fn algebraic(t: &Terms, term: Term) -> Vec<Term> {
+    if let Op::Float(op, format, rounding) = t.op(term) {
+        return float(t, term, op, format, rounding);
+    }
     let &[a, b] = &t.children(term)[..] else { return Vec::new() };
     match t.op(term) {
         _ if t.width(a) == 1 => Vec::new(),
@@ -53,15 +57,33 @@ pub fn algebraic(t: &Terms, term: Term) -> Vec<Term> {
         Op::UDiv | Op::URem | Op::SDiv | Op::SRem => {
             [division(t, term, a, b), division_of_product(t, term, a, b)].concat()
         }
-        Op::Float(op @ (FloatOp::Mul | FloatOp::Div), format, rounding @ Rounding::NearestEven) => {
-            let (sign, magnitude) = (t.signed_min(format.bits()), |x| t.and(x, t.signed_max(format.bits())));
-            let unsigned = t.float(op, format, rounding, &[magnitude(a), magnitude(b)]);
-            let is_nan = t.eq(unsigned, t.constant(format.nan()));
-            let signed = t.or(magnitude(unsigned), t.and(t.xor(a, b), sign));
-            vec![t.eq(term, t.ite(is_nan, unsigned, signed))]
-        }
         _ => Vec::new(),
     }
+}
+
+fn float(t: &Terms, term: Term, op: FloatOp, format: FloatFormat, rounding: Rounding) -> Vec<Term> {
+    let magnitude = |x| t.and(x, t.signed_max(t.width(x)));
+    let is_nan = |format: FloatFormat, x| {
+        let infinity = Bits::low_mask(format.bits(), format.exponent_bits()).shl(format.fraction_bits());
+        t.ugt(magnitude(x), t.constant(infinity))
+    };
+    let (args, nan) = (t.children(term), t.constant(format.nan()));
+    let given_nan = match op {
+        FloatOp::FromSigned | FloatOp::FromUnsigned => return vec![t.not(is_nan(format, term))],
+        FloatOp::Convert(from) => is_nan(from, args[0]),
+        _ => t.any(args.iter().map(|&arg| is_nan(format, arg))),
+    };
+    let mut lemmas = vec![t.implies(t.or(given_nan, is_nan(format, term)), t.eq(term, nan))];
+    match op {
+        FloatOp::Convert(_) | FloatOp::RoundToIntegral => lemmas.push(t.implies(is_nan(format, term), given_nan)),
+        FloatOp::Mul | FloatOp::Div if rounding == Rounding::NearestEven => {
+            let unsigned = t.float(op, format, rounding, &[magnitude(args[0]), magnitude(args[1])]);
+            let signed = t.or(magnitude(unsigned), t.and(t.xor(args[0], args[1]), t.signed_min(format.bits())));
+            lemmas.push(t.eq(term, t.ite(t.eq(unsigned, nan), nan, signed)));
+        }
+        _ => {}
+    }
+    lemmas
 }
 
 fn product(t: &Terms, term: Term, a: Term, b: Term) -> Vec<Term> {
@@ -109,9 +131,15 @@ fn division(t: &Terms, term: Term, a: Term, b: Term) -> Vec<Term> {
             t.or(is(b, 0), t.ule(term, a)),
             t.eq(is(term, 0), t.ult(a, b)),
             gives(is(b, 1), a),
+            gives(t.and(t.eq(a, b), t.not(is(b, 0))), t.one(width)),
             t.implies(t.ugt(b, t.one(width)), t.not(t.is_negative(term))),
         ],
-        Op::URem => vec![t.or(is(b, 0), t.ult(term, b)), t.ule(term, a), gives(t.ult(a, b), a)],
+        Op::URem => vec![
+            t.or(is(b, 0), t.ult(term, b)),
+            t.ule(term, a),
+            gives(t.ult(a, b), a),
+            gives(t.eq(a, b), t.zero(width)),
+        ],
         Op::SDiv => vec![t.eq(term, negated_if(t.is_negative(t.xor(a, b)), t.udiv(abs(a), abs(b))))],
         _ => vec![t.eq(term, negated_if(t.is_negative(a), t.urem(abs(a), abs(b))))],
     };

@@ -10,6 +10,8 @@ mod lemmas;
 mod polynomial;
 mod program;
 mod propagate;
+mod ranges;
+mod ranks;
 mod sat;
 mod search;
 mod smtlib;

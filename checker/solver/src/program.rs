@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
-use tv_term::{Bias, Bits, Model, Op, Term, Terms};
+use tv_term::{Bias, Bits, Model, Op, Symbol, Term, Terms};
 
 /// A term's place in a [`Program`].
 pub type Slot = usize;
@@ -16,6 +16,8 @@ pub struct Step {
     pub width: u32,
     /// Of a symbol.
     pub bias: Bias,
+    /// The symbols under the term, each hashed to one bit.
+    pub support: u128,
     operands: Range<usize>,
 }
 
@@ -28,6 +30,7 @@ pub struct Program<'t> {
     pub twins: FxHashMap<Slot, Slot>,
     operands: Vec<Slot>,
     slots: FxHashMap<Term, Slot>,
+    symbols: FxHashMap<Symbol, u32>,
     applications: FxHashMap<u64, Slot>,
 }
 
@@ -40,6 +43,7 @@ impl<'t> Program<'t> {
             twins: FxHashMap::default(),
             operands: Vec::new(),
             slots: FxHashMap::default(),
+            symbols: FxHashMap::default(),
             applications: FxHashMap::default(),
         };
         program.extend(roots);
@@ -48,13 +52,22 @@ impl<'t> Program<'t> {
 
     /// Adds terms and evaluates them. New symbols get their defaults, which need not be consistent until the next run.
     pub fn extend(&mut self, roots: &[Term]) {
-        for term in self.terms.reachable(roots, |term| !self.slots.contains_key(&term)) {
+        let roots: Vec<Term> = roots.iter().copied().filter(|root| !self.slots.contains_key(root)).collect();
+        for term in self.terms.reachable(&roots, |term| !self.slots.contains_key(&term)) {
             let (slot, start) = (self.steps.len(), self.operands.len());
             self.operands.extend(self.terms.children(term).iter().map(|child| self.slots[child]));
             let op = self.terms.op(term);
             let info = if let Op::Apply(symbol) = op { Some(self.terms.symbol_info(symbol)) } else { None };
             let (width, bias) = (self.terms.width(term), info.as_ref().map_or(Bias::Edge, |info| info.bias));
-            self.steps.push(Step { term, op, width, bias, operands: start..self.operands.len() });
+            let own = match op {
+                Op::Apply(symbol) => {
+                    let next = self.symbols.len() as u32;
+                    1 << (*self.symbols.entry(symbol).or_insert(next) % u128::BITS)
+                }
+                _ => 0,
+            };
+            let support = self.operands[start..].iter().fold(own, |all, &operand| all | self.steps[operand].support);
+            self.steps.push(Step { term, op, width, bias, support, operands: start..self.operands.len() });
             self.slots.insert(term, slot);
             let given = info.map(|info| info.default_value()).or_else(|| self.terms.as_const(term));
             self.values.push(given.unwrap_or_else(|| self.compute(slot, &self.values)));
@@ -67,6 +80,10 @@ impl<'t> Program<'t> {
 
     pub fn slot(&self, term: Term) -> Slot {
         self.slots[&term]
+    }
+
+    pub fn find(&self, term: Term) -> Option<Slot> {
+        self.slots.get(&term).copied()
     }
 
     pub fn operands(&self, slot: Slot) -> &[Slot] {

@@ -5,9 +5,9 @@
 //! values to the symbols; if exact evaluation then makes the query hold, it is a real model. Otherwise the terms
 //! where the two disagree show what to open, which assumptions to add, and which congruences to state.
 
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
 use smallvec::SmallVec;
 use tv_term::{Bits, Op, Term};
 
@@ -15,6 +15,7 @@ use crate::budget::{Budget, Exhausted};
 use crate::circuit::{Circuit, Word, gate_estimate};
 use crate::lemmas;
 use crate::program::{Program, Slot};
+use crate::ranks::ranks;
 use crate::sat::{Lit, Outcome};
 
 /// An operator with more gates than this is opened only when nothing else explains a false model.
@@ -23,15 +24,19 @@ const HEAVY_GATES: u64 = 700;
 const MAX_GATES: u64 = 1_500_000;
 /// Each refinement may open at least this many gates beyond those that it must.
 const MIN_ALLOWANCE: u64 = 1_000;
-const STEERING_RANK: i32 = 1 << 24;
+/// The most assumptions to include before a model has broken any.
+const MAX_CLOSE_FACTS: usize = 24;
+/// After this many refinements, every broken assumption is included at once.
+const PATIENT_ROUNDS: u32 = 8;
+/// The most congruences to state along with one that a model broke.
+const MAX_NEIGHBOURS: usize = 16;
 
 #[derive(Clone, Default)]
 struct State {
     open: bool,
     /// Empty until the circuit uses the term.
     bits: Word,
-    asserted: bool,
-    has_lemmas: bool,
+    included: bool,
 }
 
 pub struct Search<'p, 't> {
@@ -39,73 +44,79 @@ pub struct Search<'p, 't> {
     budget: &'p Budget,
     circuit: Circuit,
     states: Vec<State>,
-    /// The assumptions, and then lemmas.
-    facts: Vec<Slot>,
-    /// The facts that are in the circuit.
-    asserted: Vec<Slot>,
+    /// The present assumptions that are not in the circuit yet.
+    waiting: Vec<Slot>,
+    /// The present goal, and the assumptions and lemmas that are in the circuit.
+    included: Vec<Slot>,
+    /// No other query will follow, so what is included can be asserted for good.
+    is_final: bool,
     /// The value of each term in the last model of the circuit.
     believed: Vec<Bits>,
     /// Work outside the present circuit.
     ticks: u64,
-    has_aliases: bool,
 }
 
 impl<'p, 't> Search<'p, 't> {
     /// The search starts from the program's values, and a model is left in them.
-    pub fn new(program: &'p mut Program<'t>, assumptions: &[Term], budget: &'p Budget) -> Self {
-        program.extend(assumptions);
-        let facts = assumptions.iter().map(|&term| program.slot(term)).collect();
-        let (states, asserted, believed) = Default::default();
-        Search {
-            program,
-            budget,
-            circuit: Circuit::new(),
-            states,
-            facts,
-            asserted,
-            believed,
-            ticks: 0,
-            has_aliases: false,
-        }
+    pub fn new(program: &'p mut Program<'t>, budget: &'p Budget) -> Self {
+        let (states, waiting, included, believed) = Default::default();
+        let circuit = Circuit::new();
+        Search { program, budget, circuit, states, waiting, included, is_final: false, believed, ticks: 0 }
     }
 
     pub fn ticks(&self) -> u64 {
         self.ticks + self.circuit.ticks()
     }
 
-    /// Starts a new circuit with the same terms open, if that would let more gates be shared.
-    pub fn rebuild(&mut self) -> Result<(), Exhausted> {
-        if std::mem::take(&mut self.has_aliases) {
-            self.ticks += std::mem::replace(&mut self.circuit, Circuit::new()).ticks();
-            self.states.iter_mut().for_each(|state| state.bits.clear());
-            let asserted = std::mem::take(&mut self.asserted);
-            self.assert_all(&asserted)?;
+    pub fn solve(&mut self, facts: &[Term], goal: Term, effort: u64) -> Result<Outcome, Exhausted> {
+        for slot in self.included.drain(..) {
+            self.states[slot].included = false;
         }
-        Ok(())
+        let goal = self.add(goal);
+        self.program.extend(facts);
+        self.states.resize(self.program.len(), State::default());
+        self.waiting = facts.iter().map(|&fact| self.program.slot(fact)).collect();
+        // Facts about nothing but the goal's own symbols are likely to be needed.
+        let support = self.program.steps[goal].support;
+        let close = self.waiting.iter().copied().filter(|&fact| self.program.steps[fact].support & !support == 0);
+        let mut roots: Vec<Slot> = [goal].into_iter().chain(close).collect();
+        if roots.len() > MAX_CLOSE_FACTS {
+            roots.truncate(1);
+        }
+        self.include(&roots, &[])?;
+        self.run(effort)
     }
 
-    pub fn solve(&mut self, goal: Term, effort: u64) -> Result<Outcome, Exhausted> {
+    /// Goes on with the last query, for good, in a new circuit. Terms that were opened late can now share gates.
+    pub fn persist(mut self, effort: u64) -> Result<Outcome, Exhausted> {
+        self.circuit = Circuit::new();
+        self.states.iter_mut().for_each(|state| state.bits.clear());
+        self.is_final = true;
+        self.run(effort)
+    }
+
+    fn run(&mut self, effort: u64) -> Result<Outcome, Exhausted> {
         let limit = self.ticks().saturating_add(effort);
-        let goal = self.add(goal);
-        self.open_around(&[goal])?;
-        let lit = self.bits(goal)?[0];
-        loop {
+        for round in 0.. {
             self.budget.check()?;
-            self.rank_inputs(goal);
-            match self.circuit.solve(lit, limit.saturating_sub(self.ticks()), self.budget)? {
-                Outcome::Sat => self.evaluate(),
-                Outcome::Unsat => return Ok(Outcome::Unsat),
-                Outcome::Undecided => return Ok(Outcome::Undecided),
+            let roots = (0..self.included.len()).map(|at| Ok(self.bits(self.included[at])?[0]));
+            let roots = roots.collect::<Result<Vec<Lit>, Exhausted>>()?;
+            if self.is_final {
+                roots.iter().for_each(|&root| self.circuit.assert(root));
             }
-            let broken: Vec<Slot> =
-                self.facts.iter().copied().chain([goal]).filter(|&slot| !self.program.holds(slot)).collect();
-            if broken.is_empty() {
+            self.rank_inputs();
+            match self.circuit.solve(&roots, limit.saturating_sub(self.ticks()), self.budget)? {
+                Outcome::Sat => self.evaluate(),
+                decided => return Ok(decided),
+            }
+            if self.included.iter().chain(&self.waiting).all(|&slot| self.program.holds(slot)) {
                 return Ok(Outcome::Sat);
             }
-            if self.ticks() >= limit || !self.refine(goal, &broken, limit - self.ticks())? {
-                return Ok(Outcome::Undecided);
+            if self.ticks() >= limit || !self.refine(round, limit - self.ticks())? {
+                break;
             }
         }
+        Ok(Outcome::Undecided)
     }
 
     fn add(&mut self, term: Term) -> Slot {
@@ -122,9 +133,8 @@ impl<'p, 't> Search<'p, 't> {
     fn is_heavy(&self, slot: Slot) -> bool {
         let is_constant = |&operand: &Slot| self.program.steps[operand].op == Op::Const;
         let is_nonlinear = match self.program.steps[slot].op {
-            Op::Mul | Op::UDiv | Op::URem | Op::SDiv | Op::SRem | Op::UMulOverflows | Op::SMulOverflows => {
-                !self.program.operands(slot).iter().any(is_constant)
-            }
+            Op::UDiv | Op::URem | Op::SDiv | Op::SRem => true,
+            Op::Mul | Op::UMulOverflows | Op::SMulOverflows => !self.program.operands(slot).iter().any(is_constant),
             _ => false,
         };
         self.cost(slot) > if is_nonlinear { HEAVY_GATES / 4 } else { HEAVY_GATES }
@@ -162,7 +172,6 @@ impl<'p, 't> Search<'p, 't> {
         for (input, value) in free.into_iter().zip(defined).filter(|(input, _)| input.var() != 0) {
             self.circuit.define(input, value);
         }
-        self.has_aliases = true;
         Ok(())
     }
 
@@ -209,51 +218,31 @@ impl<'p, 't> Search<'p, 't> {
         (0..step.width).map(bit).collect()
     }
 
-    /// Gives bits that meet in a sum or a comparison the same rank, and bits that steer a higher one than all data.
-    fn rank_inputs(&mut self, goal: Slot) {
-        let (program, states) = (&*self.program, &self.states);
-        let mut offsets = FxHashMap::from_iter(self.asserted.iter().chain([&goal]).map(|&root| (root, 0)));
-        let mut pending: BinaryHeap<Slot> = offsets.keys().copied().collect();
-        while let Some(slot) = pending.pop() {
-            let (step, offset, operands) = (&program.steps[slot], offsets[&slot], program.operands(slot));
-            if !states[slot].open {
-                for (at, &bit) in (0..).zip(&states[slot].bits) {
-                    self.circuit.set_rank(bit, offset + at);
-                }
-                continue;
-            }
-            let mut position = step.width as i32;
-            for (index, &operand) in operands.iter().enumerate() {
-                let width = program.steps[operand].width as i32;
-                position -= width;
-                let own = match step.op {
-                    Op::Concat => offset + position,
-                    Op::Extract(low) if step.width > 1 => offset - low as i32,
-                    Op::Shl | Op::LShr | Op::AShr if index == 1 => STEERING_RANK,
-                    _ if width == 1 => STEERING_RANK,
-                    Op::Mul if program.steps[operands[0]].op == Op::Const => {
-                        offset + program.values[operands[0]].trailing_zeros() as i32
-                    }
-                    _ if step.width == 1 => 0,
-                    _ => offset,
-                };
-                let known = offsets.entry(operand).or_insert_with(|| {
-                    pending.push(operand);
-                    own
-                });
-                *known = own.max(*known);
+    fn rank_inputs(&mut self) {
+        for (leaf, lowest) in ranks(self.program, &self.included, |slot| self.states[slot].open) {
+            for (rank, &bit) in (lowest..).zip(&self.states[leaf].bits) {
+                self.circuit.set_rank(bit, rank);
             }
         }
     }
 
-    fn assert_all(&mut self, facts: &[Slot]) -> Result<(), Exhausted> {
-        for &fact in facts {
-            self.states[fact].asserted = true;
-            self.asserted.push(fact);
-            let lit = self.bits(fact)?[0];
-            self.circuit.assert(lit);
+    /// Makes more terms roots of the circuit, and opens them and some others.
+    fn include(&mut self, roots: &[Slot], others: &[Slot]) -> Result<(), Exhausted> {
+        for &root in roots {
+            if !std::mem::replace(&mut self.states[root].included, true) {
+                self.included.push(root);
+            }
         }
-        Ok(())
+        self.waiting.retain(|&fact| !self.states[fact].included);
+        self.open_around(&[others, roots].concat())
+    }
+
+    /// The waiting assumptions that the last run broke, by how many symbols they would bring into the circuit.
+    fn broken_facts(&self) -> Vec<(u32, Slot)> {
+        let support = |&slot: &Slot| self.program.steps[slot].support;
+        let present = self.included.iter().map(support).fold(0, |all, own| all | own);
+        let broken = self.waiting.iter().filter(|&&fact| !self.program.holds(fact));
+        broken.map(|fact| ((support(fact) & !present).count_ones(), *fact)).sorted_unstable().collect()
     }
 
     /// Evaluates exactly with the model's symbols, and works out what the circuit believes of every term.
@@ -304,15 +293,12 @@ impl<'p, 't> Search<'p, 't> {
     }
 
     /// Makes the circuit stricter. Returns false if it cannot with the effort that is left.
-    fn refine(&mut self, goal: Slot, broken: &[Slot], effort: u64) -> Result<bool, Exhausted> {
-        let is_included = |slot: &Slot| *slot == goal || self.states[*slot].asserted;
-        let mut new_facts: Vec<Slot> = broken.iter().copied().filter(|slot| !is_included(slot)).collect();
+    fn refine(&mut self, round: u32, effort: u64) -> Result<bool, Exhausted> {
+        let mut new_facts = Vec::new();
         let (mut light, mut heavy, mut lemmas) = (Vec::new(), Vec::new(), Vec::new());
-        let terms = self.program.terms;
-        for slot in self.culprits(broken.iter().copied().filter(is_included)) {
-            let term = self.program.steps[slot].term;
+        for slot in self.culprits(self.included.iter().copied().filter(|&root| !self.program.holds(root))) {
             if let Some(&twin) = self.program.twins.get(&slot) {
-                lemmas.push(lemmas::congruence(terms, self.program.steps[twin].term, term));
+                lemmas.extend(self.congruences(twin, slot));
             } else if !self.is_heavy(slot) {
                 light.push(slot);
             } else {
@@ -322,11 +308,18 @@ impl<'p, 't> Search<'p, 't> {
         }
         for lemma in lemmas {
             let slot = self.add(lemma);
-            if lemma != Term::TRUE && !self.states[slot].asserted && !new_facts.contains(&slot) {
-                self.facts.push(slot);
+            if lemma != Term::TRUE && !self.states[slot].included {
                 new_facts.push(slot);
             }
         }
+        // Assumptions about other symbols are seldom needed for a proof, so they wait while there is more to try.
+        let broken = self.broken_facts();
+        let tolerated = match broken.first() {
+            _ if round >= PATIENT_ROUNDS => u32::MAX,
+            Some(&(fewest, _)) if light.is_empty() && new_facts.is_empty() => fewest,
+            _ => 0,
+        };
+        new_facts.extend(broken.iter().filter(|fact| fact.0 <= tolerated).map(|fact| fact.1));
         if light.is_empty() && new_facts.is_empty() {
             heavy.sort_by_key(|&slot| (self.cost(slot), std::cmp::Reverse(slot)));
             let mut gates = 0;
@@ -339,10 +332,29 @@ impl<'p, 't> Search<'p, 't> {
                 return Ok(false);
             }
         }
-        light.extend(&new_facts);
-        self.open_around(&light)?;
-        self.assert_all(&new_facts)?;
+        self.include(&new_facts, &light)?;
         Ok(true)
+    }
+
+    /// The congruence of two applications. Those of each with the bytes next to the other would follow one by one,
+    /// so they come along.
+    fn congruences(&mut self, a: Slot, b: Slot) -> Vec<Term> {
+        let (program, t) = (&*self.program, self.program.terms);
+        let term = |slot: Slot| program.steps[slot].term;
+        let base = |slot: Slot| program.operands(slot).last().map(|&address| t.split_offset(term(address)).0);
+        let mut found = vec![lemmas::congruence(t, term(a), term(b))];
+        let (base_a, base_b) = (base(a), base(b));
+        let in_use = |&slot: &Slot| program.steps[slot].op == program.steps[a].op && !self.states[slot].bits.is_empty();
+        for other in (0..self.states.len()).filter(in_use).filter(|&other| other != a && other != b) {
+            match base(other) {
+                _ if found.len() > MAX_NEIGHBOURS => break,
+                own if own == base_a && own != Some(None) => found.push(lemmas::congruence(t, term(other), term(b))),
+                own if own == base_b && own != Some(None) => found.push(lemmas::congruence(t, term(a), term(other))),
+                _ => {}
+            }
+        }
+        self.ticks += self.states.len() as u64 / 4;
+        found
     }
 
     /// What can be said of a costly operator without its circuit.
@@ -361,7 +373,7 @@ impl<'p, 't> Search<'p, 't> {
             .filter_map(|other| lemmas::congruence_by_value(program, other, slot));
         let mut found: Vec<Term> = congruences.take(2).collect();
         self.ticks += self.believed.len() as u64 / 4;
-        if found.is_empty() && !std::mem::replace(&mut self.states[slot].has_lemmas, true) {
+        if found.iter().all(|&lemma| program.find(lemma).is_some_and(|slot| self.states[slot].included)) {
             found = lemmas::algebraic(terms, term);
         }
         found

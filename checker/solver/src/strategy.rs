@@ -15,7 +15,7 @@ use crate::sat::Outcome;
 use crate::search::Search;
 use crate::sweep::sweep;
 use crate::testing::{self, Roots, Sampler};
-use crate::{Answer, polynomial, z3};
+use crate::{Answer, polynomial, ranges, z3};
 
 /// The steps of evaluation spent on testing at first, and again once a goal has proved hard.
 const FIRST_TEST_STEPS: usize = 2_000;
@@ -96,6 +96,9 @@ impl Strategy<'_> {
         }
         let mut program = Program::new(t, &[&facts[..], &goals].concat());
         let roots = Roots::new(&program, &facts, &goals);
+        if roots.hold(&program) {
+            return Err(Stop::Found(program.model()));
+        }
         let mut sampler = Sampler::new(&program, 0);
         let mut test = |program: &mut Program, steps: usize| {
             let runs = (steps / program.len()).clamp(2, steps / 40);
@@ -104,21 +107,29 @@ impl Strategy<'_> {
         self.timed(Stage::Testing, || test(&mut program, FIRST_TEST_STEPS))?;
 
         let goals = self.timed(Stage::Rewriting, || apply_identities(&program, goals));
-        let hard = self.timed(Stage::Sat, || {
+        let (hard, hard_cases) = self.timed(Stage::Sat, || {
             let effort = FIRST_EFFORT + 100 * program.len() as u64;
-            let mut search = Search::new(&mut program, &facts, budget);
-            let mut hard = Vec::new();
+            let mut search = Search::new(&mut program, budget);
+            let (mut hard, mut hard_cases) = (Vec::new(), Vec::new());
             for goal in goals {
-                // Where many goals are hard, they usually are for one reason, which sweeping removes.
-                match search.solve(goal, effort >> hard.len().min(4))? {
-                    Outcome::Sat => return Err(found(search.program, &roots)),
-                    Outcome::Unsat => {}
-                    Outcome::Undecided => hard.push(goal),
+                let mut is_hard = |facts: &[Term], goal, seen: usize| {
+                    // Where many goals are hard, they usually are for one reason, which sweeping removes.
+                    match search.solve(facts, goal, effort >> seen.min(4))? {
+                        Outcome::Sat => Err(found(search.program, &roots)),
+                        outcome => Ok(outcome == Outcome::Undecided),
+                    }
+                };
+                let Some(cases) = ranges::split(t, &facts, goal) else {
+                    hard.extend(is_hard(&facts, goal, hard.len())?.then_some(goal));
+                    continue;
+                };
+                for case in cases {
+                    hard_cases.extend(is_hard(&case.facts, case.goal, hard_cases.len())?.then_some(case));
                 }
             }
-            Ok(hard)
+            Ok::<_, Stop>((hard, hard_cases))
         })?;
-        if hard.is_empty() {
+        if hard.is_empty() && hard_cases.is_empty() {
             return Ok(());
         }
         self.timed(Stage::Testing, || test(&mut program, SECOND_TEST_STEPS))?;
@@ -127,7 +138,10 @@ impl Strategy<'_> {
         if hard.len() > 1 {
             whole = self.timed(Stage::Sweeping, || sweep(t, &whole, FIRST_EFFORT, budget))?;
         }
-        let mut cases = self.timed(Stage::Rewriting, || split(t, &whole, budget))?;
+        let mut cases = Vec::new();
+        for case in hard_cases.iter().chain([&whole]) {
+            cases.extend(self.timed(Stage::Rewriting, || split(t, case, budget))?);
+        }
         let mut effort = FIRST_EFFORT;
         let mut z3_had_turn = false;
         while !cases.is_empty() {
@@ -162,9 +176,9 @@ impl Strategy<'_> {
             return Err(found(&mut program, &roots));
         }
         let outcome = self.timed(Stage::Sat, || {
-            let mut search = Search::new(&mut program, &case.facts, budget);
-            match search.solve(case.goal, effort / 8)? {
-                Outcome::Undecided => search.rebuild().and_then(|()| search.solve(case.goal, effort)),
+            let mut search = Search::new(&mut program, budget);
+            match search.solve(&case.facts, case.goal, effort / 8)? {
+                Outcome::Undecided => search.persist(effort),
                 decided => Ok(decided),
             }
         })?;
@@ -190,7 +204,10 @@ impl Strategy<'_> {
 }
 
 fn found(program: &mut Program, roots: &Roots) -> Stop {
-    testing::shrink(program, roots);
+    // Nobody reads the model of a query that only asks whether the assumptions are consistent.
+    if roots.goals.iter().any(|&goal| program.steps[goal].term != Term::TRUE) {
+        testing::shrink(program, roots);
+    }
     Stop::Found(program.model())
 }
 

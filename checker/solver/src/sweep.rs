@@ -19,6 +19,7 @@ use crate::testing::{Sampler, Style};
 
 const TAME_RUNS: usize = 6;
 const OTHER_RUNS: usize = 26;
+const MIN_EACH_WAY: usize = 3;
 
 /// A hash of each term's values over some runs.
 #[derive(Clone)]
@@ -63,7 +64,7 @@ pub fn sweep(t: &Terms, case: &Case, effort: u64, budget: &Budget) -> Result<Cas
     // Values that are equal only while nothing overflows differ on wild inputs, so tame ones are recorded apart.
     let (mut always, mut when_tame) = (Signatures::new(count), Signatures::new(count));
     let mut sampler = Sampler::new(&program, effort);
-    let mut seen_to_hold: FxHashSet<Term> = FxHashSet::default();
+    let mut times_held = vec![0; count];
     for run in (0..TAME_RUNS + OTHER_RUNS).rev() {
         budget.check()?;
         let style = if run < TAME_RUNS {
@@ -78,15 +79,15 @@ pub fn sweep(t: &Terms, case: &Case, effort: u64, budget: &Budget) -> Result<Cas
         if style == Style::Tame {
             when_tame.record(&program);
         }
-        seen_to_hold.extend(literals.iter().filter(|&&literal| program.holds(program.slot(literal))));
+        (0..count).for_each(|slot| times_held[slot] += usize::from(program.holds(slot)));
     }
     // The literals that say where to look are assumed; the terms to merge are under those that say what is wrong.
     let newest = literals.iter().max();
     let (context, claims): (Vec<Term>, Vec<Term>) =
-        literals.iter().partition(|&literal| seen_to_hold.contains(literal) && Some(literal) != newest);
+        literals.iter().partition(|&literal| times_held[program.slot(*literal)] > 0 && Some(literal) != newest);
     let wanted: FxHashSet<Term> = t.reachable(&claims, |_| true).into_iter().collect();
 
-    let mut search = Search::new(&mut program, &[&case.facts[..], &context].concat(), budget);
+    let (mut search, facts) = (Search::new(&mut program, budget), [&case.facts[..], &context].concat());
     let limit = effort.saturating_add(400 * count as u64);
     let mut images: Vec<Term> = Vec::with_capacity(count);
     let mut proved = Vec::new();
@@ -100,9 +101,13 @@ pub fn sweep(t: &Terms, case: &Case, effort: u64, budget: &Budget) -> Result<Cas
         };
         let args: Args = search.program.operands(slot).iter().map(|&operand| images[operand]).collect();
         let mut image = if args == t.children(term) { term } else { t.build(op, width, &args) };
-        let is_wiring = matches!(op, Op::Const | Op::Not) || (matches!(op, Op::Apply(_)) && args.is_empty());
+        // A condition that is nearly always the same matches others by chance.
+        let is_lopsided =
+            width == 1 && !(MIN_EACH_WAY..=TAME_RUNS + OTHER_RUNS - MIN_EACH_WAY).contains(&times_held[slot]);
+        let is_skipped =
+            is_lopsided || matches!(op, Op::Const | Op::Not) || (matches!(op, Op::Apply(_)) && args.is_empty());
         // A term that rebuilding has made one with an older term needs no proof.
-        while !is_wiring && image >= term && wanted.contains(&term) && search.ticks() < limit {
+        while !is_skipped && image >= term && wanted.contains(&term) && search.ticks() < limit {
             let tame_match = |signatures: &mut Signatures| signatures.earlier_match(slot).filter(|_| width > 1);
             let Some(other) = always.earlier_match(slot).or_else(|| tame_match(&mut when_tame)) else { break };
             let older = images[other];
@@ -113,7 +118,7 @@ pub fn sweep(t: &Terms, case: &Case, effort: u64, budget: &Budget) -> Result<Cas
                 image = older;
                 break;
             }
-            match search.solve(t.ne(image, older), effort / 4)? {
+            match search.solve(&facts, t.ne(image, older), effort / 4)? {
                 Outcome::Unsat => {
                     proved.push(t.eq(image, older));
                     image = older;

@@ -143,7 +143,7 @@ fn sat_agrees_with_enumeration() {
             models.retain(|&model| clause.iter().any(|&lit| holds(model, lit)));
             let assumption = !clause[0];
             clauses.push(clause);
-            let outcome = sat.solve(assumption, u64::MAX, &budget).unwrap();
+            let outcome = sat.solve(&[assumption], u64::MAX, &budget).unwrap();
             assert_eq!(outcome == Outcome::Sat, models.iter().any(|&model| holds(model, assumption)));
             assert!(outcome == Outcome::Unsat || clauses.iter().all(|clause| clause.iter().any(|&lit| sat.phase(lit))));
         }
@@ -153,7 +153,7 @@ fn sat_agrees_with_enumeration() {
 /// Search alone, without the testing that would find most models first.
 fn search(t: &Terms, case: &Case) -> &'static str {
     let (mut program, budget) = (Program::new(t, &[case.goal]), Budget::new(deadline(), None));
-    match Search::new(&mut program, &case.facts, &budget).solve(case.goal, u64::MAX).unwrap() {
+    match Search::new(&mut program, &budget).solve(&case.facts, case.goal, u64::MAX).unwrap() {
         Outcome::Sat => {
             let model = program.model();
             assert!(Evaluator::new(t, &model).holds(t.and(case.goal, t.all(case.facts.iter().copied()))));
@@ -272,7 +272,12 @@ fn lemmas_always_hold() {
         }
     }
     let float = |op| t.float(op, FloatFormat::Half, Rounding::NearestEven, &vars::<2>(&t, 16));
-    terms.extend([FloatOp::Mul, FloatOp::Div].map(float));
+    terms.extend([FloatOp::Add, FloatOp::Mul, FloatOp::Div, FloatOp::Rem].map(float));
+    let unary = |op| t.float(op, FloatFormat::Half, Rounding::Up, &vars::<1>(&t, 16));
+    terms.extend(
+        [FloatOp::Sqrt, FloatOp::RoundToIntegral, FloatOp::Convert(FloatFormat::BFloat), FloatOp::FromSigned]
+            .map(unary),
+    );
     let mut lemmas: Vec<_> = terms.iter().flat_map(|&term| crate::lemmas::algebraic(&t, term)).collect();
     let mut program = Program::new(&t, &terms);
     let mut sampler = Sampler::new(&program, 0);
@@ -289,4 +294,29 @@ fn lemmas_always_hold() {
     for lemma in lemmas {
         assert!(!program.holds(program.slot(t.not(lemma))), "{}", t.display(lemma));
     }
+}
+
+#[test]
+fn splitting_by_ranges_keeps_the_answer() {
+    let (total, mut satisfiable) = (cases(40), 0);
+    for seed in 0..total {
+        let (t, mut rng) = (Terms::new(), Rng::with_seed(seed));
+        let bases: [Term; 2] = vars(&t, 16);
+        let (probe, memory) = (t.var("probe", 16, Bias::Address, 1), t.symbol("memory", 8, Bias::Edge, 0));
+        let write = |older: Term, &(base, offset, size, value): &(usize, u64, u64, u64)| {
+            let distance = t.sub(probe, t.add(bases[base], t.int(16, offset)));
+            t.ite(t.ult(distance, t.int(16, size)), t.int(8, value), older)
+        };
+        let mut writes: Vec<_> =
+            (0..3).map(|_| (rng.usize(..4) / 3, rng.u64(..12), rng.u64(1..5), rng.u64(..2))).collect();
+        let before = writes.iter().fold(t.apply(memory, &[probe]), write);
+        writes.reverse();
+        let goal = t.ne(before, writes.iter().fold(t.apply(memory, &[probe]), write));
+        let facts = vec![t.ne(probe, t.add(bases[0], t.int(16, rng.u64(..12))))];
+        let Some(cases) = crate::ranges::split(&t, &facts, goal) else { continue };
+        let expected = search(&t, &Case { facts, goal }) == "sat";
+        assert_eq!(cases.iter().any(|case| search(&t, case) == "sat"), expected, "seed {seed}");
+        satisfiable += u64::from(expected);
+    }
+    assert!(0 < satisfiable && satisfiable < total);
 }

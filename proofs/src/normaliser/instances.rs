@@ -34,8 +34,8 @@ pub fn build(rule: Rule, t: &Terms, w: u32, seed: u64) -> Vec<Term> {
         let apply = |(op, &(a, b))| t.build(Op::clone(op), if is_test(op) { 1 } else { t.width(a) }, &[a, b]);
         itertools::iproduct!(ops, pairs).map(apply).collect()
     };
+    let format = match w { ..=16 => FloatFormat::Half, 32 => FloatFormat::Single, _ => FloatFormat::Double };
     let floats = |op| -> Vec<Term> {
-        let format = match w { ..=16 => FloatFormat::Half, 32 => FloatFormat::Single, _ => FloatFormat::Double };
         let args = ["f", "g"].map(|name| var(name, format.bits()));
         let rounding = [Rounding::NearestEven, Rounding::Down, Rounding::Up][seed as usize % 3];
         // Floats have no narrow widths.
@@ -169,6 +169,12 @@ pub fn build(rule: Rule, t: &Terms, w: u32, seed: u64) -> Vec<Term> {
         Rule::Commute => each(&[Op::Eq, Op::SAddOverflows, Op::UMulOverflows, Op::SMulOverflows], &[(y, x)]),
 
         Rule::FloatSubtraction => floats(FloatOp::Sub),
+        Rule::FloatNeutral => {
+            let from_int = |value| t.float(FloatOp::FromSigned, format, Rounding::NearestEven, &[t.signed(8, value)]);
+            let operands = [(FloatOp::Add, t.signed_min(format.bits())), (FloatOp::Mul, from_int(-1)), (FloatOp::Div, from_int(1))];
+            let apply = |(op, constant)| t.float(op, format, Rounding::NearestEven, &[var("f", format.bits()), constant]);
+            operands.into_iter().filter(|_| w >= 8).map(apply).collect()
+        }
         Rule::FloatCommute => [floats(FloatOp::Add), floats(FloatOp::Mul)].concat(),
     }
 }

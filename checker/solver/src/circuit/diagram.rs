@@ -1,4 +1,4 @@
-//! Deciding a query by decision diagrams. A fact is taken in only when a candidate model breaks it.
+//! Deciding a query by decision diagrams. A root is taken in only when a candidate model breaks it.
 
 use rustc_hash::FxHashMap;
 
@@ -40,7 +40,7 @@ impl Translation {
 }
 
 impl Circuit {
-    pub(super) fn decide_by_diagrams(&mut self, goal: Lit, effort: u64, budget: &Budget) -> Result<Outcome, Exhausted> {
+    pub(super) fn decide_by_diagrams(&mut self, effort: u64, budget: &Budget) -> Result<Outcome, Exhausted> {
         let mut inputs: Vec<Var> =
             self.cone.iter().copied().filter(|&var| self.nodes[var as usize].gate == Gate::Input).collect();
         if inputs.len() > MAX_LEVELS {
@@ -53,20 +53,14 @@ impl Circuit {
         for (level, &var) in (1..).zip(&inputs) {
             translation.built.insert(var, translation.diagrams.variable(level));
         }
-        let outcome = self.conjoin(&mut translation, goal, &inputs, budget);
+        let outcome = self.conjoin(&mut translation, &inputs, budget);
         self.sat.ticks += TICKS_PER_STEP * translation.diagrams.steps;
         budget.check().map(|()| outcome.unwrap_or(Outcome::Undecided))
     }
 
-    fn conjoin(
-        &mut self,
-        translation: &mut Translation,
-        goal: Lit,
-        inputs: &[Var],
-        budget: &Budget,
-    ) -> Option<Outcome> {
+    fn conjoin(&mut self, translation: &mut Translation, inputs: &[Var], budget: &Budget) -> Option<Outcome> {
         let mut values: Vec<bool> = [&0].into_iter().chain(inputs).map(|&var| self.sat.phase(Lit::of(var))).collect();
-        let (mut all, mut next) = (Bdd::TRUE, Some(goal));
+        let (mut all, mut next) = (Bdd::TRUE, self.roots.first().copied());
         while let Some(root) = next {
             let root = self.translate(translation, root, budget)?;
             all = translation.limited(budget, |diagrams| diagrams.and(all, root))?;
@@ -84,7 +78,7 @@ impl Circuit {
                 }
             }
             translation.diagrams.steps += self.cone.len() as u64 / TICKS_PER_STEP;
-            next = self.facts.iter().copied().find(|&fact| !self.sat.phase(fact));
+            next = self.roots.iter().copied().find(|&fact| !self.sat.phase(fact));
         }
         Some(Outcome::Sat)
     }

@@ -25,7 +25,7 @@ impl Circuit {
         }
     }
 
-    pub(super) fn enumerate(&mut self, goal: Lit, budget: &Budget) -> Result<Outcome, Exhausted> {
+    pub(super) fn enumerate(&mut self, budget: &Budget) -> Result<Outcome, Exhausted> {
         // Row 0 is the constant.
         let rows: FxHashMap<_, _> = [&0].into_iter().chain(&self.cone).copied().zip(0..).collect();
         let source = |lit: Lit| -> (usize, u64) { (rows[&lit.var()], if lit.is_negated() { u64::MAX } else { 0 }) };
@@ -36,7 +36,7 @@ impl Circuit {
                 gate => steps.push((row, gate, gate.operands().map(source))),
             }
         }
-        let roots: Vec<_> = self.facts.iter().chain([&goal]).map(|&root| source(root)).collect();
+        let roots: Vec<_> = self.roots.iter().map(|&root| source(root)).collect();
         let mut values: Vec<Block> = vec![[0; WORDS]; self.cone.len() + 1];
         let (inner, outer) = inputs.split_at(inputs.len().min(BLOCK_INPUTS as usize));
         for (position, &row) in inner.iter().enumerate() {

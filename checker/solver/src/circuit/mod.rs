@@ -63,14 +63,15 @@ struct Node {
     /// The last query whose cone held this node.
     visit: u32,
     /// An input of higher rank stands nearer the root of a decision diagram.
-    rank: i32,
+    rank: i64,
 }
 
 pub struct Circuit {
     nodes: Vec<Node>,
     table: FxHashMap<Gate, Var>,
     sat: Sat,
-    facts: Vec<Lit>,
+    /// What the last query asked to be true, the goal first.
+    roots: Vec<Lit>,
     /// What the last query depended on, operands first.
     cone: Vec<Var>,
     visit: u32,
@@ -80,7 +81,7 @@ impl Circuit {
     pub fn new() -> Circuit {
         let constant = Node { gate: Gate::Input, has_clauses: true, visit: u32::MAX, rank: 0 };
         let (table, sat) = (FxHashMap::default(), Sat::new());
-        Circuit { nodes: vec![constant], table, sat, facts: Vec::new(), cone: Vec::new(), visit: 0 }
+        Circuit { nodes: vec![constant], table, sat, roots: Vec::new(), cone: Vec::new(), visit: 0 }
     }
 
     /// The work done so far, in the SAT solver's ticks.
@@ -98,7 +99,7 @@ impl Circuit {
     }
 
     /// Says how significant an input is in the arithmetic that it feeds.
-    pub fn set_rank(&mut self, input: Lit, rank: i32) {
+    pub fn set_rank(&mut self, input: Lit, rank: i64) {
         self.nodes[input.var() as usize].rank = rank;
     }
 
@@ -107,9 +108,8 @@ impl Circuit {
         self.nodes[input.var() as usize] = Node { gate: Gate::Alias(value), has_clauses: false, visit: 0, rank: 0 };
     }
 
-    /// Restricts all later queries.
+    /// Restricts all later queries, which must have the fact among their roots.
     pub fn assert(&mut self, fact: Lit) {
-        self.facts.push(fact);
         self.sat.add_clause(&[fact]);
     }
 
@@ -118,26 +118,25 @@ impl Circuit {
         (lit.var() == 0 || self.sat.is_active(lit.var())).then(|| self.sat.phase(lit))
     }
 
-    pub fn solve(&mut self, goal: Lit, effort: u64, budget: &Budget) -> Result<Outcome, Exhausted> {
-        if goal == Lit::FALSE {
+    /// Can the roots, of which the first is the goal, all be true?
+    pub fn solve(&mut self, roots: &[Lit], effort: u64, budget: &Budget) -> Result<Outcome, Exhausted> {
+        self.roots = roots.to_vec();
+        if roots.contains(&Lit::FALSE) {
             return Ok(Outcome::Unsat);
         }
-        self.collect_cone(goal, budget)?;
+        self.collect_cone(budget)?;
         self.sat.set_active(&self.cone);
         // The three methods take turns, with growing shares, so the cost is within a factor of that of the best.
         let limit = self.ticks().saturating_add(effort);
         let enumeration = self.enumeration_ticks();
         let mut share = FIRST_SHARE + 12 * self.cone.len() as u64;
         loop {
-            let mut outcome = self.sat.solve(goal, share.min(enumeration / 4), budget)?;
+            let mut outcome = self.sat.solve(roots, share.min(enumeration / 4), budget)?;
             if outcome == Outcome::Undecided && enumeration > 16 * share && share < MAX_DIAGRAM_SHARE {
-                outcome = self.decide_by_diagrams(goal, 2 * share, budget)?;
+                outcome = self.decide_by_diagrams(2 * share, budget)?;
             }
             if outcome == Outcome::Undecided && enumeration <= 16 * share {
-                outcome = self.enumerate(goal, budget)?;
-            }
-            if outcome == Outcome::Unsat {
-                self.sat.add_clause(&[!goal]);
+                outcome = self.enumerate(budget)?;
             }
             if outcome != Outcome::Undecided || self.ticks() >= limit {
                 return Ok(outcome);
@@ -146,10 +145,10 @@ impl Circuit {
         }
     }
 
-    fn collect_cone(&mut self, goal: Lit, budget: &Budget) -> Result<(), Exhausted> {
+    fn collect_cone(&mut self, budget: &Budget) -> Result<(), Exhausted> {
         self.visit += 1;
         self.cone.clear();
-        let mut stack: Vec<(Var, bool)> = [goal].iter().chain(&self.facts).map(|root| (root.var(), false)).collect();
+        let mut stack: Vec<(Var, bool)> = self.roots.iter().map(|root| (root.var(), false)).collect();
         while let Some((var, operands_done)) = stack.pop() {
             let node = &mut self.nodes[var as usize];
             if operands_done {

@@ -158,9 +158,9 @@ impl Sat {
         self.queue.restrict(vars);
     }
 
-    /// Searches for a model in which the assumption holds, for about `effort` ticks.
-    pub fn solve(&mut self, assumption: Lit, effort: u64, budget: &Budget) -> Result<Outcome, Exhausted> {
-        let outcome = self.search(assumption, self.ticks.saturating_add(effort), budget);
+    /// Searches for a model in which the assumptions hold, for about `effort` ticks.
+    pub fn solve(&mut self, assumptions: &[Lit], effort: u64, budget: &Budget) -> Result<Outcome, Exhausted> {
+        let outcome = self.search(assumptions, self.ticks.saturating_add(effort), budget);
         if outcome == Ok(Outcome::Sat) {
             for &var in &self.active {
                 self.vars[var as usize].phase = self.values[Lit::of(var).index()] > 0;
@@ -170,7 +170,7 @@ impl Sat {
         outcome
     }
 
-    fn search(&mut self, assumption: Lit, limit: u64, budget: &Budget) -> Result<Outcome, Exhausted> {
+    fn search(&mut self, assumptions: &[Lit], limit: u64, budget: &Budget) -> Result<Outcome, Exhausted> {
         let mut next_poll = self.ticks + POLL_TICKS;
         let mut last_restart = self.conflicts;
         while !self.inconsistent {
@@ -181,14 +181,25 @@ impl Sat {
             if let Some(conflict) = self.propagate() {
                 self.conflicts += 1;
                 self.inconsistent = self.levels.is_empty();
-                if !self.inconsistent {
-                    self.learn(conflict);
+                if self.levels.len() <= 1 {
+                    break;
+                }
+                self.learn(conflict);
+                continue;
+            }
+            // All the assumptions share the first level.
+            if self.levels.is_empty() {
+                self.levels.push(self.trail.len());
+                for &lit in assumptions {
+                    match self.values[lit.index()] {
+                        0 => self.assign(lit, None),
+                        1 => {}
+                        _ => return Ok(Outcome::Unsat),
+                    }
                 }
                 continue;
             }
-            let decision = match self.values[assumption.index()] {
-                -1 => break,
-                0 => assumption,
+            let decision = match () {
                 _ if self.ticks >= limit => return Ok(Outcome::Undecided),
                 _ if self.conflicts >= self.next_reduction => {
                     self.backtrack(0);

@@ -127,6 +127,7 @@ rules! {
 
     FloatSubtraction: Op::Float(..) => float::subtraction,
     FloatCommute: Op::Float(..) => float::commute,
+    FloatNeutral: Op::Float(..) => float::neutral,
 }
 
 /// One application of a rule. The two terms must be equal in every model.
