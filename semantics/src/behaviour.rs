@@ -217,6 +217,7 @@ pub struct Touch {
     /// A flat address.
     pub address: Term,
     pub size: Term,
+    pub align: u64,
     pub provenance: Term,
     pub writes: bool,
     pub volatile: bool,

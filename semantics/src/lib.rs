@@ -7,6 +7,7 @@
 mod behaviour;
 mod calls;
 mod exec;
+mod lanes;
 mod memory;
 pub mod ops;
 mod pair;
@@ -19,6 +20,7 @@ mod world;
 pub use behaviour::*;
 pub use calls::attributes::CONVENTION;
 pub use calls::effects::Effects;
+pub use lanes::{Gathering, Lanes, Meeting, communicates, is_barrier};
 pub use memory::{AliasId, Block, Conflict, History, Node, SeenByte, provenance};
 pub use pair::{Pair, Side, Unit};
 pub use threads::{Notebook, Party, Race, Strands, Tasks, object_at};

@@ -12,6 +12,7 @@ use tv_term::{Bias, Bits, Evaluator, Model, Term, Terms};
 use crate::behaviour::Behaviour;
 use crate::calls::pure::PureCall;
 use crate::exec::Executor;
+use crate::lanes::{Lanes, Wave};
 use crate::memory::Memory;
 use crate::pair::{Pair, Side};
 use crate::step::Choice;
@@ -29,6 +30,8 @@ pub mod mark {
     pub const ADDRESS: u8 = 1 << 3;
     /// For the checker's own symbols.
     pub const CHECKER: u8 = 1 << 4;
+    /// The lane that is being run.
+    pub const LANE: u8 = 1 << 7;
 }
 
 /// The most terms that one encoding may build.
@@ -48,6 +51,7 @@ pub struct Setup {
     pub branched_on: FxHashSet<Term>,
     /// Other threads and lanes exist.
     pub threads: bool,
+    pub lanes: Lanes,
     pub sync_fns: Vec<String>,
     /// How often a loop may go round while its exit is in doubt.
     pub unroll: u32,
@@ -79,6 +83,7 @@ impl Setup {
             holds_without_undef: false,
             branched_on: FxHashSet::default(),
             threads: false,
+            lanes: Lanes::One,
             sync_fns: Vec::new(),
             unroll: 2,
             fuel: 2_000,
@@ -126,6 +131,7 @@ pub struct World<'t> {
     pub(crate) undefs: Undefs,
     /// Present while a side runs as one thread of a witness.
     pub(crate) stepper: Option<Box<crate::threads::Stepper>>,
+    pub(crate) wave: Wave,
     pub(crate) pure_calls: Vec<PureCall>,
     /// Symbols that stand for another term, and so are in no model.
     pub(crate) aliases: Vec<(String, Term)>,
@@ -156,6 +162,7 @@ impl<'t> World<'t> {
         World {
             t,
             pair,
+            wave: Wave::new(pair, setup.lanes),
             setup,
             axioms: Vec::new(),
             placements: Vec::new(),
@@ -221,6 +228,9 @@ impl<'t> World<'t> {
 
     pub(crate) fn marked_input(&self, name: &str, args: &[Term], width: u32, bias: Bias, marks: u8) -> Term {
         let t = self.t;
+        if self.setup.lanes != Lanes::One {
+            return self.lane_unknown(name, args, width, bias, marks);
+        }
         let Some(pins) = &self.setup.pins else { return t.apply(t.symbol(name, width, bias, marks), args) };
         let default = if matches!(bias, Bias::Ones) { t.ones(width) } else { t.zero(width) };
         // A stored model may have been edited, so an entry of the wrong shape counts as absent.
@@ -240,6 +250,7 @@ impl<'t> World<'t> {
         match self.setup.pins.as_ref().and_then(|pins| pins.get(name, &[])) {
             Some(value) if value.width() == width => self.t.constant(value.clone()),
             _ if self.setup.arguments.is_some() => self.t.zero(width),
+            _ if self.setup.lanes != Lanes::One => self.lane_unknown(name, &[], width, bias, marks),
             _ => self.t.var(name, width, bias, marks),
         }
     }
@@ -272,6 +283,9 @@ impl<'t> World<'t> {
         let guess = same_key.or(same_kind).unwrap_or(t.zero(width));
         if !self.setup.free_choices {
             return guess;
+        }
+        if self.setup.lanes != Lanes::One {
+            return self.lane_choice(&name, guess);
         }
         let choice = t.var(&name, width, Bias::Edge, mark::SOURCE);
         self.source_choices.push((choice, guess));

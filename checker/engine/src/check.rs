@@ -17,7 +17,7 @@ use crate::encoding::Encoding;
 use crate::obligations::Doubt;
 use crate::search::{Decision, Runs, Search};
 use crate::verdict::{Note, Outcome, Place, Stats, Verdict};
-use crate::{Config, explain, signature, threads};
+use crate::{Config, explain, lanes, signature, threads};
 
 /// The values of `vscale` that are searched.
 const VSCALES: [u32; 3] = [1, 2, 4];
@@ -69,7 +69,7 @@ impl<'a> Check<'a> {
     }
 
     pub fn outcome(mut self) -> Outcome {
-        let mut verdict = threads::verdict(&mut self, |check| check.verdict().unwrap_or_else(|verdict| verdict));
+        let mut verdict = threads::verdict(&mut self, lanes::verdict);
         if matches!(verdict, Verdict::Refuted(_)) && signature::has_only_known_callers(self.pair) {
             verdict = Verdict::Unknown(
                 "the function differs for some inputs, but it is internal and its callers may never pass them".into(),
@@ -331,7 +331,7 @@ impl<'a> Check<'a> {
     }
 
     /// How much an encoding that holds covers.
-    fn extent<'t>(&mut self, solver: &mut Solver<'t>, encoding: &Encoding<'t>) -> Held {
+    pub fn extent<'t>(&mut self, solver: &mut Solver<'t>, encoding: &Encoding<'t>) -> Held {
         let mut assumptions = encoding.assumptions();
         let cuts = encoding.src.cuts.iter().chain(&encoding.tgt.cuts).collect_vec();
         // Neither question is worth much more time than the proof took.

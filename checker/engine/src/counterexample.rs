@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use tv_semantics::Setup;
+use tv_semantics::{Lanes, Setup};
 use tv_term::Model;
 
 use crate::verdict::{Note, Place};
@@ -121,6 +121,9 @@ pub struct Replay {
     /// If there is one, nothing else is needed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) witness: Option<Box<crate::threads::Stored>>,
+    /// If there are several: how many lanes, whether unknown intrinsics are opaque, and whether the source chooses.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lanes: Option<(u32, bool, bool)>,
 }
 
 impl Replay {
@@ -138,6 +141,7 @@ impl Replay {
             vscale: setup.vscale,
             inline,
             values,
+            lanes: None,
             witness: None,
         }
     }
@@ -146,8 +150,22 @@ impl Replay {
         Replay { witness: Some(Box::new(witness)), ..Replay::default() }
     }
 
+    pub(crate) fn of_lanes(setup: &Setup, values: Model) -> Replay {
+        let lanes = match setup.lanes {
+            Lanes::Few { count, opaque_intrinsics } => Some((count, opaque_intrinsics, setup.free_choices)),
+            _ => None,
+        };
+        Replay { values, lanes, ..Replay::of(setup, &Model::default()) }
+    }
+
     pub(crate) fn apply(&self, setup: Setup) -> (Setup, Model) {
         let &Replay { undef_input, unroll, fuel, vscale, .. } = self;
+        let setup = match self.lanes {
+            Some((count, opaque_intrinsics, free_choices)) => {
+                Setup { lanes: Lanes::Few { count: count.max(1), opaque_intrinsics }, free_choices, ..setup }
+            }
+            None => setup,
+        };
         let inline = self.inline.iter().map(|name| name.as_str().into()).collect();
         (
             Setup { undef_input, unroll, fuel, vscale: vscale.clamp(1, 1024), inline, threads: false, ..setup },

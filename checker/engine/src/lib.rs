@@ -10,6 +10,7 @@ mod counterexample;
 mod effects;
 mod encoding;
 mod explain;
+mod lanes;
 mod machine;
 mod obligations;
 mod search;
@@ -86,6 +87,9 @@ fn replay_ir(src: Unit, tgt: Unit, config: &Config, replay: &Replay) -> Result<C
         return threads::replay(&check, witness);
     }
     let (setup, pins) = replay.apply(check.setup());
+    if setup.lanes != tv_semantics::Lanes::One {
+        return check.replay_lanes(&setup, &pins);
+    }
     check.confirm(&setup, pins).map_err(|unconfirmed| match unconfirmed {
         Unconfirmed::Choices | Unconfirmed::Matching(_) => {
             "the source can match the target by choosing otherwise".into()

@@ -38,7 +38,7 @@ const NOT_CALLS: &[&str] = &[
 ];
 
 /// Whether `name` is the intrinsic `llvm.{base}`, with any overloading suffix.
-pub(super) fn is(name: &str, base: &str) -> bool {
+pub(crate) fn is(name: &str, base: &str) -> bool {
     name.strip_prefix("llvm.")
         .and_then(|rest| rest.strip_prefix(base))
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))

@@ -3,7 +3,7 @@
 pub(crate) mod attributes;
 pub(crate) mod effects;
 mod inline;
-mod intrinsics;
+pub(crate) mod intrinsics;
 mod library;
 mod masked;
 mod object_size;
@@ -21,7 +21,7 @@ use crate::memory::allocator::Allocator;
 use crate::memory::{Entity, provenance};
 use crate::ops;
 use crate::pair::Side;
-use crate::step::{Result, Unsupported};
+use crate::step::Result;
 use crate::value::{Scalar, Value};
 
 /// A function attribute, from the call or else from the callee.
@@ -140,7 +140,6 @@ impl<'t> Executor<'_, 't> {
     }
 
     fn dispatch(&mut self, inst: &'t Inst, call: &'t Call, callee: Callee<'t>, args: &[Value]) -> Result<Value> {
-        let convergent = attribute(call, callee.function, "convergent").is_some();
         if let Some(name) = call.callee_name().filter(|name| name.starts_with("llvm.")) {
             if ops::is_intrinsic(name) {
                 let mut args = args.to_vec();
@@ -148,6 +147,9 @@ impl<'t> Executor<'_, 't> {
                 if let Some(result) = ops::intrinsic(self, name, call, &args) {
                     return result;
                 }
+            }
+            if let Some(result) = self.lane_call(inst, call, callee, args) {
+                return result;
             }
             if let Some(result) = self.intrinsic(inst, call, name, args) {
                 return result;
@@ -171,8 +173,8 @@ impl<'t> Executor<'_, 't> {
                 return result;
             }
         }
-        if convergent && self.w.setup.threads {
-            return Err(Unsupported("a convergent call".into()));
+        if let Some(result) = self.lane_call(inst, call, callee, args) {
+            return result;
         }
         let value = self.unknown_call(inst, call, callee, args)?;
         ops::fast_math(self, call.flags, &inst.ty, value)

@@ -12,10 +12,11 @@ use tv_term::{Bias, Term};
 
 use super::attributes::CONVENTION;
 use super::effects::{Effects, arg, may};
-use super::{Callee, argument_attribute, argument_attributes, attribute};
+use super::{Callee, argument_attribute, argument_attributes};
 use crate::behaviour::{EventKind, EventOperand, Extent, ObjectKind, View};
 use crate::exec::Executor;
 use crate::exec::state::Edge;
+use crate::lanes::Company;
 use crate::memory::allocator::returns_noalias;
 use crate::memory::{Change, Given, Node, Pointer, Use, provenance};
 use crate::pair::Side;
@@ -30,8 +31,20 @@ impl<'t> Executor<'_, 't> {
         callee: Callee<'t>,
         args: &[Value],
     ) -> Result<Value> {
+        self.unknown_call_with(None, inst, call, callee, args)
+    }
+
+    /// A convergent call has the `company` of other lanes.
+    pub(crate) fn unknown_call_with(
+        &mut self,
+        company: Option<Company>,
+        inst: &Inst,
+        call: &Call,
+        callee: Callee<'t>,
+        args: &[Value],
+    ) -> Result<Value> {
         let t = self.t;
-        let (effects, is_event) = self.effects_of(call, callee);
+        let (effects, is_event) = self.effects_of(call, callee, company);
         let mut operands = self.call_operands(call, callee, &effects, args)?;
         let passed = self.pass(call, callee, &effects, args)?;
         let pointers = passed.iter().map(|one| (one.pointer, one.allowed));
@@ -43,7 +56,7 @@ impl<'t> Executor<'_, 't> {
         if reads.as_ref().is_none_or(|ranges| !ranges.is_empty()) {
             sees.extend(self.view(0, Term::TRUE, reads.clone().map_or(Extent::All, Extent::Ranges)));
         }
-        let shape = self.call_shape(call, callee);
+        let shape = self.call_shape(call, callee) + company.map_or("", |_| " convergent");
         for bundle in
             call.bundles.iter().filter(|bundle| !matches!(&*bundle.tag, "deopt" | "funclet" | "convergencectrl"))
         {
@@ -55,6 +68,7 @@ impl<'t> Executor<'_, 't> {
             {
                 self.approximate_if(Term::TRUE, "a repeated call that cannot read what it writes");
             }
+            operands.extend(company.and_then(|company| self.lanes_operand(company)));
             let name = callee.function.map(|function| function.name.clone());
             let kind = EventKind::Call { callee: name, effects: effects.clone(), site: Effects::of_call(call, None) };
             let key = self.emit(kind, shape, operands, sees, Term::TRUE);
@@ -65,7 +79,8 @@ impl<'t> Executor<'_, 't> {
         } else {
             let mut inputs: Value = operands.drain(..).map(|operand| operand.value).collect();
             inputs.extend(effects.allows(may::READ_HIDDEN).then_some(Scalar::new(self.state.hidden)));
-            self.pure_call(shape, callee, &effects, inputs, sees)
+            let key = self.pure_call(shape, callee, &effects, inputs, sees);
+            company.map_or(Ok(key), |company| self.key_in_company(company, key))?
         };
         self.check_own_promises(&effects, &passed, &writes, key, is_event)?;
         self.write_back(&effects, &reach, (&reads, writes), key);
@@ -85,7 +100,7 @@ impl<'t> Executor<'_, 't> {
     }
 
     /// All that the call may do, and whether it is an event.
-    fn effects_of(&mut self, call: &Call, callee: Callee) -> (Effects, bool) {
+    fn effects_of(&mut self, call: &Call, callee: Callee, company: Option<Company>) -> (Effects, bool) {
         let mut effects = Effects::of_call(call, callee.function);
         let name = callee.function.map(|function| function.name.clone());
         let inherited = self.pair.source_effects.get(&name).filter(|_| self.side == Side::Tgt && self.frame.depth == 0);
@@ -94,6 +109,7 @@ impl<'t> Executor<'_, 't> {
         if synchronises {
             effects.synchronise();
         }
+        let waits = company.is_some_and(|company| company.adjust(&mut effects));
         let side_effect =
             matches!(&call.callee.value, Written::Asm(asm) if asm.keywords.iter().any(|word| &**word == "sideeffect"));
         // A call that only fills in its arguments' memory, and then returns, is a function too.
@@ -101,7 +117,7 @@ impl<'t> Executor<'_, 't> {
             || (effects.any_arg(arg::WRITE) || effects.allows(may::WRITE_ERRNO))
                 && !self.surely_returns(&effects, callee)
             || side_effect
-            || attribute(call, callee.function, "convergent").is_some();
+            || waits;
         (effects, is_event)
     }
 

@@ -144,16 +144,19 @@ impl Executor<'_, '_> {
                 self.undefined_if(Term::TRUE, "unwinds out of a `nounwind` function");
             }
         }
-        self.out.returns = self.exit(returns, &["dead_on_return"]);
-        self.out.unwinds = self.exit(unwinds, &["dead_on_return", "dead_on_unwind"]);
+        self.out.returns = self.exit(returns, &["dead_on_return"])?;
+        self.out.unwinds = self.exit(unwinds, &["dead_on_return", "dead_on_unwind"])?;
         Ok(())
     }
 
     /// Merges the paths that leave in one way. What parameters with one of the `dead` attributes point to is not seen.
-    fn exit(&mut self, paths: Vec<(Edge, At)>, dead: &[&str]) -> Option<Exit> {
+    fn exit(&mut self, paths: Vec<(Edge, At)>, dead: &[&str]) -> Result<Option<Exit>> {
         let places: Vec<(Term, At)> = paths.iter().map(|(edge, at)| (edge.state.guard, *at)).collect();
-        let Edge { state, mut values } = self.merge(paths.into_iter().map(|(edge, _)| edge).collect())?;
+        let Some(Edge { state, mut values }) = self.merge(paths.into_iter().map(|(edge, _)| edge).collect()) else {
+            return Ok(None);
+        };
         (self.state, self.at) = (state, places[0].1);
+        self.join_lanes()?;
         let params = &self.frame.plan.function.params;
         for object in 0..self.out.objects.len() {
             if let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind
@@ -168,13 +171,13 @@ impl Executor<'_, '_> {
         }
         let sees = self.seen_by_caller();
         let state = &self.state;
-        Some(Exit {
+        Ok(Some(Exit {
             guard: state.guard,
             clock: state.clock,
             value: values.swap_remove(0),
             sees,
             frees: state.frees,
             places,
-        })
+        }))
     }
 }

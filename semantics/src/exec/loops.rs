@@ -36,6 +36,7 @@ impl Executor<'_, '_> {
                 self.step_trip(this, start)?;
             }
             let before = (self.steps, self.choices, self.waiting_outside(this));
+            let exchanges = self.w.wave.exchanges;
             self.frame.incoming[header].extend(start.clone());
             self.run_items(&this.body)?;
             let back = take(&mut self.frame.incoming[header]);
@@ -57,8 +58,10 @@ impl Executor<'_, '_> {
             let trip = self.frame.trips.last().copied().unwrap_or(0);
             let unroll = self.w.setup.unroll;
             let at_bound = counted > unroll || (self.fuel < 0 && trip >= unroll);
-            // A choice lets the source do otherwise on a later trip.
-            let may_repeat = (self.side == Side::Tgt || self.choices == before.1) && !self.has_stepped(this);
+            // A choice lets the source do otherwise on a later trip, and other lanes may do otherwise on either side.
+            let may_repeat = (self.side == Side::Tgt || self.choices == before.1)
+                && self.w.wave.exchanges == exchanges
+                && !self.has_stepped(this);
             if let (Some(start), Some(edge), true) = (&start, &back, may_repeat) {
                 let repeats = self.repeats(this, start, edge);
                 if at_bound || repeats == Term::TRUE {

@@ -143,8 +143,8 @@ impl Executor<'_, '_> {
             self.initialise(provenance, address, size, when);
         }
         let (guard, writes, frees) = (t.and(self.state.guard, when), usage == Use::Write, self.state.frees);
-        let Pointer { volatile, alias, .. } = pointer;
-        let touch = Touch { guard, at: self.at, address, size, provenance, writes, volatile, alias, frees };
+        let Pointer { volatile, alias, align, .. } = pointer;
+        let touch = Touch { guard, at: self.at, address, size, align, provenance, writes, volatile, alias, frees };
         self.out.touches.push(touch);
         if self.is_stepping() {
             self.step_access(pointer, touch)?;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use tv_semantics::{Behaviour, Node, ObjectId, World};
 use tv_term::{Bits, Evaluator, Model};
 
-use self::show::Show;
+pub(crate) use self::show::Show;
 use crate::Execution;
 use crate::counterexample::{Allocation, ByteHistory, Counterexample, Input, Run, TraceStep};
 use crate::encoding::Encoding;

@@ -17,7 +17,7 @@ const LARGE: u64 = 1 << 20;
 
 /// An allocation, or the used part of a very large one.
 #[derive(Clone, Default)]
-pub(super) struct Area {
+pub(crate) struct Area {
     pub name: String,
     block: u64,
     pub start: u64,
@@ -33,7 +33,7 @@ pub(super) struct Area {
     pub touched: Vec<(u64, u64)>,
 }
 
-pub(super) struct Show<'s, 't> {
+pub(crate) struct Show<'s, 't> {
     pub w: &'s mut World<'t>,
     sides: [&'s Behaviour; 2],
     pub areas: Vec<Area>,

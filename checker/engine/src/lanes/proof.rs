@@ -1,0 +1,178 @@
+//! The two-lane argument.
+//!
+//! The target refines the source if it does so in one arbitrary lane, whatever the others do. What that lane gets from
+//! them is made of one share from each, so two such terms are equal if the shares of a second arbitrary lane are. Each
+//! equality that is shown in this way holds in every lane, and helps to show the next. Nothing here counts lanes.
+
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+use tv_semantics::{Gathering, Lanes, Setup, Side, mark};
+use tv_solver::{Answer, Solver};
+use tv_term::Term;
+
+use crate::check::Check;
+use crate::encoding::Encoding;
+use crate::search::{Decision, Runs, Search};
+use crate::signature;
+
+/// How many other gatherings each is compared with.
+const MAX_PARTNERS: usize = 12;
+/// How many of the lanes that are read get facts of their own.
+const MAX_READ_LANES: usize = 6;
+/// The most reads that are followed, of a lane that differs for each reader.
+const MAX_FOLLOWED: usize = 12;
+/// The most terms of an encoding whose facts are stated for every lane of the wave.
+const SMALL_ENCODING: usize = 3_000;
+/// Loops are unrolled up to this depth while that is quick, in case they end there.
+const MAX_UNROLL: u32 = 64;
+const SPARE_TIME: Duration = Duration::from_millis(100);
+
+pub(super) enum Proof {
+    /// With these bounds on the trips of loops.
+    Holds(Vec<String>),
+    /// Each flag names something that the attempt left out.
+    Fails { reads: bool, choices: bool },
+}
+
+const FAILS: Proof = Proof::Fails { reads: false, choices: false };
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effort {
+    TwoLanes,
+    /// Spells out the values that are read from other lanes.
+    FollowReads,
+    /// States the facts at every lane of the wave as well.
+    WholeWave,
+}
+
+impl Check<'_> {
+    /// Leaves in `setup` the depth of unrolling that it got to.
+    pub(super) fn prove_for_lanes(&mut self, setup: &mut Setup) -> Proof {
+        setup.deadline = self.deadline;
+        let mut proof = self.attempts(setup);
+        while matches!(&proof, Proof::Holds(bounds) if !bounds.is_empty())
+            && (setup.unroll < 4 || setup.unroll < MAX_UNROLL && self.started.elapsed() < SPARE_TIME)
+        {
+            let deeper = Setup { unroll: setup.unroll * 2, fuel: setup.fuel * 4, ..setup.clone() };
+            match self.attempts(&deeper) {
+                Proof::Fails { .. } if Instant::now() > self.deadline => break,
+                outcome => (proof, *setup) = (outcome, deeper),
+            }
+        }
+        proof
+    }
+
+    fn attempts(&mut self, setup: &Setup) -> Proof {
+        let (mut setup, mut effort) = (setup.clone(), Effort::TwoLanes);
+        let bodies = signature::reachable_bodies(self.pair);
+        loop {
+            match self.attempt(setup.clone(), effort) {
+                Proof::Fails { .. } if !bodies.is_subset(&setup.inline) => setup.inline.clone_from(&bodies),
+                Proof::Fails { reads: true, .. } if effort == Effort::TwoLanes => effort = Effort::FollowReads,
+                Proof::Fails { choices: true, .. } if !setup.free_choices => setup.free_choices = true,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    pub(super) fn attempt(&mut self, setup: Setup, effort: Effort) -> Proof {
+        let t = self.terms();
+        let mut solver = self.solver(&t);
+        let lanes = Lanes::Any { follow_reads: effort != Effort::TwoLanes };
+        let setup = Setup { lanes, undef_input: self.config.undef_input, undef_answers: true, ..setup };
+        let mut encoding = match Encoding::new(&t, self.pair, setup) {
+            Ok(encoding) if !encoding.w.uses_vscale && (effort != Effort::WholeWave || t.len() < SMALL_ENCODING) => {
+                encoding
+            }
+            Err(tv_semantics::Stop::Unsupported { .. }) => return Proof::Fails { reads: true, choices: false },
+            _ => return FAILS,
+        };
+        let reads = (1..=MAX_FOLLOWED).contains(&encoding.w.varying_reads());
+        let fails = Proof::Fails { reads, choices: encoding.w.source_chooses };
+        let mut lanes = encoding.w.lanes_read().iter().copied().take(MAX_READ_LANES).collect_vec();
+        let own_facts = encoding.facts.len();
+        if encoding.goals().iter().any(|&goal| goal != Term::FALSE) {
+            let mut truths = truths(&encoding);
+            let lemmas = self.equalities(&mut encoding, &mut solver, &mut truths, &lanes);
+            if effort == Effort::WholeWave {
+                let width = t.width(encoding.w.own_lane());
+                lanes.extend((0..encoding.w.wave_size()).map(|number| t.int(width, number.into())));
+            }
+            let facts = encoding.w.lane_facts(&lanes, &truths);
+            encoding.facts.extend(facts.into_iter().chain(lemmas));
+            let mut search =
+                Search { encoding: &mut encoding, solver: &mut solver, deadline: self.deadline, runs: Runs::All };
+            if !matches!(search.decide(), Decision::Holds) {
+                return fails;
+            }
+        }
+        // Past a bound the other lanes are not modelled exactly, so what they promise cannot show that it is never met.
+        encoding.facts.truncate(own_facts);
+        if !encoding.src.cuts.is_empty() || !encoding.tgt.cuts.is_empty() {
+            let facts = encoding.w.lane_facts(&lanes[..lanes.len().min(MAX_READ_LANES)], &[]);
+            encoding.facts.extend(facts);
+        }
+        let held = self.extent(&mut solver, &encoding);
+        if held.meaningful || held.bounds.is_empty() { Proof::Holds(held.bounds) } else { FAILS }
+    }
+
+    /// Shows gatherings equal where both are used. Adds the equalities to `truths`, and gives them.
+    fn equalities<'t>(
+        &mut self,
+        encoding: &mut Encoding<'t>,
+        solver: &mut Solver<'t>,
+        truths: &mut Vec<Term>,
+        read: &[Term],
+    ) -> Vec<Term> {
+        let (t, w) = (encoding.w.t, &mut encoding.w);
+        let lanes = read.iter().copied().chain([w.other_lane()]).collect_vec();
+        // Those of the two sides that are as far along are the likeliest to be equal.
+        let sides = [Side::Tgt, Side::Src]
+            .map(|side| w.gatherings().iter().copied().filter(|one| one.side == side).enumerate().collect_vec());
+        let all = sides.iter().flatten().copied().sorted_by_key(|(rank, _)| *rank).collect_vec();
+        let is_shared =
+            |one: &Gathering| all.iter().any(|(_, other)| other.side != one.side && other.whole == one.whole);
+        let (mut lemmas, mut tried, mut settled) = (Vec::new(), Vec::new(), Vec::new());
+        for (rank, one) in all.iter().filter(|(_, one)| !is_shared(one)) {
+            let alike = |other: &Gathering| {
+                (other.is_mask, t.width(other.share)) == (one.is_mask, t.width(one.share)) && other.whole != one.whole
+            };
+            let partners = all.iter().filter(|(_, other)| alike(other));
+            let partners = partners.sorted_by_key(|(place, other)| (place.abs_diff(*rank), other.side == one.side));
+            let empty = Gathering { whole: t.zero(t.width(one.whole)), share: Term::FALSE, ..*one };
+            for other in partners.map(|(_, other)| *other).take(MAX_PARTNERS).chain(one.is_mask.then_some(empty)) {
+                let both = t.and(one.guard, other.guard);
+                if settled.contains(one) || both == Term::FALSE || tried.contains(&(other, *one)) {
+                    continue;
+                }
+                tried.push((*one, other));
+                let mut facts = w.lane_facts(&lanes, truths);
+                facts.extend(truths.iter());
+                let soon = Instant::now() + self.deadline.saturating_duration_since(Instant::now()) / 4;
+                let mut never =
+                    |goal| goal == Term::FALSE || matches!(solver.check(&facts, &[goal], soon), Answer::Unsat);
+                let differ = t.ne(one.share, other.share);
+                if !never(t.and(both, differ)) {
+                    continue;
+                }
+                let equal = t.eq(one.whole, other.whole);
+                let lemma = if never(differ) { equal } else { t.implies(both, equal) };
+                if one.side != other.side && (lemma == equal || never(t.xor(one.guard, other.guard))) {
+                    settled.extend([*one, other]);
+                }
+                lemmas.push(lemma);
+                truths.push(lemma);
+            }
+        }
+        lemmas
+    }
+}
+
+/// What holds in every active lane. A free choice or a probe is one variable for them all, so it speaks of one only.
+fn truths(encoding: &Encoding) -> Vec<Term> {
+    let (t, free) = (encoding.w.t, encoding.w.setup.free_choices);
+    let defined = encoding.src.undefined.iter().map(|undefined| t.not(undefined.holds));
+    let all = encoding.w.axioms.iter().copied().chain(defined);
+    all.filter(|&truth| !free || t.marks(truth) & (mark::SOURCE | mark::PROBE) == 0).collect()
+}

@@ -1,0 +1,466 @@
+//! The meaning of a call that speaks of lanes.
+
+use tv_parser::ir::{Call, Inst, Metadata, Type};
+use tv_term::{Bias, Term, Terms};
+
+use super::sets::LaneSet;
+use super::targets::{Meaning, Shuffle, Token, Vote, exec_register, is_marked_convergent};
+use super::{Lanes, Meeting};
+use crate::behaviour::EventOperand;
+use crate::calls::Callee;
+use crate::calls::effects::{Effects, arg, may};
+use crate::exec::{CLOCK_BITS, Executor};
+use crate::ops;
+use crate::pair::Side;
+use crate::step::{Choice, Result, Step, Unsupported};
+use crate::value::{Scalar, Value};
+use crate::world::mark;
+
+/// The lanes that make an unknown call together.
+#[derive(Clone, Copy)]
+pub(crate) struct Company {
+    pub(super) set: LaneSet,
+    meaning: Option<Meaning>,
+}
+
+impl Company {
+    /// Corrects what a declaration says that the callee may do, and says whether that makes the call an event.
+    pub fn adjust(self, effects: &mut Effects) -> bool {
+        match self.meaning {
+            Some(Meaning::Barrier) => {
+                effects.synchronise();
+                effects.forbid(may::FREE | may::STALL | may::UNWIND | may::WRITE_ERRNO);
+            }
+            Some(_) => effects.forbid(!(may::READ_HIDDEN | may::RETURN | may::ALIAS | may::STACK)),
+            None => {}
+        }
+        effects.allows(may::STALL | may::UNWIND) || effects.any_arg(arg::WRITE)
+    }
+}
+
+fn misdeclared(call: &Call) -> Unsupported {
+    Unsupported(format!("`{}` with the type `{}`", call.callee_name().unwrap_or(""), call.ty.ret))
+}
+
+impl<'t> Executor<'_, 't> {
+    /// The meaning of a call; `None` if it has nothing to do with lanes.
+    pub(crate) fn lane_call(
+        &mut self,
+        inst: &Inst,
+        call: &Call,
+        callee: Callee<'t>,
+        args: &[Value],
+    ) -> Option<Result<Value>> {
+        let meaning = self.w.wave.target.meaning(self.module, call);
+        let size = (self.w.wave.target.wave_size)(&self.pair.unit(self.side).function.attrs);
+        Some(match meaning {
+            None if !is_marked_convergent(self.pair, call) => return None,
+            _ if size != self.w.wave.known_size => Err(Unsupported("a change of wave size".into())),
+            Some(Meaning::Token(kind)) => {
+                self.new_token(kind, call).map(|token| Value::from_elem(Scalar::new(token), 1))
+            }
+            Some(meaning) if !meaning.is_convergent() => self.identity(meaning, inst, call, args),
+            _ => self.convergent(meaning, inst, call, callee, args),
+        })
+    }
+
+    fn token_of(&mut self, call: &Call) -> Result<Term> {
+        let mut bundles = call.bundles.iter().filter(|bundle| &*bundle.tag == "convergencectrl");
+        let token = bundles.find_map(|bundle| bundle.operands.first()).map(|token| self.operand(token)).transpose()?;
+        Ok(token.and_then(|token| Some(token.first()?.bits)).unwrap_or(Term::TRUE))
+    }
+
+    /// <https://llvm.org/docs/ConvergentOperations.html#convergence-control-intrinsics>
+    fn new_token(&mut self, kind: Token, call: &Call) -> Result<Term> {
+        let t = self.t;
+        let group = match kind {
+            Token::Entry => return Ok(Term::TRUE),
+            Token::Loop => self.token_of(call)?,
+            Token::Anchor if self.w.setup.lanes == Lanes::One => Term::TRUE,
+            Token::Anchor => self.choice(Choice::Other, self.w.lane_bits(), Term::TRUE),
+        };
+        Ok(self.frame.trips.iter().fold(group, |token, &trip| t.concat(t.int(32, trip.into()), token)))
+    }
+
+    /// The bits of arguments that are integers of these widths.
+    fn integers<const N: usize>(&mut self, call: &Call, args: &[Value], widths: [u32; N]) -> Result<[Scalar; N]> {
+        let mut args = args.to_vec();
+        self.w.separate(&mut args);
+        let fits = |(arg, width): (&Value, u32)| matches!(&arg[..], [one] if self.t.width(one.bits) == width);
+        match args.len() == N && args.iter().zip(widths).all(fits) {
+            true => Ok(std::array::from_fn(|index| args[index][0])),
+            false => Err(misdeclared(call)),
+        }
+    }
+
+    /// The same, with each use of undef made.
+    fn fixed_integers<const N: usize>(&mut self, call: &Call, args: &[Value], widths: [u32; N]) -> Result<[Scalar; N]> {
+        let mut scalars = self.integers(call, args, widths)?;
+        self.fix_undef(&mut scalars);
+        self.check_exchanged(scalars.iter().flat_map(|scalar| scalar.terms()))?;
+        Ok(scalars)
+    }
+
+    fn integer_result(&self, inst: &Inst, call: &Call, result: Scalar) -> Result<Value> {
+        let Type::Int(width) = inst.ty else { return Err(misdeclared(call)) };
+        Ok(Value::from_elem(Scalar { bits: self.t.zext_or_trunc(result.bits, width), ..result }, 1))
+    }
+
+    /// What a lane can tell without the others.
+    fn identity(&mut self, meaning: Meaning, inst: &Inst, call: &Call, args: &[Value]) -> Result<Value> {
+        let t = self.t;
+        let number = || t.zext(self.w.lane_number(self.w.own_lane()), 64);
+        let own = || t.shl(t.one(64), number());
+        let below = || t.sub(own(), t.one(64));
+        let result = match meaning {
+            Meaning::WorkItem { axis, below } => Scalar::new(self.work_item(axis, below)),
+            Meaning::Launch(least, most) => return self.launch_value(inst, call, least, most),
+            Meaning::LaneNumber => Scalar::new(number()),
+            Meaning::WaveSize => {
+                self.approximate_if(t.bool(self.w.wave.known_size.is_none()), "a wave size that is not stated");
+                let unknown = || t.ite(self.w.flag("wave.narrow", &[]), t.int(32, 32), t.int(32, 64));
+                Scalar::new(self.w.wave.known_size.map_or_else(unknown, |size| t.int(32, size.into())))
+            }
+            Meaning::LaneMask(wanted) => {
+                let parts = [below(), own(), t.not(t.or(below(), own()))].into_iter().zip(wanted);
+                Scalar::new(parts.filter(|part| part.1).fold(t.zero(64), |mask, part| t.or(mask, part.0)))
+            }
+            Meaning::CountBelow(first) => {
+                let below = t.extract(below(), first, 32);
+                let [mask, start] = self.integers(call, args, [32, 32])?;
+                let count = t.add(t.ctpop(t.and(mask.bits, below)), start.bits);
+                Scalar::new(count).poison_if(t, t.or(mask.poison, start.poison))
+            }
+            Meaning::OwnBit => {
+                let number = number();
+                let [mask] = self.integers(call, args, [32]).or_else(|_| self.integers(call, args, [64]))?;
+                Scalar::new(self.w.has_lane(mask.bits, number)).poison_if(t, mask.poison)
+            }
+            _ => unreachable!("the others are convergent"),
+        };
+        self.integer_result(inst, call, result)
+    }
+
+    fn work_item(&mut self, axis: usize, below: u64) -> Term {
+        let (t, width) = (self.t, below.ilog2());
+        let id = match self.w.setup.lanes {
+            // The lanes are taken from one row of their group.
+            Lanes::Few { .. } if axis == 0 => {
+                let wave = self.w.input("wave.row", &[], width - self.w.lane_bits(), Bias::Zero);
+                t.concat(wave, self.w.lane_number(self.w.own_lane()))
+            }
+            Lanes::Few { .. } => self.w.input(&format!("wave.item.{axis}"), &[], width, Bias::Zero),
+            _ => self.w.input(&format!("item.{axis}"), &[], width, Bias::Small),
+        };
+        if let Some(size) = self.group_size(axis).filter(|&size| 0 < size && size < below) {
+            self.w.assume(t.ult(id, t.int(width, size)));
+        }
+        id
+    }
+
+    /// The most work-items that the source says its group has along an axis.
+    fn group_size(&self, axis: usize) -> Option<u64> {
+        let unit = self.pair.unit(Side::Src);
+        let numbers = |name| {
+            let numbers = unit.function.attrs.string(name)?.split(',').map(|number| number.trim().parse().ok());
+            numbers.collect::<Option<Vec<u64>>>()
+        };
+        let required = unit.function.metadata.iter().find(|attachment| &*attachment.kind == "reqd_work_group_size");
+        let required = required.and_then(|attachment| match unit.module.tuple(&attachment.node)?.get(axis)? {
+            Metadata::Value(size) => size.as_u64(),
+            _ => None,
+        });
+        let bounds = [
+            required,
+            numbers("amdgpu-flat-work-group-size").and_then(|range| range.last().copied()),
+            numbers("nvvm.reqntid").map(|sizes| sizes.get(axis).copied().unwrap_or(1)),
+            numbers("nvvm.maxntid").map(|sizes| sizes.into_iter().fold(1, u64::saturating_mul)),
+        ];
+        bounds.into_iter().flatten().min()
+    }
+
+    fn launch_value(&mut self, inst: &Inst, call: &Call, least: u64, most: u64) -> Result<Value> {
+        let (t, width) = (self.t, self.width_of(&inst.ty)?);
+        let name = format!("wave.{}:{width}", call.callee_name().unwrap_or(""));
+        if let Type::Ptr(space) = inst.ty {
+            let provenance = self.w.outside_provenance(&format!("{name}.block"), &[]);
+            self.w.assume_in_space(provenance, space);
+            self.approximate_if(Term::TRUE, "the memory that describes the launch");
+            let bits = self.w.outside_address(&name, &[], width, 0x80);
+            return Ok(Value::from_elem(Scalar { bits, poison: Term::FALSE, provenance }, 1));
+        }
+        let excess = self.w.input(&name, &[], width, Bias::Small);
+        self.w.assume(t.ule(excess, t.int(width, most - least)));
+        if least > 0 {
+            let stated = self.group_size(0).is_some();
+            self.approximate_if(t.bool(stated), "the size of a group that an attribute limits");
+        }
+        self.integer_result(inst, call, Scalar::new(t.add(excess, t.int(width, least))))
+    }
+
+    /// Refuses what the lanes of [`Lanes::Any`] cannot exchange: there one variable stands for all their choices.
+    fn check_exchanged(&self, terms: impl IntoIterator<Item = Term>) -> Result<()> {
+        let free = self.w.setup.free_choices && matches!(self.w.setup.lanes, Lanes::Any { .. });
+        match free && terms.into_iter().any(|term| self.t.marks(term) & (mark::SOURCE | mark::PROBE) != 0) {
+            true => Err(Unsupported("a choice of the source that other lanes depend on".into())),
+            false => Ok(()),
+        }
+    }
+
+    fn meet(&mut self, meaning: Option<Meaning>, call: &Call) -> Result<LaneSet> {
+        let (guard, token) = (self.state.guard, self.token_of(call)?);
+        self.check_exchanged([guard, token])?;
+        let set = self.w.lane_set(self.side, guard, token);
+        self.w.wave.exchanges += u32::from(self.w.setup.lanes != Lanes::One);
+        if matches!(self.w.setup.lanes, Lanes::Few { .. }) {
+            let members = self.w.listed_lanes().into_iter().map(|lane| self.w.is_member(set, lane)).collect();
+            let callee = call.callee_name().map_or("the call".into(), |name| format!("`@{name}`"));
+            let is_barrier = meaning == Some(Meaning::Barrier);
+            self.w.wave.meetings.push(Meeting { side: self.side, at: self.at, guard, callee, members, is_barrier });
+        }
+        Ok(set)
+    }
+
+    fn convergent(
+        &mut self,
+        meaning: Option<Meaning>,
+        inst: &Inst,
+        call: &Call,
+        callee: Callee<'t>,
+        args: &[Value],
+    ) -> Result<Value> {
+        let (t, set) = (self.t, self.meet(meaning, call)?);
+        let Some(known) = meaning.filter(|meaning| !matches!(meaning, Meaning::Barrier | Meaning::Opaque)) else {
+            return self.call_in_company(Company { set, meaning }, inst, call, callee, args);
+        };
+        self.check_exchanged(args.iter().flatten().flat_map(|scalar| scalar.terms()))?;
+        let own = self.w.lane_number(self.w.own_lane());
+        let value = |index: usize| match call.args.get(index) {
+            Some(arg) if arg.ty == inst.ty => Ok((args[index].clone(), &args[index + 1..])),
+            _ => Err(misdeclared(call)),
+        };
+        match known {
+            Meaning::Members => {
+                let members = t.zext(self.w.mask_where(set, Term::TRUE), 64);
+                let first = t.int(64, exec_register(self.module, call).unwrap_or(0).into());
+                self.integer_result(inst, call, Scalar::new(t.lshr(members, first)))
+            }
+            Meaning::Compare => {
+                let holds = self.comparison(call, args)?;
+                let result = self.vote(set, Vote::Ballot, None, holds);
+                self.integer_result(inst, call, result)
+            }
+            Meaning::Vote { kind, masked } => {
+                let (mask, rest) = self.member_mask(set, masked, call, args)?;
+                let [holds] = self.fixed_integers(call, rest, [1])?;
+                let result = self.vote(set, kind, mask, holds);
+                self.integer_result(inst, call, result)
+            }
+            Meaning::ReadFirst => {
+                let first = self.first_member_of(set);
+                self.fetch(set, value(0)?.0, first)
+            }
+            Meaning::ReadLane => {
+                let (value, rest) = value(0)?;
+                let from = self.lane_operand(set, call, rest)?;
+                let absent = t.or(from.poison, self.is_absent(set, None, from.bits));
+                let absent = self.poison_when(absent, "reads a lane that does not execute it");
+                Ok(self.fetch(set, value, from.bits)?.into_iter().map(|one| one.poison_if(t, absent)).collect())
+            }
+            Meaning::WriteLane => {
+                let ((new, _), (old, _)) = (value(0)?, value(2)?);
+                let (to, first) = (self.lane_operand(set, call, &args[1..2])?, self.first_member_of(set));
+                let pairs = self.fetch(set, new, first)?.into_iter().zip(old);
+                Ok(pairs
+                    .map(|(new, old)| Scalar::select(t, t.eq(own, to.bits), new, old).poison_if(t, to.poison))
+                    .collect())
+            }
+            Meaning::Permute => {
+                let (value, [address]) = (value(1)?.0, self.fixed_integers(call, &args[..1], [32])?);
+                let from = t.extract(address.bits, 2, self.w.lane_bits());
+                let absent = self.is_absent(set, None, from);
+                // The hardware gives zero, but LLVM folds as if the result were undefined.
+                self.approximate_if(t.and(absent, t.bool(self.side == Side::Src)), "a permute from an inactive lane");
+                let zero = |one: Scalar| Scalar { bits: t.zero(t.width(one.bits)), poison: Term::FALSE, ..one };
+                let read = self.fetch(set, value, from)?.into_iter();
+                Ok(read.map(|one| Scalar::select(t, absent, zero(one), one).poison_if(t, address.poison)).collect())
+            }
+            Meaning::SwapHalves => {
+                let from = t.xor(own, t.int(self.w.lane_bits(), 32));
+                let absent = self.is_absent(set, None, from);
+                self.approximate_if(absent, "a permute from an inactive lane");
+                Ok(self.fetch(set, value(0)?.0, from)?.into_iter().map(|one| one.poison_if(t, absent)).collect())
+            }
+            Meaning::Shuffle { mode, masked } => self.shuffle(set, mode, masked, inst, call, args),
+            _ => unreachable!("the others are dealt with before"),
+        }
+    }
+
+    fn first_member_of(&mut self, set: LaneSet) -> Term {
+        let t = self.t;
+        t.trunc(t.cttz(self.w.mask_where(set, Term::TRUE)), self.w.lane_bits())
+    }
+
+    fn is_absent(&mut self, set: LaneSet, mask: Option<Term>, number: Term) -> Term {
+        let (t, members) = (self.t, self.w.mask_where(set, Term::TRUE));
+        t.not(self.w.has_lane(mask.map_or(members, |mask| t.and(mask, members)), number))
+    }
+
+    /// A value as the member with this number has it.
+    fn fetch(&mut self, set: LaneSet, mut value: Value, number: Term) -> Result<Value> {
+        if self.w.digests_read(number) {
+            if value.iter().any(|scalar| scalar.provenance != Term::FALSE) {
+                return Err(Unsupported("a pointer from a lane that differs for each reader".into()));
+            }
+            self.fix_undef(&mut value);
+            self.check_exchanged(value.iter().flat_map(|scalar| scalar.terms()))?;
+        }
+        Ok(value.into_iter().map(|scalar| self.w.read_lane(set, scalar, number)).collect())
+    }
+
+    /// The number of a lane, from an operand that should be the same in all members. The hardware takes the first's.
+    fn lane_operand(&mut self, set: LaneSet, call: &Call, args: &[Value]) -> Result<Scalar> {
+        let t = self.t;
+        let [given] = self.fixed_integers(call, args, [32])?;
+        let first = self.first_member_of(set);
+        let taken = self.w.read_lane(set, given, first);
+        self.approximate_if(t.ne(taken.bits, given.bits), "a lane number that is not uniform");
+        Ok(Scalar { bits: t.trunc(taken.bits, self.w.lane_bits()), ..taken })
+    }
+
+    /// The predicate of `llvm.amdgcn.icmp`.
+    fn comparison(&mut self, call: &Call, args: &[Value]) -> Result<Scalar> {
+        let t = self.t;
+        let Some(&Type::Int(width)) = call.args.first().map(|arg| &arg.ty) else { return Err(misdeclared(call)) };
+        let [a, b, code] = self.fixed_integers(call, args, [width, width, 32])?;
+        let tests = [Terms::eq, Terms::ne, Terms::ugt, Terms::uge, Terms::ult, Terms::ule];
+        let mut tests = tests.into_iter().chain([Terms::sgt, Terms::sge, Terms::slt, Terms::sle]);
+        let test = t.as_u64(code.bits).and_then(|code| tests.nth(code.checked_sub(32)? as usize));
+        let test = test.ok_or_else(|| Unsupported("`llvm.amdgcn.icmp` with an unknown predicate".into()))?;
+        Ok(Scalar::new(test(t, a.bits, b.bits)).poison_if(t, t.or(a.poison, b.poison)))
+    }
+
+    /// Takes the mask of the lanes that are to take part from the front of the arguments, if there is one.
+    fn member_mask<'a>(
+        &mut self,
+        set: LaneSet,
+        masked: bool,
+        call: &Call,
+        args: &'a [Value],
+    ) -> Result<(Option<Term>, &'a [Value])> {
+        let t = self.t;
+        let Some((first, rest)) = args.split_at_checked(1).filter(|_| masked) else { return Ok((None, args)) };
+        let [mask] = self.integers(call, first, [32])?;
+        let mask = self.defined(mask, Term::TRUE, "has a mask that is").bits;
+        let own = self.w.lane_number(self.w.own_lane());
+        self.undefined_if(t.not(self.w.has_lane(mask, own)), "is executed by a lane that its mask leaves out");
+        if self.side == Side::Src && matches!(self.w.setup.lanes, Lanes::Few { .. }) {
+            let all = self.w.lane_set(self.side, Term::TRUE, Term::TRUE);
+            let elsewhere = t.xor(self.w.mask_where(all, Term::TRUE), self.w.mask_where(set, Term::TRUE));
+            self.approximate_if(
+                t.not(t.is_zero(t.and(mask, elsewhere))),
+                "a mask that names a lane which is elsewhere",
+            );
+        }
+        Ok((Some(mask), rest))
+    }
+
+    fn vote(&mut self, set: LaneSet, kind: Vote, mask: Option<Term>, holds: Scalar) -> Scalar {
+        let t = self.t;
+        let mut lanes = |condition| {
+            let lanes = self.w.mask_where(set, condition);
+            mask.map_or(lanes, |mask| t.and(mask, lanes))
+        };
+        let result = match kind {
+            Vote::Ballot => lanes(holds.bits),
+            Vote::Any => t.not(t.is_zero(lanes(holds.bits))),
+            Vote::All => t.is_zero(lanes(t.not(holds.bits))),
+            Vote::Same => t.or(t.is_zero(lanes(holds.bits)), t.is_zero(lanes(t.not(holds.bits)))),
+        };
+        let poison = t.not(t.is_zero(lanes(holds.poison)));
+        Scalar::new(result).poison_if(t, self.poison_when(poison, "is given poison by one of its lanes"))
+    }
+
+    /// PTX's `shfl`. The clamp operand holds the last lane that may be read, and the bits that pick a segment.
+    fn shuffle(
+        &mut self,
+        set: LaneSet,
+        mode: Shuffle,
+        masked: bool,
+        inst: &Inst,
+        call: &Call,
+        args: &[Value],
+    ) -> Result<Value> {
+        let t = self.t;
+        let (mask, rest) = self.member_mask(set, masked, call, args)?;
+        let (value, rest) = rest.split_first().ok_or_else(|| misdeclared(call))?;
+        let [distance, clamp] = self.fixed_integers(call, rest, [32, 32])?;
+        let own = t.zext(self.w.lane_number(self.w.own_lane()), 8);
+        let field = |operand: Scalar, low| t.zext(t.extract(operand.bits, low, 5), 8);
+        let (step, last, segment) = (field(distance, 0), field(clamp, 0), field(clamp, 8));
+        let in_segment = |lane| t.or(t.and(own, segment), t.and(lane, t.not(segment)));
+        let from = match mode {
+            Shuffle::Up => t.sub(own, step),
+            Shuffle::Down => t.add(own, step),
+            Shuffle::Butterfly => t.xor(own, step),
+            Shuffle::Index => in_segment(step),
+        };
+        let in_range = if mode == Shuffle::Up { t.sge(from, in_segment(last)) } else { t.sle(from, in_segment(last)) };
+        let from = t.trunc(t.ite(in_range, from, own), self.w.lane_bits());
+        let (absent, poison) = (self.is_absent(set, mask, from), t.or(distance.poison, clamp.poison));
+        let absent = t.or(self.poison_when(absent, "reads a lane that does not execute it"), poison);
+        let mut result: Value =
+            self.fetch(set, value.clone(), from)?.iter().map(|one| one.poison_if(t, absent)).collect();
+        result.extend(matches!(inst.ty, Type::Struct(_)).then(|| Scalar::new(in_range).poison_if(t, poison)));
+        let widths = self.leaf_types(&inst.ty)?.iter().map(|leaf| self.width_of(leaf)).collect::<Result<Vec<_>>>()?;
+        if result.iter().map(|one| t.width(one.bits)).eq(widths) { Ok(result) } else { Err(misdeclared(call)) }
+    }
+
+    /// A convergent call whose meaning is the environment's to give, or a barrier.
+    fn call_in_company(
+        &mut self,
+        company: Company,
+        inst: &Inst,
+        call: &Call,
+        callee: Callee<'t>,
+        args: &[Value],
+    ) -> Result<Value> {
+        let mut call = call.clone();
+        call.bundles.retain(|bundle| &*bundle.tag != "convergencectrl");
+        let name = call.callee_name().unwrap_or("");
+        if company.meaning == Some(Meaning::Barrier) {
+            if !matches!(self.w.setup.lanes, Lanes::Any { .. }) {
+                return self.barrier(company, &call, args);
+            }
+            self.share_parameters()?;
+        } else if company.meaning.is_none()
+            && name.starts_with("llvm.")
+            && !matches!(self.w.setup.lanes, Lanes::Few { opaque_intrinsics: true, .. })
+        {
+            self.approximate_if(Term::TRUE, format!("the intrinsic `{name}`, which is taken for an unknown function"));
+        }
+        let value = self.unknown_call_with(Some(company), inst, &call, callee, args)?;
+        ops::fast_math(self, call.flags, &inst.ty, value)
+    }
+
+    /// The operand by which an event shows its lane set. Each member's own event shows its arguments.
+    pub(crate) fn lanes_operand(&mut self, company: Company) -> Option<EventOperand> {
+        let lanes = match self.w.setup.lanes {
+            Lanes::One => return None,
+            Lanes::Few { .. } => self.w.mask_where(company.set, Term::TRUE),
+            Lanes::Any { .. } => self.w.digest(company.set, Term::TRUE),
+        };
+        let ty = Type::Int(self.t.width(lanes));
+        Some(EventOperand { name: "its mask of lanes".into(), ty, value: Scalar::new(lanes), uncaptured: false })
+    }
+
+    /// The key to the answers of a call that is no event, given the key that its own inputs select in each lane.
+    pub(crate) fn key_in_company(&mut self, company: Company, own: Term) -> Result<Term> {
+        if self.w.setup.lanes == Lanes::One {
+            return Ok(own);
+        }
+        self.check_exchanged([own])?;
+        let digest = self.w.digest(company.set, own);
+        Ok(self.t.concat(Term::TRUE, self.w.input("company", &[digest], CLOCK_BITS - 1, Bias::Edge)))
+    }
+}
