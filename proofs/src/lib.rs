@@ -7,6 +7,7 @@ pub mod cvc5;
 pub mod interpreter;
 #[cfg(test)]
 mod library;
+pub mod lanes;
 pub mod normaliser;
 mod tally;
 #[cfg(test)]

@@ -46,7 +46,7 @@ impl World<'_> {
 
     /// When an access of the running lane overlaps another lane's with no barrier between them. One of the two writes;
     /// with `writes_only`, both do.
-    pub fn races(&mut self, side: Side, touches: &[Touch], writes_only: bool) -> Vec<Condition> {
+    pub fn lane_races(&mut self, side: Side, touches: &[Touch], writes_only: bool) -> Vec<Condition> {
         let (t, own) = (self.t, self.own_lane());
         let counts = |touch: &&Touch| !writes_only || touch.writes && !touch.volatile;
         let touches = touches.iter().filter(counts).map(|touch| Touch { guard: self.is_common(touch), ..*touch });

@@ -92,12 +92,12 @@ impl<'a> Check<'a> {
         let mut encoding = Encoding::new(t, self.pair, setup)?;
         let Encoding { w, src, tgt, obligations, facts, .. } = &mut encoding;
         if !has_atomic_accesses(self.pair) {
-            for race in w.races(Side::Tgt, &tgt.touches, true) {
+            for race in w.lane_races(Side::Tgt, &tgt.touches, true) {
                 obligations.goals.push(Goal { holds: race.holds, why: Why::Undefined(tgt.undefined.len()) });
                 tgt.undefined.push(race);
             }
         }
-        src.undefined.extend(w.races(Side::Src, &src.touches, false));
+        src.undefined.extend(w.lane_races(Side::Src, &src.touches, false));
         for condition in src.undefined.iter_mut().chain(&mut src.cuts) {
             condition.holds = w.in_some_lane(condition.holds);
         }

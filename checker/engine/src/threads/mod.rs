@@ -67,7 +67,7 @@ fn lemma(check: &Check, [src, tgt]: [Unit; 2]) -> Verdict {
     config.timeout = check.deadline.saturating_duration_since(std::time::Instant::now());
     let mut inner = Check::new(&pair, &config, std::time::Instant::now());
     inner.is_lemma = true;
-    inner.verdict().unwrap_or_else(|verdict| verdict)
+    crate::lanes::verdict(&mut inner)
 }
 
 fn lemma_on(check: &Check, functions: &[tv_parser::ir::Function; 2]) -> Verdict {

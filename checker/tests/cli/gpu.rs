@@ -1,0 +1,33 @@
+//! GPU code through real releases of LLVM.
+
+use crate::sandbox::{Sandbox, have};
+
+const EXEC_READS: &str = include_str!("inputs/exec.ll");
+const REDUCTION: &str = include_str!("../../../examples/opencl/reduce.cl");
+
+#[test]
+fn early_cse_reuses_a_read_of_exec_in_llvm_16_only() {
+    let sandbox = Sandbox::with(&[("f.ll", EXEC_READS)]);
+    if have("opt-16") {
+        let ran = sandbox.shell("opt-16 -S -passes=early-cse f.ll -o old.ll && tv f.ll old.ll").exits(1);
+        ran.prints("runs on lanes {0, 1} in the target")
+            .prints("lanes 0 and 1 part here")
+            .prints("lanes of the source");
+    }
+    if have("opt-22") {
+        sandbox.shell("opt-22 -S -passes=early-cse f.ll -o new.ll && tv f.ll new.ll --require-proof").exits(0);
+    }
+}
+
+#[test]
+fn a_reduction_kernel_is_proved_through_each_pass() {
+    if have("opt-22") && have("clang-22") {
+        let sandbox = Sandbox::with(&[("reduce.cl", REDUCTION)]);
+        let flags = "--target=amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -cl-std=CL2.0 -O2 -Xclang -disable-llvm-passes";
+        sandbox.shell(&format!("clang-22 {flags} -S -emit-llvm reduce.cl -o reduce.ll")).exits(0);
+        let passes = "cgscc(inline),function(sroa,infer-address-spaces,gvn,simplifycfg)";
+        let command = format!("tv opt reduce.ll --opt opt-22 --passes '{passes}' --function reduce --require-proof");
+        let ran = sandbox.shell(&format!("{command} --timeout 120 --json")).exits(0);
+        assert_eq!(ran.each("pass"), ["SROAPass", "InferAddressSpacesPass", "GVNPass", "SimplifyCFGPass"]);
+    }
+}
