@@ -5,9 +5,9 @@ pub mod brute_force;
 mod coverage;
 pub mod cvc5;
 pub mod interpreter;
+pub mod lanes;
 #[cfg(test)]
 mod library;
-pub mod lanes;
 pub mod normaliser;
 mod tally;
 #[cfg(test)]

@@ -101,7 +101,7 @@ impl<'t> Executor<'_, 't> {
         Ok(scalars)
     }
 
-    fn integer_result(&self, inst: &Inst, call: &Call, result: Scalar) -> Result<Value> {
+    fn lane_result(&self, inst: &Inst, call: &Call, result: Scalar) -> Result<Value> {
         let Type::Int(width) = inst.ty else { return Err(misdeclared(call)) };
         Ok(Value::from_elem(Scalar { bits: self.t.zext_or_trunc(result.bits, width), ..result }, 1))
     }
@@ -138,7 +138,7 @@ impl<'t> Executor<'_, 't> {
             }
             _ => unreachable!("the others are convergent"),
         };
-        self.integer_result(inst, call, result)
+        self.lane_result(inst, call, result)
     }
 
     fn work_item(&mut self, axis: usize, below: u64) -> Term {
@@ -195,7 +195,7 @@ impl<'t> Executor<'_, 't> {
             let stated = self.group_size(0).is_some();
             self.approximate_if(t.bool(stated), "the size of a group that an attribute limits");
         }
-        self.integer_result(inst, call, Scalar::new(t.add(excess, t.int(width, least))))
+        self.lane_result(inst, call, Scalar::new(t.add(excess, t.int(width, least))))
     }
 
     /// Refuses what the lanes of [`Lanes::Any`] cannot exchange: there one variable stands for all their choices.
@@ -243,18 +243,18 @@ impl<'t> Executor<'_, 't> {
             Meaning::Members => {
                 let members = t.zext(self.w.mask_where(set, Term::TRUE), 64);
                 let first = t.int(64, exec_register(self.module, call).unwrap_or(0).into());
-                self.integer_result(inst, call, Scalar::new(t.lshr(members, first)))
+                self.lane_result(inst, call, Scalar::new(t.lshr(members, first)))
             }
             Meaning::Compare => {
                 let holds = self.comparison(call, args)?;
                 let result = self.vote(set, Vote::Ballot, None, holds);
-                self.integer_result(inst, call, result)
+                self.lane_result(inst, call, result)
             }
             Meaning::Vote { kind, masked } => {
                 let (mask, rest) = self.member_mask(set, masked, call, args)?;
                 let [holds] = self.fixed_integers(call, rest, [1])?;
                 let result = self.vote(set, kind, mask, holds);
-                self.integer_result(inst, call, result)
+                self.lane_result(inst, call, result)
             }
             Meaning::ReadFirst => {
                 let first = self.first_member_of(set);
