@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Packs target/release/tv and its Z3 into an archive that runs wherever it is unpacked. `make archive` builds both first.
 set -euo pipefail
+shopt -s nullglob
 cd "$(dirname "$0")/.."
 
 read -r _ version _ < <(target/release/tv --version)
