@@ -95,7 +95,7 @@ enum Status {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ! {
-    let cli = Cli::parse_from(std::env::args_os().map(flags::with_two_dashes));
+    let cli = parse(&std::env::args_os().map(flags::with_two_dashes).collect::<Vec<_>>());
     console::configure(cli.flags.output.color, cli.flags.output.quiet);
     exit(dispatch(cli).unwrap_or_else(|error| match error.0 {
         Cause::ClosedPipe => Status::ClosedPipe,
@@ -104,6 +104,26 @@ pub fn main() -> ! {
             Status::BadInput
         }
     }))
+}
+
+/// Setting up the subcommands takes longer than a simple check does, so a plain comparison is recognised without them.
+fn parse(arguments: &[OsString]) -> Cli {
+    #[derive(Parser)]
+    #[command(disable_help_flag = true)]
+    struct Plain {
+        #[command(flatten)]
+        files: input::PairFiles,
+        #[command(flatten)]
+        flags: Flags,
+    }
+    // No subcommand has a dot in its name.
+    let are_files = |files: &input::PairFiles| {
+        files.src.is_some() && [&files.src, &files.tgt].into_iter().flatten().all(|path| path.extension().is_some())
+    };
+    match Plain::try_parse_from(arguments) {
+        Ok(Plain { files, flags }) if are_files(&files) => Cli { command: None, files, version: false, flags },
+        _ => Cli::parse_from(arguments),
+    }
 }
 
 /// The settings that these command-line flags ask for.

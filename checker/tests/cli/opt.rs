@@ -45,8 +45,8 @@ fn a_pass_that_deletes_its_loop_is_named() {
     if have("opt-22") {
         let text = "define i8 @f() {\ne:\n  br label %l\nl:\n  %i = phi i8 [0, %e], [%j, %l]\n  %j = add i8 %i, 1\n  \
                     %c = icmp ult i8 %j, 2\n  br i1 %c, label %l, label %x\nx:\n  ret i8 0\n}\n";
-        let ran =
-            Sandbox::with(&[("f.ll", text)]).shell("tv opt f.ll --opt opt-22 -p 'loop(loop-deletion),simplifycfg' --json");
+        let ran = Sandbox::with(&[("f.ll", text)])
+            .shell("tv opt f.ll --opt opt-22 -p 'loop(loop-deletion),simplifycfg' --json");
         assert_eq!(ran.exits(0).each("pass"), ["LoopDeletionPass", "SimplifyCFGPass"]);
     }
 }

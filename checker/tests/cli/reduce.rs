@@ -44,6 +44,13 @@ fn with_a_pass_the_target_stays_its_real_output() {
 }
 
 #[test]
+fn dead_code_stays_if_the_pass_needs_it() {
+    let sandbox = Sandbox::with(&[("s.ll", &haystack("ult").replace("main:\n", "main:\n  %bait = mul i32 %x, 3\n"))]);
+    sandbox.script("opt", "sed '/%bait = mul/,$ s/icmp ult/icmp ule/'");
+    sandbox.shell("tv reduce s.ll --opt ./opt --passes bad --reduce-time 300").exits(1).prints("from 50 to 4 ");
+}
+
+#[test]
 fn a_right_pair_cannot_be_reduced() {
     Sandbox::with(&[("p.ll", RIGHT)]).shell("tv reduce p.ll").exits(2).complains("no pair is refuted (1 proved)");
 }

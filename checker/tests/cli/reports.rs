@@ -41,6 +41,17 @@ fn a_reproducer_shows_memory() {
 }
 
 #[test]
+fn a_reproducer_shows_a_global_that_the_target_has_lost() {
+    if have("lli-22") {
+        let src = "@g = global i8 0\ndefine void @f() {\n  store i8 7, ptr @g\n  ret void\n}\n";
+        let sandbox = Sandbox::with(&[("s.ll", src), ("t.ll", &src.replace("store i8 7, ptr @g", ""))]);
+        sandbox.shell("tv s.ll t.ll --report bug").exits(1);
+        sandbox.shell("lli-22 bug/1-f/main.src.ll").prints("@g[0]: 07");
+        sandbox.shell("lli-22 bug/1-f/main.tgt.ll").prints("@g[0]: ");
+    }
+}
+
+#[test]
 fn replay_runs_the_functions_and_needs_no_solver() {
     let sandbox = Sandbox::with(&[("p.ll", WRONG)]);
     sandbox.shell("tv p.ll --report bug; rm p.ll").exits(0);

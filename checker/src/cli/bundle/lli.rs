@@ -10,7 +10,7 @@ use std::time::Duration;
 use itertools::Itertools;
 use tv_engine::{Allocation, Counterexample, Failure, Run};
 use tv_parser::DataLayout;
-use tv_parser::ir::{Function, GlobalKind, Module, Operand, Type, Value};
+use tv_parser::ir::{Function, Global, GlobalKind, Module, Operand, Type, Value};
 
 use crate::cli::llvm::Tool;
 use crate::pair::{Pair, Subject};
@@ -32,7 +32,8 @@ pub(super) fn demonstrate(pair: &Pair, example: &Counterexample) -> Option<[Demo
     if pair.src.is_machine_ir() || !matches!(example.kind, Failure::Value | Failure::Memory | Failure::Event) {
         return None;
     }
-    let programs = [program(&pair.src, example, &example.src)?, program(&pair.tgt, example, &example.tgt)?];
+    let programs =
+        [program(&pair.src, &pair.tgt, example, &example.src)?, program(&pair.tgt, &pair.src, example, &example.tgt)?];
     let Ok(lli) = Tool::find("lli", None) else {
         return (example.kind != Failure::Event)
             .then(|| programs.map(|program| Demonstration { program, output: None }));
@@ -49,8 +50,14 @@ pub(super) fn demonstrate(pair: &Pair, example: &Counterexample) -> Option<[Demo
     ])
 }
 
-fn program(subject: &Subject, example: &Counterexample, run: &Run) -> Option<String> {
+fn program(subject: &Subject, other: &Subject, example: &Counterexample, run: &Run) -> Option<String> {
     let mut module = subject.module.extract(subject.name());
+    // A side that has lost its only use of a global must still show what the global holds.
+    for global in other.module.extract(other.name()).globals {
+        if module.global(&global.name).is_none() && module.function(&global.name).is_none() {
+            module.globals.push_back(Arc::new(Global { init: None, metadata: Vec::new(), ..(*global).clone() }));
+        }
+    }
     let layout = DataLayout::of(&module);
     let clashes = module.function("dprintf").is_some() || module.function("main").is_some();
     if clashes || layout.big_endian() || layout.pointer_bits(0) != 64 || has_inline_asm(&module) {

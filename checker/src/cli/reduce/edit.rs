@@ -19,6 +19,8 @@ pub(super) enum Edit {
     Replace(Filler),
     /// Make a branch always go to its Nth successor.
     Jump(usize),
+    /// Lead the edges into a block that only jumps straight to where it jumps.
+    Bypass,
     /// Return zero in place of a branch.
     Return,
     /// Return this instruction's result at once, whatever the function returned before.
@@ -49,6 +51,7 @@ impl Edit {
             }
             Edit::Replace(_) | Edit::ReturnResult => is_data,
             Edit::Jump(n) => inst.result.is_none() && inst.op.successors().len() > n.max(1),
+            Edit::Bypass => matches!(inst.op, Op::Br(_)),
             Edit::Return => inst.result.is_none() && !inst.op.successors().is_empty(),
             Edit::Plain => plain(inst) != *inst,
         }
@@ -63,7 +66,7 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    /// `function` with `edit` made at each of `places`, and then tidied.
+    /// `function` with `edit` made at each of `places`.
     pub fn new(function: &Function, edit: Edit, places: &[Position]) -> Draft {
         let params = (0..).map(ValueId).zip(function.params.iter().cloned()).collect();
         let mut draft = Draft { function: function.clone(), params };
@@ -73,10 +76,14 @@ impl Draft {
         }
         places.iter().sorted().rev().for_each(|&at| draft.edit(edit, at));
         draft.function.remove_unreachable_blocks();
-        draft.remove_single_phis();
-        draft.merge_blocks();
-        draft.remove_dead_code();
         draft
+    }
+
+    /// Simplifies without changing the meaning. A pass may still behave differently on the result.
+    pub fn tidy(&mut self) {
+        self.remove_single_phis();
+        self.merge_blocks();
+        self.remove_dead_code();
     }
 
     fn edit(&mut self, edit: Edit, at: Position) {
@@ -88,6 +95,14 @@ impl Draft {
             Edit::Replace(Filler::One) => function.replace(at, &Operand::int(inst.ty.clone(), 1)),
             Edit::Replace(Filler::Operand(n)) => function.replace(at, inst.op.operands()[n]),
             Edit::Jump(n) => function.set_terminator(at.block, Op::Br(inst.op.successors()[n])),
+            Edit::Bypass => {
+                let next = inst.op.successors()[0];
+                if at.index == 0 && function.after_phis(next).index == 0 {
+                    for end in function.block_ids().map(|block| function.before_terminator(block)).collect_vec() {
+                        function.inst_mut(end).op.map_blocks(|to| if to == at.block { next } else { to });
+                    }
+                }
+            }
             Edit::Return => function.set_terminator(at.block, return_zero(&function.ret)),
             Edit::ReturnResult => {
                 function.split_block(function.after_phis(at.block).max(Position { index: at.index + 1, ..at }), "");

@@ -47,6 +47,8 @@ pub(super) struct Search<'a> {
     /// The same as printed, with its verdict.
     best: FunctionReport,
     tried: FxHashSet<u64>,
+    /// Whether each edit is followed by tidying. It is not while the failure depends on what tidying removes.
+    tidies: bool,
 }
 
 impl<'a> Search<'a> {
@@ -76,6 +78,7 @@ impl<'a> Search<'a> {
             current: Pair { src: found.pair.src.extracted(), tgt: found.pair.tgt.extracted() },
             best: found.clone(),
             tried: FxHashSet::default(),
+            tidies: true,
         }
     }
 
@@ -84,6 +87,9 @@ impl<'a> Search<'a> {
         self.attempt(self.current.clone(), Scope::Produced);
         loop {
             let before = self.weight(&self.current);
+            self.tidies = true;
+            let tidied = self.edited(Edit::Delete, &[], |_| {});
+            self.tidies = tidied.is_some_and(|pair| self.weight(&pair) >= before || self.improve(pair, scope));
             self.simplify_header(scope);
             for edit in edits(scope) {
                 self.sweep(edit, scope);
@@ -148,6 +154,9 @@ impl<'a> Search<'a> {
         let draft = |subject: &Subject, sites: Vec<Position>| {
             let mut draft = Draft::new(&subject.function, edit, &sites);
             adjust(&mut draft);
+            if self.tidies {
+                draft.tidy();
+            }
             draft
         };
         let Pair { src, tgt } = &self.current;
@@ -274,7 +283,7 @@ impl<'a> Search<'a> {
 
 /// The edits to try, the most drastic first.
 fn edits(scope: Scope) -> Vec<Edit> {
-    let jumps = (0..JUMPS).map(Edit::Jump);
+    let jumps = (0..JUMPS).map(Edit::Jump).chain([Edit::Bypass]);
     let operands = (0..3).map(|n| Edit::Replace(Filler::Operand(n)));
     let constants = [Filler::Zero, Filler::One].map(Edit::Replace);
     let removals = [Edit::Return, Edit::Delete, Edit::Replace(Filler::Parameter)];
