@@ -23,5 +23,5 @@ pub use calls::effects::Effects;
 pub use lanes::{Gathering, Lanes, Meeting, communicates, is_barrier};
 pub use memory::{AliasId, Block, Conflict, History, Node, SeenByte, provenance};
 pub use pair::{Pair, Side, Unit};
-pub use threads::{Notebook, Party, Race, Strands, Tasks, object_at};
+pub use threads::{Notebook, Party, Race, Strands, Tasks, object_at, scope_of};
 pub use world::{Setup, Stop, World, mark};

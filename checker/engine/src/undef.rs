@@ -36,6 +36,19 @@ impl Comparison {
         if this.instances != Term::FALSE && all_first != in_order {
             this.instances = t.and(this.instances, this.differs(t, &all_first));
         }
+        // A read that races is undef in some bytes, and may find undef in the others: all its uses change together.
+        if this.instances != Term::FALSE && w.setup.threads && w.pair.has_atomics {
+            let wanted = t.xor(tgt.bits, w.first_member(src).bits);
+            let fitting = |&variable: &Term| match t.width(variable) {
+                width if width == t.width(wanted) => (variable, wanted),
+                1 => (variable, tgt.poison),
+                _ => (variable, in_order[&variable]),
+            };
+            let is_transparent = |variable: &Term| w.undef_origin(*variable).1.is_some();
+            let mut guess = in_order.clone();
+            guess.extend(uses.ours.iter().filter(|variable| is_transparent(variable)).map(fitting));
+            this.instances = t.and(this.instances, this.differs(t, &guess));
+        }
         this
     }
 

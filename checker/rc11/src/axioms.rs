@@ -12,7 +12,7 @@
 use smallvec::SmallVec;
 
 use crate::action::{Order, Scope};
-use crate::graph::{Event, EventId, Graph, INIT, Kind, Set};
+use crate::graph::{Event, EventId, Graph, INIT, Kind, Set, Source};
 
 /// For each event, the events that are related to it: `relation[b].has(a)` is an edge from `a` to `b`.
 type Relation = SmallVec<[Set; 24]>;
@@ -151,6 +151,17 @@ impl Graph {
         let around = union(&hb, &compose(&compose(&hb, &self.extended_coherence(&overwrites)), &hb));
         let between_fences = ids().map(|id| if fences.has(id) { around[id] & fences } else { Set::EMPTY }).collect();
         is_irreflexive(&closure(union(&base, &between_fences)))
+    }
+
+    /// Whether a source is a store that another write does not happen before. The LangRef lets a plain read of it be
+    /// undef, where C++ takes the later one.
+    pub fn has_rival_writes(&self, sources: &[Source]) -> bool {
+        sources.iter().any(|(piece, source)| {
+            source.is_some_and(|write| {
+                let others = self.writes_to(*piece).without(self[write].hb | Set::of(write));
+                self[write].kind == Kind::Write && !others.is_empty()
+            })
+        })
     }
 
     /// The writes that race with an access.

@@ -56,14 +56,14 @@ pub(crate) fn explain(pair: &mut Pair, witness: &Witness) -> Explanation {
         (Some(Fault::Step(_)), _) => "the target can have undefined behaviour, and the source cannot".into(),
         (None, nearest) => {
             let shown = words.outcome(&execution.outcome, nearest.map(|src| &src.outcome), &initial);
-            format!("with the target {shown}, which no execution of the source shows")
+            format!("the target has an outcome that the source lacks: {shown}")
         }
     };
     let mut tables = Vec::from_iter(words.context_table());
-    tables.push(tgt.table("an execution of the target"));
+    tables.push(tgt.table("An execution of the target"));
     if let Some(src) = &src {
         src.credit(&mut marks, &mut notes);
-        tables.push(src.table("the nearest execution of the source"));
+        tables.push(src.table("The nearest execution of the source"));
     }
     Explanation { cause, marks, notes, tables, litmus }
 }
@@ -165,7 +165,7 @@ impl Words<'_> {
         let columns = std::iter::once(caller).chain(others).collect_vec();
         let row = |row| columns.iter().map(|column| column.get(row).cloned().unwrap_or_default()).collect();
         (context.size() + context.initial.len() > 0).then(|| Table {
-            title: "the context".into(),
+            title: "The context".into(),
             columns: (0..columns.len()).map(|index| self.thread(index)).collect(),
             rows: (0..columns.iter().map(Vec::len).max().unwrap_or(0)).map(row).collect(),
         })

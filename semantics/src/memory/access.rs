@@ -265,7 +265,7 @@ impl Executor<'_, '_> {
             .collect();
         let mask = self.w.join_bytes(races.iter().map(|&race| t.sext(race, 8)));
         let first = self.w.first_member(value);
-        let bits = t.xor(t.xor(self.w.undef_in(first.bits, mask), first.bits), value.bits);
+        let bits = t.xor(self.w.undef_in(first.bits, mask), t.and(t.xor(first.bits, value.bits), t.not(mask)));
         let poison = if self.side == Side::Src { self.w.undef_in(Term::FALSE, t.any(races)) } else { Term::FALSE };
         Scalar { bits, ..value }.poison_if(t, poison)
     }

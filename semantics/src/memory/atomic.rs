@@ -262,14 +262,19 @@ impl Executor<'_, '_> {
         let mut succeeds = self.freeze(Value::from_elem(equal, 1))[0].bits;
         if *weak {
             let asked = self.w.stepper.as_ref().map(|stepper| t.bool(stepper.fails));
-            let fails = asked.unwrap_or_else(|| self.choice(Choice::Other, 1, pointer.value.bits));
+            let fails = asked.unwrap_or_else(|| self.spurious_failure(pointer));
             succeeds = t.and(succeeds, t.not(fails));
         }
         let on_success = access.atomic.as_ref().is_some_and(|atomic| acquires(atomic.ordering));
         let acquire = t.ite(succeeds, t.bool(on_success), t.bool(acquires(*failure)));
-        let ordering = t.ite(succeeds, t.zero(3), t.int(3, *failure as u64));
+        // A strength that the source lacks is poison there, so that the target may have it.
+        let strength = |has: bool| {
+            let is_open = !has && self.side == crate::Side::Src;
+            Scalar::new(t.or(succeeds, t.bool(has))).poison_if(t, t.bool(is_open))
+        };
+        let strengths = [strength(acquires(*failure)), strength(*failure == Ordering::SeqCst)];
         self.end_update(pointer, &new.ty, access, &value, succeeds, acquire)?;
-        let operand = self.value_operands("its ordering on failure", &Type::Int(3), &[Scalar::new(ordering)])?;
+        let operand = self.value_operands("its ordering on failure", &Type::array(Type::Int(1), 2), &strengths)?;
         let (step, mut events) = (self.at.step, self.out.events.iter_mut().rev());
         if let Some(event) =
             events.find(|event| matches!(event.kind, EventKind::Atomic(_))).filter(|event| event.at.step == step)
@@ -278,6 +283,16 @@ impl Executor<'_, '_> {
         }
         old.push(Scalar::new(succeeds).poison_if(t, equal.poison));
         Ok(old)
+    }
+
+    /// Beside other threads the source fails just where the target does. Were it free, it could match anything by
+    /// failing until a loop is past its bound.
+    fn spurious_failure(&mut self, pointer: Pointer) -> Term {
+        let free = self.w.setup.free_choices;
+        self.w.setup.free_choices &= !self.w.setup.threads;
+        let fails = self.choice(Choice::Other, 1, pointer.value.bits);
+        self.w.setup.free_choices = free;
+        fails
     }
 
     /// <https://llvm.org/docs/LangRef.html#fence-instruction>

@@ -9,5 +9,5 @@ mod tapir;
 
 pub use races::{Party, Race};
 pub(crate) use stepping::Stepper;
-pub use stepping::{Notebook, object_at};
+pub use stepping::{Notebook, object_at, scope_of};
 pub use tapir::{Strands, Tasks};

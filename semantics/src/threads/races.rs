@@ -65,9 +65,15 @@ impl Strands {
 
 impl World<'_> {
     /// The pairs of parallel steps that may not commute. Two events on memory that nothing else touches do not race:
-    /// the environment answers them in any order.
-    pub fn races(&mut self, side: Side, run: &Behaviour) -> Vec<Race> {
+    /// the environment answers them in any order. `twin` is the other side's run.
+    pub fn races(&mut self, side: Side, run: &Behaviour, twin: &Behaviour) -> Vec<Race> {
         let t = self.t;
+        let plain = [run, twin].into_iter().flat_map(|run| {
+            let fork = run.strands.detaches.first().map_or(0, |detach| detach.step);
+            let later = run.touches.iter().filter(move |touch| touch.at.step > fork);
+            later.map(move |touch| (t.and(touch.guard, t.not(is_event_in(t, run, touch.at))), touch))
+        });
+        let plain = plain.filter(|(happens, _)| *happens != Term::FALSE).collect_vec();
         let orders = run.events.iter().filter_map(|event| match &event.kind {
             EventKind::Atomic(atomic) if atomic.ordering != tv_parser::ir::Ordering::Monotonic => {
                 Some(Actor::Ordering(event.guard, event.at))
@@ -81,8 +87,7 @@ impl World<'_> {
             .chain(run.strands.calls.iter().map(Actor::Call))
             .chain(orders)
             .collect_vec();
-        let is_event =
-            |at: At| t.any(run.events.iter().filter(|event| event.at.step == at.step).map(|event| event.guard));
+        let is_event = |at: At| is_event_in(t, run, at);
         let mut races = Vec::new();
         for (a, b) in actors.iter().tuple_combinations() {
             let ((guard_a, party_a), (guard_b, party_b)) = (a.party(), b.party());
@@ -94,13 +99,11 @@ impl World<'_> {
                 continue;
             }
             let mut excused = t.and(is_event(party_a.at), is_event(party_b.at));
-            // A later read that is no event would rely on the order in which the two were run.
+            // An access that is no event, by either side, would rely on the order in which the two were run.
             for touch in
                 [party_a.touch, party_b.touch].into_iter().flatten().filter(|_| excused != Term::FALSE).collect_vec()
             {
-                let later = run.touches.iter().filter(|other| !other.writes && other.at.step > touch.at.step);
-                let relies =
-                    later.map(|other| t.all([other.guard, t.not(is_event(other.at)), self.overlap_of(&touch, other)]));
+                let relies = plain.iter().map(|(happens, other)| t.and(*happens, self.overlap_of(&touch, other)));
                 excused = t.and(excused, t.not(t.any(relies)));
             }
             let conflict = match (a, b) {
@@ -162,6 +165,10 @@ impl World<'_> {
                 .chain([t.bool(unseen)]),
         )
     }
+}
+
+fn is_event_in(t: &tv_term::Terms, run: &Behaviour, at: At) -> Term {
+    t.any(run.events.iter().filter(|event| event.at.step == at.step).map(|event| event.guard))
 }
 
 /// Whether the environment gets a pointer to the allocation at any time.

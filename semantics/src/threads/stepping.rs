@@ -38,6 +38,15 @@ pub fn object_at(address: u64) -> Option<(ObjectId, u32)> {
     address.checked_sub(OBJECTS).map(|rest| (ObjectId((rest >> 32) as u32), rest as u32))
 }
 
+/// How far a `syncscope` reaches, if that is known.
+pub fn scope_of(name: Option<&str>) -> Option<Scope> {
+    match name {
+        None => Some(Scope::SYSTEM),
+        Some("singlethread") => Some(Scope::THREAD),
+        Some(name) => Some(Scope(Scope::THREAD.0 + 1 + SCOPES.iter().position(|names| names.contains(&name))? as u8)),
+    }
+}
+
 /// What the runs of a pair on one input have in common.
 #[derive(Default)]
 pub struct Notebook {
@@ -212,15 +221,8 @@ impl Executor<'_, '_> {
         if order(atomic.ordering) > Order::Monotonic && self.frame.plan.function.attrs.has("nosync") {
             return self.end_steps(End::Unknown);
         }
-        let scope = match atomic.scope.as_deref() {
-            None => Scope::SYSTEM,
-            Some("singlethread") => Scope::THREAD,
-            Some(name) => match SCOPES.iter().position(|names| names.contains(&name)) {
-                Some(rank) => Scope(Scope::THREAD.0 + 1 + rank as u8),
-                None if self.side == Side::Src => Scope::NONE,
-                None => Scope::SYSTEM,
-            },
-        };
+        let doubtful = if self.side == Side::Src { Scope::NONE } else { Scope::SYSTEM };
+        let scope = scope_of(atomic.scope.as_deref()).unwrap_or(doubtful);
         Ok(Access { location, order: order(atomic.ordering), scope })
     }
 

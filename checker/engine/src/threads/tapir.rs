@@ -101,7 +101,7 @@ pub(super) fn is_determinate(unit: Unit, config: &Config, deadline: Instant) -> 
     let (terms, pair) = (Terms::new(), Pair::new(unit, unit));
     let mut world = World::new(&terms, &pair, setup(config, deadline));
     let Ok(run) = world.execute(Side::Src) else { return false };
-    let races = world.races(Side::Src, &run).into_iter().map(|race| race.holds);
+    let races = world.races(Side::Src, &run, &run).into_iter().map(|race| race.holds);
     let stalls =
         run.stalls.iter().filter(|stall| run.strands.is_detached(stall.stalls.at.step)).map(|stall| stall.stalls.holds);
     let others =
@@ -119,7 +119,7 @@ fn find_races(src: Unit, tgt: Unit, undone: &[FxHashSet<u32>; 2], config: &Confi
     let (Ok(target), Ok(source)) = (world.execute(Side::Tgt), world.execute(Side::Src)) else {
         return Found::Other(None);
     };
-    let (src_races, tgt_races) = (world.races(Side::Src, &source), world.races(Side::Tgt, &target));
+    let (src_races, tgt_races) = (world.races(Side::Src, &source, &target), world.races(Side::Tgt, &target, &source));
     let hazards = hazards(t, &source, &target);
     if world.finished().is_err() {
         return Found::Other(None);

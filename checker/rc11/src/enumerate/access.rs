@@ -46,6 +46,8 @@ impl Enumerator<'_, '_> {
                     sources.iter().flat_map(|&(piece, write)| (piece.start..piece.end).map(move |at| (at, write)));
                 let read =
                     bytes.map(|(at, write)| write.map_or(Byte::Undef, |w| graph.byte(w, at, self.program.initial)));
+                let is_open = event.is_plain() && self.mode != Mode::Strict && graph.has_rival_writes(&sources);
+                let read = read.map(|byte| if is_open { Byte::Undef } else { byte });
                 reads.push(Event { read: read.collect(), sources, ..event.clone() });
             }
         }

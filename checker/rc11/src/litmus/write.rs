@@ -144,6 +144,9 @@ impl<'a> Writer<'a> {
     }
 
     fn number(&mut self, location: Location, value: &Value) -> i32 {
+        if value.0.is_empty() {
+            return 0;
+        }
         let small = number(self.pair.world, location, value).and_then(|number| i32::try_from(number).ok());
         small.filter(|number| *number != UNSET && *number < LARGE).unwrap_or_else(|| {
             let plain: Value = value.0.iter().map(|byte| byte.bits().map_or(Byte::Undef, Byte::Data)).collect();
@@ -285,8 +288,13 @@ impl<'a> Writer<'a> {
         }
         for (_, number, child) in cases.into_iter().filter(|(answer, ..)| answer.is_defined()) {
             self.line(at.indent, &format!("if ({register} == {number}) {{"));
+            let opened = self.thread.lines.len();
             self.steps(child, Position { indent: at.indent + 1, ..at.clone() })?;
-            self.line(at.indent, "}");
+            if self.thread.lines.len() == opened {
+                self.thread.lines.pop();
+            } else {
+                self.line(at.indent, "}");
+            }
         }
         Ok(())
     }

@@ -69,8 +69,13 @@ pub(super) fn strongest(a: Ordering, b: Ordering) -> Ordering {
 
 /// An ordering and scope as strong as both, if the scopes can be compared.
 pub(super) fn join(a: &Atomic, b: &Atomic) -> Option<Atomic> {
-    let scope =
-        if a.scope.is_none() || b.scope.is_none() { None } else { (a.scope == b.scope).then_some(a.scope.clone())? };
+    let rank = |atomic: &Atomic| tv_semantics::scope_of(atomic.scope.as_deref());
+    let scope = match rank(a).zip(rank(b)) {
+        _ if a.scope.is_none() || b.scope.is_none() => None,
+        _ if a.scope == b.scope => a.scope.clone(),
+        Some((x, y)) if x != y => (if x > y { a } else { b }).scope.clone(),
+        _ => return None,
+    };
     Some(Atomic { ordering: strongest(a.ordering, b.ordering), scope })
 }
 

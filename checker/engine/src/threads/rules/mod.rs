@@ -12,8 +12,8 @@ use std::collections::BinaryHeap;
 use std::time::Instant;
 
 use rustc_hash::FxHashSet;
-use tv_parser::DataLayout;
 use tv_parser::ir::{Function, Ordering};
+use tv_parser::{DataLayout, Position};
 
 use self::effect::{Base, Effect, Kind, Reader, strongest};
 use self::moves::Moves;
@@ -31,6 +31,7 @@ type Skeleton = Vec<(Effect, bool)>;
 struct Version {
     function: Function,
     skeleton: Skeleton,
+    places: Vec<Position>,
 }
 
 /// Pairs of a source and a target, the most promising first. A proof of any of them is a proof of the given pair.
@@ -39,12 +40,11 @@ pub(super) fn rewritten(src: Unit, tgt: Unit, deadline: Instant) -> Vec<[Functio
     let modules = [src.module, tgt.module];
     let version = |side: usize, function: Function| {
         let moves = Moves::new(&Reader::new(modules[side], &layout, &function), &function);
-        let events =
-            moves.events().into_iter().map(|at| (moves.effect(at).clone(), moves.loop_around(at.block).is_some()));
-        let is_event =
-            |(effect, _): &(Effect, bool)| effect.kind != Kind::Load || effect.is_coherent() || effect.volatile;
-        let skeleton = events.filter(is_event).collect();
-        std::rc::Rc::new(Version { function, skeleton })
+        let is_event = |effect: &Effect| effect.kind != Kind::Load || effect.is_coherent() || effect.volatile;
+        let places: Vec<Position> = moves.events().into_iter().filter(|at| is_event(moves.effect(*at))).collect();
+        let skeleton =
+            places.iter().map(|at| (moves.effect(*at).clone(), moves.loop_around(at.block).is_some())).collect();
+        std::rc::Rc::new(Version { function, skeleton, places })
     };
     let mut pairs = vec![[version(0, src.function.clone()), version(1, tgt.function.clone())]];
     if pairs[0].iter().any(|version| version.skeleton.len() > MAX_EVENTS) {
@@ -82,11 +82,29 @@ pub(super) fn rewritten(src: Unit, tgt: Unit, deadline: Instant) -> Vec<[Functio
     ranked.sort_unstable();
     let best = ranked.first().map_or(0, |(distance, _)| *distance);
     let chosen = ranked.into_iter().filter(|(distance, _)| *distance < first && *distance == best).take(CANDIDATES);
-    chosen.map(|(_, index)| pairs[index].each_ref().map(|version| version.function.clone())).collect()
+    // A stronger release in the target alone would lose permissions that the source keeps, so the source follows suit.
+    let candidates = chosen.map(|(_, index)| index).chain([0]).flat_map(|index| {
+        let [src, tgt] = &pairs[index];
+        let twins = matching(&src.skeleton, &tgt.skeleton).into_iter().filter_map(|(ours, theirs)| {
+            let op = &tgt.function.inst(tgt.places[theirs]).op;
+            let atomic = op.access().map_or(&tgt.skeleton[theirs].0.atomic, |access| &access.atomic);
+            Some((src.places[ours], atomic.clone()?))
+        });
+        let moves = Moves::new(&Reader::new(modules[0], &layout, &src.function), &src.function);
+        let stronger = moves.strengthened(&twins.collect::<Vec<_>>());
+        let sources = stronger.into_iter().chain((index != 0).then(|| src.function.clone()));
+        sources.map(|source| [source, tgt.function.clone()]).collect::<Vec<_>>()
+    });
+    candidates.collect()
 }
 
 /// How many operations are left over when as many as possible are matched in order.
 fn distance(src: &Skeleton, tgt: &Skeleton) -> usize {
+    src.len() + tgt.len() - 2 * matching(src, tgt).len()
+}
+
+/// The indices of a longest common subsequence.
+fn matching(src: &Skeleton, tgt: &Skeleton) -> Vec<(usize, usize)> {
     let place = |effect: &Effect| {
         let address = effect.address.as_ref()?;
         matches!(address.base, Base::Global(_) | Base::Parameter { .. }).then(|| (address.base.clone(), address.offset))
@@ -102,12 +120,23 @@ fn distance(src: &Skeleton, tgt: &Skeleton) -> usize {
             && same_place
             && strongest(ordering(a), ordering(b)) == ordering(b)
     };
-    let mut matched = vec![0; tgt.len() + 1];
-    for a in src {
-        let above = matched.clone();
-        for (index, b) in tgt.iter().enumerate() {
-            matched[index + 1] = (above[index] + usize::from(matches(a, b))).max(above[index + 1]).max(matched[index]);
+    let mut longest = vec![vec![0; tgt.len() + 1]; src.len() + 1];
+    for (i, a) in src.iter().enumerate().rev() {
+        for (j, b) in tgt.iter().enumerate().rev() {
+            let together = longest[i + 1][j + 1] + usize::from(matches(a, b));
+            longest[i][j] = together.max(longest[i + 1][j]).max(longest[i][j + 1]);
         }
     }
-    src.len() + tgt.len() - 2 * matched[tgt.len()]
+    let (mut i, mut j, mut pairs) = (0, 0, Vec::new());
+    while i < src.len() && j < tgt.len() {
+        if matches(&src[i], &tgt[j]) {
+            pairs.push((i, j));
+            (i, j) = (i + 1, j + 1);
+        } else if longest[i + 1][j] >= longest[i][j + 1] {
+            i += 1;
+        } else {
+            j += 1;
+        }
+    }
+    pairs
 }

@@ -61,6 +61,23 @@ impl<'a> Moves<'a> {
         found
     }
 
+    /// This function with each of some operations made at least as strong as another.
+    pub fn strengthened(&self, wanted: &[(Position, Atomic)]) -> Option<Function> {
+        let mut function = self.function.clone();
+        for (at, other) in wanted.iter().filter(|_| self.may_reorder) {
+            let own = match &mut function.inst_mut(*at).op {
+                Op::Fence(atomic) => Some(atomic),
+                Op::Load { access, .. } | Op::Store { access, .. } => access.atomic.as_mut(),
+                Op::AtomicRmw { access, .. } | Op::CmpXchg { access, .. } => access.atomic.as_mut(),
+                _ => None,
+            };
+            if let Some(own) = own {
+                *own = join(own, other)?;
+            }
+        }
+        (function != *self.function).then_some(function)
+    }
+
     /// Functions that this one refines.
     pub fn relaxations(&self) -> Vec<Function> {
         // Dropping an ordering could also drop the undefined behaviour of breaking such a promise.
