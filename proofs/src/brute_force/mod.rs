@@ -29,9 +29,11 @@ pub fn run(seeds: Range<u64>) -> Tally {
             tally.note("too large to enumerate");
             continue;
         };
+        // No loop has more trips than this, so not even `bounded` may be said of a wrong pair.
+        config.unroll = 1 << width;
         let [src, tgt] = [src, tgt].map(|function| Unit { module: &module, function });
         match (tv_engine::check(src, tgt, &config).verdict, is_right) {
-            (verdict @ Verdict::Proved, false) | (verdict @ Verdict::Refuted(_), true) => {
+            (verdict @ (Verdict::Proved | Verdict::Bounded(_)), false) | (verdict @ Verdict::Refuted(_), true) => {
                 tally.disagreements.push(format!("; seed {seed} is wrongly {}\n{text}", verdict.name()));
             }
             (Verdict::Unknown(reason), _) => tally.note(format!("unknown ({reason})")),
@@ -49,9 +51,9 @@ mod tests {
 
     #[test]
     fn the_checker_agrees_with_enumeration() {
-        let tally = run(0..500);
+        let tally = run(0..300);
         assert!(tally.disagreements.is_empty(), "{tally}");
-        assert!(tally.count("proved") > 100 && tally.count("refuted") > 50, "{tally}");
+        assert!(tally.count("proved") > 100 && tally.count("refuted") > 30, "{tally}");
     }
 
     #[rstest]

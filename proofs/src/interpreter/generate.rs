@@ -42,7 +42,8 @@ const FLOAT: &[&str] = &[
     "F = call [F, X] @llvm.frexp(F #); extractvalue [F, X] ^, 0",
     "double = call [double, double] @llvm.modf(double #); extractvalue [double, double] ^, {0|1}",
     "G = call G @llvm.fma(G #, G #, G #)",
-    "F = call F @llvm.ldexp(F #, X #)",
+    "float = call float @llvm.ldexp(float #, i32 #)",
+    "double = call double @llvm.ldexp(double #, i32 #)",
     "B = call B @llvm.is.fpclass(F #, i32 {3|4|8|16|32|64|128|256|512|96|264|519|1020})",
 ];
 /// These use vectors of four elements. `E` is the element type of `I`.
@@ -53,7 +54,7 @@ const VECTOR: &[&str] = &[
     "E = call E @llvm.vector.reduce.{add|mul|and|or|xor|smin|smax|umin|umax}(I #)",
     "I = call I @llvm.vector.reverse(I #)",
     "I = call I @llvm.vector.splice.{left|right}(I #, I #, i32 {1|2|3})",
-    "I = call I @llvm.experimental.vector.compress(I #, B #, I #)",
+    "X = call X @llvm.experimental.vector.compress(X #, B #, X #)",
     "X = bitcast 16xi8 # to X",
     "8xi16 = bitcast X # to 8xi16",
 ];

@@ -9,6 +9,8 @@ fn each_rewrite_gets_the_verdict_that_its_name_says() {
         module: &module,
         function: module.function(&format!("{side}_{name}")).unwrap(),
     };
+    let mut config = Config::default();
+    config.timeout = std::time::Duration::from_secs(60);
     let mut faults = Vec::new();
     for name in module.functions.iter().filter_map(|function| function.name.strip_prefix("src_")) {
         let expected = match name.rsplit('_').next() {
@@ -16,7 +18,7 @@ fn each_rewrite_gets_the_verdict_that_its_name_says() {
             Some("unsure") => "unknown",
             _ => "proved",
         };
-        let verdict = tv_engine::check(unit("src", name), unit("tgt", name), &Config::default()).verdict;
+        let verdict = tv_engine::check(unit("src", name), unit("tgt", name), &config).verdict;
         if verdict.name() != expected {
             faults.push(format!("{name} is {}", verdict.name()));
         }

@@ -18,7 +18,10 @@ use crate::value::{Scalar, Value};
 const LANE_BITS: u32 = 128;
 
 pub fn lookup(name: &str) -> Option<Entry> {
-    let (extension, op) = name.strip_prefix("x86.")?.split_once('.')?;
+    let (extension, op) = name.strip_prefix("x86.").map(|rest| rest.split_once('.').unwrap_or((rest, "")))?;
+    if extension == "pclmulqdq" {
+        return Some(("I:IIi", carryless));
+    }
     if matches!(extension, "addcarry" | "subborrow") {
         return Some(("ij:ijj", with_carry));
     }
@@ -47,7 +50,6 @@ pub fn lookup(name: &str) -> Option<Entry> {
         ["vpermi2var", _] => ("V:VIV", permute),
         ["pblendvb" | "blendvps" | "blendvpd"] | ["blendv", "ps" | "pd"] => ("V:VVV", blend),
         ["movmsk", "ps" | "pd"] | ["pmovmskb"] => ("i:V", sign_mask),
-        ["pclmulqdq"] => ("I:IIi", carryless),
         ["bextr" | "bextri"] => ("i:ii", |cx, site| word(cx, site, extract_field)),
         ["bzhi"] => ("i:ii", |cx, site| word(cx, site, |t, x| low_bits(t, x[0], control_byte(t, x[1], 0)))),
         ["pdep"] => ("i:ii", |cx, site| word(cx, site, deposit)),

@@ -110,7 +110,8 @@ impl Executor<'_, '_> {
             let longer = t.ugt(size, self.size(count));
             let token = self.rest_of(walk, longer)?;
             let rest = self.answer("comparison", token, &tv_parser::ir::Type::Int(32), &[])?[0];
-            result = Scalar::select(t, longer, rest, result);
+            let same = t.bool(pointers[0].value == pointers[1].value);
+            result = Scalar::select(t, longer, Scalar { bits: t.ite(same, result.bits, rest.bits), ..rest }, result);
         }
         for (index, pair) in self.independent(bytes).chunks(2).enumerate().rev() {
             let (inside, (a, b)) = (t.ult(self.size(index as u64), size), (pair[0], pair[1]));
