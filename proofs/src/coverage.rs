@@ -28,7 +28,10 @@ fn verdict(example: &str, result: bool) -> &'static str {
 
 #[test]
 fn every_row_of_the_table_is_true() {
-    let rows: Vec<_> = include_str!("../../docs/coverage.md").lines().filter(|line| line.ends_with("` |")).collect();
+    let rows: Vec<_> = include_str!("../../docs/coverage.md")
+        .lines()
+        .filter(|line| line.ends_with("` |") && line.matches('|').count() == 4)
+        .collect();
     assert!(rows.len() > 30);
     let mut faults = Vec::new();
     for row in rows {

@@ -20,6 +20,7 @@ declare ptr @__memset_chk(ptr, i32, i64, i64)
 declare i32 @printf(ptr, ...)
 declare i32 @sprintf(ptr, ptr, ...)
 declare i32 @puts(ptr)
+declare i32 @fputc(i32, ptr)
 declare i32 @fputs(ptr, ptr)
 declare i64 @fwrite(ptr, i64, i64, ptr)
 declare double @sqrt(double)
@@ -487,4 +488,15 @@ define i32 @tgt_copy_list_wrong(...) {
   call void @llvm.va_start.p0(ptr %a)
   %x = va_arg ptr %a, i32
   ret i32 %x
+}
+
+define void @src_write_one_byte(ptr %p, ptr %f) {
+  %r = call i64 @fwrite(ptr %p, i64 1, i64 1, ptr %f)
+  ret void
+}
+define void @tgt_write_one_byte(ptr %p, ptr %f) {
+  %c = load i8, ptr %p
+  %w = sext i8 %c to i32
+  %r = call i32 @fputc(i32 %w, ptr %f)
+  ret void
 }

@@ -35,6 +35,9 @@ pub(super) fn restrict(effects: &mut Effects, call: &Call, callee: &Function) {
     if name.starts_with("strto") && name != "strtok" && call.args[1].value == Written::Null {
         effects.forbid_arg(0, arg::ADDRESS | arg::KEEP | arg::RETURN);
     }
+    if matches!(name, "strdup" | "strndup") {
+        effects.forbid(may::READ_OTHER | may::WRITE_OTHER | may::WRITE_ERRNO);
+    }
     // C declares these `restrict`.
     if name.contains("cpy") || name.contains("cat") {
         (0..2).for_each(|index| effects.forbid_arg(index, arg::ALIAS));

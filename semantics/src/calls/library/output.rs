@@ -94,10 +94,11 @@ impl Executor<'_, '_> {
                 let (size, count) = (self.length(site.arg(1)), self.length(site.arg(2)));
                 self.undefined_if(t.umul_overflows(size, count), "is longer than any allocation");
                 let (start, length) = (self.pointer_at(site, 0)?, t.mul(size, count));
-                Text {
-                    bytes: Some((self.access(start, length, Use::Read, t.not(t.is_zero(length)))?, length)),
-                    last: None,
-                }
+                let start = self.access(start, length, Use::Read, t.not(t.is_zero(length)))?;
+                // LLVM turns an `fwrite` of one byte into `fputc`, whose argument is `noundef`.
+                let first = self.read_byte(start, self.size(0), Want::Bits)?;
+                self.defined(first, t.eq(length, self.size(1)), "writes a character that is");
+                Text { bytes: Some((start, length)), last: None }
             }
             _ => self.character_text(site, 0),
         }))
@@ -148,8 +149,6 @@ impl Executor<'_, '_> {
         }
         let length = t.add(length, self.size(text.last.is_some().into()));
         let byte = Scalar::select(t, t.ult(distance, length), byte, Scalar::new(t.zero(8)));
-        // `fputc` may not be given poison, and LLVM makes it of an `fwrite` of one byte.
-        let byte = self.defined(byte, Term::TRUE, "writes a character that is");
 
         let mut args = vec![(Type::Int(width), Scalar::new(length)), (Type::Int(8), byte)];
         args.extend(stream.map(|index| (site.call.args[index].ty.clone(), site.arg(index))));
