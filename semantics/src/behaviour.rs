@@ -26,6 +26,8 @@ pub struct Behaviour {
     pub stalls: Vec<Stall>,
     /// The run goes past a bound, so nothing is known of its rest.
     pub cuts: Vec<Condition>,
+    /// The loops that were not unrolled.
+    pub summaries: Vec<crate::summary::Summary>,
     pub touches: Vec<Touch>,
     pub objects: Vec<Object>,
     pub births: Vec<Birth>,

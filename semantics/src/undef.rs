@@ -65,6 +65,11 @@ impl World<'_> {
         self.undef_in(self.t.zero(width), self.t.ones(width))
     }
 
+    /// A use of a set of which only one member is known: `first`, which the variable picks when it is zero.
+    pub(crate) fn opaque_member(&mut self, first: Term, width: u32) -> Term {
+        self.first_variable(Key::Opaque(Scalar::new(first)), None, width)
+    }
+
     fn first_variable(&mut self, key: Key, base: Option<Term>, width: u32) -> Term {
         let undefs = &mut self.undefs;
         let origin = *undefs.by_key.entry((key, width)).or_insert(undefs.origins.len());
@@ -122,7 +127,7 @@ impl World<'_> {
         support
     }
 
-    pub(crate) fn has_undef(&self, value: &[Scalar]) -> bool {
+    pub fn has_undef(&self, value: &[Scalar]) -> bool {
         value.iter().flat_map(|scalar| scalar.terms()).any(|term| self.t.marks(term) & mark::UNDEF != 0)
     }
 

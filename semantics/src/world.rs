@@ -16,6 +16,7 @@ use crate::lanes::{Lanes, Wave};
 use crate::memory::Memory;
 use crate::pair::{Pair, Side};
 use crate::step::Choice;
+use crate::summary::{Outline, Progress};
 use crate::undef::Undefs;
 
 /// The marks that symbols carry.
@@ -57,6 +58,8 @@ pub struct Setup {
     pub unroll: u32,
     /// How many instructions may be spent on trips that are not in doubt.
     pub fuel: u64,
+    /// The loops that are summarised rather than unrolled.
+    pub outline: Option<std::rc::Rc<Outline>>,
     pub vscale: u32,
     /// The functions whose bodies are executed at their calls.
     pub inline: FxHashSet<Name>,
@@ -87,6 +90,7 @@ impl Setup {
             sync_fns: Vec::new(),
             unroll: 2,
             fuel: 2_000,
+            outline: None,
             vscale: 1,
             inline: FxHashSet::default(),
             free_choices: false,
@@ -128,6 +132,7 @@ pub struct World<'t> {
     pub target_choices: Vec<Term>,
     pub uses_vscale: bool,
     pub(crate) memory: Memory,
+    pub(crate) progress: Progress,
     pub(crate) undefs: Undefs,
     /// Present while a side runs as one thread of a witness.
     pub(crate) stepper: Option<Box<crate::threads::Stepper>>,
@@ -171,6 +176,7 @@ impl<'t> World<'t> {
             target_choices: Vec::new(),
             uses_vscale: false,
             memory: Memory::default(),
+            progress: Progress::default(),
             undefs: Undefs::default(),
             stepper: None,
             pure_calls: Vec::new(),
@@ -275,12 +281,13 @@ impl<'t> World<'t> {
                 self.choices.entry((kind, width, key)).or_default().terms.push(choice);
             }
             self.target_choices.push(choice);
+            self.progress.note_target_choice(choice);
             return choice;
         }
         self.source_chooses = true;
         let same_key = self.target_choice(kind, width, key);
         let same_kind = self.choices.get_mut(&(kind, width, None)).and_then(Made::take);
-        let guess = same_key.or(same_kind).unwrap_or(t.zero(width));
+        let guess = same_key.or(same_kind.filter(|&choice| self.progress.may_copy(choice))).unwrap_or(t.zero(width));
         if !self.setup.free_choices {
             return guess;
         }
@@ -294,7 +301,7 @@ impl<'t> World<'t> {
 
     /// The next of the target's choices with this key; the last, once each has been taken.
     pub(crate) fn target_choice(&mut self, kind: Choice, width: u32, key: Term) -> Option<Term> {
-        self.choices.get_mut(&(kind, width, Some(key)))?.take()
+        self.choices.get_mut(&(kind, width, Some(key)))?.take().filter(|&choice| self.progress.may_copy(choice))
     }
 
     /// A model of this encoding as pins for another. Probes and unstable choices are left open.

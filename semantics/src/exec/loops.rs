@@ -18,6 +18,14 @@ use crate::value::Value;
 
 impl Executor<'_, '_> {
     pub(super) fn run_loop(&mut self, index: usize) -> Result<()> {
+        let outline = self.w.setup.outline.clone().filter(|_| self.frame.depth == 0 && !self.w.progress.suspended);
+        match outline.filter(|outline| outline.loops[self.side as usize].contains_key(&index)) {
+            Some(outline) => self.summarise_loop(&outline, index),
+            None => self.unroll_loop(index),
+        }
+    }
+
+    fn unroll_loop(&mut self, index: usize) -> Result<()> {
         let t = self.t;
         let plan = self.frame.plan.clone();
         let this = &plan.loops[index];

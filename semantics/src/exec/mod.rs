@@ -5,11 +5,13 @@
 mod boundary;
 mod constant;
 mod control;
+mod forget;
 mod instruction;
 mod loops;
 mod metadata;
 pub(crate) mod plan;
 pub(crate) mod state;
+mod summarise;
 
 use std::borrow::Cow;
 use std::fmt::Write;

@@ -87,6 +87,13 @@ impl<'t> Plan<'t> {
         self.blocks[block.0 as usize].iter().copied().take_while(|inst| inst.op.is_phi())
     }
 
+    pub fn first_block(&self, item: Item) -> BlockId {
+        match item {
+            Item::Block(block) => block,
+            Item::Loop(index) => self.loops[index].header,
+        }
+    }
+
     pub fn terminator(&self, block: BlockId) -> &'t Inst {
         self.blocks[block.0 as usize].last().expect("a verified block has a terminator")
     }

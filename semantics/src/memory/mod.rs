@@ -22,6 +22,7 @@ mod pointer;
 pub mod provenance;
 mod read;
 mod spaces;
+mod summary;
 mod transfer;
 mod values;
 
@@ -43,6 +44,8 @@ pub(crate) use self::objects::{Allocation, Place};
 use self::provenance::{Known, Origin};
 pub(crate) use self::read::Want;
 pub(crate) use self::spaces::Spaces;
+pub use self::summary::Cell;
+pub(crate) use self::summary::{Trips, Written};
 use crate::behaviour::Range;
 use crate::value::Scalar;
 use crate::world::World;
@@ -100,6 +103,8 @@ pub(crate) enum Change {
     Havoc { given: Given, within: Option<Rc<[Range]>>, partly: bool },
     /// Bytes that could not be read before `History` get new contents.
     Acquire(Given, History),
+    /// A loop goes round any number of times.
+    Trips(Trips),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

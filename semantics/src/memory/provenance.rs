@@ -173,6 +173,15 @@ impl World<'_> {
         self.compose(self.outside_block(name, key), 0, false)
     }
 
+    /// An unknown provenance of the given origin.
+    pub(crate) fn any_of_origin(&mut self, origin: Origin, name: &str, key: &[Term]) -> Term {
+        let Some(block) = origin.block else {
+            return self.compose(self.outside_block(name, key), origin.tag, origin.from_integer);
+        };
+        let made = if origin.from_integer { FROM_INTEGER } else { 0 };
+        self.t.int(BITS, (block | origin.tag << BLOCK_BITS | made).into())
+    }
+
     /// The provenance of a pointer from the environment, which may be one that it was given.
     pub(crate) fn given_provenance(&mut self, name: &str, key: &[Term], known: &[Known]) -> Term {
         let t = self.t;

@@ -73,6 +73,9 @@ impl World<'_> {
                     Some((self.in_range(read.at, range), self.blank(Node::POISON, read)))
                 }
                 Change::Free(_) => None,
+                Change::Trips(trips) => {
+                    self.after_trips(trips, read.at, read.size, read.want).map(|value| (Term::TRUE, value))
+                }
                 Change::Havoc { given, within, partly } => {
                     let ranges = within.as_ref().map(|ranges| ranges.iter().map(|range| self.in_range(read.at, range)));
                     let mut hit = ranges.map_or(Term::TRUE, |hits| t.any(hits.collect::<Vec<_>>()));
@@ -150,7 +153,7 @@ impl World<'_> {
     }
 
     /// Whether two accesses that overlapped would make the run undefined.
-    fn never_alias(&mut self, a: &Location, b: &Location) -> bool {
+    pub(super) fn never_alias(&mut self, a: &Location, b: &Location) -> bool {
         let spaces = a.space.zip(b.space).is_some_and(|(a, b)| self.pair.spaces.are_disjoint(a, b));
         spaces
             || self.memory.tags.are_disjoint(a.alias, b.alias).is_some()

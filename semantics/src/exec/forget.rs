@@ -1,0 +1,191 @@
+//! The state at the cut of a summarised loop: taking it down, and replacing it with an arbitrary one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use tv_parser::ir::ValueId;
+use tv_term::{Bias, Term};
+
+use super::{CLOCK_BITS, Executor};
+use crate::behaviour::{ObjectId, ObjectKind};
+use crate::memory::{Change, Happening, Trips, provenance};
+use crate::pair::Side;
+use crate::summary::{Carrier, Level, Outline, Snapshot};
+use crate::value::{Scalar, Value};
+
+/// Which object holds a pointer to which, and when.
+type Held = Vec<((ObjectId, ObjectId), Term)>;
+
+/// Bits of an opaque use of undef that pick its provenance.
+const PROVENANCE_PICK: u32 = 8;
+
+impl Executor<'_, '_> {
+    pub(super) fn snapshot(&mut self, outline: &Outline, class: usize, registers: Vec<(ValueId, Value)>) -> Snapshot {
+        let mut values: BTreeMap<Carrier, Value> =
+            registers.into_iter().map(|(register, value)| (Carrier::Register(register), value)).collect();
+        let mut state = vec![(Carrier::Clock, self.state.clock), (Carrier::Hidden, self.state.hidden)];
+        let mut nodes = BTreeMap::new();
+        for object in self.present() {
+            let (id, region) = (self.out.objects[object].id, self.region(object));
+            state.extend([(Carrier::Alive(id), region.alive), (Carrier::Escaped(id), region.escaped)]);
+            nodes.insert(id, region.node);
+        }
+        values.extend(state.into_iter().map(|(carrier, term)| (carrier, Value::from_elem(Scalar::new(term), 1))));
+        for (index, cell) in outline.class(class).cells.iter().enumerate().filter(|_| self.side == Side::Src) {
+            if let Some(&node) = nodes.get(&cell.object) {
+                values.insert(Carrier::Cell(index), Value::from_elem(self.w.read_cell(node, cell), 1));
+            }
+        }
+        Snapshot { guard: self.state.guard, values, nodes, sync: self.state.sync, frees: self.state.frees }
+    }
+
+    /// The pointers that objects hold, and the objects whose addresses have been taken as numbers.
+    pub(super) fn leaks(&self) -> (Held, BTreeSet<ObjectId>) {
+        let id = |object: usize| self.out.objects[object].id;
+        let held = self.held.iter().map(|&(holder, object, when)| ((id(holder), id(object)), when));
+        (held.collect(), self.out.objects.iter().filter(|object| object.exposed).map(|object| object.id).collect())
+    }
+
+    /// Makes unknown all that the outline says a loop changes.
+    pub(super) fn forget(&mut self, outline: &Outline, index: usize, entry: &Snapshot) -> Snapshot {
+        let class = outline.schedule(self.side, index).class;
+        self.forget_state(outline, index);
+        self.forget_contents(outline, class);
+        let (mut registers, mut cells) = (Vec::new(), Vec::new());
+        for (&carrier, value) in entry.values.iter().filter(|(carrier, _)| carrier.is_value()) {
+            let lanes = value.iter().enumerate().map(|(lane, &entry)| self.unknown(outline, index, carrier, lane, entry));
+            let (value, flags): (Value, Vec<_>) = lanes.unzip();
+            match carrier {
+                Carrier::Register(register) => registers.push((register, value)),
+                Carrier::Cell(cell) => {
+                    self.fill_cell(outline, class, cell, value[0], &flags[0]);
+                    cells.push((carrier, value));
+                }
+                _ => {}
+            }
+        }
+        let mut start = self.snapshot(outline, class, registers);
+        start.values.extend(cells);
+        start
+    }
+
+    fn forget_state(&mut self, outline: &Outline, index: usize) {
+        let (t, schedule) = (self.t, outline.schedule(self.side, index));
+        let class = outline.class(schedule.class);
+        let unknown = |x: &Self, name: &str, width| {
+            x.w.input(&format!("loop.{}.{name}", schedule.class), &[], width, Bias::Small)
+        };
+        // The highest keys are those of calls that are no events.
+        let key = |x: &Self, name: &str| t.zext(unknown(x, name, CLOCK_BITS - 2), CLOCK_BITS);
+        for &carrier in &class.changing {
+            match carrier {
+                Carrier::Clock => self.state.clock = key(self, &carrier.name()),
+                Carrier::Hidden => self.state.hidden = key(self, &carrier.name()),
+                Carrier::Alive(id) | Carrier::Escaped(id) => {
+                    let Some(&object) = self.objects.get(&id) else { continue };
+                    let (now, revives) =
+                        (unknown(self, &carrier.name(), 1), self.out.objects[object].kind == ObjectKind::Stack);
+                    self.update(object, |region| match carrier {
+                        Carrier::Escaped(_) => region.escaped = t.or(region.escaped, now),
+                        _ => region.alive = if revives { now } else { t.and(region.alive, now) },
+                    });
+                }
+                _ => {}
+            }
+        }
+        if class.synchronises {
+            self.state.sync = self.w.happened(self.state.sync, Term::TRUE, Happening::Synchronise(key(self, "sync")));
+        }
+        if class.frees {
+            let happening = Happening::MayFree(key(self, "frees"), None);
+            self.state.frees = self.w.happened(self.state.frees, Term::TRUE, happening);
+        }
+        for (holder, object) in &schedule.held {
+            if let Some((&holder, &object)) = self.objects.get(holder).zip(self.objects.get(object)) {
+                self.held.retain(|held| (held.0, held.1) != (holder, object));
+                self.held.push((holder, object, Term::TRUE));
+            }
+        }
+        for object in schedule.exposed.iter().filter_map(|id| self.objects.get(id)) {
+            self.out.objects[*object].exposed = true;
+        }
+    }
+
+    fn forget_contents(&mut self, outline: &Outline, number: usize) {
+        let class = outline.class(number);
+        for (id, writes) in &class.writes {
+            let Some(&holder) = self.objects.get(id) else { continue };
+            let known = self.present().into_iter().skip(1).map(|object| {
+                let held = self.held.iter().any(|held| (held.0, held.1) == (holder, object));
+                let certain = held || self.out.objects[object].exposed;
+                self.known(object, if certain { Term::TRUE } else { self.region(object).escaped })
+            });
+            let known = known.filter(|known| known.when != Term::FALSE).sorted_by_key(|known| known.id).collect();
+            let owner = if class.private.contains(id) { format!(".{:?}", self.side) } else { String::new() };
+            let name = format!("loop.{number}.memory{}{owner}", id.0).into();
+            self.change(holder, Term::TRUE, Change::Trips(Trips { name, writes: writes.clone(), known }));
+        }
+    }
+
+    fn fill_cell(&mut self, outline: &Outline, class: usize, index: usize, mut value: Scalar, poison: &[Term]) {
+        let cell = &outline.class(class).cells[index];
+        if value.provenance == Term::FALSE {
+            // Until the first store, the cell may hold a pointer.
+            value.provenance = self.w.outside_provenance(&format!("loop.{class}.cell{index}.block"), &[]);
+        }
+        let object = self.objects[&cell.object];
+        let node = self.w.write_cell(self.region(object).node, cell, value, poison);
+        self.update(object, |region| region.node = node);
+    }
+
+    /// One scalar of a carrier at the start of a step, with the flags of which each makes it poison.
+    fn unknown(
+        &mut self,
+        outline: &Outline,
+        index: usize,
+        carrier: Carrier,
+        lane: usize,
+        entry: Scalar,
+    ) -> (Scalar, Vec<Term>) {
+        let (t, schedule) = (self.t, outline.schedule(self.side, index));
+        let (class, own_width) = (schedule.class, t.width(entry.bits));
+        let twin = schedule.twins.get(&carrier).zip(outline.source(class));
+        let (side, index, carrier, width) = match twin {
+            Some((twin, source)) => (Side::Src, source, twin.carrier, twin.width),
+            None => (self.side, index, carrier, own_width),
+        };
+        let level = outline.schedule(side, index).levels.get(&carrier).cloned().unwrap_or_default();
+        let name = format!("loop.{class}.{side:?}{index}.{}.{lane}:{width}", carrier.name());
+        let is_pointer = entry.provenance != Term::FALSE;
+        let mut bits = match is_pointer {
+            true => self.w.outside_address(&format!("{name}.address"), &[], width, 1),
+            false => self.w.input(&name, &[], width, Bias::Edge),
+        };
+        let mut picks = Vec::new();
+        if level.undef {
+            // A set with poison in it is as good as poison, so its members need differ only in their bits.
+            let member = self.w.opaque_member(bits, width + if level.undef_provenance { PROVENANCE_PICK } else { 0 });
+            bits = t.xor(bits, t.trunc(member, width));
+            picks.extend(level.undef_provenance.then_some(member));
+        }
+        let provenance = match is_pointer && !level.origins.is_empty() {
+            true => self.unknown_provenance(&name, &level, &picks),
+            false => entry.provenance,
+        };
+        let parts = if matches!(carrier, Carrier::Cell(_)) { width.div_ceil(8) } else { 1 };
+        let flags = (0..parts).map(|part| self.w.flag(&format!("{name}.poison{part}"), &[])).collect_vec();
+        let bits = twin.map_or(bits, |(twin, _)| twin.resize(t, bits, own_width));
+        (Scalar { bits, poison: t.any(flags.iter().copied()), provenance }, flags)
+    }
+
+    fn unknown_provenance(&mut self, name: &str, level: &Level, key: &[Term]) -> Term {
+        let t = self.t;
+        let mut provenance = None;
+        for (number, &origin) in level.origins.iter().enumerate() {
+            let this = self.w.any_of_origin(origin, &format!("{name}.block"), key);
+            let picked = |x: &Self| x.w.flag(&format!("{name}.origin{number}"), key);
+            provenance = Some(provenance.map_or(this, |rest| t.ite(picked(self), this, rest)));
+        }
+        provenance.unwrap_or(provenance::none(t))
+    }
+}
