@@ -39,6 +39,8 @@ pub struct Behaviour {
     pub branches: Vec<Term>,
     pub selects: Vec<Term>,
     pub trace: Vec<Traced>,
+    /// How many instructions were executed.
+    pub steps: u32,
     pub strands: crate::threads::Strands,
 }
 

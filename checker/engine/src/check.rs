@@ -23,9 +23,6 @@ use crate::{Config, explain, lanes, signature, threads};
 const VSCALES: [u32; 3] = [1, 2, 4];
 /// Instructions to spend on trips that are not in doubt, for each trip of the unrolling bound.
 const FUEL_PER_TRIP: u64 = 1_000;
-/// Loops are unrolled further than was asked while the check has taken less than this.
-const SPARE_TIME: Duration = Duration::from_millis(15);
-const MAX_UNROLL: u32 = 1 << 10;
 
 pub(crate) struct Check<'a> {
     pub pair: &'a Pair<'a>,
@@ -134,33 +131,6 @@ impl<'a> Check<'a> {
         }
         let bounds = bounds.into_iter().unique().collect_vec();
         Ok(if bounds.is_empty() { Verdict::Proved } else { Verdict::Bounded(bounds) })
-    }
-
-    /// Unrolls further until that is complete or no longer cheap.
-    fn all_trips(&mut self, mut setup: Setup) -> Stage<Held> {
-        let mut held = self.refines(&setup)?;
-        while !held.bounds.is_empty()
-            && setup.unroll < MAX_UNROLL
-            && (!held.meaningful || self.started.elapsed() < SPARE_TIME)
-        {
-            setup.unroll *= 2;
-            setup.fuel *= 4;
-            let deadline = self.deadline;
-            if held.meaningful {
-                self.deadline = deadline.min(Instant::now() + 2 * SPARE_TIME);
-            }
-            let deeper = self.refines(&Setup { deadline: self.deadline, ..setup.clone() });
-            self.deadline = deadline;
-            match deeper {
-                Ok(deeper) => held = deeper,
-                Err(refuted @ Verdict::Refuted(_)) => return Err(refuted),
-                Err(_) => break,
-            }
-        }
-        if !held.meaningful && !held.bounds.is_empty() {
-            return Err(Verdict::Unknown(format!("the source never ends within {}", held.bounds.join(" and "))));
-        }
-        Ok(held)
     }
 
     /// Checks one depth of unrolling, for all inputs.
@@ -359,12 +329,18 @@ impl<'a> Check<'a> {
             }
             false => matches!(solver.check(&assumptions, &[Term::TRUE], self.deadline), Answer::Sat(_)),
         };
-        let place = Some(Place::new(Side::Src.into(), self.pair.unit(Side::Src).function.span));
-        let warning = Note { message: "the source is undefined for every input, so anything refines it".into(), place };
-        if !meaningful && bounds.is_empty() && !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
+        if !meaningful && bounds.is_empty() {
+            self.warn_always_undefined();
         }
         Held { bounds, meaningful, uses_vscale: encoding.w.uses_vscale }
+    }
+
+    pub fn warn_always_undefined(&mut self) {
+        let place = Some(Place::new(Side::Src.into(), self.pair.unit(Side::Src).function.span));
+        let warning = Note { message: "the source is undefined for every input, so anything refines it".into(), place };
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
     }
 
     pub fn describe_doubt(&self, doubt: &Doubt) -> String {

@@ -61,12 +61,14 @@ impl Check<'_> {
                 }
                 let pins = self.inputs(count, layout);
                 let t = self.terms();
-                let mut encoding = Encoding::new(&t, self.pair, Setup { pins: Some(pins.clone()), ..setup.clone() }).ok()?;
+                let mut encoding =
+                    Encoding::new(&t, self.pair, Setup { pins: Some(pins.clone()), ..setup.clone() }).ok()?;
                 let steps = u64::from(encoding.src.steps);
                 spent += steps + u64::from(encoding.tgt.steps);
                 *length = (*length != Some(steps) && encoding.src.cuts.is_empty()).then_some(steps);
                 let solver = &mut self.solver(&t);
-                if let Decision::Fails(_) = (Search { encoding: &mut encoding, solver, deadline, runs: Runs::Exact }).decide()
+                if let Decision::Fails(_) =
+                    (Search { encoding: &mut encoding, solver, deadline, runs: Runs::Exact }).decide()
                     && let Ok(counterexample) = self.confirm(&setup, pins)
                 {
                     return Some(counterexample);
@@ -83,7 +85,8 @@ impl Check<'_> {
             insts.flat_map(|inst| inst.op.operands()).filter_map(|operand| operand.as_u64()).collect_vec()
         });
         let changed = ours.iter().chain(&theirs).filter(|value| !(ours.contains(value) && theirs.contains(value)));
-        let larger = changed.filter(|&&value| value <= MAX_COUNT).map(|value| value + 3).filter(|&count| count > COUNTS[2]);
+        let larger =
+            changed.filter(|&&value| value <= MAX_COUNT).map(|value| value + 3).filter(|&count| count > COUNTS[2]);
         COUNTS.into_iter().chain(larger.sorted().dedup().take(2)).collect()
     }
 
@@ -113,7 +116,11 @@ impl Check<'_> {
         }
         // Words are varied, but small enough for their sums not to overflow.
         for address in buffers.into_iter().flat_map(|start| start..start + 8 * count) {
-            let byte = if address % 4 == 3 && layout != Layout::Ends { 0 } else { 1 + (address.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 61) };
+            let byte = if address % 4 == 3 && layout != Layout::Ends {
+                0
+            } else {
+                1 + (address.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 61)
+            };
             pins.set("memory", &[Bits::new(width, address)], Bits::new(8, byte));
         }
         pins

@@ -7,15 +7,18 @@ mod config;
 mod confirm;
 mod consistency;
 mod counterexample;
+mod deep;
 mod effects;
 mod encoding;
 mod explain;
+mod induction;
 mod lanes;
 mod machine;
 mod obligations;
 mod search;
 mod signature;
 mod threads;
+mod trips;
 mod undef;
 mod verdict;
 

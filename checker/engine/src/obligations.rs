@@ -36,6 +36,8 @@ pub(crate) enum Why {
     Result(Ending, usize),
     Memory(Ending, SeenByte),
     Freed(Ending),
+    /// Part of an inductive step, which no run need reach.
+    Induction,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -184,6 +186,10 @@ impl Builder<'_, '_> {
         let Why::Conflict { touch, expanded: false } = self.out.goals[goal].why else { return };
         let ours = &self.tgt.touches[touch];
         let mut any = Vec::new();
+        // Once a summarised loop has begun, the other access may be in a trip that the encoding does not show.
+        let promised =
+            ours.alias != tv_semantics::AliasId::NONE || provenance::is_local(t, ours.provenance) != Term::TRUE;
+        any.push(t.bool(promised && self.tgt.summaries.iter().any(|summary| summary.step < ours.at.step)));
         for other in &self.tgt.touches {
             if let Some(conflict) = self.w.conflict(Side::Tgt, ours, other) {
                 any.push(conflict.holds);

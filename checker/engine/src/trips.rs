@@ -80,7 +80,10 @@ impl Check<'_> {
     fn unrolled(&mut self, mut setup: Setup) -> Stage<Held> {
         let started = Instant::now();
         let mut held = self.refines(&setup)?;
-        while !held.bounds.is_empty() && setup.unroll < MAX_UNROLL && (!held.meaningful || started.elapsed() < SPARE_TIME) {
+        while !held.bounds.is_empty()
+            && setup.unroll < MAX_UNROLL
+            && (!held.meaningful || started.elapsed() < SPARE_TIME)
+        {
             setup.unroll *= 2;
             setup.fuel *= 4;
             let time = if held.meaningful { 2 * SPARE_TIME } else { self.deadline - started.min(self.deadline) };

@@ -47,13 +47,14 @@ impl Executor<'_, '_> {
     }
 
     /// Makes unknown all that the outline says a loop changes.
-    pub(super) fn forget(&mut self, outline: &Outline, index: usize, entry: &Snapshot) -> Snapshot {
+    pub(super) fn start_step(&mut self, outline: &Outline, index: usize, entry: &Snapshot) -> Snapshot {
         let class = outline.schedule(self.side, index).class;
         self.forget_state(outline, index);
         self.forget_contents(outline, class);
         let (mut registers, mut cells) = (Vec::new(), Vec::new());
         for (&carrier, value) in entry.values.iter().filter(|(carrier, _)| carrier.is_value()) {
-            let lanes = value.iter().enumerate().map(|(lane, &entry)| self.unknown(outline, index, carrier, lane, entry));
+            let lanes =
+                value.iter().enumerate().map(|(lane, &entry)| self.unknown(outline, index, carrier, lane, entry));
             let (value, flags): (Value, Vec<_>) = lanes.unzip();
             match carrier {
                 Carrier::Register(register) => registers.push((register, value)),

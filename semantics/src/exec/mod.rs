@@ -159,7 +159,7 @@ impl<'w, 't> Executor<'w, 't> {
         let result = result.and_then(|()| if executor.is_stepping() { executor.last_step() } else { Ok(()) });
         executor.w.finished()?;
         match result {
-            Ok(()) => Ok(executor.out),
+            Ok(()) => Ok(Behaviour { steps: executor.steps, ..executor.out }),
             Err(unsupported) => Err(Stop::Unsupported { what: unsupported.0, side, span: executor.at.span }),
         }
     }

@@ -67,7 +67,7 @@ impl Executor<'_, '_> {
         let entry = self.snapshot(outline, class, registers(self, &edge));
         let proceeds = self.w.input(&format!("loop.{class}.proceeds"), &[], 1, Bias::Ones);
         self.narrow(proceeds);
-        let start = self.forget(outline, index, &entry);
+        let start = self.start_step(outline, index, &entry);
         let value = |register: &ValueId| start.values[&crate::summary::Carrier::Register(*register)].clone();
         edge = Edge { state: self.state.clone(), values: phis.iter().map(value).collect() };
         carried.iter().for_each(|register| self.frame.values[register.0 as usize] = value(register));
@@ -96,7 +96,8 @@ impl Executor<'_, '_> {
             *again = t.or(*again, end.as_ref().map_or(Term::FALSE, |end| end.guard));
         }
         let after = self.leaks();
-        let held = after.0.into_iter().filter(|(link, when)| !held.contains(&(*link, *when))).map(|one| one.0).collect();
+        let held =
+            after.0.into_iter().filter(|(link, when)| !held.contains(&(*link, *when))).map(|one| one.0).collect();
         let exposed = after.1.difference(&exposed).copied().collect();
         self.out.summaries.push(Summary { index, class, step, proceeds, entry, start, end, compared, held, exposed });
         Ok(())

@@ -210,7 +210,8 @@ impl World<'_> {
             return node;
         }
         // What is replaced throughout need not be remembered, so the two sides are one node again after a call.
-        let replaces = matches!(change, Change::Havoc { within: None, partly: false, .. });
+        let replaces = matches!(change, Change::Havoc { within: None, partly: false, .. })
+            || matches!(&change, Change::Trips(trips) if trips.writes.contains(&Written::ANYWHERE));
         let after = self.intern(Kind::After(if replaces { Node::POISON } else { node }, change));
         self.merge_memories(when, after, node)
     }

@@ -141,7 +141,10 @@ impl Outline {
         }
         let class = &mut self.classes[class];
         let same = |(object, all): (&ObjectId, &Rc<[Written]>)| {
-            class.writes.get(object).is_some_and(|old| old.len() == all.len() && all.iter().all(|one| old.contains(one)))
+            class
+                .writes
+                .get(object)
+                .is_some_and(|old| old.len() == all.len() && all.iter().all(|one| old.contains(one)))
         };
         let same_cells = cells.len() == class.cells.len() && cells.iter().all(|cell| class.cells.contains(cell));
         if same_cells && writes.len() == class.writes.len() && writes.iter().all(same) {

@@ -66,7 +66,12 @@ impl<'c, 't> Candidates<'c, 't> {
                 for (&entry, &start, &end) in itertools::izip!(&summary.entry.values[carrier], start, end) {
                     let [initial, before, after] = [entry, start, end].map(|scalar| w.first_member(scalar).bits);
                     let stride = Some(t.sub(after, before)).filter(|&stride| invariance.holds(stride));
-                    variables.push(Variable { stages: [entry, start, end], initial, stride, undef: w.has_undef(&[start]) });
+                    variables.push(Variable {
+                        stages: [entry, start, end],
+                        initial,
+                        stride,
+                        undef: w.has_undef(&[start]),
+                    });
                 }
             }
         }
@@ -85,7 +90,11 @@ impl<'c, 't> Candidates<'c, 't> {
         let first = self.w.first_member(Scalar::new(start)).bits;
         if start != Term::TRUE && entry != Term::FALSE && end != Term::FALSE {
             let broken = t.or(t.and(self.guards[0], t.not(entry)), t.and(self.guards[END], t.not(end)));
-            self.found.push(Candidate { assumed: t.implies(self.guards[START], t.and(start, first)), broken, ranks: None });
+            self.found.push(Candidate {
+                assumed: t.implies(self.guards[START], t.and(start, first)),
+                broken,
+                ranks: None,
+            });
         }
     }
 

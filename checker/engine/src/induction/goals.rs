@@ -5,7 +5,7 @@ use std::mem::take;
 use itertools::Itertools;
 use tv_semantics::summary::{Carrier, Invariance, Outline, Shape, Snapshot, Summary};
 use tv_semantics::value::Scalar;
-use tv_semantics::{At, ObjectId, ObjectKind, Side, provenance};
+use tv_semantics::{At, Extent, ObjectId, SeenByte, Side, View, provenance};
 use tv_solver::Solver;
 use tv_term::{Bias, Term};
 
@@ -158,7 +158,8 @@ impl Step {
     /// The target comes to the cut only when the source does, in a state that refines the source's.
     fn relate(&mut self, builder: &mut Builder, outline: &Outline, [ours, theirs]: [&Summary; 2]) {
         let t = builder.w.t;
-        let arrivals = [(Some(&ours.entry), Some(&theirs.entry), true), (ours.end.as_ref(), theirs.end.as_ref(), false)];
+        let arrivals =
+            [(Some(&ours.entry), Some(&theirs.entry), true), (ours.end.as_ref(), theirs.end.as_ref(), false)];
         for (src, tgt, on_entry) in arrivals {
             let Some(tgt) = tgt else { continue };
             let Some(src) = src else {
@@ -181,20 +182,17 @@ impl Step {
                 }
             }
             for (object, cells) in outline.shared_objects(ours.class) {
-                let nodes = src.nodes.get(&object).zip(tgt.nodes.get(&object));
-                let Some((&a, &b)) = nodes.filter(|(a, b)| a != b) else { continue };
-                let kind = builder.src.objects.iter().find(|one| one.id == object).map(|one| &one.kind);
-                let (local, width) = (matches!(kind, Some(ObjectKind::Stack | ObjectKind::Heap)), builder.w.pair.address_bits());
-                let at = match local {
-                    true => builder.w.probe("byte.offset", width, Bias::Small),
-                    false => builder.w.probe("byte", width, Bias::Address),
-                };
-                let (a, b) = (builder.w.byte_at(a, at), builder.w.byte_at(b, at));
-                let apart = t.any(cells.iter().map(|cell| builder.w.in_cell(cell, at)));
-                let wrong = t.all([both, t.not(apart), differs(builder, a, b, true, both)]);
-                match local {
-                    true => self.guesses.push((wrong, Guess::Object { class: ours.class, object })),
-                    false => builder.out.goals.push(goal(wrong)),
+                let Some((&a, &b)) = src.nodes.get(&object).zip(tgt.nodes.get(&object)) else { continue };
+                let found = builder.src.objects.iter().find(|one| one.id == object && one.is_local());
+                let local = found.map(|local| (local.base, local.size));
+                let view = |node| [View { object, when: Term::TRUE, node, extent: Extent::All, local }];
+                for SeenByte { at, seen, bytes: [a, b], .. } in builder.w.compare_views(&view(a), &view(b), "byte") {
+                    let apart = t.any(cells.iter().map(|cell| builder.w.in_cell(cell, at)));
+                    let wrong = t.all([both, seen, t.not(apart), differs(builder, a, b, true, both)]);
+                    match local {
+                        Some(_) => self.guesses.push((wrong, Guess::Object { class: ours.class, object })),
+                        None => builder.out.goals.push(goal(wrong)),
+                    }
                 }
             }
         }

@@ -91,7 +91,8 @@ impl<'a> Induction<'a> {
         let mut earlier = None;
         for _ in 0..MAX_RETREATS {
             let mut encoding = encode(&t, pair, &setup, &mut outline, &mut matcher, earlier.take())?;
-            let mut step = Step::new(&mut encoding, &outline, &self.shapes, tactic.thorough).ok_or(Failure::Unproved)?;
+            let mut step =
+                Step::new(&mut encoding, &outline, &self.shapes, tactic.thorough).ok_or(Failure::Unproved)?;
             encoding.w.finished()?;
             let required = std::mem::take(&mut encoding.obligations.goals);
             let failed = step.keep_what_holds(&mut encoding, &mut solver)?;

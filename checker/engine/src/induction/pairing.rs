@@ -55,7 +55,8 @@ pub(super) fn tactics<'t>(pair: &Pair<'t>, shapes: &[Vec<Shape<'t>>; 2]) -> VecD
     let pairs = groups.iter().filter_map(|group| Some((group.source?, *group.targets.first()?))).collect_vec();
     let step = pairs.iter().any(|&(src, tgt)| pairing.factor(src, tgt) > 1);
     let peel = if step { 0 } else { pairing.peeled(&pairs) };
-    let likely = Tactic { step, peel, slack: step && groups.iter().any(|group| group.targets.len() > 1), ..Tactic::default() };
+    let likely =
+        Tactic { step, peel, slack: step && groups.iter().any(|group| group.targets.len() > 1), ..Tactic::default() };
     let plain = Tactic { thorough: true, ..Tactic::default() };
     let mut tactics = vec![likely, Tactic { thorough: true, ..likely }, plain];
     if !pairs.is_empty() {
@@ -109,7 +110,11 @@ pub(super) fn outline<'t>(pair: &Pair<'t>, shapes: &[Vec<Shape<'t>>; 2], tactic:
 fn may_trap(shape: &Shape) -> usize {
     use BinaryOp::{SDiv, SRem, UDiv, URem};
     let divides = |op: &Op| matches!(op, Op::Binary { op: SDiv | SRem | UDiv | URem, .. });
-    shape.insts.iter().filter(|inst| inst.op.access().is_some() || inst.op.call().is_some() || divides(&inst.op)).count()
+    shape
+        .insts
+        .iter()
+        .filter(|inst| inst.op.access().is_some() || inst.op.call().is_some() || divides(&inst.op))
+        .count()
 }
 
 fn work<'i>(insts: impl IntoIterator<Item = &'i Inst>) -> usize {
@@ -180,7 +185,12 @@ impl Pairing<'_, '_> {
     fn names(&self, side: Side, index: usize) -> impl Iterator<Item = &str> {
         let (shape, function) = (&self.shapes[side as usize][index], self.pair.unit(side).function);
         let values = shape.insts.iter().filter_map(|inst| inst.result).map(|value| &*function.values[value.0 as usize]);
-        shape.blocks.iter().map(move |&block| self.block_name(side, block)).chain(values).filter(|name| is_telling(name))
+        shape
+            .blocks
+            .iter()
+            .map(move |&block| self.block_name(side, block))
+            .chain(values)
+            .filter(|name| is_telling(name))
     }
 
     /// How many names two loops share. A copy's name is the original's with suffixes.
@@ -221,13 +231,15 @@ impl Pairing<'_, '_> {
         let rounded = |ours: usize, theirs: usize| (theirs + ours / 3) / ours.max(1);
         let by_size = rounded(work(ours.insts.iter().copied()), work(theirs.insts.iter().copied()));
         // Unrolling copies every access, but may drop the exit tests.
-        let factor = if may_trap(ours) > 0 && by_size > 1 { rounded(may_trap(ours), may_trap(theirs)) } else { by_size };
+        let factor =
+            if may_trap(ours) > 0 && by_size > 1 { rounded(may_trap(ours), may_trap(theirs)) } else { by_size };
         factor.clamp(1, MAX_TRIPS) as u32
     }
 
     /// How many copies of the innermost loops the target seems to have gained.
     fn peeled(&self, pairs: &[(usize, usize)]) -> u32 {
-        if self.shapes[0].len() != self.shapes[1].len() || pairs.iter().any(|&(a, b)| self.rotation(a, b, false)[0] > 0) {
+        if self.shapes[0].len() != self.shapes[1].len() || pairs.iter().any(|&(a, b)| self.rotation(a, b, false)[0] > 0)
+        {
             return 0;
         }
         let size = |side| self.pair.unit(side).function.insts().map(|inst| work([&**inst])).sum::<usize>();

@@ -32,7 +32,8 @@ pub(super) struct Matcher<'m, 't> {
 impl<'m, 't> Matcher<'m, 't> {
     /// Starts with the phis that the text alone pairs off: by name, or else by position.
     pub fn new(pair: &'m Pair<'t>, shapes: &'m [Vec<Shape<'t>>; 2], outline: &mut Outline, thorough: bool) -> Self {
-        let mut matcher = Matcher { pair, shapes, thorough, banned: FxHashSet::default(), scores: FxHashMap::default() };
+        let mut matcher =
+            Matcher { pair, shapes, thorough, banned: FxHashSet::default(), scores: FxHashMap::default() };
         for index in outline.loops[1].keys().copied().collect_vec() {
             let Some(source) = outline.source(outline.schedule(Side::Tgt, index).class) else { continue };
             let (ours, theirs) = (matcher.phis(Side::Src, source), matcher.phis(Side::Tgt, index));
@@ -41,7 +42,9 @@ impl<'m, 't> Matcher<'m, 't> {
             for (position, &(carrier, phi)) in theirs.iter().enumerate() {
                 let name = matcher.name(Side::Tgt, carrier);
                 let found = match name {
-                    Some(_) => ours.iter().find(|other| matcher.name(Side::Src, other.0) == name && other.1.ty == phi.ty),
+                    Some(_) => {
+                        ours.iter().find(|other| matcher.name(Side::Src, other.0) == name && other.1.ty == phi.ty)
+                    }
                     None => ours.get(position).filter(|other| aligned && matcher.name(Side::Src, other.0).is_none()),
                 };
                 let width = match phi.ty {
@@ -95,7 +98,13 @@ impl<'m, 't> Matcher<'m, 't> {
     }
 
     /// Drops the twins that do not fit an encoding, and finds new ones. Says whether anything changed.
-    pub fn improve(&mut self, w: &mut World, outline: &mut Outline, [src, tgt]: [&Behaviour; 2], settled: bool) -> bool {
+    pub fn improve(
+        &mut self,
+        w: &mut World,
+        outline: &mut Outline,
+        [src, tgt]: [&Behaviour; 2],
+        settled: bool,
+    ) -> bool {
         let mut changed = false;
         for theirs in &tgt.summaries {
             let Some(ours) = src.summaries.iter().find(|ours| ours.class == theirs.class) else { continue };
@@ -111,7 +120,8 @@ impl<'m, 't> Matcher<'m, 't> {
                 let claimed = outline.schedule(Side::Tgt, theirs.index).twins.values().map(|twin| twin.carrier);
                 let least = if settled && self.thorough { SAME_WIDTH + UNCLAIMED } else { SAME_START };
                 let best = self.candidates(w, [ours, theirs], carrier, &claimed.collect_vec());
-                if let Some((score, twin)) = best.into_iter().rev().max_by_key(|one| one.0).filter(|one| one.0 >= least) {
+                if let Some((score, twin)) = best.into_iter().rev().max_by_key(|one| one.0).filter(|one| one.0 >= least)
+                {
                     self.adopt(outline, (theirs.index, carrier), twin, score);
                     changed = true;
                 }
@@ -153,7 +163,10 @@ impl<'m, 't> Matcher<'m, 't> {
                     (made == start, SAME_START),
                     (self.inputs(Side::Src, ours.index, other).iter().any(|input| inputs.contains(input)), SAME_UPDATE),
                     (strides.is_some(), SAME_UPDATE),
-                    (update(ours, other).map(|a| form(t, a, 3)) == update(theirs, carrier).map(|b| form(t, b, 3)), SAME_UPDATE),
+                    (
+                        update(ours, other).map(|a| form(t, a, 3)) == update(theirs, carrier).map(|b| form(t, b, 3)),
+                        SAME_UPDATE,
+                    ),
                     (width == t.width(start), SAME_WIDTH),
                     (!claimed.contains(&other), UNCLAIMED),
                 ];
