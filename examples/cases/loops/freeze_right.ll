@@ -1,0 +1,22 @@
+; A `freeze` may leave a loop: the source can make the same choice in each trip. Neither side ever returns.
+; expect: proved
+
+declare void @use(i64)
+
+define void @src(i64 %x) {
+entry:
+  br label %loop
+loop:
+  %v = freeze i64 %x
+  call void @use(i64 %v)
+  br label %loop
+}
+
+define void @tgt(i64 %x) {
+entry:
+  %v = freeze i64 %x
+  br label %loop
+loop:
+  call void @use(i64 %v)
+  br label %loop
+}

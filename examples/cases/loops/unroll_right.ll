@@ -1,0 +1,32 @@
+; Two trips become one, with one test, because the count is even.
+; expect: proved
+
+declare void @use(i64)
+
+define void @src() {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+  call void @use(i64 %i)
+  %i.next = add i64 %i, 1
+  %more = icmp ne i64 %i.next, 1000000
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+define void @tgt() {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+  call void @use(i64 %i)
+  %odd = add i64 %i, 1
+  call void @use(i64 %odd)
+  %i.next = add i64 %i, 2
+  %more = icmp ne i64 %i.next, 1000000
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
