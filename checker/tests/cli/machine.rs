@@ -38,6 +38,9 @@ const LOAD: &str = "%v:_(s32) = G_LOAD %p :: (load (s32))";
 #[case::memory_is_never_poison(
     "%r:_(s32) = G_ZEXTLOAD %p :: (load (s8), align 4) | %w:_(s32) = G_LOAD %p :: (load (s32))",
     &format!("{LOAD} | %c:_(s32) = G_CONSTANT i32 255 | %r:_(s32) = G_AND %v, %c"), "proved")]
+#[case::memory_holds_no_pointers(
+    "%q:_(p0) = G_INTTOPTR %a | %n:_(s64) = G_CONSTANT i64 4 | G_MEMMOVE %q, %p, %n, 0 :: (store (s8), align 4), (load (s8), align 4)",
+    &format!("%q:_(p0) = G_INTTOPTR %a | {LOAD} | G_STORE %v, %q :: (store (s32))"), "proved")]
 #[case::a_new_flag_counts("%r:_(s32) = G_ADD %a, %b", "%r:_(s32) = nsw G_ADD %a, %b", "refuted")]
 #[case::a_widened_flag_does_not(
     "%x:_(s8) = G_TRUNC %a | %y:_(s8) = G_TRUNC %b | %s:_(s8) = nsw G_ADD %x, %y | %r:_(s32) = G_ANYEXT %s",
@@ -123,7 +126,7 @@ fn selected_code_draws_a_hint() {
 
 const DEVICE: &str = "\
 define i32 @read(ptr %p, i32 %x) {\n  %v = load volatile i32, ptr %p\n  %r = add i32 %x, %v\n  ret i32 %r\n}
-define i8 @scale(i8 %x) {\n  %r = mul nsw i8 %x, 4\n  ret i8 %r\n}\n";
+define i8 @next(i8 %x) {\n  %r = add nsw i8 %x, 4\n  ret i8 %r\n}\n";
 
 #[test]
 fn llc_names_the_step_that_duplicates_a_load() {

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use tv_parser::ir::{BlockId, Module, Operand, Value, ValueId};
+use tv_parser::ir::{BlockId, Module, Op, Operand, Value, ValueId};
 
 static SEED: LazyLock<Module> =
     LazyLock::new(|| tv_parser::parse_module("seed.ll", include_str!("../../tests/parser/inputs/grammar.ll")).unwrap());
@@ -29,6 +29,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let (at, other) = (positions[a % positions.len()], positions[b % positions.len()]);
         let (donor, copy) = (&OPERANDS[c % OPERANDS.len()], function.inst(other).clone());
         let inst = function.inst_mut(at);
+        // The text of these is not checked against their operands.
+        if matches!(inst.op, Op::Other(_)) || matches!(copy.op, Op::Other(_)) {
+            continue;
+        }
         match kind % 10 {
             0 => drop(function.remove(at)),
             1 => {

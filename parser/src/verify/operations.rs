@@ -152,13 +152,22 @@ fn operands(op: &Op, ty: &Type) -> Check {
             Ok(())
         }
         Op::Call(call) | Op::Invoke { call, .. } => needs_pointer(op, &call.callee).and(arguments(call)),
-        Op::VaArg { list } => needs_pointer(op, list),
+        Op::VaArg { .. } | Op::LandingPad { .. } => {
+            require!(ty.is_sized() || *ty == Type::Token, "a `{}` cannot have type `{ty}`", op.opcode());
+            match op {
+                Op::VaArg { list } => needs_pointer(op, list),
+                _ => {
+                    require!(op.operands().iter().all(|clause| clause.as_local().is_none()), "a clause is a constant");
+                    Ok(())
+                }
+            }
+        }
         Op::CondBr { condition, .. } => needs(op, condition, |ty| *ty == Type::Int(1), "a condition of `i1`"),
         Op::Switch { value, cases, .. } => needs_integer(op, value).and(switch_cases(op, value, cases)),
         Op::Detach { region, .. } | Op::Reattach { region, .. } | Op::Sync { region, .. } => {
             needs(op, region, |ty| *ty == Type::Token, "a token")
         }
-        Op::LandingPad { .. } | Op::Ret(_) | Op::Br(_) | Op::Resume(_) | Op::Unreachable | Op::Other(_) => Ok(()),
+        Op::Ret(_) | Op::Br(_) | Op::Resume(_) | Op::Unreachable | Op::Other(_) => Ok(()),
     }
 }
 

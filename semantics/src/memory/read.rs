@@ -257,7 +257,7 @@ impl World<'_> {
         let width = 8 * read.size;
         let provenance = match read.want {
             Want::Bits => Term::FALSE,
-            Want::Provenance if node == Node::ZERO => provenance::data(t),
+            Want::Provenance if node == Node::ZERO || self.pair.is_machine_code() => provenance::data(t),
             Want::Provenance => provenance::none(t),
         };
         match node {
@@ -291,6 +291,7 @@ impl World<'_> {
         }
         let provenance = match read.want {
             Want::Bits => Term::FALSE,
+            Want::Provenance if self.pair.is_machine_code() => provenance::data(t),
             Want::Provenance => self.given_provenance(name, &keys[0], &given.known),
         };
         Scalar { bits, poison: t.any(keys.iter().map(|key| self.flag(poison, key))), provenance }

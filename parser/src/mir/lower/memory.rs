@@ -279,6 +279,15 @@ impl Lowering<'_> {
         }
     }
 
+    /// The pointer that was copied to a register, so that a call of `memcpy` reaches what the `G_MEMCPY` did.
+    fn pointer_in(&mut self, register: &Operand) -> Operand {
+        let copy = register.as_local().and_then(|id| self.b.function.definition(id));
+        match copy.map(|at| &self.b.function.inst(at).op) {
+            Some(Op::Cast { op: CastOp::PtrToInt, value, .. }) if value.ty == Type::Ptr(0) => value.clone(),
+            _ => self.b.cast(CastOp::IntToPtr, register.clone(), Type::Ptr(0)),
+        }
+    }
+
     /// `memcpy`, `memmove`, `memset` or `bzero`; `aligns` belong to its pointers.
     pub(super) fn block_operation(&mut self, name: &str, args: &[Operand], aligns: &[u64]) -> Lowered<()> {
         let (name, mut args) = match (name, args) {
@@ -289,7 +298,7 @@ impl Lowering<'_> {
         };
         let pointers = if name == "memset" { 1 } else { 2 };
         for pointer in args.iter_mut().take(pointers).filter(|pointer| matches!(pointer.ty, Type::Int(_))) {
-            *pointer = self.b.cast(CastOp::IntToPtr, pointer.clone(), Type::Ptr(0));
+            *pointer = self.pointer_in(pointer);
         }
         args.push(Operand::int(Type::Int(1), 0));
         let mut call = Call::direct(&format!("llvm.{name}"), Type::Void, args);
