@@ -51,6 +51,7 @@ impl<'t> Executor<'_, 't> {
 
     fn run_block(&mut self, block: BlockId) -> Result<()> {
         let edges = take(&mut self.frame.incoming[block.0 as usize]);
+        let forwarded = self.forward(block, &edges)?;
         let Some(Edge { state, values }) = self.merge(edges) else { return Ok(()) };
         self.state = state;
         self.enter_strand(block);
@@ -64,6 +65,7 @@ impl<'t> Executor<'_, 't> {
             let (guard, at) = (self.state.guard, self.at);
             let value = match &inst.op {
                 Op::Phi { flags, .. } => ops::fast_math(self, *flags, &inst.ty, carried.next().unwrap_or_default())?,
+                Op::Br(_) if forwarded => return Ok(()),
                 op if op.is_terminator() => {
                     self.record(inst, block, guard, Value::new());
                     return self.terminate(inst, block);
@@ -130,22 +132,30 @@ impl<'t> Executor<'_, 't> {
     fn terminate(&mut self, inst: &'t Inst, block: BlockId) -> Result<()> {
         let t = self.t;
         match &inst.op {
-            Op::Br(to) => self.branch(block, vec![(*to, Term::TRUE)]),
+            Op::Br(to) => self.branch(block, *to, Term::TRUE),
             Op::CondBr { condition, then, otherwise } => {
                 let condition = self.operand(condition)?[0];
                 let taken = self.defined(condition, Term::TRUE, "branches on").bits;
                 self.out.branches.push(taken);
-                self.branch(block, vec![(*then, taken), (*otherwise, t.not(taken))])
+                if then == otherwise {
+                    return self.branch(block, *then, Term::TRUE);
+                }
+                self.branch(block, *then, taken)?;
+                self.branch(block, *otherwise, t.not(taken))
             }
             Op::Switch { value, default, cases } => {
                 let value = self.operand(value)?[0];
                 let value = self.defined(value, Term::TRUE, "switches on").bits;
-                let mut targets = Vec::new();
-                for (case, to) in cases {
-                    targets.push((*to, t.eq(value, self.operand(case)?[0].bits)));
+                // A chain of tests, so that a switch has the same terms as the branches that it replaces.
+                let mut by_target = cases.iter().into_group_map_by(|case| case.1);
+                for to in cases.iter().map(|case| case.1).filter(|to| to != default) {
+                    let Some(same) = by_target.remove(&to) else { continue };
+                    let tests = same.into_iter().map(|case| Ok(t.eq(value, self.operand(&case.0)?[0].bits)));
+                    let taken = t.any(tests.collect::<Result<Vec<_>>>()?);
+                    self.branch(block, to, taken)?;
+                    self.narrow(t.not(taken));
                 }
-                targets.push((*default, t.not(t.any(targets.iter().map(|target| target.1)))));
-                self.branch(block, targets)
+                self.branch(block, *default, Term::TRUE)
             }
             Op::Ret(operand) => {
                 let value = operand.as_ref().map(|operand| self.operand(operand)).transpose()?.unwrap_or_default();
@@ -162,7 +172,7 @@ impl<'t> Executor<'_, 't> {
                 for Edge { state, values } in take(&mut self.thrown) {
                     self.send(block, *unwind, state, values)?;
                 }
-                self.branch(block, vec![(*normal, Term::TRUE)])
+                self.branch(block, *normal, Term::TRUE)
             }
             Op::Resume(operand) => {
                 let exception = match self.operand(operand)?.first() {
@@ -177,7 +187,7 @@ impl<'t> Executor<'_, 't> {
             }
             Op::Detach { .. } | Op::Reattach { .. } | Op::Sync { .. } => {
                 let next = self.tapir(&inst.op, block)?;
-                self.branch(block, vec![(next, Term::TRUE)])
+                self.branch(block, next, Term::TRUE)
             }
             Op::Unreachable => {
                 self.undefined_if(Term::TRUE, "is reached");
@@ -187,16 +197,31 @@ impl<'t> Executor<'_, 't> {
         }
     }
 
-    /// Leaves `from` for each target where its condition holds.
-    fn branch(&mut self, from: BlockId, mut targets: Vec<(BlockId, Term)>) -> Result<()> {
-        targets.retain(|&(_, condition)| condition != Term::FALSE);
-        targets.sort_by_key(|&(to, _)| to);
-        for (to, conditions) in &targets.into_iter().chunk_by(|&(to, _)| to) {
-            let condition = self.t.any(conditions.map(|(_, condition)| condition));
-            let state = self.narrowed(self.state.clone(), condition);
-            self.send(from, to, state, Vec::new())?;
+    /// Leaves `from` for `to` where `condition` holds.
+    fn branch(&mut self, from: BlockId, to: BlockId, condition: Term) -> Result<()> {
+        if condition == Term::FALSE {
+            return Ok(());
         }
-        Ok(())
+        let state = self.narrowed(self.state.clone(), condition);
+        self.send(from, to, state, Vec::new())
+    }
+
+    /// Sends each edge on by itself if the block only forwards it, so that such blocks do not show in the terms.
+    fn forward(&mut self, block: BlockId, edges: &[Edge]) -> Result<bool> {
+        let plan = self.frame.plan.clone();
+        let insts = &plan.blocks[block.0 as usize];
+        let (Op::Br(to), phis) = (&plan.terminator(block).op, &insts[..insts.len() - 1]) else { return Ok(false) };
+        let plain = phis.iter().all(|inst| inst.op.is_phi() && inst.op.flags() == Flags::NONE);
+        if edges.len() < 2 || !plain || self.w.setup.trace || insts.iter().any(|inst| inst.metadata.iter().any(|node| &*node.kind != "dbg")) {
+            return Ok(false);
+        }
+        for edge in edges {
+            for (phi, value) in phis.iter().filter_map(|phi| phi.result).zip(&edge.values) {
+                self.frame.values[phi.0 as usize] = value.clone();
+            }
+            self.send(block, *to, edge.state.clone(), Vec::new())?;
+        }
+        Ok(true)
     }
 
     /// Puts a state on the edge from `from` to `to`, with the values of the phis there and then `extra`.
