@@ -179,6 +179,17 @@ impl World<'_> {
         value[0]
     }
 
+    /// The scalar with only the undef of arguments and constants left.
+    pub(crate) fn with_defined_answers(&mut self, scalar: Scalar) -> Scalar {
+        let t = self.t;
+        let variables = self.undef_variables(scalar.terms()).into_iter();
+        let is_answer = |base: Term| !t.is_const(base) && !self.undefs.arguments.contains(&base);
+        let answers = variables.filter(|&variable| self.undef_origin(variable).1.is_some_and(is_answer));
+        let mut value = [scalar];
+        self.substitute_value(&mut value, &answers.map(|variable| (variable, t.zero(t.width(variable)))).collect());
+        value[0]
+    }
+
     /// Keeps a scalar's variables few, which repeated use would otherwise double at every step.
     pub(crate) fn contain(&mut self, scalar: Scalar) -> Option<Scalar> {
         let t = self.t;

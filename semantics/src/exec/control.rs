@@ -11,6 +11,7 @@ use super::plan::Item;
 use super::state::{Edge, State};
 use crate::behaviour::Traced;
 use crate::ops;
+use crate::pair::Side;
 use crate::step::{Result, Unsupported};
 use crate::value::{Scalar, Value};
 
@@ -145,7 +146,7 @@ impl<'t> Executor<'_, 't> {
             }
             Op::Switch { value, default, cases } => {
                 let value = self.operand(value)?[0];
-                let value = self.defined(value, Term::TRUE, "switches on").bits;
+                let value = self.switched_on(value, cases)?;
                 // A chain of tests, so that a switch has the same terms as the branches that it replaces.
                 let mut by_target = cases.iter().into_group_map_by(|case| case.1);
                 for to in cases.iter().map(|case| case.1).filter(|to| to != default) {
@@ -195,6 +196,25 @@ impl<'t> Executor<'_, 't> {
             }
             op => Err(Unsupported(format!("the `{}` instruction", op.opcode()))),
         }
+    }
+
+    /// The one value that a switch tests.
+    ///
+    /// A load that is pieced together from memory can be undef in only some of its bits, which the model otherwise
+    /// leaves out. In the target such bits count only if they can change which case is taken.
+    fn switched_on(&mut self, value: Scalar, cases: &[(Operand, BlockId)]) -> Result<Term> {
+        let t = self.t;
+        if self.side == Side::Src || !self.w.setup.undef_answers || cases.is_empty() {
+            return Ok(self.defined(value, Term::TRUE, "switches on").bits);
+        }
+        let mut earlier = Term::FALSE;
+        for (case, _) in cases {
+            let test = Scalar::new(t.eq(value.bits, self.operand(case)?[0].bits));
+            earlier = t.or(earlier, self.defined(test, t.not(earlier), "switches on").bits);
+        }
+        let own = self.w.with_defined_answers(value);
+        self.undefined_if(value.poison, "switches on poison");
+        Ok(self.defined(own, Term::TRUE, "switches on").bits)
     }
 
     /// Leaves `from` for `to` where `condition` holds.
