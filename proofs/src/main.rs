@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{Parser, ValueEnum};
-use tv_proofs::{Tally, brute_force, cvc5, interpreter, normaliser};
+use tv_proofs::{Tally, brute_force, cvc5, interpreter, lanes, normaliser};
 
 /// The engine recurses.
 const STACK_BYTES: usize = 256 << 20;
@@ -41,6 +41,8 @@ enum Check {
     Lli,
     /// The interpreter agrees with lli on Csmith's programs.
     Csmith,
+    /// Verdicts on convergent operations agree with simulation.
+    Lanes,
 }
 
 impl Options {
@@ -53,6 +55,7 @@ impl Options {
             Check::BruteForce => Ok(brute_force::run(seeds(20_000))),
             Check::Lli => interpreter::run_generated(seeds(10_000)),
             Check::Csmith => interpreter::run_csmith(seeds(100)),
+            Check::Lanes => Ok(lanes::run(seeds(1000))),
         }
     }
 }

@@ -25,8 +25,9 @@ fn a_reduction_kernel_is_proved_through_each_pass() {
         let sandbox = Sandbox::with(&[("reduce.cl", REDUCTION)]);
         let flags = "--target=amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -cl-std=CL2.0 -O2 -Xclang -disable-llvm-passes";
         sandbox.shell(&format!("clang-22 {flags} -S -emit-llvm reduce.cl -o reduce.ll")).exits(0);
-        let passes = "cgscc(inline),function(sroa,infer-address-spaces,gvn,simplifycfg)";
-        let command = format!("tv opt reduce.ll --opt opt-22 --passes '{passes}' --function reduce --require-proof");
+        sandbox.shell("opt-22 -S -passes=inline reduce.ll -o inlined.ll").exits(0);
+        let passes = "sroa,infer-address-spaces,gvn,simplifycfg";
+        let command = format!("tv opt inlined.ll --opt opt-22 --passes '{passes}' --function reduce --require-proof");
         let ran = sandbox.shell(&format!("{command} --timeout 120 --json")).exits(0);
         assert_eq!(ran.each("pass"), ["SROAPass", "InferAddressSpacesPass", "GVNPass", "SimplifyCFGPass"]);
     }

@@ -1,12 +1,12 @@
 //! The meaning of a call that speaks of lanes.
 
-use tv_parser::ir::{Call, Inst, Metadata, Type};
+use tv_parser::ir::{BlockId, Call, Inst, Metadata, Type};
 use tv_term::{Bias, Term, Terms};
 
 use super::sets::LaneSet;
 use super::targets::{Meaning, Shuffle, Token, Vote, exec_register, is_marked_convergent};
 use super::{Lanes, Meeting};
-use crate::behaviour::EventOperand;
+use crate::behaviour::{EventOperand, ObjectKind};
 use crate::calls::Callee;
 use crate::calls::effects::{Effects, arg, may};
 use crate::exec::{CLOCK_BITS, Executor};
@@ -198,12 +198,17 @@ impl<'t> Executor<'_, 't> {
         self.lane_result(inst, call, Scalar::new(t.add(excess, t.int(width, least))))
     }
 
-    /// Refuses what the lanes of [`Lanes::Any`] cannot exchange: there one variable stands for all their choices.
+    /// Refuses to pass between lanes what differs between them but is one variable for them all.
     fn check_exchanged(&self, terms: impl IntoIterator<Item = Term>) -> Result<()> {
         let free = self.w.setup.free_choices && matches!(self.w.setup.lanes, Lanes::Any { .. });
-        match free && terms.into_iter().any(|term| self.t.marks(term) & (mark::SOURCE | mark::PROBE) != 0) {
-            true => Err(Unsupported("a choice of the source that other lanes depend on".into())),
-            false => Ok(()),
+        let marks = terms.into_iter().fold(0, |marks, term| marks | self.t.marks(term));
+        let allocates = || self.out.objects.iter().any(|object| object.kind == ObjectKind::Heap);
+        if free && marks & (mark::SOURCE | mark::PROBE) != 0 {
+            Err(Unsupported("a choice of the source that other lanes depend on".into()))
+        } else if self.w.setup.lanes != Lanes::One && marks & mark::ADDRESS != 0 && allocates() {
+            Err(Unsupported("the address of a heap allocation that other lanes depend on".into()))
+        } else {
+            Ok(())
         }
     }
 
@@ -213,6 +218,9 @@ impl<'t> Executor<'_, 't> {
         let set = self.w.lane_set(self.side, guard, token);
         self.w.wave.exchanges += u32::from(self.w.setup.lanes != Lanes::One);
         if matches!(self.w.setup.lanes, Lanes::Few { .. }) {
+            let block = BlockId(self.frame.position.0);
+            let unordered = self.frame.plan.loops.iter().any(|one| !one.reducible && one.blocks.contains(&block));
+            self.approximate_if(self.t.bool(unordered), "where the lanes of an irreducible loop meet");
             let members = self.w.listed_lanes().into_iter().map(|lane| self.w.is_member(set, lane)).collect();
             let callee = call.callee_name().map_or("the call".into(), |name| format!("`@{name}`"));
             let is_barrier = meaning == Some(Meaning::Barrier);

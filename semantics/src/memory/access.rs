@@ -49,7 +49,7 @@ pub(crate) enum Use {
 impl Executor<'_, '_> {
     pub(crate) fn pointer(&mut self, inst: &Inst, operand: &Operand, ty: &Type, access: &Access) -> Result<Pointer> {
         let Type::Ptr(space) = operand.ty else { unreachable!("a verified access has a pointer") };
-        Ok(Pointer {
+        let pointer = Pointer {
             value: self.operand(operand)?[0],
             space,
             align: access.align.unwrap_or_else(|| self.pair.layout.abi_align(ty)),
@@ -57,7 +57,8 @@ impl Executor<'_, '_> {
             volatile: access.volatile,
             atomic: access.atomic.is_some(),
             piece: 0,
-        })
+        };
+        Ok(if self.store_size(ty) > 0 { self.in_own_space(pointer) } else { pointer })
     }
 
     pub(crate) fn misaligned(&self, address: Term, align: u64) -> Term {
@@ -373,8 +374,14 @@ impl Executor<'_, '_> {
     }
 
     pub(super) fn address_operand(&self, name: &'static str, pointer: Pointer) -> EventOperand {
-        let value = Scalar { provenance: provenance::none(self.t), ..pointer.value };
-        EventOperand { name: name.into(), ty: Type::Ptr(pointer.space), value, uncaptured: false }
+        // Only for a volatile access does it matter through which space the bytes are reached.
+        let generic = self.pair.spaces.generic();
+        let (bits, space) = match !pointer.volatile && self.w.is_specific(pointer.space) {
+            true => (self.w.address_in(generic, self.w.flat(pointer.space, pointer.value.bits)), generic),
+            false => (pointer.value.bits, pointer.space),
+        };
+        let value = Scalar { bits, provenance: provenance::none(self.t), ..pointer.value };
+        EventOperand { name: name.into(), ty: Type::Ptr(space), value, uncaptured: false }
     }
 
     pub(crate) fn value_operands(

@@ -14,6 +14,7 @@ pub(crate) mod allocator;
 mod atomic;
 mod compare;
 mod escape;
+mod generic;
 mod globals;
 mod history;
 mod objects;
@@ -155,6 +156,7 @@ pub(crate) struct Memory {
     reads: FxHashMap<(Node, Location, u32, Want), Scalar>,
     origins: FxHashMap<Term, Rc<[Origin]>>,
     histories: Histories,
+    widenings: generic::Widenings,
     pub tags: AliasTags,
     /// The globals that have been given an address, by index.
     pub placed: FxHashMap<usize, Placed>,

@@ -339,6 +339,7 @@ impl Executor<'_, '_> {
                 self.approximate_if(lost, "a pointer to an allocation in another address space");
                 cast.provenance = t.ite(belongs, pointer.provenance, provenance::none(t));
             }
+            cast.bits = self.widened(pointer, cast, from, to)?;
         }
         Ok(cast)
     }

@@ -165,7 +165,9 @@ impl World<'_> {
 
     /// By default all of the environment's pointers are into one large block.
     fn outside_block(&self, name: &str, key: &[Term]) -> Term {
-        self.t.xor(self.input(name, key, LOCAL_BIT, Bias::Zero), self.t.one(LOCAL_BIT))
+        // Solvers favour values with few bits set. This keeps those clear of the globals that neither side mentions.
+        const DEFAULT: u64 = 0x2a_5001;
+        self.t.xor(self.input(name, key, LOCAL_BIT, Bias::Zero), self.t.int(LOCAL_BIT, DEFAULT))
     }
 
     /// The provenance of a pointer from the environment into its own memory or a global.

@@ -90,6 +90,15 @@ impl Spaces {
         self.get(number).is_some()
     }
 
+    pub fn is_generic(&self, number: u32) -> bool {
+        self.kind(number) == Kind::Generic
+    }
+
+    /// The space whose addresses are flat.
+    pub fn generic(&self) -> u32 {
+        self.table.iter().find(|space| space.kind == Kind::Generic).map_or(0, |space| space.number)
+    }
+
     pub fn is_constant(&self, number: u32) -> bool {
         self.get(number).is_some_and(|space| space.constant)
     }
@@ -142,6 +151,13 @@ impl World<'_> {
         self.window(space).map_or(address, |window| t.add(window, address))
     }
 
+    /// The address in some space of a flat address.
+    pub(super) fn address_in(&self, space: u32, flat: Term) -> Term {
+        let t = self.t;
+        let moved = self.window(space).map_or(flat, |window| t.sub(flat, window));
+        t.zext_or_trunc(moved, self.pair.layout.pointer_bits(space))
+    }
+
     /// How many bits the address of an allocation in this space may have.
     pub(crate) fn usable_bits(&self, space: u32) -> u32 {
         let (bits, spaces) = (self.pair.layout.pointer_bits(space), &self.pair.spaces);
@@ -192,7 +208,7 @@ impl World<'_> {
         }
     }
 
-    fn null_of(&self, space: u32) -> Option<Term> {
+    pub(super) fn null_of(&self, space: u32) -> Option<Term> {
         Some(self.t.signed(self.pair.layout.pointer_bits(space), self.pair.spaces.get(space)?.null?))
     }
 
@@ -203,9 +219,7 @@ impl World<'_> {
     /// The address that `addrspacecast` gives.
     pub(crate) fn cast_address(&self, address: Term, from: u32, to: u32) -> Term {
         let t = self.t;
-        let flat = self.flat(from, address);
-        let moved = self.window(to).map_or(flat, |window| t.sub(flat, window));
-        let moved = t.zext_or_trunc(moved, self.pair.layout.pointer_bits(to));
+        let moved = self.address_in(to, self.flat(from, address));
         match self.null_of(from).zip(self.null_of(to)) {
             Some((null, image)) if moved != address => t.ite(t.eq(address, null), image, moved),
             _ => moved,

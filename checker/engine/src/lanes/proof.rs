@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use tv_semantics::{Gathering, Lanes, Setup, Side, mark};
 use tv_solver::{Answer, Solver};
-use tv_term::Term;
+use tv_term::{Term, Terms};
 
 use crate::check::Check;
 use crate::encoding::Encoding;
@@ -24,6 +24,9 @@ const MAX_READ_LANES: usize = 6;
 const MAX_FOLLOWED: usize = 12;
 /// The most terms of an encoding whose facts are stated for every lane of the wave.
 const SMALL_ENCODING: usize = 3_000;
+/// Goals are split on this many conditions at most, in encodings of up to this many terms.
+const MAX_SPLITS: u32 = 3;
+const SPLIT_ENCODING: usize = 20_000;
 /// Loops are unrolled up to this depth while that is quick, in case they end there.
 const MAX_UNROLL: u32 = 64;
 const SPARE_TIME: Duration = Duration::from_millis(100);
@@ -92,6 +95,9 @@ impl Check<'_> {
         let fails = Proof::Fails { reads, choices: encoding.w.source_chooses };
         let mut lanes = encoding.w.lanes_read().iter().copied().take(MAX_READ_LANES).collect_vec();
         let own_facts = encoding.facts.len();
+        if t.len() < SPLIT_ENCODING {
+            encoding.obligations.goals.retain(|goal| !is_false_by_cases(&t, goal.holds, MAX_SPLITS));
+        }
         if encoding.goals().iter().any(|&goal| goal != Term::FALSE) {
             let mut truths = truths(&encoding);
             let lemmas = self.equalities(&mut encoding, &mut solver, &mut truths, &lanes);
@@ -167,6 +173,22 @@ impl Check<'_> {
         }
         lemmas
     }
+}
+
+/// Whether a goal vanishes in both cases of the uniform condition that it tests most, as after unswitching.
+fn is_false_by_cases(t: &Terms, goal: Term, splits: u32) -> bool {
+    if t.is_const(goal) || splits == 0 {
+        return goal == Term::FALSE;
+    }
+    let conditions = t.reachable(&[goal], |_| true).into_iter().filter_map(|term| Some(t.as_ite(term)?.0));
+    let uniform = conditions.filter(|&condition| t.marks(condition) == 0).counts();
+    uniform.into_iter().max_by_key(|&(condition, count)| (count, condition)).is_some_and(|(condition, _)| {
+        [Term::TRUE, Term::FALSE].into_iter().all(|value| {
+            let mut case = [goal];
+            t.substitute(&mut case, &[(condition, value)].into_iter().collect());
+            is_false_by_cases(t, case[0], splits - 1)
+        })
+    })
 }
 
 /// What holds in every active lane. A free choice or a probe is one variable for them all, so it speaks of one only.
