@@ -5,6 +5,7 @@
 
 mod bdd;
 mod budget;
+mod cases;
 mod circuit;
 mod lemmas;
 mod polynomial;

@@ -82,10 +82,6 @@ impl<'t> Program<'t> {
         self.slots[&term]
     }
 
-    pub fn find(&self, term: Term) -> Option<Slot> {
-        self.slots.get(&term).copied()
-    }
-
     pub fn operands(&self, slot: Slot) -> &[Slot] {
         &self.operands[self.steps[slot].operands.clone()]
     }

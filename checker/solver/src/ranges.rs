@@ -7,8 +7,8 @@
 use rustc_hash::FxHashMap;
 use tv_term::{Op, Term, Terms};
 
+use crate::cases::Case;
 use crate::propagate::{conjuncts, disjuncts};
-use crate::strategy::Case;
 
 /// A range has at most `2^MAX_OFFSET_BITS` members.
 const MAX_OFFSET_BITS: u32 = 12;

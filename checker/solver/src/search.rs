@@ -294,22 +294,27 @@ impl<'p, 't> Search<'p, 't> {
 
     /// Makes the circuit stricter. Returns false if it cannot with the effort that is left.
     fn refine(&mut self, round: u32, effort: u64) -> Result<bool, Exhausted> {
-        let mut new_facts = Vec::new();
-        let (mut light, mut heavy, mut lemmas) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut light, mut heavy, mut new_facts) = (Vec::new(), Vec::new(), Vec::new());
         for slot in self.culprits(self.included.iter().copied().filter(|&root| !self.program.holds(root))) {
             if let Some(&twin) = self.program.twins.get(&slot) {
-                lemmas.extend(self.congruences(twin, slot));
-            } else if !self.is_heavy(slot) {
-                light.push(slot);
-            } else {
+                let lemmas = self.congruences(twin, slot);
+                new_facts.extend(self.unstated(lemmas));
+            } else if self.is_heavy(slot) {
                 heavy.push(slot);
-                lemmas.extend(self.lemmas_for_heavy(slot));
+            } else {
+                light.push(slot);
             }
         }
-        for lemma in lemmas {
-            let slot = self.add(lemma);
-            if lemma != Term::TRUE && !self.states[slot].included {
-                new_facts.push(slot);
+        for &slot in &heavy {
+            new_facts.extend(self.lemmas_for_heavy(slot));
+        }
+        // Lemmas bring in terms of their own, which may be what the circuit is wrong about.
+        if let Some(&first) = heavy.iter().min().filter(|_| light.is_empty() && new_facts.is_empty()) {
+            for slot in first..self.believed.len() {
+                let is_cut = !self.states[slot].open && !matches!(self.program.steps[slot].op, Op::Apply(_));
+                if is_cut && self.believed[slot] != self.program.values[slot] {
+                    if self.is_heavy(slot) { new_facts.extend(self.lemmas_for_heavy(slot)) } else { light.push(slot) }
+                }
             }
         }
         // Assumptions about other symbols are seldom needed for a proof, so they wait while there is more to try.
@@ -358,7 +363,7 @@ impl<'p, 't> Search<'p, 't> {
     }
 
     /// What can be said of a costly operator without its circuit.
-    fn lemmas_for_heavy(&mut self, slot: Slot) -> Vec<Term> {
+    fn lemmas_for_heavy(&mut self, slot: Slot) -> Vec<Slot> {
         let (program, terms) = (&*self.program, self.program.terms);
         let term = program.steps[slot].term;
         let is_twin = |&other: &Slot| {
@@ -371,11 +376,15 @@ impl<'p, 't> Search<'p, 't> {
         let congruences = (0..self.believed.len())
             .filter(is_twin)
             .filter_map(|other| lemmas::congruence_by_value(program, other, slot));
-        let mut found: Vec<Term> = congruences.take(2).collect();
+        let congruences = congruences.take(2).collect();
         self.ticks += self.believed.len() as u64 / 4;
-        if found.iter().all(|&lemma| program.find(lemma).is_some_and(|slot| self.states[slot].included)) {
-            found = lemmas::algebraic(terms, term);
-        }
-        found
+        let found = self.unstated(congruences);
+        if found.is_empty() { self.unstated(lemmas::algebraic(terms, term)) } else { found }
+    }
+
+    /// The lemmas that the circuit does not have yet.
+    fn unstated(&mut self, lemmas: Vec<Term>) -> Vec<Slot> {
+        let slots = lemmas.into_iter().filter(|&lemma| lemma != Term::TRUE).map(|lemma| self.add(lemma)).collect_vec();
+        slots.into_iter().filter(|&slot| !self.states[slot].included).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! The order of the stages, cheapest first, and how effort grows.
 //!
-//! Effort is counted in ticks, of which a machine does roughly a hundred million a second. Only the hand-over to Z3
+//! Effort is counted in ticks, of which a machine does some tens of millions a second. Only the hand-over to Z3
 //! goes by the clock.
 
 use std::time::{Duration, Instant};
@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 use tv_term::{Model, Op, Term, Terms};
 
 use crate::budget::{Budget, Exhausted};
+use crate::cases::{Case, branch, in_context, split};
 use crate::program::Program;
-use crate::propagate::{conjuncts, disjuncts, propagate};
+use crate::propagate::{disjuncts, propagate};
 use crate::sat::Outcome;
 use crate::search::Search;
 use crate::sweep::sweep;
@@ -24,10 +25,10 @@ const SECOND_TEST_STEPS: usize = 40_000;
 const FIRST_EFFORT: u64 = 300_000;
 const EFFORT_GROWTH: u64 = 5;
 /// Z3 gets a turn before the first round with this much effort, and this share of the time that is left.
-const Z3_AFTER_EFFORT: u64 = 100_000_000;
+const Z3_AFTER_EFFORT: u64 = 30_000_000;
 const Z3_SHARE: f64 = 0.35;
-/// A goal is split into at most about this many cases.
-const MAX_CASES: usize = 64;
+/// Goals that are hard together usually are so for one reason, which sweeping removes. It starts after this many.
+const HARD_BEFORE_SWEEP: usize = 2;
 
 #[derive(Clone, Copy)]
 pub enum Stage {
@@ -42,21 +43,15 @@ impl Stage {
     pub const NAMES: [&str; 5] = ["rewriting", "testing", "sat", "sweeping", "z3"];
 }
 
-/// One goal, with the facts as they are in its context.
-pub struct Case {
-    pub facts: Vec<Term>,
-    pub goal: Term,
-}
-
 /// Why a stage ends the whole check.
 enum Stop {
     Found(Model),
-    Exhausted(Exhausted),
+    GaveUp(String),
 }
 
 impl From<Exhausted> for Stop {
     fn from(exhausted: Exhausted) -> Stop {
-        Stop::Exhausted(exhausted)
+        Stop::GaveUp(exhausted.reason().into())
     }
 }
 
@@ -71,7 +66,7 @@ impl Strategy<'_> {
         match self.refute(assumptions, goals) {
             Ok(()) => Answer::Unsat,
             Err(Stop::Found(model)) => Answer::Sat(model),
-            Err(Stop::Exhausted(exhausted)) => Answer::Unknown(exhausted.reason().into()),
+            Err(Stop::GaveUp(reason)) => Answer::Unknown(reason),
         }
     }
 
@@ -107,41 +102,66 @@ impl Strategy<'_> {
         self.timed(Stage::Testing, || test(&mut program, FIRST_TEST_STEPS))?;
 
         let goals = self.timed(Stage::Rewriting, || apply_identities(&program, goals));
-        let (hard, hard_cases) = self.timed(Stage::Sat, || {
-            let effort = FIRST_EFFORT + 100 * program.len() as u64;
-            let mut search = Search::new(&mut program, budget);
-            let (mut hard, mut hard_cases) = (Vec::new(), Vec::new());
-            for goal in goals {
-                let mut is_hard = |facts: &[Term], goal, seen: usize| {
-                    // Where many goals are hard, they usually are for one reason, which sweeping removes.
-                    match search.solve(facts, goal, effort >> seen.min(4))? {
-                        Outcome::Sat => Err(found(search.program, &roots)),
-                        outcome => Ok(outcome == Outcome::Undecided),
-                    }
-                };
-                let Some(cases) = ranges::split(t, &facts, goal) else {
-                    hard.extend(is_hard(&facts, goal, hard.len())?.then_some(goal));
-                    continue;
-                };
-                for case in cases {
-                    hard_cases.extend(is_hard(&case.facts, case.goal, hard_cases.len())?.then_some(case));
-                }
-            }
-            Ok::<_, Stop>((hard, hard_cases))
-        })?;
+        let (hard, mut hard_cases) = self.first_try(&mut program, &roots, &facts, goals, HARD_BEFORE_SWEEP)?;
         if hard.is_empty() && hard_cases.is_empty() {
             return Ok(());
         }
         self.timed(Stage::Testing, || test(&mut program, SECOND_TEST_STEPS))?;
 
         let mut whole = Case { facts, goal: t.any(hard.iter().copied()) };
-        if hard.len() > 1 {
-            whole = self.timed(Stage::Sweeping, || sweep(t, &whole, FIRST_EFFORT, budget))?;
+        if hard.len() >= HARD_BEFORE_SWEEP {
+            let Case { mut facts, goal } =
+                self.timed(Stage::Sweeping, || sweep(t, &whole, 2 * FIRST_EFFORT, budget))?;
+            let mut goals = [goal];
+            propagate(t, &mut facts, &mut goals);
+            let goals = disjuncts(t, &goals);
+            let (hard, more_cases) = self.first_try(&mut program, &roots, &facts, goals, usize::MAX)?;
+            hard_cases.extend(more_cases);
+            whole = Case { facts, goal: t.any(hard) };
         }
         let mut cases = Vec::new();
         for case in hard_cases.iter().chain([&whole]) {
             cases.extend(self.timed(Stage::Rewriting, || split(t, case, budget))?);
         }
+        self.persevere(cases)
+    }
+
+    /// Gives each goal a little effort, until too many have been hard. Returns the goals that are left, and the parts
+    /// that are left of those that were split by ranges.
+    fn first_try(
+        &mut self,
+        program: &mut Program,
+        roots: &Roots,
+        facts: &[Term],
+        goals: Vec<Term>,
+        most_hard: usize,
+    ) -> Result<(Vec<Term>, Vec<Case>), Stop> {
+        let (t, effort) = (self.terms, FIRST_EFFORT + 100 * program.len() as u64);
+        let mut search = Search::new(program, self.budget);
+        let mut is_hard = |facts: &[Term], goal, seen: usize| match search.solve(facts, goal, effort >> seen.min(3))? {
+            Outcome::Sat => Err(found(search.program, roots)),
+            outcome => Ok(outcome == Outcome::Undecided),
+        };
+        self.timed(Stage::Sat, || {
+            let (mut hard, mut hard_cases) = (Vec::new(), Vec::new());
+            for goal in goals {
+                if hard.len() >= most_hard {
+                    hard.push(goal);
+                } else if let Some(cases) = ranges::split(t, facts, goal) {
+                    for case in cases {
+                        hard_cases.extend(is_hard(&case.facts, case.goal, hard_cases.len())?.then_some(case));
+                    }
+                } else {
+                    hard.extend(is_hard(facts, goal, hard.len())?.then_some(goal));
+                }
+            }
+            Ok((hard, hard_cases))
+        })
+    }
+
+    /// Attempts the cases in turn, with ever more effort.
+    fn persevere(&mut self, mut cases: Vec<Case>) -> Result<(), Stop> {
+        let (t, budget) = (self.terms, self.budget);
         let mut effort = FIRST_EFFORT;
         let mut z3_had_turn = false;
         while !cases.is_empty() {
@@ -156,7 +176,13 @@ impl Strategy<'_> {
             cases = undecided;
             // Effort that grows this far was never spent: the cases are beyond circuits.
             if effort == u64::MAX && !cases.is_empty() {
-                return if self.try_z3(cases, budget)?.is_empty() { Ok(()) } else { Err(Exhausted::Time.into()) };
+                return cases.iter().try_for_each(|case| {
+                    match self.timed(Stage::Z3, || z3::check(t, &case.facts, &[case.goal], budget)) {
+                        Answer::Unsat => Ok(()),
+                        Answer::Sat(model) => Err(Stop::Found(model)),
+                        Answer::Unknown(reason) => Err(Stop::GaveUp(reason)),
+                    }
+                });
             }
         }
         Ok(())
@@ -175,6 +201,9 @@ impl Strategy<'_> {
         {
             return Err(found(&mut program, &roots));
         }
+        if self.by_branching(&mut program, &roots, &case, effort)? {
+            return Ok(None);
+        }
         let outcome = self.timed(Stage::Sat, || {
             let mut search = Search::new(&mut program, budget);
             match search.solve(&case.facts, case.goal, effort / 8)? {
@@ -187,6 +216,33 @@ impl Strategy<'_> {
             Outcome::Unsat => Ok(None),
             Outcome::Undecided => Ok(Some(case)),
         }
+    }
+
+    /// Tries to refute a case by fixing the conditions of its choices one by one, which lets the normaliser match
+    /// arithmetic that the two sides have placed on different sides of a branch.
+    fn by_branching(&mut self, program: &mut Program, roots: &Roots, case: &Case, effort: u64) -> Result<bool, Stop> {
+        let (t, budget, size) = (self.terms, self.budget, program.len() as u64);
+        let mut search = Search::new(program, self.budget);
+        self.timed(Stage::Sat, || {
+            let Some(halves) = branch(t, case) else { return Ok(false) };
+            let (mut pending, mut rewriting) = (Vec::from(halves), 0);
+            while let Some(case) = pending.pop() {
+                rewriting += 40 * size;
+                if rewriting + search.ticks() > effort {
+                    return Ok(false);
+                }
+                budget.check()?;
+                let Some(case) = in_context(t, case) else { continue };
+                let halves = branch(t, &case);
+                match search.solve(&case.facts, case.goal, effort / if halves.is_some() { 64 } else { 4 })? {
+                    Outcome::Sat => return Err(found(search.program, roots)),
+                    Outcome::Unsat => {}
+                    Outcome::Undecided if halves.is_none() => return Ok(false),
+                    Outcome::Undecided => pending.extend(halves.into_iter().flatten()),
+                }
+            }
+            Ok(true)
+        })
     }
 
     fn try_z3(&mut self, cases: Vec<Case>, budget: &Budget) -> Result<Vec<Case>, Stop> {
@@ -224,35 +280,4 @@ fn apply_identities(program: &Program, mut goals: Vec<Term>) -> Vec<Term> {
         .collect();
     t.substitute(&mut goals, &identities);
     disjuncts(t, &goals)
-}
-
-/// Splits a goal at its disjunctions, also at one that stands last in a conjunction.
-fn split(t: &Terms, case: &Case, budget: &Budget) -> Result<Vec<Case>, Exhausted> {
-    let mut pending = disjuncts(t, &[case.goal]);
-    pending.reverse();
-    let mut splits_left = MAX_CASES;
-    let mut cases = Vec::new();
-    while let Some(goal) = pending.pop() {
-        budget.check()?;
-        let mut literals = conjuncts(t, &[goal]);
-        literals.sort_unstable();
-        let alternatives = disjuncts(t, literals.pop().as_slice());
-        if (2..=splits_left).contains(&alternatives.len()) {
-            splits_left -= alternatives.len();
-            let context = t.all(literals);
-            pending.extend(alternatives.iter().rev().map(|&alternative| t.and(context, alternative)));
-        } else {
-            cases.extend(in_context(t, Case { facts: case.facts.clone(), goal }));
-        }
-    }
-    Ok(cases)
-}
-
-/// Simplifies the goal's literals by each other, the facts by them, and them by the facts. A refuted case gives nothing.
-fn in_context(t: &Terms, Case { mut facts, goal }: Case) -> Option<Case> {
-    let mut literals = vec![goal];
-    propagate(t, &mut literals, &mut facts);
-    propagate(t, &mut facts, &mut literals);
-    let goal = t.all(literals);
-    (goal != Term::FALSE && !facts.contains(&Term::FALSE)).then_some(Case { facts, goal })
 }

@@ -9,12 +9,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use tv_term::{Args, Op, Term, Terms};
 
 use crate::budget::{Budget, Exhausted};
+use crate::cases::Case;
 use crate::polynomial;
 use crate::program::{Program, Slot};
 use crate::propagate::conjuncts;
 use crate::sat::Outcome;
 use crate::search::Search;
-use crate::strategy::Case;
 use crate::testing::{Sampler, Style};
 
 const TAME_RUNS: usize = 6;

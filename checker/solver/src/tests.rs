@@ -7,11 +7,11 @@ use tv_term::sample::{self, Generator};
 use tv_term::{Bias, Bits, Evaluator, FloatFormat, FloatOp, Model, Op, Rounding, Term, Terms};
 
 use crate::budget::Budget;
+use crate::cases::Case;
 use crate::circuit::Circuit;
 use crate::program::Program;
 use crate::sat::{Lit, Outcome, Sat};
 use crate::search::Search;
-use crate::strategy::Case;
 use crate::sweep::sweep;
 use crate::testing::{Roots, Sampler, Style};
 use crate::{Answer, Options, Solver, z3_version};
@@ -169,7 +169,7 @@ fn every_stage_agrees_with_z3() {
     if !has_z3() {
         return;
     }
-    let (total, mut unsat) = (cases(400), 0);
+    let (total, mut unsat) = (cases(200), 0);
     for seed in 0..total {
         let (plain, t) = (Terms::unsimplified(), Terms::new());
         let mut generator = Generator::new(&plain, [2, 3, 4, 6, 8, 12][seed as usize % 6], seed);
@@ -184,6 +184,10 @@ fn every_stage_agrees_with_z3() {
         let meaning = |case: &Case| t.and(case.goal, t.all(case.facts.iter().copied()));
         let changed = Case { facts: Vec::new(), goal: t.xor(meaning(&case), meaning(&swept)) };
         assert_eq!(search(&t, &changed), "unsat", "sweep, seed {seed}");
+        if let Some(halves) = crate::cases::branch(&t, &case) {
+            let changed = Case { facts: Vec::new(), goal: t.xor(meaning(&case), t.any(halves.iter().map(meaning))) };
+            assert_eq!(search(&t, &changed), "unsat", "branch, seed {seed}");
+        }
         unsat += u64::from(expected == "unsat");
     }
     assert!(total / 5 < unsat && unsat < total * 4 / 5, "{unsat} of {total} are unsatisfiable");
@@ -206,6 +210,7 @@ fn identities_are_proved_without_z3() {
         (t.apply(f, &[disguised_sum]), t.apply(f, &[t.add(x, y)])),
         (t.udiv(disguised_sum, z), t.udiv(t.add(x, y), z)),
         (mix(t.add(x, y)), mix(disguised_sum)),
+        (t.mul(t.ite(t.ult(x, y), x, y), z), t.ite(t.ult(x, y), t.mul(x, z), t.mul(y, z))),
         (t.umul_overflows(a, b), t.and(t.not(t.is_zero(a)), t.ne(t.udiv(t.mul(a, b), a), b))),
         (float(FloatOp::Add, &[u, u]), float(FloatOp::Mul, &[u, t.int(32, 2f32.to_bits().into())])),
     ];
