@@ -91,7 +91,7 @@ pub fn sweep(t: &Terms, case: &Case, effort: u64, budget: &Budget) -> Result<Cas
     let limit = effort.saturating_add(400 * count as u64);
     let mut images: Vec<Term> = Vec::with_capacity(count);
     let mut proved = Vec::new();
-    for slot in 0..count {
+    for (slot, held) in times_held.iter().enumerate() {
         if slot % 1024 == 0 {
             budget.check()?;
         }
@@ -102,8 +102,7 @@ pub fn sweep(t: &Terms, case: &Case, effort: u64, budget: &Budget) -> Result<Cas
         let args: Args = search.program.operands(slot).iter().map(|&operand| images[operand]).collect();
         let mut image = if args == t.children(term) { term } else { t.build(op, width, &args) };
         // A condition that is nearly always the same matches others by chance.
-        let is_lopsided =
-            width == 1 && !(MIN_EACH_WAY..=TAME_RUNS + OTHER_RUNS - MIN_EACH_WAY).contains(&times_held[slot]);
+        let is_lopsided = width == 1 && !(MIN_EACH_WAY..=TAME_RUNS + OTHER_RUNS - MIN_EACH_WAY).contains(held);
         let is_skipped =
             is_lopsided || matches!(op, Op::Const | Op::Not) || (matches!(op, Op::Apply(_)) && args.is_empty());
         // A term that rebuilding has made one with an older term needs no proof.
