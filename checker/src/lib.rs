@@ -18,7 +18,9 @@
 
 #[doc(hidden)]
 pub mod cli;
+mod edit;
 mod error;
+pub mod fuzz;
 mod pair;
 mod report;
 mod watchdog;

@@ -6,6 +6,7 @@ mod check;
 mod console;
 mod files;
 mod flags;
+mod fuzz;
 mod input;
 mod interrupt;
 mod llc;
@@ -36,6 +37,7 @@ Examples:
   tv pair.ll                             compare @src with @tgt
   opt -S -O1 f.ll | tv f.ll -            read one side from standard input
   tv opt f.c --passes 'default<O2>'      find the pass that miscompiles
+  tv fuzz --passes gvn                   test a pass on generated functions
   tv before.ll after.ll --report bug     write a bug report with a reduced pair
   tv run f.ll --function gcd 12 18       interpret a function
 
@@ -66,6 +68,8 @@ enum Command {
     Opt(opt::Args),
     /// Run llc -global-isel, check each function after each step, and name the first wrong step
     Llc(llc::Args),
+    /// Generate functions, run a pass on them, and reduce each distinct failure
+    Fuzz(fuzz::Args),
     /// Shrink a refuted pair while the same kind of failure stays
     Reduce(reduce::Args),
     /// Run a counterexample that --report saved
@@ -150,6 +154,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         None => check::main(&cli.files, flags),
         Some(Command::Opt(args)) => opt::main(&args, flags),
         Some(Command::Llc(args)) => llc::main(&args, flags),
+        Some(Command::Fuzz(args)) => fuzz::main(&args, flags),
         Some(Command::Reduce(args)) => reduce::main(&args, flags),
         Some(Command::Replay(args)) => replay::main(&args, flags),
         Some(Command::Batch(args)) => batch::main(&args, flags),

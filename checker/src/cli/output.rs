@@ -113,7 +113,8 @@ impl<'a> Output<'a> {
         Ok(())
     }
 
-    fn count(&mut self, pass: Option<&str>, verdict: &str, reason: &str) {
+    /// Counts a verdict, and keeps nothing else of it.
+    pub fn count(&mut self, pass: Option<&str>, verdict: &str, reason: &str) {
         self.tally.add(verdict);
         self.summary.iter_mut().for_each(|summary| summary.add(pass, verdict, reason));
     }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod contract;
+mod fuzz;
 mod gpu;
 mod library;
 mod machine;

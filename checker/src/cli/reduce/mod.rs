@@ -1,7 +1,6 @@
 //! `tv reduce`: shrinks a refuted pair while the same kind of failure stays.
 
 mod align;
-mod edit;
 mod search;
 
 use std::path::PathBuf;

@@ -15,9 +15,9 @@ use tv_parser::Position;
 use tv_parser::ir::{AttributeArg, Attributes, Function, Name, Op, Type, Value};
 
 use super::align::align;
-use super::edit::{Draft, Edit, Filler};
 use crate::cli::bundle::Producer;
 use crate::cli::{console, interrupt};
+use crate::edit::{Draft, Edit, Filler};
 use crate::pair::{Pair, Subject, definitions};
 use crate::report::FunctionReport;
 

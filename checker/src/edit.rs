@@ -12,7 +12,7 @@ use tv_parser::ir::{
 use tv_parser::{Position, Uses};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Edit {
+pub(crate) enum Edit {
     /// Delete an instruction that has no result.
     Delete,
     /// Delete an instruction, and use this in place of its result.
@@ -30,7 +30,7 @@ pub(super) enum Edit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Filler {
+pub(crate) enum Filler {
     Zero,
     One,
     /// The instruction's Nth operand.
@@ -59,7 +59,7 @@ impl Edit {
 }
 
 /// A function while it is edited. Its values keep their ids until [`Draft::finish`].
-pub(super) struct Draft {
+pub(crate) struct Draft {
     function: Function,
     /// The old parameters, and the results that have become parameters.
     params: Vec<(ValueId, Param)>,
