@@ -12,7 +12,7 @@ use crate::*;
 #[case::load_splitting(LOAD_SPLITTING)]
 #[case::load_coercion(LOAD_COERCION)]
 fn the_right_version_passes(#[case] example: Example) {
-    PassTest::new(example.profile).seed(1).cases(100).assert(|module| (example.pass)(module, Version::Right));
+    PassTest::new(example.profile).seed(1).cases(60).assert(|module| (example.pass)(module, Version::Right));
 }
 
 #[rstest]

@@ -10,13 +10,14 @@ use super::Sample;
 use crate::edit::{Draft, Edit, Filler};
 
 /// The edits to try, the most drastic first.
-const EDITS: [Edit; 14] = [
+const EDITS: [Edit; 15] = [
     Edit::ReturnResult,
     Edit::Return,
     Edit::Jump(0),
     Edit::Jump(1),
     Edit::Jump(2),
     Edit::Jump(3),
+    Edit::Bypass,
     Edit::Delete,
     Edit::Replace(Filler::Operand(0)),
     Edit::Replace(Filler::Operand(1)),
@@ -59,11 +60,13 @@ impl Shrinker {
         let edits = edits(&function);
         let to_beat = (parts(&function), self.failing.to_string().len());
         for _ in 0..edits.len() {
-            let (edit, at) = edits[self.cursor % edits.len()];
+            let (edit, at, tidies) = edits[self.cursor % edits.len()];
             self.cursor = self.cursor % edits.len() + 1;
-            let draft = Draft::new(&function, edit, at.as_slice());
-            let used = draft.used_params();
-            let Some(edited) = draft.finish(&used) else { continue };
+            let mut draft = Draft::new(&function, edit, at.as_slice());
+            if tidies {
+                draft.tidy();
+            }
+            let Some(edited) = finished(draft) else { continue };
             let (parts, text) = (parts(&edited), self.failing.text_with(edited));
             if (parts, text.len()) < to_beat
                 && self.tried.insert(text.clone())
@@ -98,11 +101,23 @@ impl ValueTree for Shrinker {
     }
 }
 
-/// Each edit at each place that it fits. The first has no place, and only tidies.
-fn edits(function: &Function) -> Vec<(Edit, Option<Position>)> {
+/// Each edit at each place that it fits, and whether to tidy after it. The first has no place, and only tidies.
+///
+/// A failure may depend on what tidying removes, so an untidy function gets each edit without it too.
+fn edits(function: &Function) -> Vec<(Edit, Option<Position>, bool)> {
     let places =
         |edit: Edit| function.positions().filter(move |(_, inst)| edit.fits(inst)).map(move |(at, _)| (edit, Some(at)));
-    [(Edit::Delete, None)].into_iter().chain(EDITS.into_iter().flat_map(places)).collect_vec()
+    let edits = [(Edit::Delete, None)].into_iter().chain(EDITS.into_iter().flat_map(places)).collect_vec();
+    let mut tidied = Draft::new(function, Edit::Delete, &[]);
+    tidied.tidy();
+    let is_tidy = finished(tidied).is_some_and(|tidied| parts(&tidied) == parts(function));
+    let ways: &[bool] = if is_tidy { &[true] } else { &[true, false] };
+    ways.iter().cartesian_product(edits).map(|(&tidies, (edit, at))| (edit, at, tidies)).collect()
+}
+
+fn finished(draft: Draft) -> Option<Function> {
+    let used = draft.used_params();
+    draft.finish(&used)
 }
 
 /// Instructions and edges.

@@ -1,12 +1,12 @@
 //! Reduces each failure, tells the distinct ones apart, and writes them down.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use serde_json::json;
-use tv_parser::ir::{Function, Inst};
+use tv_parser::ir::{Flags as InstFlags, Inst, Op};
 
 use super::pass::{Fate, Pass};
 use crate::cli::bundle::Producer;
@@ -51,7 +51,7 @@ impl<'a> Findings<'a> {
                 return output.record(&report, Some(self.pass));
             }
         }
-        output.count(None, found.verdict.name(), "");
+        output.count(found.pass.as_deref(), found.verdict.name(), "");
         Ok(())
     }
 
@@ -110,17 +110,37 @@ impl<'a> Findings<'a> {
 /// What two reduced miscompilations share if they are the same bug: the kind of failure, and the operations that the
 /// pass took out and put in. Control flow is left out, since it is mostly the setting.
 fn signature(report: &FunctionReport) -> String {
-    let operations = |function: &Function| {
-        let computes = |inst: &&std::sync::Arc<Inst>| !inst.op.is_terminator() && !inst.op.is_phi();
-        function.insts().filter(computes).map(|inst| operation(inst)).counts()
-    };
-    let [src, tgt] = [&report.pair.src, &report.pair.tgt].map(|subject| operations(&subject.function));
-    let [removed, added] = [(&src, &tgt), (&tgt, &src)].map(|(more, fewer)| {
-        let surplus = more.iter().filter(|(name, count)| fewer.get(*name) < Some(count)).map(|(name, _)| name);
-        surplus.collect::<BTreeSet<_>>().into_iter().join(", ")
-    });
+    let change = difference(report, operation).or_else(|| difference(report, operation_in_detail));
     let kind = json!(report.counterexample().map(|example| example.kind));
-    format!("{}: [{removed}] => [{added}]", kind.as_str().unwrap_or_default())
+    let change = change.unwrap_or_else(|| "the same operations, arranged differently".into());
+    format!("{}: {change}", kind.as_str().unwrap_or_default())
+}
+
+/// `[what only the source has] => [what only the target has]`, unless that is nothing.
+fn difference(report: &FunctionReport, describe: fn(&Inst) -> String) -> Option<String> {
+    let [src, tgt] = [&report.pair.src, &report.pair.tgt].map(|subject| {
+        let computing = subject.function.insts().filter(|inst| !inst.op.is_terminator() && !inst.op.is_phi());
+        computing.map(|inst| describe(inst)).counts()
+    });
+    let [removed, added] = [(&src, &tgt), (&tgt, &src)].map(|(more, fewer)| {
+        more.iter().filter(|(name, count)| fewer.get(*name) < Some(count)).map(|(name, _)| name).sorted().join(", ")
+    });
+    (src != tgt).then(|| format!("[{removed}] => [{added}]"))
+}
+
+/// The operation with its flags, predicate and ordering.
+fn operation_in_detail(inst: &Inst) -> String {
+    let mut words = vec![operation(inst)];
+    let flags = InstFlags::KEYWORDS.iter().filter(|(_, flag)| inst.op.flags().has(*flag));
+    words.extend(flags.map(|(word, _)| word.to_string()));
+    if let Op::ICmp { predicate, .. } = &inst.op {
+        words.push(predicate.keyword().into());
+    }
+    if let Some(access) = inst.op.access() {
+        words.extend(access.volatile.then(|| "volatile".into()));
+        words.extend(access.atomic.iter().map(|atomic| atomic.ordering.keyword().into()));
+    }
+    words.join(" ")
 }
 
 /// The opcode, or the callee without the types in its name.

@@ -195,7 +195,7 @@ impl Campaign {
                         findings.refuted(report, self.is_over(), &mut output)?;
                     }
                     (_, Some(report)) => {
-                        output.count(None, report.verdict.name(), &report.reason());
+                        output.count(report.pass.as_deref(), report.verdict.name(), &report.reason());
                         if args.keep_undecided
                             && matches!(report.verdict, Verdict::Unknown(_) | Verdict::Unsupported(_))
                         {
