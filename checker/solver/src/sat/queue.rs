@@ -20,6 +20,7 @@ impl Queue {
         self.position.push(ABSENT);
     }
 
+    #[inline]
     pub fn position(&self, var: Var) -> u32 {
         self.position[var as usize]
     }
