@@ -1,0 +1,12 @@
+//! Gives the linker an empty `libz3`: the `z3` crate asks for one, and `src/z3/library.rs` loads the real one later.
+
+use std::path::PathBuf;
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
+    fs::write(folder.join("libz3.a"), "!<arch>\n")?;
+    println!("cargo::rustc-link-search=native={}", folder.display());
+    println!("cargo::rerun-if-changed=build.rs");
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! Z3, through the `z3` crate, fed SMT-LIB text.
+//!
+//! Z3 does not always notice an interruption soon; it therefore runs on a thread of its own, which the caller can leave
+//! behind at its deadline.
+
+mod library;
+
+use std::cell::RefCell;
+use std::ffi::{CStr, CString};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
+
+use ::z3::Context;
+use tv_term::{Term, Terms};
+
+use crate::Answer;
+use crate::budget::Budget;
+use crate::smtlib::Script;
+
+const POLL: Duration = Duration::from_millis(10);
+const STACK_BYTES: usize = 512 << 20;
+
+thread_local! {
+    static WORKER: RefCell<Option<Worker>> = const { RefCell::new(None) };
+}
+
+/// The version of the library that would be used, or why there is none.
+pub fn z3_version() -> String {
+    library::load().map_or_else(str::to_owned, |_| ::z3::full_version().trim_start_matches("Z3 ").to_owned())
+}
+
+pub fn check(terms: &Terms, assumptions: &[Term], goals: &[Term], budget: &Budget) -> Answer {
+    let script = Script::new(terms, assumptions, goals);
+    let answer = || {
+        let verdict = run(format!("(reset)\n{}(check-sat)", script.assertions()), budget)?;
+        match verdict.trim() {
+            "unsat" => Ok(Answer::Unsat),
+            "sat" => {
+                let values = run(script.value_request(), budget)?;
+                script.model(&values).map(Answer::Sat).ok_or_else(|| "Z3's model is unreadable".to_owned())
+            }
+            other => Err(format!("Z3 answered: {}", other.lines().next().unwrap_or_default())),
+        }
+    };
+    answer().unwrap_or_else(Answer::Unknown)
+}
+
+/// Runs commands in this thread's context, and returns their output.
+fn run(commands: String, budget: &Budget) -> Result<String, String> {
+    budget.check().map_err(|exhausted| exhausted.reason())?;
+    let worker = WORKER.take().map_or_else(Worker::start, Ok)?;
+    let commands = CString::new(commands).map_err(|error| error.to_string())?;
+    worker.requests.send(commands).map_err(|_| "Z3 stopped")?;
+    loop {
+        match worker.replies.recv_timeout(budget.remaining().min(POLL)) {
+            Ok(reply) => {
+                WORKER.set(Some(worker));
+                return Ok(reply);
+            }
+            Err(RecvTimeoutError::Disconnected) => return Err("Z3 stopped".into()),
+            Err(RecvTimeoutError::Timeout) => budget.check().map_err(|exhausted| exhausted.reason())?,
+        }
+    }
+}
+
+struct Worker {
+    requests: Sender<CString>,
+    replies: Receiver<String>,
+    /// Dropped to give up on the worker.
+    _wanted: Sender<()>,
+}
+
+impl Worker {
+    fn start() -> Result<Worker, String> {
+        library::load()?;
+        let (requests, inbox) = mpsc::channel::<CString>();
+        let (outbox, replies) = mpsc::channel();
+        let (_wanted, given_up) = mpsc::channel::<()>();
+        let serve = move || {
+            let context = Context::thread_local();
+            let (handle, busy) = (context.handle(), AtomicBool::new(true));
+            thread::scope(|scope| {
+                let (handle, busy) = (&handle, &busy);
+                // Z3 forgets an interruption between commands, so it is repeated until the worker has stopped.
+                scope.spawn(move || {
+                    let _ = given_up.recv();
+                    while busy.load(Ordering::Acquire) {
+                        handle.interrupt();
+                        thread::sleep(POLL);
+                    }
+                });
+                let _ = inbox.iter().try_for_each(|commands| outbox.send(evaluate(&context, &commands)));
+                busy.store(false, Ordering::Release);
+            });
+        };
+        let builder = thread::Builder::new().name("z3".into()).stack_size(STACK_BYTES);
+        builder.spawn(serve).map_err(|error| format!("cannot start a thread for Z3: {error}"))?;
+        Ok(Worker { requests, replies, _wanted })
+    }
+}
+
+/// The output of some commands. Errors appear in it.
+fn evaluate(context: &Context, commands: &CStr) -> String {
+    // SAFETY: the context is live, and the result is null or a C string that is copied before the next call.
+    unsafe {
+        let output = z3_sys::Z3_eval_smtlib2_string(context.get_z3_context(), commands.as_ptr());
+        if output.is_null() { String::new() } else { CStr::from_ptr(output).to_string_lossy().into_owned() }
+    }
+}
