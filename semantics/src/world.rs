@@ -12,6 +12,7 @@ use tv_term::{Bias, Bits, Evaluator, Model, Term, Terms};
 use crate::behaviour::Behaviour;
 use crate::calls::pure::PureCall;
 use crate::exec::Executor;
+use crate::exec::align::{Aligner, Named};
 use crate::lanes::{Lanes, Wave};
 use crate::memory::Memory;
 use crate::pair::{Pair, Side};
@@ -50,6 +51,8 @@ pub struct Setup {
     /// The target is required to have no poison or undef in these conditions of its selects, as the source is where it
     /// branches on them. A select then gives the same terms as the phi that it replaces. Good for proofs only.
     pub branched_on: FxHashSet<Term>,
+    /// The target's values are kept by name, for [`World::execute_aligned`].
+    pub aligned: bool,
     /// Other threads and lanes exist.
     pub threads: bool,
     pub lanes: Lanes,
@@ -85,6 +88,7 @@ impl Setup {
             undef_answers: false,
             holds_without_undef: false,
             branched_on: FxHashSet::default(),
+            aligned: false,
             threads: false,
             lanes: Lanes::One,
             sync_fns: Vec::new(),
@@ -134,6 +138,7 @@ pub struct World<'t> {
     pub(crate) memory: Memory,
     pub(crate) progress: Progress,
     pub(crate) undefs: Undefs,
+    pub(crate) named: Named,
     /// Present while a side runs as one thread of a witness.
     pub(crate) stepper: Option<Box<crate::threads::Stepper>>,
     pub(crate) wave: Wave,
@@ -178,6 +183,7 @@ impl<'t> World<'t> {
             memory: Memory::default(),
             progress: Progress::default(),
             undefs: Undefs::default(),
+            named: Named::default(),
             stepper: None,
             pure_calls: Vec::new(),
             aliases: Vec::new(),
@@ -191,7 +197,13 @@ impl<'t> World<'t> {
 
     /// Runs one side. Run the target first: the source's choices are guessed from it.
     pub fn execute(&mut self, side: Side) -> Result<Behaviour, Stop> {
-        let behaviour = Executor::run(self, side)?;
+        let behaviour = Executor::run(self, side, None)?;
+        self.finished().map(|()| behaviour)
+    }
+
+    /// Runs the source, taking the target's values where `aligner` allows. Needs [`Setup::aligned`].
+    pub fn execute_aligned(&mut self, aligner: &mut Aligner<'_, 't>) -> Result<Behaviour, Stop> {
+        let behaviour = Executor::run(self, Side::Src, Some(aligner))?;
         self.finished().map(|()| behaviour)
     }
 

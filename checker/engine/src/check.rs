@@ -17,7 +17,7 @@ use crate::encoding::Encoding;
 use crate::obligations::Doubt;
 use crate::search::{Decision, Runs, Search};
 use crate::verdict::{Note, Outcome, Place, Stats, Verdict};
-use crate::{Config, explain, lanes, signature, threads};
+use crate::{Config, align, explain, lanes, signature, threads};
 
 /// The values of `vscale` that are searched.
 const VSCALES: [u32; 3] = [1, 2, 4];
@@ -148,7 +148,8 @@ impl<'a> Check<'a> {
     {
         let encoding = self.timed("defined inputs", |this| {
             let branched_on = this.branches_made_selects(t, setup);
-            this.settle(t, solver, Setup { branched_on, ..setup.clone() })
+            let aligned = this.config.shortcuts && align::is_worthwhile(this.pair.unit(Side::Src).function);
+            this.settle(t, solver, Setup { branched_on, aligned, ..setup.clone() })
         })?;
         let setup = encoding.w.setup.clone();
         let reads = |side| {
@@ -202,13 +203,16 @@ impl<'a> Check<'a> {
     {
         let mut rematched = 0;
         loop {
-            let mut encoding = Encoding::new(t, self.pair, setup.clone())?;
+            let mut encoding = match setup.aligned {
+                true => align::encode(t, self.pair, solver, setup.clone())?,
+                false => Encoding::new(t, self.pair, setup.clone())?,
+            };
             let mut model = match self.search(&mut encoding, solver, Runs::All)? {
                 Some(model) => model,
                 None => return Ok(encoding),
             };
-            if !setup.branched_on.is_empty() {
-                setup.branched_on.clear();
+            if setup.aligned || !setup.branched_on.is_empty() {
+                setup = Setup { aligned: false, branched_on: FxHashSet::default(), ..setup };
                 continue;
             }
             let bodies = signature::reachable_bodies(self.pair);

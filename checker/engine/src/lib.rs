@@ -2,6 +2,7 @@
 //!
 //! The engine recurses on the depth of the code that it checks: call it on a thread with a large stack.
 
+mod align;
 mod check;
 mod config;
 mod confirm;

@@ -98,6 +98,9 @@ impl<'t> Executor<'_, 't> {
 
     /// Gives the instruction's register its value.
     fn record(&mut self, inst: &Inst, block: BlockId, guard: Term, mut value: Value) {
+        if let Some(result) = inst.result.filter(|_| self.w.setup.aligned) {
+            self.align(&self.frame.plan.function.values[result.0 as usize].clone(), &inst.ty, &mut value);
+        }
         if self.w.has_undef(&value) {
             for scalar in &mut value {
                 if let Some(opaque) = self.w.contain(*scalar) {
@@ -232,7 +235,11 @@ impl<'t> Executor<'_, 't> {
         let insts = &plan.blocks[block.0 as usize];
         let (Op::Br(to), phis) = (&plan.terminator(block).op, &insts[..insts.len() - 1]) else { return Ok(false) };
         let plain = phis.iter().all(|inst| inst.op.is_phi() && inst.op.flags() == Flags::NONE);
-        if edges.len() < 2 || !plain || self.w.setup.trace || insts.iter().any(|inst| inst.metadata.iter().any(|node| &*node.kind != "dbg")) {
+        if edges.len() < 2
+            || !plain
+            || self.w.setup.trace
+            || insts.iter().any(|inst| inst.metadata.iter().any(|node| &*node.kind != "dbg"))
+        {
             return Ok(false);
         }
         for edge in edges {

@@ -2,6 +2,7 @@
 //!
 //! A block whose guard is false is skipped, so with constant inputs exactly one path is followed.
 
+pub(crate) mod align;
 mod boundary;
 mod constant;
 mod control;
@@ -22,6 +23,7 @@ use tv_parser::DataLayout;
 use tv_parser::ir::{Attributes, Module, Type};
 use tv_term::{Term, Terms};
 
+use self::align::Aligner;
 use self::plan::Plan;
 use self::state::{Edge, PathId, Paths, State};
 use crate::behaviour::{At, Behaviour, Claim, Condition, Event, EventKind, EventOperand, ObjectId, View};
@@ -38,6 +40,7 @@ pub(crate) struct Executor<'w, 't> {
     pub pair: &'t Pair<'t>,
     pub side: Side,
     pub module: &'t Module,
+    aligner: Option<&'w mut Aligner<'w, 't>>,
     pub out: Behaviour,
     pub state: State,
     pub paths: Paths,
@@ -116,7 +119,11 @@ impl<'t> Frame<'t> {
 pub(crate) const CLOCK_BITS: u32 = 24;
 
 impl<'w, 't> Executor<'w, 't> {
-    pub fn run(w: &'w mut World<'t>, side: Side) -> std::result::Result<Behaviour, Stop> {
+    pub fn run(
+        w: &'w mut World<'t>,
+        side: Side,
+        aligner: Option<&'w mut Aligner<'w, 't>>,
+    ) -> std::result::Result<Behaviour, Stop> {
         let (t, pair) = (w.t, w.pair);
         let unit = pair.unit(side);
         let start = t.zero(CLOCK_BITS);
@@ -127,6 +134,7 @@ impl<'w, 't> Executor<'w, 't> {
             pair,
             side,
             module: unit.module,
+            aligner,
             out: Behaviour::default(),
             state: State {
                 path: PathId::default(),

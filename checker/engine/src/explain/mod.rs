@@ -70,7 +70,20 @@ pub(crate) fn simpler(encoding: &Encoding, model: &Model) -> Option<Model> {
         let mut values = Evaluator::new(t, model);
         goals.iter().any(|&goal| values.holds(goal)) && facts.iter().all(|&fact| values.holds(fact))
     };
-    let mut best = model.clone();
+    // Best is the default: large allocations, calls that return, and nothing else of note.
+    let is_detail = |name: &str| {
+        ["block.", "global.", "local.", "stalls", "throws"].iter().any(|start| name.starts_with(start))
+            || name.ends_with(".block")
+    };
+    let mut tame = model.clone();
+    model.names().filter(|name| is_detail(name)).for_each(|name| tame.remove(name));
+    let mut apart = tame.clone();
+    for (index, ..) in
+        encoding.src.arguments.iter().filter(|argument| matches!(argument.2[..], [tv_parser::ir::Type::Ptr(_)]))
+    {
+        apart.remove(&format!("arg.{index}.0"));
+    }
+    let mut best = [Model::default(), apart, tame].into_iter().find(differs).unwrap_or_else(|| model.clone());
     let names = model
         .names()
         .filter(|name| name.starts_with("arg.") || name.ends_with(".poison") || name.starts_with("block."));
@@ -79,8 +92,10 @@ pub(crate) fn simpler(encoding: &Encoding, model: &Model) -> Option<Model> {
         without.remove(name);
         let width = model.get(name, &[]).map_or(1, Bits::width);
         let small = [1, -1, 2].map(|value| Bits::from_i64(width, value));
-        let others =
-            small.into_iter().take_while(|value| width > 1 && model.get(name, &[]) != Some(value)).map(|value| {
+        let others = small
+            .into_iter()
+            .take_while(|value| width > 1 && best.get(name, &[]).is_some_and(|old| old != value))
+            .map(|value| {
                 let mut other = best.clone();
                 other.set(name, &[], value);
                 other

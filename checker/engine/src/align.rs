@@ -1,0 +1,55 @@
+//! Encodes a large pair while proving, value by value, that the target's refine the source's of the same name.
+
+use std::time::{Duration, Instant};
+
+use tv_parser::ir::Function;
+use tv_semantics::value::Scalar;
+use tv_semantics::{Condition, Pair, Setup, Side, Stop, World};
+use tv_solver::{Answer, Solver};
+use tv_term::{Term, Terms};
+
+use crate::encoding::Encoding;
+use crate::undef::Comparison;
+
+/// Smaller functions are quicker to decide in one query.
+const LEAST_INSTRUCTIONS: usize = 80;
+/// A name that has another meaning in the target changes all that follows, so failures are not worth many tries.
+const MAX_FAILURES: u32 = 6;
+/// The part of the time left that one value may take.
+const SHARE_OF_TIME: u32 = 30;
+
+pub(crate) fn is_worthwhile(function: &Function) -> bool {
+    function.insts().nth(LEAST_INSTRUCTIONS).is_some()
+}
+
+pub(crate) fn encode<'t>(
+    t: &'t Terms,
+    pair: &'t Pair<'t>,
+    solver: &mut Solver<'t>,
+    setup: Setup,
+) -> Result<Encoding<'t>, Stop> {
+    let mut w = World::new(t, pair, setup);
+    let tgt = w.execute(Side::Tgt);
+    let mut failures = 0;
+    let mut refines = |w: &mut World<'t>, undefined: &[Condition], guard: Term, scalars: &[(Scalar, Scalar)]| {
+        if failures >= MAX_FAILURES {
+            return false;
+        }
+        let differs =
+            t.any(scalars.iter().map(|&(src, tgt)| Comparison::new(w, src, tgt, false).instances).collect::<Vec<_>>());
+        if differs == Term::FALSE {
+            return true;
+        }
+        let assumptions: Vec<Term> =
+            w.axioms.iter().copied().chain(undefined.iter().map(|one| t.not(one.holds))).collect();
+        let left: Duration = w.setup.deadline.saturating_duration_since(Instant::now());
+        let shown = matches!(
+            solver.check(&assumptions, &[t.and(guard, differs)], Instant::now() + left / SHARE_OF_TIME),
+            Answer::Unsat
+        );
+        failures += u32::from(!shown);
+        shown
+    };
+    let src = w.execute_aligned(&mut refines)?;
+    Encoding::of(w, src, tgt?)
+}
