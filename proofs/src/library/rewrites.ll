@@ -177,12 +177,12 @@ define i32 @tgt_compare_with_empty_wrong(ptr %p) {
   ret i32 %r
 }
 
-define i1 @src_compare_as_integers(ptr %p, ptr %q) {
+define i1 @src_compare_as_integers_unsure(ptr %p, ptr %q) {
   %d = call i32 @memcmp(ptr %p, ptr %q, i64 2)
   %r = icmp eq i32 %d, 0
   ret i1 %r
 }
-define i1 @tgt_compare_as_integers(ptr %p, ptr %q) {
+define i1 @tgt_compare_as_integers_unsure(ptr %p, ptr %q) {
   %a = load i16, ptr %p, align 1
   %b = load i16, ptr %q, align 1
   %r = icmp eq i16 %a, %b

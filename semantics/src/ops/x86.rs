@@ -4,14 +4,14 @@
 //! is computed from is.
 
 use tv_parser::ir::{BinaryOp, Flags, Type};
-use tv_term::{Term, Terms};
+use tv_term::{Rounding, Term, Terms};
 
 use super::bits::{self, Sign, total};
 use super::float::{self, Format, Math};
 use super::intrinsic::{Entry, Site};
 use super::vector::element_at;
 use super::{derived, element_width, elementwise, scalar_count};
-use crate::step::{Result, Step, Unsupported};
+use crate::step::{Result, Step};
 use crate::value::{Scalar, Value};
 
 /// Most operations work on each group of this many bits by itself.
@@ -300,30 +300,35 @@ fn with_carry(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
     Ok(fields.iter().map(|&bits| derived(t, bits, &x)).collect())
 }
 
-/// The operation that the name gives, provided that the last argument asks for the current rounding mode.
-fn arithmetic(site: &Site) -> Result<BinaryOp> {
-    const CURRENT_DIRECTION: u64 = 4;
-    if site.immediate(site.args.len() - 1)? != CURRENT_DIRECTION {
-        return Err(Unsupported(format!("`llvm.{}` with a static rounding mode", site.name)));
-    }
-    Ok(match &operation(site).trim_start_matches("mask.")[..3] {
+/// The operation that the name gives, and the rounding that the last argument asks for.
+fn arithmetic(site: &Site) -> Result<(BinaryOp, Rounding)> {
+    let rounding = match site.immediate(site.args.len() - 1)? {
+        // 4 is the current mode; from 8 on the mode is static.
+        4 | 8 => Rounding::NearestEven,
+        9 => Rounding::Down,
+        10 => Rounding::Up,
+        11 => Rounding::TowardZero,
+        _ => return Err(site.malformed()),
+    };
+    let op = match &operation(site).trim_start_matches("mask.")[..3] {
         "add" => BinaryOp::FAdd,
         "sub" => BinaryOp::FSub,
         "mul" => BinaryOp::FMul,
         _ => BinaryOp::FDiv,
-    })
+    };
+    Ok((op, rounding))
 }
 
 fn packed_arithmetic(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
-    let (op, format) = (arithmetic(site)?, Format::of(cx.terms(), site.result_type())?);
-    Ok(elementwise(site.args, |x| float::binary(Math::new(cx, site.flags), op, format, x[0], x[1])))
+    let ((op, rounding), format) = (arithmetic(site)?, Format::of(cx.terms(), site.result_type())?);
+    Ok(elementwise(site.args, |x| float::binary(Math::new(cx, site.flags).rounded(rounding), op, format, x[0], x[1])))
 }
 
 fn masked_arithmetic(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
     let t = cx.terms();
-    let (op, format) = (arithmetic(site)?, Format::of(t, site.result_type())?);
+    let ((op, rounding), format) = (arithmetic(site)?, Format::of(t, site.result_type())?);
     let [a, b, kept, mask] = [0, 1, 2, 3].map(|index| site.args[index][0]);
-    let computed = float::binary(Math::new(cx, Flags::NONE), op, format, a, b);
+    let computed = float::binary(Math::new(cx, Flags::NONE).rounded(rounding), op, format, a, b);
     let mut result = site.args[0].clone();
     result[0] = Scalar::select(t, t.bit(mask.bits, 0), computed, kept).poison_if(t, mask.poison);
     float::fast_math(cx, site.flags, site.result_type(), result)

@@ -87,7 +87,7 @@ impl Executor<'_, '_> {
         Ok(End { index, found, bytes })
     }
 
-    /// The difference of the first two bytes that differ, or zero. All `size` bytes are read, and any poison spreads.
+    /// The difference of the first two bytes that differ, or zero. All `size` bytes must be readable.
     pub(super) fn compare_bytes(&mut self, pointers: [Pointer; 2], size: Term) -> Result<Scalar> {
         let t = self.t;
         let any = t.not(t.is_zero(size));
@@ -113,12 +113,19 @@ impl Executor<'_, '_> {
             let same = t.bool(pointers[0].value == pointers[1].value);
             result = Scalar::select(t, longer, Scalar { bits: t.ite(same, result.bits, rest.bits), ..rest }, result);
         }
+        let mut any_poison = result.poison;
         for (index, pair) in self.independent(bytes).chunks(2).enumerate().rev() {
             let (inside, (a, b)) = (t.ult(self.size(index as u64), size), (pair[0], pair[1]));
-            let difference = t.sub(t.zext(a.bits, 32), t.zext(b.bits, 32));
-            result.bits = t.ite(t.and(inside, t.ne(a.bits, b.bits)), difference, result.bits);
-            result = result.poison_if(t, t.and(inside, t.or(a.poison, b.poison)));
+            let difference = Scalar::new(t.sub(t.zext(a.bits, 32), t.zext(b.bits, 32)));
+            let poison = t.and(inside, t.or(a.poison, b.poison));
+            result = Scalar::select(t, t.and(inside, t.ne(a.bits, b.bits)), difference, result).poison_if(t, poison);
+            any_poison = t.or(any_poison, poison);
         }
+        // LLVM reads this both ways: it makes `memcmp` of `strcmp`, and one wide load of `memcmp`.
+        self.approximate_if(
+            t.and(any_poison, t.not(result.poison)),
+            "poison beyond the first difference that `memcmp` finds",
+        );
         Ok(result)
     }
 

@@ -39,6 +39,10 @@ impl<'a, 't> Math<'a, 't> {
         Math { cx, t, flags, rounding, may_stay_signaling: true, inputs: SmallVec::new(), poison: Term::FALSE }
     }
 
+    pub fn rounded(self, rounding: Rounding) -> Self {
+        Math { rounding, ..self }
+    }
+
     /// The number that the operation sees. If it is a NaN, its sign and payload mean nothing.
     pub fn operand(&mut self, format: Format<'t>, x: Scalar) -> Term {
         let t = self.t;
