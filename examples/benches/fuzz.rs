@@ -54,10 +54,12 @@ fn right() {
 
 fn defined() {
     const SAMPLES: u64 = 200;
+    let mut config = tv::Config::default();
+    config.timeout = Duration::from_secs(1);
     println!("Of {SAMPLES} functions, those shown to return without undefined behaviour on some input");
     for profile in Profile::all() {
         let samples: Vec<_> = (0..SAMPLES).map(|seed| profile.sample(seed)).collect();
-        let defined = samples.iter().filter(|sample| sample.can_return(&tv::Config::default())).count();
+        let defined = samples.iter().filter(|sample| sample.can_return(&config)).count();
         let size = samples.iter().map(|sample| sample.size()).sum::<usize>() / samples.len();
         println!("  {profile:16}  {defined}  ({size} instructions on average)");
     }

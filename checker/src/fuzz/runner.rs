@@ -100,7 +100,7 @@ impl<S: Strategy<Value = Sample>> PassTest<S> {
         self.proptest.source_file = Some(Location::caller().file());
         match self.search(pass) {
             Ok(statistics) => {
-                eprintln!("{statistics}");
+                eprint!("{statistics}\n{}", statistics.reasons());
                 statistics
             }
             Err(finding) => panic!("{finding}"),

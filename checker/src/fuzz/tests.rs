@@ -48,9 +48,12 @@ fn a_seed_gives_one_well_formed_function() {
 
 #[test]
 fn most_functions_can_return() {
+    // A function with a race may use up any timeout, and counts against its profile.
+    let mut config = Config::default();
+    config.timeout = Duration::from_secs(2);
     for &profile in Profile::all() {
-        let defined = (0..20).filter(|&seed| profile.sample(seed).can_return(&patient())).count();
-        assert!(defined >= 15, "{profile}: {defined} of 20");
+        let defined = (0..20).filter(|&seed| profile.sample(seed).can_return(&config)).count();
+        assert!(defined >= 14, "{profile}: {defined} of 20");
     }
 }
 
