@@ -256,6 +256,16 @@ impl Search<'_, '_> {
             if works(&guess) {
                 return Ok(Some(guess));
             }
+            // Sets around one value, as a read that may race has, can cover its bytes between them.
+            let around = |other: Term| self.encoding.w.undef_origin(other).1;
+            let alike = variables
+                .iter()
+                .filter(|&&other| other != variable && around(other).is_some() && around(other) == around(variable));
+            let alike = alike.map(|&other| (other, term)).collect_vec();
+            guess.extend(alike.iter().copied());
+            if !alike.is_empty() && works(&guess) {
+                return Ok(Some(guess));
+            }
         }
         let mut values = Evaluator::new(t, view);
         let among = |values: &mut Evaluator, variable: &Term, terms: &[Term]| {

@@ -7,7 +7,8 @@
 //! - A read that was seen to race with a later write may return undef at once. It may also keep the value that it
 //!   had, since that refines undef.
 //! - With load buffering, when every thread waits, a read may guess a value that some execution writes. A later
-//!   write must then supply it. Values that only a cycle could create are not guessed.
+//!   write must then supply it. Values that only a cycle could create are not guessed, and a strand has at most
+//!   two open guesses about one location, or else a retry loop could guess for ever.
 
 mod access;
 
@@ -71,9 +72,9 @@ struct Enumerator<'a, 'p> {
     outcomes: FxHashSet<Outcome>,
     /// For each read, the bytes on which it has raced with a later write.
     races: FxHashMap<NodeId, Vec<Location>>,
-    /// With load buffering, every atomic write so far, and those that this round may guess.
-    written: FxHashSet<(Location, Value)>,
-    guesses: Vec<(Location, Value)>,
+    /// With load buffering, every atomic write so far with its strand, and those that this round may guess.
+    written: FxHashSet<(usize, Location, Value)>,
+    guesses: Vec<(usize, Location, Value)>,
     learnt: bool,
     fuel: usize,
 }

@@ -1,3 +1,5 @@
 //! Checks of the model of threads: the enumerator against known results, and the proof rule against the enumerator.
 
+mod generate;
+mod rule;
 mod shapes;

@@ -7,6 +7,8 @@ use super::{Enumerator, Mode, State, Status};
 use crate::action::{Access, Action, Byte, Order, Value};
 use crate::graph::{Event, EventId, Kind, Set, Source};
 
+const MAX_OPEN_GUESSES: usize = 2;
+
 impl Enumerator<'_, '_> {
     pub(super) fn read(&mut self, mut state: State, strand: usize, access: Access, pending: &mut Vec<State>) {
         let event = self.event(&state, strand, Kind::Read, access);
@@ -67,8 +69,12 @@ impl Enumerator<'_, '_> {
         for (index, strand) in state.strands.iter().enumerate().filter(|(_, strand)| strand.put_off.is_some()) {
             let (Action::Read(access) | Action::Update(access)) = self.forest[strand.at].step.action else { continue };
             let others_wait = state.strands.iter().filter(|other| other.status == Status::Running).count() > 1;
-            let guesses = self.guesses.iter().filter(|(location, _)| others_wait && *location == access.location);
-            for read in guesses.map(|(_, value)| value.clone()).collect_vec() {
+            let open = state.graph.select(|read| read.is_speculative() && read.access.location == access.location);
+            if !others_wait || (open & strand.events).iter().count() >= MAX_OPEN_GUESSES {
+                continue;
+            }
+            let guesses = self.guesses.iter().filter(|(writer, at, _)| *writer != index && *at == access.location);
+            for read in guesses.map(|(_, _, value)| value.clone()).unique().collect_vec() {
                 let event = Event { read, ..self.event(state, index, Kind::Read, access) };
                 self.complete_read(state.clone(), event, pending);
             }
@@ -121,7 +127,7 @@ impl Enumerator<'_, '_> {
     fn place(&mut self, state: State, id: EventId, pending: &mut Vec<State>) {
         let (graph, write) = (&state.graph, &state.graph[id]);
         if self.mode == Mode::LoadBuffering && !write.is_plain() {
-            self.written.insert((write.access.location, write.written.clone()));
+            self.written.insert((write.strand, write.access.location, write.written.clone()));
         }
         let with_earlier = |writes: Set| writes.iter().fold(writes, |set, write| set | graph[write].mo);
         let others = graph.writes_to(write.access.location).without(Set::of(id));

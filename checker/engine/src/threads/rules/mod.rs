@@ -85,11 +85,8 @@ pub(super) fn rewritten(src: Unit, tgt: Unit, deadline: Instant) -> Vec<[Functio
     // A stronger release in the target alone would lose permissions that the source keeps, so the source follows suit.
     let candidates = chosen.map(|(_, index)| index).chain([0]).flat_map(|index| {
         let [src, tgt] = &pairs[index];
-        let twins = matching(&src.skeleton, &tgt.skeleton).into_iter().filter_map(|(ours, theirs)| {
-            let op = &tgt.function.inst(tgt.places[theirs]).op;
-            let atomic = op.access().map_or(&tgt.skeleton[theirs].0.atomic, |access| &access.atomic);
-            Some((src.places[ours], atomic.clone()?))
-        });
+        let twins = matching(&src.skeleton, &tgt.skeleton).into_iter();
+        let twins = twins.map(|(ours, theirs)| (src.places[ours], &tgt.function.inst(tgt.places[theirs]).op));
         let moves = Moves::new(&Reader::new(modules[0], &layout, &src.function), &src.function);
         let stronger = moves.strengthened(&twins.collect::<Vec<_>>());
         let sources = stronger.into_iter().chain((index != 0).then(|| src.function.clone()));

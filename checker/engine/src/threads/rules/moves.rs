@@ -9,7 +9,7 @@ use tv_parser::ir::{
 };
 use tv_parser::{Builder, Cfg, Dominators, Position};
 
-use super::effect::{Effect, Kind, Reader, join};
+use super::effect::{Effect, Kind, Reader, join, strongest};
 
 /// How far apart in a block two instructions may be for a rule to bring them together.
 const WINDOW: usize = 48;
@@ -62,16 +62,21 @@ impl<'a> Moves<'a> {
     }
 
     /// This function with each of some operations made at least as strong as another.
-    pub fn strengthened(&self, wanted: &[(Position, Atomic)]) -> Option<Function> {
+    pub fn strengthened(&self, twins: &[(Position, &Op)]) -> Option<Function> {
         let mut function = self.function.clone();
-        for (at, other) in wanted.iter().filter(|_| self.may_reorder) {
-            let own = match &mut function.inst_mut(*at).op {
+        for &(at, twin) in twins.iter().filter(|_| self.may_reorder) {
+            let op = &mut function.inst_mut(at).op;
+            if let (Op::CmpXchg { failure, .. }, Op::CmpXchg { failure: other, .. }) = (&mut *op, twin) {
+                *failure = strongest(*failure, *other);
+            }
+            let other = if let Op::Fence(atomic) = twin { Some(atomic) } else { twin.access()?.atomic.as_ref() };
+            let own = match op {
                 Op::Fence(atomic) => Some(atomic),
                 Op::Load { access, .. } | Op::Store { access, .. } => access.atomic.as_mut(),
                 Op::AtomicRmw { access, .. } | Op::CmpXchg { access, .. } => access.atomic.as_mut(),
                 _ => None,
             };
-            if let Some(own) = own {
+            if let Some((own, other)) = own.zip(other) {
                 *own = join(own, other)?;
             }
         }

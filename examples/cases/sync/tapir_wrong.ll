@@ -1,0 +1,35 @@
+; The load is hoisted above the sync, and so races with the store in the child.
+; expect: refuted
+
+@left = external global i32, align 4
+@right = external global i32, align 4
+
+declare token @llvm.syncregion.start()
+
+define i32 @src(i32 noundef %x) {
+entry:
+  %region = call token @llvm.syncregion.start()
+  detach within %region, label %child, label %continue
+child:
+  store i32 %x, ptr @left, align 4
+  reattach within %region, label %continue
+continue:
+  sync within %region, label %done
+done:
+  %v = load i32, ptr @left, align 4
+  ret i32 %v
+}
+
+define i32 @tgt(i32 noundef %x) {
+entry:
+  %region = call token @llvm.syncregion.start()
+  detach within %region, label %child, label %continue
+child:
+  store i32 %x, ptr @left, align 4
+  reattach within %region, label %continue
+continue:
+  %v = load i32, ptr @left, align 4
+  sync within %region, label %done
+done:
+  ret i32 %v
+}

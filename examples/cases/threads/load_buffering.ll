@@ -1,0 +1,17 @@
+; C++ allows this swap and RC11 does not.
+; expect: unknown
+
+@x = external global i32, align 4
+@y = external global i32, align 4
+
+define i32 @src(i32 noundef %v) {
+  %a = load atomic i32, ptr @x monotonic, align 4
+  store atomic i32 2, ptr @y monotonic, align 4
+  ret i32 %a
+}
+
+define i32 @tgt(i32 noundef %v) {
+  store atomic i32 2, ptr @y monotonic, align 4
+  %a = load atomic i32, ptr @x monotonic, align 4
+  ret i32 %a
+}

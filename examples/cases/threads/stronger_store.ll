@@ -1,0 +1,17 @@
+; A store may become a release, whatever follows it.
+; expect: proved
+
+@x = external global i32, align 4
+@y = external global i32, align 4
+
+define i32 @src(i32 noundef %v) {
+  store atomic i32 1, ptr @x monotonic, align 4
+  store i32 %v, ptr @y, align 4
+  ret i32 0
+}
+
+define i32 @tgt(i32 noundef %v) {
+  store atomic i32 1, ptr @x release, align 4
+  store i32 %v, ptr @y, align 4
+  ret i32 0
+}

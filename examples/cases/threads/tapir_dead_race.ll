@@ -1,0 +1,32 @@
+; A load that races is harmless while its value is unused.
+; expect: proved
+
+@x = external global i32, align 4
+declare token @llvm.syncregion.start()
+
+define i32 @src(i32 noundef %v) {
+entry:
+  %r = call token @llvm.syncregion.start()
+  detach within %r, label %child, label %rest
+child:
+  store i32 %v, ptr @x, align 4
+  reattach within %r, label %rest
+rest:
+  sync within %r, label %done
+done:
+  ret i32 0
+}
+
+define i32 @tgt(i32 noundef %v) {
+entry:
+  %r = call token @llvm.syncregion.start()
+  detach within %r, label %child, label %rest
+child:
+  store i32 %v, ptr @x, align 4
+  reattach within %r, label %rest
+rest:
+  %a = load i32, ptr @x, align 4
+  sync within %r, label %done
+done:
+  ret i32 0
+}
