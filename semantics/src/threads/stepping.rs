@@ -352,12 +352,9 @@ impl Executor<'_, '_> {
             &mut self.w.stepper.as_mut().expect("stepping").current.undefined,
             self.out.undefined.len(),
         );
-        for condition in self.out.undefined[first..].to_vec() {
-            if self.side == Side::Src || self.may_hold(condition.holds) {
-                return self.end_steps(End::Undefined(Rc::from(&*condition.reason)));
-            }
-        }
-        Ok(())
+        let happens = |condition: &&crate::Condition| self.side == Side::Src || self.may_hold(condition.holds);
+        let reason = self.out.undefined[first..].iter().find(happens).map(|condition| Rc::from(&*condition.reason));
+        reason.map_or(Ok(()), |reason| self.end_steps(End::Undefined(reason)))
     }
 
     /// Makes a local's accesses steps, beginning with what it held before the current instruction.
