@@ -177,23 +177,10 @@ impl<'a> Check<'a> {
 
     /// The conditions that the source only ever branches on, if the target seems to have turned branches into selects.
     fn branches_made_selects(&self, t: &Terms, setup: &Setup) -> FxHashSet<Term> {
-        let count = |side, wanted: fn(&Op) -> bool| {
-            self.pair.unit(side).function.insts().filter(|inst| wanted(&inst.op)).count()
-        };
-        let (select, branch): (fn(&Op) -> bool, fn(&Op) -> bool) =
-            (|op| matches!(op, Op::Select { .. }), |op| matches!(op, Op::CondBr { .. }));
-        if count(Side::Tgt, select) <= count(Side::Src, select) || count(Side::Tgt, branch) >= count(Side::Src, branch)
-        {
+        if !makes_selects(self.pair) {
             return FxHashSet::default();
         }
-        let src = World::new(t, self.pair, setup.clone()).execute(Side::Src).unwrap_or_default();
-        let selects: FxHashSet<Term> =
-            src.selects.iter().flat_map(|&condition| [condition, t.not(condition)]).collect();
-        src.branches
-            .iter()
-            .flat_map(|&condition| [condition, t.not(condition)])
-            .filter(|one| !selects.contains(one))
-            .collect()
+        only_branched_on(t, &World::new(t, self.pair, setup.clone()).execute(Side::Src).unwrap_or_default())
     }
 
     /// Shows that an encoding has no difference, or ends the check. Gives the encoding that was shown to hold.
@@ -352,4 +339,19 @@ impl<'a> Check<'a> {
         let line = source.text.get(..doubt.at.span.start as usize).map_or(0, |before| before.matches('\n').count() + 1);
         format!("{} (line {line} of the {})", doubt.what, if doubt.side == Side::Src { "source" } else { "target" })
     }
+}
+
+/// Whether the target seems to have turned branches into selects.
+pub(crate) fn makes_selects(pair: &Pair) -> bool {
+    let count =
+        |side, wanted: fn(&Op) -> bool| pair.unit(side).function.insts().filter(|inst| wanted(&inst.op)).count();
+    let (select, branch): (fn(&Op) -> bool, fn(&Op) -> bool) =
+        (|op| matches!(op, Op::Select { .. }), |op| matches!(op, Op::CondBr { .. }));
+    count(Side::Tgt, select) > count(Side::Src, select) && count(Side::Tgt, branch) < count(Side::Src, branch)
+}
+
+pub(crate) fn only_branched_on(t: &Terms, src: &tv_semantics::Behaviour) -> FxHashSet<Term> {
+    let both_ways = |&condition: &Term| [condition, t.not(condition)];
+    let selects: FxHashSet<Term> = src.selects.iter().flat_map(both_ways).collect();
+    src.branches.iter().flat_map(both_ways).filter(|one| !selects.contains(one)).collect()
 }

@@ -14,8 +14,10 @@ use crate::verdict::Verdict;
 /// Loops are unrolled further than was asked while that has taken less than this.
 const SPARE_TIME: Duration = Duration::from_millis(15);
 const MAX_UNROLL: u32 = 1 << 10;
-/// The time for the less likely proofs: before a counterexample is looked for, and once there is none within the bound.
-const EARLY_TIME: Duration = Duration::from_millis(150);
+/// The time for a first look for a counterexample, once the likeliest proof has failed.
+const GLANCE_TIME: Duration = Duration::from_millis(20);
+/// The time for the less likely proofs: before the loops are unrolled in earnest, and after.
+const EARLY_TIME: Duration = Duration::from_millis(500);
 const LATE_TIME: Duration = Duration::from_millis(1000);
 
 impl Check<'_> {
@@ -29,12 +31,20 @@ impl Check<'_> {
         }
         let mut induction = Induction::new(self.pair, &setup);
         let left = |this: &Self| this.deadline.saturating_duration_since(Instant::now());
-        let proof = induction.attempt(self, &setup, 1, left(self) / 4).or_else(|| {
-            let time = (EARLY_TIME + 2 * self.started.elapsed()).min(left(self) / 4);
-            induction.attempt(self, &setup, 1, time)
-        });
-        if let Some(held) = proof {
+        if let Some(held) = induction.attempt(self, &setup, 1, left(self) / 3) {
             return Ok(held);
+        }
+        if !induction.is_spent() {
+            let time = (GLANCE_TIME + self.started.elapsed()).min(left(self) / 10);
+            match self.within(time, |this| this.refines(&Setup { deadline: this.deadline, ..setup.clone() })) {
+                Ok(held) if held.bounds.is_empty() => return Ok(held),
+                Err(refuted @ Verdict::Refuted(_)) => return Err(refuted),
+                _ => {}
+            }
+            let time = (EARLY_TIME + 2 * self.started.elapsed()).min(left(self) / 4);
+            if let Some(held) = induction.attempt(self, &setup, 1, time) {
+                return Ok(held);
+            }
         }
         let share = if induction.is_spent() { left(self) } else { left(self) / 3 * 2 };
         let bounded = self.within(share, |this| this.unrolled(Setup { deadline: this.deadline, ..setup.clone() }));

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use tv_parser::ir::ValueId;
+use tv_parser::ir::{Op, ValueId};
 use tv_term::{Bias, Term};
 
 use super::{CLOCK_BITS, Executor};
 use crate::behaviour::{ObjectId, ObjectKind};
-use crate::memory::{Change, Happening, Trips, provenance};
+use crate::memory::{Change, Happening, Pointer, Trips, provenance};
 use crate::pair::Side;
-use crate::summary::{Carrier, Level, Outline, Snapshot};
+use crate::summary::{Carrier, Level, Outline, Schedule, Snapshot};
 use crate::value::{Scalar, Value};
 
 /// Which object holds a pointer to which, and when.
@@ -20,7 +20,8 @@ type Held = Vec<((ObjectId, ObjectId), Term)>;
 const PROVENANCE_PICK: u32 = 8;
 
 impl Executor<'_, '_> {
-    pub(super) fn snapshot(&mut self, outline: &Outline, class: usize, registers: Vec<(ValueId, Value)>) -> Snapshot {
+    pub(super) fn snapshot(&mut self, outline: &Outline, index: usize, registers: Vec<(ValueId, Value)>) -> Snapshot {
+        let Schedule { class, ref mirrors, .. } = *outline.schedule(self.side, index);
         let mut values: BTreeMap<Carrier, Value> =
             registers.into_iter().map(|(register, value)| (Carrier::Register(register), value)).collect();
         let mut state = vec![(Carrier::Clock, self.state.clock), (Carrier::Hidden, self.state.hidden)];
@@ -36,7 +37,31 @@ impl Executor<'_, '_> {
                 values.insert(Carrier::Cell(index), Value::from_elem(self.w.read_cell(node, cell), 1));
             }
         }
-        Snapshot { guard: self.state.guard, values, nodes, sync: self.state.sync, frees: self.state.frees }
+        let mirrored = mirrors.iter().filter_map(|(&phi, &load)| Some((phi, self.load_again(index, load)?))).collect();
+        Snapshot { guard: self.state.guard, values, mirrored, nodes, sync: self.state.sync, frees: self.state.frees }
+    }
+
+    /// What a plain load would give now, if its address is the same throughout a loop.
+    fn load_again(&mut self, index: usize, load: ValueId) -> Option<Value> {
+        let plan = self.frame.plan.clone();
+        let (_, inst) = plan.definitions[load.0 as usize]?;
+        let Op::Load { pointer: operand, access } = &inst.op else { return None };
+        let within = |value: ValueId| {
+            plan.definitions[value.0 as usize].is_some_and(|(home, _)| plan.loops[index].blocks.contains(&home))
+        };
+        if operand.as_local().is_some_and(|value| within(value) || self.frame.values[value.0 as usize].is_empty()) {
+            return None;
+        }
+        let own = self.pointer(inst, operand, &inst.ty, access).ok()?;
+        let address = self.w.first_member(own.value);
+        // Its alignment and its promises about aliasing hold only if it has really been executed.
+        let executed = !within(load)
+            && self.out.touches.iter().any(|touch| {
+                Some(touch.at.step) == self.frame.steps[load.0 as usize]
+                    && self.paths.implies(self.state.path, touch.guard)
+            });
+        let pointer = if executed { Pointer { value: address, ..own } } else { Pointer::new(address, own.space) };
+        self.read_value(pointer, &inst.ty).ok()
     }
 
     /// The pointers that objects hold, and the objects whose addresses have been taken as numbers.
@@ -65,8 +90,8 @@ impl Executor<'_, '_> {
                 _ => {}
             }
         }
-        let mut start = self.snapshot(outline, class, registers);
-        start.values.extend(cells);
+        let mut start = self.snapshot(outline, index, registers);
+        start.values.extend(cells.into_iter().chain(start.mirrored.clone()));
         start
     }
 

@@ -76,6 +76,12 @@ impl Paths {
         conditions
     }
 
+    /// Whether `guard` is that of `path`, or of a path that it extends.
+    pub fn implies(&self, path: PathId, guard: Term) -> bool {
+        let mut ancestors = std::iter::successors(Some(path), |path| (path.0 != 0).then(|| self.0[path.0].parent));
+        ancestors.any(|path| self.0[path.0].guard == guard)
+    }
+
     /// The condition for being on `path`, given that control was on `from`.
     pub fn since(&self, t: &Terms, from: PathId, path: PathId) -> Term {
         t.all(self.below(self.fork(from, path), path))

@@ -11,7 +11,7 @@ use super::plan::{Item, Loop, Plan};
 use super::state::{Edge, select};
 use crate::pair::Side;
 use crate::step::{Result, Unsupported};
-use crate::summary::{Outline, Schedule, Summary};
+use crate::summary::{Carrier, Outline, Schedule, Summary};
 use crate::value::Value;
 
 /// A loop on its way through the executor.
@@ -64,11 +64,11 @@ impl Executor<'_, '_> {
             phis.iter().copied().zip(edge.values.iter().cloned()).chain(others).collect_vec()
         };
         self.state = edge.state.clone();
-        let entry = self.snapshot(outline, class, registers(self, &edge));
+        let entry = self.snapshot(outline, index, registers(self, &edge));
         let proceeds = self.w.input(&format!("loop.{class}.proceeds"), &[], 1, Bias::Ones);
         self.narrow(proceeds);
         let start = self.start_step(outline, index, &entry);
-        let value = |register: &ValueId| start.values[&crate::summary::Carrier::Register(*register)].clone();
+        let value = |register: &ValueId| start.values[&Carrier::Register(*register)].clone();
         edge = Edge { state: self.state.clone(), values: phis.iter().map(value).collect() };
         carried.iter().for_each(|register| self.frame.values[register.0 as usize] = value(register));
         let shadows = |edge: &Edge| edge.state.regions.iter().map(|region| region.map(|one| one.shadow)).collect_vec();
@@ -88,7 +88,7 @@ impl Executor<'_, '_> {
         }
         let end = back.map(|back| {
             self.state = back.state.clone();
-            self.snapshot(outline, class, registers(self, &back))
+            self.snapshot(outline, index, registers(self, &back))
         });
         if self.side == Side::Tgt {
             let [first, again] = self.w.progress.arrivals.entry(class).or_insert([Term::FALSE; 2]);

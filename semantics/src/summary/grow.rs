@@ -78,6 +78,9 @@ impl Outline {
         let mut grown = false;
         let source = src.summaries.iter().find(|source| source.class == summary.class);
         for (&carrier, start) in summary.start.values.iter().filter(|(carrier, _)| carrier.is_value()) {
+            if summary.start.mirrored.contains_key(&carrier) {
+                continue;
+            }
             let moves = summary.end.as_ref().is_some_and(|end| {
                 start.iter().zip(&end.values[&carrier]).any(|(start, end)| start.provenance != end.provenance)
             });

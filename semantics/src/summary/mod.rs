@@ -53,6 +53,8 @@ pub struct Schedule {
     pub slack: u32,
     /// The source's carrier that each of the target's is made from.
     pub twins: BTreeMap<Carrier, Twin>,
+    /// The phis of the target that hold what a load would give, each with that load.
+    pub mirrors: BTreeMap<Carrier, ValueId>,
     pub(crate) levels: BTreeMap<Carrier, Level>,
     /// The objects that the first may hold a pointer to.
     pub(crate) held: BTreeSet<(ObjectId, ObjectId)>,
@@ -131,6 +133,8 @@ pub struct Summary {
 pub struct Snapshot {
     pub guard: Term,
     pub values: BTreeMap<Carrier, Value>,
+    /// What memory holds for each phi that mirrors it.
+    pub mirrored: BTreeMap<Carrier, Value>,
     pub nodes: BTreeMap<ObjectId, Node>,
     pub sync: History,
     pub frees: History,
@@ -177,6 +181,7 @@ impl Outline {
             ghost: false,
             slack: 0,
             twins: BTreeMap::new(),
+            mirrors: BTreeMap::new(),
             levels: BTreeMap::new(),
             held: BTreeSet::new(),
             exposed: BTreeSet::new(),

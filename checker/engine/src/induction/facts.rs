@@ -60,7 +60,10 @@ impl<'c, 't> Candidates<'c, 't> {
         let again = t.all(loops.iter().map(|summary| summary.end.as_ref().map_or(Term::FALSE, |end| end.guard)));
         let mut variables = Vec::new();
         for (position, summary) in loops.iter().enumerate() {
-            let shared = |carrier: &Carrier| position == 1 && twins.is_some_and(|twins| twins.contains_key(carrier));
+            let shared = |carrier: &Carrier| {
+                summary.start.mirrored.contains_key(carrier)
+                    || position == 1 && twins.is_some_and(|twins| twins.contains_key(carrier))
+            };
             for (carrier, start) in summary.start.values.iter().filter(|one| one.0.is_value() && !shared(one.0)) {
                 let end = summary.end.as_ref().map_or(start, |end| &end.values[carrier]);
                 for (&entry, &start, &end) in itertools::izip!(&summary.entry.values[carrier], start, end) {

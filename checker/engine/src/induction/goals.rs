@@ -181,6 +181,16 @@ impl Step {
                     self.guesses.push((t.and(both, differs), Guess::Twin { index: theirs.index, carrier, on_entry }));
                 }
             }
+            for &carrier in theirs.start.mirrored.keys() {
+                let guess = Guess::Twin { index: theirs.index, carrier, on_entry };
+                let Some(stored) = tgt.mirrored.get(&carrier) else {
+                    self.guesses.push((both, guess));
+                    continue;
+                };
+                for (&a, &b) in stored.iter().zip(&tgt.values[&carrier]) {
+                    self.guesses.push((t.and(both, differs(builder, a, b, false, both)), guess));
+                }
+            }
             for (object, cells) in outline.shared_objects(ours.class) {
                 let Some((&a, &b)) = src.nodes.get(&object).zip(tgt.nodes.get(&object)) else { continue };
                 let found = builder.src.objects.iter().find(|one| one.id == object && one.is_local());

@@ -27,7 +27,7 @@ use tv_term::{Evaluator, Term, Terms};
 use self::goals::{Guess, Step};
 use self::pairing::Tactic;
 use self::twins::Matcher;
-use crate::check::{Check, Held};
+use crate::check::{Check, Held, only_branched_on};
 use crate::encoding::Encoding;
 use crate::obligations::Goal;
 use crate::search::{Decision, Runs, Search};
@@ -42,6 +42,8 @@ const MAX_RETREATS: usize = 12;
 pub(crate) struct Induction<'a> {
     shapes: [Vec<Shape<'a>>; 2],
     tactics: VecDeque<Tactic>,
+    /// The time that was not enough for the first of them.
+    too_little: Duration,
 }
 
 enum Failure {
@@ -60,22 +62,28 @@ impl<'a> Induction<'a> {
         let shapes = [Side::Src, Side::Tgt].map(|side| pair.shapes(side));
         let possible = shapes.iter().any(|side| !side.is_empty()) && !relates_trips(pair, &shapes, setup);
         let tactics = if possible { pairing::tactics(pair, &shapes) } else { VecDeque::new() };
-        Induction { shapes, tactics }
+        Induction { shapes, tactics, too_little: Duration::ZERO }
     }
 
     pub fn is_spent(&self) -> bool {
         self.tactics.is_empty()
     }
 
-    /// Tries up to `count` tactics. One that runs out of time is kept for later.
+    /// Tries up to `count` tactics. One that runs out of time is kept for when there is more.
     pub fn attempt(&mut self, check: &mut Check<'a>, setup: &Setup, count: usize, time: Duration) -> Option<Held> {
         let deadline = Instant::now().checked_add(time).map_or(check.deadline, |end| end.min(check.deadline));
         let setup = Setup { undef_input: check.config.undef_input, undef_answers: true, deadline, ..setup.clone() };
+        if time <= std::mem::take(&mut self.too_little) {
+            self.tactics.pop_front();
+        }
         for _ in 0..count {
-            let tactic = self.tactics.front()?;
+            let (tactic, left) = (self.tactics.front()?, deadline.saturating_duration_since(Instant::now()));
             match check.timed("induction", |check| self.prove(check, &setup, tactic)) {
                 Ok(held) => return Some(held),
-                Err(Failure::OutOfTime) => return None,
+                Err(Failure::OutOfTime) => {
+                    self.too_little = left;
+                    return None;
+                }
                 Err(Failure::Unproved) => self.tactics.pop_front(),
             };
         }
@@ -90,7 +98,7 @@ impl<'a> Induction<'a> {
         let setup = Setup { unroll: tactic.unroll(), ..setup.clone() };
         let mut earlier = None;
         for _ in 0..MAX_RETREATS {
-            let mut encoding = encode(&t, pair, &setup, &mut outline, &mut matcher, earlier.take())?;
+            let mut encoding = encode(&t, pair, &setup, &mut outline, &mut matcher, tactic, earlier.take())?;
             let mut step =
                 Step::new(&mut encoding, &outline, &self.shapes, tactic.thorough).ok_or(Failure::Unproved)?;
             encoding.w.finished()?;
@@ -139,15 +147,22 @@ fn encode<'t>(
     setup: &Setup,
     outline: &mut Outline,
     matcher: &mut Matcher,
+    tactic: &Tactic,
     mut earlier: Option<World<'t>>,
 ) -> Result<Encoding<'t>, Failure> {
+    let mut setup = setup.clone();
     for round in 0..MAX_ROUNDS {
         let mut w = World::new(t, pair, Setup { outline: Some(Rc::new(outline.clone())), ..setup.clone() });
         earlier.iter_mut().for_each(|earlier| w.inherit_alias_tags(earlier));
         let tgt = w.execute(Side::Tgt)?;
         let src = w.execute(Side::Src)?;
         let grown = outline.grow(&mut w, [&src, &tgt], round < EXACT_ROUNDS).ok_or(Failure::Unproved)?;
-        if !matcher.improve(&mut w, outline, [&src, &tgt], !grown) && !grown {
+        let mut changed = matcher.improve(&mut w, outline, [&src, &tgt], !grown) || grown;
+        if tactic.selects && round < EXACT_ROUNDS {
+            let branched_on = only_branched_on(t, &src);
+            changed |= branched_on != std::mem::replace(&mut setup.branched_on, branched_on.clone());
+        }
+        if !changed {
             return Ok(Encoding::of(w, src, tgt)?);
         }
         earlier = Some(w);

@@ -16,6 +16,8 @@ const MAX_TRIPS: usize = 32;
 pub(super) struct Tactic {
     /// Look for facts about the loops' states, and for other twins when one fails.
     pub thorough: bool,
+    /// Take the target's selects to be made from the source's branches.
+    pub selects: bool,
     /// Take a larger target to have peeled trips, and a larger body to hold several.
     peel: u32,
     step: bool,
@@ -58,7 +60,11 @@ pub(super) fn tactics<'t>(pair: &Pair<'t>, shapes: &[Vec<Shape<'t>>; 2]) -> VecD
     let likely =
         Tactic { step, peel, slack: step && groups.iter().any(|group| group.targets.len() > 1), ..Tactic::default() };
     let plain = Tactic { thorough: true, ..Tactic::default() };
-    let mut tactics = vec![likely, Tactic { thorough: true, ..likely }, plain];
+    let mut tactics = vec![
+        Tactic { selects: crate::check::makes_selects(pair), ..likely },
+        Tactic { thorough: true, ..likely },
+        plain,
+    ];
     if !pairs.is_empty() {
         tactics.push(Tactic { slack: true, step, ..plain });
         if pairs.iter().any(|&(src, tgt)| pairing.rotation(src, tgt, true) != pairing.rotation(src, tgt, false)) {

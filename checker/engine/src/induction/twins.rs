@@ -1,11 +1,11 @@
-//! Guesses which of the source's carriers each of the target's is made from.
+//! Guesses what each of the target's carriers is made from: one of the source's, or a place in memory.
 
 use std::hash::{Hash, Hasher};
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
-use tv_parser::ir::{Inst, Op, Type};
-use tv_semantics::summary::{Carrier, Outline, Shape, Summary, Twin};
+use tv_parser::ir::{CastOp, Flags, Inst, Op, Type, ValueId};
+use tv_semantics::summary::{Carrier, Outline, Schedule, Shape, Summary, Twin};
 use tv_semantics::value::Value;
 use tv_semantics::{Behaviour, Pair, Side, World};
 use tv_term::{Term, Terms};
@@ -18,7 +18,11 @@ const SAME_NAME: u32 = 100;
 const SAME_START: u32 = 50;
 const SAME_UPDATE: u32 = 15;
 const SAME_WIDTH: u32 = 4;
-const UNCLAIMED: u32 = 2;
+const UNCLAIMED: u32 = 20;
+const LIKELY_EXTENSION: u32 = 1;
+
+/// How many phis and their inputs are looked through for a load.
+const MAX_LOAD_SEARCH: usize = 8;
 
 pub(super) struct Matcher<'m, 't> {
     pair: &'m Pair<'t>,
@@ -26,14 +30,22 @@ pub(super) struct Matcher<'m, 't> {
     /// Carriers with nothing in common but their type may be tried.
     thorough: bool,
     banned: FxHashSet<(usize, Carrier, Twin)>,
+    /// The loads that have been tried as what a phi mirrors.
+    mirrored: FxHashSet<(Carrier, ValueId)>,
     scores: FxHashMap<(usize, Carrier), u32>,
 }
 
 impl<'m, 't> Matcher<'m, 't> {
     /// Starts with the phis that the text alone pairs off: by name, or else by position.
     pub fn new(pair: &'m Pair<'t>, shapes: &'m [Vec<Shape<'t>>; 2], outline: &mut Outline, thorough: bool) -> Self {
-        let mut matcher =
-            Matcher { pair, shapes, thorough, banned: FxHashSet::default(), scores: FxHashMap::default() };
+        let mut matcher = Matcher {
+            pair,
+            shapes,
+            thorough,
+            banned: FxHashSet::default(),
+            mirrored: FxHashSet::default(),
+            scores: FxHashMap::default(),
+        };
         for index in outline.loops[1].keys().copied().collect_vec() {
             let Some(source) = outline.source(outline.schedule(Side::Tgt, index).class) else { continue };
             let (ours, theirs) = (matcher.phis(Side::Src, source), matcher.phis(Side::Tgt, index));
@@ -53,7 +65,11 @@ impl<'m, 't> Matcher<'m, 't> {
                     _ => continue,
                 };
                 if let Some(&(twin, _)) = found {
-                    let score = if name.is_some() { SAME_NAME } else { SAME_WIDTH };
+                    let score = if name.is_some() {
+                        2 * SAME_NAME
+                    } else {
+                        SAME_START + 3 * SAME_UPDATE + UNCLAIMED + SAME_WIDTH
+                    };
                     matcher.adopt(outline, (index, carrier), Twin { carrier: twin, width, signed: true }, score);
                 }
             }
@@ -80,13 +96,15 @@ impl<'m, 't> Matcher<'m, 't> {
     }
 
     fn adopt(&mut self, outline: &mut Outline, (index, carrier): (usize, Carrier), twin: Twin, score: u32) {
-        outline.add(Side::Tgt, index, Some(outline.schedule(Side::Tgt, index).class)).twins.insert(carrier, twin);
+        schedule(outline, index).twins.insert(carrier, twin);
         self.scores.insert((index, carrier), score);
     }
 
     pub fn ban(&mut self, outline: &mut Outline, index: usize, carrier: Carrier) {
-        let twin = outline.loops[1].get_mut(&index).and_then(|schedule| schedule.twins.remove(&carrier));
-        self.banned.extend(twin.map(|twin| (index, carrier, twin)));
+        let schedule = schedule(outline, index);
+        schedule.mirrors.remove(&carrier);
+        self.banned.extend(schedule.twins.remove(&carrier).map(|twin| (index, carrier, twin)));
+        self.scores.remove(&(index, carrier));
     }
 
     /// Of the guesses that a model breaks, the lowest is given up. One that fails on entry can blame no other.
@@ -108,35 +126,102 @@ impl<'m, 't> Matcher<'m, 't> {
         let mut changed = false;
         for theirs in &tgt.summaries {
             let Some(ours) = src.summaries.iter().find(|ours| ours.class == theirs.class) else { continue };
-            for (&carrier, value) in theirs.entry.values.iter().filter(|(carrier, _)| carrier.is_value()) {
-                let twins = &outline.schedule(Side::Tgt, theirs.index).twins;
-                if let Some(twin) = twins.get(&carrier) {
-                    if ours.entry.values.get(&twin.carrier).is_some_and(|other| fits(w.t, other, value, twin.width)) {
-                        continue;
-                    }
-                    self.ban(outline, theirs.index, carrier);
-                    changed = true;
-                }
-                let claimed = outline.schedule(Side::Tgt, theirs.index).twins.values().map(|twin| twin.carrier);
-                let least = if settled && self.thorough { SAME_WIDTH + UNCLAIMED } else { SAME_START };
-                let best = self.candidates(w, [ours, theirs], carrier, &claimed.collect_vec());
-                if let Some((score, twin)) = best.into_iter().rev().max_by_key(|one| one.0).filter(|one| one.0 >= least)
-                {
-                    self.adopt(outline, (theirs.index, carrier), twin, score);
-                    changed = true;
-                }
+            for &carrier in theirs.entry.values.keys().filter(|carrier| carrier.is_value()) {
+                changed |= self.improve_one(w, outline, [ours, theirs], carrier, settled);
             }
         }
         changed
     }
 
+    fn improve_one(
+        &mut self,
+        w: &mut World,
+        outline: &mut Outline,
+        [ours, theirs]: [&Summary; 2],
+        carrier: Carrier,
+        settled: bool,
+    ) -> bool {
+        let (index, value) = (theirs.index, &theirs.entry.values[&carrier]);
+        let Schedule { twins, mirrors, .. } = outline.schedule(Side::Tgt, index);
+        let current = twins.get(&carrier).copied();
+        let fitting =
+            |twin: Twin| ours.entry.values.get(&twin.carrier).is_some_and(|one| fits(w.t, one, value, twin.width));
+        if mirrors.contains_key(&carrier) {
+            return false;
+        }
+        if current.is_some_and(|twin| !fitting(twin)) {
+            self.ban(outline, index, carrier);
+            return true;
+        }
+        let claimed = twins.iter().filter(|one| *one.0 != carrier).map(|one| one.1.carrier).collect_vec();
+        let ranked = self.candidates(w, [ours, theirs], carrier, &claimed);
+        let ranked = ranked.into_iter().sorted_by_key(|one| u32::MAX - one.0).collect_vec();
+        // A twin gives way only to one with a higher score than any before, so this ends.
+        let least = self.scores.get(&(index, carrier)).map_or(0, |score| score + 1);
+        if let Some(&(score, twin, _)) = ranked.iter().find(|one| one.0 >= least && one.2) {
+            self.adopt(outline, (index, carrier), twin, score);
+            return current != Some(twin);
+        }
+        if current.is_some() || !settled {
+            return false;
+        }
+        if let Some(load) = self.loads(index, carrier).into_iter().find(|&load| self.mirrored.insert((carrier, load))) {
+            schedule(outline, index).mirrors.insert(carrier, load);
+            self.scores.insert((index, carrier), SAME_WIDTH);
+            return true;
+        }
+        let spare = |twin: &Twin| !claimed.contains(&twin.carrier) && twin.width == w.t.width(value[0].bits);
+        let Some(&(score, twin, _)) = ranked.iter().find(|one| self.thorough && spare(&one.1)) else { return false };
+        self.adopt(outline, (index, carrier), twin, score);
+        true
+    }
+
+    /// The plain loads whose results a phi of the target takes, directly or through other phis.
+    fn loads(&self, index: usize, carrier: Carrier) -> Vec<ValueId> {
+        let function = self.pair.unit(Side::Tgt).function;
+        let definition = |value: ValueId| function.insts().find(|inst| inst.result == Some(value));
+        let mut values = self
+            .phis(Side::Tgt, index)
+            .iter()
+            .filter(|phi| phi.0 == carrier)
+            .filter_map(|phi| phi.1.result)
+            .collect_vec();
+        let (mut loads, mut next) = (Vec::new(), 0);
+        while let Some(&value) = values.get(next).filter(|_| next < MAX_LOAD_SEARCH) {
+            next += 1;
+            match definition(value).map(|inst| &inst.op) {
+                Some(Op::Load { access, .. }) if !access.volatile && access.atomic.is_none() => loads.push(value),
+                Some(Op::Phi { incoming, .. }) => {
+                    let inputs = incoming.iter().filter_map(|(operand, _)| operand.as_local());
+                    values.extend(inputs.filter(|input| !values.contains(input)).collect_vec());
+                }
+                _ => {}
+            }
+        }
+        // One before the loop is the likeliest.
+        let inside = &self.shapes[1][index].insts;
+        loads.sort_by_key(|&load| inside.iter().any(|inst| inst.result == Some(load)));
+        loads
+    }
+
+    /// Whether the source's loop treats a register as signed.
+    fn is_signed(&self, index: usize, carrier: Carrier) -> bool {
+        let uses =
+            |inst: &&&Inst| inst.op.operands().iter().any(|one| one.as_local().map(Carrier::Register) == Some(carrier));
+        let users = self.shapes[0][index].insts.iter().filter(uses).collect_vec();
+        users.iter().any(|inst| matches!(inst.op, Op::Cast { op: CastOp::SExt, .. }))
+            || users.iter().all(|inst| !matches!(inst.op, Op::Cast { op: CastOp::ZExt, .. }))
+                && users.iter().any(|inst| inst.op.flags().has(Flags::NSW))
+    }
+
+    /// Each possible twin with its score, and whether its name or its first value speaks for it.
     fn candidates(
         &self,
         w: &mut World,
         [ours, theirs]: [&Summary; 2],
         carrier: Carrier,
         claimed: &[Carrier],
-    ) -> Vec<(u32, Twin)> {
+    ) -> Vec<(u32, Twin, bool)> {
         let (t, value) = (w.t, &theirs.entry.values[&carrier]);
         let Some(&first) = value.first() else { return Vec::new() };
         let (start, name) = (w.first_member(first).bits, self.name(Side::Tgt, carrier));
@@ -160,9 +245,10 @@ impl<'m, 't> Matcher<'m, 't> {
                 }
                 let likenesses = [
                     (name.is_some() && self.name(Side::Src, other) == name, SAME_NAME),
-                    (made == start, SAME_START),
+                    (made == start && w.has_undef(entry) == w.has_undef(value), SAME_START),
                     (self.inputs(Side::Src, ours.index, other).iter().any(|input| inputs.contains(input)), SAME_UPDATE),
-                    (strides.is_some(), SAME_UPDATE),
+                    (stride(ours, other) == stride(theirs, carrier), SAME_UPDATE),
+                    (width < t.width(start) && signed == self.is_signed(ours.index, other), LIKELY_EXTENSION),
                     (
                         update(ours, other).map(|a| form(t, a, 3)) == update(theirs, carrier).map(|b| form(t, b, 3)),
                         SAME_UPDATE,
@@ -170,11 +256,19 @@ impl<'m, 't> Matcher<'m, 't> {
                     (width == t.width(start), SAME_WIDTH),
                     (!claimed.contains(&other), UNCLAIMED),
                 ];
-                found.push((likenesses.iter().filter(|one| one.0).map(|one| one.1).sum(), twin));
+                found.push((
+                    likenesses.iter().filter(|one| one.0).map(|one| one.1).sum(),
+                    twin,
+                    likenesses[0].0 || likenesses[1].0,
+                ));
             }
         }
         found
     }
+}
+
+fn schedule(outline: &mut Outline, index: usize) -> &mut Schedule {
+    outline.loops[1].get_mut(&index).expect("only summarised loops have twins")
 }
 
 /// Whether a value of the target can be made by resizing each scalar of the source's from `width`.
