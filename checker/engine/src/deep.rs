@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use tv_parser::ir::{Op, Type};
-use tv_semantics::{Setup, Side};
-use tv_term::{Bits, Model};
+use tv_semantics::{Setup, Side, World};
+use tv_term::{Bits, Model, Term};
 
 use crate::check::Check;
 use crate::counterexample::Counterexample;
@@ -22,6 +22,8 @@ const MAX_COUNT: u64 = 5_000;
 const FUEL: u64 = 60_000;
 const TOTAL_FUEL: u64 = 150_000;
 const TIME: Duration = Duration::from_secs(2);
+/// How many bytes of each write are compared.
+const MAX_COMPARED: u64 = 16;
 /// The address of the first pointer argument, and the distance between those that are apart.
 const PAGE: u64 = 1 << 16;
 
@@ -59,10 +61,10 @@ impl Check<'_> {
                 if spent > TOTAL_FUEL || Instant::now() > deadline {
                     return None;
                 }
-                let pins = self.inputs(count, layout);
                 let t = self.terms();
-                let mut encoding =
-                    Encoding::new(&t, self.pair, Setup { pins: Some(pins.clone()), ..setup.clone() }).ok()?;
+                let pinned = Setup { pins: Some(self.inputs(count, layout)), ..setup.clone() };
+                let mut encoding = encode(World::new(&t, self.pair, pinned))?;
+                let pins = encoding.w.setup.pins.clone()?;
                 let steps = u64::from(encoding.src.steps);
                 spent += steps + u64::from(encoding.tgt.steps);
                 *length = (*length != Some(steps) && encoding.src.cuts.is_empty()).then_some(steps);
@@ -125,4 +127,26 @@ impl Check<'_> {
         }
         pins
     }
+}
+
+/// Runs both sides, and pins the place at which their memories are compared: a byte in which they end up differing.
+fn encode(mut w: World) -> Option<Encoding> {
+    let (t, width) = (w.t, w.pair.address_bits());
+    let (tgt, src) = (w.execute(Side::Tgt).ok()?, w.execute(Side::Src).ok()?);
+    let views = |exit: &Option<tv_semantics::Exit>| exit.iter().flat_map(|exit| exit.sees.clone()).collect_vec();
+    let regions = views(&src.returns).into_iter().cartesian_product(views(&tgt.returns));
+    let regions = regions.filter(|(a, b)| a.object == b.object && a.local.is_none() && a.node != b.node).collect_vec();
+    let writes = src.touches.iter().chain(&tgt.touches).filter(|touch| touch.writes);
+    let ranges = writes.filter_map(|touch| t.as_u64(touch.address).zip(t.as_u64(touch.size))).unique();
+    let mut bytes = ranges.flat_map(|(start, size)| start..start.saturating_add(size.min(MAX_COMPARED)));
+    let differing = bytes.find(|&address| {
+        regions.iter().any(|(a, b)| {
+            let [ours, theirs] = [a.node, b.node].map(|node| w.byte_at(node, t.int(width, address)));
+            ours.poison != Term::TRUE && (ours.bits, ours.poison) != (theirs.bits, theirs.poison)
+        })
+    });
+    if let Some(address) = differing {
+        w.setup.pins.as_mut()?.set("probe.byte", &[], Bits::new(width, address));
+    }
+    Encoding::of(w, src, tgt).ok()
 }

@@ -1,15 +1,17 @@
 ; A `freeze` may not enter a loop, where it can differ from trip to trip.
-; expect: unknown
+; expect: refuted
 
-declare void @use(i64)
+declare i1 @ask(i64)
 
 define void @src(i64 %x) {
 entry:
   %v = freeze i64 %x
   br label %loop
 loop:
-  call void @use(i64 %v)
-  br label %loop
+  %more = call i1 @ask(i64 %v)
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
 }
 
 define void @tgt(i64 %x) {
@@ -17,6 +19,8 @@ entry:
   br label %loop
 loop:
   %v = freeze i64 %x
-  call void @use(i64 %v)
-  br label %loop
+  %more = call i1 @ask(i64 %v)
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
 }

@@ -3,21 +3,23 @@
 
 declare void @use(i64)
 
-define void @src() {
+define void @src(i64 noundef %n) {
 entry:
+  %end = and i64 %n, -2
   br label %loop
 loop:
   %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
   call void @use(i64 %i)
   %i.next = add i64 %i, 1
-  %more = icmp ne i64 %i.next, 1000000
+  %more = icmp ne i64 %i.next, %end
   br i1 %more, label %loop, label %exit
 exit:
   ret void
 }
 
-define void @tgt() {
+define void @tgt(i64 noundef %n) {
 entry:
+  %end = and i64 %n, -2
   br label %loop
 loop:
   %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
@@ -25,7 +27,7 @@ loop:
   %odd = add i64 %i, 1
   call void @use(i64 %odd)
   %i.next = add i64 %i, 2
-  %more = icmp ne i64 %i.next, 1000000
+  %more = icmp ne i64 %i.next, %end
   br i1 %more, label %loop, label %exit
 exit:
   ret void

@@ -1,0 +1,43 @@
+; The index of the store wraps on trip 257.
+; expect: refuted
+
+define i32 @src(ptr noundef %p, i64 noundef %n) {
+entry:
+  br label %head
+head:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %body ]
+  %s = phi i32 [ 0, %entry ], [ %s.next, %body ]
+  %more = icmp ult i64 %i, %n
+  br i1 %more, label %body, label %exit
+body:
+  %at = getelementptr inbounds i32, ptr %p, i64 %i
+  %x = trunc i64 %i to i32
+  store i32 %x, ptr %at
+  %twice = mul i32 %s, 2
+  %s.next = xor i32 %twice, %x
+  %i.next = add i64 %i, 1
+  br label %head
+exit:
+  ret i32 %s
+}
+
+define i32 @tgt(ptr noundef %p, i64 noundef %n) {
+entry:
+  br label %head
+head:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %body ]
+  %s = phi i32 [ 0, %entry ], [ %s.next, %body ]
+  %more = icmp ult i64 %i, %n
+  br i1 %more, label %body, label %exit
+body:
+  %low = and i64 %i, 255
+  %at = getelementptr inbounds i32, ptr %p, i64 %low
+  %x = trunc i64 %i to i32
+  store i32 %x, ptr %at
+  %twice = mul i32 %s, 2
+  %s.next = xor i32 %twice, %x
+  %i.next = add i64 %i, 1
+  br label %head
+exit:
+  ret i32 %s
+}
