@@ -345,8 +345,8 @@ impl<'a> Check<'a> {
 pub(crate) fn makes_selects(pair: &Pair) -> bool {
     let count =
         |side, wanted: fn(&Op) -> bool| pair.unit(side).function.insts().filter(|inst| wanted(&inst.op)).count();
-    let (select, branch): (fn(&Op) -> bool, fn(&Op) -> bool) =
-        (|op| matches!(op, Op::Select { .. }), |op| matches!(op, Op::CondBr { .. }));
+    let select: fn(&Op) -> bool = |op| matches!(op, Op::Select { .. });
+    let branch: fn(&Op) -> bool = |op| matches!(op, Op::CondBr { .. });
     count(Side::Tgt, select) > count(Side::Src, select) && count(Side::Tgt, branch) < count(Side::Src, branch)
 }
 

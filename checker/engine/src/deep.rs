@@ -2,7 +2,7 @@
 //!
 //! They can only refute. Each pins every input, so the executor follows one path on each side.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use itertools::Itertools;
 use tv_parser::ir::{Op, Type};
@@ -21,7 +21,8 @@ const MAX_COUNT: u64 = 5_000;
 /// The instructions that one side may execute in one run, and that all runs may execute together.
 const FUEL: u64 = 60_000;
 const TOTAL_FUEL: u64 = 150_000;
-const TIME: Duration = Duration::from_secs(2);
+/// The runs get one part in this many of the timeout.
+const TIME_PARTS: u32 = 4;
 /// How many bytes of each write are compared.
 const MAX_COMPARED: u64 = 16;
 /// The address of the first pointer argument, and the distance between those that are apart.
@@ -51,7 +52,9 @@ impl Check<'_> {
         if pointers > 1 {
             layouts.extend([Layout::Overlapping(0), Layout::Overlapping(160), Layout::Ends]);
         }
-        let deadline = self.deadline.min(Instant::now() + TIME);
+        let deadline = Instant::now()
+            .checked_add(self.config.timeout / TIME_PARTS)
+            .map_or(self.deadline, |end| end.min(self.deadline));
         let setup = Setup { threads: false, fuel: FUEL, deadline, ..setup.clone() };
         // How many instructions the last run with each layout took; `None` once a larger count would add nothing.
         let mut lengths = vec![Some(0); layouts.len()];

@@ -16,9 +16,10 @@ const SPARE_TIME: Duration = Duration::from_millis(15);
 const MAX_UNROLL: u32 = 1 << 10;
 /// The time for a first look for a counterexample, once the likeliest proof has failed.
 const GLANCE_TIME: Duration = Duration::from_millis(20);
-/// The time for the less likely proofs: before the loops are unrolled in earnest, and after.
+/// The time for the less likely proofs, before the loops are unrolled in earnest.
 const EARLY_TIME: Duration = Duration::from_millis(500);
-const LATE_TIME: Duration = Duration::from_millis(1000);
+/// Once there is a bounded answer, they get one part in this many of the timeout.
+const LATE_PARTS: u32 = 10;
 
 impl Check<'_> {
     /// Checks every number of trips, or else as many as it can.
@@ -49,7 +50,7 @@ impl Check<'_> {
         let share = if induction.is_spent() { left(self) } else { left(self) / 3 * 2 };
         let bounded = self.within(share, |this| this.unrolled(Setup { deadline: this.deadline, ..setup.clone() }));
         let time = match &bounded {
-            Ok(held) if !held.bounds.is_empty() => LATE_TIME.min(left(self) / 2),
+            Ok(held) if !held.bounds.is_empty() => (self.config.timeout / LATE_PARTS).min(left(self) / 2),
             Err(Verdict::Unknown(_)) => left(self),
             _ => return bounded,
         };

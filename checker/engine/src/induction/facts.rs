@@ -184,9 +184,7 @@ impl<'c, 't> Candidates<'c, 't> {
         };
         let constant = |x: Variable| x.stride.and_then(|stride| t.as_const(stride)?.to_i64());
         let scale = match (constant(a), constant(b), b.stride) {
-            _ if a.initial == b.initial && a.stride == b.stride || a.stride.is_some() && a.stride == b.stride => {
-                t.one(width)
-            }
+            _ if a.stride == b.stride && (a.initial == b.initial || a.stride.is_some()) => t.one(width),
             (Some(ours), Some(theirs), _) if theirs.checked_rem(ours) == Some(0) => t.signed(width, theirs / ours),
             (Some(unit @ (1 | -1)), _, Some(stride)) => t.mul(t.signed(width, unit), stride),
             _ => return,
