@@ -246,7 +246,8 @@ impl Campaign {
         };
         let case = |(number, (sample, fate))| {
             let report = match &fate {
-                Fate::Changed(pair) => Some(pair.check_edited(&self.config)),
+                // Reports then point into the pair's own text, not into the module that it shared.
+                Fate::Changed(pair) => Some(pair.reprinted().as_ref().unwrap_or(pair).check(&self.config)),
                 _ => None,
             };
             let report = report.map(|report| FunctionReport { pass: Some(self.pass.name().into()), ..report });
