@@ -15,7 +15,8 @@ fn early_cse_reuses_a_read_of_exec_in_llvm_16_only() {
             .prints("lanes of the source");
     }
     if have("opt-22") {
-        sandbox.shell("opt-22 -S -passes=early-cse f.ll -o new.ll && tv f.ll new.ll --require-proof").exits(0);
+        sandbox.shell("opt-22 -S f.ll -o in.ll && opt-22 -S -passes=early-cse in.ll -o new.ll").exits(0);
+        sandbox.shell("tv in.ll new.ll --require-proof").exits(0);
     }
 }
 
@@ -27,8 +28,9 @@ fn a_reduction_kernel_is_proved_through_each_pass() {
         sandbox.shell(&format!("clang-22 {flags} -S -emit-llvm reduce.cl -o reduce.ll")).exits(0);
         sandbox.shell("opt-22 -S -passes=inline reduce.ll -o inlined.ll").exits(0);
         let passes = "sroa,infer-address-spaces,gvn,simplifycfg";
-        let command = format!("tv opt inlined.ll --opt opt-22 --passes '{passes}' --function reduce --require-proof");
+        let command = format!("tv opt inlined.ll --opt opt-22 --passes '{passes}' --require-proof");
         let ran = sandbox.shell(&format!("{command} --timeout 120 --json")).exits(0);
-        assert_eq!(ran.each("pass"), ["SROAPass", "InferAddressSpacesPass", "GVNPass", "SimplifyCFGPass"]);
+        // Clang emits the body twice: as the kernel, and as a function that other kernels may call.
+        assert_eq!(ran.each("pass"), ["SROAPass", "InferAddressSpacesPass", "GVNPass", "SimplifyCFGPass"].repeat(2));
     }
 }

@@ -78,7 +78,7 @@ impl Executor<'_, '_> {
             element += 1;
             x.w.undefs.arguments.insert(scalar.bits);
             if let Type::Ptr(space) = leaf {
-                x.w.assume_in_space(scalar.provenance, *space);
+                x.w.assume_in_space(scalar.provenance, x.w.argument_space(*space));
             }
             Ok(Scalar { bits: x.w.undef_in(scalar.bits, x.t.sext(undef, width)), ..scalar })
         })?;

@@ -312,6 +312,10 @@ impl Executor<'_, '_> {
         let (pointer, size) = (self.pointer(inst, operand, &inst.ty, access)?, self.size_term(&inst.ty));
         let pointer = self.access(pointer, size, Use::Read, Term::TRUE)?;
         let mut value = self.read_value(pointer, &inst.ty)?;
+        let spaces = &self.pair.spaces;
+        if spaces.is_constant(pointer.space) && inst.ty == Type::Ptr(spaces.generic()) {
+            self.approximate_if(Term::TRUE, "a generic pointer in constant memory, which LLVM takes to be global");
+        }
         if access.volatile && !self.is_stepping() {
             let key = self.volatile_event("load", pointer, &inst.ty, ("the memory that it reads", &value), access)?;
             value = self.answer("volatile", key, &inst.ty, &self.known_pointers())?;

@@ -8,6 +8,7 @@ use tv_parser::DataLayout;
 use tv_term::{Bias, Term};
 
 use super::provenance;
+use crate::pair::Side;
 use crate::world::World;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -186,8 +187,11 @@ impl World<'_> {
                     inside = t.and(inside, t.eq(t.ult(low, window), t.ult(high, window)));
                 }
             }
-            // Nothing is allocated at the null address.
             (Kind::Window, Some(_)) => {
+                // An offset into an allocation fits the space's index type as a signed number.
+                let half = t.int(t.width(low), 1 << (self.pair.spaces.window_bits() - 1));
+                inside = t.and(inside, t.ult(t.sub(high, low), half));
+                // Nothing is allocated at the null address.
                 if let Some(null) = self.null_of(space) {
                     let null = self.flat(space, null);
                     inside = t.all([inside, t.ne(low, null), t.ne(high, null)]);
@@ -196,6 +200,14 @@ impl World<'_> {
             _ => {}
         }
         inside
+    }
+
+    /// The space that an argument of the given space points into. A host can name only global memory to a kernel.
+    pub(crate) fn argument_space(&self, space: u32) -> u32 {
+        const GLOBAL: u32 = 1;
+        let (convention, spaces) = (self.pair.unit(Side::Src).function.convention.as_deref(), &self.pair.spaces);
+        let from_host = matches!(convention, Some("amdgpu_kernel" | "ptx_kernel"));
+        if from_host && spaces.is_generic(space) && spaces.is_known(GLOBAL) { GLOBAL } else { space }
     }
 
     /// An argument in a specific space points into an allocation there, or nowhere.
