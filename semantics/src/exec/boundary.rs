@@ -10,6 +10,7 @@ use super::state::Edge;
 use crate::behaviour::{At, Exit, ObjectKind};
 use crate::calls::attributes::{check_function_attributes, requires_definedness, type_of};
 use crate::calls::effects::{Effects, may};
+use crate::memory::provenance;
 use crate::pair::Side;
 use crate::step::{Result, Unsupported};
 use crate::value::{Scalar, Value};
@@ -79,6 +80,12 @@ impl Executor<'_, '_> {
             x.w.undefs.arguments.insert(scalar.bits);
             if let Type::Ptr(space) = leaf {
                 x.w.assume_in_space(scalar.provenance, x.w.argument_space(*space));
+                if x.w.null_is_valid() && x.w.setup.pins.is_none() {
+                    // Where null can be accessed, an argument that equals it is as good as it.
+                    let blocks =
+                        [scalar.provenance, x.null_provenance(*space)].map(|pointer| provenance::block(x.t, pointer));
+                    x.w.assume(x.t.implies(x.t.is_zero(scalar.bits), x.t.eq(blocks[0], blocks[1])));
+                }
             }
             Ok(Scalar { bits: x.w.undef_in(scalar.bits, x.t.sext(undef, width)), ..scalar })
         })?;

@@ -109,10 +109,9 @@ impl Executor<'_, '_> {
                     // Whether the access is aligned then depends on where the local happens to be.
                     self.out.objects[local].compared |= pointer.align > self.out.objects[local].align;
                     let forbidden = usage == Use::Write && self.read_only_copies.contains(&local);
-                    self.claim(
+                    self.undefined_if(
                         t.all([when, here, t.bool(forbidden)]),
-                        "a write to a `byval` copy in spite of its attributes",
-                        &[],
+                        "writes to a `byval` copy in spite of its attributes",
                     );
                 }
                 Allocation::Global(index) if self.place_global(index)?.constant => constant = t.or(constant, here),
@@ -162,6 +161,7 @@ impl Executor<'_, '_> {
         self.approximate_if(t.and(outside, made), "the bounds of a pointer that is made from an integer");
         let alive = self.is_alive(provenance, Some(usage))?;
         self.undefined_if(t.and(when, t.not(alive)), "accesses an allocation that is dead");
+        self.approximate_if(t.all([when, made, t.not(alive)]), "the life of a pointer that is made from an integer");
         let elsewhere = t.not(self.w.lies_in(pointer.space, self.w.flat(pointer.space, bits)));
         self.undefined_if(t.and(when, elsewhere), "accesses memory of another address space");
         if pointer.space == 0 && self.w.null_is_valid() && !self.frame.plan.function.attrs.has("null_pointer_is_valid")

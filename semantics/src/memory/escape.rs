@@ -88,7 +88,7 @@ impl Executor<'_, '_> {
         for scalar in value {
             if scalar.provenance != Term::FALSE {
                 self.escape(scalar.provenance, when)?;
-            } else {
+            } else if self.t.width(scalar.bits) > 1 {
                 for local in self.addressed_by(scalar.bits) {
                     self.escape_object(local, when, &mut Vec::new());
                 }

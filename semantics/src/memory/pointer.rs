@@ -295,7 +295,9 @@ impl Executor<'_, '_> {
         let mut found = self.w.owner(flat);
         for index in self.present() {
             let object = self.out.objects[index].clone();
-            if object.exposed && object.has_bytes() {
+            // A pointer that has been in memory may have been read back as an integer.
+            let stored = object.shared || self.held.iter().any(|held| held.1 == index);
+            if (object.exposed || stored) && object.has_bytes() {
                 let (low, high) = match object.is_local() {
                     true => (object.base, t.add(object.base, object.size)),
                     false => self.w.outside_bounds(provenance::block(t, object.pointer.provenance)),
