@@ -183,10 +183,12 @@ fn mark_leaks(function: &Function, sites: &mut [Site]) {
     }
 }
 
+type Rule<'r> = &'r dyn Fn(&Site, &Site) -> bool;
+
 /// Pairs sites off: by name, then by size, then in order.
 fn match_sites([src, tgt]: &[Vec<Site>; 2]) -> [FxHashMap<ValueId, Slot>; 2] {
     let named = |site: &Site| !site.name.bytes().all(|byte| byte.is_ascii_digit());
-    let rules: [&dyn Fn(&Site, &Site) -> bool; 6] = [
+    let rules: [Rule; 6] = [
         &|a, b| named(a) && a.name == b.name && a.leaks == b.leaks,
         &|a, b| a.leaks && b.leaks && a.size == b.size,
         &|a, b| a.leaks && b.leaks,

@@ -220,7 +220,7 @@ impl<'a> Check<'a> {
                 let sequential = Setup { threads: false, ..setup.clone() };
                 let pins = encoding.w.pins_from(&model);
                 let simpler = explain::simpler(&encoding, &model).map(|simpler| encoding.w.pins_from(&simpler));
-                let mut replay = |this: &mut Self, pins| this.timed("replay", |this| this.confirm(&sequential, pins));
+                let replay = |this: &mut Self, pins| this.timed("replay", |this| this.confirm(&sequential, pins));
                 let result = simpler.and_then(|pins| replay(self, pins).ok()).map_or_else(|| replay(self, pins), Ok);
                 match result {
                     Ok(counterexample) => return Err(Verdict::Refuted(Box::new(counterexample))),
@@ -297,9 +297,10 @@ impl<'a> Check<'a> {
         let cuts = encoding.src.cuts.iter().chain(&encoding.tgt.cuts).collect_vec();
         // Neither question is worth much more time than the proof took.
         let soon = |this: &Self| {
-            this.deadline.min(
-                Instant::now() + this.started.elapsed() + Duration::from_millis(if cuts.is_empty() { 2 } else { 200 }),
-            )
+            let taken = this.started.elapsed();
+            let spare =
+                if cuts.is_empty() { taken / 4 + Duration::from_millis(1) } else { taken + Duration::from_millis(200) };
+            this.deadline.min(Instant::now() + spare)
         };
         let goals = cuts.iter().map(|cut| cut.holds).collect_vec();
         let mut bounds = Vec::new();
@@ -316,7 +317,8 @@ impl<'a> Check<'a> {
         let meaningful = match bounds.is_empty() {
             true => {
                 encoding.src.undefined.is_empty()
-                    || !matches!(solver.check(&assumptions, &[Term::TRUE], soon(self)), Answer::Unsat)
+                    || !assumptions.contains(&Term::FALSE)
+                        && !matches!(solver.check(&assumptions, &[Term::TRUE], soon(self)), Answer::Unsat)
             }
             false => matches!(solver.check(&assumptions, &[Term::TRUE], self.deadline), Answer::Sat(_)),
         };

@@ -289,7 +289,7 @@ impl Builder<'_, '_> {
                 if !adds
                     && (allowed.promises_more_than(effects)
                         || effects.promises_more_than(allowed)
-                        || effects.reaches_stack() < allowed.reaches_stack())
+                        || !effects.reaches_stack() && allowed.reaches_stack())
                 {
                     self.doubt(when, Side::Tgt, tgt.at, "a call whose callee has other attributes than in the source");
                 }

@@ -202,7 +202,7 @@ impl<'t> World<'t> {
         let bits = self.usable_bits(space).min(64);
         let zeros = align.trailing_zeros().min(bits - 1);
         let stride = if bits == 64 { 32 } else { bits * 3 / 8 };
-        let default = quarter << (bits - 2) | (number << stride) % (1 << (bits - 2));
+        let default = (quarter << (bits - 2)) | ((number << stride) % (1 << (bits - 2)));
         let high = t.xor(raw(bits - zeros), t.int(bits - zeros, default >> zeros));
         let address = if zeros == 0 { high } else { t.concat(high, t.zero(zeros)) };
         t.zext(address, self.pair.layout.pointer_bits(space))
