@@ -56,6 +56,8 @@ pub(crate) struct Executor<'w, 't> {
     pub read_only_copies: Vec<usize>,
     /// The blocks of the parameters that are `dereferenceable`.
     pub dereferenceable: Vec<Term>,
+    /// For each volatile load: when it gave other bytes than memory held, its flat address and its size.
+    pub volatile_reads: Vec<(Term, Term, Term)>,
     pub alias: AliasReader,
     /// The functions whose bodies are being executed for a call.
     pub active: Vec<&'t str>,
@@ -153,6 +155,7 @@ impl<'w, 't> Executor<'w, 't> {
             own_effects: Rc::new(Effects::of_function(unit.function)),
             read_only_copies: Vec::new(),
             dereferenceable: Vec::new(),
+            volatile_reads: Vec::new(),
             alias: AliasReader::default(),
             active: Vec::new(),
             callee_plans: FxHashMap::default(),

@@ -129,6 +129,7 @@ impl Executor<'_, '_> {
             self.expose(provenance)?;
         } else {
             self.check_allocated(pointer, size, usage, when)?;
+            self.after_volatile_reads(address, size, when);
             if usage == Use::Write {
                 let constant = t.or(constant, t.bool(self.pair.spaces.is_constant(pointer.space)));
                 self.undefined_if(t.and(when, constant), "writes to constant memory");
@@ -318,7 +319,9 @@ impl Executor<'_, '_> {
         }
         if access.volatile && !self.is_stepping() {
             let key = self.volatile_event("load", pointer, &inst.ty, ("the memory that it reads", &value), access)?;
-            value = self.answer("volatile", key, &inst.ty, &self.known_pointers())?;
+            let answer = self.answer("volatile", key, &inst.ty, &self.known_pointers())?;
+            self.note_volatile_read(pointer, size, &value, &answer);
+            value = answer;
         }
         if let Some(atomic) = &access.atomic {
             value = self.atomic_load(pointer, &inst.ty, atomic, value)?;
@@ -327,6 +330,28 @@ impl Executor<'_, '_> {
             value = self.invariant(pointer, &inst.ty, value)?;
         }
         Ok(value)
+    }
+
+    fn note_volatile_read(&mut self, pointer: Pointer, size: Term, there: &[Scalar], answer: &[Scalar]) {
+        let t = self.t;
+        let mut differs = Term::FALSE;
+        for (&there, &answer) in there.iter().zip(answer) {
+            let (there, answer) = (self.w.first_member(there), self.w.first_member(answer));
+            differs = t.any(there.terms().into_iter().zip(answer.terms()).map(|(a, b)| t.ne(a, b)).chain([differs]));
+        }
+        let address = self.w.flat(pointer.space, pointer.value.bits);
+        self.volatile_reads.push((t.and(self.state.guard, differs), address, size));
+    }
+
+    /// LLVM takes a volatile load of ordinary memory to give the bytes that later accesses find, and the LangRef does
+    /// not say. So a run in which it gave others is no counterexample.
+    fn after_volatile_reads(&mut self, address: Term, size: Term, when: Term) {
+        let t = self.t;
+        let overlapping = self.volatile_reads.iter().map(|&(differed, start, length)| {
+            t.and(differed, t.or(t.ult(t.sub(address, start), length), t.ult(t.sub(start, address), size)))
+        });
+        let stale = t.and(when, t.any(overlapping));
+        self.approximate_if(stale, "whether a volatile load gives the bytes that later accesses find");
     }
 
     /// An invariant location has one value whenever it can be read.
