@@ -41,6 +41,8 @@ pub struct Pair<'t> {
     slots: [FxHashMap<ValueId, Slot>; 2],
     /// The two sides differ in how many heap allocations they have.
     pub(crate) heap_differs: bool,
+    /// The target has split, resized or added locals.
+    pub(crate) locals_differ: bool,
     plans: [Rc<Plan<'t>>; 2],
 }
 
@@ -91,6 +93,8 @@ impl<'t> Pair<'t> {
             source_bound: Effects::of_function(src.function),
             source_effects,
             heap_differs: !sites.iter().map(|sites| sites.iter().filter(|site| site.heap).count()).all_equal(),
+            locals_differ: sites[1].iter().any(|ours| sites[0].iter().all(|theirs| theirs.size != ours.size))
+                || sites[1].len() > sites[0].len(),
             slots: match_sites(&sites),
             plans: units.map(|unit| Rc::new(Plan::new(unit.function))),
         }

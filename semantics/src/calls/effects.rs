@@ -1,6 +1,6 @@
 //! What a function may do, according to its attributes.
 
-use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Tail, Type};
+use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Tail, Type, Value};
 
 /// What a function may do as a whole.
 pub mod may {
@@ -77,6 +77,9 @@ impl Effects {
             };
         }
         effects.restrict(&call.attrs, &call.ret_attrs, call.arg_attrs.iter());
+        if matches!(&call.callee.value, Value::Asm(asm) if asm.keywords.iter().all(|word| &**word != "unwind")) {
+            effects.forbid(may::UNWIND);
+        }
         if matches!(call.tail, Some(Tail::Tail | Tail::MustTail)) {
             effects.whole &= !may::STACK;
         }

@@ -127,6 +127,11 @@ impl Executor<'_, '_> {
         if pointer.volatile {
             self.capture(provenance, arg::ADDRESS, when);
             self.expose(provenance)?;
+            let reshaped = t.and(provenance::is_local(t, provenance), t.bool(self.pair.locals_differ));
+            self.approximate_if(
+                t.and(when, reshaped),
+                "where the parts of a split local are, which a volatile access shows",
+            );
         } else {
             self.check_allocated(pointer, size, usage, when)?;
             self.after_volatile_reads(address, size, when);

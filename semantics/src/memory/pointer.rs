@@ -43,12 +43,17 @@ impl Executor<'_, '_> {
                     t.or(fits(offset, t.int(width, global.least)), fits(offset, global.size))
                 }
                 Allocation::Outside => {
+                    // No allocation crosses the end of a narrow space.
+                    let own = t.width(pointer.bits);
+                    let leaves_space =
+                        if own < width { t.uadd_overflows(pointer.bits, t.trunc(length, own)) } else { Term::FALSE };
                     let block = self.w.first_member(Scalar::new(provenance::block(t, pointer.provenance))).bits;
                     let ((low, high), start) = (self.w.outside_bounds(block), self.w.flat(space, pointer.bits));
                     t.all([
                         t.ule(low, start),
                         t.ule(t.add(start, length), high),
                         t.not(t.uadd_overflows(start, length)),
+                        t.not(leaves_space),
                     ])
                 }
             };
