@@ -65,7 +65,8 @@ struct Site<'t> {
 impl<'t> Pair<'t> {
     pub fn new(src: Unit<'t>, tgt: Unit<'t>) -> Pair<'t> {
         let units = [src, tgt];
-        let layout = DataLayout::of(src.module);
+        // `opt` writes the triple's layout into a module that has none.
+        let layout = DataLayout::of(if src.module.data_layout.is_some() { src.module } else { tgt.module });
         let globals = Globals::new(units);
         let sites = [Side::Src, Side::Tgt].map(|side| sites(units[side as usize], side, &layout, &globals));
         let mut source_effects: FxHashMap<Option<Name>, Effects> = FxHashMap::default();

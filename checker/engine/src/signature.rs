@@ -13,7 +13,7 @@ pub(crate) fn mismatch(src: Unit, tgt: Unit) -> Option<Note> {
     let (ours, theirs) = (src.function, tgt.function);
     let message = if ours.is_declaration() || theirs.is_declaration() {
         "a function without a body".to_owned()
-    } else if DataLayout::of(src.module) != DataLayout::of(tgt.module) {
+    } else if DataLayout::of(src.module) != DataLayout::of(tgt.module) && !is_filled_in(src, tgt) {
         let [a, b] = [src, tgt].map(|unit| unit.module.data_layout.as_deref().unwrap_or(""));
         format!("a change of data layout, from \"{a}\" to \"{b}\"")
     } else if signature(ours) != signature(theirs) {
@@ -22,6 +22,11 @@ pub(crate) fn mismatch(src: Unit, tgt: Unit) -> Option<Note> {
         return None;
     };
     Some(Note { message, place: Some(Place::new(verdict::Side::Tgt, theirs.span)) })
+}
+
+/// Whether the source leaves its data layout to its triple, and the target spells that out, as `opt` does.
+fn is_filled_in(src: Unit, tgt: Unit) -> bool {
+    src.module.data_layout.is_none() && src.module.triple.is_some() && src.module.triple == tgt.module.triple
 }
 
 fn signature(function: &Function) -> String {
