@@ -65,9 +65,6 @@ impl Changes {
         let mut command = filter.opt.command(filter.arguments());
         command.args(["-print-changed", "-print-before-changed", "-print-module-scope", "-S", "-o"]);
         command.arg(folder.path().join(OUTPUT));
-        if !selection.functions.is_empty() && !selection.functions.iter().any(|name| name.contains(',')) {
-            command.arg(format!("-filter-print-funcs={}", selection.functions.join(",")));
-        }
         let stdin = std::fs::File::open(&input_path).map_err(Error::cannot("read", &input_path))?;
         command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(Error::cannot("run", &filter.opt.path))?;
