@@ -55,8 +55,11 @@ impl Check<'_> {
         let t = Terms::unsimplified();
         let traced = |setup: &Setup| Encoding::new(&t, self.pair, Setup { trace: true, ..setup.clone() });
         let mut encoding = traced(&setup)?;
-        let mut model =
-            self.difference(&t, &mut encoding, Unconfirmed::Inexact("the difference does not show in replay".into()))?;
+        let mut model = self.difference(
+            &t,
+            &mut encoding,
+            Unconfirmed::Inexact("a difference that does not show in replay".into()),
+        )?;
         let observed = encoding.src.objects.iter().filter(|object| consistency::is_observed(object)).collect_vec();
         // An address that the environment is given as a pointer must be the target's; the source is free in the others.
         let free = observed.iter().filter(|object| !object.placed_by_callee && (object.exposed || !object.shared));

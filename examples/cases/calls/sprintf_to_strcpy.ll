@@ -1,4 +1,4 @@
-; Overlap is undefined for both functions, but only `strcpy` is modelled that far. The rewrite must not be refuted.
+; Overlap is undefined for both functions, that of the terminator too. The rewrite is not proved, but must not be refuted.
 ; expect: unknown
 
 @format = constant [3 x i8] c"%s\00"

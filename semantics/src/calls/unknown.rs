@@ -62,9 +62,6 @@ impl<'t> Executor<'_, 't> {
         {
             self.approximate_if(Term::TRUE, format!("the operand bundle `\"{}\"`", bundle.tag));
         }
-        if self.side == crate::Side::Src && matches!(call.callee_name(), Some("sprintf" | "snprintf")) {
-            self.approximate_if(Term::TRUE, "what C leaves undefined in a formatted write, such as overlap");
-        }
         let key = if is_event {
             if !effects.allows(may::READ_HIDDEN | may::READ_OTHER)
                 && self.out.events.last().is_some_and(|last| last.shape == shape)

@@ -179,6 +179,12 @@ impl Executor<'_, '_> {
         }
         let length = match self.formatted(site, 1 + usize::from(site.name == "snprintf"))? {
             Some(Text { bytes: Some((from, length)), last: None }) => {
+                if site.name == "sprintf" {
+                    // As for `strcpy`, the terminator counts among the bytes that must not overlap.
+                    let [a, b] = [to, from].map(|pointer| self.w.flat(pointer.space, pointer.value.bits));
+                    let near = t.or(t.ule(t.sub(a, b), length), t.ule(t.sub(b, a), length));
+                    self.undefined_if(t.and(near, t.ne(a, b)), "copies between bytes that overlap");
+                }
                 self.copy_within(to, room, from, length)?;
                 length
             }
