@@ -352,9 +352,10 @@ impl Executor<'_, '_> {
     /// not say. So a run in which it gave others is no counterexample.
     fn after_volatile_reads(&mut self, address: Term, size: Term, when: Term) {
         let t = self.t;
-        let overlapping = self.volatile_reads.iter().map(|&(differed, start, length)| {
-            t.and(differed, t.or(t.ult(t.sub(address, start), length), t.ult(t.sub(start, address), size)))
-        });
+        let overlapping = self
+            .volatile_reads
+            .iter()
+            .map(|&(differed, start, length)| t.and(differed, super::overlap(t, (address, size), (start, length))));
         let stale = t.and(when, t.any(overlapping));
         self.approximate_if(stale, "whether a volatile load gives the bytes that later accesses find");
     }

@@ -292,7 +292,7 @@ impl World<'_> {
         // An address may be used again once its allocation has been freed.
         let by_address = t.all([a, b].map(|touch| t.not(provenance::is_local(t, touch.provenance))));
         let together = t.or(t.eq(blocks[0], blocks[1]), t.and(by_address, t.bool(a.frees == b.frees)));
-        let near = t.or(t.ult(t.sub(a.address, b.address), b.size), t.ult(t.sub(b.address, a.address), a.size));
+        let near = crate::memory::overlap(t, (a.address, a.size), (b.address, b.size));
         let holds = t.all([a.guard, b.guard, promised, together, near]);
         (holds != Term::FALSE).then_some(Conflict { holds, promise, own })
     }

@@ -30,7 +30,7 @@ mod values;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use tv_term::Term;
+use tv_term::{Term, Terms};
 
 pub(crate) use self::access::{Pointer, Use};
 pub use self::alias::{AliasId, Conflict};
@@ -50,6 +50,11 @@ pub(crate) use self::summary::{Trips, Written};
 use crate::behaviour::Range;
 use crate::value::Scalar;
 use crate::world::World;
+
+/// Whether either of two runs of bytes, each a flat address and a size, starts within the other.
+pub(crate) fn overlap(t: &Terms, (a, a_size): (Term, Term), (b, b_size): (Term, Term)) -> Term {
+    t.or(t.ult(t.sub(a, b), b_size), t.ult(t.sub(b, a), a_size))
+}
 
 /// A state of one region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

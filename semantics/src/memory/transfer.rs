@@ -75,7 +75,7 @@ impl Executor<'_, '_> {
             let together = sources.iter().cartesian_product(&targets);
             let together = together.filter(|(a, b)| a.1 == b.1 || !(is_local(a.1) || is_local(b.1)));
             let together = t.any(together.map(|(a, b)| t.and(a.0, b.0)));
-            let near = t.or(t.ult(t.sub(source, target), size), t.ult(t.sub(target, source), size));
+            let near = super::overlap(t, (source, size), (target, size));
             self.undefined_if(t.all([together, near, t.ne(source, target)]), "copies between bytes that overlap");
         }
         if self.bases(from.value.provenance).iter().any(|&(_, object)| self.region(object).shadow != Node::ZERO) {

@@ -128,7 +128,7 @@ impl World<'_> {
     /// Whether two accesses have a byte in common.
     pub fn overlap_of(&self, a: &Touch, b: &Touch) -> Term {
         let t = self.t;
-        let near = t.or(t.ult(t.sub(a.address, b.address), b.size), t.ult(t.sub(b.address, a.address), a.size));
+        let near = crate::memory::overlap(t, (a.address, a.size), (b.address, b.size));
         let is_named = |touch: &Touch| {
             let named = t.or(provenance::is_local(t, touch.provenance), provenance::is_global(t, touch.provenance));
             t.and(named, t.bool(!touch.volatile))
