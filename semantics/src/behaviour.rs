@@ -58,6 +58,8 @@ pub struct Condition {
     pub holds: Term,
     pub at: At,
     pub reason: Cow<'static, str>,
+    /// It holds only where a value is undef, so no run without undef shows it.
+    pub needs_undef: bool,
 }
 
 /// A promise whose breach `tv` cannot detect. The target may make it only where the source makes it too.

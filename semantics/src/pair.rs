@@ -5,11 +5,12 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tv_parser::DataLayout;
-use tv_parser::ir::{Function, Module, Name, Op, Type, Value, ValueId};
+use tv_parser::ir::{Flags, Function, Module, Name, Op, Type, Value, ValueId};
 
 use crate::calls::effects::Effects;
+use crate::calls::intrinsics::is;
 use crate::exec::plan::Plan;
-use crate::memory::{Globals, Spaces, allocator};
+use crate::memory::{Globals, Spaces, allocator, has_metadata};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -32,6 +33,10 @@ pub struct Pair<'t> {
     pub(crate) globals: Globals<'t>,
     /// Either side has an atomic operation.
     pub has_atomics: bool,
+    /// The source has an operation with `reassoc`.
+    pub(crate) reassociates: bool,
+    /// The source says of some memory that it does not change.
+    pub(crate) has_invariants: bool,
     /// The source loads something other than pointers.
     pub source_loads_integers: bool,
     /// All that the source's own attributes let it do. A callee that does more makes the source undefined.
@@ -87,6 +92,11 @@ impl<'t> Pair<'t> {
             layout,
             globals,
             has_atomics: units.iter().any(|unit| unit.function.insts().any(|inst| atomic(&inst.op))),
+            reassociates: src.function.insts().any(|inst| inst.op.flags().has(Flags::REASSOC)),
+            has_invariants: src.function.insts().any(|inst| {
+                let callee = inst.op.call().and_then(|call| call.callee_name());
+                has_metadata(inst, "invariant.load") || callee.is_some_and(|name| is(name, "invariant.start"))
+            }),
             source_loads_integers: src
                 .function
                 .insts()

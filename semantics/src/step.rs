@@ -1,8 +1,8 @@
 //! What the meaning of one instruction may do beside computing a value.
 
 use tv_parser::DataLayout;
-use tv_parser::ir::{Attributes, Type};
-use tv_term::{Term, Terms};
+use tv_parser::ir::{Attributes, Call, Type};
+use tv_term::{Rounding, Term, Terms};
 
 use crate::value::Value;
 
@@ -21,6 +21,10 @@ pub enum Choice {
     /// Any other freedom that the LangRef leaves.
     Other,
 }
+
+/// The rounding modes of the floating-point environment, the default first.
+pub const ROUNDING_MODES: [Rounding; 5] =
+    [Rounding::NearestEven, Rounding::TowardZero, Rounding::Up, Rounding::Down, Rounding::NearestAway];
 
 /// The execution of one instruction.
 ///
@@ -54,6 +58,12 @@ pub trait Step<'t> {
 
     /// Where `condition` holds the result is not exact, so an execution through here may prove but never refutes.
     fn approximate(&mut self, condition: Term, what: &'static str);
+
+    /// The rounding mode that is in force, as an index into [`ROUNDING_MODES`].
+    fn rounding_mode(&mut self) -> Term;
+
+    /// The operation that `what` describes may raise a floating-point exception where `condition` holds.
+    fn may_raise(&mut self, condition: Term, what: String, call: &Call, args: &[Value]) -> Result<()>;
 
     /// A value of type `ty` that is poison throughout.
     fn poison(&mut self, ty: &Type) -> Result<Value>;

@@ -39,11 +39,13 @@ pub(crate) struct Undefs {
 enum Key {
     Masked { base: Term, mask: Term },
     Opaque(Scalar),
+    Tied { base: Term, mask: Term },
 }
 
 struct Origin {
     /// The member that a zero variable picks; `None` if the origin is opaque.
     base: Option<Term>,
+    is_tied: bool,
     variables: Vec<Term>,
 }
 
@@ -56,6 +58,18 @@ impl World<'_> {
         }
         let variable = self.first_variable(Key::Masked { base, mask }, Some(base), t.width(base));
         t.xor(base, t.and(variable, mask))
+    }
+
+    /// `base`, with undef in the bits of `mask`. The bits may be tied to each other, so the set is opaque.
+    pub(crate) fn tied_undef_in(&mut self, base: Term, mask: Term) -> Term {
+        let t = self.t;
+        t.xor(base, t.and(self.first_variable(Key::Tied { base, mask }, None, t.width(base)), mask))
+    }
+
+    /// Whether a variable picks from a set that may go by other terms on the other side.
+    pub fn has_synonyms(&self, variable: Term) -> bool {
+        let origin = &self.undefs.origins[self.undefs.variables[&variable].0];
+        origin.base.is_some() || origin.is_tied
     }
 
     pub(crate) fn undef(&mut self, width: u32) -> Term {
@@ -74,7 +88,7 @@ impl World<'_> {
         let undefs = &mut self.undefs;
         let origin = *undefs.by_key.entry((key, width)).or_insert(undefs.origins.len());
         if origin == undefs.origins.len() {
-            undefs.origins.push(Origin { base, variables: Vec::new() });
+            undefs.origins.push(Origin { base, is_tied: matches!(key, Key::Tied { .. }), variables: Vec::new() });
         }
         self.variable(origin, 0, width)
     }

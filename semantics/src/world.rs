@@ -13,6 +13,7 @@ use crate::behaviour::Behaviour;
 use crate::calls::pure::PureCall;
 use crate::exec::Executor;
 use crate::exec::align::{Aligner, Named};
+use crate::exec::reassociate::Offers;
 use crate::lanes::{Lanes, Wave};
 use crate::memory::Memory;
 use crate::pair::{Pair, Side};
@@ -139,6 +140,7 @@ pub struct World<'t> {
     pub(crate) progress: Progress,
     pub(crate) undefs: Undefs,
     pub(crate) named: Named,
+    pub(crate) offers: Offers,
     /// Present while a side runs as one thread of a witness.
     pub(crate) stepper: Option<Box<crate::threads::Stepper>>,
     pub(crate) wave: Wave,
@@ -184,6 +186,7 @@ impl<'t> World<'t> {
             progress: Progress::default(),
             undefs: Undefs::default(),
             named: Named::default(),
+            offers: Offers::default(),
             stepper: None,
             pure_calls: Vec::new(),
             aliases: Vec::new(),

@@ -121,7 +121,7 @@ impl Builder<'_, '_> {
     fn undefined(&mut self) {
         let mut excused: FxHashSet<Term> = self.src.undefined.iter().map(|one| one.holds).collect();
         for (index, one) in self.tgt.undefined.iter().enumerate() {
-            if excused.insert(one.holds) && (one.reason.ends_with("undef") || !self.is_known(&[one.holds])) {
+            if excused.insert(one.holds) && (one.needs_undef || !self.is_known(&[one.holds])) {
                 self.goal(one.holds, Why::Undefined(index));
             }
         }

@@ -18,6 +18,8 @@ pub(crate) fn mismatch(src: Unit, tgt: Unit) -> Option<Note> {
         format!("a change of data layout, from \"{a}\" to \"{b}\"")
     } else if signature(ours) != signature(theirs) {
         format!("a change of signature, from `{}` to `{}`", signature(ours), signature(theirs))
+    } else if ours.personality.as_ref().zip(theirs.personality.as_ref()).is_some_and(|(a, b)| a != b) {
+        "a change of personality function".to_owned()
     } else {
         return None;
     };

@@ -94,9 +94,9 @@ impl Uses {
 
     /// The target's uses of the same set as `variable`; failing that, those of the same width.
     fn counterparts(&self, w: &World, variable: Term) -> Vec<Term> {
-        let (origin, base) = w.undef_origin(variable);
+        let origin = w.undef_origin(variable).0;
         let same = self.theirs.iter().copied().filter(|&other| w.undef_origin(other).0 == origin).collect_vec();
-        if !same.is_empty() || base.is_none() {
+        if !same.is_empty() || !w.has_synonyms(variable) {
             return same;
         }
         let unshared = |&other: &Term| self.ours.iter().all(|&ours| w.undef_origin(ours).0 != w.undef_origin(other).0);

@@ -89,17 +89,15 @@ impl Executor<'_, '_> {
             Some(Err(Unsupported(format!("the intrinsic `{name}`"))))
         } else if any(&["experimental.guard"]) {
             done(self.guard(call, args))
-        } else if any(&[
-            "launder.invariant.group",
-            "strip.invariant.group",
-            "threadlocal.address",
-            "ptr.annotation",
-            "annotation",
-        ]) {
+        } else if any(&["launder.invariant.group", "strip.invariant.group"]) {
+            self.launder(&args[0]);
             Some(Ok(args[0].clone()))
-        } else if any(&["invariant.start", "invariant.end"]) {
-            let about: Vec<Term> = args.iter().rev().take(2).map(|arg| self.w.first_member(arg[0]).bits).collect();
-            self.claim(t.bool(is(name, "invariant.start")), "`llvm.invariant.start`", &about);
+        } else if any(&["threadlocal.address", "ptr.annotation", "annotation"]) {
+            Some(Ok(args[0].clone()))
+        } else if let (true, [.., size, pointer], Some(&Type::Ptr(space))) =
+            (any(&["invariant.start", "invariant.end"]), args, call.args.last().map(|arg| &arg.ty))
+        {
+            self.invariant_scope(is(name, "invariant.start"), size[0], pointer[0], space);
             Some(self.build_value(&inst.ty, &mut Self::zero_of))
         } else if any(&["ptrmask"]) {
             let mut args = args.to_vec();

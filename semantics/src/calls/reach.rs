@@ -284,7 +284,7 @@ impl Executor<'_, '_> {
         for one in reach {
             let info = &self.out.objects[one.object];
             // Bytes that the callee cannot read, and leaves alone, keep what they had.
-            let partly = t.and(one.write, one.read) != one.write;
+            let partly = t.and(one.write, one.read) != one.write || self.pair.has_invariants;
             let when = t.and(one.write, self.region(one.object).alive);
             self.change(
                 one.object,
@@ -293,6 +293,7 @@ impl Executor<'_, '_> {
             );
         }
         let partly = match (reads, &writes) {
+            _ if self.pair.has_invariants => true,
             (None, _) => false,
             (Some(_), None) => true,
             (Some(read), Some(written)) => !written.iter().all(|range| read.contains(range)),

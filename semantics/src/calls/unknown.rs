@@ -24,7 +24,7 @@ use crate::step::Result;
 use crate::value::{Scalar, Value};
 
 impl<'t> Executor<'_, 't> {
-    pub(super) fn unknown_call(
+    pub(crate) fn unknown_call(
         &mut self,
         inst: &Inst,
         call: &Call,
@@ -85,6 +85,9 @@ impl<'t> Executor<'_, 't> {
         self.check_own_promises(&effects, &passed, &writes, key, is_event)?;
         self.write_back(&effects, &reach, (&reads, writes), key);
         self.may_free(&effects, &passed, &reach, key);
+        if effects.allows(may::WRITE_OTHER) || effects.any_arg(arg::WRITE) {
+            self.call_near_invariants(key)?;
+        }
         self.end_call(&effects, key);
         if returns_noalias(call, callee.function) && matches!(inst.ty, Type::Ptr(_)) && inst.result.is_some() {
             return self.fresh_result(inst, key);

@@ -164,6 +164,7 @@ impl Executor<'_, '_> {
         };
         (self.state, self.at) = (state, places[0].1);
         self.join_lanes()?;
+        self.leave_invariants();
         let params = &self.frame.plan.function.params;
         for object in 0..self.out.objects.len() {
             if let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind

@@ -50,6 +50,7 @@ impl Executor<'_, '_> {
             Written::Expr(op) => self.operation(op, &operand.ty),
             Written::Metadata(_) => Ok(Value::new()),
             Written::Asm(_) => Err(Unsupported("inline assembly as a value".into())),
+            Written::Other(text) if text.starts_with("blockaddress") => one(self.written_label(text, &operand.ty)?),
             Written::Other(text) => Err(Unsupported(format!("the constant `{text}`"))),
         }
     }

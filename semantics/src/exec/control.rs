@@ -20,18 +20,12 @@ const MAX_COMPUTED: usize = 4096;
 
 /// The opcode, with the flags that can make its result poison.
 fn with_flags(op: &Op) -> String {
-    let names = [
-        ("inbounds", Flags::INBOUNDS),
-        ("nuw", Flags::NUW),
-        ("nsw", Flags::NSW),
-        ("exact", Flags::EXACT),
-        ("disjoint", Flags::DISJOINT),
-        ("nneg", Flags::NNEG),
-        ("samesign", Flags::SAMESIGN),
-        ("nnan", Flags::NNAN),
-        ("ninf", Flags::NINF),
-    ];
-    let set = names.into_iter().filter(|(_, flag)| op.flags().has(*flag)).map(|(name, _)| name);
+    let shown = |&&(name, flag): &&(&str, Flags)| {
+        let is_implied = name == "nusw" && op.flags().has(Flags::INBOUNDS);
+        let is_poisonous = flag.0 & Flags::FAST.0 == 0 || flag == Flags::NNAN || flag == Flags::NINF;
+        op.flags().0 & flag.0 == flag.0 && is_poisonous && !is_implied
+    };
+    let set = Flags::KEYWORDS.iter().filter(shown).map(|&(name, _)| name);
     [op.opcode()].into_iter().chain(set).join(" ")
 }
 
@@ -64,17 +58,23 @@ impl<'t> Executor<'_, 't> {
             }
             self.begin(inst, block, index)?;
             let (guard, at) = (self.state.guard, self.at);
-            let value = match &inst.op {
+            let mut value = match &inst.op {
                 Op::Phi { flags, .. } => ops::fast_math(self, *flags, &inst.ty, carried.next().unwrap_or_default())?,
                 Op::Br(_) if forwarded => return Ok(()),
+                Op::Other(other) if &*other.opcode == "catchswitch" => {
+                    self.record(inst, block, guard, carried.next().unwrap_or_default());
+                    return self.catch_switch(inst, block);
+                }
                 op if op.is_terminator() => {
                     self.record(inst, block, guard, Value::new());
                     return self.terminate(inst, block);
                 }
                 Op::LandingPad { clauses, .. } => self.landing_pad(&inst.ty, clauses, carried.next())?,
+                Op::Other(pad) if pad.opcode.ends_with("pad") => self.funclet_pad(inst, carried.next())?,
                 _ => self.instruction(inst)?,
             };
             self.at = at;
+            self.reassociate(inst, &mut value)?;
             self.record(inst, block, guard, value);
             let thrown = take(&mut self.thrown);
             self.frame.unwinds.extend(thrown.into_iter().map(|edge| (edge, at)));
@@ -197,7 +197,12 @@ impl<'t> Executor<'_, 't> {
                 self.undefined_if(Term::TRUE, "is reached");
                 Ok(())
             }
-            op => Err(Unsupported(format!("the `{}` instruction", op.opcode()))),
+            op => match op.opcode() {
+                "indirectbr" => self.indirect_branch(op, block),
+                "cleanupret" => self.cleanup_return(op, block),
+                "catchret" => self.catch_return(inst, block),
+                opcode => Err(Unsupported(format!("the `{opcode}` instruction"))),
+            },
         }
     }
 
@@ -221,7 +226,7 @@ impl<'t> Executor<'_, 't> {
     }
 
     /// Leaves `from` for `to` where `condition` holds.
-    fn branch(&mut self, from: BlockId, to: BlockId, condition: Term) -> Result<()> {
+    pub(super) fn branch(&mut self, from: BlockId, to: BlockId, condition: Term) -> Result<()> {
         if condition == Term::FALSE {
             return Ok(());
         }
@@ -252,7 +257,7 @@ impl<'t> Executor<'_, 't> {
     }
 
     /// Puts a state on the edge from `from` to `to`, with the values of the phis there and then `extra`.
-    fn send(&mut self, from: BlockId, to: BlockId, state: State, extra: Vec<Value>) -> Result<()> {
+    pub(super) fn send(&mut self, from: BlockId, to: BlockId, state: State, extra: Vec<Value>) -> Result<()> {
         if state.guard == Term::FALSE {
             return Ok(());
         }

@@ -7,10 +7,13 @@ mod boundary;
 mod constant;
 mod control;
 mod forget;
+mod funclets;
+mod indirect;
 mod instruction;
 mod loops;
 mod metadata;
 pub(crate) mod plan;
+pub(crate) mod reassociate;
 pub(crate) mod state;
 mod summarise;
 
@@ -20,19 +23,20 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use tv_parser::DataLayout;
-use tv_parser::ir::{Attributes, Module, Type};
-use tv_term::{Term, Terms};
+use tv_parser::ir::{Attributes, Call, Module, Type};
+use tv_term::{Bias, Term, Terms};
 
 use self::align::Aligner;
 use self::plan::Plan;
+use self::reassociate::Expressions;
 use self::state::{Edge, PathId, Paths, State};
 use crate::behaviour::{At, Behaviour, Claim, Condition, Event, EventKind, EventOperand, ObjectId, View};
 use crate::calls::effects::Effects;
-use crate::memory::{AliasReader, History};
+use crate::memory::{AliasReader, History, Invariants};
 use crate::pair::{Pair, Side};
-use crate::step::{Choice, Result, Step};
+use crate::step::{Choice, ROUNDING_MODES, Result, Step};
 use crate::value::{Scalar, Value};
-use crate::world::{Stop, World};
+use crate::world::{Stop, World, mark};
 
 pub(crate) struct Executor<'w, 't> {
     pub w: &'w mut World<'t>,
@@ -59,6 +63,8 @@ pub(crate) struct Executor<'w, 't> {
     /// For each volatile load: when it gave other bytes than memory held, its flat address and its size.
     pub volatile_reads: Vec<(Term, Term, Term)>,
     pub alias: AliasReader,
+    pub invariants: Invariants,
+    expressions: Expressions,
     /// The functions whose bodies are being executed for a call.
     pub active: Vec<&'t str>,
     pub callee_plans: FxHashMap<&'t str, Rc<Plan<'t>>>,
@@ -157,6 +163,8 @@ impl<'w, 't> Executor<'w, 't> {
             dereferenceable: Vec::new(),
             volatile_reads: Vec::new(),
             alias: AliasReader::default(),
+            invariants: Invariants::default(),
+            expressions: Expressions::default(),
             active: Vec::new(),
             callee_plans: FxHashMap::default(),
             initialising: Vec::new(),
@@ -191,7 +199,7 @@ impl<'w, 't> Executor<'w, 't> {
     /// `condition`, here. `None` if it cannot hold.
     pub fn here(&self, condition: Term, reason: impl Into<Cow<'static, str>>) -> Option<Condition> {
         let holds = self.t.and(self.state.guard, condition);
-        (holds != Term::FALSE).then(|| Condition { holds, at: self.at, reason: reason.into() })
+        (holds != Term::FALSE).then(|| Condition { holds, at: self.at, reason: reason.into(), needs_undef: false })
     }
 
     pub fn undefined_if(&mut self, condition: Term, reason: impl Into<Cow<'static, str>>) {
@@ -237,7 +245,8 @@ impl<'w, 't> Executor<'w, 't> {
         let first = self.w.first_member(scalar);
         if first != scalar {
             let varies = t.or(t.ne(scalar.bits, first.bits), t.ne(scalar.provenance, first.provenance));
-            self.undefined_if(t.and(when, varies), format!("{what} undef"));
+            let hazard = self.here(t.and(when, varies), format!("{what} undef"));
+            self.out.undefined.extend(hazard.map(|hazard| Condition { needs_undef: true, ..hazard }));
         }
         Scalar { poison: Term::FALSE, ..first }
     }
@@ -310,6 +319,26 @@ impl<'t> Step<'t> for Executor<'_, 't> {
 
     fn approximate(&mut self, condition: Term, what: &'static str) {
         self.approximate_if(condition, what);
+    }
+
+    fn rounding_mode(&mut self) -> Term {
+        let t = self.t;
+        let mode = self.w.input("rounding", &[self.state.hidden], 3, Bias::Small);
+        t.ite(t.ult(mode, t.int(3, ROUNDING_MODES.len() as u64)), mode, t.zero(3))
+    }
+
+    fn may_raise(&mut self, condition: Term, what: String, call: &Call, args: &[Value]) -> Result<()> {
+        let t = self.t;
+        let when = if t.marks(condition) & mark::UNDEF == 0 { condition } else { Term::TRUE };
+        let mut operands = Vec::new();
+        for (operand, value) in call.args.iter().zip(args) {
+            operands.extend(self.value_operands("its operand", &operand.ty, value)?);
+        }
+        // Neither the number nor the order of exceptions need be kept, but both are kept here.
+        self.approximate_if(when, "a floating-point exception");
+        self.emit(EventKind::Volatile, what, operands, Vec::new(), when);
+        self.state.hidden = t.ite(when, self.state.clock, self.state.hidden);
+        Ok(())
     }
 
     fn poison(&mut self, ty: &Type) -> Result<Value> {

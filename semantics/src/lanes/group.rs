@@ -68,7 +68,12 @@ impl World<'_> {
             }
             let holds = t.and(later.guard, t.any(ways));
             let reason = "races with another lane".into();
-            races.extend((holds != Term::FALSE).then_some(Condition { holds, at: later.at, reason }));
+            races.extend((holds != Term::FALSE).then_some(Condition {
+                holds,
+                at: later.at,
+                reason,
+                needs_undef: false,
+            }));
         }
         races
     }

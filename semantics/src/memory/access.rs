@@ -5,7 +5,7 @@ use std::rc::Rc;
 use tv_parser::ir::{Access, Inst, Operand, Type};
 use tv_term::{Bias, Term};
 
-use super::{AliasId, Allocation, History, Location, Node, Place, Want, provenance};
+use super::{AliasId, Allocation, History, Location, Node, Place, Want, has_metadata, provenance};
 use crate::behaviour::{EventKind, EventOperand, ObjectKind, Touch};
 use crate::calls::effects::arg;
 use crate::exec::Executor;
@@ -147,6 +147,7 @@ impl Executor<'_, '_> {
         }
         if usage == Use::Write {
             self.initialise(provenance, address, size, when);
+            self.write_near_invariants(address, size, when);
         }
         let (guard, writes, frees) = (t.and(self.state.guard, when), usage == Use::Write, self.state.frees);
         let Pointer { volatile, alias, align, .. } = pointer;
@@ -331,8 +332,11 @@ impl Executor<'_, '_> {
         if let Some(atomic) = &access.atomic {
             value = self.atomic_load(pointer, &inst.ty, atomic, value)?;
         }
-        if inst.metadata.iter().any(|attachment| &*attachment.kind == "invariant.load") {
-            value = self.invariant(pointer, &inst.ty, value)?;
+        if has_metadata(inst, "invariant.load") {
+            value = self.invariant_load(pointer, &inst.ty, value)?;
+        }
+        if has_metadata(inst, "invariant.group") && !access.volatile && access.atomic.is_none() {
+            value = self.invariant_group(pointer, &inst.ty, value);
         }
         Ok(value)
     }
@@ -360,35 +364,15 @@ impl Executor<'_, '_> {
         self.approximate_if(stale, "whether a volatile load gives the bytes that later accesses find");
     }
 
-    /// An invariant location has one value whenever it can be read.
-    fn invariant(&mut self, pointer: Pointer, ty: &Type, actual: Value) -> Result<Value> {
-        let t = self.t;
-        let address = self.w.flat(pointer.space, pointer.value.bits);
-        self.claim(Term::TRUE, "`!invariant.load`", &[address]);
-        if self.places(pointer.value.provenance)?.iter().any(|place| place.1 != Place::EXTERNAL) || pointer.volatile {
-            return Ok(actual);
-        }
-        // Memory that a callee allocates has its value from the start, as far as anyone can tell.
-        let at = pointer.location();
-        let value = self.decode(ty, 0, &mut |x, offset, size, want| {
-            Ok(x.w.read(Node::INITIAL, x.w.advanced(at, offset), size, want))
-        })?;
-        if self.side == Side::Src {
-            for (&actual, &fixed) in actual.iter().zip(&value) {
-                let (actual, fixed) = (self.w.first_member(actual), self.w.first_member(fixed));
-                let changed = t.any(actual.terms().into_iter().zip(fixed.terms()).map(|(a, b)| t.ne(a, b)));
-                self.undefined_if(changed, "reads an invariant location that has changed");
-            }
-        }
-        Ok(self.independent(value))
-    }
-
     /// <https://llvm.org/docs/LangRef.html#store-instruction>
     pub(crate) fn store(&mut self, inst: &Inst, stored: &Operand, operand: &Operand, access: &Access) -> Result<Value> {
         let value = self.operand(stored)?;
         let (pointer, size) = (self.pointer(inst, operand, &stored.ty, access)?, self.size_term(&stored.ty));
         let pointer = self.access(pointer, size, Use::Write, Term::TRUE)?;
         self.write_value(pointer, &stored.ty, &value, Term::TRUE)?;
+        if has_metadata(inst, "invariant.group") {
+            self.invariant_group(pointer, &stored.ty, value.clone());
+        }
         if let Some(atomic) = &access.atomic {
             self.atomic_store(pointer, &stored.ty, atomic, &value)?;
         }

@@ -80,11 +80,17 @@ impl World<'_> {
                     let ranges = within.as_ref().map(|ranges| ranges.iter().map(|range| self.in_range(read.at, range)));
                     let mut hit = ranges.map_or(Term::TRUE, |hits| t.any(hits.collect::<Vec<_>>()));
                     if hit != Term::FALSE && *partly {
+                        let start = self.flat_of(read.at, given.base);
+                        let bytes = (0..read.size).map(|index| t.add(start, t.int(t.width(start), index.into())));
+                        let kept = t.all(bytes.map(|byte| self.untouched(given.key.unwrap_or(Term::FALSE), byte)));
                         if read.size > 1 {
-                            return self.in_two(node, read, read.size / 2);
+                            let pieces = self.in_two(node, read, read.size / 2);
+                            return match self.pair.has_invariants {
+                                true => Scalar::select(t, kept, self.resolve(before, read), pieces),
+                                false => pieces,
+                            };
                         }
-                        let key = [given.key.unwrap_or(Term::FALSE), self.flat_of(read.at, given.base)];
-                        hit = t.and(hit, t.not(self.flag("after.untouched", &key)));
+                        hit = t.and(hit, t.not(kept));
                     }
                     (hit != Term::FALSE).then(|| (hit, self.given(given, read)))
                 }
@@ -103,6 +109,11 @@ impl World<'_> {
                 _ => node = before,
             }
         }
+    }
+
+    /// Whether the call that `key` selects leaves the byte at a flat address as it was, if it may write there.
+    pub(super) fn untouched(&self, key: Term, address: Term) -> Term {
+        self.flag("after.untouched", &[key, address])
     }
 
     /// The latest node of a run of stores that may matter to the read.

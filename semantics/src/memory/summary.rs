@@ -9,7 +9,7 @@ use tv_term::{Bias, Term};
 
 use super::provenance::{self, Known};
 use super::{AliasId, Change, Content, Kind, Location, Node, Want};
-use crate::behaviour::ObjectId;
+use crate::behaviour::{ObjectId, Touch};
 use crate::value::Scalar;
 use crate::world::World;
 
@@ -133,7 +133,7 @@ impl World<'_> {
         let (bits, mask) = (bytes(name, Bias::Edge), bytes(&format!("{name}.undef"), Bias::Zero));
         let poison = format!("{name}.poison");
         Some(Scalar {
-            bits: self.undef_in(bits, mask),
+            bits: self.tied_undef_in(bits, mask),
             poison: t.any(keys.iter().map(|key| self.flag(&poison, key))),
             provenance: match want {
                 Want::Bits => Term::FALSE,
@@ -172,11 +172,25 @@ impl World<'_> {
         node
     }
 
-    /// Whether a cell holds the byte at a flat address, or at an offset into a local.
-    pub fn in_cell(&self, cell: &Cell, at: Term) -> Term {
+    /// Whether a cell hides the byte at a flat address, or at an offset into the local at `base`, from all reads.
+    ///
+    /// Reads that its alias metadata keeps apart look beneath it. That promise binds once one of `touches` has made it.
+    pub fn in_cell<'a>(
+        &self,
+        cell: &Cell,
+        at: Term,
+        base: Option<Term>,
+        touches: impl Iterator<Item = &'a Touch>,
+    ) -> Term {
         let t = self.t;
         let start = cell.write.space.map_or(cell.address, |space| self.flat(space, cell.address));
-        t.ult(t.sub(at, start), t.int(t.width(at), cell.size.into()))
+        let flat = base.map_or(start, |base| t.add(base, start));
+        let stores = touches.filter(|touch| {
+            touch.writes && touch.alias == cell.write.alias && t.as_u64(touch.size) == Some(cell.size.into())
+        });
+        let promised = t.any(stores.map(|touch| t.and(touch.guard, t.eq(touch.address, flat))));
+        let inside = t.ult(t.sub(at, start), t.int(t.width(at), cell.size.into()));
+        t.and(inside, t.or(t.bool(cell.write.alias == AliasId::NONE), promised))
     }
 
     /// Numbers alias metadata as another encoding of the pair did, so that an outline means the same in both.

@@ -6,14 +6,11 @@ use super::{bits, fixed_point, float, neon, reduction, vector, x86};
 use crate::step::{Result, Step, Unsupported};
 use crate::value::Value;
 
-/// The result of calling the pure intrinsic `name`, or `None` if it is not one or this call of it is not pure.
+/// The result of calling the pure intrinsic `name`, or `None` if it is not one.
 pub fn intrinsic<'t>(cx: &mut dyn Step<'t>, name: &str, call: &Call, args: &[Value]) -> Option<Result<Value>> {
     let name = base_name(name)?;
     let (signature, meaning) = lookup(name)?;
     let site = Site { name, call, flags: call.flags, args: args.get(..call.args.len())? };
-    if float::uses_environment(&site) {
-        return None;
-    }
     Some(if site.has_signature(signature) { meaning(cx, &site) } else { Err(site.malformed()) })
 }
 

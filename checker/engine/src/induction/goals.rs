@@ -197,7 +197,9 @@ impl Step {
                 let local = found.map(|local| (local.base, local.size));
                 let view = |node| [View { object, when: Term::TRUE, node, extent: Extent::All, local }];
                 for SeenByte { at, seen, bytes: [a, b], .. } in builder.w.compare_views(&view(a), &view(b), "byte") {
-                    let apart = t.any(cells.iter().map(|cell| builder.w.in_cell(cell, at)));
+                    let touches = builder.src.touches.iter().filter(|touch| !on_entry || touch.at.step <= ours.step);
+                    let hidden = |cell| builder.w.in_cell(cell, at, local.map(|local| local.0), touches.clone());
+                    let apart = t.any(cells.iter().copied().map(hidden));
                     let wrong = t.all([both, seen, t.not(apart), differs(builder, a, b, true, both)]);
                     match local {
                         Some(_) => self.guesses.push((wrong, Guess::Object { class: ours.class, object })),

@@ -1,15 +1,19 @@
 //! <https://llvm.org/docs/LangRef.html#constrained-floating-point-intrinsics>
 //!
-//! Only a call that ignores exceptions and names its rounding mode is a pure function. The rest are unknown calls.
+//! The rounding mode is part of the state that only calls can change. Unless exceptions are ignored, an operation is
+//! an event wherever it may raise one: where it rounds, or meets a NaN, an infinity or a denormal.
 
+use std::cell::Cell;
+
+use itertools::Itertools;
 use tv_parser::ir::{BinaryOp, FloatPredicate};
-use tv_term::{FloatOp, Rounding};
+use tv_term::{FloatOp, Rounding, Term};
 
 use super::{Format, Math, arithmetic, convert, intrinsics};
 use crate::ops::bits::Sign;
 use crate::ops::elementwise;
 use crate::ops::intrinsic::{Entry, Site};
-use crate::step::{Result, Step};
+use crate::step::{ROUNDING_MODES, Result, Step};
 use crate::value::{Scalar, Value};
 
 const PREFIX: &str = "experimental.constrained.";
@@ -46,21 +50,40 @@ fn predicate(text: &str) -> Option<FloatPredicate> {
     all.into_iter().find(|predicate| format!("{predicate:?}").to_lowercase() == text)
 }
 
-/// Whether this is a constrained call that reads the rounding mode or may raise exceptions.
-pub fn uses_environment(site: &Site) -> bool {
-    let is_static =
-        |text: &str| text == "fpexcept.ignore" || rounding_mode(text).is_some() || predicate(text).is_some();
-    site.name.starts_with(PREFIX) && !site.strings().all(is_static)
-}
-
 fn constrained<'t>(cx: &mut dyn Step<'t>, site: &Site) -> Result<Value> {
     let t = cx.terms();
+    let mode = cx.rounding_mode();
+    let in_force = |rounding| {
+        let index = ROUNDING_MODES.iter().position(|&other| other == rounding).expect("all modes are listed");
+        t.eq(mode, t.int(t.width(mode), index as u64))
+    };
+    let raises = Cell::new(Term::FALSE);
+    let watched = site.strings().all(|text| text != "fpexcept.ignore").then_some(&raises);
+    let named = site.strings().find_map(rounding_mode);
+    if let Some(named) = named {
+        cx.ub_if(t.not(in_force(named)), "names another rounding mode than the one in force");
+    }
+    let mut value = rounded(cx, site, named.unwrap_or(ROUNDING_MODES[0]), watched)?;
+    if site.strings().any(|text| text == "round.dynamic") {
+        for &rounding in &ROUNDING_MODES[1..] {
+            let other = rounded(cx, site, rounding, watched)?;
+            value = other.into_iter().zip(value).map(|(a, b)| Scalar::select(t, in_force(rounding), a, b)).collect();
+        }
+    }
+    let what = format!("`llvm.{}` of {} with {}", site.name, site.arg_type(0), site.strings().join(" "));
+    cx.may_raise(raises.get(), what, site.call, site.args)?;
+    Ok(value)
+}
+
+/// The result in one rounding mode.
+fn rounded<'t>(cx: &mut dyn Step<'t>, site: &Site, rounding: Rounding, raises: Option<&Cell<Term>>) -> Result<Value> {
+    let t = cx.terms();
     let op = &site.name[PREFIX.len()..];
-    let rounding = site.strings().find_map(rounding_mode).unwrap_or(Rounding::NearestEven);
     let (from, to) = (Format::of(t, site.arg_type(0)), Format::of(t, site.result_type()));
     let element = |x: &[Scalar]| {
         let mut math = Math::new(cx, site.flags);
         math.rounding = rounding;
+        math.raises = raises;
         math.may_stay_signaling = false;
         let (from, to) = (from.clone(), to.clone());
         Ok(match op {

@@ -5,8 +5,10 @@
 //! result if it is allowed.
 //!
 //! `reassoc`, `arcp`, `contract` and `afn` are defined by the rewrites that they permit, not by values. Here each
-//! allows the values that an uninterpreted predicate accepts. So a flag may be kept or dropped but not added, a rewrite
-//! that needs one is not proved, and no execution through one refutes.
+//! allows the values that an uninterpreted predicate accepts. So a flag may be kept or dropped but not added, and no
+//! execution through one refutes. The rewrites of `reassoc` are in [`crate::exec::reassociate`].
+
+use std::cell::Cell;
 
 use smallvec::SmallVec;
 use tv_parser::ir::{Flags, FloatType};
@@ -26,6 +28,8 @@ pub struct Math<'a, 't> {
     pub t: &'t Terms,
     pub flags: Flags,
     pub rounding: Rounding,
+    /// Gathers the conditions under which the operation may raise an exception, if someone asks.
+    pub raises: Option<&'a Cell<Term>>,
     /// Whether a signaling NaN may pass through unchanged.
     pub may_stay_signaling: bool,
     /// The operands, whose payloads a NaN result may copy.
@@ -36,7 +40,16 @@ pub struct Math<'a, 't> {
 impl<'a, 't> Math<'a, 't> {
     pub fn new(cx: &'a mut dyn Step<'t>, flags: Flags) -> Self {
         let (t, rounding) = (cx.terms(), Rounding::NearestEven);
-        Math { cx, t, flags, rounding, may_stay_signaling: true, inputs: SmallVec::new(), poison: Term::FALSE }
+        Math {
+            cx,
+            t,
+            flags,
+            rounding,
+            raises: None,
+            may_stay_signaling: true,
+            inputs: SmallVec::new(),
+            poison: Term::FALSE,
+        }
     }
 
     pub fn rounded(self, rounding: Rounding) -> Self {
@@ -49,6 +62,7 @@ impl<'a, 't> Math<'a, 't> {
         self.inputs.push((format, x.bits));
         let number = without_nan_choice(format, x.bits);
         self.poison = t.any([self.poison, x.poison, excluded(self.cx, self.flags, format, number)]);
+        self.note_exception(|| t.any([x.poison, format.is_nan(number), format.is_subnormal(number)]));
         let Some((flushes, zero)) = self.flushing(format, Denormals::Input, number) else { return number };
         // The LangRef demands this, but LLVM drops operations such as `fmul x, 1.0` in every mode.
         self.cx.approximate(flushes, "a denormal operand that is read as zero");
@@ -70,6 +84,11 @@ impl<'a, 't> Math<'a, 't> {
     pub fn compute(&mut self, op: FloatOp, format: Format<'t>, args: &[Term]) -> Term {
         let t = self.t;
         if let Some(ieee) = format.ieee() {
+            self.note_exception(|| {
+                let [up, down] = [Rounding::Up, Rounding::Down].map(|way| t.float(op, ieee, way, args));
+                let inexact = t.ne(format.magnitude(up), format.magnitude(down));
+                t.any([inexact, format.is_nan(up), format.is_infinite(up), format.is_subnormal(up)])
+            });
             return t.float(op, ieee, self.rounding, args);
         }
         let name = format!("{op:?}.{:?}", self.rounding);
@@ -88,7 +107,14 @@ impl<'a, 't> Math<'a, 't> {
             _ => "a function of the math library",
         };
         self.cx.approximate(Term::TRUE, what);
+        self.note_exception(|| Term::TRUE);
         uninterpreted(self.t, &format!("{name}.{:?}", format.ty), width, args)
+    }
+
+    fn note_exception(&self, condition: impl FnOnce() -> Term) {
+        if let Some(raises) = self.raises {
+            raises.set(self.t.or(raises.get(), condition()));
+        }
     }
 
     /// A result that is no float.

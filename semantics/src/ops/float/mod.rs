@@ -14,7 +14,6 @@ mod math;
 mod sign;
 
 pub use arithmetic::{binary, compare, extremum};
-pub use constrained::uses_environment;
 pub use convert::{convert, from_integer, to_integer};
 pub use elementary::is_elementary;
 pub use format::{Format, in_float_classes};

@@ -132,6 +132,15 @@ impl<'t> Step<'t> for Concrete<'t> {
         self.approximate |= condition != Term::FALSE;
     }
 
+    fn rounding_mode(&mut self) -> Term {
+        self.t.zero(3)
+    }
+
+    fn may_raise(&mut self, condition: Term, _: String, _: &tv_parser::ir::Call, _: &[Value]) -> Result<()> {
+        self.approximate |= condition != Term::FALSE;
+        Ok(())
+    }
+
     fn poison(&mut self, ty: &Type) -> Result<Value> {
         let element = Scalar::new(self.t.zero(element_width(ty)?)).poison_if(self.t, Term::TRUE);
         Ok(Value::from_elem(element, scalar_count(self, ty)?))
