@@ -88,7 +88,7 @@ impl<'t> Executor<'_, 't> {
         if effects.allows(may::WRITE_OTHER) || effects.any_arg(arg::WRITE) {
             self.call_near_invariants(key)?;
         }
-        self.end_call(&effects, key);
+        self.end_call(&effects, callee, key);
         if returns_noalias(call, callee.function) && matches!(inst.ty, Type::Ptr(_)) && inst.result.is_some() {
             return self.fresh_result(inst, key);
         }
@@ -125,8 +125,12 @@ impl<'t> Executor<'_, 't> {
     }
 
     fn surely_returns(&self, effects: &Effects, callee: Callee) -> bool {
-        let source = self.pair.source_effects.get(&callee.function.map(|function| function.name.clone()));
-        !source.unwrap_or(effects).allows(may::STALL)
+        !self.as_in_source(effects, callee).allows(may::STALL)
+    }
+
+    /// What the source's calls let the callee do; `effects` if it has none.
+    fn as_in_source<'e>(&'e self, effects: &'e Effects, callee: Callee) -> &'e Effects {
+        self.pair.source_effects.get(&callee.function.map(|function| function.name.clone())).unwrap_or(effects)
     }
 
     /// What the text fixes about a call, apart from its callee.
@@ -198,10 +202,12 @@ impl<'t> Executor<'_, 't> {
     }
 
     /// The call returns, unwinds or does neither, as the environment says.
-    fn end_call(&mut self, effects: &Effects, key: Term) {
+    fn end_call(&mut self, effects: &Effects, callee: Callee, key: Term) {
         let t = self.t;
         let is_event = self.out.events.last().is_some_and(|event| event.at.step == self.at.step);
-        let (stalls, throws) = (self.w.flag("stalls", &[key]), self.w.flag("throws", &[key]));
+        // A function that is `speculatable` and does not return makes the program undefined even if it is never called.
+        let may_fail = self.as_in_source(effects, callee).allows(may::UNDEFINED);
+        let [stalls, throws] = ["stalls", "throws"].map(|name| t.and(t.bool(may_fail), self.w.flag(name, &[key])));
         if !effects.allows(may::STALL) {
             self.undefined_if(stalls, "does not return in spite of `willreturn`");
         } else {
