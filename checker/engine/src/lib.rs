@@ -26,7 +26,7 @@ mod verdict;
 use std::time::Instant;
 
 use itertools::Itertools;
-use tv_parser::ir::Operand;
+use tv_parser::ir::{Function, Operand, Value};
 pub use tv_semantics::Unit;
 use tv_semantics::{Pair, Setup, World};
 
@@ -42,6 +42,8 @@ pub use crate::verdict::*;
 pub struct Execution {
     pub run: Run,
     pub undefined: Option<Note>,
+    /// The first step whose meaning `tv` does not know exactly. What follows from it may be wrong.
+    pub inexact: Option<Note>,
     /// The events, in words.
     pub output: Vec<String>,
 }
@@ -53,14 +55,22 @@ pub fn check(src: Unit, tgt: Unit, config: &Config) -> Outcome {
         false => check_ir(src, tgt, config),
     };
     outcome.warnings.extend(parser_warnings(Side::Src, src).chain(parser_warnings(Side::Tgt, tgt)));
+    outcome.warnings.extend(signature::reordered_names(src, tgt));
     outcome
 }
 
-/// What the parser had to say of this function.
+/// What the parser had to say of this function, and of those that it names.
 fn parser_warnings(side: Side, unit: Unit) -> impl Iterator<Item = Note> {
     let Unit { module, function } = unit;
-    let within =
-        move |at: u32| (function.span.start..function.insts().last().map_or(0, |last| last.span.end)).contains(&at);
+    let is_named = move |other: &Function| {
+        let named = Value::Global(other.name.clone());
+        other.name == function.name
+            || function.insts().flat_map(|inst| inst.op.operands()).any(|one| one.value == named)
+    };
+    let within = move |at: u32| {
+        let earlier = module.functions.iter().filter(|other| other.span.start <= at);
+        earlier.max_by_key(|other| other.span.start).is_some_and(|other| is_named(other))
+    };
     let own = module.warnings.iter().filter(move |(span, _)| within(span.start)).unique_by(|(_, message)| message);
     own.map(move |(span, message)| Note { message: message.clone(), place: Some(Place::new(side, *span)) })
 }
@@ -133,7 +143,7 @@ pub fn run(unit: Unit, args: &[Operand], config: &Config) -> Result<Execution, N
         pins: Some(Default::default()),
         arguments: Some(args.to_vec()),
         inline: unit.module.functions.iter().map(|function| function.name.clone()).collect(),
-        undef_input: args.iter().any(|arg| arg.value == tv_parser::ir::Value::Undef),
+        undef_input: args.iter().any(|arg| arg.value == Value::Undef),
         unroll: u32::MAX,
         fuel: u64::MAX,
         threads: false,

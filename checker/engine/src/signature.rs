@@ -26,6 +26,17 @@ pub(crate) fn mismatch(src: Unit, tgt: Unit) -> Option<Note> {
     Some(Note { message, place: Some(Place::new(verdict::Side::Tgt, theirs.span)) })
 }
 
+/// A warning if the target has the source's names for its parameters, but in another order.
+pub(crate) fn reordered_names(src: Unit, tgt: Unit) -> Option<Note> {
+    let [ours, theirs] =
+        [src, tgt].map(|unit| unit.function.values.iter().take(unit.function.params.len()).collect_vec());
+    let is_reordered = ours != theirs && ours.iter().sorted().eq(theirs.iter().sorted());
+    is_reordered.then(|| Note {
+        message: "the parameters have the source's names in another order; they are matched by position".into(),
+        place: Some(Place::new(verdict::Side::Tgt, tgt.function.span)),
+    })
+}
+
 /// Whether the source leaves its data layout to its triple, and the target spells that out, as `opt` does.
 fn is_filled_in(src: Unit, tgt: Unit) -> bool {
     src.module.data_layout.is_none() && src.module.triple.is_some() && src.module.triple == tgt.module.triple

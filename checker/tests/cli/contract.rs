@@ -153,3 +153,12 @@ fn the_interpreter_gives_results_and_names_undefined_behaviour() {
     sandbox.shell("tv run f.ll 1 0").exits(1).prints("undefined behaviour").prints("f.ll:2:3");
     assert_eq!(sandbox.shell("tv --json run f.ll 9 2").exits(0).json()["returned"], "4");
 }
+
+#[test]
+fn the_interpreter_says_when_it_only_guesses() {
+    let text = "define fp128 @f(fp128 %x) {\n  %r = call fp128 @llvm.ldexp(fp128 %x, i32 1)\n  ret fp128 %r\n}\n";
+    Sandbox::with(&[("f.ll", text)])
+        .shell("tv run f.ll zeroinitializer")
+        .complains("not modelled exactly")
+        .complains("f.ll:2:3");
+}

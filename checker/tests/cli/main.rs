@@ -4,6 +4,7 @@ mod batch;
 mod contract;
 mod fuzz;
 mod gpu;
+mod input;
 mod library;
 mod machine;
 mod opt;

@@ -32,6 +32,8 @@ use crate::value::{Scalar, Value};
 
 /// The most scalars that one value may hold.
 const MAX_SCALARS: usize = 1 << 20;
+/// The most bits that one vector or array of integers may hold.
+const MAX_BITS: usize = 1 << 26;
 
 /// The result of `op`, whose type is `ty`, given its operands in the order of [`Op::operands`].
 pub fn apply<'t>(cx: &mut dyn Step<'t>, op: &Op, ty: &Type, operands: &[Value]) -> Result<Value> {
@@ -83,6 +85,11 @@ pub fn scalar_count<'t>(cx: &mut dyn Step<'t>, ty: &Type) -> Result<usize> {
     };
     if count > MAX_SCALARS {
         return Err(Unsupported(format!("a value of more than {MAX_SCALARS} elements")));
+    }
+    let element =
+        std::iter::successors(Some(ty), |ty| if let Type::Array(array) = ty { Some(&array.element) } else { None });
+    if matches!(element.last().map(Type::scalar), Some(&Type::Int(width)) if count * width as usize > MAX_BITS) {
+        return Err(Unsupported(format!("a value of more than {MAX_BITS} bits")));
     }
     Ok(count)
 }

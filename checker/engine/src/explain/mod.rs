@@ -5,7 +5,7 @@ mod show;
 
 use itertools::Itertools;
 use tv_semantics::{Behaviour, Node, ObjectId, World};
-use tv_term::{Bits, Evaluator, Model};
+use tv_term::{Bits, Evaluator, Model, Term};
 
 pub(crate) use self::show::Show;
 use crate::Execution;
@@ -48,7 +48,16 @@ pub(crate) fn execution(w: &mut World, behaviour: &Behaviour) -> Execution {
     let undefined = show.undefined(Side::Src);
     let end = undefined.map_or(u32::MAX, |undefined| undefined.at.step);
     let events = show.events(Side::Src).into_iter().filter(|event| event.at.step < end);
+    let is_claim = |reason: &str| behaviour.claims.iter().any(|claim| claim.made.reason == reason);
+    let inexact = behaviour
+        .approximations
+        .iter()
+        .find(|one| one.holds == Term::TRUE && one.at.step < end && !is_claim(&one.reason));
     Execution {
+        inexact: inexact.map(|one| Note {
+            message: format!("from here on the run depends on {}, which is not modelled exactly", one.reason),
+            place: Some(Place::new(Side::Src, one.at.span)),
+        }),
         output: events.map(|event| show.event(Side::Src, event)).collect(),
         undefined: undefined.map(|one| Note {
             message: show.sentence(Side::Src, one.at, &one.reason),

@@ -85,7 +85,11 @@ fn show(execution: &Execution, sources: &Sources, flags: &Flags) -> Result<()> {
         object["schema"] = json::SCHEMA.into();
         object["events"] = json!(execution.output);
         object["undefined"] = json!(execution.undefined.as_ref().map(|note| json::note(sources, note)));
+        object["inexact"] = json!(execution.inexact.as_ref().map(|note| json::note(sources, note)));
         return console::print_json(&object);
+    }
+    if let Some(note) = &execution.inexact {
+        console::eprint(|out| text::located(out, sources, Diagnostic::warning(), note));
     }
     console::print(|out| {
         if flags.output.quiet {
