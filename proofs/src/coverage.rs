@@ -1,6 +1,6 @@
 //! Runs the example in each row of `docs/coverage.md`, and checks that the row's status is true of it.
 
-use tv_engine::{Config, Unit};
+use crate::{Tally, patient};
 
 const DECLARATIONS: &str = r#"
 @text = constant [3 x i8] c"hi\00"
@@ -22,18 +22,16 @@ fn verdict(example: &str, result: bool) -> &'static str {
     };
     let text = DECLARATIONS.to_string() + &define("src", false) + &define("tgt", result);
     let module = tv_parser::parse_module("example.ll", &text).unwrap_or_else(|e| panic!("{example}: {}", e.message));
-    let [src, tgt] = ["src", "tgt"].map(|name| Unit { module: &module, function: module.function(name).unwrap() });
-    tv_engine::check(src, tgt, &Config::default()).verdict.name()
+    crate::verdict(&module, "", &patient()).name()
 }
 
-#[test]
-fn every_row_of_the_table_is_true() {
+/// Counts the rows by their status.
+pub fn run() -> Tally {
     let rows: Vec<_> = include_str!("../../docs/coverage.md")
         .lines()
         .filter(|line| line.ends_with("` |") && line.matches('|').count() == 4)
         .collect();
-    assert!(rows.len() > 30);
-    let mut faults = Vec::new();
+    let mut tally = Tally::default();
     for row in rows {
         let [_, _, status, example, _] = row.split('|').map(str::trim).collect::<Vec<_>>()[..] else { panic!("{row}") };
         let expected = match status {
@@ -43,9 +41,20 @@ fn every_row_of_the_table_is_true() {
             _ => [status, status],
         };
         let actual = [false, true].map(|result| verdict(example.trim_matches('`'), result));
-        if actual != expected {
-            faults.push(format!("{example} is said to be {status}, but gives {actual:?}"));
+        if actual == expected {
+            tally.note(status);
+        } else {
+            tally.disagreements.push(format!("{example} is said to be {status}, but gives {actual:?}"));
         }
     }
-    assert!(faults.is_empty(), "{faults:#?}");
+    tally
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_row_of_the_table_is_true() {
+        let tally = super::run();
+        assert!(tally.disagreements.is_empty() && tally.count("modelled") > 20, "{tally}");
+    }
 }

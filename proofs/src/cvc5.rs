@@ -1,8 +1,14 @@
 //! cvc5 as a second reader of the SMT-LIB that `tv` writes, and a second opinion on its answers.
 
+use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
+use std::time::{Duration, Instant};
 use std::{fs, io};
+
+use tv_solver::{Options, Solver};
+use tv_term::sample::Generator;
+use tv_term::{Bias, FloatFormat, FloatOp, Rounding, Terms};
 
 use crate::Tally;
 
@@ -29,36 +35,30 @@ pub fn compare(folder: &Path, limit_ms: u32) -> io::Result<Tally> {
     Ok(tally)
 }
 
+/// Runs cvc5 on a random query for each seed.
+pub fn run(seeds: Range<u64>) -> io::Result<Tally> {
+    let folder = tempfile::tempdir()?;
+    let options = Options { emit_smt: Some((folder.path().into(), "../a name".into())), ..Options::default() };
+    for seed in seeds {
+        let t = Terms::new();
+        let mut generator = Generator::new(&t, 1 + seed as u32 % 8, seed);
+        let mut assumptions: Vec<_> = (0..3).map(|_| generator.term(1, 3)).collect();
+        if seed % 10 == 0 {
+            let (format, x) = (FloatFormat::Single, t.var("a |name|\\", 32, Bias::Edge, 0));
+            let rounded = t.float(FloatOp::RoundToIntegral, format, Rounding::Up, &[x]);
+            assumptions.push(t.eq(t.float_to_int(format, rounded, 5, true), generator.term(5, 1)));
+        }
+        let goal = generator.term(1, 3);
+        Solver::new(&t, options.clone()).check(&assumptions, &[goal], Instant::now() + Duration::from_secs(60));
+    }
+    compare(folder.path(), 60_000)
+}
+
 #[cfg(test)]
 mod tests {
-    use std::time::{Duration, Instant};
-
-    use tv_solver::{Options, Solver};
-    use tv_term::sample::Generator;
-    use tv_term::{Bias, FloatFormat, FloatOp, Rounding, Terms};
-
-    use super::*;
-
     #[test]
     fn cvc5_agrees_on_random_queries() {
-        if Command::new("cvc5").arg("--version").output().is_err() {
-            return eprintln!("skipped: cvc5 is not installed");
-        }
-        let folder = tempfile::tempdir().unwrap();
-        let options = Options { emit_smt: Some((folder.path().into(), "../a name".into())), ..Options::default() };
-        for seed in 0..60 {
-            let t = Terms::new();
-            let mut generator = Generator::new(&t, 1 + seed as u32 % 8, seed);
-            let mut assumptions: Vec<_> = (0..3).map(|_| generator.term(1, 3)).collect();
-            if seed % 10 == 0 {
-                let (format, x) = (FloatFormat::Single, t.var("a |name|\\", 32, Bias::Edge, 0));
-                let rounded = t.float(FloatOp::RoundToIntegral, format, Rounding::Up, &[x]);
-                assumptions.push(t.eq(t.float_to_int(format, rounded, 5, true), generator.term(5, 1)));
-            }
-            let goal = generator.term(1, 3);
-            Solver::new(&t, options.clone()).check(&assumptions, &[goal], Instant::now() + Duration::from_secs(60));
-        }
-        let tally = compare(folder.path(), 60_000).unwrap();
+        let Some(tally) = crate::unless_tool_is_missing(super::run(0..60)) else { return };
         assert!(tally.disagreements.is_empty() && tally.count("sat") > 5 && tally.count("unsat") > 0, "{tally}");
     }
 }

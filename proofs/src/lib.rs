@@ -1,16 +1,43 @@
 //! Machine-checked laws, and checks of the model against independent oracles.
 
 pub mod brute_force;
-#[cfg(test)]
-mod coverage;
+pub mod coverage;
 pub mod cvc5;
 pub mod interpreter;
 pub mod lanes;
-#[cfg(test)]
-mod library;
+pub mod laws;
+pub mod library;
 pub mod normaliser;
 mod tally;
-#[cfg(test)]
-mod threads;
+pub mod threads;
+
+use std::time::Duration;
 
 pub use tally::Tally;
+use tv_engine::{Config, Unit, Verdict};
+use tv_parser::ir::Module;
+
+/// The checker's verdict on `@srcSUFFIX` against `@tgtSUFFIX`.
+fn verdict(module: &Module, suffix: &str, config: &Config) -> Verdict {
+    let unit =
+        |side| Unit { module, function: module.function(&format!("{side}{suffix}")).expect("a pair has both sides") };
+    tv_engine::check(unit("src"), unit("tgt"), config).verdict
+}
+
+/// The default settings, with so much time that a busy machine changes no verdict.
+fn patient() -> Config {
+    let mut config = Config::default();
+    config.timeout = Duration::from_secs(60);
+    config
+}
+
+#[cfg(test)]
+fn unless_tool_is_missing(tally: std::io::Result<Tally>) -> Option<Tally> {
+    match tally {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            eprintln!("skipped: {error}");
+            None
+        }
+        other => Some(other.unwrap()),
+    }
+}

@@ -7,13 +7,13 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{Parser, ValueEnum};
-use tv_proofs::{Tally, brute_force, cvc5, interpreter, lanes, normaliser};
+use tv_proofs::{Tally, brute_force, coverage, cvc5, interpreter, lanes, laws, library, normaliser, threads};
 
 /// The engine recurses.
 const STACK_BYTES: usize = 256 << 20;
 const CVC5_LIMIT_MS: u32 = 2000;
 
-/// Checks tv against Z3, brute force, lli and cvc5.
+/// Checks tv against a catalogue of laws, Z3, brute force, lli, cvc5 and simulation.
 #[derive(Parser)]
 struct Options {
     /// The checks to run; all of them if none is named.
@@ -31,6 +31,12 @@ struct Options {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Check {
+    /// Each law of docs/laws.md holds, and each near miss fails.
+    Laws,
+    /// The same for rewrites of library calls.
+    Library,
+    /// Each row of docs/coverage.md is true.
+    Coverage,
     /// Z3 proves each rule of the normaliser.
     Rules,
     /// Z3 proves each rewrite on the way to random terms.
@@ -43,6 +49,12 @@ enum Check {
     Csmith,
     /// Verdicts on convergent operations agree with simulation.
     Lanes,
+    /// The enumerator of executions gives the known results on litmus tests.
+    Litmus,
+    /// No context of other threads tells the sides of a proved pair apart.
+    Threads,
+    /// The solver agrees with cvc5 on random queries.
+    Cvc5,
 }
 
 impl Options {
@@ -50,12 +62,18 @@ impl Options {
         let count = |default| self.count.unwrap_or(default);
         let seeds = |default| -> Range<u64> { self.seed..self.seed.saturating_add(count(default)) };
         match check {
+            Check::Laws => Ok(laws::run()),
+            Check::Library => Ok(library::run()),
+            Check::Coverage => Ok(coverage::run()),
             Check::Rules => Ok(normaliser::prove_rules(count(4))),
             Check::Terms => Ok(normaliser::prove_random(count(1000))),
             Check::BruteForce => Ok(brute_force::run(seeds(20_000))),
             Check::Lli => interpreter::run_generated(seeds(10_000)),
             Check::Csmith => interpreter::run_csmith(seeds(100)),
             Check::Lanes => Ok(lanes::run(seeds(1000))),
+            Check::Litmus => threads::run_litmus(),
+            Check::Threads => Ok(threads::run(seeds(2000))),
+            Check::Cvc5 => cvc5::run(seeds(500)),
         }
     }
 }
@@ -63,12 +81,15 @@ impl Options {
 /// Prints one row of the table, and says whether the check passed.
 fn row(name: &str, check: impl FnOnce() -> io::Result<Tally>) -> bool {
     let start = Instant::now();
-    let (passed, text) = match check() {
-        Ok(tally) => (tally.disagreements.is_empty(), tally.to_string()),
-        Err(error) => (false, error.to_string()),
+    let (status, text) = match check() {
+        Ok(tally) => {
+            tally.disagreements.iter().for_each(|disagreement| eprintln!("{disagreement}"));
+            (if tally.disagreements.is_empty() { "ok" } else { "FAILED" }, tally.summary())
+        }
+        Err(error) => ("NOT RUN", error.to_string()),
     };
-    println!("{name:<12}{:<8}{:>7.1} s  {text}", if passed { "ok" } else { "FAILED" }, start.elapsed().as_secs_f64());
-    passed
+    println!("{name:<13}{status:<8}{:>7.1} s  {text}", start.elapsed().as_secs_f64());
+    status == "ok"
 }
 
 fn main() -> io::Result<ExitCode> {
@@ -77,9 +98,10 @@ fn main() -> io::Result<ExitCode> {
         let checks = if options.checks.is_empty() { Check::value_variants() } else { &options.checks };
         let mut passed = true;
         for &check in checks {
-            passed &= row(&format!("{check:?}"), || options.run(check));
+            let name = check.to_possible_value().expect("no check is hidden");
+            passed &= row(name.get_name(), || options.run(check));
         }
-        passed & options.queries.iter().all(|folder| row("cvc5", || cvc5::compare(folder, CVC5_LIMIT_MS)))
+        passed & options.queries.iter().all(|folder| row("queries", || cvc5::compare(folder, CVC5_LIMIT_MS)))
     };
     let passed = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(all)?.join().unwrap_or(false);
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -18,6 +18,12 @@ impl Tally {
     pub fn count(&self, outcome: &str) -> u64 {
         self.outcomes.get(outcome).copied().unwrap_or(0)
     }
+
+    /// The counts, on one line.
+    pub fn summary(&self) -> String {
+        let counts: String = self.outcomes.iter().map(|(outcome, count)| format!("{count} {outcome}, ")).collect();
+        format!("{counts}{} disagreements", self.disagreements.len())
+    }
 }
 
 impl fmt::Display for Tally {
@@ -25,9 +31,6 @@ impl fmt::Display for Tally {
         for disagreement in &self.disagreements {
             writeln!(f, "{disagreement}")?;
         }
-        for (outcome, count) in &self.outcomes {
-            write!(f, "{count} {outcome}, ")?;
-        }
-        write!(f, "{} disagreements", self.disagreements.len())
+        f.write_str(&self.summary())
     }
 }

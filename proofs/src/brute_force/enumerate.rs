@@ -3,80 +3,101 @@
 //! A value is poison or a set of integers, from which each use picks anew; `undef` is the full set. If some pick
 //! gives poison the result is poison, since the source may pick so at every use and the target might.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
-use tv_parser::ir::{self, BinaryOp, BlockId, CastOp, Flags, Function, Inst, IntPredicate, Op, Operand, Type};
+use tv_parser::ir::{self, BlockId, Function, Inst, Metadata, Op, Operand, Type};
 
-/// A run that executes more blocks than this, or a function with more runs than this, is given up.
-const MAX_BLOCKS: usize = 200;
-const MAX_RUNS: usize = 5000;
+use super::arithmetic::{Undefined, compute, mask, width};
+
+/// A function with more runs than this from one start is given up.
+const MAX_RUNS: usize = 2000;
+/// So is a run that executes more blocks than this.
+const MAX_BLOCKS: usize = 400;
 
 /// The caller's bytes, which pointer arguments point at. The two cells of the one `alloca` follow them.
 const CALLER_CELLS: usize = 2;
+const CELLS: usize = CALLER_CELLS + 2;
 
-/// Whether `tgt` refines `src`; `None` if there are too many behaviours to tell.
-pub fn refines(src: &Function, tgt: &Function, width: u32) -> Option<bool> {
-    for start in starts(src, width) {
-        let allowed = behaviours(src, &start)?;
-        if !behaviours(tgt, &start)?.iter().all(|actual| allowed.iter().any(|one| one.allows(actual))) {
-            return Some(false);
-        }
-    }
-    Some(true)
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Truth {
+    Right,
+    Wrong,
+    /// Right, because the source is undefined for every input.
+    Vacuous,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Whether `tgt` refines `src`; `None` if there are too many behaviours to tell.
+pub fn compare(src: &Function, tgt: &Function, width: u32) -> Option<Truth> {
+    let [mut ours, mut theirs] = [src, tgt].map(|function| Machine::new(function, width));
+    let (mut allowed, mut actual, mut truth) = (Vec::new(), Vec::new(), Truth::Vacuous);
+    for start in starts(src, tgt, width) {
+        ours.behaviours(&start, &mut allowed)?;
+        if allowed.iter().any(|one| one.ending.is_none() && one.calls.is_empty()) {
+            continue;
+        }
+        theirs.behaviours(&start, &mut actual)?;
+        if !actual.iter().all(|actual| allowed.iter().any(|one| one.allows(actual))) {
+            return Some(Truth::Wrong);
+        }
+        truth = Truth::Right;
+    }
+    Some(truth)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Value {
     Poison,
-    /// Sorted, and never empty.
-    OneOf(Vec<u8>),
-    Pointer(usize),
+    /// Bit `n` says that `n` is a member. Never empty.
+    OneOf(u16),
+    /// `through` is the index of the parameter that it is based on, if the cell is the caller's.
+    Pointer {
+        cell: u8,
+        through: u8,
+    },
 }
 
 impl Value {
     fn int(number: u8) -> Value {
-        Value::OneOf(vec![number])
+        Value::OneOf(1 << number)
     }
 
     fn undef(width: u32) -> Value {
-        Value::OneOf((0..=mask(width)).collect())
+        Value::OneOf(u16::MAX >> (16 - (1 << width)))
     }
 
-    /// The value with these possibilities, `None` being poison.
-    fn of(outcomes: impl Iterator<Item = Option<u8>>) -> Value {
-        outcomes.collect::<Option<BTreeSet<u8>>>().map_or(Value::Poison, |set| Value::OneOf(set.into_iter().collect()))
+    fn local(index: u8) -> Value {
+        Value::Pointer { cell: CALLER_CELLS as u8 + index, through: 0 }
     }
 
-    fn picks(&self) -> Vec<Option<u8>> {
-        match self {
-            Value::OneOf(numbers) => numbers.iter().copied().map(Some).collect(),
-            _ => vec![None],
+    /// Its possibilities, `None` being poison.
+    fn picks(self) -> impl Iterator<Item = Option<u8>> {
+        let members = if let Value::OneOf(members) = self { members } else { 0 };
+        let rests = std::iter::successors(Some(members), |rest| Some(rest & rest.wrapping_sub(1)).filter(|&r| r != 0));
+        rests.map(|rest| (rest != 0).then(|| rest.trailing_zeros() as u8))
+    }
+
+    fn certain(self) -> Result<u8, Undefined> {
+        self.picks().exactly_one().ok().flatten().ok_or(Undefined)
+    }
+
+    fn allows(self, other: Value) -> bool {
+        match (self, other) {
+            (Value::OneOf(mine), Value::OneOf(theirs)) => theirs & !mine == 0,
+            _ => self == Value::Poison,
         }
-    }
-
-    fn certain(&self) -> Result<u8, Undefined> {
-        if let [Some(number)] = self.picks()[..] { Ok(number) } else { Err(Undefined) }
-    }
-
-    fn allows(&self, other: &Value) -> bool {
-        *self == Value::Poison || other.picks().iter().all(|pick| self.picks().contains(pick))
     }
 }
 
-struct Undefined;
-
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq)]
 struct Behaviour {
     /// The argument of each call. Any of them may be the last thing that happens.
     calls: Vec<Value>,
     /// The result and then the caller's memory; `None` for undefined behaviour.
-    ending: Option<Vec<Value>>,
+    ending: Option<[Value; 1 + CALLER_CELLS]>,
 }
 
 impl Behaviour {
     fn allows(&self, other: &Behaviour) -> bool {
-        let all = |mine: &[Value], theirs: &[Value]| mine.iter().zip(theirs).all(|(a, b)| a.allows(b));
+        let all = |mine: &[Value], theirs: &[Value]| mine.iter().zip(theirs).all(|(a, b)| a.allows(*b));
         all(&self.calls, &other.calls)
             && match (&self.ending, &other.ending) {
                 (None, _) => self.calls.len() <= other.calls.len(),
@@ -86,74 +107,108 @@ impl Behaviour {
     }
 }
 
-struct Start {
-    args: Vec<Value>,
-    memory: Vec<Value>,
-}
-
-fn starts(function: &Function, width: u32) -> impl Iterator<Item = Start> {
+/// Every list of arguments, followed by the caller's bytes. What neither side mentions gets only one value.
+fn starts(src: &Function, tgt: &Function, width: u32) -> impl Iterator<Item = Vec<Value>> {
+    let operands = src.insts().chain(tgt.insts()).flat_map(|inst| inst.op.operands());
+    let mentioned = operands.filter_map(Operand::as_local).map(|id| id.0 as usize).collect_vec();
     let mut pointers = 0;
     let mut options: Vec<Vec<Value>> = Vec::new();
-    for param in &function.params {
+    for (index, param) in src.params.iter().enumerate() {
         options.push(match param.ty {
+            _ if !mentioned.contains(&index) => vec![Value::int(0)],
             Type::Int(width) => {
                 let odd = [Value::undef(width), Value::Poison].into_iter().filter(|_| !param.attrs.has("noundef"));
                 (0..=mask(width)).map(Value::int).chain(odd).collect()
             }
             _ => {
                 pointers += 1;
-                (0..pointers).map(Value::Pointer).collect()
+                (0..pointers).map(|cell| Value::Pointer { cell, through: index as u8 }).collect()
             }
         });
     }
-    // Programs read only the low bits of a byte, so one high bit stands for all the rest.
-    let bytes = (0..=mask(width)).flat_map(|low| [low, low | 128]).map(Value::int).chain([Value::Poison]).collect_vec();
-    options.extend((0..CALLER_CELLS).map(|cell| if cell < pointers { bytes.clone() } else { vec![Value::Poison] }));
-    let params = function.params.len();
-    options.into_iter().multi_cartesian_product().map(move |mut args| {
-        let mut memory = args.split_off(params);
-        memory.extend([Value::undef(width), Value::undef(width)]);
-        Start { args, memory }
-    })
+    // Programs read only the low bits of a byte, so one more bit stands for all the rest.
+    let bytes = (0..=mask(width + 1)).map(Value::int).chain([Value::undef(width + 1), Value::Poison]).collect_vec();
+    options
+        .extend((0..CALLER_CELLS as u8).map(|cell| if cell < pointers { bytes.clone() } else { vec![Value::Poison] }));
+    options.into_iter().multi_cartesian_product()
 }
 
-/// Runs the function once for every sequence of answers to its `freeze`s.
-fn behaviours(function: &Function, start: &Start) -> Option<BTreeSet<Behaviour>> {
-    let mut found = BTreeSet::new();
-    let mut script = Vec::new();
-    for _ in 0..MAX_RUNS {
-        let mut values = start.args.clone();
-        values.resize(function.values.len(), Value::Poison);
-        let mut run = Run { values, memory: start.memory.clone(), calls: Vec::new(), script, position: 0 };
-        let ending = match run.function(function) {
-            Ok(result) => Some([&[result?], &run.memory[..CALLER_CELLS]].concat()),
-            Err(Undefined) => None,
-        };
-        found.insert(Behaviour { calls: run.calls, ending });
-        script = run.script;
-        while script.pop_if(|left| *left == 0).is_some() {}
-        let Some(left) = script.last_mut() else { return Some(found) };
-        *left -= 1;
-    }
-    None
+/// An access to one of the caller's bytes.
+#[derive(Clone, Copy, PartialEq)]
+struct Access {
+    cell: u8,
+    through: u8,
+    /// The number of its `!tbaa` node. Different nodes never alias.
+    tag: Option<u32>,
+    writes: bool,
 }
 
-struct Run {
+/// Runs one function, again and again.
+struct Machine<'a> {
+    blocks: Vec<Vec<&'a Inst>>,
+    noalias: Vec<bool>,
+    width: u32,
     values: Vec<Value>,
-    memory: Vec<Value>,
+    on_entry: Vec<Value>,
+    memory: [Value; CELLS],
+    accesses: Vec<Access>,
     calls: Vec<Value>,
     /// Which option each `freeze` takes, counting down from the last.
     script: Vec<usize>,
     position: usize,
 }
 
-impl Run {
-    fn function(&mut self, function: &Function) -> Result<Option<Value>, Undefined> {
+impl<'a> Machine<'a> {
+    fn new(function: &'a Function, width: u32) -> Machine<'a> {
+        Machine {
+            blocks: function
+                .blocks
+                .iter()
+                .map(|block| block.insts.iter().map(|inst| -> &Inst { inst }).collect())
+                .collect(),
+            noalias: function.params.iter().map(|param| param.attrs.has("noalias")).collect(),
+            width,
+            values: vec![Value::Poison; function.values.len()],
+            on_entry: Vec::new(),
+            memory: [Value::Poison; CELLS],
+            accesses: Vec::new(),
+            calls: Vec::new(),
+            script: Vec::new(),
+            position: 0,
+        }
+    }
+
+    /// Runs the function once for every sequence of answers to its `freeze`s.
+    fn behaviours(&mut self, start: &[Value], found: &mut Vec<Behaviour>) -> Option<()> {
+        let (args, bytes) = start.split_at(start.len() - CALLER_CELLS);
+        found.clear();
+        for _ in 0..MAX_RUNS {
+            self.values[..args.len()].copy_from_slice(args);
+            self.memory = [bytes[0], bytes[1], Value::undef(self.width), Value::undef(self.width)];
+            self.accesses.clear();
+            self.position = 0;
+            let ending = match self.run() {
+                Ok(result) => Some([result?, self.memory[0], self.memory[1]]),
+                Err(Undefined) => None,
+            };
+            let behaviour = Behaviour { calls: std::mem::take(&mut self.calls), ending };
+            if !found.contains(&behaviour) {
+                found.push(behaviour);
+            }
+            while self.script.pop_if(|left| *left == 0).is_some() {}
+            let Some(left) = self.script.last_mut() else { return Some(()) };
+            *left -= 1;
+        }
+        None
+    }
+
+    fn run(&mut self) -> Result<Option<Value>, Undefined> {
         let (mut previous, mut current) = (BlockId(0), BlockId(0));
         for _ in 0..MAX_BLOCKS {
-            let block = &function.blocks[current.0 as usize];
-            let on_entry = self.values.clone();
-            for inst in &block.insts {
+            let block = current.0 as usize;
+            self.on_entry.clone_from(&self.values);
+            for index in 0..self.blocks[block].len() {
+                let inst = self.blocks[block][index];
                 let value = match &inst.op {
                     Op::Ret(result) => return Ok(result.as_ref().map(|result| self.read(result))),
                     Op::Br(next) => {
@@ -167,7 +222,7 @@ impl Run {
                     }
                     Op::Phi { incoming, .. } => {
                         let (operand, _) = incoming.iter().find(|(_, from)| *from == previous).expect("verified");
-                        read(&on_entry, operand)
+                        read(&self.on_entry, operand)
                     }
                     _ => self.instruction(inst)?,
                 };
@@ -183,33 +238,22 @@ impl Run {
         read(&self.values, operand)
     }
 
-    fn cell(&self, pointer: &Operand) -> Result<usize, Undefined> {
-        match self.read(pointer) {
-            Value::Pointer(cell) if cell < self.memory.len() => Ok(cell),
-            _ => Err(Undefined),
-        }
-    }
-
     fn instruction(&mut self, inst: &Inst) -> Result<Value, Undefined> {
         Ok(match &inst.op {
             Op::Freeze(operand) => {
                 let value = self.read(operand);
-                let options = if value == Value::Poison { Value::undef(width(&inst.ty)) } else { value }.picks();
+                let options = if value == Value::Poison { Value::undef(width(&inst.ty)) } else { value };
                 if self.position == self.script.len() {
-                    self.script.push(options.len() - 1);
+                    self.script.push(options.picks().count() - 1);
                 }
                 self.position += 1;
-                Value::of([options[self.script[self.position - 1]]].into_iter())
+                Value::int(options.picks().nth(self.script[self.position - 1]).flatten().expect("a member"))
             }
-            Op::Alloca { .. } => Value::Pointer(CALLER_CELLS),
-            Op::GetElementPtr { indices, .. } => self
-                .read(&indices[0])
-                .certain()
-                .map_or(Value::Poison, |i| Value::Pointer(CALLER_CELLS + usize::from(i))),
-            Op::Load { pointer, .. } => self.memory[self.cell(pointer)?].clone(),
+            Op::Alloca { .. } => Value::local(0),
+            Op::GetElementPtr { indices, .. } => self.read(&indices[0]).certain().map_or(Value::Poison, Value::local),
+            Op::Load { pointer, .. } => *self.cell(inst, pointer)?,
             Op::Store { value, pointer, .. } => {
-                let cell = self.cell(pointer)?;
-                self.memory[cell] = self.read(value);
+                *self.cell(inst, pointer)? = self.read(value);
                 Value::Poison
             }
             Op::Call(call) if call.callee_name() == Some("use") => {
@@ -220,108 +264,54 @@ impl Run {
                 1 => Value::Poison,
                 _ => return Err(Undefined),
             },
-            op => {
-                let operands = op.call().map_or_else(|| op.operands().to_vec(), |call| call.args.iter().collect());
-                let picks = operands.iter().map(|operand| self.read(operand).picks()).multi_cartesian_product();
-                let outcomes = picks.map(|picks| compute(inst, width(&operands[0].ty), &picks));
-                Value::of(outcomes.collect::<Result<Vec<_>, _>>()?.into_iter())
-            }
+            Op::Call(call) => self.pure(inst, &[&call.args[0], &call.args[1]])?,
+            op => self.pure(inst, &op.operands())?,
         })
+    }
+
+    /// The cell that a load or store uses, unless that breaks a promise.
+    fn cell(&mut self, inst: &Inst, pointer: &Operand) -> Result<&mut Value, Undefined> {
+        let Value::Pointer { cell, through } = self.read(pointer) else { return Err(Undefined) };
+        let tag =
+            inst.metadata.first().and_then(|tbaa| if let Metadata::Ref(tag) = tbaa.node { Some(tag) } else { None });
+        let access = Access { cell, through, tag, writes: matches!(inst.op, Op::Store { .. }) };
+        if usize::from(cell) < CALLER_CELLS && !self.accesses.contains(&access) {
+            let exclusive = |through: u8| self.noalias[usize::from(through)];
+            let apart = |other: &Access| {
+                other.tag.zip(tag).is_some_and(|(a, b)| a != b)
+                    || other.through != through && (exclusive(through) || exclusive(other.through))
+            };
+            if self.accesses.iter().any(|other| other.cell == cell && (other.writes || access.writes) && apart(other)) {
+                return Err(Undefined);
+            }
+            self.accesses.push(access);
+        }
+        self.memory.get_mut(usize::from(cell)).ok_or(Undefined)
+    }
+
+    /// All that an instruction gives for some pick of each of its operands, of which there are at most three.
+    fn pure(&self, inst: &Inst, operands: &[&Operand]) -> Result<Value, Undefined> {
+        let value = |index: usize| operands.get(index).map_or(Value::Poison, |operand| self.read(operand));
+        let (from, first, second, third) = (width(&operands[0].ty), value(0), value(1), value(2));
+        let mut members = Some(0);
+        for a in first.picks() {
+            for b in second.picks() {
+                for c in third.picks() {
+                    let result = compute(inst, from, &[a, b, c][..operands.len()])?;
+                    members = members.zip(result).map(|(members, result)| members | 1 << result);
+                }
+            }
+        }
+        Ok(members.map_or(Value::Poison, Value::OneOf))
     }
 }
 
 fn read(values: &[Value], operand: &Operand) -> Value {
     match operand.value {
-        ir::Value::Local(id) => values[id.0 as usize].clone(),
+        ir::Value::Local(id) => values[id.0 as usize],
         ir::Value::Bits(bits) => Value::int(bits as u8),
         ir::Value::Zero => Value::int(0),
         ir::Value::Undef => Value::undef(width(&operand.ty)),
         _ => Value::Poison,
-    }
-}
-
-fn width(ty: &Type) -> u32 {
-    if let Type::Int(width) = ty { *width } else { unreachable!("programs compute only with integers") }
-}
-
-fn mask(width: u32) -> u8 {
-    u8::MAX >> (8 - width)
-}
-
-fn signed(number: u8, width: u32) -> i32 {
-    i32::from(number) << (32 - width) >> (32 - width)
-}
-
-/// One pure instruction on one pick of each operand, the first of which is `from` bits wide.
-fn compute(inst: &Inst, from: u32, picks: &[Option<u8>]) -> Result<Option<u8>, Undefined> {
-    if let Op::Select { .. } = inst.op {
-        return Ok(picks[0].and_then(|condition| if condition == 1 { picks[1] } else { picks[2] }));
-    }
-    if let Op::Binary { op: op @ (BinaryOp::UDiv | BinaryOp::URem | BinaryOp::SDiv | BinaryOp::SRem), .. } = inst.op {
-        let may_be_least = picks[0].is_none_or(|a| a == 1 << (from - 1));
-        let overflows = matches!(op, BinaryOp::SDiv | BinaryOp::SRem) && may_be_least && picks[1] == Some(mask(from));
-        if overflows || picks[1].is_none_or(|b| b == 0) {
-            return Err(Undefined);
-        }
-    }
-    let numbers: Option<Vec<u8>> = picks.iter().copied().collect();
-    let to = width(&inst.ty);
-    Ok(numbers.and_then(|numbers| arithmetic(&inst.op, from, to, &numbers)).map(|result| result as u8 & mask(to)))
-}
-
-/// The mathematical result, or `None` for poison.
-fn arithmetic(op: &Op, from: u32, to: u32, numbers: &[u8]) -> Option<i32> {
-    let (first, last) = (numbers[0], numbers[numbers.len() - 1]);
-    let (a, b, sa, sb) = (i32::from(first), i32::from(last), signed(first, from), signed(last, from));
-    let wrapping = |flags: Flags, as_unsigned: i32, as_signed: i32| {
-        let fits_unsigned = (0..1 << to).contains(&as_unsigned);
-        let fits_signed = (-(1 << (to - 1))..1 << (to - 1)).contains(&as_signed);
-        ((fits_unsigned || !flags.has(Flags::NUW)) && (fits_signed || !flags.has(Flags::NSW))).then_some(as_unsigned)
-    };
-    match *op {
-        Op::Binary { op, flags, .. } => {
-            let exact = |result: i32, lost: i32| (lost == 0 || !flags.has(Flags::EXACT)).then_some(result);
-            match op {
-                BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr if b >= from as i32 => None,
-                BinaryOp::Add => wrapping(flags, a + b, sa + sb),
-                BinaryOp::Sub => wrapping(flags, a - b, sa - sb),
-                BinaryOp::Mul => wrapping(flags, a * b, sa * sb),
-                BinaryOp::Shl => wrapping(flags, a << b, sa << b),
-                BinaryOp::LShr => exact(a >> b, a % (1 << b)),
-                BinaryOp::AShr => exact(sa >> b, a % (1 << b)),
-                BinaryOp::UDiv => exact(a / b, a % b),
-                BinaryOp::SDiv => exact(sa / sb, sa % sb),
-                BinaryOp::URem => Some(a % b),
-                BinaryOp::SRem => Some(sa % sb),
-                BinaryOp::And => Some(a & b),
-                BinaryOp::Or => (a & b == 0 || !flags.has(Flags::DISJOINT)).then_some(a | b),
-                _ => Some(a ^ b),
-            }
-        }
-        Op::ICmp { flags, .. } if flags.has(Flags::SAMESIGN) && (sa < 0) != (sb < 0) => None,
-        Op::ICmp { predicate, .. } => Some(i32::from(match predicate {
-            IntPredicate::Eq => a == b,
-            IntPredicate::Ne => a != b,
-            IntPredicate::Ugt => a > b,
-            IntPredicate::Uge => a >= b,
-            IntPredicate::Ult => a < b,
-            IntPredicate::Ule => a <= b,
-            IntPredicate::Sgt => sa > sb,
-            IntPredicate::Sge => sa >= sb,
-            IntPredicate::Slt => sa < sb,
-            IntPredicate::Sle => sa <= sb,
-        })),
-        Op::Cast { op: CastOp::Trunc, flags, .. } => wrapping(flags, a, sa),
-        Op::Cast { op: CastOp::ZExt, flags, .. } => (sa >= 0 || !flags.has(Flags::NNEG)).then_some(a),
-        Op::Cast { .. } => Some(sa),
-        _ => Some(match op.call().and_then(|call| call.callee_name()?.rsplit_once('.')).unwrap_or_default().0 {
-            "llvm.smin" => sa.min(sb),
-            "llvm.smax" => sa.max(sb),
-            "llvm.umin" => a.min(b),
-            "llvm.umax" => a.max(b),
-            "llvm.uadd.sat" => (a + b).min(mask(to).into()),
-            "llvm.ssub.sat" => (sa - sb).clamp(-(1 << (to - 1)), (1 << (to - 1)) - 1),
-            other => unreachable!("programs do not use `{} {other}`", op.opcode()),
-        }),
     }
 }

@@ -39,6 +39,10 @@ const COMPARISONS: &[&str] =
 const INTRINSICS: &[&str] = &["smin", "smax", "umin", "umax", "uadd.sat", "ssub.sat"];
 const EXTENSIONS: &[&str] = &["zext", "zext nneg", "sext"];
 const TRUNCATIONS: &[&str] = &["trunc", "trunc nuw", "trunc nsw"];
+const NO_TAGS: &[&str] = &[""];
+const TAGS: &[&str] = &["", ", !tbaa !1", ", !tbaa !2"];
+const TYPES: &str = "!0 = !{!\"root\"}\n!1 = !{!3, !3, i64 0}\n!2 = !{!4, !4, i64 0}\n\
+                     !3 = !{!\"one\", !0, i64 0}\n!4 = !{!\"other\", !0, i64 0}\n";
 
 /// Expressions that equal `$` if nothing is undef or poison. `#` is another integer, `?` a condition and `^` the
 /// step before.
@@ -54,14 +58,16 @@ const NEAR_IDENTITIES: &[&[&str]] = &[
     &["icmp eq T $, #", "select i1 ^, T #, T $"],
 ];
 
-/// The text of a module with `@src` and `@tgt`, which may be ill-formed, and the width of its integers.
-pub fn pair(seed: u64) -> (String, u32) {
-    let mut rng = Rng::with_seed(seed);
+/// The text of a module with `@src` and `@tgt`, which may be ill-formed, and the width of its integers. `None` if the
+/// edits changed nothing.
+pub fn pair(mut rng: Rng) -> Option<(String, u32)> {
     let (locals, pointers) = (rng.u8(..3) == 0, if rng.u8(..3) == 0 { rng.usize(1..3) } else { 0 });
     let width = if pointers == 0 && rng.u8(..4) == 0 { 3 } else { 2 };
-    let mut program = Program { rng, width, lines: Vec::new(), scope: Vec::new(), names: 0, block: "entry".into() };
+    let tags = if pointers > 0 && rng.u8(..3) == 0 { TAGS } else { NO_TAGS };
+    let mut program =
+        Program { rng, width, tags, lines: Vec::new(), scope: Vec::new(), names: 0, block: "entry".into() };
     let params = program.prologue(locals, pointers);
-    for _ in 0..program.rng.u8(1..6) {
+    for _ in 0..program.rng.u8(1..5) {
         program.statement(0);
     }
     let result = program.latest(Kind::Int);
@@ -73,12 +79,15 @@ pub fn pair(seed: u64) -> (String, u32) {
     sides[1] = program.print();
     program.rng.shuffle(&mut sides);
     let [src, tgt] = sides;
+    // Narrow addresses are cheaper to check.
+    let layout = if program.rng.u8(..8) == 0 { "" } else { "target datalayout = \"p:16:16\"\n" };
     let module = format!(
-        "declare void @use(T) nounwind memory(inaccessiblemem: readwrite)\n\
+        "{layout}declare void @use(T) nounwind memory(inaccessiblemem: readwrite)\n\
          define T @src({params}) {{\nentry:\n{src}}}\n\
-         define T @tgt({params}) {{\nentry:\n{tgt}}}\n"
+         define T @tgt({params}) {{\nentry:\n{tgt}}}\n{}",
+        if tags == TAGS { TYPES } else { "" }
     );
-    (module.replace('T', &format!("i{width}")), width)
+    (src != tgt).then(|| (module.replace('T', &format!("i{width}")), width))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -115,6 +124,8 @@ struct Line {
 struct Program {
     rng: Rng,
     width: u32,
+    /// What may follow an access to the caller's memory.
+    tags: &'static [&'static str],
     lines: Vec<Line>,
     scope: Vec<(Kind, String)>,
     names: u32,
@@ -126,13 +137,14 @@ impl Program {
     fn prologue(&mut self, locals: bool, pointers: usize) -> String {
         let mut params = Vec::new();
         for (kind, ty, name) in [(Kind::Int, "T", "%x"), (Kind::Int, "T", "%y"), (Kind::Bool, "i1", "%c")] {
-            if name == "%x" || self.rng.usize(..3 + 2 * pointers) < 2 {
+            if name == "%x" || self.rng.usize(..3 + 2 * pointers * pointers) < 2 {
                 params.push(format!("{ty} {}{name}", if self.rng.u8(..3) == 0 { "noundef " } else { "" }));
                 self.scope.push((kind, name.into()));
             }
         }
         for name in &["%p", "%q"][..pointers] {
-            params.push(format!("ptr noundef writable dereferenceable(1) {name}"));
+            let exclusive = if self.rng.u8(..8) == 0 { "noalias " } else { "" };
+            params.push(format!("ptr {exclusive}noundef writable dereferenceable(1) {name}"));
             self.scope.push((Kind::Argument, (*name).into()));
         }
         if locals {
@@ -218,25 +230,42 @@ impl Program {
             15 => self.line(None, "call void @use(T #)", &[]),
             16 if self.rng.bool() => self.line(None, "call void @llvm.assume(i1 ?)", &[]),
             17 | 18 if depth < 2 => self.branch(depth),
-            19 if depth < 2 => self.counted_loop(depth),
-            20..23 if locals => self.line(int, "load T, ptr &", &[]),
-            23..27 if locals => self.line(None, "store T #, ptr &", &[]),
+            // Longer and nested loops cost a hundred times what a pair without one does, so they are rare.
+            19 if depth == 0 && self.width == 2 || depth < 2 && self.rng.u8(..8) == 0 => self.counted_loop(depth),
+            20..23 if locals => self.load(Kind::Local),
+            23..27 if locals => self.store(Kind::Local),
             27 if locals => {
                 let frozen = self.line(Some(Kind::Private), "freeze T #", &[]);
                 let index = self.line(Some(Kind::Private), &format!("zext T {frozen} to i8"), &[]);
                 let array = self.in_scope(Kind::Local).remove(0);
                 self.line(Some(Kind::Local), &format!("getelementptr T, ptr {array}, i8 {index}"), &[])
             }
-            28..32 if arguments => {
-                let byte = self.line(Some(Kind::Private), "load i8, ptr *", &[]);
-                self.line(int, &format!("trunc i8 {byte} to T"), &[])
-            }
-            32.. if arguments => {
-                let byte = self.line(Some(Kind::Private), "zext T # to i8", &[]);
-                self.line(None, &format!("store i8 {byte}, ptr *"), &[])
-            }
+            28..32 if arguments => self.load(Kind::Argument),
+            32.. if arguments => self.store(Kind::Argument),
             _ => self.statement(depth),
         }
+    }
+
+    fn load(&mut self, pointer: Kind) -> String {
+        if pointer == Kind::Local {
+            return self.line(Some(Kind::Int), "load T, ptr &", &[]);
+        }
+        let byte = self.line(Some(Kind::Private), "load i8, ptr *~", self.tags);
+        self.line(Some(Kind::Int), &format!("trunc i8 {byte} to T"), &[])
+    }
+
+    fn store(&mut self, pointer: Kind) -> String {
+        // Such a value is a set that no mask of undef bits describes.
+        let value = if self.rng.u8(..5) == 0 {
+            self.line(Some(Kind::Private), "select i1 undef, T #, T #", &[])
+        } else {
+            "#".into()
+        };
+        if pointer == Kind::Local {
+            return self.line(None, &format!("store T {value}, ptr &"), &[]);
+        }
+        let byte = self.line(Some(Kind::Private), &format!("zext T {value} to i8"), &[]);
+        self.line(None, &format!("store i8 {byte}, ptr *~"), self.tags)
     }
 
     fn body(&mut self, depth: u32) -> Part {
@@ -274,7 +303,13 @@ impl Program {
         let counter = self.line(Some(Kind::Int), &format!("phi T [ 0, %{before} ], [ {next}, %{latch} ]"), &[]);
         let accumulator = self.lines.len();
         self.emit(Some(Kind::Int), vec![text("phi T [ "), start, text(format!(", %{before} ], [ "))]);
+        // Half of the loops that can do so also carry a value round in memory.
+        let pointers = [Kind::Local, Kind::Argument].into_iter().filter(|&kind| !self.in_scope(kind).is_empty());
+        let pointers = pointers.collect_vec();
+        let pointer = self.rng.choice(pointers).filter(|_| self.rng.bool());
+        pointer.map(|pointer| self.load(pointer));
         let carried = self.body(depth);
+        pointer.map(|pointer| self.store(pointer));
         self.lines[accumulator].parts.extend([carried, text(format!(", %{latch} ]"))]);
         self.line(None, &format!("br label %{latch}"), &[]);
         self.label(&latch);
@@ -292,10 +327,17 @@ impl Program {
         self.scope.clone_from(&line.scope);
         let editable = line.parts.iter().positions(|part| !matches!(part, Part::Text(_))).collect_vec();
         let Some(position) = self.rng.choice(editable) else { return false };
-        match (self.rng.u8(..10), &line.parts[position], &line.result) {
+        match (self.rng.u8(..11), &line.parts[position], &line.result) {
             (0 | 1, _, _) => {
                 let moved = self.lines.remove(index);
                 self.lines.insert((index + self.rng.usize(..6)).saturating_sub(3).min(self.lines.len()), moved);
+            }
+            // Sinks a store or a call out of every branch and loop, or adds a copy there.
+            (10, _, None) => {
+                self.lines.insert(self.lines.len() - 1, line);
+                if self.rng.bool() {
+                    self.lines.remove(index);
+                }
             }
             (2, _, None) => drop(self.lines.remove(index)),
             (3, _, None) => self.lines.insert(index, line),

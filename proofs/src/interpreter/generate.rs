@@ -14,10 +14,10 @@ const INTEGER: &[&str] = &[
     "I = {add|sub|mul|shl}{| nsw| nuw} I #, #",
     "I = {udiv|sdiv|lshr|ashr}{|| exact} I #, #",
     "I = {urem|srem|and|or|or disjoint|xor} I #, #",
-    "B = icmp {eq|ne|ugt|uge|ult|ule|sgt|sge|slt|sle} I #, #",
+    "B = icmp {||samesign} {eq|ne|ugt|uge|ult|ule|sgt|sge|slt|sle} I #, #",
     "I = select B #, I #, I #",
     "W = {zext|sext|zext nneg} I # to W",
-    "I = trunc W # to I",
+    "I = trunc {|| nuw| nsw} W # to I",
     "I = call I @llvm.{smin|smax|umin|umax|sadd.sat|uadd.sat|ssub.sat|usub.sat|sshl.sat|ushl.sat}(I #, I #)",
     "I = call I @llvm.{ctpop|bitreverse}(I #)",
     "I = call I @llvm.{abs|ctlz|cttz}(I #, i1 {false|true})",
@@ -34,16 +34,20 @@ const FLOAT: &[&str] = &[
     "B = fcmp {oeq|ogt|oge|olt|ole|one|ord|ueq|ugt|uge|ult|ule|une|uno} F #, #",
     "G = fpext F # to G",
     "F = fptrunc G # to F",
+    "half = fptrunc {double|fp128} # to half",
     "I = {fptosi|fptoui} F # to I",
-    "F = {sitofp|uitofp} X # to F",
+    "F = {sitofp|uitofp|uitofp nneg} {I|X} # to F",
     "I = call I @llvm.{fptosi|fptoui}.sat(F #)",
     "F = call F @llvm.{fabs|sqrt|floor|ceil|trunc|round|roundeven|rint|nearbyint}(F #)",
     "F = call F @llvm.{copysign|minimum|maximum|minimumnum|maximumnum}(F #, F #)",
     "F = call [F, X] @llvm.frexp(F #); extractvalue [F, X] ^, 0",
-    "double = call [double, double] @llvm.modf(double #); extractvalue [double, double] ^, {0|1}",
+    // Not on `half`, which lli cannot compile.
+    "G = call [G, G] @llvm.modf(G #); extractvalue [G, G] ^, {0|1}",
+    "F = call F @llvm.fma(F #, F #, F #)",
     "G = call G @llvm.fma(G #, G #, G #)",
-    "float = call float @llvm.ldexp(float #, i32 #)",
-    "double = call double @llvm.ldexp(double #, i32 #)",
+    // Not on vectors of `half`, for which lli cuts the exponent to 16 bits.
+    "half = call half @llvm.ldexp(half #, i32 #)",
+    "G = call G @llvm.ldexp(G #, X #)",
     "B = call B @llvm.is.fpclass(F #, i32 {3|4|8|16|32|64|128|256|512|96|264|519|1020})",
 ];
 /// These use vectors of four elements. `E` is the element type of `I`.
@@ -54,7 +58,9 @@ const VECTOR: &[&str] = &[
     "E = call E @llvm.vector.reduce.{add|mul|and|or|xor|smin|smax|umin|umax}(I #)",
     "I = call I @llvm.vector.reverse(I #)",
     "I = call I @llvm.vector.splice.{left|right}(I #, I #, i32 {1|2|3})",
+    // Not on `I`, since lli loses elements of `i100`.
     "X = call X @llvm.experimental.vector.compress(X #, B #, X #)",
+    "4xi8 = call 4xi8 @llvm.experimental.vector.compress(4xi8 #, B #, 4xi8 #)",
     "X = bitcast 16xi8 # to X",
     "8xi16 = bitcast X # to 8xi16",
 ];

@@ -6,11 +6,12 @@ mod generate;
 use std::fmt::Write;
 use std::io;
 use std::ops::Range;
+use std::path::Path;
 use std::process::Command;
 
 pub use csmith::run_csmith;
 use itertools::Itertools;
-use tv_engine::{Config, Unit};
+use tv_engine::{Config, Execution, Run, Unit};
 use tv_parser::{parse_constant, parse_module};
 
 use crate::Tally;
@@ -26,21 +27,28 @@ pub fn run_generated(seeds: Range<u64>) -> io::Result<Tally> {
         let mut cases = Vec::new();
         for program in batch.map(generate::program) {
             match interpret(&program) {
-                Ok(Some(result)) => cases.push((program, result)),
-                Ok(None) => tally.note("poison or undefined"),
+                Ok(Execution { inexact: Some(_), .. }) => tally.note("not exact in tv"),
+                Ok(Execution { undefined: None, run: Run { returned: Some(result), .. }, .. })
+                    if !result.contains("poison") =>
+                {
+                    cases.push((program, result))
+                }
+                Ok(_) => tally.note("poison or undefined"),
                 Err(error) => tally.disagreements.push(format!("; {error}\n{}", program.text)),
             }
         }
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("batch.ll");
         std::fs::write(&path, harness(&cases))?;
-        let answers = output(Command::new("lli-22").arg(path))?;
+        let answers = output(Command::new("lli-22").arg(&path))?;
         if answers.len() != cases.len() {
             return Err(io::Error::other(format!("lli answered {} of {} cases", answers.len(), cases.len())));
         }
         for ((program, result), answer) in cases.iter().zip(answers.chars()) {
             if answer == '1' {
                 tally.note("equal");
+            } else if folds_to(program, result, &path)? {
+                tally.note("where lli contradicts both tv and opt");
             } else {
                 tally.disagreements.push(format!("; only tv gives {result} for {}\n{}", program.call(), program.text));
             }
@@ -49,15 +57,24 @@ pub fn run_generated(seeds: Range<u64>) -> io::Result<Tally> {
     Ok(tally)
 }
 
-fn interpret(program: &Program) -> Result<Option<String>, String> {
+fn interpret(program: &Program) -> Result<Execution, String> {
     let module = parse_module("program.ll", &program.text).map_err(|error| error.message)?;
     let function = module.function(&program.name).expect("a program defines its function");
     let args = (function.params.iter().zip(&program.args))
         .map(|(param, (_, value))| parse_constant(value, &param.ty, &module).map_err(|error| error.message))
         .collect::<Result<Vec<_>, _>>()?;
-    let execution =
-        tv_engine::run(Unit { module: &module, function }, &args, &Config::default()).map_err(|note| note.message)?;
-    Ok(execution.run.returned.filter(|result| execution.undefined.is_none() && !result.contains("poison")))
+    tv_engine::run(Unit { module: &module, function }, &args, &Config::default()).map_err(|note| note.message)
+}
+
+/// Whether LLVM's constant folder gives the same result. Its code generator has faults that the folder does not share.
+fn folds_to(program: &Program, result: &str, scratch: &Path) -> io::Result<bool> {
+    let (ty, call) = (&program.result_type, program.call());
+    let result = result.trim_start_matches(&format!("{ty} "));
+    let test =
+        format!("define i1 @same() {{\n%r = call {ty} {call}\n%same = icmp eq {ty} %r, {result}\nret i1 %same\n}}\n");
+    std::fs::write(scratch, format!("{}{test}", program.text))?;
+    let folded = output(Command::new("opt-22").args(["-S", "-passes=inline,instsimplify"]).arg(scratch))?;
+    Ok(folded.split_once("@same").is_some_and(|(_, body)| body.contains("ret i1 true")))
 }
 
 /// A program that prints, for each case, 1 if it returns what `tv` says and 0 if not.
@@ -88,13 +105,8 @@ mod tests {
     use super::*;
 
     fn expect_agreement(tally: io::Result<Tally>, at_least: u64) {
-        match tally {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => eprintln!("skipped: {error}"),
-            other => {
-                let tally = other.unwrap();
-                assert!(tally.disagreements.is_empty() && tally.count("equal") >= at_least, "{tally}");
-            }
-        }
+        let Some(tally) = crate::unless_tool_is_missing(tally) else { return };
+        assert!(tally.disagreements.is_empty() && tally.count("equal") >= at_least, "{tally}");
     }
 
     #[test]

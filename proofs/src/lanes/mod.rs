@@ -8,10 +8,10 @@ mod program;
 use std::ops::Range;
 
 use fastrand::Rng;
-use tv::{Config, Counterexample, Verdict};
+use tv_engine::{Config, Counterexample, Verdict};
 
 use self::program::{Expression, Lane, REGISTERS, Statement, Test, simulate};
-use crate::Tally;
+use crate::{Tally, verdict};
 
 const MAX_LANES: usize = 8;
 const WAVES: usize = 400;
@@ -24,18 +24,20 @@ pub fn run(seeds: Range<u64>) -> Tally {
         let mut src = block(rng, 2, 2..5);
         let tgt = edited(rng, &mut src);
         let text = program::module(&src, &tgt);
-        let module = tv::parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-        let report = tv::check_within(&module, &config).expect("the module has a pair");
+        let module = tv_parser::parse_module("pair.ll", &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let verdict = verdict(&module, "", &config);
         let differs = |wave: &Vec<Lane>| simulate(&src, wave) != simulate(&tgt, wave);
         let mut waves = (0..WAVES).map(|_| wave(rng));
-        let wrong = match report.verdict() {
+        let wrong = match &verdict {
             Verdict::Proved => waves.find(differs),
             Verdict::Bounded(_) => waves.filter(|wave| wave.len() <= config.lanes as usize).find(differs),
             Verdict::Refuted(example) => wave_of(example).filter(|wave| !differs(wave)),
             _ => None,
         };
-        tally.note(report.verdict().name());
-        tally.disagreements.extend(wrong.map(|wave| format!("seed {seed}: {wave:?}\n{text}\n{report}")));
+        tally.note(verdict.name());
+        tally
+            .disagreements
+            .extend(wrong.map(|wave| format!("; seed {seed} is wrongly {}: {wave:?}\n{text}", verdict.name())));
     }
     tally
 }

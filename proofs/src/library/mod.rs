@@ -1,27 +1,30 @@
 //! The rewrites that LLVM makes of library calls, each beside a near miss.
 
-use tv_engine::{Config, Unit};
+use crate::{Tally, patient, verdict};
 
-#[test]
-fn each_rewrite_gets_the_verdict_that_its_name_says() {
-    let module = tv_parser::parse_module("rewrites.ll", include_str!("rewrites.ll")).unwrap();
-    let unit = |side: &str, name: &str| Unit {
-        module: &module,
-        function: module.function(&format!("{side}_{name}")).unwrap(),
-    };
-    let mut config = Config::default();
-    config.timeout = std::time::Duration::from_secs(60);
-    let mut faults = Vec::new();
-    for name in module.functions.iter().filter_map(|function| function.name.strip_prefix("src_")) {
-        let expected = match name.rsplit('_').next() {
+/// Checks that each pair gets the verdict that its name says.
+pub fn run() -> Tally {
+    let module = tv_parser::parse_module("rewrites.ll", include_str!("rewrites.ll")).expect("the file is well-formed");
+    let mut tally = Tally::default();
+    for suffix in module.functions.iter().filter_map(|function| function.name.strip_prefix("src")) {
+        let expected = match suffix.rsplit('_').next() {
             Some("wrong") => "refuted",
             Some("unsure") => "unknown",
             _ => "proved",
         };
-        let verdict = tv_engine::check(unit("src", name), unit("tgt", name), &config).verdict;
-        if verdict.name() != expected {
-            faults.push(format!("{name} is {}", verdict.name()));
+        match verdict(&module, suffix, &patient()).name() {
+            actual if actual == expected => tally.note(actual),
+            actual => tally.disagreements.push(format!("@src{suffix} is {actual}")),
         }
     }
-    assert!(faults.is_empty(), "{faults:#?}");
+    tally
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_rewrite_gets_the_verdict_that_its_name_says() {
+        let tally = super::run();
+        assert!(tally.disagreements.is_empty() && tally.count("proved") > 10, "{tally}");
+    }
 }

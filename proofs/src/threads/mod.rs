@@ -3,3 +3,6 @@
 mod generate;
 mod rule;
 mod shapes;
+
+pub use rule::run;
+pub use shapes::run as run_litmus;

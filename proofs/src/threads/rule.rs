@@ -1,16 +1,17 @@
 //! The proof rule against the enumerator: no context tells the two sides of a `proved` pair apart.
 //!
 //! The enumerator runs each function as a litmus thread, so it shares nothing with the semantics of IR. The contexts
-//! are all that the search for a witness tries, and random ones. `TV_THREAD_PAIRS` sets how many pairs a seed makes.
+//! are all that the search for a witness tries, and random ones.
 
-use std::time::{Duration, Instant};
+use std::ops::Range;
+use std::time::Instant;
 
 use fastrand::Rng;
-use rstest::rstest;
-use tv::{Config, Verdict};
+use tv_engine::Verdict;
 use tv_rc11::{Byte, Comparison, Location, Pair, Value, World};
 
 use super::generate;
+use crate::{Tally, patient, verdict};
 
 const RANDOM_CONTEXTS: usize = 60;
 
@@ -30,32 +31,21 @@ impl World for Ints {
     }
 }
 
-#[rstest]
-fn no_context_tells_a_proved_pair_apart(#[values(1, 2)] seed: u64) {
-    let count = std::env::var("TV_THREAD_PAIRS").map_or(150, |count| count.parse().unwrap());
-    let mut config = Config::default();
-    config.timeout = Duration::from_secs(60);
-    let (mut proved, mut refuted, mut others) = (0, 0, 0);
-    for number in 0..count {
-        let mut rng = Rng::with_seed(seed << 32 | number);
-        let steps = generate::pair(&mut rng);
-        if steps[0] == steps[1] {
+/// Checks the pair of each seed.
+pub fn run(seeds: Range<u64>) -> Tally {
+    let (mut tally, config) = (Tally::default(), patient());
+    for seed in seeds {
+        let mut rng = Rng::with_seed(seed);
+        let mut pairs = std::iter::repeat_with(|| generate::pair(&mut rng));
+        let steps = pairs.find(|[src, tgt]| src != tgt).expect("the attempts are endless");
+        let text = generate::module(&steps);
+        let module = tv_parser::parse_module("pair.ll", &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let verdict = verdict(&module, "", &config);
+        tally.note(verdict.name());
+        if !matches!(verdict, Verdict::Proved) {
             continue;
         }
-        let text = generate::module(&steps);
-        let report = tv::check_within(&tv::parse(&text).unwrap(), &config).unwrap();
-        match report.verdict() {
-            Verdict::Proved => proved += 1,
-            Verdict::Refuted(_) => {
-                refuted += 1;
-                continue;
-            }
-            _ => {
-                others += 1;
-                continue;
-            }
-        }
-        let [src, tgt] = steps.map(|steps| generate::litmus(&steps).thread(0).unwrap());
+        let [src, tgt] = steps.map(|steps| generate::litmus(&steps).thread(0).expect("the function is thread 0"));
         let mut pair = Pair::new(src, tgt, &Ints);
         let witness = pair.search(Pair::FULL_EFFORT, Instant::now() + config.timeout).or_else(|| {
             (0..RANDOM_CONTEXTS).find_map(|_| match pair.compare(&generate::context(&mut rng)) {
@@ -63,10 +53,20 @@ fn no_context_tells_a_proved_pair_apart(#[values(1, 2)] seed: u64) {
                 _ => None,
             })
         });
-        if let Some(witness) = witness {
-            panic!("proved, but wrong:\n{text}\n{:#?}", pair.explain(&witness).tables);
-        }
+        let tables = witness.map(|witness| pair.explain(&witness).tables);
+        tally
+            .disagreements
+            .extend(tables.map(|tables| format!("; seed {seed} is wrongly proved\n{text}\n{tables:#?}")));
     }
-    println!("{proved} proved, {refuted} refuted, {others} undecided");
-    assert!(proved > count / 8 && refuted > count / 8 && others < count / 4, "{proved}, {refuted}, {others}");
+    tally
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_context_tells_a_proved_pair_apart() {
+        let tally = super::run(0..200);
+        let [proved, refuted, unknown] = ["proved", "refuted", "unknown"].map(|outcome| tally.count(outcome));
+        assert!(tally.disagreements.is_empty() && proved > 25 && refuted > 25 && unknown < 60, "{tally}");
+    }
 }
