@@ -34,9 +34,9 @@ impl World<'_> {
     pub fn argument(&mut self, index: usize, element: usize, leaf: &Type, width: u32) -> (Scalar, Term) {
         let name = format!("arg.{index}.{element}");
         let (bits, provenance) = match leaf {
-            Type::Ptr(_) => {
+            Type::Ptr(space) => {
                 let address = self.outside_address(&name, &[], width, index as u64 + 1);
-                (address, self.outside_provenance(&format!("{name}.block"), &[]))
+                (address, self.argument_provenance(&format!("{name}.block"), *space))
             }
             _ => (self.input(&name, &[], width, Bias::Edge), Term::FALSE),
         };

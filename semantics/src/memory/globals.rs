@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tv_parser::ir::{Function, Global, GlobalKind, Name, Value as Written};
-use tv_term::{Bias, Term};
+use tv_term::{Bias, Bits, Evaluator, Model, Term};
 
 use super::{Node, provenance};
 use crate::exec::Executor;
@@ -157,8 +157,28 @@ impl<'t> World<'t> {
     /// By default a block fills most of the lowest quarter of memory, below the globals and the locals.
     fn unknown_bounds(&self, block: Term) -> (Term, Term) {
         let (t, width) = (self.t, self.pair.address_bits());
-        let bound = |name, default: u64| t.xor(self.input(name, &[block], width, Bias::Zero), t.int(width, default));
-        (bound("block.low", 16), bound("block.high", (1 << (width - 2)) - 16))
+        let bound = |(name, default)| t.xor(self.input(name, &[block], width, Bias::Zero), t.int(width, default));
+        self.window_bounds(block).unwrap_or_else(|| self.default_bounds().map(bound).into())
+    }
+
+    fn default_bounds(&self) -> [(&'static str, u64); 2] {
+        [("block.low", 16), ("block.high", (1 << (self.pair.address_bits() - 2)) - 16)]
+    }
+
+    /// Gives the block of each global the bounds and the mutability that follow from its address in `model`.
+    pub fn complete_globals(&self, model: &mut Model) {
+        let (t, width) = (self.t, self.pair.address_bits());
+        let mut values = Evaluator::new(t, model);
+        let mut entries = Vec::new();
+        for (index, global) in &self.memory.placed {
+            let block = Bits::new(provenance::BLOCK_BITS, u64::from(provenance::GLOBAL) + *index as u64);
+            let low = self.flat(global.space, global.pointer.bits);
+            for ((name, default), bound) in self.default_bounds().into_iter().zip([low, t.add(low, global.size)]) {
+                entries.push((name, block.clone(), values.value(t.xor(bound, t.int(width, default)))));
+            }
+            entries.push(("block.constant", block, Bits::from_bool(global.constant)));
+        }
+        entries.into_iter().for_each(|(name, block, value)| model.set(name, &[block], value));
     }
 
     pub(crate) fn is_read_only(&self, block: Term) -> Term {

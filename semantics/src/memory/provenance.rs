@@ -17,6 +17,8 @@ use crate::world::World;
 pub const BITS: u32 = 32;
 pub const BLOCK_BITS: u32 = 24;
 const TAG_BITS: u32 = 7;
+/// Solvers favour values with few bits set. This keeps those clear of the globals that neither side mentions.
+pub const DEFAULT_BLOCK: u32 = 0x2a_5001;
 
 const GLOBAL_BIT: u32 = 22;
 const LOCAL_BIT: u32 = 23;
@@ -165,9 +167,7 @@ impl World<'_> {
 
     /// By default all of the environment's pointers are into one large block.
     fn outside_block(&self, name: &str, key: &[Term]) -> Term {
-        // Solvers favour values with few bits set. This keeps those clear of the globals that neither side mentions.
-        const DEFAULT: u64 = 0x2a_5001;
-        self.t.xor(self.input(name, key, LOCAL_BIT, Bias::Zero), self.t.int(LOCAL_BIT, DEFAULT))
+        self.t.xor(self.input(name, key, LOCAL_BIT, Bias::Zero), self.t.int(LOCAL_BIT, DEFAULT_BLOCK.into()))
     }
 
     /// The provenance of a pointer from the environment into its own memory or a global.
@@ -205,7 +205,14 @@ impl World<'_> {
 
     /// The provenance of whatever of the environment's is at a flat address.
     pub(crate) fn owner(&mut self, address: Term) -> Term {
-        self.compose(self.outside_block("owner", &[address]), 0, true)
+        let block = self.window_block_at(address).map(|block| self.t.int(LOCAL_BIT, block.into()));
+        self.compose(block.unwrap_or_else(|| self.outside_block("owner", &[address])), 0, true)
+    }
+
+    /// The provenance of a pointer argument in this address space.
+    pub(crate) fn argument_provenance(&mut self, name: &str, space: u32) -> Term {
+        let block = self.window_block(space).map(|block| self.t.int(LOCAL_BIT, block.into()));
+        self.compose(block.unwrap_or_else(|| self.outside_block(name, &[])), 0, false)
     }
 
     /// The same block, based on the parameter with this tag.

@@ -145,6 +145,30 @@ impl World<'_> {
         }
     }
 
+    /// In a witness, what the environment has in a window is one allocation. This is its block.
+    pub(crate) fn window_block(&self, space: u32) -> Option<u32> {
+        const FIRST: u32 = 0x1f_0000;
+        (self.stepper.is_some() && self.pair.spaces.kind(space) == Kind::Window).then(|| FIRST + space)
+    }
+
+    /// The [`window_block`](Self::window_block) that a flat address lies in.
+    pub(super) fn window_block_at(&self, address: Term) -> Option<u32> {
+        let holds = |&space: &u32| self.stepper.is_some() && self.lies_in(space, address) == Term::TRUE;
+        self.pair.spaces.windows().find(holds).and_then(|space| self.window_block(space))
+    }
+
+    /// The flat bounds of a [`window_block`](Self::window_block).
+    pub(super) fn window_bounds(&self, block: Term) -> Option<(Term, Term)> {
+        let (t, spaces) = (self.t, &self.pair.spaces);
+        let id = u32::try_from(t.as_u64(block)?).ok()?;
+        let space = spaces.windows().find(|&space| self.window_block(space) == Some(id))?;
+        Some(
+            [16, 1 << (spaces.window_bits() - 1)]
+                .map(|offset| self.flat(space, t.int(spaces.flat_bits, offset)))
+                .into(),
+        )
+    }
+
     /// The flat address of an address in some space.
     pub fn flat(&self, space: u32, address: Term) -> Term {
         let t = self.t;

@@ -30,12 +30,17 @@ const MAX_STEPS: usize = 110;
 pub(super) const MAX_BYTES: u64 = 1024;
 /// The bytes of objects are numbered from here, by id and offset; other memory has its flat address.
 const OBJECTS: u64 = 3 << 62;
+/// The windows of address spaces lie above this.
+const OBJECTS_END: u64 = 7 << 61;
 /// The scopes of GPUs, from the narrowest.
 const SCOPES: [&[&str]; 4] = [&["wavefront", "subgroup"], &["workgroup", "block"], &["cluster"], &["agent", "device"]];
 
 /// The object that a step's address is in, and the offset.
 pub fn object_at(address: u64) -> Option<(ObjectId, u32)> {
-    address.checked_sub(OBJECTS).map(|rest| (ObjectId((rest >> 32) as u32), rest as u32))
+    address
+        .checked_sub(OBJECTS)
+        .filter(|_| address < OBJECTS_END)
+        .map(|rest| (ObjectId((rest >> 32) as u32), rest as u32))
 }
 
 /// How far a `syncscope` reaches, if that is known.
@@ -227,7 +232,7 @@ impl Executor<'_, '_> {
     }
 
     /// The access through a pointer, unless its bytes are private or constant.
-    fn public_access(&mut self, pointer: Pointer, size: Term) -> Result<Option<Access>> {
+    fn public_access(&mut self, pointer: Pointer, size: Term, writes: bool) -> Result<Option<Access>> {
         let [(_, place)] = self.places(pointer.value.provenance)?[..] else { return self.end_steps(End::Unknown) };
         let Place::Region(object) = place else { return Ok(None) };
         if self.out.objects[object].is_local() && !self.stepper().public.contains(&object) {
@@ -241,8 +246,9 @@ impl Executor<'_, '_> {
         }
         Ok(Some(match self.stepper().current.atomic.clone() {
             Some(atomic) => self.atomic_access(location, &atomic)?,
-            // The LangRef leaves a volatile race to the machine. This one keeps each location coherent.
-            None if pointer.volatile => Access { location, order: Order::Monotonic, scope: Scope::NONE },
+            // The LangRef leaves a volatile race to the machine. On this one a racing load may give anything, as it
+            // may be overtaken by a later store, and racing stores are harmless.
+            None if pointer.volatile && writes => Access { location, order: Order::Monotonic, scope: Scope::NONE },
             None if pointer.atomic => return self.end_steps(End::Unknown),
             None => Access::new(location, Order::Plain),
         }))
@@ -252,7 +258,8 @@ impl Executor<'_, '_> {
     fn located(&mut self, object: usize, address: u64, size: u64) -> Result<Location> {
         let info = self.out.objects[object].clone();
         let start = if info.kind == ObjectKind::External {
-            Some(address).filter(|address| address.saturating_add(size) < OBJECTS)
+            Some(address)
+                .filter(|address| address.checked_add(size).is_some_and(|end| end < OBJECTS || *address >= OBJECTS_END))
         } else {
             self.stepper().notebook.objects.insert(info.id, (info.name.clone(), info.is_local()));
             let offset = u32::try_from(address.wrapping_sub(self.number(info.base)?)).ok().filter(|_| size < 1 << 31);
@@ -284,7 +291,7 @@ impl Executor<'_, '_> {
         }
         if touch.writes {
             self.stepper().current.writes.push((pointer, touch.size));
-        } else if let Some(access) = self.public_access(pointer, touch.size)? {
+        } else if let Some(access) = self.public_access(pointer, touch.size, false)? {
             let question = if self.stepper().current.is_update { Action::Update(access) } else { Action::Read(access) };
             let answer = self.ask(question)?;
             self.put_bytes(pointer, &answer)?;
@@ -335,7 +342,8 @@ impl Executor<'_, '_> {
         match self.places(pointer.provenance)?[..] {
             [(_, Place::EXTERNAL)] if pointer.poison == Term::FALSE => {
                 let (low, high) = self.bounds(pointer.provenance)?;
-                Ok(Some(Location { start: self.number(low)?, end: self.number(high)?.min(OBJECTS) }))
+                let (start, end) = (self.number(low)?, self.number(high)?);
+                Ok(Some(Location { start, end: if start < OBJECTS_END { end.min(OBJECTS) } else { end } }))
             }
             [(_, Place::Region(object))] if self.stepper().public.contains(&object) => self.whole(object).map(Some),
             _ => Ok(None),
@@ -402,7 +410,7 @@ impl Executor<'_, '_> {
         }
         let is_abandoned = !actions.is_empty();
         for (pointer, size) in writes.into_iter().filter(|_| !is_abandoned) {
-            if let Some(access) = self.public_access(pointer, size)? {
+            if let Some(access) = self.public_access(pointer, size, true)? {
                 actions.push(Action::Write(access, self.get_bytes(pointer, access.location.size() as u64)?));
             }
         }
@@ -448,7 +456,9 @@ impl Executor<'_, '_> {
             }
             let pointer = self.frame.values[index][0];
             let is_local = provenance::is_local(self.t, pointer.provenance) != Term::FALSE;
-            if let Some(start) = self.t.as_u64(pointer.bits).filter(|start| *start < OBJECTS && !is_local) {
+            let space = if let ir::Type::Ptr(space) = param.ty { space } else { 0 };
+            let start = self.t.as_u64(self.w.flat(space, pointer.bits));
+            if let Some(start) = start.filter(|start| object_at(*start).is_none() && !is_local) {
                 let notebook = &mut self.stepper().notebook;
                 notebook
                     .names

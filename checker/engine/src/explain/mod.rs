@@ -75,14 +75,17 @@ pub(crate) fn simpler(encoding: &Encoding, model: &Model) -> Option<Model> {
     }
     let facts = encoding.assumptions().into_iter().chain(encoding.within_bounds()).collect_vec();
     let goals = encoding.goals();
-    let differs = |model: &Model| {
-        let mut values = Evaluator::new(t, model);
-        goals.iter().any(|&goal| values.holds(goal)) && facts.iter().all(|&fact| values.holds(fact))
+    let differing = |mut model: Model| {
+        encoding.w.complete_globals(&mut model);
+        let mut values = Evaluator::new(t, &model);
+        let differs = goals.iter().any(|&goal| values.holds(goal)) && facts.iter().all(|&fact| values.holds(fact));
+        differs.then_some(model)
     };
     // Best is the default: large allocations, calls that return, and nothing else of note.
     let is_detail = |name: &str| {
         ["block.", "global.", "local.", "stalls", "throws"].iter().any(|start| name.starts_with(start))
             || name.ends_with(".block")
+            || name.ends_with(".pick")
     };
     let mut tame = model.clone();
     model.names().filter(|name| is_detail(name)).for_each(|name| tame.remove(name));
@@ -92,7 +95,7 @@ pub(crate) fn simpler(encoding: &Encoding, model: &Model) -> Option<Model> {
     {
         apart.remove(&format!("arg.{index}.0"));
     }
-    let mut best = [Model::default(), apart, tame].into_iter().find(differs).unwrap_or_else(|| model.clone());
+    let mut best = [Model::default(), apart, tame].into_iter().find_map(differing).unwrap_or_else(|| model.clone());
     let names = model
         .names()
         .filter(|name| name.starts_with("arg.") || name.ends_with(".poison") || name.starts_with("block."));
@@ -109,7 +112,7 @@ pub(crate) fn simpler(encoding: &Encoding, model: &Model) -> Option<Model> {
                 other.set(name, &[], value);
                 other
             });
-        if let Some(simpler) = [without].into_iter().chain(others).find(differs) {
+        if let Some(simpler) = [without].into_iter().chain(others).find_map(differing) {
             best = simpler;
         }
     }

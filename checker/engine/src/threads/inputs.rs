@@ -7,9 +7,9 @@ use std::cell::RefCell;
 
 use itertools::Itertools;
 use tv_parser::DataLayout;
-use tv_parser::ir::{Function, Op, Type};
+use tv_parser::ir::{CastOp, Function, Op, Type};
 use tv_rc11::{Byte, Location, Value, World};
-use tv_semantics::{Notebook, object_at};
+use tv_semantics::{Notebook, object_at, provenance};
 use tv_term::{Bits, Model};
 
 use crate::Unit;
@@ -67,6 +67,10 @@ pub(super) fn models(
     };
     let distinct = with_numbers(&|index, width| Some(Bits::new(width, 3 + 2 * index as u64)));
     let mut models = vec![distinct.clone()];
+    if src.function.insts().any(|inst| matches!(inst.op, Op::Cast { op: CastOp::IntToPtr, .. })) {
+        // Integers may be addresses, as every argument of Machine IR is.
+        models.insert(0, with_numbers(&|index, width| Some(Bits::new(width, default_address(index, width)))));
+    }
     models.extend(hint.map(|hint| {
         with_numbers(&|index, width| hint.get(&argument(index), &[]).filter(|bits| bits.width() == width).cloned())
     }));
@@ -85,7 +89,11 @@ pub(super) fn models(
     );
     for (&index, &(block, address)) in pointers.iter().cartesian_product(globals).take(4) {
         let mut model = pointing(index, address);
-        model.set(&format!("{}.block", argument(index)), &[], Bits::new(23, u64::from(block ^ 1)));
+        model.set(
+            &format!("{}.block", argument(index)),
+            &[],
+            Bits::new(23, u64::from(block ^ provenance::DEFAULT_BLOCK)),
+        );
         models.push(model);
     }
 
@@ -153,7 +161,7 @@ impl Memory<'_> {
         if let Some((id, offset)) = object_at(address) {
             return notebook.objects.get(&id).map(|(name, _)| (format!("*%{name}"), offset.into()));
         }
-        let holders = notebook.names.iter().filter(|(place, _)| place.covers(Location::new(address, 1)));
+        let holders = notebook.names.iter().filter(|(place, _)| (place.start..place.end).contains(&address));
         holders
             .min_by_key(|(place, _)| (place.size(), place.start))
             .map(|(place, name)| (name.clone(), address - place.start))
