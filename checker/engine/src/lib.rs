@@ -51,7 +51,7 @@ pub struct Execution {
 /// Decides whether `tgt` refines `src`.
 pub fn check(src: Unit, tgt: Unit, config: &Config) -> Outcome {
     let mut outcome = match machine::is_machine_ir(src, tgt) {
-        true => machine::check(src, tgt, config, |src, tgt| check_ir(src, tgt, config)),
+        true => machine::check(src, tgt, config, check_ir),
         false => check_ir(src, tgt, config),
     };
     outcome.warnings.extend(parser_warnings(Side::Src, src).chain(parser_warnings(Side::Tgt, tgt)));

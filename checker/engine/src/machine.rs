@@ -5,11 +5,12 @@ use std::time::Instant;
 use itertools::Itertools;
 use tv_parser::DataLayout;
 use tv_parser::ir::{Module, Span};
-use tv_parser::mir::{self, MachineFunction, MachineModule};
+use tv_parser::mir::{self, MachineFunction, MachineModule, ReadSide, Reading};
 
 use crate::{Config, Counterexample, Note, Outcome, Place, Side, Stats, TraceStep, Unit, Verdict, effects};
 
 type Machine<'a> = (&'a MachineModule, &'a MachineFunction);
+type CheckIr = fn(Unit, Unit, &Config) -> Outcome;
 
 fn machine(unit: Unit<'_>) -> Option<Machine<'_>> {
     let module = unit.module.machine.as_deref()?;
@@ -24,17 +25,60 @@ fn note(side: usize, span: Span, message: String) -> Note {
     Note { message, place: Some(Place::new([Side::Src, Side::Tgt][side], span)) }
 }
 
-/// Asks `question` of the pair, which is lowered first if it is Machine IR.
+fn read(src: Unit, tgt: Unit, reading: Reading) -> Result<[ReadSide; 2], Note> {
+    mir::read_pair([src, tgt].map(|unit| (unit.module, &*unit.function.name)), reading).map_err(|(side, why)| {
+        let hint = if why.selected { "; --effects-only compares the memory operands of such code" } else { "" };
+        note(side, why.span, format!("{}{hint}", why.what.trim_end_matches(',')))
+    })
+}
+
+/// Asks `question` of the pair. Machine IR is lowered first, in the reading that its counterexamples are given in.
 pub(crate) fn lowered<T>(src: Unit, tgt: Unit, question: impl FnOnce(Unit, Unit) -> T) -> Result<T, Note> {
     if !is_machine_ir(src, tgt) {
         return Ok(question(src, tgt));
     }
-    let modules =
-        mir::lower_pair([src, tgt].map(|unit| (unit.module, &*unit.function.name))).map_err(|(side, why)| {
-            let hint = if why.selected { "; --effects-only compares the memory operands of such code" } else { "" };
-            note(side, why.span, format!("{}{hint}", why.what.trim_end_matches(',')))
-        })?;
-    Ok(question(relowered(&modules[0], src), relowered(&modules[1], tgt)))
+    let [(src_module, _), (tgt_module, _)] = read(src, tgt, Reading::Lenient)?;
+    Ok(question(relowered(&src_module, src), relowered(&tgt_module, tgt)))
+}
+
+/// The verdict that both readings of the flags agree on.
+///
+/// Leaving out a flag only removes poison. So a lenient proof carries over unless the target lost a flag, and a lenient
+/// counterexample unless the source did.
+fn by_values(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) -> Result<Outcome, Note> {
+    let start = Instant::now();
+    let check = |[(src_module, _), (tgt_module, _)]: &[ReadSide; 2]| {
+        let config = Config { timeout: config.timeout.saturating_sub(start.elapsed()), ..config.clone() };
+        check_ir(relowered(src_module, src), relowered(tgt_module, tgt), &config)
+    };
+    let sides = read(src, tgt, Reading::Lenient)?;
+    let mut outcome = check(&sides);
+    let side = match outcome.verdict {
+        Verdict::Refuted(_) => 0,
+        Verdict::Proved | Verdict::Bounded(_) => 1,
+        _ => return Ok(outcome),
+    };
+    let (module, Some(flag)) = &sides[side] else { return Ok(outcome) };
+    let line = module.source.text[..flag.span.start as usize].matches('\n').count() + 1;
+    let disputed = |what: &str, role: &str| {
+        let keyword = flag.keyword;
+        Verdict::Unknown(format!(
+            "the step is {what} only if the flags of widened operations are ignored, such as `{keyword}` on line {line} of the {role}"
+        ))
+    };
+    outcome.verdict = match (outcome.verdict, check(&read(src, tgt, Reading::Literal)?).verdict) {
+        (_, undecided @ (Verdict::Unknown(_) | Verdict::Unsupported(_))) => undecided,
+        (refuted @ Verdict::Refuted(_), Verdict::Refuted(_)) => refuted,
+        (Verdict::Refuted(_), _) => disputed("wrong", "source"),
+        (_, Verdict::Refuted(_)) => disputed("right", "target"),
+        (Verdict::Bounded(some), Verdict::Bounded(more)) => {
+            Verdict::Bounded(some.into_iter().chain(more).unique().collect())
+        }
+        (Verdict::Proved, weaker) | (weaker, Verdict::Proved) => weaker,
+        (undecided, _) => undecided,
+    };
+    outcome.stats.total = start.elapsed();
+    Ok(outcome)
 }
 
 fn relowered<'a>(module: &'a Module, unit: Unit<'a>) -> Unit<'a> {
@@ -42,7 +86,7 @@ fn relowered<'a>(module: &'a Module, unit: Unit<'a>) -> Unit<'a> {
 }
 
 /// Checks a pair of which at least one side is Machine IR. `check_ir` checks the lowered pair.
-pub(crate) fn check(src: Unit, tgt: Unit, config: &Config, check_ir: impl FnOnce(Unit, Unit) -> Outcome) -> Outcome {
+pub(crate) fn check(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) -> Outcome {
     let start = Instant::now();
     let outcome = |verdict, stage: &str| {
         let stats = Stats { decided_by: stage.into(), total: start.elapsed(), ..Stats::default() };
@@ -57,7 +101,9 @@ pub(crate) fn check(src: Unit, tgt: Unit, config: &Config, check_ir: impl FnOnce
             }
             None => outcome(effects::check(sides, config.timeout), "effects"),
         },
-        None => lowered(src, tgt, check_ir).unwrap_or_else(|why| outcome(Verdict::Unsupported(why), "lowering")),
+        None => {
+            by_values(src, tgt, config, check_ir).unwrap_or_else(|why| outcome(Verdict::Unsupported(why), "lowering"))
+        }
     };
     if matches!(outcome.verdict, Verdict::Refuted(_)) && sides.is_some_and(may_split_volatile) {
         let reason = "the target makes a volatile access in other pieces, which is allowed where the machine has no access of that width";

@@ -19,8 +19,12 @@ fn check(src: &str, tgt: &str, flags: &str, verdict: &str) -> crate::sandbox::Ra
     sandbox.shell(&format!("tv src.mir tgt.mir --timeout 60 {flags}")).prints(&format!("@f: {verdict}"))
 }
 
+const PUBLISH: &str = "%q:_(p0) = G_INTTOPTR %a | G_STORE %b, %q :: (store monotonic (s32)) | %r:_(s32) = COPY %v";
 const ANY_BYTE: &str = "%t:_(s8) = G_TRUNC %a | %r:_(s32) = G_ANYEXT %t";
 const ZERO_BYTE: &str = "%t:_(s8) = G_TRUNC %a | %r:_(s32) = G_ZEXT %t";
+const NARROW_SUM: &str =
+    "%x:_(s8) = G_TRUNC %a | %y:_(s8) = G_TRUNC %b | %s:_(s8) = nsw G_ADD %x, %y | %r:_(s32) = G_ANYEXT %s";
+const WIDE_SUM: &str = "%x:_(s8) = G_TRUNC %a | %w:_(s32) = G_ANYEXT %x | %r:_(s32) = nuw G_ADD %w, %w";
 const LOAD: &str = "%v:_(s32) = G_LOAD %p :: (load (s32))";
 
 #[rstest]
@@ -42,16 +46,35 @@ const LOAD: &str = "%v:_(s32) = G_LOAD %p :: (load (s32))";
     "%q:_(p0) = G_INTTOPTR %a | %n:_(s64) = G_CONSTANT i64 4 | G_MEMMOVE %q, %p, %n, 0 :: (store (s8), align 4), (load (s8), align 4)",
     &format!("%q:_(p0) = G_INTTOPTR %a | {LOAD} | G_STORE %v, %q :: (store (s32))"), "proved")]
 #[case::a_new_flag_counts("%r:_(s32) = G_ADD %a, %b", "%r:_(s32) = nsw G_ADD %a, %b", "refuted")]
-#[case::a_widened_flag_does_not(
-    "%x:_(s8) = G_TRUNC %a | %y:_(s8) = G_TRUNC %b | %s:_(s8) = nsw G_ADD %x, %y | %r:_(s32) = G_ANYEXT %s",
-    "%r:_(s32) = nsw G_ADD %a, %b",
-    "proved"
-)]
-#[case::nor_does_it_make_the_source_poison(
-    "%x:_(s8) = G_TRUNC %a | %w:_(s32) = G_ANYEXT %x | %r:_(s32) = nuw G_SHL %w, %b",
-    "%r:_(s32) = G_CONSTANT i32 1",
+#[case::a_wrongly_kept_flag_counts(
+    "%s:_(s32) = nsw G_SUB %a, %b | %t:_(s32) = nsw G_ADD %s, %b | %r:_(s32) = G_ADD %t, %a",
+    "%r:_(s32) = nsw G_ADD %a, %a",
     "refuted"
 )]
+#[case::also_beside_a_narrower_operation(
+    "%x:_(s8) = G_TRUNC %a | %y:_(s8) = nsw G_ADD %x, %x | %s:_(s32) = nsw G_ADD %a, %b | %r:_(s32) = G_SUB %s, %b",
+    "%s:_(s32) = nsw G_ADD %a, %a | %r:_(s32) = G_SUB %s, %a",
+    "refuted"
+)]
+#[case::a_rightly_kept_flag("%r:_(s32) = nsw G_ADD %a, %b", "%r:_(s32) = nsw G_ADD %b, %a", "proved")]
+#[case::a_flag_on_a_select_counts(
+    "%c:_(s1) = G_TRUNC %a | %r:_(s32) = G_SELECT %c, %a, %b",
+    "%c:_(s1) = G_TRUNC %a | %r:_(s32) = nnan G_SELECT %c, %a, %b",
+    "refuted"
+)]
+#[case::a_widened_flag_is_disputed(
+    NARROW_SUM,
+    "%r:_(s32) = nsw G_ADD %a, %b",
+    "unknown (the step is right only if the flags of widened operations are ignored, such as `nsw` on line 12 of the target)"
+)]
+#[case::a_widened_flag_that_holds(
+    NARROW_SUM,
+    "%x:_(s32) = G_SEXT_INREG %a, 8 | %y:_(s32) = G_SEXT_INREG %b, 8 | %r:_(s32) = nsw G_ADD %x, %y",
+    "proved"
+)]
+#[case::a_widened_flag_hides_no_fault(NARROW_SUM, "%r:_(s32) = nsw G_ADD %a, %a", "refuted")]
+#[case::a_widened_flag_may_stay(WIDE_SUM, &format!("%u:_(s32) = COPY %b | {WIDE_SUM}"), "proved")]
+#[case::its_poison_excuses_nothing(WIDE_SUM, "%r:_(s32) = G_CONSTANT i32 1", "unknown (the step is wrong only if")]
 #[case::carries(
     "%x:_(s64) = G_MERGE_VALUES %a, %b | %s:_(s64) = G_ADD %x, %x | %l:_(s32), %r:_(s32) = G_UNMERGE_VALUES %s",
     "%l:_(s32), %c:_(s1) = G_UADDO %a, %a | %r:_(s32), %d:_(s1) = G_UADDE %b, %b, %c",
@@ -77,6 +100,9 @@ const LOAD: &str = "%v:_(s32) = G_LOAD %p :: (load (s32))";
     "$w0 = COPY %b | BL @g, csr_aarch64_aapcs, implicit $w0",
     "refuted"
 )]
+#[case::a_volatile_load_stays_above_a_release(
+    &format!("%v:_(s32) = G_LOAD %p :: (volatile load (s32)) | G_FENCE 5, 1 | {PUBLISH}"),
+    &format!("G_FENCE 5, 1 | %v:_(s32) = G_LOAD %p :: (volatile load (s32)) | {PUBLISH}"), "refuted")]
 #[case::a_wide_volatile_may_be_split(
     "%v:_(s24) = G_LOAD %p :: (volatile load (s24), align 1)",
     "%v:_(s16) = G_LOAD %p :: (volatile load (s16), align 1)",
@@ -126,7 +152,7 @@ fn selected_code_draws_a_hint() {
 
 const DEVICE: &str = "\
 define i32 @read(ptr %p, i32 %x) {\n  %v = load volatile i32, ptr %p\n  %r = add i32 %x, %v\n  ret i32 %r\n}
-define i8 @next(i8 %x) {\n  %r = add nsw i8 %x, 4\n  ret i8 %r\n}\n";
+define i8 @next(i8 %x) {\n  %r = add i8 %x, 4\n  ret i8 %r\n}\n";
 
 #[test]
 fn llc_names_the_step_that_duplicates_a_load() {

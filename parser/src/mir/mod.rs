@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub use ast::*;
 use itertools::Itertools;
-pub use lower::{NoLowering, lower_pair};
+pub use lower::{IgnoredFlag, NoLowering, ReadSide, Reading, lower_pair, read_pair};
 use rustc_hash::FxHashSet;
 pub use target::Scopes;
 

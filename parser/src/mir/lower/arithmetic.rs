@@ -30,7 +30,14 @@ impl Lowering<'_> {
             }
             ("SELECT", [_], [condition, then, otherwise]) => {
                 let condition = self.is_true(condition);
-                self.b.select(condition, then.clone(), otherwise.clone())
+                match step.flags_among(Flags::NNAN | Flags::NINF | Flags::NSZ) {
+                    Flags::NONE => self.b.select(condition, then.clone(), otherwise.clone()),
+                    flags => {
+                        let (then, otherwise) = (self.floats(then)?, self.floats(otherwise)?);
+                        let chosen = self.b.push(Op::Select { flags, condition, then, otherwise });
+                        self.integers(&chosen)
+                    }
+                }
             }
             ("SMIN" | "SMAX" | "UMIN" | "UMAX" | "SCMP" | "UCMP", [ty], [_, _])
             | ("BSWAP" | "BITREVERSE", [ty], [_]) => self.intrinsic(&name, ty, step.args.to_vec()),

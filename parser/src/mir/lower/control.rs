@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::registers::Physical;
 use super::{Held, Lowered, Lowering, malformed};
-use crate::ir::{BlockId, Op, Operand};
+use crate::ir::{BlockId, Flags, Op, Operand};
 use crate::mir::target::{is_return, is_tail_call};
 use crate::mir::{MachineBlock, MachineInst, MachineOperand};
 use crate::{Cfg, Position};
@@ -71,9 +71,10 @@ impl<'a> Lowering<'a> {
                 ("G_PHI" | "PHI", [def]) => {
                     phis.push((self.b.position, inst));
                     let phi = self.b.phi(self.type_of(def)?, Vec::new());
-                    if self.reads_widened(inst) {
-                        self.widened.insert(&def.name);
+                    if inst.flags.0 & Flags::FAST.0 != 0 {
+                        return Err("a `G_PHI` with fast-math flags".into());
                     }
+                    self.widening.pass_through(inst);
                     self.define(def, phi)?;
                 }
                 _ => self.instruction(inst)?,

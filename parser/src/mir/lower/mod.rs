@@ -3,16 +3,12 @@
 //! A machine keeps only bits. So registers that carry arguments and results are integers, memory holds integers, and
 //! a pointer has provenance only between a `G_FRAME_INDEX` or `G_GLOBAL_VALUE` and its direct uses. Unspecified bits
 //! are `freeze poison`, chosen anew at each use of a `G_IMPLICIT_DEF`.
-//!
-//! The legalizer keeps flags such as `nsw` when it widens an operation over unspecified bits, where they no longer
-//! hold and yet the machine computes the right low bits. So flags are dropped from an operation on such bits, and the
-//! target's flags count only if no operation of that opcode has them in the source. This may miss a flag that is
-//! wrongly kept.
 
 mod arithmetic;
 mod bits;
 mod calls;
 mod control;
+mod flags;
 mod float;
 mod memory;
 mod registers;
@@ -21,8 +17,10 @@ mod vector;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use self::flags::Widening;
+pub use self::flags::{IgnoredFlag, Reading};
 use self::registers::{Interface, Physical};
 use super::target::Target;
 use super::{MachineFunction, MachineInst, MachineModule, MachineOperand, Register};
@@ -51,6 +49,14 @@ type Lowered<T> = Result<T, String>;
 ///
 /// The error has the index of the side that has no lowering.
 pub fn lower_pair(sides: [(&Module, &str); 2]) -> Result<[Module; 2], (usize, NoLowering)> {
+    Ok(read_pair(sides, Reading::Literal)?.map(|(module, _)| module))
+}
+
+/// A lowered side of a pair, and the first flag that was left out of it.
+pub type ReadSide = (Module, Option<IgnoredFlag>);
+
+/// [`lower_pair`], in either reading of the flags.
+pub fn read_pair(sides: [(&Module, &str); 2], reading: Reading) -> Result<[ReadSide; 2], (usize, NoLowering)> {
     let subject = |side: usize| {
         let (module, name) = sides[side];
         let span = module.function(name).map(|function| function.span).unwrap_or_default();
@@ -63,8 +69,8 @@ pub fn lower_pair(sides: [(&Module, &str); 2]) -> Result<[Module; 2], (usize, No
     let lowered = |side: usize, subject: Subject, role| {
         let mut module = Module { source: sides[side].0.source.clone(), ..subject.machine.ir.clone() };
         module.machine = sides[side].0.machine.clone();
-        subject.lower_into(&mut module, &interface, role).map_err(|why| (side, why))?;
-        Ok(module)
+        let ignored = subject.lower_into(&mut module, &interface, role, reading).map_err(|why| (side, why))?;
+        Ok((module, ignored))
     };
     Ok([lowered(0, src, Role::Source)?, lowered(1, tgt, Role::Target(src.function))?])
 }
@@ -74,8 +80,8 @@ pub(super) fn lower_each(machine: &Arc<MachineModule>, names: &[Name]) -> Module
     let mut whole = Module { machine: Some(machine.clone()), ..machine.ir.clone() };
     let mut functions = BTreeMap::new();
     for name in names {
-        let lowered =
-            Subject::new(machine, name).and_then(|subject| subject.lower(&Interface::of(&[subject]), Role::Alone));
+        let lower = |subject: Subject| subject.lower(&Interface::of(&[subject]), Role::Alone, Reading::Lenient);
+        let lowered = Subject::new(machine, name).and_then(lower).map(|(function, pool, _)| (function, pool));
         let (function, pool) = lowered.unwrap_or_else(|why| (placeholder(&machine.functions[name], &why), Vec::new()));
         whole.globals.extend(pool);
         functions.insert(name, function);
@@ -142,10 +148,8 @@ struct Lowering<'a> {
     /// Where the values that the current instruction makes begin.
     first_new_value: usize,
     virtuals: FxHashMap<&'a str, Held<'a>>,
-    /// Virtual registers whose high bits may be unspecified.
-    widened: FxHashSet<&'a str>,
-    /// For each opcode, the flags that it has somewhere in the source.
-    inherited: FxHashMap<&'a str, Flags>,
+    reading: Reading,
+    widening: Widening<'a>,
     physical: Physical,
     frame: memory::Frame,
     /// The IR block of each machine block that can be reached, by number.
@@ -164,16 +168,27 @@ impl<'a> Subject<'a> {
         Ok(Subject { machine, function, target })
     }
 
-    fn lower_into(self, module: &mut Module, interface: &Interface, role: Role) -> Result<(), NoLowering> {
-        let (function, pool) = self.lower(interface, role)?;
+    fn lower_into(
+        self,
+        module: &mut Module,
+        interface: &Interface,
+        role: Role,
+        reading: Reading,
+    ) -> Result<Option<IgnoredFlag>, NoLowering> {
+        let (function, pool, ignored) = self.lower(interface, role, reading)?;
         module.globals.extend(pool);
         module.set_function(function);
         module.declare_callees();
-        crate::verify::module(module).map_err(ill_formed)
+        crate::verify::module(module).map(|()| ignored).map_err(ill_formed)
     }
 
-    /// The function, and the globals of its constant pool.
-    fn lower(self, interface: &Interface, role: Role) -> Result<(Function, Vec<Arc<Global>>), NoLowering> {
+    /// The function, the globals of its constant pool, and the first flag that was left out.
+    fn lower(
+        self,
+        interface: &Interface,
+        role: Role,
+        reading: Reading,
+    ) -> Result<(Function, Vec<Arc<Global>>, Option<IgnoredFlag>), NoLowering> {
         let mut function = interface.function(&self.function.name);
         function.span = self.function.span;
         for param in &mut function.params {
@@ -187,10 +202,6 @@ impl<'a> Subject<'a> {
             function.attrs =
                 Attributes(original.attrs.iter().filter(|attribute| matters(&attribute.name)).cloned().collect());
         }
-        let mut inherited: FxHashMap<&str, Flags> = FxHashMap::default();
-        if let Role::Target(source) = role {
-            source.insts().for_each(|inst| inherited.entry(&inst.opcode).or_default().0 |= inst.flags.0);
-        }
         let entry = function.add_block("");
         let mut lowering = Lowering {
             subject: self,
@@ -200,8 +211,8 @@ impl<'a> Subject<'a> {
             b: Builder::at_end(&mut function, entry),
             first_new_value: 0,
             virtuals: FxHashMap::default(),
-            widened: FxHashSet::default(),
-            inherited,
+            reading,
+            widening: Widening::new(role),
             physical: Physical::default(),
             frame: memory::Frame::default(),
             blocks: FxHashMap::default(),
@@ -209,8 +220,8 @@ impl<'a> Subject<'a> {
         if let Err(what) = lowering.body() {
             return Err(NoLowering { selected: what.starts_with(TARGET_INSTRUCTION), what, span: lowering.b.span });
         }
-        let pool = lowering.frame.pool.into_values().collect();
-        Ok((function, pool))
+        let (pool, ignored) = (lowering.frame.pool.into_values().collect(), lowering.widening.first_ignored);
+        Ok((function, pool, ignored))
     }
 }
 
@@ -262,20 +273,12 @@ impl<'a> Lowering<'a> {
         let narrow_load =
             generic == "LOAD" && inst.memory.iter().flat_map(|m| &m.ty).any(|ty| self.size(ty) < self.size(&types[0]));
         let cleans = matches!(generic, "TRUNC" | "AND" | "SEXT_INREG" | "ICMP" | "LOAD" | "ZEXTLOAD" | "SEXTLOAD");
-        if generic == "ANYEXT" || narrow_load || !cleans && self.reads_widened(inst) {
-            self.widened.extend(inst.defs.iter().map(|def| &*def.name));
+        if generic == "ANYEXT" || narrow_load {
+            self.widening.begin_at(inst);
+        } else if !cleans {
+            self.widening.pass_through(inst);
         }
         inst.defs.iter().zip(results).try_for_each(|(def, result)| self.define(def, result))
-    }
-
-    fn reads_widened(&self, inst: &MachineInst) -> bool {
-        inst.registers().any(|register| self.widened.contains(&*register.name))
-    }
-
-    fn flags(&self, inst: &MachineInst) -> Flags {
-        let inherited = self.inherited.get(&*inst.opcode).copied().unwrap_or_default();
-        let dropped = if self.reads_widened(inst) { u16::MAX } else { inherited.0 };
-        Flags(inst.flags.0 & (!dropped | Flags::FAST.0))
     }
 
     fn type_of(&self, def: &Register) -> Lowered<Type> {

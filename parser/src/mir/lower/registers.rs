@@ -130,9 +130,7 @@ impl<'a> Lowering<'a> {
             return Ok(());
         }
         let held = self.virtuals.get(&*from.name).filter(|_| !from.physical && !from.partial).cloned();
-        if self.reads_widened(inst) {
-            self.widened.insert(&def.name);
-        }
+        self.widening.pass_through(inst);
         let value = match held {
             Some(Held::Symbolic(symbol)) => return self.hold(def, Held::Symbolic(symbol)),
             Some(Held::Unspecified(_)) => return self.hold(def, Held::Unspecified(self.type_of(def)?)),
