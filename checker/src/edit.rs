@@ -23,6 +23,8 @@ pub(crate) enum Edit {
     Bypass,
     /// Return zero in place of a branch.
     Return,
+    /// Return zero right after this instruction.
+    ReturnAfter,
     /// Return this instruction's result at once, whatever the function returned before.
     ReturnResult,
     /// Drop flags, metadata and a call's attributes.
@@ -53,6 +55,7 @@ impl Edit {
             Edit::Jump(n) => inst.result.is_none() && inst.op.successors().len() > n.max(1),
             Edit::Bypass => matches!(inst.op, Op::Br(_)),
             Edit::Return => inst.result.is_none() && !inst.op.successors().is_empty(),
+            Edit::ReturnAfter => !inst.op.is_terminator() && !inst.op.is_phi(),
             Edit::Plain => plain(inst) != *inst,
         }
     }
@@ -68,13 +71,22 @@ pub(crate) struct Draft {
 impl Draft {
     /// `function` with `edit` made at each of `places`.
     pub fn new(function: &Function, edit: Edit, places: &[Position]) -> Draft {
+        Draft::with_each(function, &places.iter().map(|&at| (at, edit)).collect_vec())
+    }
+
+    /// `function` with each edit made at its own place.
+    pub fn with_each(function: &Function, edits: &[(Position, Edit)]) -> Draft {
         let params = (0..).map(ValueId).zip(function.params.iter().cloned()).collect();
         let mut draft = Draft { function: function.clone(), params };
         // New parameters must come in the same order on both sides, wherever their instructions stood.
-        if edit == Edit::Replace(Filler::Parameter) {
-            draft.params.extend(places.iter().filter_map(|&at| parameter_for(function.inst(at))));
-        }
-        places.iter().sorted().rev().for_each(|&at| draft.edit(edit, at));
+        let promoted = edits.iter().filter(|(_, edit)| *edit == Edit::Replace(Filler::Parameter));
+        draft.params.extend(promoted.filter_map(|&(at, _)| parameter_for(function.inst(at))));
+        // Terminators come last, wherever the other edits have left them.
+        let in_order = edits.iter().sorted_by_key(|(at, _)| (!function.inst(*at).op.is_terminator(), *at)).rev();
+        in_order.for_each(|&(at, edit)| match function.inst(at).op.is_terminator() {
+            true => draft.edit(edit, draft.function.before_terminator(at.block)),
+            false => draft.edit(edit, at),
+        });
         draft.function.remove_unreachable_blocks();
         draft
     }
@@ -104,6 +116,10 @@ impl Draft {
                 }
             }
             Edit::Return => function.set_terminator(at.block, return_zero(&function.ret)),
+            Edit::ReturnAfter => {
+                function.split_block(Position { index: at.index + 1, ..at }, "");
+                function.set_terminator(at.block, return_zero(&function.ret));
+            }
             Edit::ReturnResult => {
                 function.split_block(function.after_phis(at.block).max(Position { index: at.index + 1, ..at }), "");
                 self.set_return_type(&inst.ty);

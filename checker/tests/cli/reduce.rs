@@ -29,6 +29,39 @@ fn a_pair_shrinks_to_its_difference() {
     sandbox.shell(reduce).exits(2).complains("small.src.ll exists");
 }
 
+/// Reduces a pair of `@f`, and gives the instructions that are left of each side.
+fn reduced(src: &str, tgt: &str) -> [Vec<String>; 2] {
+    let sandbox = Sandbox::with(&[("s.ll", src), ("t.ll", tgt)]);
+    sandbox.shell("tv reduce s.ll t.ll --output small --reduce-time 300").exits(1);
+    let instructions =
+        |text: String| text.lines().filter_map(|line| line.strip_prefix("  ")).map(String::from).collect();
+    ["small.src.ll", "small.tgt.ll"].map(|name| instructions(sandbox.read(name)))
+}
+
+#[test]
+fn unlike_control_flow_goes_and_the_fault_stays() {
+    let src = "define void @f(ptr %p, ptr %q, i8 noundef %k) {
+entry:\n  store i8 9, ptr %q\n  %one = icmp eq i8 %k, 1\n  br i1 %one, label %a, label %next
+next:\n  %two = icmp eq i8 %k, 2\n  br i1 %two, label %a, label %b
+a:\n  store i8 3, ptr %p\n  ret void
+b:\n  store i8 4, ptr %q\n  ret void\n}";
+    let tgt = "define void @f(ptr %p, ptr %q, i8 noundef %k) {
+start:\n  store i8 9, ptr %q\n  switch i8 %k, label %other [ i8 1, label %both  i8 2, label %both ]
+both:\n  store i8 5, ptr %p\n  ret void
+other:\n  store i8 4, ptr %q\n  ret void\n}";
+    assert_eq!(reduced(src, tgt), [["store i8 3, ptr %p", "ret void"], ["store i8 5, ptr %p", "ret void"]]);
+}
+
+#[test]
+fn stores_that_the_target_has_merged_go() {
+    let store = |n: u8| format!("  %p{n} = getelementptr i8, ptr %p, i64 {n}\n  store i8 7, ptr %p{n}\n");
+    let src = format!("define void @f(ptr %p) {{\n{}  ret void\n}}", (0..9).map(store).collect::<String>());
+    let tgt = "define void @f(ptr %p) {\n  store <8 x i8> splat (i8 7), ptr %p, align 1\n  ret void\n}";
+    let [src, tgt] = reduced(&src, tgt);
+    assert_eq!(src, ["%p8 = getelementptr i8, ptr %p, i64 8", "store i8 7, ptr %p8", "ret void"]);
+    assert_eq!(tgt, ["ret void"]);
+}
+
 #[test]
 fn with_a_pass_the_target_stays_its_real_output() {
     let sandbox = Sandbox::with(&[("s.ll", &haystack("ult"))]);

@@ -1,6 +1,8 @@
 //! `tv reduce`: shrinks a refuted pair while the same kind of failure stays.
 
 mod align;
+mod fault;
+mod header;
 mod search;
 
 use std::path::PathBuf;

@@ -2,19 +2,21 @@
 //!
 //! With a [`Producer`], only the source is edited and the target is made afresh, so the result is a real miscompilation.
 //!
-//! Without one, free edits would end at `ret 0` against `ret 1`. So an edit is made to both sides alike, and the inputs
-//! of the first counterexample must still fail; or it is made to one side, and proved to add no fault of its own.
+//! Without one, free edits would end at `ret 0` against `ret 1`. So the [`Fault`] must still show, and an edit is of one
+//! of three kinds. It sends both sides the way that they go in the counterexample. Or it is made to both alike, and the
+//! inputs of the first counterexample still fail. Or it is made to one, and proved to add no fault of its own.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_engine::{Config, Counterexample, Failure, Side, Verdict};
-use tv_parser::Position;
-use tv_parser::ir::{AttributeArg, Attributes, Function, Name, Op, Type, Value};
+use tv_parser::ir::{AttributeArg, Attributes, Function, Inst, Name, Type, Value};
+use tv_parser::{Position, Uses};
 
 use super::align::align;
+use super::fault::{Edits, Fault, Stretch, Trace};
+use super::header::{lopsided, number, pinned, without_body};
 use crate::cli::bundle::Producer;
 use crate::cli::{console, interrupt};
 use crate::edit::{Draft, Edit, Filler};
@@ -31,8 +33,19 @@ type Sites = (Option<Position>, Option<Position>);
 enum Scope {
     /// The source, whose target is then produced.
     Produced,
+    /// Both sides, in ways that leave the runs of the counterexample as they are.
+    Run,
     Both,
     Only(Side),
+}
+
+/// How hard a candidate is tried. The effort grows when nothing else helps: most candidates that take long are right.
+#[derive(Clone, Copy, PartialEq)]
+enum Effort {
+    /// Only on the counterexample at hand, which knows the parameters by their numbers.
+    Replay,
+    Brief,
+    Full,
 }
 
 pub(super) struct Search<'a> {
@@ -46,9 +59,15 @@ pub(super) struct Search<'a> {
     current: Pair,
     /// The same as printed, with its verdict.
     best: FunctionReport,
+    /// The counterexample of `best`, as it runs through `current`.
+    trace: Trace,
+    fault: Fault,
     tried: FxHashSet<u64>,
     /// Whether each edit is followed by tidying. It is not while the failure depends on what tidying removes.
     tidies: bool,
+    effort: Effort,
+    /// The candidates that more effort may yet show to fail.
+    postponed: Vec<u64>,
 }
 
 impl<'a> Search<'a> {
@@ -66,19 +85,25 @@ impl<'a> Search<'a> {
             .into_iter()
             .filter_map(|(name, values)| Some((name, values.into_iter().all_equal_value().ok()?)));
         let mut config = config.clone();
-        // A candidate that is much harder than the original is not worth waiting for.
+        // A candidate that is much harder than the original is never worth waiting for.
         config.timeout = config.timeout.min(found.stats.total * 4 + Duration::from_millis(500));
         config.emit_smt = None;
+        let current = Pair { src: found.pair.src.extracted(), tgt: found.pair.tgt.extracted() };
+        let trace = Trace::new(&current, &found.pair, example);
         Search {
+            fault: Fault::of(&current, &trace),
+            trace,
             producer,
             config,
             deadline: Instant::now() + budget,
             kind: example.kind,
             witness: inputs.chain(once).collect(),
-            current: Pair { src: found.pair.src.extracted(), tgt: found.pair.tgt.extracted() },
+            current,
             best: found.clone(),
             tried: FxHashSet::default(),
             tidies: true,
+            effort: if producer.is_none() && can_replay(found) { Effort::Replay } else { Effort::Brief },
+            postponed: Vec::new(),
         }
     }
 
@@ -91,22 +116,65 @@ impl<'a> Search<'a> {
             let tidied = self.edited(Edit::Delete, &[], |_| {});
             self.tidies = tidied.is_some_and(|pair| self.weight(&pair) >= before || self.improve(pair, scope));
             self.simplify_header(scope);
+            if scope == Scope::Both {
+                self.follow_the_run();
+            }
             for edit in edits(scope) {
                 self.sweep(edit, scope);
             }
-            if scope == Scope::Both {
+            if scope == Scope::Both && self.effort != Effort::Replay {
                 for scope in [Side::Src, Side::Tgt].map(Scope::Only) {
                     edits(scope).into_iter().for_each(|edit| self.sweep(edit, scope));
                 }
             }
             if self.weight(&self.current) == before || self.is_over() {
-                return self.best;
+                self.effort = match self.effort {
+                    Effort::Replay if !self.is_over() => Effort::Brief,
+                    Effort::Brief if !self.is_over() && !self.postponed.is_empty() => Effort::Full,
+                    _ => return self.best,
+                };
+                for digest in self.postponed.drain(..) {
+                    self.tried.remove(&digest);
+                }
             }
         }
     }
 
     fn is_over(&self) -> bool {
         Instant::now() >= self.deadline || interrupt::requested()
+    }
+
+    /// Drops what the counterexample does not need, from both sides at once.
+    fn follow_the_run(&mut self) {
+        self.try_on_run(self.trace.cutting_the_tail(&self.current));
+        for edits in [Trace::straightening, Trace::silencing] {
+            for stretch in [Stretch::Whole, Stretch::BeforeTheFault, Stretch::AfterTheFault] {
+                self.try_on_run(edits(&self.trace, &self.current, stretch));
+            }
+        }
+        // No proof lets the source lose a load, since that may be undefined.
+        let (source, uses) = (&self.current.src.function, Uses::of(&self.current.src.function));
+        let is_idle = |inst: &Inst| {
+            let is_plain = inst.op.access().is_some_and(|access| !access.volatile && access.atomic.is_none());
+            is_plain && inst.result.is_some_and(|id| uses.users(id).is_empty())
+        };
+        let shared: FxHashSet<_> = align(source, &self.current.tgt.function).into_iter().map(|(at, _)| at).collect();
+        let idle = source.positions().filter(|(at, inst)| is_idle(inst) && !shared.contains(at));
+        self.try_on_run([idle.map(|(at, _)| (at, Edit::Replace(Filler::Zero))).collect(), Vec::new()]);
+
+        // A parameter that only one side still uses would be a second way to tell them apart.
+        let inputs = self.best.counterexample().map_or(&[][..], |example| &example.inputs);
+        let values = inputs.iter().zip(&self.current.src.function.params).zip(lopsided(&self.current));
+        let constants = values.map(|((input, param), is_lopsided)| {
+            number(input.constant.as_ref().filter(|_| is_lopsided)?, &param.ty, &self.current.src)
+        });
+        let constants = constants.collect_vec();
+        let [src, tgt] = [&self.current.src, &self.current.tgt].map(|subject| pinned(subject, &constants));
+        self.drafted(&Pair { src, tgt }, Edits::default(), false, |_| {}).map(|pair| self.improve(pair, Scope::Run));
+    }
+
+    fn try_on_run(&mut self, edits: Edits) {
+        self.drafted(&self.current, edits, false, |_| {}).map(|pair| self.improve(pair, Scope::Run));
     }
 
     /// Tries `edit` everywhere: on all sites at once, then on halves, and so on.
@@ -138,7 +206,7 @@ impl<'a> Search<'a> {
         match scope {
             Scope::Produced | Scope::Only(Side::Src) => fitting(src).map(|site| (site, None)).collect(),
             Scope::Only(Side::Tgt) => fitting(tgt).map(|site| (None, site)).collect(),
-            Scope::Both => {
+            Scope::Both | Scope::Run => {
                 let alike = |&(s, t): &(Position, Position)| {
                     let (s, t) = (src.inst(s), tgt.inst(t));
                     let same_operation = s.op.opcode() == t.op.opcode() && s.op.flags() == t.op.flags();
@@ -151,26 +219,41 @@ impl<'a> Search<'a> {
 
     /// The current pair after `edit` and `adjust`, without the parameters that it no longer uses.
     fn edited(&self, edit: Edit, sites: &[Sites], adjust: impl Fn(&mut Draft)) -> Option<Pair> {
-        let draft = |subject: &Subject, sites: Vec<Position>| {
-            let mut draft = Draft::new(&subject.function, edit, &sites);
+        let src = sites.iter().filter_map(|(site, _)| Some(((*site)?, edit))).collect();
+        let tgt = sites.iter().filter_map(|(_, site)| Some(((*site)?, edit))).collect();
+        // A side that is edited alone is about to be compared with its former self.
+        let keeps_params = sites.iter().any(|(src, tgt)| src.is_none() || tgt.is_none());
+        let pair = self.drafted(&self.current, [src, tgt], keeps_params, adjust)?;
+        // A new parameter that only one side uses is a value that the other still works out for itself.
+        let count = |pair| lopsided(pair).filter(|is_lopsided| *is_lopsided).count();
+        let is_paired = edit == Edit::Replace(Filler::Parameter) && self.producer.is_none();
+        (!is_paired || count(&pair) <= count(&self.current)).then_some(pair)
+    }
+
+    fn drafted(
+        &self,
+        Pair { src, tgt }: &Pair,
+        edits: Edits,
+        keeps_params: bool,
+        adjust: impl Fn(&mut Draft),
+    ) -> Option<Pair> {
+        let draft = |subject: &Subject, edits: &[(Position, Edit)]| {
+            let mut draft = Draft::with_each(&subject.function, edits);
             adjust(&mut draft);
             if self.tidies {
                 draft.tidy();
             }
             draft
         };
-        let Pair { src, tgt } = &self.current;
-        let src_draft = draft(src, sites.iter().filter_map(|(site, _)| *site).collect());
+        let src_draft = draft(src, &edits[0]);
         let mut keep = src_draft.used_params();
         if self.producer.is_some() {
             return Some(Pair { src: src.with(src_draft.finish(&keep)?), tgt: tgt.clone() });
         }
-        let tgt_draft = draft(tgt, sites.iter().filter_map(|(_, site)| *site).collect());
-        keep.iter_mut().zip(tgt_draft.used_params()).for_each(|(keep, used)| *keep |= used);
-        if sites.iter().any(|(src, tgt)| src.is_none() || tgt.is_none()) {
-            // The edited side is about to be compared with its former self.
-            keep.fill(true);
-        }
+        let tgt_draft = draft(tgt, &edits[1]);
+        keep.iter_mut()
+            .zip(tgt_draft.used_params())
+            .for_each(|(keep, used)| *keep |= used || keeps_params || self.effort == Effort::Replay);
         Some(Pair { src: src.with(src_draft.finish(&keep)?), tgt: tgt.with(tgt_draft.finish(&keep)?) })
     }
 
@@ -221,9 +304,15 @@ impl<'a> Search<'a> {
 
     /// Makes `candidate` the current pair, if it fails in the same way.
     fn attempt(&mut self, candidate: Pair, scope: Scope) -> bool {
-        let Some(report) = self.failure_of(&candidate).filter(|_| self.keeps_the_fault(&candidate, scope)) else {
-            return false;
-        };
+        let Some(report) = self.failure_of(&candidate) else { return false };
+        if let (Some(example), None) = (report.counterexample(), self.producer) {
+            let trace = Trace::new(&candidate, &report.pair, example);
+            let keeps_the_fault = || self.effort == Effort::Replay || self.keeps_the_fault(&candidate, scope);
+            if !self.fault.shows_in(&candidate, &trace) || !keeps_the_fault() {
+                return false;
+            }
+            self.trace = trace;
+        }
         console::status(&format!("reducing {}: {} instructions", self.best.title(), super::size(&report.pair)));
         self.current = candidate;
         self.best = FunctionReport { pass: self.best.pass.take(), file: self.best.file.take(), ..report };
@@ -234,13 +323,33 @@ impl<'a> Search<'a> {
         let src = candidate.src.reprinted("src").ok()?;
         let tgt = if self.producer.is_some() { src.clone() } else { candidate.tgt.reprinted("tgt").ok()? };
         let mut pair = Pair { src, tgt };
-        if !self.tried.insert(pair.digest()) {
+        let digest = pair.digest();
+        if !self.tried.insert(digest) {
             return None;
         }
         if let Some(producer) = self.producer {
             pair.tgt = producer.apply(&pair.src).ok()?;
         }
-        Some(pair.check(&self.config)).filter(|report| self.fails_alike(report))
+        let mut config = self.config.clone();
+        let stats = &self.best.stats;
+        let usual = match self.effort {
+            Effort::Replay => stats.stages.iter().rfind(|(stage, _)| stage == "replay").map_or(stats.total, |it| it.1),
+            Effort::Brief => stats.total,
+            Effort::Full => config.timeout,
+        };
+        config.timeout = config.timeout.min(usual * 3 + Duration::from_millis(50));
+        let report = if self.effort == Effort::Replay { self.replayed(pair, &config) } else { pair.check(&config) };
+        let is_late = matches!(report.verdict, Verdict::Unknown(_)) && report.stats.total >= config.timeout / 2;
+        self.postponed.extend((is_late || self.effort == Effort::Replay).then_some(digest));
+        Some(report).filter(|report| self.fails_alike(report))
+    }
+
+    /// What the inputs and answers of the best counterexample make of `pair`.
+    fn replayed(&self, pair: Pair, config: &Config) -> FunctionReport {
+        let replay = self.best.counterexample().map(|example| example.replay.clone()).unwrap_or_default();
+        let outcome = pair.ask(config, move |src, tgt, config| tv_engine::replay(src, tgt, config, &replay));
+        let verdict = outcome.and_then(|it| it).map_or_else(Verdict::Unknown, |it| Verdict::Refuted(Box::new(it)));
+        FunctionReport { stats: self.best.stats.clone(), ..FunctionReport::new(pair, verdict) }
     }
 
     fn fails_alike(&self, report: &FunctionReport) -> bool {
@@ -255,7 +364,7 @@ impl<'a> Search<'a> {
                 .is_ok_and(|report| matches!(report.verdict, Verdict::Proved | Verdict::Bounded(_)))
         };
         match scope {
-            Scope::Produced => true,
+            Scope::Produced | Scope::Run => true,
             // A source that can do more, or a target that can do less, only makes refinement easier.
             Scope::Only(Side::Src) => refines(&candidate.src, &self.current.src),
             Scope::Only(Side::Tgt) => refines(&self.current.tgt, &candidate.tgt),
@@ -274,11 +383,17 @@ impl<'a> Search<'a> {
         let is_sequential = !matches!(self.kind, Failure::Lanes | Failure::Threads);
         let constant = |(param, name): (&tv_parser::ir::Param, &Name)| {
             let text = self.witness.get(&format!("%{name}")).filter(|_| is_sequential)?;
-            let value = tv_parser::parse_constant(text, &param.ty, &src.module).ok()?.value;
-            matches!(value, Value::Bits(_) | Value::WideBits(_)).then_some(value)
+            number(text, &param.ty, src)
         };
         src.function.params.iter().zip(&src.function.values).map(constant).collect()
     }
+}
+
+/// Whether one run by one thread shows that an edited form of this pair is wrong.
+fn can_replay(found: &FunctionReport) -> bool {
+    let forks = |subject: &Subject| subject.function.insts().any(|inst| inst.op.opcode() == "detach");
+    let is_sequential = |example: &Counterexample| !matches!(example.kind, Failure::Lanes | Failure::Threads);
+    found.counterexample().is_some_and(is_sequential) && !forks(&found.pair.src) && !forks(&found.pair.tgt)
 }
 
 /// The edits to try, the most drastic first.
@@ -295,35 +410,7 @@ fn edits(scope: Scope) -> Vec<Edit> {
             .chain(constants)
             .chain([Edit::Plain])
             .collect(),
-        Scope::Both => jumps.chain(removals).chain(operands).collect(),
+        Scope::Both | Scope::Run => jumps.chain(removals).chain(operands).collect(),
         Scope::Only(_) => jumps.chain([Edit::Delete]).chain(operands).chain(constants).collect(),
     }
-}
-
-/// The module with only a declaration of `callee`.
-fn without_body(subject: &Subject, callee: &str) -> Subject {
-    let Some(callee) = subject.module.function(callee).filter(|callee| callee.name != subject.function.name) else {
-        return subject.clone();
-    };
-    let mut declaration = (**callee).clone();
-    declaration.blocks.clear();
-    declaration.values.truncate(declaration.params.len());
-    (declaration.keywords, declaration.metadata, declaration.properties, declaration.personality) = Default::default();
-    subject.with(declaration)
-}
-
-/// The function with constants in place of the uses of some parameters.
-fn pinned(subject: &Subject, constants: &[Option<Value>]) -> Subject {
-    let mut function = (*subject.function).clone();
-    for inst in function.blocks.iter_mut().flat_map(|block| block.insts.iter_mut()) {
-        let op: &mut Op = &mut Arc::make_mut(inst).op;
-        for operand in op.operands_mut() {
-            if let Value::Local(id) = operand.value
-                && let Some(Some(constant)) = constants.get(id.0 as usize)
-            {
-                operand.value = constant.clone();
-            }
-        }
-    }
-    subject.with(function)
 }

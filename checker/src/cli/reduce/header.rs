@@ -1,0 +1,48 @@
+//! Changes to what a function is given: its parameters and its callees.
+
+use std::sync::Arc;
+
+use tv_parser::ir::{Op, Type, Value};
+
+use crate::edit::Draft;
+use crate::pair::{Pair, Subject};
+
+/// The constant that `text` spells, if it is a plain number.
+pub(super) fn number(text: &str, ty: &Type, subject: &Subject) -> Option<Value> {
+    let value = tv_parser::parse_constant(text, ty, &subject.module).ok()?.value;
+    matches!(value, Value::Bits(_) | Value::WideBits(_)).then_some(value)
+}
+
+/// For each parameter, whether just one of the sides uses it.
+pub(super) fn lopsided(pair: &Pair) -> impl Iterator<Item = bool> + use<> {
+    let [src, tgt] = [&pair.src, &pair.tgt].map(|subject| Draft::with_each(&subject.function, &[]).used_params());
+    src.into_iter().zip(tgt).map(|(src, tgt)| src != tgt)
+}
+
+/// The module with only a declaration of `callee`.
+pub(super) fn without_body(subject: &Subject, callee: &str) -> Subject {
+    let Some(callee) = subject.module.function(callee).filter(|callee| callee.name != subject.function.name) else {
+        return subject.clone();
+    };
+    let mut declaration = (**callee).clone();
+    declaration.blocks.clear();
+    declaration.values.truncate(declaration.params.len());
+    (declaration.keywords, declaration.metadata, declaration.properties, declaration.personality) = Default::default();
+    subject.with(declaration)
+}
+
+/// The function with constants in place of the uses of some parameters.
+pub(super) fn pinned(subject: &Subject, constants: &[Option<Value>]) -> Subject {
+    let mut function = (*subject.function).clone();
+    for inst in function.blocks.iter_mut().flat_map(|block| block.insts.iter_mut()) {
+        let op: &mut Op = &mut Arc::make_mut(inst).op;
+        for operand in op.operands_mut() {
+            if let Value::Local(id) = operand.value
+                && let Some(Some(constant)) = constants.get(id.0 as usize)
+            {
+                operand.value = constant.clone();
+            }
+        }
+    }
+    subject.with(function)
+}
