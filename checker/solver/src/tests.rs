@@ -37,7 +37,7 @@ fn ask_z3(t: &Terms, assumptions: &[Term], goal: Term) -> Answer {
     Solver::new(t, Options { shortcuts: false, ..Options::default() }).check(assumptions, &[goal], deadline())
 }
 
-fn has_z3() -> bool {
+pub(crate) fn has_z3() -> bool {
     let version = z3_version();
     let found = version.starts_with(|c: char| c.is_ascii_digit());
     if !found {

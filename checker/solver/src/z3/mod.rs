@@ -4,6 +4,8 @@
 //! behind at its deadline.
 
 mod library;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::ffi::{CStr, CString};
