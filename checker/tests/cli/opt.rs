@@ -80,6 +80,7 @@ fn llvm_22_drops_a_volatile_memset() {
         let is_dropped = !sandbox.shell("opt-22 -S -passes=memcpyopt wipe.ll").stdout.contains("i1 true");
         let ran = sandbox.shell("tv opt wipe.ll --opt opt-22 --passes memcpyopt").exits(is_dropped.into());
         assert_eq!(ran.stdout.contains("First wrong pass for @wipe in wipe.ll: MemCpyOptPass"), is_dropped);
+        assert_eq!(ran.stdout.contains("the source's volatile fill"), is_dropped);
     }
 }
 

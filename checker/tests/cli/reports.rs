@@ -52,6 +52,37 @@ fn a_reproducer_shows_a_global_that_the_target_has_lost() {
 }
 
 #[test]
+fn a_reproducer_shows_what_a_callee_sees_far_into_what_another_gave() {
+    if have("lli-22") {
+        let src = "declare ptr @get()\ndeclare void @look()\ndefine void @f() {\n  %p = call ptr @get()
+  %field = getelementptr inbounds i8, ptr %p, i64 5000\n  store i8 7, ptr %field\n  call void @look()
+  store i8 0, ptr %field\n  ret void\n}\n";
+        let sandbox = Sandbox::with(&[("s.ll", src), ("t.ll", &src.replace("i8 7", "i8 8"))]);
+        sandbox.shell("tv s.ll t.ll --report bug --reduce-time 0").exits(1).prints("&A + 5000").prints("> store i8 7");
+        sandbox.shell("lli-22 bug/1-f/main.src.ll").prints("A[5000]: 07");
+        sandbox.shell("lli-22 bug/1-f/main.tgt.ll").prints("A[5000]: 08");
+    }
+}
+
+/// These files were written by the first release, and every later one must read them.
+#[test]
+fn version_1_files_still_open() {
+    let sandbox = Sandbox::with(&[
+        ("values.json", include_str!("inputs/version-1/values.json")),
+        ("threads.json", include_str!("inputs/version-1/threads.json")),
+        ("lanes.json", include_str!("inputs/version-1/lanes.json")),
+        ("batch.jsonl", include_str!("inputs/version-1/batch.jsonl")),
+    ]);
+    for (name, kind) in [("values", "memory"), ("threads", "threads"), ("lanes", "lanes")] {
+        let json = sandbox.shell(&format!("tv replay {name}.json --json --timeout 60")).exits(1).json();
+        assert_eq!(json["functions"][0]["counterexample"]["kind"], kind);
+    }
+    sandbox.shell("tv merge batch.jsonl").exits(1).prints("1 proved, 1 refuted");
+    sandbox.write("future.jsonl", &sandbox.read("batch.jsonl").replace("\"schema\":1", "\"schema\":2"));
+    sandbox.shell("tv merge future.jsonl").exits(2).complains("future.jsonl:1: this is no line");
+}
+
+#[test]
 fn replay_runs_the_functions_and_needs_no_solver() {
     let sandbox = Sandbox::with(&[("p.ll", WRONG)]);
     sandbox.shell("tv p.ll --report bug; rm p.ll").exits(0);

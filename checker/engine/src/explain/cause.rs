@@ -54,7 +54,7 @@ pub(super) fn first(show: &mut Show, failed: &[&Goal]) -> Cause {
         Some(&Why::Result(ending, index)) => result(show, ending, index),
         Some(&Why::Memory(ending, byte)) => {
             let at = exit_place(show, Side::Tgt, ending);
-            memory(show, byte, at, u32::MAX, "the caller")
+            memory(show, byte, at, [u32::MAX; 2], "the caller")
         }
         Some(&Why::Freed(ending)) => {
             let at = exit_place(show, Side::Tgt, ending);
@@ -167,7 +167,7 @@ fn event(show: &mut Show, ours: &Event) -> Cause {
     }
     for byte in show.w.compare_views(&theirs.sees, &ours.sees, "byte") {
         if show.holds(byte.seen) && (show.holds(byte.missing) || differs(show, byte.bytes[0], byte.bytes[1])) {
-            let mut cause = memory(show, byte, ours.at, ours.at.step, &format!("the {name}"));
+            let mut cause = memory(show, byte, ours.at, [theirs.at.step, ours.at.step], &format!("the {name}"));
             cause.labels.push(label(Side::Src, theirs.at, "its counterpart in the source"));
             return cause;
         }
@@ -239,8 +239,8 @@ fn result(show: &mut Show, ending: Ending, index: usize) -> Cause {
     Cause::new(Failure::Poison, sentence, labels)
 }
 
-/// A byte that `reader` can see differs at `at`, which the target reaches after `before` steps.
-fn memory(show: &mut Show, byte: SeenByte, at: At, before: u32, reader: &str) -> Cause {
+/// A byte that `reader` can see differs at `at`, which the source and the target reach after these steps.
+fn memory(show: &mut Show, byte: SeenByte, at: At, steps: [u32; 2], reader: &str) -> Cause {
     let object = show.side(Side::Src).objects.iter().find(|object| object.id == byte.object && object.is_local());
     let address = show.number(object.map_or(byte.at, |object| show.w.t.add(object.base, byte.at)));
     let place = show.address(Side::Src, object.map(|object| object.pointer.provenance), address);
@@ -253,7 +253,7 @@ fn memory(show: &mut Show, byte: SeenByte, at: At, before: u32, reader: &str) ->
         .map(|byte| show.byte_text(byte))
         .map(|text| if text.len() == 2 { format!("0x{text}") } else { text });
     let mut labels = Vec::new();
-    for (side, value, before) in [(Side::Tgt, &got, before), (Side::Src, &wanted, u32::MAX)] {
+    for (side, value, before) in [(Side::Tgt, &got, steps[1]), (Side::Src, &wanted, steps[0])] {
         let mut writes = show.side(side).touches.iter().rev().filter(|touch| touch.writes && touch.at.step < before);
         let last = writes.find(|touch| {
             show.holds(touch.guard) && address.wrapping_sub(show.number(touch.address)) < show.number(touch.size)

@@ -10,8 +10,10 @@ use tv_term::{Bits, Evaluator, Model, Term};
 
 use crate::verdict::Side;
 
-/// Addresses further apart than this in one very large allocation are shown as if they were in two.
+/// The used parts of a very large allocation are shown as allocations of their own. One takes in the addresses that are
+/// this near its start, and failing that, those up to a `REACH` past it.
 const GAP: u64 = 1 << 12;
+const REACH: u64 = 1 << 16;
 /// An allocation larger than this is shown only where it is used.
 const LARGE: u64 = 1 << 20;
 
@@ -52,6 +54,12 @@ impl<'s, 't: 's> Show<'s, 't> {
                 if let Some((index, _)) = show.pointee(Side::Src, leaf, pointer) {
                     show.areas[index].passed = true;
                 }
+            }
+        }
+        // An area starts where a pointer from the environment points, not at the first field that is used.
+        for traced in sides[0].trace.iter().filter(|traced| matches!(&*traced.opcode, "load" | "call" | "invoke")) {
+            if let ([pointer], true) = (&traced.value[..], show.holds(traced.guard)) {
+                show.pointee(Side::Src, &traced.ty, *pointer);
             }
         }
         for side in [Side::Src, Side::Tgt] {
@@ -111,6 +119,13 @@ impl<'s, 't: 's> Show<'s, 't> {
         };
         if let Some(index) = self.areas.iter().position(near) {
             return Some(index);
+        }
+        let reaches = |other: &&mut Area| large && other.block == block && address.wrapping_sub(other.start) < REACH;
+        let end = area.start.wrapping_add(area.size);
+        if let Some(other) = self.areas.iter_mut().filter(reaches).max_by_key(|other| other.start) {
+            let (start, needed) = (other.start, (address - other.start + GAP).next_multiple_of(GAP));
+            other.size = other.size.max(needed.min(end.wrapping_sub(start)));
+            return self.areas.iter().position(|other| (other.block, other.start) == (block, start));
         }
         if large && address.wrapping_sub(area.start) > GAP && address.wrapping_sub(area.start) <= area.size {
             (area.start, area.size) = (address, (area.size - (address - area.start)).min(GAP));

@@ -188,7 +188,33 @@ impl<'a> Builder<'a> {
         Some(format!("getelementptr (i8, ptr {base}, i64 {})", start.wrapping_add(offset)))
     }
 
-    /// Defines a declared function. It returns what its first call in `run` does, if that is an integer.
+    /// The pointer that a trace shows as `&A`, `&A + 4` or `@g - 4`.
+    fn pointer_shown_as(&self, text: &str) -> Option<String> {
+        let (name, offset) =
+            text.trim_start_matches('&').split_once(' ').unwrap_or((text.trim_start_matches('&'), "0"));
+        let allocation = self.example.memory.iter().position(|allocation| allocation.name == name)?;
+        self.pointer(allocation, offset.replace(' ', "").parse().ok()?)
+    }
+
+    /// Whether a callee sees the difference in memory, and none is left at the end.
+    fn differs_only_on_the_way(&self) -> bool {
+        let mut bytes = self.example.memory.iter().flat_map(|allocation| &allocation.bytes);
+        self.example.kind == Failure::Memory && bytes.all(|byte| byte.after_src == byte.after_tgt)
+    }
+
+    /// Prints the bytes that may differ.
+    fn print_memory(&mut self, verb: &str) {
+        let all = self.differs_only_on_the_way();
+        for (index, allocation) in self.example.memory.iter().enumerate() {
+            let changed = allocation.bytes.iter().filter(|byte| all || byte.after_src != byte.after_tgt).collect_vec();
+            for run in changed.chunk_by(|a, b| a.offset + 1 == b.offset).flat_map(|run| run.chunks(16)) {
+                let pointers = run.iter().filter_map(|byte| self.pointer(index, byte.offset)).collect_vec();
+                self.print_bytes(&format!("{verb} at {}[{}]:", allocation.name, run[0].offset), pointers.into_iter());
+            }
+        }
+    }
+
+    /// Defines a declared function. It returns what its first call in `run` does, if that is an integer or a pointer.
     fn stub(&mut self, function: &Function, run: &Run, module: &Module) {
         let name = global_name(&function.name);
         let params = function.params.iter().enumerate().map(|(index, param)| format!("{} %p{index}", param.ty));
@@ -203,17 +229,25 @@ impl<'a> Builder<'a> {
             &format!("calls {}({formats})\n", name.replace('%', "%%")),
             &shown.into_iter().flatten().collect_vec(),
         );
+        if self.differs_only_on_the_way() {
+            self.print_memory("  which sees");
+        }
 
         let text =
             |step: &tv_engine::TraceStep| module.source.text.get(step.place.start as usize..step.place.end as usize);
         let call = run.steps.iter().find(|step| text(step).is_some_and(|text| text.contains(&format!("{name}("))));
         let answer = call.and_then(|step| step.value.as_deref());
-        let answer = answer.filter(|text| {
-            matches!(function.ret, Type::Int(_)) && tv_parser::parse_constant(text, &function.ret, module).is_ok()
+        let answer = answer.and_then(|text| match function.ret {
+            Type::Int(_) => {
+                let number = text.split(' ').next()?;
+                tv_parser::parse_constant(number, &function.ret, module).is_ok().then(|| number.to_owned())
+            }
+            Type::Ptr(0) => self.pointer_shown_as(text),
+            _ => None,
         });
         match function.ret {
             Type::Void => self.line("  ret void\n}"),
-            _ => self.line(&format!("  ret {} {}\n}}", function.ret, answer.unwrap_or("zeroinitializer"))),
+            _ => self.line(&format!("  ret {} {}\n}}", function.ret, answer.as_deref().unwrap_or("zeroinitializer"))),
         }
     }
 
@@ -241,14 +275,7 @@ impl<'a> Builder<'a> {
             let result = self.value(&call);
             self.print_result(ty, &result, layout);
         }
-
-        for (index, allocation) in example.memory.iter().enumerate() {
-            let changed = allocation.bytes.iter().filter(|byte| byte.after_src != byte.after_tgt).collect_vec();
-            for run in changed.chunk_by(|a, b| a.offset + 1 == b.offset).flat_map(|run| run.chunks(16)) {
-                let pointers = run.iter().filter_map(|byte| self.pointer(index, byte.offset)).collect_vec();
-                self.print_bytes(&format!("leaves at {}[{}]:", allocation.name, run[0].offset), pointers.into_iter());
-            }
-        }
+        self.print_memory("leaves");
         self.line("  ret i32 0\n}");
         Some(())
     }
