@@ -15,6 +15,9 @@
 //! println!("{report}");
 //! # Ok::<(), tv::Error>(())
 //! ```
+//!
+//! What is documented here is stable, and what is hidden is not. [`ir`] follows LLVM, so its enums may gain variants
+//! and its structs fields: give a `match` a wildcard arm and a pattern `..`, and make instructions with [`Builder`].
 
 #[doc(hidden)]
 pub mod cli;
@@ -29,7 +32,7 @@ use std::path::Path;
 
 pub use error::Error;
 pub use report::{FunctionReport, Report};
-pub use tv_engine::{Config, Counterexample, Failure, Verdict};
+pub use tv_engine::{Config, Counterexample, Failure, Note, Verdict};
 pub use tv_parser::{Builder, Cfg, DataLayout, Dominators, Position, Uses, ir};
 
 use ir::Module;
@@ -52,18 +55,23 @@ pub fn load(path: impl AsRef<Path>) -> Result<Module, Error> {
 /// The modules may have been parsed, built or edited. It is an error if one is ill-formed, or if they have no function
 /// in common.
 pub fn check(src: &Module, tgt: &Module, config: &Config) -> Result<Report, Error> {
-    verify(src, "source")?;
-    verify(tgt, "target")?;
+    verify_as(src, "source")?;
+    verify_as(tgt, "target")?;
     Ok(check_pairs(Pairing::across(src, tgt, &Selection::default())?, config))
 }
 
 /// Checks that `@tgt` refines `@src` within one module, and likewise `@tgt_NAME` and `@src_NAME`, `@tgt1` and `@src1`.
 pub fn check_within(module: &Module, config: &Config) -> Result<Report, Error> {
-    verify(module, "module")?;
+    verify(module)?;
     Ok(check_pairs(Pairing::within(module, &Selection::default())?, config))
 }
 
-fn verify(module: &Module, role: &str) -> Result<(), Error> {
+/// Checks that a module is well formed. One that was parsed is so already, but an edit may break that.
+pub fn verify(module: &Module) -> Result<(), Error> {
+    verify_as(module, "module")
+}
+
+fn verify_as(module: &Module, role: &str) -> Result<(), Error> {
     tv_parser::verify(module).map_err(|error| {
         // The spans of an edited module point into stale text; its printed form shows the fault in place.
         let printed = tv_parser::parse_module(&format!("<ill-formed {role}>"), &module.to_string());
@@ -92,3 +100,7 @@ macro_rules! assert_refines {
         }
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/editing-ir.md")]
+struct EditingGuide;

@@ -80,7 +80,3 @@ fn parse_source(mut source: Arc<Source>) -> Result<Module, Error> {
     let module = Module { source: source.clone(), ..parsed.map_err(|fault| fault.into_error(&source))? };
     verify(&module).map(|()| module)
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/editing-ir.md")]
-struct EditingGuide;

@@ -7,6 +7,7 @@ use tv_term::Model;
 
 use crate::verdict::{Note, Place};
 
+/// An execution in which the target goes wrong. A report shows all of it, as text or as JSON.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Counterexample {
@@ -14,19 +15,28 @@ pub struct Counterexample {
     /// The cause, in one sentence.
     pub cause: String,
     /// The first marks where the target goes wrong, the others the cause.
+    #[doc(hidden)]
     pub labels: Vec<Note>,
     /// Advice that follows the trace.
+    #[doc(hidden)]
     pub notes: Vec<String>,
+    #[doc(hidden)]
     pub inputs: Vec<Input>,
     /// The allocations that either run touches.
+    #[doc(hidden)]
     pub memory: Vec<Allocation>,
+    #[doc(hidden)]
     pub src: Run,
+    #[doc(hidden)]
     pub tgt: Run,
     /// Interleavings of threads, or the lanes of a wave.
+    #[doc(hidden)]
     pub timelines: Vec<Timeline>,
     /// C litmus tests for herd7, by file name.
+    #[doc(hidden)]
     pub litmus: Vec<(String, String)>,
     /// The inputs, the environment's answers and the target's choices.
+    #[doc(hidden)]
     pub replay: Replay,
 }
 

@@ -15,6 +15,7 @@ pub struct Outcome {
     pub stats: Stats,
 }
 
+/// The answer for one pair of functions. There will be no others.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Verdict {
     /// The target refines the source for every input, trip count, lane count and context.
@@ -76,6 +77,7 @@ impl From<tv_semantics::Side> for Side {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Note {
     pub message: String,
+    #[doc(hidden)]
     pub place: Option<Place>,
 }
 

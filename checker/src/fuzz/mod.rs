@@ -31,7 +31,7 @@ pub use mutate::Mutants;
 pub use profile::Profile;
 pub use runner::{Finding, Flaw, PassTest};
 pub use sample::Sample;
-pub use shrink::Shrinker;
+pub(crate) use shrink::Shrinker;
 pub use statistics::Statistics;
 
 use proptest::strategy::{Strategy, ValueTree};

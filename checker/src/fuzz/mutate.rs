@@ -79,7 +79,7 @@ impl Mutants {
     }
 
     /// The mutant for this seed.
-    pub fn sample(&self, seed: u64) -> Sample {
+    pub(crate) fn sample(&self, seed: u64) -> Sample {
         let rng = &mut Rng::with_seed(seed);
         let mut sample = pick(rng, &self.originals);
         let mut wanted = rng.u32(1..=3);

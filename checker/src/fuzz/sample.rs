@@ -31,7 +31,7 @@ impl Sample {
     ///
     /// # Panics
     /// If an edit has removed it.
-    pub fn subject(&self) -> &Arc<Function> {
+    pub(crate) fn subject(&self) -> &Arc<Function> {
         self.module.function(&self.name).expect("the function under test is in its module")
     }
 
