@@ -10,7 +10,9 @@ from __future__ import annotations
 
 import argparse
 import csv
+import graphlib
 import os
+import re
 import statistics
 import sys
 from dataclasses import dataclass
@@ -19,7 +21,8 @@ from pathlib import Path
 import cactus
 from measure import markdown_table, measure, mebibytes, tv_verdict, use_one_core
 
-ALIVE_GAVE_UP = ("Timeout", "Out of memory", "SMT Error", "Couldn't prove", "Unsupported")
+ALIVE_GAVE_UP = ("Timeout", "Out of memory", "SMT Error", "Couldn't prove")
+LABEL = re.compile(r'''^define |^\s*("[^"]*"|[-\w.$]+):|label %("[^"]*"|[-\w.$]+)''', re.MULTILINE)
 
 
 @dataclass
@@ -34,6 +37,7 @@ class Case:
     expect: str
     tv: Result
     peer: Result | None
+    has_loop: bool
 
     def is_right(self, result: Result | None) -> bool:
         right = ("refuted",) if self.expect == "invalid" else ("proved", "bounded")
@@ -50,6 +54,25 @@ def files_of(suite: Path, name: str) -> list[str]:
     sys.exit(f"{suite} has no file for the case {name}")
 
 
+def has_loop(text: str) -> bool:
+    """Whether the blocks of some function form a cycle."""
+    functions: list[dict[str, set[str]]] = [{}]
+    block = ""
+    for defined, used in LABEL.findall(text):
+        if used:
+            functions[-1].setdefault(block, set()).add(used)
+        else:
+            block = defined
+            if not defined:
+                functions.append({})
+    try:
+        for successors in functions:
+            graphlib.TopologicalSorter(successors).prepare()
+    except graphlib.CycleError:
+        return True
+    return False
+
+
 def run_tv(args: argparse.Namespace, flags: list[str], files: list[str]) -> Result:
     run = measure([args.tv, "--json", "--jobs=1", f"--timeout={args.timeout}", *flags, *files], 3 * args.timeout + 5)
     return Result(tv_verdict(run.output), run.seconds, run.peak_bytes)
@@ -63,10 +86,12 @@ def run_alive(args: argparse.Namespace, flags: list[str], files: list[str]) -> R
     environment = {**os.environ, "LD_PRELOAD": str(args.z3.resolve())} if args.z3 else None
     run = measure(command + files, 2 * args.timeout, environment)
     errors = [line.partition("ERROR: ")[2] for line in run.output.splitlines() if "ERROR: " in line]
-    if "doesn't verify" in run.output and not any(error.startswith(ALIVE_GAVE_UP) for error in errors):
+    if run.seconds >= 2 * args.timeout or any(error.startswith(ALIVE_GAVE_UP) for error in errors):
+        verdict = "unknown"
+    elif "doesn't verify" in run.output and not any("Unsupported" in error for error in errors):
         verdict = "refuted"
     else:
-        verdict = "bounded" if "seems to be correct" in run.output and not errors else "unknown"
+        verdict = "bounded" if "seems to be correct" in run.output and not errors else "unsupported"
     return Result(verdict, run.seconds, run.peak_bytes)
 
 
@@ -79,7 +104,8 @@ def run_suite(suite: Path, args: argparse.Namespace) -> list[Case]:
         flags, files = (row.get("flags") or "").split(), files_of(suite, row["name"])
         recorded = Result(row["peer"], float(row["peer_s"])) if row.get("peer") else None
         peer = run_alive(args, flags, files) if args.alive_tv else recorded
-        cases.append(Case(row["expect"], run_tv(args, flags, files), peer))
+        loops = has_loop(Path(files[0]).read_text(errors="replace"))
+        cases.append(Case(row["expect"], run_tv(args, flags, files), peer, loops))
     return cases
 
 
@@ -96,6 +122,8 @@ def summary_row(name: str, cases: list[Case], timeout: float) -> list[str]:
 
     ours, peers = [case.tv for case in cases], [case.peer for case in cases if case.peer]
     ratios = [case.peer.seconds / cost(case) for case in cases if case.peer and case.is_right(case.peer)]
+    hard = [case for case in cases if case.peer and case.peer.verdict == "unknown"]
+    looping = [case for case in cases if case.has_loop and case.expect != "invalid" and case.is_right(case.tv)]
     return [
         name,
         str(len(cases)),
@@ -104,6 +132,8 @@ def summary_row(name: str, cases: list[Case], timeout: float) -> list[str]:
         f"{statistics.geometric_mean(ratios):.1f}" if ratios else "-",
         both(f"{sum(result.seconds for result in ours):.1f} s", f"{sum(result.seconds for result in peers):.1f} s"),
         both(peak(ours), peak(peers)),
+        f"{sum(case.is_right(case.tv) for case in hard)} of {len(hard)}",
+        f"{sum(case.tv.verdict == 'proved' for case in looping)} of {len(looping)}",
     ]
 
 
@@ -137,11 +167,12 @@ def main() -> None:
     use_one_core()
 
     results = {suite.name: cases for suite in suites if (cases := run_suite(suite, args))}
-    titles = ["Suite", "Cases", "Decided", "Wrong", "Speed-up", "Total time", "Peak memory"]
+    titles = ["Suite", "Cases", "Decided", "Wrong", "Speed-up", "Total time", "Peak memory", "Alive2's unknowns", "Loops proved"]
     print(markdown_table(titles, [summary_row(name, cases, args.timeout) for name, cases in results.items()]))
     print(f"\nPairs of figures are tv / Alive2 ({'run side by side' if args.alive_tv else 'as recorded in the corpus'}).")
     print("Decided counts right verdicts; wrong counts tv's. The speed-up is the geometric mean over the cases that Alive2")
-    print(f"gets right, where one that tv does not costs the whole timeout of {args.timeout:g} s.")
+    print(f"gets right, where one that tv does not costs the whole timeout of {args.timeout:g} s. The last two columns")
+    print("count the cases that tv decides where Alive2 gives up, and the accepted pairs with loops that are not only bounded.")
     if args.plot:
         panels = {name: (len(cases), decided_times(cases)) for name, cases in results.items()}
         args.plot.write_text(cactus.plot(panels, args.timeout))

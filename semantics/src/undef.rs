@@ -33,6 +33,8 @@ pub(crate) struct Undefs {
     supports: FxHashMap<Term, Rc<[Term]>>,
     /// The bases of the origins that are arguments.
     pub arguments: FxHashSet<Term>,
+    /// The bases of the origins that are choices of the target.
+    pub choices: FxHashSet<Term>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -111,13 +113,13 @@ impl World<'_> {
 
     /// Whether every pick of the undefs in some terms is also what the terms give for some inputs that are not undef.
     ///
-    /// That is so if each argument is used at most once, and all other answers once in all: two might be the same byte.
+    /// That is so if each argument and choice is used at most once, and all other answers once in all: two might be the same byte.
     pub fn uses_inputs_once(&mut self, terms: impl IntoIterator<Item = Term>) -> bool {
         let origins = self.undef_variables(terms).into_iter().map(|variable| self.undef_origin(variable));
         let inputs = origins.filter(|(_, base)| base.is_none_or(|base| !self.t.is_const(base))).collect_vec();
-        let is_argument = |base: Term| self.undefs.arguments.contains(&base);
+        let is_own = |base: Term| self.undefs.arguments.contains(&base) || self.undefs.choices.contains(&base);
         inputs.iter().all(|(_, base)| base.is_some())
-            && inputs.iter().map(|&(origin, base)| base.is_some_and(is_argument).then_some(origin)).all_unique()
+            && inputs.iter().map(|&(origin, base)| base.is_some_and(is_own).then_some(origin)).all_unique()
     }
 
     /// The undef variables of some terms, in order.

@@ -45,6 +45,8 @@ const MAX_TERMS: usize = 20_000_000;
 pub struct Setup {
     pub undef_input: bool,
     pub poison_input: bool,
+    /// Integer arguments take only the values of a signed number of this many bits.
+    pub argument_bits: Option<u32>,
     /// Memory and the environment's answers may hold undef.
     pub undef_answers: bool,
     /// The pair is known to refine when no input is undef, so what follows from that need not be shown again.
@@ -86,6 +88,7 @@ impl Setup {
         Setup {
             undef_input: false,
             poison_input: true,
+            argument_bits: None,
             undef_answers: false,
             holds_without_undef: false,
             branched_on: FxHashSet::default(),
@@ -133,6 +136,8 @@ pub struct World<'t> {
     pub source_choices: Vec<(Term, Term)>,
     /// The source makes a choice, free or guessed.
     pub source_chooses: bool,
+    /// How many of the source's choices are made once, rather than anew at each use of their result.
+    pub lasting_choices: u32,
     /// The target's choices.
     pub target_choices: Vec<Term>,
     pub uses_vscale: bool,
@@ -180,6 +185,7 @@ impl<'t> World<'t> {
             placements: Vec::new(),
             source_choices: Vec::new(),
             source_chooses: false,
+            lasting_choices: 0,
             target_choices: Vec::new(),
             uses_vscale: false,
             memory: Memory::default(),
@@ -253,17 +259,7 @@ impl<'t> World<'t> {
             return self.lane_unknown(name, args, width, bias, marks);
         }
         let Some(pins) = &self.setup.pins else { return t.apply(t.symbol(name, width, bias, marks), args) };
-        let default = if matches!(bias, Bias::Ones) { t.ones(width) } else { t.zero(width) };
-        // A stored model may have been edited, so an entry of the wrong shape counts as absent.
-        let pinned = |value: &Bits| if value.width() == width { t.constant(value.clone()) } else { default };
-        if let Some(key) = args.iter().map(|&arg| t.as_const(arg)).collect::<Option<Vec<Bits>>>() {
-            return pins.get(name, &key).map_or(default, pinned);
-        }
-        let fits = |key: &[Bits]| key.iter().map(Bits::width).eq(args.iter().map(|&arg| t.width(arg)));
-        pins.entries(name).filter(|(key, _)| fits(key)).fold(default, |rest, (key, value)| {
-            let here = t.all(args.iter().zip(key).map(|(&arg, bits)| t.eq(arg, t.constant(bits.clone()))));
-            t.ite(here, pinned(value), rest)
-        })
+        pins.apply(t, name, args, width, bias)
     }
 
     /// A variable that stays open unless the pins name it.
@@ -300,6 +296,7 @@ impl<'t> World<'t> {
             return choice;
         }
         self.source_chooses = true;
+        self.lasting_choices += 1;
         let same_key = self.target_choice(kind, width, key);
         let same_kind = self.choices.get_mut(&(kind, width, None)).and_then(Made::take);
         let guess = same_key.or(same_kind.filter(|&choice| self.progress.may_copy(choice))).unwrap_or(t.zero(width));

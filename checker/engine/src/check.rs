@@ -110,6 +110,10 @@ impl<'a> Check<'a> {
     }
 
     pub fn verdict(&mut self) -> Stage<Verdict> {
+        self.or_weaker_result(Check::all_vscales)
+    }
+
+    fn all_vscales(&mut self) -> Stage<Verdict> {
         let (least, most) = match self.pair.unit(Side::Src).function.attrs.get("vscale_range") {
             Some(AttributeArg::Ints(range)) => {
                 (range[0].clamp(1, 1024) as u32, range.get(1).unwrap_or(&range[0]).wrapping_sub(1).saturating_add(1))
@@ -158,7 +162,7 @@ impl<'a> Check<'a> {
         let undef_input = self.config.undef_input
             && self.pair.unit(Side::Src).function.params.iter().any(|param| !param.attrs.has("noundef"));
         let undef_answers = !self.pair.is_machine_code() && (reads(Side::Src) || reads(Side::Tgt));
-        if undef_input || undef_answers {
+        if (undef_input || undef_answers) && setup.argument_bits.is_none() {
             let with_undef =
                 Setup { undef_input, undef_answers, holds_without_undef: true, free_choices: false, ..setup };
             let result = self.timed("undef inputs", |this| this.settle(t, solver, with_undef));
@@ -247,7 +251,7 @@ impl<'a> Check<'a> {
                         break Some(format!("a difference could not be confirmed: {why}"));
                     }
                     Err(_) => {
-                        break Some("a difference was found that depends on where the source puts its locals".into());
+                        break Some("a difference was found, but the source's choices, such as where it puts its locals, may hide it".into());
                     }
                 }
             };
@@ -322,7 +326,7 @@ impl<'a> Check<'a> {
             }
             false => matches!(solver.check(&assumptions, &[Term::TRUE], self.deadline), Answer::Sat(_)),
         };
-        if !meaningful && bounds.is_empty() {
+        if !meaningful && bounds.is_empty() && encoding.w.setup.argument_bits.is_none() {
             self.warn_always_undefined();
         }
         Held { bounds, meaningful, uses_vscale: encoding.w.uses_vscale }

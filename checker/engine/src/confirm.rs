@@ -35,6 +35,7 @@ impl From<Stop> for Unconfirmed {
     fn from(stop: Stop) -> Unconfirmed {
         match stop {
             Stop::Unsupported { what, .. } => Unconfirmed::Inexact(what),
+            Stop::Exhausted("time") => Unconfirmed::Stopped("timeout".into()),
             Stop::Exhausted(what) => Unconfirmed::Stopped(format!("out of {what}")),
         }
     }

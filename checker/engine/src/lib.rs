@@ -22,6 +22,7 @@ mod threads;
 mod trips;
 mod undef;
 mod verdict;
+mod weaker;
 
 use std::time::Instant;
 

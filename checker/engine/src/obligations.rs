@@ -109,11 +109,11 @@ impl Builder<'_, '_> {
     }
 
     /// Whether the proof for inputs that are not undef covers these terms of the target: the source can pick, at each
-    /// of its uses of an input, what the target picks at its one use. A choice of the source's could not follow that.
+    /// of its uses of an input, what the target picks at its one use. A lasting choice could not follow that.
     fn is_known(&mut self, terms: &[Term]) -> bool {
         let w = &mut *self.w;
         w.setup.holds_without_undef
-            && !w.source_chooses
+            && w.lasting_choices == 0
             && !w.pair.has_atomics
             && w.uses_inputs_once(terms.iter().copied())
     }

@@ -12,12 +12,12 @@ use rustc_hash::FxHashMap;
 use tv_semantics::mark;
 use tv_semantics::value::Scalar;
 use tv_solver::{Answer, Solver};
-use tv_term::{Bias, Bits, Evaluator, Model, Term, Terms};
+use tv_term::{Bias, Evaluator, Model, Term, Terms};
 
 use crate::consistency;
 use crate::encoding::Encoding;
 use crate::obligations::Why;
-use crate::undef::{Guess, Uses};
+use crate::undef::{Guess, Uses, nan_in_width};
 
 /// How many single changes to a guess are tried before the solver is asked for one.
 const MAX_TRIES: usize = 600;
@@ -361,11 +361,12 @@ impl Search<'_, '_> {
             .iter()
             .chain(&w.target_choices)
             .copied()
-            .chain(arguments)
+            .chain(arguments.clone())
             .chain(computed)
             .filter(|&term| t.width(term) == width);
         let constants = [t.zero(width), t.ones(width), t.one(width), t.signed_min(width), t.signed_max(width)];
-        let resized = shown.iter().map(|&term| t.zext_or_trunc(term, width));
+        let nans = shown.iter().copied().chain(arguments).filter_map(|term| nan_in_width(t, term, width));
+        let resized = shown.iter().map(|&term| t.zext_or_trunc(term, width)).chain(nans.take(MAX_CANDIDATES));
         let terms = exact
             .filter(|&term| t.marks(term) & (mark::SOURCE | mark::PROBE) == 0)
             .unique()
@@ -414,12 +415,7 @@ fn pinned(t: &Terms, terms: &[Term], model: &Model, keep: u8) -> Vec<Term> {
             None => t.build(t.op(term), t.width(term), &children),
             Some((symbol, _)) => {
                 let info = t.symbol_info(symbol);
-                let default =
-                    if matches!(info.bias, Bias::Ones) { Bits::ones(info.width) } else { Bits::zero(info.width) };
-                model.entries(&info.name).fold(t.constant(default), |rest, (key, value)| {
-                    let here = t.all(children.iter().zip(key).map(|(&arg, bits)| t.eq(arg, t.constant(bits.clone()))));
-                    t.ite(here, t.constant(value.clone()), rest)
-                })
+                model.apply(t, &info.name, &children, info.width, info.bias)
             }
         };
         images.insert(term, rebuilt);

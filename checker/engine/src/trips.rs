@@ -43,7 +43,7 @@ impl Check<'_> {
                 _ => {}
             }
             let time = (EARLY_TIME + 2 * self.started.elapsed()).min(left(self) / 4);
-            if let Some(held) = induction.attempt(self, &setup, 1, time) {
+            if let Some(held) = induction.attempt(self, &setup, usize::MAX, time) {
                 return Ok(held);
             }
         }
@@ -66,7 +66,7 @@ impl Check<'_> {
     }
 
     /// Runs a stage with an earlier deadline.
-    fn within<T>(&mut self, time: Duration, stage: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn within<T>(&mut self, time: Duration, stage: impl FnOnce(&mut Self) -> T) -> T {
         let deadline = self.deadline;
         self.deadline = deadline.min(Instant::now() + time);
         let result = stage(self);

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tv_semantics::value::Scalar;
 use tv_semantics::{World, mark, provenance};
-use tv_term::{Bias, Term, Terms};
+use tv_term::{Bias, FloatFormat, Term, Terms};
 
 /// A term for each of some variables.
 pub(crate) type Guess = FxHashMap<Term, Term>;
@@ -135,6 +135,7 @@ impl Uses {
             let results = [t.xor(wanted.bits, first), t.sub(wanted.bits, first), t.sub(first, wanted.bits)];
             terms.extend(resized(t, results[0], width));
             members.extend(resized(t, wanted.bits, width));
+            members.extend(nan_in_width(t, wanted.bits, width));
             members.extend(results[1..].iter().map(|&distance| t.add(base, t.zext_or_trunc(distance, width))));
             members.extend((width == 1).then_some(wanted.poison));
         }
@@ -160,6 +161,16 @@ impl Uses {
         terms.extend(members.into_iter().map(|member| t.xor(base, member)));
         terms.into_iter().unique().collect()
     }
+}
+
+/// The NaN that `fpext` or `fptrunc` may make of a NaN, if both widths are those of floats.
+pub(crate) fn nan_in_width(t: &Terms, nan: Term, width: u32) -> Option<Term> {
+    use FloatFormat::{Double, Half, Quad, Single};
+    let format = |width| [Half, Single, Double, Quad].into_iter().find(|format| format.bits() == width);
+    let (from, to) = (format(t.width(nan)).filter(|from| from.bits() != width)?, format(width)?);
+    let padded = t.concat(t.trunc(nan, from.fraction_bits()), t.zero(to.fraction_bits()));
+    let payload = t.extract(padded, from.fraction_bits(), to.fraction_bits());
+    Some(t.concat_all(&[t.is_negative(nan), t.ones(to.exponent_bits()), payload]))
 }
 
 /// Ways to make a term of another width out of one: its slices, or itself at each place.

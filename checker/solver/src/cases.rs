@@ -8,6 +8,8 @@ use crate::propagate::{conjuncts, disjuncts, propagate};
 
 /// A goal is split into at most about this many cases.
 const MAX_CASES: usize = 64;
+/// The most terms that a first look at a goal's branches may rewrite.
+const MAX_REWRITTEN: usize = 4_000;
 
 /// One goal, with the facts as they are in its context.
 #[derive(Clone)]
@@ -38,6 +40,22 @@ pub fn branch(t: &Terms, case: &Case) -> Option<[Case; 2]> {
         let goal = t.and(t.all(facts.pop()), t.eq(condition, value));
         Case { facts, goal }
     }))
+}
+
+/// Whether a small goal becomes false by rewriting alone, once a few conditions of its choices are fixed.
+pub fn vanishes_in_branches(t: &Terms, goal: Term) -> bool {
+    let mut rewrites = MAX_REWRITTEN / t.reachable(&[goal], |_| true).len();
+    let mut pending = vec![Case { facts: Vec::new(), goal }];
+    while let Some(case) = pending.pop().filter(|_| rewrites > 0) {
+        rewrites -= 1;
+        match in_context(t, case).map(|case| branch(t, &case)) {
+            None if pending.is_empty() => return true,
+            None => {}
+            Some(None) => return false,
+            Some(Some(halves)) => pending.extend(halves),
+        }
+    }
+    false
 }
 
 /// Splits a goal at its disjunctions, also at one that stands last in a conjunction.

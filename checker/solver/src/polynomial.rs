@@ -1,81 +1,159 @@
 //! Identities of the ring of integers modulo `2^width`, by expanding into polynomials. SAT is hopeless at these.
+//!
+//! The difference of the two terms is rewritten from the newest factor down, so it cancels as soon as the expansion has
+//! passed the place where they part. A bitwise function is a sum of multiples of conjunctions of its operands.
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use tv_term::{Args, Bits, Op, Term, Terms};
 
 const MAX_MONOMIALS: usize = 96;
 const MAX_DEGREE: usize = 32;
-const MAX_DEPTH: u32 = 16;
+const MAX_STEPS: usize = 64;
+/// The most operands of a bitwise function, and the most operators in it.
+const MAX_OPERANDS: usize = 4;
+const MAX_OPERATORS: usize = 12;
 
 /// A coefficient, never zero, for each sorted list of factors.
 type Polynomial = BTreeMap<Args, Bits>;
 
 /// Whether the two terms expand to the same polynomial, in which case they are equal in every model.
-pub fn identical(terms: &Terms, a: Term, b: Term) -> bool {
-    let mut expander = Expander { terms, width: terms.width(a), expanded: FxHashMap::default() };
-    expander.width > 1 && expander.expand(a, 0) == expander.expand(b, 0)
+pub fn identical(t: &Terms, a: Term, b: Term) -> bool {
+    let expander = Expander { t, width: t.width(a) };
+    if expander.width == 1 {
+        return false;
+    }
+    let mut difference = sum(expander.atom(a), negated(expander.atom(b)));
+    let mut settled = FxHashSet::default();
+    for _ in 0..MAX_STEPS {
+        let open = difference.keys().flatten().filter(|factor| !settled.contains(*factor));
+        let Some(&newest) = open.max() else { break };
+        let expansion = expander.by_operator(newest).filter(|expansion| *expansion != expander.atom(newest));
+        match expansion.and_then(|expansion| substitute(&difference, newest, &expansion)) {
+            Some(rewritten) => difference = rewritten,
+            None => drop(settled.insert(newest)),
+        }
+    }
+    difference.is_empty()
 }
 
 /// Whether an operator is one that expansion sees through and the normaliser does not.
-pub fn is_nonlinear(terms: &Terms, term: Term) -> bool {
-    match terms.op(term) {
-        Op::Mul => !terms.is_const(terms.children(term)[0]) || terms.op(terms.children(term)[1]) == Op::Add,
+pub fn is_expandable(t: &Terms, term: Term) -> bool {
+    match t.op(term) {
+        Op::Mul => !t.is_const(t.children(term)[0]) || t.op(t.children(term)[1]) == Op::Add,
+        Op::Add => t.children(term).iter().any(|&summand| is_bitwise(t.op(summand))),
         op => matches!(op, Op::URem | Op::SRem | Op::Shl),
     }
 }
 
+fn is_bitwise(op: Op) -> bool {
+    matches!(op, Op::And | Op::Or | Op::Xor | Op::Not)
+}
+
 struct Expander<'t> {
-    terms: &'t Terms,
+    t: &'t Terms,
     width: u32,
-    expanded: FxHashMap<Term, Polynomial>,
 }
 
 impl Expander<'_> {
-    fn expand(&mut self, term: Term, depth: u32) -> Polynomial {
-        if let Some(known) = self.expanded.get(&term) {
-            return known.clone();
-        }
-        let expansion = (depth < MAX_DEPTH).then(|| self.by_operator(term, depth + 1)).flatten();
-        let result = expansion.filter(|sum| sum.len() <= MAX_MONOMIALS).unwrap_or_else(|| self.atom(term));
-        self.expanded.insert(term, result.clone());
-        result
-    }
-
-    fn by_operator(&mut self, term: Term, depth: u32) -> Option<Polynomial> {
-        let (t, width) = (self.terms, self.width);
+    /// A term as a polynomial in its operands.
+    fn by_operator(&self, term: Term) -> Option<Polynomial> {
+        let (t, width) = (self.t, self.width);
         let (op, args) = (t.op(term), t.children(term));
-        let minus_one = constant(Bits::ones(width));
-        let mut expand = |arg| self.expand(arg, depth);
         match op {
-            Op::Const => t.as_const(term).map(constant),
-            Op::Add => args.into_iter().map(expand).reduce(sum),
-            Op::Mul => args[1..].iter().try_fold(expand(args[0]), |all, &arg| product(&all, &expand(arg))),
-            Op::Not => Some(sum(product(&minus_one, &expand(args[0]))?, minus_one)),
-            Op::Shl if args[0] != t.one(width) => product(&expand(args[0]), &expand(t.shl(t.one(width), args[1]))),
+            Op::Add => args.iter().map(|&arg| self.atom(arg)).reduce(sum),
+            Op::Mul => args[1..].iter().try_fold(self.atom(args[0]), |all, &arg| product(&all, &self.atom(arg))),
+            Op::Shl if args[0] != t.one(width) => {
+                product(&self.atom(args[0]), &self.atom(t.shl(t.one(width), args[1])))
+            }
             Op::URem | Op::SRem => {
                 let quotient = t.build(if op == Op::URem { Op::UDiv } else { Op::SDiv }, width, &args);
-                let multiple = product(&expand(quotient), &expand(args[1]))?;
-                Some(sum(expand(args[0]), product(&minus_one, &multiple)?))
+                Some(sum(self.atom(args[0]), negated(product(&self.atom(quotient), &self.atom(args[1]))?)))
             }
             Op::Concat => {
                 let (&low, high) = args.split_last()?;
                 let offset = t.as_const(low)?;
                 let scale = constant(Bits::power_of_two(width, offset.width()));
-                Some(sum(product(&scale, &expand(t.zext(t.concat_all(high), width)))?, constant(offset.zext(width))))
+                Some(sum(product(&scale, &self.atom(t.zext(t.concat_all(high), width)))?, constant(offset.zext(width))))
             }
+            _ if is_bitwise(op) => self.bitwise(term),
             _ => None,
         }
     }
 
-    fn atom(&self, term: Term) -> Polynomial {
-        Polynomial::from([(Args::from_slice(&[term]), Bits::new(self.width, 1))])
+    /// The coefficient of each conjunction is the Möbius transform of the function's truth table.
+    fn bitwise(&self, root: Term) -> Option<Polynomial> {
+        let t = self.t;
+        let mut operands = Vec::new();
+        let table = [MAX_OPERATORS, 1].into_iter().find_map(|mut operators| {
+            operands.clear();
+            self.truth_table(root, &mut operands, &mut operators)
+        })?;
+        let mut coefficients = (0..1 << operands.len()).map(|row| i64::from(table >> row & 1)).collect_vec();
+        for (bit, row) in (0..operands.len()).cartesian_product(0..coefficients.len()) {
+            if row >> bit & 1 == 1 {
+                coefficients[row] -= coefficients[row ^ 1 << bit];
+            }
+        }
+        let mut total = Polynomial::new();
+        for (row, coefficient) in coefficients.into_iter().enumerate().filter(|(_, coefficient)| *coefficient != 0) {
+            let members = operands.iter().enumerate().filter(|(bit, _)| row >> bit & 1 == 1).map(|(_, &one)| one);
+            let conjunction = members.sorted().reduce(|a, b| t.and(a, b)).unwrap_or(t.ones(self.width));
+            total = sum(total, product(&constant(Bits::from_i64(self.width, coefficient)), &self.atom(conjunction))?);
+        }
+        Some(total)
     }
+
+    /// A bit for each row, in which operand `n` is bit `n` of the row's number. Spends `operators` on looking inside.
+    fn truth_table(&self, term: Term, operands: &mut Vec<Term>, operators: &mut usize) -> Option<u16> {
+        const COLUMNS: [u16; MAX_OPERANDS] = [0xaaaa, 0xcccc, 0xf0f0, 0xff00];
+        let op = self.t.op(term);
+        if !is_bitwise(op) || *operators == 0 {
+            if !operands.contains(&term) {
+                operands.push(term);
+            }
+            return COLUMNS.get(operands.iter().position(|&operand| operand == term)?).copied();
+        }
+        *operators -= 1;
+        let mut tables = self.t.children(term).into_iter().map(|child| self.truth_table(child, operands, operators));
+        let first = tables.next()??;
+        tables.try_fold(if op == Op::Not { !first } else { first }, |all, table| {
+            Some(match op {
+                Op::And => all & table?,
+                Op::Or => all | table?,
+                _ => all ^ table?,
+            })
+        })
+    }
+
+    fn atom(&self, term: Term) -> Polynomial {
+        match self.t.as_const(term) {
+            Some(value) => constant(value),
+            None => Polynomial::from([(Args::from_slice(&[term]), Bits::new(self.width, 1))]),
+        }
+    }
+}
+
+/// `None` if the result is too large.
+fn substitute(whole: &Polynomial, factor: Term, expansion: &Polynomial) -> Option<Polynomial> {
+    let mut total = Polynomial::new();
+    for (factors, coefficient) in whole {
+        let others: Args = factors.iter().copied().filter(|&other| other != factor).collect();
+        let power = factors.len() - others.len();
+        let rest = Polynomial::from([(others, coefficient.clone())]);
+        total = sum(total, (0..power).try_fold(rest, |all, _| product(&all, expansion))?);
+    }
+    (total.len() <= MAX_MONOMIALS).then_some(total)
 }
 
 fn constant(value: Bits) -> Polynomial {
     sum(Polynomial::new(), [(Args::new(), value)])
+}
+
+fn negated(polynomial: Polynomial) -> Polynomial {
+    polynomial.into_iter().map(|(factors, coefficient)| (factors, coefficient.neg())).collect()
 }
 
 fn sum(mut total: Polynomial, monomials: impl IntoIterator<Item = (Args, Bits)>) -> Polynomial {

@@ -95,7 +95,8 @@ impl<'p, 't> Search<'p, 't> {
         self.run(effort)
     }
 
-    fn run(&mut self, effort: u64) -> Result<Outcome, Exhausted> {
+    /// Goes on with the last query.
+    pub fn run(&mut self, effort: u64) -> Result<Outcome, Exhausted> {
         let limit = self.ticks().saturating_add(effort);
         for round in 0.. {
             self.budget.check()?;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use tv_term::{Model, Op, Term, Terms};
 
 use crate::budget::{Budget, Exhausted};
-use crate::cases::{Case, branch, in_context, split};
+use crate::cases::{Case, branch, in_context, split, vanishes_in_branches};
 use crate::program::Program;
 use crate::propagate::{disjuncts, propagate};
 use crate::sat::Outcome;
@@ -138,9 +138,15 @@ impl Strategy<'_> {
     ) -> Result<(Vec<Term>, Vec<Case>), Stop> {
         let (t, effort) = (self.terms, FIRST_EFFORT + 100 * program.len() as u64);
         let mut search = Search::new(program, self.budget);
-        let mut is_hard = |facts: &[Term], goal, seen: usize| match search.solve(facts, goal, effort >> seen.min(3))? {
-            Outcome::Sat => Err(found(search.program, roots)),
-            outcome => Ok(outcome == Outcome::Undecided),
+        let mut is_hard = |facts: &[Term], goal, seen: usize| {
+            let mut outcome = search.solve(facts, goal, effort / 8)?;
+            if outcome == Outcome::Undecided && seen < 3 {
+                if vanishes_in_branches(t, goal) {
+                    return Ok(false);
+                }
+                outcome = search.run(effort >> seen)?;
+            }
+            if outcome == Outcome::Sat { Err(found(search.program, roots)) } else { Ok(outcome == Outcome::Undecided) }
         };
         self.timed(Stage::Sat, || {
             let (mut hard, mut hard_cases) = (Vec::new(), Vec::new());
@@ -270,7 +276,7 @@ fn found(program: &mut Program, roots: &Roots) -> Stop {
 /// Replaces by true the equations in the goals that are identities of polynomials.
 fn apply_identities(program: &Program, mut goals: Vec<Term>) -> Vec<Term> {
     let t = program.terms;
-    if !program.steps.iter().any(|step| polynomial::is_nonlinear(t, step.term)) {
+    if !program.steps.iter().any(|step| polynomial::is_expandable(t, step.term)) {
         return goals;
     }
     let equations = (0..program.len()).filter(|&slot| program.steps[slot].op == Op::Eq && program.holds(slot));

@@ -200,12 +200,15 @@ fn identities_are_proved_without_z3() {
     let (f, k) = (t.symbol("f", 64, Bias::Edge, 0), |value| t.int(64, value));
     let disguised_sum = t.add(t.and(x, y), t.or(x, y));
     let mix = |start| (0..200).fold(start, |h, round| t.xor(t.mul(t.add(h, k(round)), z), t.lshr(h, k(7))));
+    let long = (1..9).fold(x, |sum, round| t.add(sum, t.mul(k(2 * round + 1), t.apply(f, &[k(round)]))));
     let [a, b] = vars(&t, 8);
     let [u] = vars(&t, 32);
     let float = |op, args: &[Term]| t.float(op, FloatFormat::Single, Rounding::NearestEven, args);
     let pairs = [
         (disguised_sum, t.add(x, y)),
         (t.mul(t.add(x, y), t.sub(x, y)), t.sub(t.mul(x, x), t.mul(y, y))),
+        (t.add(t.and(long, z), t.or(long, z)), t.add(long, z)),
+        (t.add(t.xor(long, z), t.mul(k(2), t.and(long, z))), t.add(long, z)),
         (t.sub(x, t.mul(t.sdiv(x, y), y)), t.srem(x, y)),
         (t.apply(f, &[disguised_sum]), t.apply(f, &[t.add(x, y)])),
         (t.udiv(disguised_sum, z), t.udiv(t.add(x, y), z)),

@@ -23,7 +23,6 @@ const NOT_CALLS: &[&str] = &[
     "eh.sjlj.",
     "eh.actions",
     "seh.",
-    "stackrestore",
     "call.preallocated.",
     "init.trampoline",
     "experimental.widenable.condition",
@@ -72,6 +71,10 @@ impl Executor<'_, '_> {
             done(self.manage_va_list(inst, call, name, args))
         } else if any(super::masked::MASKED) {
             Some(self.masked_access(inst, call, name, args))
+        } else if any(&["stacksave"]) {
+            Some(self.save_stack(&inst.ty))
+        } else if any(&["stackrestore"]) && args.len() == 1 {
+            done(self.restore_stack(&args[0]))
         } else if any(&["objectsize"]) {
             Some(self.object_size_bound(call, args))
         } else if any(&["experimental.noalias.scope.decl"]) {

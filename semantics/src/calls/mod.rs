@@ -9,6 +9,7 @@ mod masked;
 mod object_size;
 pub(crate) mod pure;
 mod reach;
+mod repeated;
 mod unknown;
 mod varargs;
 
@@ -16,6 +17,7 @@ use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Inst, Type, Value 
 use tv_term::Term;
 
 use self::attributes::check_function_attributes;
+pub(crate) use self::repeated::Idempotent;
 use crate::exec::Executor;
 use crate::memory::allocator::Allocator;
 use crate::memory::{Entity, provenance};

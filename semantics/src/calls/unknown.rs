@@ -23,6 +23,8 @@ use crate::pair::Side;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
 
+const REPEATED: &str = "a repeated call that cannot read what it writes";
+
 impl<'t> Executor<'_, 't> {
     pub(crate) fn unknown_call(
         &mut self,
@@ -45,6 +47,10 @@ impl<'t> Executor<'_, 't> {
     ) -> Result<Value> {
         let t = self.t;
         let (effects, is_event) = self.effects_of(call, callee, company);
+        if let Some(value) = self.repeated_call(call, callee, &effects, args) {
+            self.approximate_if(Term::TRUE, REPEATED);
+            return Ok(value);
+        }
         let mut operands = self.call_operands(call, callee, &effects, args)?;
         let passed = self.pass(call, callee, &effects, args)?;
         let pointers = passed.iter().map(|one| (one.pointer, one.allowed));
@@ -66,7 +72,7 @@ impl<'t> Executor<'_, 't> {
             if !effects.allows(may::READ_HIDDEN | may::READ_OTHER)
                 && self.out.events.last().is_some_and(|last| last.shape == shape)
             {
-                self.approximate_if(Term::TRUE, "a repeated call that cannot read what it writes");
+                self.approximate_if(Term::TRUE, REPEATED);
             }
             operands.extend(company.and_then(|company| self.lanes_operand(company)));
             let name = callee.function.map(|function| function.name.clone());
@@ -99,7 +105,11 @@ impl<'t> Executor<'_, 't> {
             }
         }
         known.retain(|known| known.when != Term::FALSE);
-        self.answer("result", key, &inst.ty, &known)
+        let value = self.answer("result", key, &inst.ty, &known)?;
+        if is_event && company.is_none() {
+            self.note_idempotent(call, callee, effects, args, &value);
+        }
+        Ok(value)
     }
 
     /// All that the call may do, and whether it is an event.
@@ -134,7 +144,7 @@ impl<'t> Executor<'_, 't> {
     }
 
     /// What the text fixes about a call, apart from its callee.
-    fn call_shape(&self, call: &Call, callee: Callee) -> String {
+    pub(super) fn call_shape(&self, call: &Call, callee: Callee) -> String {
         let mut shape = format!("call {} {}", call.convention.as_deref().unwrap_or(""), call.ty.ret);
         for (index, operand) in call.args.iter().enumerate() {
             let _ = write!(shape, ", {}", operand.ty);

@@ -38,6 +38,12 @@ impl World<'_> {
                 let address = self.outside_address(&name, &[], width, index as u64 + 1);
                 (address, self.argument_provenance(&format!("{name}.block"), *space))
             }
+            Type::Int(_) if self.setup.pins.is_none() && self.setup.argument_bits.is_some_and(|bits| bits < width) => {
+                let bits = self.setup.argument_bits.unwrap_or(width);
+                let value = self.t.sext(self.input(&format!("{name}.narrow"), &[], bits, Bias::Edge), width);
+                self.aliases.push((name.clone(), value));
+                (value, Term::FALSE)
+            }
             _ => (self.input(&name, &[], width, Bias::Edge), Term::FALSE),
         };
         // Where the source would be undefined at once there is nothing to check.

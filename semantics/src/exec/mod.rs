@@ -31,6 +31,7 @@ use self::plan::Plan;
 use self::reassociate::Expressions;
 use self::state::{Edge, PathId, Paths, State};
 use crate::behaviour::{At, Behaviour, Claim, Condition, Event, EventKind, EventOperand, ObjectId, View};
+use crate::calls::Idempotent;
 use crate::calls::effects::Effects;
 use crate::memory::{AliasReader, History, Invariants};
 use crate::pair::{Pair, Side};
@@ -64,6 +65,10 @@ pub(crate) struct Executor<'w, 't> {
     pub volatile_reads: Vec<(Term, Term, Term)>,
     pub alias: AliasReader,
     pub invariants: Invariants,
+    /// How many objects were on the stack at each `llvm.stacksave`, by its result.
+    pub saved_stacks: FxHashMap<Scalar, usize>,
+    /// The latest call, if making it again would change nothing.
+    pub idempotent: Option<Idempotent>,
     expressions: Expressions,
     /// The functions whose bodies are being executed for a call.
     pub active: Vec<&'t str>,
@@ -164,6 +169,8 @@ impl<'w, 't> Executor<'w, 't> {
             volatile_reads: Vec::new(),
             alias: AliasReader::default(),
             invariants: Invariants::default(),
+            saved_stacks: FxHashMap::default(),
+            idempotent: None,
             expressions: Expressions::default(),
             active: Vec::new(),
             callee_plans: FxHashMap::default(),
@@ -313,8 +320,15 @@ impl<'t> Step<'t> for Executor<'_, 't> {
         self.names += 1;
         let first = self.w.first_member(Scalar::new(key)).bits;
         let choice = self.named_choice(kind, self.names, width, first);
+        if first == key {
+            return choice;
+        }
         // Each use of the result picks its operands anew, and so makes this choice anew.
-        if first == key { choice } else { self.w.undef_in(choice, self.t.ones(width)) }
+        match self.side {
+            Side::Src => self.w.lasting_choices -= 1,
+            Side::Tgt => drop(self.w.undefs.choices.insert(choice)),
+        }
+        self.w.undef_in(choice, self.t.ones(width))
     }
 
     fn approximate(&mut self, condition: Term, what: &'static str) {

@@ -224,6 +224,30 @@ impl Executor<'_, '_> {
         }
     }
 
+    /// <https://llvm.org/docs/LangRef.html#llvm-stacksave-intrinsic>
+    pub(crate) fn save_stack(&mut self, ty: &Type) -> Result<Value> {
+        let (t, depth) = (self.t, self.frame.stack.len());
+        self.approximate_if(Term::TRUE, "the result of `llvm.stacksave`");
+        let name = format!("stack.{}{depth}", self.frame.context);
+        let saved = self.build_value(ty, &mut |x, leaf| {
+            let width = x.width_of(leaf)?;
+            let bits = x.w.outside_address(&format!("{name}:{width}"), &[], width, 0);
+            Ok(Scalar { bits, poison: Term::FALSE, provenance: provenance::none(t) })
+        })?;
+        self.saved_stacks.extend(saved.iter().map(|&scalar| (scalar, depth)));
+        Ok(saved)
+    }
+
+    /// <https://llvm.org/docs/LangRef.html#llvm-stackrestore-intrinsic>
+    pub(crate) fn restore_stack(&mut self, saved: &[Scalar]) -> Result<()> {
+        let depth = saved.first().and_then(|saved| self.saved_stacks.get(saved));
+        let popped = depth.and_then(|&depth| self.frame.stack.get(depth..)).map(<[usize]>::to_vec);
+        let popped =
+            popped.ok_or_else(|| Unsupported("`llvm.stackrestore` of more than one `llvm.stacksave`".into()))?;
+        popped.into_iter().for_each(|local| self.set_lifetime(local, Term::TRUE, false));
+        Ok(())
+    }
+
     pub(crate) fn end_stack_frame(&mut self) {
         for local in self.frame.stack.clone() {
             self.set_lifetime(local, Term::TRUE, false);

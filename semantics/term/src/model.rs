@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Bits;
+use crate::{Bias, Bits, Term, Terms};
 
 type Table = BTreeMap<Vec<Bits>, Bits>;
 
@@ -31,6 +31,20 @@ impl Model {
 
     pub fn entries<'a>(&'a self, name: &str) -> impl Iterator<Item = (&'a [Bits], &'a Bits)> + use<'a> {
         self.tables.get(name).into_iter().flatten().map(|(args, value)| (args.as_slice(), value))
+    }
+
+    /// The term for what the model says of a symbol at some arguments. An entry of another shape counts as absent.
+    pub fn apply(&self, t: &Terms, name: &str, args: &[Term], width: u32, bias: Bias) -> Term {
+        let default = if matches!(bias, Bias::Ones) { t.ones(width) } else { t.zero(width) };
+        let result = |value: &Bits| if value.width() == width { t.constant(value.clone()) } else { default };
+        if let Some(key) = args.iter().map(|&arg| t.as_const(arg)).collect::<Option<Vec<Bits>>>() {
+            return self.get(name, &key).map_or(default, result);
+        }
+        let fits = |key: &[Bits]| key.iter().map(Bits::width).eq(args.iter().map(|&arg| t.width(arg)));
+        self.entries(name).filter(|(key, _)| fits(key)).fold(default, |rest, (key, value)| {
+            let here = t.all(args.iter().zip(key).map(|(&arg, bits)| t.eq(arg, t.constant(bits.clone()))));
+            t.ite(here, result(value), rest)
+        })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -57,8 +57,9 @@ pub(super) fn tactics<'t>(pair: &Pair<'t>, shapes: &[Vec<Shape<'t>>; 2]) -> VecD
     let pairs = groups.iter().filter_map(|group| Some((group.source?, *group.targets.first()?))).collect_vec();
     let step = pairs.iter().any(|&(src, tgt)| pairing.factor(src, tgt) > 1);
     let peel = if step { 0 } else { pairing.peeled(&pairs) };
+    let has_remainder = step && groups.iter().any(|group| group.targets.len() > 1);
     let likely =
-        Tactic { step, peel, slack: step && groups.iter().any(|group| group.targets.len() > 1), ..Tactic::default() };
+        Tactic { step, peel, slack: has_remainder || !step && pairing.hoists_exit(&pairs), ..Tactic::default() };
     let plain = Tactic { thorough: true, ..Tactic::default() };
     let mut tactics = vec![
         Tactic { selects: crate::check::makes_selects(pair), ..likely },
@@ -240,6 +241,17 @@ impl Pairing<'_, '_> {
         let factor =
             if may_trap(ours) > 0 && by_size > 1 { rounded(may_trap(ours), may_trap(theirs)) } else { by_size };
         factor.clamp(1, MAX_TRIPS) as u32
+    }
+
+    /// Whether a test seems to have moved out of a loop, so that the target may skip a trip that the source begins.
+    fn hoists_exit(&self, pairs: &[(usize, usize)]) -> bool {
+        let is_test = |inst: &Inst| inst.op.successors().len() > 1 && inst.op.call().is_none();
+        let inside =
+            |side: usize, index: usize| self.shapes[side][index].insts.iter().filter(|inst| is_test(inst)).count();
+        let overall = |side| self.pair.unit(side).function.insts().filter(|inst| is_test(inst)).count();
+        self.shapes[0].len() == self.shapes[1].len()
+            && overall(Side::Tgt) >= overall(Side::Src)
+            && pairs.iter().any(|&(src, tgt)| inside(0, src) > inside(1, tgt))
     }
 
     /// How many copies of the innermost loops the target seems to have gained.

@@ -90,7 +90,7 @@ fn within(bounds: Vec<String>) -> Verdict {
 
 fn by_rules(check: &Check) -> Option<Verdict> {
     let [src, tgt] = units(check);
-    rules::rewritten(src, tgt, check.deadline)
+    rules::rewritten(src, tgt, &check.pair.layout, check.deadline)
         .iter()
         .find_map(|functions| bounds(&lemma_on(check, functions)))
         .map(within)

@@ -120,7 +120,17 @@ impl Executor<'_, '_> {
     fn search_by_literal(&mut self, site: Site, start: Pointer) -> Result<Option<Value>> {
         let t = self.t;
         let second = self.pointer_at(site, 1)?;
-        let Some(pattern) = self.literal(second)? else { return Ok(None) };
+        let Some(pattern) = self.literal(second)? else {
+            if site.name == "strstr" || self.literal(start)?.is_none_or(|text| !text.is_empty()) {
+                return Ok(None);
+            }
+            // An empty string spans nothing and holds nothing.
+            self.string_length(second, None)?;
+            return match site.name {
+                "strpbrk" => self.found(site, start, self.size(0), Term::FALSE).map(Some),
+                _ => Ok(Some(self.integer_result(site, self.size(0)))),
+            };
+        };
         let set: Vec<Term> = pattern.iter().map(|&byte| t.int(8, byte.into())).collect();
         Ok(Some(match site.name {
             "strspn" => {

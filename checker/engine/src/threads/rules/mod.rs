@@ -35,11 +35,10 @@ struct Version {
 }
 
 /// Pairs of a source and a target, the most promising first. A proof of any of them is a proof of the given pair.
-pub(super) fn rewritten(src: Unit, tgt: Unit, deadline: Instant) -> Vec<[Function; 2]> {
-    let layout = DataLayout::of(src.module);
+pub(super) fn rewritten(src: Unit, tgt: Unit, layout: &DataLayout, deadline: Instant) -> Vec<[Function; 2]> {
     let modules = [src.module, tgt.module];
     let version = |side: usize, function: Function| {
-        let moves = Moves::new(&Reader::new(modules[side], &layout, &function), &function);
+        let moves = Moves::new(&Reader::new(modules[side], layout, &function), &function);
         let is_event = |effect: &Effect| effect.kind != Kind::Load || effect.is_coherent() || effect.volatile;
         let places: Vec<Position> = moves.events().into_iter().filter(|at| is_event(moves.effect(*at))).collect();
         let skeleton =
@@ -58,7 +57,7 @@ pub(super) fn rewritten(src: Unit, tgt: Unit, deadline: Instant) -> Vec<[Functio
         for side in 0..2 {
             let pair = pairs[index].clone();
             let function = &pair[side].function;
-            let moves = Moves::new(&Reader::new(modules[side], &layout, function), function);
+            let moves = Moves::new(&Reader::new(modules[side], layout, function), function);
             for next in if side == 0 { moves.refinements() } else { moves.relaxations() } {
                 let mut pair = pair.clone();
                 pair[side] = version(side, next);
@@ -87,7 +86,7 @@ pub(super) fn rewritten(src: Unit, tgt: Unit, deadline: Instant) -> Vec<[Functio
         let [src, tgt] = &pairs[index];
         let twins = matching(&src.skeleton, &tgt.skeleton).into_iter();
         let twins = twins.map(|(ours, theirs)| (src.places[ours], &tgt.function.inst(tgt.places[theirs]).op));
-        let moves = Moves::new(&Reader::new(modules[0], &layout, &src.function), &src.function);
+        let moves = Moves::new(&Reader::new(modules[0], layout, &src.function), &src.function);
         let stronger = moves.strengthened(&twins.collect::<Vec<_>>());
         let sources = stronger.into_iter().chain((index != 0).then(|| src.function.clone()));
         sources.map(|source| [source, tgt.function.clone()]).collect::<Vec<_>>()

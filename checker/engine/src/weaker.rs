@@ -1,0 +1,41 @@
+//! When a proof is out of reach, the end of the time goes to a weaker statement, so that users need not retry.
+
+use std::time::Instant;
+
+use tv_parser::ir::Type;
+use tv_semantics::{Setup, Side};
+
+use crate::check::{Check, Stage};
+use crate::verdict::Verdict;
+
+const NARROW_BITS: u32 = 8;
+/// One part in this many of the time is kept for the weaker statement.
+const KEPT_PARTS: u32 = 10;
+
+impl Check<'_> {
+    /// Runs `full`. If that times out with nothing to show, checks the runs whose integer arguments are small.
+    pub(crate) fn or_weaker_result(&mut self, full: impl FnOnce(&mut Self) -> Stage<Verdict>) -> Stage<Verdict> {
+        let is_wide = |ty: &Type| matches!(ty.scalar(), Type::Int(width) if *width > NARROW_BITS);
+        if self.is_lemma || !self.pair.unit(Side::Src).function.params.iter().any(|param| is_wide(&param.ty)) {
+            return full(self);
+        }
+        let left = self.deadline.saturating_duration_since(Instant::now());
+        match self.within(left - left / KEPT_PARTS, full) {
+            Err(Verdict::Unknown(why)) if why == "timeout" => Err(self.with_narrow_arguments(why)),
+            other => other,
+        }
+    }
+
+    fn with_narrow_arguments(&mut self, why: String) -> Verdict {
+        match self.refines(&Setup { argument_bits: Some(NARROW_BITS), ..self.setup() }) {
+            Ok(held) if held.meaningful && !held.uses_vscale => {
+                let bounds: String = held.bounds.iter().map(|bound| format!(", within {bound}")).collect();
+                Verdict::Unknown(format!(
+                    "{why}; there is no counterexample without undef whose integer arguments fit in {NARROW_BITS} bits{bounds}"
+                ))
+            }
+            Err(refuted @ Verdict::Refuted(_)) => refuted,
+            _ => Verdict::Unknown(why),
+        }
+    }
+}
