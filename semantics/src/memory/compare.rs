@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use tv_term::{Bias, Term};
 
-use super::{AliasId, Change, Kind, Location, Node, Want};
-use crate::behaviour::{Extent, ObjectId, View};
+use super::{AliasId, Change, Kind, Location, Node, Want, provenance};
+use crate::behaviour::{Extent, ObjectId, Range, View};
 use crate::value::Scalar;
 use crate::world::World;
 
@@ -44,7 +44,7 @@ impl World<'_> {
                     Some(_) => self.probe(&format!("{probe}.offset"), width, Bias::Small),
                     None => self.probe(probe, width, Bias::Address),
                 };
-                vec![(Term::TRUE, Location::at(at, 1))]
+                vec![(Term::TRUE, Location { provenance: self.only_global(&ours.extent), ..Location::at(at, 1) })]
             });
             for (written, location) in places {
                 let bytes = nodes.map(|node| self.read(node, location, 1, Want::Provenance));
@@ -65,6 +65,13 @@ impl World<'_> {
             }
         }
         compared
+    }
+
+    /// The provenance of the one global that is all of an extent. Reads with it skip what is written to the others.
+    fn only_global(&self, extent: &Extent) -> Option<Term> {
+        let Extent::Ranges(ranges) = extent else { return None };
+        let [Range { provenance: Some(only), .. }] = ranges[..] else { return None };
+        (self.t.is_const(only) && provenance::is_global(self.t, only) == Term::TRUE).then_some(only)
     }
 
     fn covers(&mut self, extent: &Extent, address: Term) -> Term {
