@@ -39,3 +39,34 @@ impl Check<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tv_semantics::{Pair, Unit};
+
+    use super::*;
+    use crate::Config;
+
+    /// The verdict on `%x == wanted` against `false`, had the full check timed out.
+    fn after_timeout(wanted: u32) -> Verdict {
+        let text = format!(
+            "define i1 @src(i32 %x) {{\n %r = icmp eq i32 %x, {wanted}\n ret i1 %r\n}}
+             define i1 @tgt(i32 %x) {{\n ret i1 false\n}}"
+        );
+        let module = tv_parser::parse_module("pair.ll", &text).unwrap();
+        let unit = |name| Unit { module: &module, function: module.function(name).unwrap() };
+        let (pair, config) = (Pair::new(unit("src"), unit("tgt")), Config::default());
+        let mut check = Check::new(&pair, &config, Instant::now());
+        check.or_weaker_result(|_| Err(Verdict::Unknown("timeout".into()))).unwrap_err()
+    }
+
+    #[test]
+    fn small_arguments_may_refute() {
+        assert!(matches!(after_timeout(100), Verdict::Refuted(_)));
+    }
+
+    #[test]
+    fn small_arguments_prove_nothing() {
+        assert!(matches!(after_timeout(1000), Verdict::Unknown(why) if why.contains("fit in 8 bits")));
+    }
+}

@@ -30,6 +30,10 @@ pub(crate) const TAGS: u32 = (1 << TAG_BITS) - 1;
 /// The first byte of a value whose width is not a whole number of bytes.
 const PADDED: u32 = FROM_INTEGER | TAGS << BLOCK_BITS;
 
+/// What a model's value for a block of the environment's is XORed with. Solvers favour values with few bits set, and
+/// this keeps those clear of the globals that neither side mentions.
+pub const DEFAULT_BLOCK: u32 = 0x2a_5001;
+
 pub fn none(t: &Terms) -> Term {
     t.zero(BITS)
 }
