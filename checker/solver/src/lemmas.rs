@@ -52,7 +52,8 @@ pub fn algebraic(t: &Terms, term: Term) -> Vec<Term> {
         Op::Mul => product(t, term, a, b),
         Op::UMulOverflows | Op::SMulOverflows => {
             let trivial = t.any([a, b].map(|factor| t.ule(factor, t.one(t.width(a)))));
-            vec![t.implies(trivial, t.not(term))]
+            let bits = if t.op(term) == Op::UMulOverflows { unsigned_bits } else { signed_bits };
+            vec![t.implies(t.or(trivial, t.bool(bits(t, a) + bits(t, b) <= t.width(a))), t.not(term))]
         }
         Op::UDiv | Op::URem | Op::SDiv | Op::SRem => {
             [division(t, term, a, b), division_of_product(t, term, a, b)].concat()
@@ -99,12 +100,6 @@ fn product(t: &Terms, term: Term, a: Term, b: Term) -> Vec<Term> {
         }
     }
     // A product of extended factors is the extended product, unless that overflows.
-    let unsigned_bits = |x| width - t.unsigned_range(x).1.leading_zeros();
-    let signed_bits = |x| match (t.as_op(Op::SExt, x), t.as_const(x)) {
-        (Some([inner]), _) => t.width(inner),
-        (_, Some(value)) => (width + 1 - value.abs().leading_zeros()).min(width),
-        _ => width,
-    };
     let mut link = |narrow: u32, overflow: Op, extend: fn(&Terms, Term, u32) -> Term| {
         if (1..width).contains(&narrow) {
             let factors = [a, b].map(|x| t.trunc(x, narrow));
@@ -115,9 +110,39 @@ fn product(t: &Terms, term: Term, a: Term, b: Term) -> Vec<Term> {
             lemmas.push(t.eq(t.raw(Op::Extract(0), narrow, &[term]), short));
         }
     };
-    link(unsigned_bits(a).max(unsigned_bits(b)), Op::UMulOverflows, Terms::zext);
-    link(signed_bits(a).max(signed_bits(b)), Op::SMulOverflows, Terms::sext);
+    link(unsigned_bits(t, a).max(unsigned_bits(t, b)), Op::UMulOverflows, Terms::zext);
+    link(signed_bits(t, a).max(signed_bits(t, b)), Op::SMulOverflows, Terms::sext);
+    lemmas.extend(product_bounds(t, term, a, b));
     lemmas
+}
+
+/// A product of short factors lies between the products of their extremes.
+fn product_bounds(t: &Terms, term: Term, a: Term, b: Term) -> Vec<Term> {
+    let (width, mut bounds) = (t.width(term), Vec::new());
+    if unsigned_bits(t, a) + unsigned_bits(t, b) <= width {
+        bounds.push(t.ule(term, t.constant(t.unsigned_range(a).1.mul(&t.unsigned_range(b).1))));
+    }
+    let (m, n) = (signed_bits(t, a), signed_bits(t, b));
+    if m + n <= width {
+        let most = t.constant(Bits::power_of_two(width, m + n - 2));
+        let least = t.sub(t.constant(Bits::power_of_two(width, m.min(n) - 1)), most);
+        bounds.extend([t.sle(term, most), t.sle(least, term)]);
+    }
+    bounds
+}
+
+/// How many bits are enough for a term as an unsigned number.
+fn unsigned_bits(t: &Terms, x: Term) -> u32 {
+    t.width(x) - t.unsigned_range(x).1.leading_zeros()
+}
+
+/// And as a signed one.
+fn signed_bits(t: &Terms, x: Term) -> u32 {
+    match (t.as_op(Op::SExt, x), t.as_const(x)) {
+        (Some([inner]), _) => t.width(inner),
+        (_, Some(value)) => (t.width(x) + 1 - value.abs().leading_zeros()).min(t.width(x)),
+        _ => t.width(x),
+    }
 }
 
 fn division(t: &Terms, term: Term, a: Term, b: Term) -> Vec<Term> {

@@ -1,7 +1,7 @@
 //! Loops, by unrolling.
 //!
-//! A trip counts towards the bound only if some run may leave the loop during it; the others spend fuel. A run that
-//! is still in the loop at the bound is *cut*, unless its state provably repeats, in which case it never ends.
+//! A trip counts towards the bound only if some run may leave the loop during it, or the loop has no exit; the others
+//! spend fuel. A run that is still in the loop at the bound is *cut*, unless its state provably repeats, in which case it never ends.
 
 use std::mem::take;
 
@@ -60,6 +60,8 @@ impl Executor<'_, '_> {
                 };
                 let values = this.live_out.iter().map(|value| self.frame.values[value.0 as usize].clone());
                 last_trips.push((values.collect(), again));
+            } else if this.exits.is_empty() && self.w.setup.pins.is_none() && self.w.setup.arguments.is_none() {
+                counted += 1;
             } else {
                 self.fuel -= i64::from(self.steps - before.0);
             }

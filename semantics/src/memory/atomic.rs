@@ -92,8 +92,8 @@ impl Executor<'_, '_> {
             let contended = self.is_contended(pointer)?;
             for scalar in there.iter_mut().filter(|_| contended != Term::FALSE) {
                 let written = self.choice(Choice::Other, t.width(scalar.bits), pointer.value.bits);
-                self.out.computed.push(scalar.bits);
-                scalar.bits = t.ite(contended, written, scalar.bits);
+                let is_another_threads = self.choice(Choice::Other, 1, t.not(pointer.value.bits));
+                scalar.bits = t.ite(t.and(contended, is_another_threads), written, scalar.bits);
             }
             return Ok(there);
         }
