@@ -5,7 +5,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tv_parser::DataLayout;
-use tv_parser::ir::{Flags, Function, Module, Name, Op, Type, Value, ValueId};
+use tv_parser::ir::{Flags, Function, Module, Name, Op, Tail, Type, Value, ValueId};
 
 use crate::calls::effects::Effects;
 use crate::calls::intrinsics::is;
@@ -37,6 +37,8 @@ pub struct Pair<'t> {
     pub(crate) reassociates: bool,
     /// The source says of some memory that it does not change.
     pub(crate) has_invariants: bool,
+    /// The source has a `musttail` call or an inline transfer, which promise something of the machine code.
+    pub(crate) has_guarantees: bool,
     /// The source loads something other than pointers.
     pub source_loads_integers: bool,
     /// All that the source's own attributes let it do. A callee that does more makes the source undefined.
@@ -96,6 +98,9 @@ impl<'t> Pair<'t> {
             has_invariants: src.function.insts().any(|inst| {
                 let callee = inst.op.call().and_then(|call| call.callee_name());
                 has_metadata(inst, "invariant.load") || callee.is_some_and(|name| is(name, "invariant.start"))
+            }),
+            has_guarantees: src.function.insts().filter_map(|inst| inst.op.call()).any(|call| {
+                call.tail == Some(Tail::MustTail) || call.callee_name().is_some_and(|name| name.contains(".inline"))
             }),
             source_loads_integers: src
                 .function

@@ -79,7 +79,8 @@ pub(crate) fn disjointness(
         if wanted([a.low, a.high, b.low, b.high], pairs) {
             let alive =
                 [(a, b), (b, a)].map(|(one, other)| other.frees.map_or(Term::TRUE, |frees| w.alive(frees, one.block)));
-            let together = t.all([a.when, b.when, alive[0], alive[1], t.ne(a.block, b.block)]);
+            let merged = t.and(t.bool(w.may_be_merged([a.block, b.block])), t.eq(a.low, b.low));
+            let together = t.all([a.when, b.when, alive[0], alive[1], t.ne(a.block, b.block), t.not(merged)]);
             facts.push(t.implies(together, apart(t, (a.low, a.high), (b.low, b.high))));
         }
     }

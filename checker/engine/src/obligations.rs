@@ -139,7 +139,9 @@ impl Builder<'_, '_> {
             let made_too = others.iter().filter(|other| widths(&other.about) == widths(&claim.about)).map(|other| {
                 t.and(other.made.holds, t.all(other.about.iter().zip(&claim.about).map(|(&a, &b)| t.eq(a, b))))
             });
-            self.goal(t.and(claim.made.holds, t.not(t.any(made_too))), Why::Claim(index));
+            let is_new = t.and(claim.made.holds, t.not(t.any(made_too)));
+            self.goal(is_new, Why::Claim(index));
+            self.doubt(is_new, Side::Tgt, claim.made.at, &claim.made.reason);
         }
     }
 

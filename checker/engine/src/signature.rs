@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_parser::DataLayout;
-use tv_parser::ir::{Attributes, Function, Name, Type};
+use tv_parser::ir::{AttributeArg, Attributes, Function, Name, Type};
 use tv_semantics::{CONVENTION, Pair, Side, Unit};
 
 use crate::verdict::{self, Note, Place};
@@ -20,6 +20,12 @@ pub(crate) fn mismatch(src: Unit, tgt: Unit) -> Option<Note> {
         format!("a change of signature, from `{}` to `{}`", signature(ours), signature(theirs))
     } else if ours.personality.as_ref().zip(theirs.personality.as_ref()).is_some_and(|(a, b)| a != b) {
         "a change of personality function".to_owned()
+    } else if let Some(kind) =
+        ["gc", "prefix", "prologue"].into_iter().find(|kind| property(ours, kind) != property(theirs, kind))
+    {
+        format!("a change of `{kind}`")
+    } else if copied_bytes(src) != copied_bytes(tgt) {
+        "a change in the size of a `byval` parameter".to_owned()
     } else {
         return None;
     };
@@ -40,6 +46,18 @@ pub(crate) fn reordered_names(src: Unit, tgt: Unit) -> Option<Note> {
 /// Whether the source leaves its data layout to its triple, and the target spells that out, as `opt` does.
 fn is_filled_in(src: Unit, tgt: Unit) -> bool {
     src.module.data_layout.is_none() && src.module.triple.is_some() && src.module.triple == tgt.module.triple
+}
+
+fn property<'f>(function: &'f Function, kind: &str) -> Option<&'f Name> {
+    function.properties.iter().find(|property| property.split(' ').next() == Some(kind))
+}
+
+fn copied_bytes(unit: Unit) -> Vec<u64> {
+    let types = unit.function.params.iter().filter_map(|param| match param.attrs.get("byval") {
+        Some(AttributeArg::Type(ty)) => Some(ty),
+        _ => None,
+    });
+    types.map(|ty| DataLayout::of(unit.module).alloc_size(ty)).collect()
 }
 
 fn signature(function: &Function) -> String {

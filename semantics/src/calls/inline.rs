@@ -10,7 +10,7 @@ use super::attributes::type_of;
 use super::effects::{Effects, may};
 use crate::exec::plan::Plan;
 use crate::exec::{Executor, Frame};
-use crate::memory::is_replaceable;
+use crate::memory::{is_interposable, is_replaceable};
 use crate::step::Result;
 use crate::value::Value;
 
@@ -20,6 +20,8 @@ impl<'t> Executor<'_, 't> {
         own && !function.is_declaration()
             && !function.varargs
             && !is_replaceable(&function.keywords)
+            && !is_interposable(self.module, &function.keywords)
+            && !function.attrs.has("naked")
             && call.bundles.is_empty()
     }
 

@@ -7,6 +7,7 @@ pub(crate) mod intrinsics;
 mod library;
 mod masked;
 mod object_size;
+mod promises;
 pub(crate) mod pure;
 mod reach;
 mod repeated;
@@ -71,6 +72,7 @@ impl<'t> Executor<'_, 't> {
         let function = callee.function;
         check_function_attributes(&call.attrs)?;
         function.map_or(Ok(()), |function| check_function_attributes(&function.attrs))?;
+        self.check_call_allowed(call, function);
         let mut args = Vec::new();
         for (index, arg) in call.args.iter().enumerate() {
             let value = self.operand(arg)?;
@@ -143,6 +145,7 @@ impl<'t> Executor<'_, 't> {
 
     fn dispatch(&mut self, inst: &'t Inst, call: &'t Call, callee: Callee<'t>, args: &[Value]) -> Result<Value> {
         if let Some(name) = call.callee_name().filter(|name| name.starts_with("llvm.")) {
+            self.check_intrinsic_attributes(call, name);
             if ops::is_intrinsic(name) {
                 let mut args = args.to_vec();
                 self.w.separate(&mut args);

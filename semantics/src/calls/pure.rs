@@ -9,7 +9,7 @@ use tv_term::{Bias, Term};
 
 use super::Callee;
 use super::effects::{Effects, may};
-use crate::behaviour::View;
+use crate::behaviour::{EventOperand, View};
 use crate::exec::{CLOCK_BITS, Executor};
 use crate::memory::provenance;
 use crate::pair::Side;
@@ -49,6 +49,22 @@ impl World<'_> {
 }
 
 impl Executor<'_, '_> {
+    /// A callee that cannot keep a pointer may do just as well with a copy of the local behind it.
+    pub(super) fn doubt_other_memory(&mut self, shape: &str, operands: &[EventOperand]) {
+        let t = self.t;
+        for (index, operand) in operands.iter().enumerate().filter(|(_, operand)| operand.uncaptured) {
+            if self.side == Side::Tgt || operand.value.provenance == Term::FALSE {
+                continue;
+            }
+            let ours = self.w.first_member(operand.value).provenance;
+            let theirs = self.w.pure_calls.iter().filter(|other| other.side == Side::Tgt && other.shape == shape);
+            let moved: Vec<Term> =
+                theirs.filter_map(|other| Some(t.ne(ours, other.inputs.get(index)?.provenance))).collect();
+            let doubtful = t.all([t.bool(!moved.is_empty()), provenance::is_local(t, ours), t.all(moved)]);
+            self.approximate_if(doubtful, "a call that is given other memory in place of a local");
+        }
+    }
+
     /// Gives the key to the answers of a call that is no event.
     pub(super) fn pure_call(
         &mut self,

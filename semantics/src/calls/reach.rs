@@ -10,6 +10,7 @@ use super::effects::{Effects, arg, may};
 use super::{Callee, argument_attribute};
 use crate::behaviour::{ObjectKind, Range};
 use crate::exec::Executor;
+use crate::exec::promises::keeps_for_reading;
 use crate::memory::{Change, Content, Given, Happening, Node, Place, Pointer, provenance};
 use crate::pair::Side;
 use crate::step::Result;
@@ -77,9 +78,7 @@ impl Executor<'_, '_> {
                         self.escape_contents(holder, when);
                     }
                 }
-                let words = argument_attribute(call, callee.function, index, "captures");
-                if matches!(words, Some(AttributeArg::Words(words)) if words.iter().any(|word| &*word.1 == "read_provenance"))
-                {
+                if keeps_for_reading(argument_attribute(call, callee.function, index, "captures")) {
                     let local = t.any(self.referents(pointer.provenance)?.into_iter().map(|referent| referent.0));
                     self.approximate_if(local, "a pointer that is captured for reading only");
                 }

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use tv_parser::ir::{AttributeArg, Call, Inst, Type, Value as Written};
 use tv_term::{Bias, Term};
 
-use super::attributes::CONVENTION;
+use super::attributes::{CONVENTION, type_of};
 use super::effects::{Effects, arg, may};
 use super::{Callee, argument_attribute, argument_attributes};
 use crate::behaviour::{EventKind, EventOperand, Extent, ObjectKind, View};
@@ -51,6 +51,7 @@ impl<'t> Executor<'_, 't> {
             self.approximate_if(Term::TRUE, REPEATED);
             return Ok(value);
         }
+        self.make_promises(inst, call, callee, args)?;
         let mut operands = self.call_operands(call, callee, &effects, args)?;
         let passed = self.pass(call, callee, &effects, args)?;
         let pointers = passed.iter().map(|one| (one.pointer, one.allowed));
@@ -83,6 +84,7 @@ impl<'t> Executor<'_, 't> {
             }
             key
         } else {
+            self.doubt_other_memory(&shape, &operands);
             let mut inputs: Value = operands.drain(..).map(|operand| operand.value).collect();
             inputs.extend(effects.allows(may::READ_HIDDEN).then_some(Scalar::new(self.state.hidden)));
             let key = self.pure_call(shape, callee, &effects, inputs, sees);
@@ -146,11 +148,19 @@ impl<'t> Executor<'_, 't> {
     /// What the text fixes about a call, apart from its callee.
     pub(super) fn call_shape(&self, call: &Call, callee: Callee) -> String {
         let mut shape = format!("call {} {}", call.convention.as_deref().unwrap_or(""), call.ty.ret);
+        let results = [Some(&call.ret_attrs), callee.function.map(|function| &function.ret_attrs)];
+        for name in CONVENTION.iter().filter(|name| results.iter().flatten().any(|attrs| attrs.has(name))) {
+            let _ = write!(shape, " {name}");
+        }
         for (index, operand) in call.args.iter().enumerate() {
             let _ = write!(shape, ", {}", operand.ty);
             let sets = argument_attributes(call, callee.function, index);
             for name in CONVENTION.iter().filter(|name| sets.iter().any(|attrs| attrs.has(name))) {
                 let _ = write!(shape, " {name}");
+            }
+            if let Some(ty) = sets.iter().find_map(|attrs| type_of(attrs, "byval")) {
+                let align = sets.iter().find_map(|attrs| attrs.int("align"));
+                let _ = write!(shape, " align {}", align.unwrap_or_else(|| self.pair.layout.abi_align(ty)));
             }
             if let Written::Metadata(node) = &operand.value {
                 let _ = write!(shape, " {}", self.describe(node, 3));

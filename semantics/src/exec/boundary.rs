@@ -6,6 +6,7 @@ use tv_parser::ir::{AttributeArg, Param, Type, ValueId};
 use tv_term::{Bias, Term};
 
 use super::Executor;
+use super::control::CLEANS_UP;
 use super::state::Edge;
 use crate::behaviour::{At, Exit, ObjectKind};
 use crate::calls::attributes::{check_function_attributes, requires_definedness, type_of};
@@ -65,6 +66,7 @@ impl Executor<'_, '_> {
             return Err(Unsupported(format!("a `{name}` function")));
         }
         self.start_memory()?;
+        self.check_new_attributes();
         for (index, param) in function.params.iter().enumerate() {
             self.at.span = param.span;
             self.frame.position = (u32::MAX, index);
@@ -157,8 +159,16 @@ impl Executor<'_, '_> {
                 self.undefined_if(Term::TRUE, "unwinds out of a `nounwind` function");
             }
         }
+        for (edge, at) in unwinds.iter().filter(|_| self.side == Side::Src).cloned().collect::<Vec<_>>() {
+            (self.state, self.at) = (edge.state, at);
+            self.promise(Term::TRUE, CLEANS_UP, &[edge.values[0][0].bits]);
+        }
         self.out.returns = self.exit(returns, &["dead_on_return"])?;
         self.out.unwinds = self.exit(unwinds, &["dead_on_return", "dead_on_unwind"])?;
+        if self.side == Side::Src && !self.is_stepping() {
+            (self.state.guard, self.at.span) = (Term::TRUE, function.span);
+            self.doubt_internal_globals();
+        }
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use itertools::Itertools;
-use tv_parser::ir::{BlockId, Clause, Flags, Inst, Op, Operand, Type};
+use tv_parser::ir::{BlockId, Clause, Flags, Inst, Op, Operand, Type, Value as Written};
 use tv_term::{Bias, Term};
 
 use super::Executor;
@@ -17,6 +17,9 @@ use crate::value::{Scalar, Value};
 
 /// How many computed values are kept as candidates for the source's choices.
 const MAX_COMPUTED: usize = 4096;
+
+/// What a landing pad without clauses says of its exception. A source that lets the exception out says so too.
+pub(super) const CLEANS_UP: &str = "a landing pad that does not catch";
 
 /// The opcode, with the flags that can make its result poison.
 fn with_flags(op: &Op) -> String {
@@ -69,7 +72,7 @@ impl<'t> Executor<'_, 't> {
                     self.record(inst, block, guard, Value::new());
                     return self.terminate(inst, block);
                 }
-                Op::LandingPad { clauses, .. } => self.landing_pad(&inst.ty, clauses, carried.next())?,
+                Op::LandingPad { cleanup, clauses } => self.landing_pad(&inst.ty, *cleanup, clauses, carried.next())?,
                 Op::Other(pad) if pad.opcode.ends_with("pad") => self.funclet_pad(inst, carried.next())?,
                 _ => self.instruction(inst)?,
             };
@@ -274,17 +277,21 @@ impl<'t> Executor<'_, 't> {
     }
 
     /// The first field is the exception; the others are what the personality function makes of it and the clauses.
-    fn landing_pad(&mut self, ty: &Type, clauses: &[Clause], exception: Option<Value>) -> Result<Value> {
+    fn landing_pad(&mut self, ty: &Type, cleanup: bool, clauses: &[Clause], exception: Option<Value>) -> Result<Value> {
         let t = self.t;
         let exception = exception.ok_or_else(|| Unsupported("a landing pad without an exception".into()))?[0];
         let function = self.frame.plan.function;
+        let catches_all = |clause: &Clause| matches!(clause, Clause::Catch(operand) if operand.value == Written::Null);
+        let cleanup = if cleanup && !clauses.iter().any(catches_all) { "cleanup " } else { "" };
         let clauses = clauses.iter().map(|clause| match clause {
             Clause::Catch(operand) => format!("catch {}", function.display_operand(operand)),
             Clause::Filter(operand) => format!("filter {}", function.display_operand(operand)),
         });
         let clauses = clauses.collect_vec().join(" ");
-        if !clauses.is_empty() {
-            self.claim(Term::TRUE, format!("the landing pad's clauses `{clauses}`"), &[]);
+        if clauses.is_empty() {
+            self.promise(Term::TRUE, CLEANS_UP, &[exception.bits]);
+        } else {
+            self.claim(Term::TRUE, format!("the landing pad's clauses `{cleanup}{clauses}`"), &[]);
         }
         let mut field = 0;
         self.build_value(ty, &mut |x, leaf| {

@@ -24,7 +24,6 @@ const HINTS: &[&str] = &[
     "memprof",
     "callsite",
     "pcsections",
-    "llvm.loop",
     "callee_type",
     "alloc_token",
     "amdgpu.last.use",
@@ -71,7 +70,9 @@ impl Executor<'_, '_> {
     pub(super) fn check_metadata(&mut self, inst: &Inst) -> Result<()> {
         for attachment in &inst.metadata {
             let kind = &*attachment.kind;
-            if CLAIMED.contains(&kind) {
+            if kind == "llvm.loop" {
+                self.check_loop_properties(inst);
+            } else if CLAIMED.contains(&kind) {
                 // The promise is about this operation on these operands, whatever their types have become.
                 let mut about = Vec::new();
                 for operand in inst.op.operands() {

@@ -13,6 +13,7 @@ mod instruction;
 mod loops;
 mod metadata;
 pub(crate) mod plan;
+pub(crate) mod promises;
 pub(crate) mod reassociate;
 pub(crate) mod state;
 mod summarise;
@@ -219,10 +220,14 @@ impl<'w, 't> Executor<'w, 't> {
 
     /// Where `condition` holds the instruction makes a promise that `tv` cannot check.
     pub fn claim(&mut self, condition: Term, what: impl Into<Cow<'static, str>>, about: &[Term]) {
-        if let Some(made) = self.here(condition, what) {
-            self.out.approximations.push(made.clone());
-            self.out.claims.push(Claim { made, about: about.to_vec() });
-        }
+        let what = what.into();
+        self.approximate_if(condition, what.clone());
+        self.promise(condition, what, about);
+    }
+
+    /// The same, for a promise that no rewrite within the function relies on, so that the run may still refute.
+    pub fn promise(&mut self, condition: Term, what: impl Into<Cow<'static, str>>, about: &[Term]) {
+        self.out.claims.extend(self.here(condition, what).map(|made| Claim { made, about: about.to_vec() }));
     }
 
     /// Adds an event that happens where `when` holds, and gives the key to the environment's answers to it.

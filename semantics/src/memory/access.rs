@@ -127,6 +127,7 @@ impl Executor<'_, '_> {
         if pointer.volatile {
             self.capture(provenance, arg::ADDRESS, when);
             self.expose(provenance)?;
+            self.check_volatile_allowed(t.and(when, t.not(provenance::is_local(t, provenance))));
             let reshaped = t.and(provenance::is_local(t, provenance), t.bool(self.pair.locals_differ));
             self.approximate_if(
                 t.and(when, reshaped),

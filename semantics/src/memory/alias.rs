@@ -83,6 +83,22 @@ pub struct Conflict {
 }
 
 impl AliasTags {
+    /// The promises that some tags make, each in words that are the same on both sides.
+    pub fn promises(&self, id: AliasId) -> Vec<String> {
+        let Some(tags) = id.0.checked_sub(1).map(|index| &self.tags[index as usize]) else { return Vec::new() };
+        let name = |scope: &Scope| format!("{}.{}", scope.scope, scope.instance);
+        let types = tags
+            .tbaa
+            .iter()
+            .map(|tag| format!("`!tbaa` type {}", tag.path.iter().map(|(ty, at)| format!("{ty}+{at}")).join(" in ")));
+        let within =
+            (!tags.scopes.is_empty()).then(|| format!("`!alias.scope` {}", tags.scopes.iter().map(name).join(", ")));
+        types
+            .chain(within)
+            .chain(tags.noalias.iter().map(|scope| format!("`!noalias` scope {}", name(scope))))
+            .collect()
+    }
+
     /// The kind of metadata by which two accesses are apart, if there is one.
     pub fn are_disjoint(&self, a: AliasId, b: AliasId) -> Option<&'static str> {
         let get = |id: AliasId| self.tags.get(id.0.checked_sub(1)? as usize);

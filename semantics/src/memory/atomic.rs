@@ -97,6 +97,7 @@ impl Executor<'_, '_> {
             }
             return Ok(there);
         }
+        self.check_ordering_allowed(Some(pointer.value.provenance));
         let shared = self.is_shared(pointer.value.provenance)?;
         let value = if pointer.volatile { there } else { self.atomic_read(pointer, ty, there)? };
         let operands = vec![self.address_operand("its address", pointer)];
@@ -299,6 +300,7 @@ impl Executor<'_, '_> {
     /// <https://llvm.org/docs/LangRef.html#fence-instruction>
     pub(crate) fn fence(&mut self, atomic: &Atomic) -> Value {
         let (t, threads) = (self.t, self.t.bool(self.w.setup.threads));
+        self.check_ordering_allowed(None);
         // What a fence acquires it also passes on, so the acquire comes first.
         self.acquire(self.state.clock, t.and(threads, t.bool(acquires(atomic.ordering))));
         self.atomic_event("fence".into(), atomic, Vec::new(), threads, t.bool(releases(atomic.ordering)));

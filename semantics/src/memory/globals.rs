@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use tv_parser::ir::{Function, Global, GlobalKind, Name, Value as Written};
+use tv_parser::ir::{Function, Global, GlobalKind, Metadata, Module, Name, Value as Written};
 use tv_term::{Bias, Bits, Evaluator, Model, Term};
 
 use super::{Node, provenance};
@@ -58,7 +58,39 @@ pub(crate) fn is_replaceable(keywords: &[Name]) -> bool {
     keywords.iter().any(|keyword| REPLACEABLE.contains(&&**keyword))
 }
 
+/// Whether the dynamic linker may put a definition with another meaning in its place.
+pub(crate) fn is_interposable(module: &Module, keywords: &[Name]) -> bool {
+    let says_so = |flag| match module.tuple(flag) {
+        Some([_, Metadata::String(name), Metadata::Value(on)]) => {
+            &**name == "SemanticInterposition" && on.as_u64() != Some(0)
+        }
+        _ => false,
+    };
+    let is_local = |word: &Name| matches!(&**word, "dso_local" | "internal" | "private" | "hidden" | "protected");
+    module.named_metadata.get("llvm.module.flags").is_some_and(|flags| flags.iter().any(says_so))
+        && !keywords.iter().any(is_local)
+}
+
+/// The alignment of a function's address: <https://llvm.org/docs/LangRef.html#data-layout>, under `F`.
+fn function_align(module: &Module, function: &Function) -> u64 {
+    let Some(spec) =
+        module.data_layout.iter().flat_map(|layout| layout.split('-')).find_map(|spec| spec.strip_prefix('F'))
+    else {
+        return 1;
+    };
+    let least = spec.get(1..).and_then(|bits| bits.parse::<u64>().ok()).map_or(1, |bits| (bits / 8).max(1));
+    let own = function.properties.iter().find_map(|property| property.strip_prefix("align ")?.parse().ok());
+    least.max(own.or(function.attrs.int("align")).filter(|_| spec.starts_with('n')).unwrap_or(1))
+}
+
 impl<'t> Entity<'t> {
+    fn keywords(self) -> &'t [Name] {
+        match self {
+            Entity::Variable(global) => &global.keywords,
+            Entity::Function(function) => &function.keywords,
+        }
+    }
+
     fn name(self) -> &'t Name {
         match self {
             Entity::Variable(global) => &global.name,
@@ -202,6 +234,21 @@ impl<'t> World<'t> {
             .filter(|&(index, _)| self.memory.placed.contains_key(&index) || used(index))
     }
 
+    /// Whether a linker may give two blocks one address: one does not mind, and their contents may be the same.
+    pub fn may_be_merged(&self, blocks: [Term; 2]) -> bool {
+        let entity = |block| Some(self.pair.globals.with_block(Side::Src, self.t.as_u64(block)? as u32)?.1);
+        let [Some(a), Some(b)] = blocks.map(entity) else { return false };
+        let are_alike = match (a, b) {
+            (Entity::Function(_), Entity::Function(_)) => true,
+            (Entity::Variable(a), Entity::Variable(b)) => {
+                let differ = a.init.as_ref().zip(b.init.as_ref()).is_some_and(|(a, b)| a != b);
+                [a.kind, b.kind] == [GlobalKind::Constant; 2] && !differ
+            }
+            _ => false,
+        };
+        are_alike && a.keywords().iter().chain(b.keywords()).any(|word| &**word == "unnamed_addr")
+    }
+
     /// The global with this block, if it has an address.
     pub fn global_block(&mut self, id: u32) -> Option<Block> {
         let (index, entity) = self.pair.globals.with_block(Side::Src, id)?;
@@ -235,7 +282,7 @@ impl<'t> World<'t> {
         let start = t.zext_or_trunc(address, t.width(size));
         let limit = t.int(t.width(size), u64::MAX >> (64 - self.usable_bits(space).min(64)));
         t.all([
-            t.not(t.is_zero(address)),
+            t.or(t.bool(self.pair.spaces.allocates_zero(space)), t.not(t.is_zero(address))),
             t.ule(size, t.sub(limit, start)),
             t.not(t.uadd_overflows(low, size)),
             t.not(t.is_negative(size)),
@@ -287,7 +334,13 @@ impl<'t> Executor<'_, 't> {
             (None, None) => layout.abi_align(&global.ty),
         };
         let (space, least, exact, align, keywords) = match (entity, sides[1]) {
-            (Entity::Function(function), _) => (function.address_space, 1, true, 1, &function.keywords),
+            (Entity::Function(function), _) => (
+                function.address_space,
+                1,
+                true,
+                function_align(self.pair.unit(Side::Src).module, function),
+                &function.keywords,
+            ),
             (Entity::Variable(ours), theirs) => {
                 let theirs = if let Some(Entity::Variable(theirs)) = theirs { theirs } else { ours };
                 let content = |global: &'t Global| global.init.as_ref().filter(|_| global.kind == GlobalKind::Constant);
@@ -295,6 +348,9 @@ impl<'t> Executor<'_, 't> {
                     != (theirs.kind, theirs.address_space, layout.alloc_size(&theirs.ty), content(theirs))
                 {
                     return Err(Unsupported(format!("`@{}`, which the two modules define differently", ours.name)));
+                }
+                if ours.metadata.iter().any(|attachment| &*attachment.kind == "absolute_symbol") {
+                    return Err(Unsupported(format!("`@{}`, which has `!absolute_symbol`", ours.name)));
                 }
                 let exact = ours.init.is_some() && !is_replaceable(&ours.keywords);
                 let align = align(ours).max(align(theirs));
@@ -342,7 +398,12 @@ impl<'t> Executor<'_, 't> {
             return Ok(None);
         };
         match &global.init {
-            Some(init) if placed.image.is_none() && placed.constant && !is_replaceable(&global.keywords) => {
+            Some(init)
+                if placed.image.is_none()
+                    && placed.constant
+                    && !is_replaceable(&global.keywords)
+                    && !is_interposable(self.module, &global.keywords) =>
+            {
                 let image = Some(self.write_constant(Node::ZERO, 0, init)?);
                 self.w.memory.placed.insert(index, Placed { image, ..placed });
                 Ok(image)

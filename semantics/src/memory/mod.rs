@@ -17,6 +17,7 @@ mod escape;
 mod generic;
 mod globals;
 mod history;
+mod internal;
 mod invariant;
 mod objects;
 mod parameters;
@@ -38,7 +39,7 @@ pub use self::alias::{AliasId, Conflict};
 pub(crate) use self::alias::{AliasReader, AliasTags};
 pub use self::compare::SeenByte;
 pub use self::globals::Block;
-pub(crate) use self::globals::{Entity, Globals, Placed, is_replaceable};
+pub(crate) use self::globals::{Entity, Globals, Placed, is_interposable, is_replaceable};
 pub(crate) use self::history::Happening;
 use self::history::Histories;
 pub use self::history::History;
@@ -172,6 +173,8 @@ pub(crate) struct Memory {
     pub local_ids: rustc_hash::FxHashSet<u32>,
     /// For a pointer that is a constant distance ahead of another and in its bounds: that one, and the distance.
     pub ahead: FxHashMap<Scalar, (Scalar, Term)>,
+    /// The blocks of the pointers that the environment has given.
+    pub given_blocks: rustc_hash::FxHashSet<Term>,
     /// The latest read took part of a pointer for data, or made a pointer of parts.
     pub punned: bool,
 }

@@ -178,6 +178,9 @@ impl<'t> Executor<'_, 't> {
 
     /// Notes that a pointer is kept in a way that `captures` may forbid.
     pub(crate) fn capture(&mut self, pointer: Term, component: u8, when: Term) {
+        if component & arg::KEEP != 0 {
+            self.check_kept_for_writing(pointer, when);
+        }
         for (based, object) in self.bases(pointer) {
             let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind else { continue };
             // That comparing a pointer captures it matters only to a target that adds the promise.

@@ -88,8 +88,8 @@ impl Executor<'_, '_> {
             unreachable!("a verified getelementptr gives pointers")
         };
         self.check_space(space)?;
-        if inrange.is_some() {
-            self.claim(Term::TRUE, format!("`inrange{inrange:?}`"), &[operands[0][0].bits]);
+        if let Some((low, high)) = inrange {
+            self.claim(Term::TRUE, format!("`inrange({low}, {high})`"), &[operands[0][0].bits]);
         }
         let (t, width) = (self.t, self.pair.layout.index_bits(space));
         let element = |value: &Value, lane: usize| value[lane % value.len()];

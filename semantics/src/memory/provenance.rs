@@ -30,10 +30,6 @@ pub(crate) const TAGS: u32 = (1 << TAG_BITS) - 1;
 /// The first byte of a value whose width is not a whole number of bytes.
 const PADDED: u32 = FROM_INTEGER | TAGS << BLOCK_BITS;
 
-/// What a model's value for a block of the environment's is XORed with. Solvers favour values with few bits set, and
-/// this keeps those clear of the globals that neither side mentions.
-pub const DEFAULT_BLOCK: u32 = 0x2a_5001;
-
 pub fn none(t: &Terms) -> Term {
     t.zero(BITS)
 }
@@ -170,19 +166,24 @@ impl World<'_> {
     }
 
     /// By default all of the environment's pointers are into one large block.
-    fn outside_block(&self, name: &str, key: &[Term]) -> Term {
-        self.t.xor(self.input(name, key, LOCAL_BIT, Bias::Zero), self.t.int(LOCAL_BIT, DEFAULT_BLOCK.into()))
+    fn outside_block(&mut self, name: &str, key: &[Term]) -> Term {
+        let block =
+            self.t.xor(self.input(name, key, LOCAL_BIT, Bias::Zero), self.t.int(LOCAL_BIT, DEFAULT_BLOCK.into()));
+        self.memory.given_blocks.insert(block);
+        block
     }
 
     /// The provenance of a pointer from the environment into its own memory or a global.
     pub(crate) fn outside_provenance(&mut self, name: &str, key: &[Term]) -> Term {
-        self.compose(self.outside_block(name, key), 0, false)
+        let block = self.outside_block(name, key);
+        self.compose(block, 0, false)
     }
 
     /// An unknown provenance of the given origin.
     pub(crate) fn any_of_origin(&mut self, origin: Origin, name: &str, key: &[Term]) -> Term {
         let Some(block) = origin.block else {
-            return self.compose(self.outside_block(name, key), origin.tag, origin.from_integer);
+            let block = self.outside_block(name, key);
+            return self.compose(block, origin.tag, origin.from_integer);
         };
         let made = if origin.from_integer { FROM_INTEGER } else { 0 };
         self.t.int(BITS, (block | origin.tag << BLOCK_BITS | made).into())
@@ -210,13 +211,15 @@ impl World<'_> {
     /// The provenance of whatever of the environment's is at a flat address.
     pub(crate) fn owner(&mut self, address: Term) -> Term {
         let block = self.window_block_at(address).map(|block| self.t.int(LOCAL_BIT, block.into()));
-        self.compose(block.unwrap_or_else(|| self.outside_block("owner", &[address])), 0, true)
+        let block = block.unwrap_or_else(|| self.outside_block("owner", &[address]));
+        self.compose(block, 0, true)
     }
 
     /// The provenance of a pointer argument in this address space.
     pub(crate) fn argument_provenance(&mut self, name: &str, space: u32) -> Term {
         let block = self.window_block(space).map(|block| self.t.int(LOCAL_BIT, block.into()));
-        self.compose(block.unwrap_or_else(|| self.outside_block(name, &[])), 0, false)
+        let block = block.unwrap_or_else(|| self.outside_block(name, &[]));
+        self.compose(block, 0, false)
     }
 
     /// The same block, based on the parameter with this tag.

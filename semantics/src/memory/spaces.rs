@@ -100,6 +100,11 @@ impl Spaces {
         self.table.iter().find(|space| space.kind == Kind::Generic).map_or(0, |space| space.number)
     }
 
+    /// Whether an allocation may have the address 0.
+    pub fn allocates_zero(&self, number: u32) -> bool {
+        number != 0 && matches!(self.kind(number), Kind::Window | Kind::Unknown)
+    }
+
     pub fn is_constant(&self, number: u32) -> bool {
         self.get(number).is_some_and(|space| space.constant)
     }

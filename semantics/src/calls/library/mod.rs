@@ -30,6 +30,9 @@ use crate::value::{Scalar, Value};
 /// Takes from a call's effects what the library's function of that name never does.
 pub(super) fn restrict(effects: &mut Effects, call: &Call, callee: &Function) {
     let Some(prototype) = Prototype::of(call, callee) else { return };
+    if prototype.class == Class::Math && super::attribute(call, Some(callee), "strictfp").is_some() {
+        return;
+    }
     prototype.restrict(effects);
     let name = &*callee.name;
     if name.starts_with("strto") && name != "strtok" && call.args[1].value == Written::Null {
@@ -72,6 +75,10 @@ impl<'t> Executor<'_, 't> {
     ) -> Option<Result<Value>> {
         let function = callee.function?;
         let prototype = Prototype::of(call, function).filter(|_| call.bundles.is_empty())?;
+        if prototype.class == Class::Math && super::attribute(call, Some(function), "strictfp").is_some() {
+            self.approximate_if(Term::TRUE, format!("`{}` under `strictfp`", function.name));
+            return None;
+        }
         let site = Site { name: &function.name, inst, call, args };
         Some(self.known_call(site, prototype, callee, function))
     }

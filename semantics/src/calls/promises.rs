@@ -1,0 +1,78 @@
+//! What a call's attributes and metadata promise of an unknown callee, where its answers cannot show the breach.
+
+use tv_parser::ir::{Call, Inst, Type};
+use tv_term::Term;
+
+use super::effects::{Effects, arg, may};
+use super::intrinsics::is;
+use super::{Callee, argument_attribute};
+use crate::exec::Executor;
+use crate::exec::promises::keeps_for_reading;
+use crate::step::Result;
+use crate::value::Value;
+
+impl Executor<'_, '_> {
+    pub(super) fn make_promises(&mut self, inst: &Inst, call: &Call, callee: Callee, args: &[Value]) -> Result<()> {
+        let address: Vec<Term> = callee.address.iter().map(|address| address.bits).collect();
+        for name in ["nocallback", "norecurse", "speculatable", "nocreateundeforpoison"] {
+            let is_declared = callee.function.is_some_and(|function| function.attrs.has(name));
+            if call.attrs.has(name) && !is_declared {
+                self.promise(Term::TRUE, format!("`{name}` on a call"), &address);
+            }
+        }
+        if !address.is_empty() && (callee.function.is_none() || self.side == crate::Side::Src) {
+            let fixed = call.ty.varargs.then_some(call.ty.params.len());
+            let kind = fixed.map_or("only fixed".into(), |count| format!("{count} fixed"));
+            self.promise(Term::TRUE, format!("a callee with {kind} parameters"), &address);
+        }
+        for (index, value) in args.iter().enumerate().filter(|(index, _)| matches!(call.args[*index].ty, Type::Ptr(_)))
+        {
+            let attribute = |name| argument_attribute(call, callee.function, index, name);
+            for name in ["writable", "dead_on_unwind"].into_iter().filter(|name| attribute(name).is_some()) {
+                self.promise(Term::TRUE, format!("`{name}` on argument {}", index + 1), &address);
+            }
+            if attribute("dead_on_return").is_some() {
+                self.claim(Term::TRUE, format!("`dead_on_return` on argument {}", index + 1), &address);
+            }
+            if call.arg_attrs.get(index).is_some_and(|attrs| keeps_for_reading(attrs.get("captures"))) {
+                self.promise(Term::TRUE, format!("`read_provenance` on argument {}", index + 1), &address);
+            }
+            if attribute("captures").is_none() {
+                let pointer = self.w.first_member(value[0]).provenance;
+                let is_kept = Effects::of_call(call, callee.function).arg(index) & arg::KEEP != 0;
+                self.check_kept_for_writing(pointer, self.t.bool(is_kept));
+            }
+        }
+        let tags = self.alias_of(inst)?;
+        for promise in self.w.memory.tags.promises(tags) {
+            self.claim(Term::TRUE, format!("{promise} on a call"), &address);
+        }
+        Ok(())
+    }
+
+    /// An intrinsic with a meaning of its own has no answers by which to break the attributes of the call.
+    pub(super) fn check_intrinsic_attributes(&mut self, call: &Call, name: &str) {
+        let any = |bases: &[&str]| bases.iter().any(|base| is(name, base));
+        let copies = any(&["memcpy", "memmove"]);
+        let (written, read) = match () {
+            () if copies => (Some(0), Some(1)),
+            () if any(&["memset"]) => (Some(0), None),
+            () if any(&["masked.store", "masked.scatter", "masked.compressstore"]) => (Some(1), None),
+            () if any(&["masked.load", "masked.gather", "masked.expandload"]) => (None, Some(0)),
+            () => (None, None),
+        };
+        if written.is_none() && read.is_none() && !call.attrs.has("noreturn") {
+            return;
+        }
+        let site = Effects::of_call(call, None);
+        let lacks = |index: Option<usize>, needed: u8| index.is_some_and(|index| site.arg(index) & needed == 0);
+        let overlaps = is(name, "memmove") && (lacks(written, arg::ALIAS) || lacks(read, arg::ALIAS));
+        if lacks(written, arg::WRITE)
+            || lacks(read, arg::READ)
+            || overlaps
+            || !site.allows(may::RETURN) && !name.contains("trap")
+        {
+            self.claim(Term::TRUE, format!("attributes that `{name}` is not known to have"), &[]);
+        }
+    }
+}

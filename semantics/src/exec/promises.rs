@@ -1,0 +1,129 @@
+//! What a function's own attributes promise to its callers, where a run cannot show the breach as undefined behaviour.
+//!
+//! Each check here applies only to a target that promises more than its source, and makes the verdict `unknown`.
+
+use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Inst, Metadata, Tail};
+use tv_term::Term;
+
+use super::Executor;
+use crate::behaviour::ObjectKind;
+use crate::calls::effects::{arg, may};
+use crate::calls::intrinsics::is;
+use crate::memory::provenance;
+use crate::pair::Side;
+
+/// Function attributes that nothing checks.
+const UNCHECKED: &[&str] = &["speculatable", "nocreateundeforpoison", "allocsize", "allockind", "vscale_range"];
+
+/// String attributes that let a back end change floating-point results when they are `"true"`.
+const RELAXING: &[&str] =
+    &["no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math", "unsafe-fp-math", "approx-func-fp-math"];
+
+/// Whether `captures` allows a pointer to be kept for reading only.
+pub(crate) fn keeps_for_reading(captures: Option<&AttributeArg>) -> bool {
+    matches!(captures, Some(AttributeArg::Words(words)) if words.iter().any(|word| &*word.1 == "read_provenance"))
+}
+
+fn calls(function: &Function) -> impl Iterator<Item = &Call> {
+    function.insts().filter_map(|inst| inst.op.call())
+}
+
+impl<'t> Executor<'_, 't> {
+    fn source_function(&self) -> &'t Function {
+        self.pair.unit(Side::Src).function
+    }
+
+    fn own_attrs(&self) -> &'t Attributes {
+        &self.pair.unit(self.side).function.attrs
+    }
+
+    /// Whether this side rules out one of some effects that the source allows.
+    fn newly_forbids(&self, effects: &[u16]) -> bool {
+        effects.iter().any(|&effect| self.pair.source_bound.allows(effect) && !self.own_effects.allows(effect))
+    }
+
+    pub(super) fn check_new_attributes(&mut self) {
+        let (own, source) = (self.own_attrs(), &self.source_function().attrs);
+        let unchecked = UNCHECKED.iter().filter(|name| own.get(name).is_some_and(|arg| source.get(name) != Some(arg)));
+        let relaxing =
+            RELAXING.iter().filter(|name| own.string(name) == Some("true") && source.string(name) != Some("true"));
+        for name in unchecked.chain(relaxing) {
+            self.claim(Term::TRUE, format!("the new function attribute `{name}`"), &[]);
+        }
+    }
+
+    /// A volatile access may synchronise, and may access state that the module cannot.
+    pub(crate) fn check_volatile_allowed(&mut self, when: Term) {
+        let adds_nosync = self.own_attrs().has("nosync") && !self.source_function().attrs.has("nosync");
+        if adds_nosync || self.newly_forbids(&[may::READ_HIDDEN, may::WRITE_HIDDEN]) {
+            self.claim(when, "a volatile access that the function's new attributes rule out", &[]);
+        }
+    }
+
+    /// A fence counts as an access to all memory, and an ordered load as a write of its own location.
+    pub(crate) fn check_ordering_allowed(&mut self, pointer: Option<Term>) {
+        let t = self.t;
+        let mut broken = t.bool(self.newly_forbids(&[may::WRITE_OTHER]));
+        if let Some(pointer) = pointer {
+            broken = t.and(broken, t.not(provenance::is_local(t, pointer)));
+            for (based, object) in self.bases(pointer) {
+                let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind else { continue };
+                let lost = self.pair.source_bound.arg(index) & !self.own_effects.arg(index);
+                broken = t.ite(based, t.bool(lost & arg::WRITE != 0), broken);
+            }
+        }
+        self.claim(broken, "an atomic operation that the function's new attributes rule out", &[]);
+    }
+
+    /// A pointer is kept in a way that allows writes through it.
+    pub(crate) fn check_kept_for_writing(&mut self, pointer: Term, when: Term) {
+        for (based, object) in self.bases(pointer) {
+            let [source, own] = [Side::Src, self.side].map(|side| self.parameter_attrs(side, object).get("captures"));
+            if keeps_for_reading(own) && own != source {
+                self.claim(self.t.and(when, based), "a pointer that is newly said to be kept for reading only", &[]);
+            }
+        }
+    }
+
+    /// What a call of the target owes to the function's attributes, and to the source's calls of the same callee.
+    pub(crate) fn check_call_allowed(&mut self, call: &Call, callee: Option<&Function>) {
+        if self.side == Side::Src {
+            return;
+        }
+        let source = self.source_function();
+        let is_convergent = callee.map_or(&call.attrs, |callee| &callee.attrs).has("convergent");
+        if is_convergent && source.attrs.has("convergent") && !self.own_attrs().has("convergent") {
+            self.claim(Term::TRUE, "a convergent call in a function that is no longer `convergent`", &[]);
+        }
+        let is_guaranteed = |other: &Call| other.tail == Some(Tail::MustTail);
+        let mut alike = calls(source).filter(|other| other.callee_name() == call.callee_name());
+        if self.pair.has_guarantees && !is_guaranteed(call) && self.frame.depth == 0 && alike.any(is_guaranteed) {
+            self.claim(Term::TRUE, "a call that is no longer `musttail`", &[]);
+        }
+        for family in ["memcpy", "memset"].into_iter().filter(|_| self.pair.has_guarantees) {
+            let is_inline =
+                |call: &Call| call.callee_name().filter(|name| is(name, family)).map(|name| name.contains(".inline"));
+            let mut ours = calls(source).filter_map(is_inline).peekable();
+            if is_inline(call) == Some(false) && ours.peek().is_some() && ours.all(|inline| inline) {
+                self.claim(Term::TRUE, format!("a `{family}` that is no longer inline"), &[]);
+            }
+        }
+    }
+
+    /// `llvm.loop.parallel_accesses` says that trips do not depend on each other.
+    pub(super) fn check_loop_properties(&mut self, inst: &Inst) {
+        let is_parallel = |side: Side, inst: &Inst| {
+            let module = self.pair.unit(side).module;
+            let says_so = |property| matches!(module.tuple(property), Some([Metadata::String(name), ..]) if &**name == "llvm.loop.parallel_accesses");
+            let mut nodes = inst.metadata.iter().filter(|node| &*node.kind == "llvm.loop");
+            nodes.any(|node| module.tuple(&node.node).unwrap_or_default().iter().any(says_so))
+        };
+        if self.side == Side::Tgt
+            && self.frame.depth == 0
+            && is_parallel(Side::Tgt, inst)
+            && !self.source_function().insts().any(|inst| is_parallel(Side::Src, inst))
+        {
+            self.claim(Term::TRUE, "a loop that is newly said to be parallel", &[]);
+        }
+    }
+}
