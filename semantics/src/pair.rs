@@ -10,7 +10,7 @@ use tv_parser::ir::{Flags, Function, Module, Name, Op, Tail, Type, Value, ValueI
 use crate::calls::effects::Effects;
 use crate::calls::intrinsics::is;
 use crate::exec::plan::Plan;
-use crate::memory::{Globals, Spaces, allocator, has_metadata};
+use crate::memory::{Globals, Spaces, allocator, has_metadata, launders};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -39,6 +39,10 @@ pub struct Pair<'t> {
     pub(crate) has_invariants: bool,
     /// The source has a `musttail` call or an inline transfer, which promise something of the machine code.
     pub(crate) has_guarantees: bool,
+    /// The two sides use more than one family of allocators between them.
+    pub(crate) mixes_families: bool,
+    /// The source has `llvm.launder.invariant.group` or `llvm.strip.invariant.group`.
+    pub(crate) launders: bool,
     /// The source loads something other than pointers.
     pub source_loads_integers: bool,
     /// All that the source's own attributes let it do. A callee that does more makes the source undefined.
@@ -88,7 +92,13 @@ impl<'t> Pair<'t> {
                 || op.access().is_some_and(|access| access.atomic.is_some())
                 || op.call().and_then(|call| call.callee_name()).is_some_and(|name| name.contains(".unordered.atomic"))
         };
+        let families = [Side::Src, Side::Tgt].into_iter().flat_map(|side| {
+            let (calls, globals) = (units[side as usize].function.insts().filter_map(|inst| inst.op.call()), &globals);
+            calls.filter_map(move |call| allocator::family_of(call, globals.function(side, call.callee_name()?)))
+        });
         Pair {
+            mixes_families: !{ families }.all_equal(),
+            launders: src.function.insts().any(|inst| launders(inst)),
             units,
             spaces: Spaces::new(src.module.triple.as_deref().unwrap_or(""), &layout),
             layout,

@@ -36,8 +36,8 @@ pub(crate) enum Why {
     Result(Ending, usize),
     Memory(Ending, SeenByte),
     Freed(Ending),
-    /// Part of an inductive step, which no run need reach.
-    Induction,
+    /// Part of an inductive step, or something else that no run shows.
+    Unconfirmable,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,6 +89,7 @@ impl Builder<'_, '_> {
         self.undefined();
         self.claims();
         self.conflicts();
+        self.new_types();
         self.events();
         self.stalls();
         for ending in [Ending::Returns, Ending::Unwinds] {
@@ -180,6 +181,22 @@ impl Builder<'_, '_> {
                 self.expand(self.out.goals.len() - 1);
             }
         }
+    }
+
+    fn new_types(&mut self) {
+        // The tags of a copy's fields may go to the accesses that it is split into.
+        if self.src.claims.iter().any(|claim| claim.made.reason.starts_with("`!tbaa")) {
+            return;
+        }
+        for touch in self.w.with_new_types(&self.src.touches, &self.tgt.touches) {
+            self.unconfirmable(touch.guard, touch.at, "a `!tbaa` type that the source does not have");
+        }
+    }
+
+    /// A way to fail that no run of the function alone can show.
+    fn unconfirmable(&mut self, holds: Term, at: At, what: &str) {
+        self.goal(holds, Why::Unconfirmable);
+        self.doubt(holds, Side::Tgt, at, what);
     }
 
     /// Narrows a [`Why::Conflict`] to the runs in which the access does overlap another.
@@ -373,6 +390,8 @@ impl Builder<'_, '_> {
             let block = self.w.probe("block", provenance::BLOCK_BITS, Bias::Small);
             let freed = t.and(self.w.alive(src.frees, block), t.not(self.w.alive(tgt.frees, block)));
             self.goal(t.and(both.0, freed), Why::Freed(ending));
+            let leaked = t.and(self.w.alive(tgt.frees, block), t.not(self.w.alive(src.frees, block)));
+            self.unconfirmable(t.and(both.0, leaked), both.1, "memory that the target no longer frees");
         }
     }
 }

@@ -96,6 +96,13 @@ impl<'t> Executor<'_, 't> {
         if effects.allows(may::WRITE_OTHER) || effects.any_arg(arg::WRITE) {
             self.call_near_invariants(key)?;
         }
+        if !is_event && super::attribute(call, callee.function, "mustprogress").is_some() && effects.allows(may::STALL)
+        {
+            self.approximate_if(
+                self.w.flag("stalls", &[key]),
+                "a `mustprogress` callee that neither writes nor returns",
+            );
+        }
         self.end_call(&effects, callee, key);
         if returns_noalias(call, callee.function) && matches!(inst.ty, Type::Ptr(_)) && inst.result.is_some() {
             return self.fresh_result(inst, key);
@@ -161,6 +168,9 @@ impl<'t> Executor<'_, 't> {
             if let Some(ty) = sets.iter().find_map(|attrs| type_of(attrs, "byval")) {
                 let align = sets.iter().find_map(|attrs| attrs.int("align"));
                 let _ = write!(shape, " align {}", align.unwrap_or_else(|| self.pair.layout.abi_align(ty)));
+            }
+            if let Some(ty) = sets.iter().find_map(|attrs| type_of(attrs, "elementtype")) {
+                let _ = write!(shape, " of {} bytes", self.pair.layout.store_size(ty));
             }
             if let Written::Metadata(node) = &operand.value {
                 let _ = write!(shape, " {}", self.describe(node, 3));

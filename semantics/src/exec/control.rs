@@ -96,6 +96,9 @@ impl<'t> Executor<'_, 't> {
         self.at = crate::At { span: inst.span, step: self.steps };
         self.frame.position = (block.0, index);
         self.names = 0;
+        if self.pair.launders {
+            self.note_unlaundered(inst)?;
+        }
         self.check_metadata(inst)
     }
 

@@ -7,6 +7,7 @@ use tv_term::Term;
 
 use super::Executor;
 use crate::behaviour::ObjectKind;
+use crate::calls::attribute;
 use crate::calls::effects::{arg, may};
 use crate::calls::intrinsics::is;
 use crate::memory::provenance;
@@ -18,6 +19,9 @@ const UNCHECKED: &[&str] = &["speculatable", "nocreateundeforpoison", "allocsize
 /// String attributes that let a back end change floating-point results when they are `"true"`.
 const RELAXING: &[&str] =
     &["no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math", "unsafe-fp-math", "approx-func-fp-math"];
+
+/// String attributes that say how a kernel is launched and what it needs.
+const GPU_PREFIXES: &[&str] = &["amdgpu-", "nvvm.", "uniform-work-group-size"];
 
 /// Whether `captures` allows a pointer to be kept for reading only.
 pub(crate) fn keeps_for_reading(captures: Option<&AttributeArg>) -> bool {
@@ -47,8 +51,21 @@ impl<'t> Executor<'_, 't> {
         let unchecked = UNCHECKED.iter().filter(|name| own.get(name).is_some_and(|arg| source.get(name) != Some(arg)));
         let relaxing =
             RELAXING.iter().filter(|name| own.string(name) == Some("true") && source.string(name) != Some("true"));
-        for name in unchecked.chain(relaxing) {
+        let of_gpu = own.iter().filter(|attribute| {
+            GPU_PREFIXES.iter().any(|prefix| attribute.name.starts_with(prefix))
+                && source.get(&attribute.name) != Some(&attribute.arg)
+        });
+        for name in unchecked.chain(relaxing).copied().chain(of_gpu.map(|attribute| &*attribute.name)) {
             self.claim(Term::TRUE, format!("the new function attribute `{name}`"), &[]);
+        }
+        let function = self.pair.unit(self.side).function;
+        for attachment in function.metadata.iter().filter(|attachment| &*attachment.kind == "reqd_work_group_size") {
+            self.promise(Term::TRUE, format!("`!reqd_work_group_size {}`", self.describe(&attachment.node, 1)), &[]);
+        }
+        let has_fence =
+            |function| calls(function).filter_map(Call::callee_name).any(|name| is(name, "arithmetic.fence"));
+        if self.pair.reassociates && has_fence(self.source_function()) && !has_fence(function) {
+            self.claim(Term::TRUE, "the loss of `llvm.arithmetic.fence`", &[]);
         }
     }
 
@@ -94,6 +111,11 @@ impl<'t> Executor<'_, 't> {
         let is_convergent = callee.map_or(&call.attrs, |callee| &callee.attrs).has("convergent");
         if is_convergent && source.attrs.has("convergent") && !self.own_attrs().has("convergent") {
             self.claim(Term::TRUE, "a convergent call in a function that is no longer `convergent`", &[]);
+        }
+        if attribute(call, callee, "noduplicate").is_some() {
+            let count = |function| calls(function).filter(|other| other.callee == call.callee).count();
+            let is_duplicated = (1..count(self.frame.plan.function)).contains(&count(source));
+            self.claim(self.t.bool(is_duplicated), "a copy of a `noduplicate` call", &[]);
         }
         let is_guaranteed = |other: &Call| other.tail == Some(Tail::MustTail);
         let mut alike = calls(source).filter(|other| other.callee_name() == call.callee_name());

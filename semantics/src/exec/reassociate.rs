@@ -167,7 +167,7 @@ impl<'t> Executor<'_, 't> {
             (Op::Binary { op, .. }, _) => (Some(*op), false),
             (_, Some((_, op))) => (Some(op), true),
             (Op::FNeg { .. }, _) => (None, false),
-            (Op::Freeze(_), _) => {
+            (op, _) if matches!(op, Op::Freeze(_)) || is(name, "arithmetic.fence") => {
                 self.expressions.0.extend(value.iter().map(|&scalar| (scalar, None)));
                 return Ok(());
             }

@@ -178,7 +178,7 @@ impl Executor<'_, '_> {
         }
         if self.pair.spaces.is_constant(pointer.space) && self.bases(provenance).is_empty() {
             let unnamed = self.allocations(provenance)?.iter().any(|case| case.1 == Allocation::Outside);
-            self.approximate_if(t.and(when, t.bool(unnamed)), "constant memory that is not a parameter's");
+            self.claim(t.and(when, t.bool(unnamed)), "constant memory that is not a parameter's", &[bits]);
         }
         Ok(())
     }

@@ -263,6 +263,16 @@ impl World<'_> {
             .map(|(tag, _)| tag)
     }
 
+    /// The target's accesses to its caller's memory whose `!tbaa` is more specific than that of any of the source's.
+    /// The caller's own accesses could be in conflict with them.
+    pub fn with_new_types<'a>(&self, src: &[Touch], tgt: &'a [Touch]) -> Vec<&'a Touch> {
+        let tag = |touch: &Touch| self.memory.tags.tags.get(touch.alias.0.checked_sub(1)? as usize)?.tbaa.as_ref();
+        let known = src.iter().unique_by(|touch| touch.alias).filter_map(tag).collect_vec();
+        let is_new =
+            |touch: &&Touch| tag(touch).is_some_and(|new| known.iter().all(|old| !old.path.ends_with(&new.path)));
+        tgt.iter().filter(is_new).filter(|touch| provenance::is_local(self.t, touch.provenance) != Term::TRUE).collect()
+    }
+
     /// Whether an access of either side can be in a conflict.
     pub fn makes_promises(&self, touches: &[Touch]) -> bool {
         touches.iter().any(|touch| touch.alias != AliasId::NONE)

@@ -28,11 +28,14 @@ pub(crate) struct Allocator {
     never_fails: bool,
     /// It is the C library's or C++'s, whose memory suits any ordinary type.
     standard: bool,
+    /// Memory must be freed by the family that allocated it.
+    family: String,
 }
 
 impl Allocator {
     pub fn of(call: &Call, callee: Option<&Function>) -> Option<Allocator> {
-        let found = Allocator::standard(call, callee).or_else(|| Allocator::described(call, callee))?;
+        let mut found = Allocator::standard(call, callee).or_else(|| Allocator::described(call, callee))?;
+        found.family = family(call, callee);
         let integer = |&index: &usize| matches!(call.args.get(index), Some(arg) if matches!(arg.ty, Type::Int(_)));
         let pointer = |index: usize| matches!(call.args.get(index), Some(arg) if matches!(arg.ty, Type::Ptr(_)));
         let result = if found.allocates { matches!(call.ty.ret, Type::Ptr(_)) } else { call.ty.ret == Type::Void };
@@ -70,9 +73,26 @@ impl Allocator {
     }
 }
 
+/// As `"alloc-family"` names it.
+fn family(call: &Call, callee: Option<&Function>) -> String {
+    let name = callee.map_or("", |callee| &callee.name);
+    let declared = call.attrs.string("alloc-family").or_else(|| callee?.attrs.string("alloc-family"));
+    let family = match name.get(..4) {
+        Some("_Znw" | "_Zdl") => "new",
+        Some("_Zna" | "_Zda") => "new[]",
+        _ => declared.unwrap_or("malloc"),
+    };
+    family.into()
+}
+
 /// Whether a call's result is a new allocation.
 pub(crate) fn allocates(call: &Call, callee: Option<&Function>) -> bool {
     Allocator::of(call, callee).is_some_and(|allocator| allocator.allocates) || returns_noalias(call, callee)
+}
+
+/// The family of a call that allocates or frees.
+pub(crate) fn family_of(call: &Call, callee: Option<&Function>) -> Option<String> {
+    Allocator::of(call, callee).map(|allocator| allocator.family)
 }
 
 pub(crate) fn returns_noalias(call: &Call, callee: Option<&Function>) -> bool {
@@ -92,6 +112,14 @@ impl Executor<'_, '_> {
             let Type::Ptr(space) = call.args[index].ty else { unreachable!("checked by `Allocator::of`") };
             Pointer::new(self.defined(args[index][0], Term::TRUE, "frees a pointer that is"), space)
         });
+        if let Some(old) = old {
+            let what = format!("freeing memory of the family `{}`", allocator.family);
+            self.promise(
+                t.and(t.bool(self.pair.mixes_families), t.not(t.is_zero(old.value.bits))),
+                what,
+                &[old.value.bits],
+            );
+        }
         let (Some(site), &Type::Ptr(space)) = (inst.result, &inst.ty) else {
             return old.map_or(Ok(()), |old| self.free(old, Term::TRUE)).map(|()| Value::new());
         };
@@ -131,6 +159,8 @@ impl Executor<'_, '_> {
         }
         let local = self.new_local(site, ObjectKind::Heap, space, t.ite(fails, t.zero(width), size), align, node)?;
         let pointer = self.out.objects[local].pointer;
+        let what = format!("an allocation of the family `{}`", allocator.family);
+        self.promise(t.bool(self.pair.mixes_families), what, &[pointer.provenance]);
         if let Some(asked) = asked.filter(|&asked| t.as_u64(asked) != Some(align)) {
             self.claim(Term::TRUE, "an allocation whose alignment is not a constant power of two", &[asked]);
         }

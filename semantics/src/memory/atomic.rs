@@ -16,6 +16,9 @@ use crate::ops;
 use crate::step::{Choice, Result, Step, Unsupported};
 use crate::value::{Scalar, Value};
 
+/// The width of the number that tells the writes of other threads to one place apart.
+const WRITE_BITS: u32 = 13;
+
 fn acquires(ordering: Ordering) -> bool {
     matches!(ordering, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst)
 }
@@ -90,10 +93,12 @@ impl Executor<'_, '_> {
         let t = self.t;
         if atomic.ordering == Ordering::Unordered {
             let contended = self.is_contended(pointer)?;
-            for scalar in there.iter_mut().filter(|_| contended != Term::FALSE) {
-                let written = self.choice(Choice::Other, t.width(scalar.bits), pointer.value.bits);
-                let is_another_threads = self.choice(Choice::Other, 1, t.not(pointer.value.bits));
-                scalar.bits = t.ite(t.and(contended, is_another_threads), written, scalar.bits);
+            for (index, scalar) in there.iter_mut().enumerate().filter(|_| contended != Term::FALSE) {
+                // The load picks one of the values that other threads write there, or with 0 its own view.
+                let (which, width) = (self.choice(Choice::Other, WRITE_BITS, pointer.value.bits), t.width(scalar.bits));
+                let key = [self.w.flat(pointer.space, pointer.value.bits), which];
+                let written = self.w.input(&format!("unordered.{index}:{width}"), &key, width, Bias::Edge);
+                scalar.bits = t.ite(t.and(contended, t.not(t.is_zero(which))), written, scalar.bits);
             }
             return Ok(there);
         }

@@ -5,10 +5,11 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tv_parser::ir::{Inst, Type};
+use tv_parser::ir::{Inst, Op, Operand, Type};
 use tv_term::Term;
 
 use super::{Node, Place, Pointer, provenance};
+use crate::calls::intrinsics::is;
 use crate::exec::Executor;
 use crate::exec::state::select;
 use crate::pair::Side;
@@ -50,7 +51,39 @@ pub(crate) fn has_metadata(inst: &Inst, kind: &str) -> bool {
     inst.metadata.iter().any(|attachment| &*attachment.kind == kind)
 }
 
+pub(crate) fn launders(inst: &Inst) -> bool {
+    let callee = inst.op.call().and_then(|call| call.callee_name());
+    callee.is_some_and(|name| is(name, "launder.invariant.group") || is(name, "strip.invariant.group"))
+}
+
 impl Executor<'_, '_> {
+    /// A laundered pointer has the terms of the original, so the target may use the original only as the source does.
+    pub(crate) fn note_unlaundered(&mut self, inst: &Inst) -> Result<()> {
+        let operands = match &inst.op {
+            Op::Call(call) | Op::Invoke { call, .. } if !launders(inst) => call.args.iter().collect(),
+            _ if has_metadata(inst, "invariant.group") => inst.op.operands().into_vec(),
+            Op::Ret(value) => value.iter().collect(),
+            Op::Store { value, .. } => vec![value],
+            _ => Vec::new(),
+        };
+        let plan = self.frame.plan.clone();
+        let definition = |operand: &Operand| Some(plan.definitions[operand.as_local()?.0 as usize]?.1);
+        for operand in operands.into_iter().filter(|operand| matches!(operand.ty, Type::Ptr(_))) {
+            let chain = std::iter::successors(definition(operand), |inst| match &inst.op {
+                Op::GetElementPtr { base, .. } | Op::Cast { value: base, .. } => definition(base),
+                _ => None,
+            });
+            if !chain.take(plan.definitions.len()).any(launders) {
+                let pointer = self.operand(operand)?[0];
+                let pointer = self.w.first_member(pointer);
+                let matters = self.t.not(self.t.or(pointer.poison, self.t.is_zero(pointer.bits)));
+                let kind = if inst.op.call().is_some() { "call" } else { inst.op.opcode() };
+                self.promise(matters, format!("a `{kind}` of a pointer that is not laundered"), &[pointer.bits]);
+            }
+        }
+        Ok(())
+    }
+
     /// An invariant location has one value whenever it can be read.
     pub(super) fn invariant_load(&mut self, pointer: Pointer, ty: &Type, actual: Value) -> Result<Value> {
         let t = self.t;

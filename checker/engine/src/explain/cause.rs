@@ -64,7 +64,7 @@ pub(super) fn first(show: &mut Show, failed: &[&Goal]) -> Cause {
                 [label(Side::Tgt, at, "an allocation is dead here")],
             )
         }
-        Some(Why::Claim(_) | Why::Induction) | None => {
+        Some(Why::Claim(_) | Why::Unconfirmable) | None => {
             Cause::new(Failure::Value, "the target does what the source cannot", [])
         }
     }

@@ -34,7 +34,7 @@ pub(super) struct Step {
 }
 
 fn goal(holds: Term) -> Goal {
-    Goal { holds, why: Why::Induction }
+    Goal { holds, why: Why::Unconfirmable }
 }
 
 impl Step {

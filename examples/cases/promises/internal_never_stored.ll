@@ -1,0 +1,13 @@
+; Right, since nothing stores to @I, so it must not be refuted.
+; expect: unknown
+
+define i32 @src() {
+  %v = load i32, ptr @I
+  ret i32 %v
+}
+
+define i32 @tgt() {
+  ret i32 7
+}
+
+@I = internal global i32 7

@@ -1,0 +1,14 @@
+; The callee may call back into the module.
+; expect: unknown
+
+define void @src() {
+  call void @f()
+  ret void
+}
+
+define void @tgt() {
+  call void @f() nocallback
+  ret void
+}
+
+declare void @f()

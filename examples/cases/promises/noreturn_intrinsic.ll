@@ -1,0 +1,12 @@
+; The intrinsic does return.
+; expect: unknown
+
+define i32 @src(i32 %x) {
+  %r = call i32 @llvm.ctpop.i32(i32 %x)
+  ret i32 %r
+}
+
+define i32 @tgt(i32 %x) {
+  %r = call i32 @llvm.ctpop.i32(i32 %x) noreturn
+  ret i32 %r
+}

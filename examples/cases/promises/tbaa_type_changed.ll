@@ -1,0 +1,18 @@
+; A caller that reads the integer would no longer be seen to depend on the store.
+; expect: unknown
+
+define void @src(ptr %p) {
+  store i32 1, ptr %p, !tbaa !3
+  ret void
+}
+
+define void @tgt(ptr %p) {
+  store i32 1, ptr %p, !tbaa !4
+  ret void
+}
+
+!0 = !{!"r"}
+!1 = !{!"i", !0, i64 0}
+!2 = !{!"f", !0, i64 0}
+!3 = !{!1,!1,i64 0}
+!4 = !{!2,!2,i64 0}
