@@ -64,6 +64,14 @@ pub(crate) struct Slot {
     pub matched: bool,
 }
 
+/// Whether a local of the target may be new, or a part of one in the source.
+fn are_reshaped([src, tgt]: &[Vec<Site>; 2]) -> bool {
+    let [before, after] = [src, tgt].map(|sites| sites.iter().map(|site| site.size).counts());
+    let is_gone = |size: &&Option<u64>| before[*size] > after.get(*size).copied().unwrap_or(0);
+    let largest_gone = before.keys().filter(is_gone).max();
+    tgt.len() > src.len() || after.keys().any(|size| !before.contains_key(size) || Some(size) < largest_gone)
+}
+
 struct Site<'t> {
     value: ValueId,
     name: &'t str,
@@ -119,8 +127,7 @@ impl<'t> Pair<'t> {
             source_bound: Effects::of_function(src.function),
             source_effects,
             heap_differs: !sites.iter().map(|sites| sites.iter().filter(|site| site.heap).count()).all_equal(),
-            locals_differ: sites[1].iter().any(|ours| sites[0].iter().all(|theirs| theirs.size != ours.size))
-                || sites[1].len() > sites[0].len(),
+            locals_differ: are_reshaped(&sites),
             slots: match_sites(&sites),
             plans: units.map(|unit| Rc::new(Plan::new(unit.function))),
         }

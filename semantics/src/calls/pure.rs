@@ -129,20 +129,29 @@ impl Executor<'_, '_> {
 
     fn relate(&mut self, this: &PureCall, earlier: &[PureCall]) {
         let t = self.t;
+        let related = earlier.iter().map(|other| (other, self.w.inputs_refine(this, other)));
+        let (own, theirs): (Vec<_>, Vec<_>) =
+            related.filter(|(_, refined)| *refined != Term::FALSE).partition(|(other, _)| other.side == this.side);
+        let has_choice = theirs.len() > 1;
         let mut unmatched = Term::TRUE;
-        for other in earlier {
-            let refined = self.w.inputs_refine(this, other);
-            let agree = match other.side == this.side {
-                true if refined == Term::FALSE => continue,
-                true => t.and(refined, self.w.inputs_refine(other, this)),
-                // The source's call may answer as the first of the target's that refines it.
-                false => {
-                    let first = t.and(unmatched, refined);
-                    unmatched = t.and(unmatched, t.not(refined));
-                    first
-                }
-            };
+        for &(other, refined) in own.iter().chain(theirs.iter().filter(|_| has_choice)) {
+            let agree = t.and(refined, self.w.inputs_refine(other, this));
             self.w.assume(t.implies(agree, t.eq(this.token, other.token)));
+            if other.side != this.side {
+                unmatched = t.and(unmatched, t.not(agree));
+            }
+        }
+        // Unless one of the target's calls has the same inputs, the source's may answer as any that refines it. It is
+        // taken to answer as the first.
+        let is_free = unmatched;
+        for (other, refined) in theirs {
+            let same = t.eq(this.token, other.token);
+            self.w.assume(t.implies(t.and(unmatched, refined), same));
+            unmatched = t.and(unmatched, t.not(refined));
+            if has_choice {
+                let could_differ = t.all([is_free, refined, t.not(same)]);
+                self.approximate_if(could_differ, "which of the target's calls this call answers as");
+            }
         }
     }
 }

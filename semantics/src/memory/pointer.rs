@@ -308,6 +308,10 @@ impl Executor<'_, '_> {
                     false => self.w.outside_bounds(provenance::block(t, object.pointer.provenance)),
                 };
                 found = t.ite(t.ule(t.sub(flat, low), t.sub(high, low)), object.pointer.provenance, found);
+                if object.is_local() {
+                    // Another allocation may begin there.
+                    self.approximate_if(t.eq(flat, high), "a pointer that is made from the address just past a local");
+                }
             }
         }
         if space == 0 && !self.w.null_is_valid() {

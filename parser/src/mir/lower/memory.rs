@@ -14,6 +14,8 @@ use crate::mir::{MachineInst, MachineOperand, MemoryOperand};
 #[derive(Default)]
 pub(super) struct Frame {
     objects: BTreeMap<u32, Operand>,
+    /// Where the arguments lie that no register holds.
+    incoming: Option<Operand>,
     /// Where arguments go that no register holds.
     pub outgoing: Option<Operand>,
     /// The call that is being prepared has such arguments.
@@ -30,6 +32,11 @@ impl Lowering<'_> {
             let name = format!("stack.{id}.{}", object.name);
             let pointer = self.allocate(name.trim_end_matches('.'), object.size, object.align);
             self.frame.objects.insert(*id, pointer);
+        }
+        if !function.fixed_stack.is_empty() {
+            self.b.span = function.span;
+            let stack = self.b.function.param(self.b.function.params.len() - 1);
+            self.frame.incoming = Some(self.b.cast(CastOp::IntToPtr, stack, Type::Ptr(self.layout.alloca_space())));
         }
         let adjustments = function.insts().filter(|inst| inst.opcode.starts_with("ADJCALLSTACKDOWN"));
         if let Some(size @ 1..) = adjustments.filter_map(|inst| inst.immediate(0)).max() {
@@ -126,8 +133,8 @@ impl Lowering<'_> {
         let (base, offset) = match place {
             MachineOperand::Stack(id) => (self.frame.objects[id].clone(), 0),
             MachineOperand::FixedStack(id) => {
-                let stack = self.b.function.param(self.b.function.params.len() - 1);
-                (self.b.cast(CastOp::IntToPtr, stack, ty.clone()), function.fixed_stack[id].offset)
+                let Some(incoming) = self.frame.incoming.clone() else { return malformed(inst) };
+                (incoming, function.fixed_stack[id].offset)
             }
             MachineOperand::Global(name, offset) => (global(name.clone()), *offset),
             MachineOperand::Pool(id) => {
