@@ -63,7 +63,7 @@ fn by_values(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) -> Result
     let disputed = |what: &str, role: &str| {
         let keyword = flag.keyword;
         Verdict::Unknown(format!(
-            "the step is {what} only if the flags of widened operations are ignored, such as `{keyword}` on line {line} of the {role}"
+            "the step is {what} only if the flags of widened operations are ignored, such as `{keyword}` (line {line} of the {role})"
         ))
     };
     outcome.verdict = match (outcome.verdict, check(&read(src, tgt, Reading::Literal)?).verdict) {

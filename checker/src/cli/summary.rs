@@ -22,6 +22,8 @@ impl Summary {
             self.by_pass.entry(pass.into()).or_default().add(verdict);
         }
         if matches!(verdict, "unknown" | "unsupported") {
+            // The place differs from pair to pair.
+            let reason = reason.split(" (line ").next().unwrap_or(reason);
             *self.by_reason.entry(format!("{verdict}: {}", text::shortened(reason, 100))).or_default() += 1;
         }
     }

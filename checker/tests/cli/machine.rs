@@ -65,7 +65,7 @@ const LOAD: &str = "%v:_(s32) = G_LOAD %p :: (load (s32))";
 #[case::a_widened_flag_is_disputed(
     NARROW_SUM,
     "%r:_(s32) = nsw G_ADD %a, %b",
-    "unknown (the step is right only if the flags of widened operations are ignored, such as `nsw` on line 12 of the target)"
+    "unknown (the step is right only if the flags of widened operations are ignored, such as `nsw` (line 12 of the target))"
 )]
 #[case::a_widened_flag_that_holds(
     NARROW_SUM,

@@ -273,5 +273,11 @@ fn memory(show: &mut Show, byte: SeenByte, at: At, steps: [u32; 2], reader: &str
             None => {}
         }
     }
-    Cause::new(Failure::Memory, format!("{reader} sees another byte at {place}: {}", contrast(&got, &wanted)), labels)
+    let how = match show.holds(provenance::difference(show.w.t, byte.bytes[0], byte.bytes[1], true).stripped) {
+        true => {
+            format!("{got} on both sides, but only in the source is it part of a pointer that gives access to memory")
+        }
+        false => contrast(&got, &wanted),
+    };
+    Cause::new(Failure::Memory, format!("{reader} sees another byte at {place}: {how}"), labels)
 }

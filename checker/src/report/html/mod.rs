@@ -99,9 +99,9 @@ fn section(report: &FunctionReport, example: &Counterexample) -> String {
     if !memory.is_empty() {
         html += &table("Memory", &trace::MEMORY_COLUMNS, &memory);
     }
-    for timeline in &example.timelines {
-        html += &table(&timeline.title, &timeline.columns, &timeline.rows);
-    }
+    let timelines =
+        example.timelines.iter().map(|it| format!("<div>{}</div>", table(&it.title, &it.columns, &it.rows)));
+    html += &format!("<div class=\"timelines\">{}</div>\n", timelines.format("\n"));
     let unplaced = example.labels.iter().filter(|label| label.place.is_none()).map(|label| &label.message);
     let warnings = report.warnings.iter().map(|warning| &warning.message);
     for note in unplaced.chain(&example.notes).chain(warnings) {
