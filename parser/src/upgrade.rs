@@ -63,11 +63,6 @@ pub(crate) fn function_attributes(mut attributes: Vec<Attribute>) -> Attributes 
         let words = places.iter().map(|place| (place.map(Name::from), access.into())).collect();
         attributes.push(Attribute { name: "memory".into(), arg: AttributeArg::Words(words) });
     }
-    for attribute in attributes.iter_mut().filter(|attribute| &*attribute.name == "null-pointer-is-valid") {
-        if attribute.arg == AttributeArg::String("true".into()) {
-            *attribute = Attribute { name: "null_pointer_is_valid".into(), arg: AttributeArg::None };
-        }
-    }
     without_repeats(attributes)
 }
 

@@ -16,6 +16,8 @@ pub(crate) fn mismatch(src: Unit, tgt: Unit) -> Option<Note> {
     } else if DataLayout::of(src.module) != DataLayout::of(tgt.module) && !is_filled_in(src, tgt) {
         let [a, b] = [src, tgt].map(|unit| unit.module.data_layout.as_deref().unwrap_or(""));
         format!("a change of data layout, from \"{a}\" to \"{b}\"")
+    } else if architecture(src).zip(architecture(tgt)).is_some_and(|(before, after)| before != after) {
+        "a change of target architecture".to_owned()
     } else if signature(ours) != signature(theirs) {
         format!("a change of signature, from `{}` to `{}`", signature(ours), signature(theirs))
     } else if ours.personality.as_ref().zip(theirs.personality.as_ref()).is_some_and(|(a, b)| a != b) {
@@ -46,6 +48,10 @@ pub(crate) fn reordered_names(src: Unit, tgt: Unit) -> Option<Note> {
 /// Whether the source leaves its data layout to its triple, and the target spells that out, as `opt` does.
 fn is_filled_in(src: Unit, tgt: Unit) -> bool {
     src.module.data_layout.is_none() && src.module.triple.is_some() && src.module.triple == tgt.module.triple
+}
+
+fn architecture(unit: Unit<'_>) -> Option<&str> {
+    unit.module.triple.as_deref()?.split('-').next().filter(|name| !name.is_empty())
 }
 
 fn property<'f>(function: &'f Function, kind: &str) -> Option<&'f Name> {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use tv_parser::ir::{Function, Global, GlobalKind, Metadata, Module, Name, Value as Written};
 use tv_term::{Bias, Bits, Evaluator, Model, Term};
 
+use super::definitions::alignment;
 use super::{Node, provenance};
 use crate::exec::Executor;
 use crate::pair::{Side, Unit};
@@ -147,6 +148,14 @@ impl<'t> Globals<'t> {
             (_, Entity::Function(function)) => Some(function),
             _ => None,
         }
+    }
+
+    pub(super) fn both(&self, index: usize) -> [Option<Entity<'t>>; 2] {
+        self.entities[index]
+    }
+
+    pub(super) fn index_in_source(&self, name: &str) -> Option<usize> {
+        Some(self.by_name[Side::Src as usize].get(name)?.0)
     }
 
     /// The global with this block, as `side` has it, or else as the other side does.
@@ -328,11 +337,9 @@ impl<'t> Executor<'_, 't> {
         let (t, layout, width) = (self.t, &self.pair.layout, self.pair.address_bits());
         let sides = self.pair.globals.entities[index];
         let entity = sides[0].or(sides[1]).expect("an entry comes from one of the modules");
-        let align = |global: &Global| match (global.align, &global.init) {
-            (Some(align), _) => align,
-            (None, Some(_)) => layout.preferred_align(&global.ty),
-            (None, None) => layout.abi_align(&global.ty),
-        };
+        if let Some(name) = self.pair.disagreement(index) {
+            return Err(Unsupported(format!("`@{name}`, which the two modules define differently")));
+        }
         let (space, least, exact, align, keywords) = match (entity, sides[1]) {
             (Entity::Function(function), _) => (
                 function.address_space,
@@ -343,17 +350,11 @@ impl<'t> Executor<'_, 't> {
             ),
             (Entity::Variable(ours), theirs) => {
                 let theirs = if let Some(Entity::Variable(theirs)) = theirs { theirs } else { ours };
-                let content = |global: &'t Global| global.init.as_ref().filter(|_| global.kind == GlobalKind::Constant);
-                if (ours.kind, ours.address_space, layout.alloc_size(&ours.ty), content(ours))
-                    != (theirs.kind, theirs.address_space, layout.alloc_size(&theirs.ty), content(theirs))
-                {
-                    return Err(Unsupported(format!("`@{}`, which the two modules define differently", ours.name)));
-                }
                 if ours.metadata.iter().any(|attachment| &*attachment.kind == "absolute_symbol") {
                     return Err(Unsupported(format!("`@{}`, which has `!absolute_symbol`", ours.name)));
                 }
                 let exact = ours.init.is_some() && !is_replaceable(&ours.keywords);
-                let align = align(ours).max(align(theirs));
+                let align = alignment(layout, ours).max(alignment(layout, theirs));
                 (ours.address_space, layout.alloc_size(&ours.ty), exact, align, &ours.keywords)
             }
         };

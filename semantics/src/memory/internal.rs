@@ -1,7 +1,8 @@
 //! Internal globals, of which a pass may know more than one function shows. Runs that it may rule out never refute.
 
-use tv_parser::ir::{Function, GlobalKind, Module, Op, Operand, Value as Written};
+use tv_parser::ir::{Function, GlobalKind, Module, Op, Operand};
 
+use super::definitions::each_global;
 use super::provenance;
 use crate::exec::Executor;
 use crate::pair::Side;
@@ -16,13 +17,9 @@ struct Uses {
 }
 
 fn mentions(operand: &Operand, name: &str) -> bool {
-    match &operand.value {
-        Written::Global(other) => &**other == name,
-        Written::Aggregate(elements) => elements.iter().any(|element| mentions(element, name)),
-        Written::Splat(element) => mentions(element, name),
-        Written::Expr(op) => op.operands().into_iter().any(|operand| mentions(operand, name)),
-        _ => false,
-    }
+    let mut found = false;
+    each_global(operand, &mut |other| found |= &**other == name);
+    found
 }
 
 impl Uses {

@@ -13,6 +13,7 @@ mod alias;
 pub(crate) mod allocator;
 mod atomic;
 mod compare;
+mod definitions;
 mod escape;
 mod generic;
 mod globals;

@@ -15,7 +15,7 @@ declare i64 @llvm.objectsize.i64.p0(ptr, i1, i1, i1)
 
 declare void @look(ptr byval(%pair)) memory(argmem: read, inaccessiblemem: read)
 
-define i8 @f(ptr %p, <2 x i8> %v) null_pointer_is_valid {
+define i8 @f(ptr %p, <2 x i8> %v) "null-pointer-is-valid"="true" {
   call void @llvm.memcpy.p0.p0.i64(ptr align 2 %p, ptr align 2 %p, i64 4, i1 false)
   call void @llvm.lifetime.start.p0(i64 1, ptr %p)
   %size = call i64 @llvm.objectsize.i64.p0(ptr %p, i1 true, i1 false, i1 false)
