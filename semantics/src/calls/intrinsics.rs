@@ -196,6 +196,7 @@ impl Executor<'_, '_> {
                         "`llvm.lifetime.start` on an object that is alive",
                     );
                 }
+                self.note_life(pointer.provenance, here);
                 self.set_lifetime(local, here, starts);
             }
         }

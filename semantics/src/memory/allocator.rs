@@ -211,6 +211,7 @@ impl Executor<'_, '_> {
                 _ => {}
             }
         }
+        self.note_life(provenance, when);
         let start = t.eq(self.w.flat(pointer.space, bits), low);
         self.undefined_if(t.and(when, t.not(t.and(heap, start))), "frees what is not the start of a heap allocation");
         let alive = self.is_alive(provenance, None)?;

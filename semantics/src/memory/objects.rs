@@ -244,7 +244,10 @@ impl Executor<'_, '_> {
         let popped = depth.and_then(|&depth| self.frame.stack.get(depth..)).map(<[usize]>::to_vec);
         let popped =
             popped.ok_or_else(|| Unsupported("`llvm.stackrestore` of more than one `llvm.stacksave`".into()))?;
-        popped.into_iter().for_each(|local| self.set_lifetime(local, Term::TRUE, false));
+        for local in popped {
+            self.note_life(self.out.objects[local].pointer.provenance, Term::TRUE);
+            self.set_lifetime(local, Term::TRUE, false);
+        }
         Ok(())
     }
 

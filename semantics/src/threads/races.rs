@@ -33,6 +33,10 @@ enum Actor<'a> {
     Call(&'a Footprint),
     /// An acquire or a release, through which another thread's accesses may come to be ordered with the strand.
     Ordering(Term, At),
+    /// The life of the allocation with this provenance begins or ends.
+    Life(Term, At, Term),
+    /// The function returns, after which its caller may do anything.
+    Return(Term, At),
 }
 
 impl Strands {
@@ -86,11 +90,13 @@ impl World<'_> {
             .map(Actor::Access)
             .chain(run.strands.calls.iter().map(Actor::Call))
             .chain(orders)
+            .chain(run.strands.lives.iter().map(|&(guard, at, pointer)| Actor::Life(guard, at, pointer)))
+            .chain(run.returns.iter().flat_map(|exit| &exit.places).map(|&(guard, at)| Actor::Return(guard, at)))
             .collect_vec();
         let is_event = |at: At| is_event_in(t, run, at);
         let mut races = Vec::new();
         for (a, b) in actors.iter().tuple_combinations() {
-            let ((guard_a, party_a), (guard_b, party_b)) = (a.party(), b.party());
+            let ((guard_a, mut party_a), (guard_b, mut party_b)) = (a.party(), b.party());
             if self.tick() {
                 break;
             }
@@ -106,7 +112,19 @@ impl World<'_> {
                 let relies = plain.iter().map(|(happens, other)| t.and(*happens, self.overlap_of(&touch, other)));
                 excused = t.and(excused, t.not(t.any(relies)));
             }
+            let same_block = |a, b| t.eq(provenance::block(t, a), provenance::block(t, b));
+            if [a, b].iter().any(|actor| matches!(actor, Actor::Life(..) | Actor::Return(..))) {
+                // More is at stake for a load than its result.
+                (party_a.writes, party_b.writes) = (true, true);
+            }
             let conflict = match (a, b) {
+                (Actor::Return(..), _) | (_, Actor::Return(..)) => Term::TRUE,
+                (&Actor::Life(.., pointer), other) | (other, &Actor::Life(.., pointer)) => match other {
+                    Actor::Access(touch) => same_block(pointer, touch.provenance),
+                    Actor::Call(call) => self.reaches(run, call, pointer, true),
+                    &Actor::Life(.., other) => same_block(pointer, other),
+                    _ => is_reachable(self, run, pointer),
+                },
                 (Actor::Access(a), Actor::Access(b)) if a.writes || b.writes => {
                     let promised = self.conflict(side, a, b).map_or(Term::FALSE, |conflict| conflict.holds);
                     t.and(self.overlap_of(a, b), t.not(promised))
@@ -190,9 +208,10 @@ impl Actor<'_> {
     fn party(&self) -> (Term, Party) {
         match *self {
             Actor::Access(touch) => (touch.guard, Party { at: touch.at, writes: touch.writes, touch: Some(*touch) }),
-            Actor::Call(&Footprint { guard, at, .. }) | Actor::Ordering(guard, at) => {
-                (guard, Party { at, writes: true, touch: None })
-            }
+            Actor::Call(&Footprint { guard, at, .. })
+            | Actor::Ordering(guard, at)
+            | Actor::Life(guard, at, _)
+            | Actor::Return(guard, at) => (guard, Party { at, writes: true, touch: None }),
         }
     }
 }

@@ -78,6 +78,8 @@ pub struct Strands {
     pub(super) detaches: Vec<Marker>,
     pub(super) syncs: Vec<Marker>,
     pub(super) calls: Vec<Footprint>,
+    /// Where the life of an allocation begins or ends, with its provenance.
+    pub(super) lives: Vec<(Term, At, Term)>,
 }
 
 /// An executed `detach` or `sync`.
@@ -138,6 +140,13 @@ impl Executor<'_, '_> {
             self.out.strands.calls.push(Footprint { guard, at: self.at, effects, passed: passed.collect() });
         }
         Ok(())
+    }
+
+    /// Called for each `free` and lifetime marker.
+    pub(crate) fn note_life(&mut self, pointer: Term, when: Term) {
+        if self.out.strands.has_forked() {
+            self.out.strands.lives.push((self.t.and(self.state.guard, when), self.at, pointer));
+        }
     }
 
     /// Executes a `detach`, `reattach` or `sync`, and gives the block that runs next.
