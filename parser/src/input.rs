@@ -41,6 +41,21 @@ pub(crate) fn decode(bytes: &[u8]) -> Res<String> {
     Ok(text)
 }
 
+/// `text` with spaces for its non-breaking spaces, and for the tabs that indent it. YAML counts no others.
+pub(crate) fn with_plain_indentation(text: &str) -> Res<String> {
+    const TAB_STOP: usize = 8;
+    let mut plain = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let rest = line.trim_start_matches([' ', '\u{a0}', '\t']);
+        let advance = |column: usize, c| if c == '\t' { (column + 1).next_multiple_of(TAB_STOP) } else { column + 1 };
+        let indentation = line[..line.len() - rest.len()].chars().fold(0, advance);
+        check_size(plain.len() + indentation)?;
+        plain.extend(std::iter::repeat_n(' ', indentation));
+        plain.push_str(&rest.replace('\u{a0}', " "));
+    }
+    Ok(plain)
+}
+
 /// `text` with what surrounds the IR turned into spaces, if there is any such thing: the banners of
 /// `-print-after`, Markdown fences, and the prose outside the fences.
 pub(crate) fn without_surroundings(text: &str) -> Option<String> {

@@ -66,9 +66,9 @@ fn source(name: &str, text: String) -> Arc<Source> {
 }
 
 fn parse_source(mut source: Arc<Source>) -> Result<Module, Error> {
-    // YAML counts its indentation, and knows no other space.
-    if source.name.ends_with(".mir") && source.text.contains('\u{a0}') {
-        Arc::make_mut(&mut source).text = source.text.replace('\u{a0}', " ");
+    if source.name.ends_with(".mir") && source.text.contains(['\u{a0}', '\t']) {
+        let text = input::with_plain_indentation(&source.text).map_err(|fault| fault.into_error(&source))?;
+        Arc::make_mut(&mut source).text = text;
     }
     let cleaned = input::without_surroundings(&source.text);
     let text = cleaned.as_deref().unwrap_or(&source.text);

@@ -34,6 +34,7 @@ fn a_saved_file_reads_as_the_clean_one(#[case] bytes: Vec<u8>) {
 #[case::powershell(utf16(&MACHINE.replace('\n', "\r\n"), u16::to_le_bytes))]
 #[case::no_final_newline(MACHINE.trim_end().trim_end_matches("...").trim_end().into())]
 #[case::web_page(MACHINE.replace(' ', "\u{a0}").into())]
+#[case::tabs(MACHINE.replace("\n    ", "\n\t").into())]
 #[case::fence(format!("```yaml\n{MACHINE}```\n").into())]
 #[case::lit(format!("# RUN: llc %s\n{MACHINE}").into())]
 fn saved_machine_ir_reads_as_the_clean_file(#[case] bytes: Vec<u8>) {
