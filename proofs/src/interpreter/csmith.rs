@@ -2,12 +2,16 @@
 
 use std::io;
 use std::ops::Range;
-use std::process::Command;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 use tv_engine::{Config, Unit};
 
 use super::output;
 use crate::Tally;
+
+const LLI_LIMIT: Duration = Duration::from_secs(30);
 
 /// Small programs, and no volatile loads, whose results `tv` leaves to the environment.
 const OPTIONS: &[&str] = &["--no-argc", "--no-volatiles", "--max-funcs", "4", "--max-array-len-per-dim", "4"];
@@ -53,7 +57,6 @@ pub fn run_csmith(seeds: Range<u64>) -> io::Result<Tally> {
         std::fs::write(&c_path, c.replace("#include \"csmith.h\"", RUNTIME))?;
         let level = format!("-O{}", seed % 4);
         let ir = output(Command::new("clang-22").args([&level, "-w", "-S", "-emit-llvm", "-o", "-"]).arg(&c_path))?;
-        // `tv` goes first, because it has a time limit and some programs never end.
         let actual = match interpret(&ir) {
             Ok(actual) => actual,
             Err(reason) => {
@@ -62,14 +65,29 @@ pub fn run_csmith(seeds: Range<u64>) -> io::Result<Tally> {
             }
         };
         std::fs::write(&ir_path, ir + PRINTER)?;
-        let expected = output(Command::new("lli-22").arg(&ir_path))?;
-        if actual.trim_start_matches("i32 ") == expected {
-            tally.note("equal");
-        } else {
-            tally.disagreements.push(format!("Csmith's seed {seed} at {level}: lli gives {expected}, tv {actual}"));
+        match checksum_by_lli(&ir_path)? {
+            Some(expected) if actual.trim_start_matches("i32 ") == expected => tally.note("equal"),
+            None if actual.contains("for ever") => tally.note("endless in both"),
+            expected => {
+                let expected = expected.as_deref().unwrap_or("no result in time");
+                tally.disagreements.push(format!("Csmith's seed {seed} at {level}: lli gives {expected}, tv {actual}"));
+            }
         }
     }
     Ok(tally)
+}
+
+/// `None` if the program is still running at the time limit.
+fn checksum_by_lli(program: &Path) -> io::Result<Option<String>> {
+    let mut child = Command::new("lli-22").arg(program).stdout(Stdio::piped()).spawn()?;
+    let start = Instant::now();
+    while child.try_wait()?.is_none() {
+        if start.elapsed() > LLI_LIMIT {
+            return child.kill().and(child.wait()).map(|_| None);
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    Ok(Some(String::from_utf8_lossy(&child.wait_with_output()?.stdout).into_owned()))
 }
 
 /// The checksum, or else how the run ends.

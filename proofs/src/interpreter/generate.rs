@@ -59,8 +59,8 @@ const VECTOR: &[&str] = &[
     "I = call I @llvm.vector.reverse(I #)",
     "I = call I @llvm.vector.splice.{left|right}(I #, I #, i32 {1|2|3})",
     // Not on `I`, since lli loses elements of `i100`.
-    "X = call X @llvm.experimental.vector.compress(X #, B #, X #)",
-    "4xi8 = call 4xi8 @llvm.experimental.vector.compress(4xi8 #, B #, 4xi8 #)",
+    "X = call X @llvm.experimental.vector.compress.v4i32(X #, B #, X #)",
+    "4xi8 = call 4xi8 @llvm.experimental.vector.compress.v4i8(4xi8 #, B #, 4xi8 #)",
     "X = bitcast 16xi8 # to X",
     "8xi16 = bitcast X # to 8xi16",
 ];

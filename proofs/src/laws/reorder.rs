@@ -58,23 +58,18 @@ fn may_swap(first: Operation, second: Operation, addresses: Addresses) -> bool {
         _ if first.acquires() || second.releases() => false,
         _ if a_mode == b_mode && matches!(a_mode, Volatile | SeqCst) => false,
         _ if addresses == Addresses::Different => true,
-        // Two loads that each must reach memory see the writes to it in order.
-        _ => {
-            [first, second].iter().all(|one| !one.writes())
-                && [a_mode, b_mode].iter().any(|mode| matches!(mode, Plain | Unordered))
-        }
+        _ => !(first.writes() || second.writes() || first.is_coherent() && second.is_coherent()),
     }
 }
 
 /// The swaps that `tv` neither proves nor refutes.
 fn is_undecided(first: Operation, second: Operation, addresses: Addresses) -> bool {
+    let unordered = Operation(Load, Unordered);
     if !may_swap(first, second, addresses) {
         // Its search finds no context in which the load sees a write that comes after the fence.
-        let weak_load = first.0 == Load && matches!(first.1, Volatile | Unordered);
-        return second.0 == Fence && weak_load
+        return second.0 == Fence && first == unordered
             || [first, second] == [Operation(Load, Monotonic), Operation(Fence, Release)];
     }
-    let unordered = Operation(Load, Unordered);
     let buffers_load = first.reads() && first.is_coherent() && second.writes() && second.is_coherent();
     let redundant_fence = match (first.0, second.0) {
         (Fence, Fence) => false,
@@ -82,10 +77,7 @@ fn is_undecided(first: Operation, second: Operation, addresses: Addresses) -> bo
         (Fence, _) => second.releases(),
         _ => false,
     };
-    buffers_load
-        || redundant_fence
-        || first == unordered && second.acquires()
-        || first.releases() && second == unordered
+    buffers_load || redundant_fence || first == unordered && second.acquires()
 }
 
 impl Operation {
