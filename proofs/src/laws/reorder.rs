@@ -52,9 +52,9 @@ fn may_swap(first: Operation, second: Operation, addresses: Addresses) -> bool {
         // An acquire and then a release pass on what was acquired. Any other two are as strong either way round.
         (Fence, Fence) => (a_mode, b_mode) != (Acquire, Release),
         // An acquire fence makes the monotonic reads before it acquire.
-        (_, Fence) => !second.releases() && !(first.reads() && first.is_coherent() && !first.acquires()),
+        (_, Fence) => !(second.releases() || first.reads() && first.is_coherent() && !first.acquires()),
         // A release fence makes the monotonic writes after it release.
-        (Fence, _) => !first.acquires() && !(second.writes() && second.is_coherent() && !second.releases()),
+        (Fence, _) => !(first.acquires() || second.writes() && second.is_coherent() && !second.releases()),
         _ if first.acquires() || second.releases() => false,
         _ if a_mode == b_mode && matches!(a_mode, Volatile | SeqCst) => false,
         _ if addresses == Addresses::Different => true,
