@@ -31,6 +31,8 @@ pub(crate) struct Undefs {
     /// The origin and number of each variable.
     variables: FxHashMap<Term, (usize, usize)>,
     supports: FxHashMap<Term, Rc<[Term]>>,
+    /// The uses that the target has turned into choices, as `freeze` does, once for each time.
+    pub fixed: Vec<Term>,
     /// The bases of the origins that are arguments.
     pub arguments: FxHashSet<Term>,
     /// The bases of the origins that are choices of the target.
@@ -113,9 +115,11 @@ impl World<'_> {
 
     /// Whether every pick of the undefs in some terms is also what the terms give for some inputs that are not undef.
     ///
-    /// That is so if each argument and choice is used at most once, and all other answers once in all: two might be the same byte.
+    /// That is so if each argument and choice is used at most once, and all other answers once in all: two might be the
+    /// same byte. A use that has been fixed no longer shows in any term, so it counts for all.
     pub fn uses_inputs_once(&mut self, terms: impl IntoIterator<Item = Term>) -> bool {
-        let origins = self.undef_variables(terms).into_iter().map(|variable| self.undef_origin(variable));
+        let uses = self.undef_variables(terms).into_iter().chain(self.undefs.fixed.iter().copied());
+        let origins = uses.map(|variable| self.undef_origin(variable));
         let inputs = origins.filter(|(_, base)| base.is_none_or(|base| !self.t.is_const(base))).collect_vec();
         let is_own = |base: Term| self.undefs.arguments.contains(&base) || self.undefs.choices.contains(&base);
         inputs.iter().all(|(_, base)| base.is_some())

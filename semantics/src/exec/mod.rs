@@ -277,6 +277,7 @@ impl<'w, 't> Executor<'w, 't> {
                 None => self.w.target_choice(Choice::Other, width, variable).unwrap_or(t.zero(width)),
             };
             picks.insert(variable, pick);
+            self.w.undefs.fixed.extend((self.side == Side::Tgt).then_some(variable));
         }
         self.w.substitute_value(value, &picks);
     }
