@@ -82,10 +82,12 @@ impl Trace {
                 |sites: &[Position; 2]| SIDES.iter().any(|&it| self.labelled.contains(&(it, sites[it as usize])));
             let marked =
                 partners.iter().filter(|sites| is_labelled(sites)).map(|sites| sites[side as usize]).collect_vec();
-            let mut run = self.steps[side as usize].iter().map(|(at, _)| *at);
-            let last = run.rfind(|at| marked.contains(at) || self.labelled.contains(&(side, *at)));
-            let last = last.filter(|at| Edit::ReturnAfter.fits(pair.side(side).function.inst(*at)));
-            last.map(|at| (at, Edit::ReturnAfter)).into_iter().collect()
+            let run = self.steps[side as usize].iter().map(|(at, _)| *at).collect_vec();
+            let last = run.iter().rfind(|at| marked.contains(at) || self.labelled.contains(&(side, **at)));
+            // Where only the other side goes, this one must end alike.
+            let ends = last.into_iter().chain(marked.iter().filter(|at| !run.contains(at)));
+            let ends = ends.filter(|at| Edit::ReturnAfter.fits(pair.side(side).function.inst(**at)));
+            ends.map(|at| (*at, Edit::ReturnAfter)).collect()
         })
     }
 

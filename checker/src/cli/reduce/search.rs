@@ -52,6 +52,8 @@ pub(super) struct Search<'a> {
     producer: Option<&'a dyn Producer>,
     config: Config,
     deadline: Instant,
+    /// When [`Effort::Replay`] gives way. It gets nowhere with edits that change which answer a call is given.
+    replay_deadline: Instant,
     kind: Failure,
     /// The value of each of the source's names in the first counterexample.
     witness: FxHashMap<String, String>,
@@ -96,6 +98,7 @@ impl<'a> Search<'a> {
             producer,
             config,
             deadline: Instant::now() + budget,
+            replay_deadline: Instant::now() + budget / 6,
             kind: example.kind,
             witness: inputs.chain(once).collect(),
             current,
@@ -144,6 +147,11 @@ impl<'a> Search<'a> {
         Instant::now() >= self.deadline || interrupt::requested()
     }
 
+    /// Whether the present effort has time left.
+    fn has_time(&self) -> bool {
+        !self.is_over() && (self.effort != Effort::Replay || Instant::now() < self.replay_deadline)
+    }
+
     /// Drops what the counterexample does not need, from both sides at once.
     fn follow_the_run(&mut self) {
         self.try_on_run(self.trace.cutting_the_tail(&self.current));
@@ -186,7 +194,7 @@ impl<'a> Search<'a> {
             // Uses come after definitions, so removals start at the end. Branches cut off the most from the start.
             let from_the_start = matches!(edit, Edit::Jump(_) | Edit::Return | Edit::ReturnResult);
             let mut failed = 0;
-            while failed < all.len() && !self.is_over() {
+            while failed < all.len() && self.has_time() {
                 let end = all.len().min(failed + size);
                 let range = if from_the_start { failed..end } else { all.len() - end..all.len() - failed };
                 if self.edited(edit, &all[range], |_| {}).is_some_and(|pair| self.improve(pair, scope)) {
@@ -299,7 +307,7 @@ impl<'a> Search<'a> {
     }
 
     fn improve(&mut self, candidate: Pair, scope: Scope) -> bool {
-        !self.is_over() && self.weight(&candidate) < self.weight(&self.current) && self.attempt(candidate, scope)
+        self.has_time() && self.weight(&candidate) < self.weight(&self.current) && self.attempt(candidate, scope)
     }
 
     /// Makes `candidate` the current pair, if it fails in the same way.

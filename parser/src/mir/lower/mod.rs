@@ -81,7 +81,7 @@ pub(super) fn lower_each(machine: &Arc<MachineModule>, names: &[Name]) -> Module
     let mut functions = BTreeMap::new();
     for name in names {
         let lower = |subject: Subject| subject.lower(&Interface::of(&[subject]), Role::Alone, Reading::Lenient);
-        let lowered = Subject::new(machine, name).and_then(lower).map(|(function, pool, _)| (function, pool));
+        let lowered = Subject::new(machine, name).and_then(lower).map(|product| (product.function, product.pool));
         let (function, pool) = lowered.unwrap_or_else(|why| (placeholder(&machine.functions[name], &why), Vec::new()));
         whole.globals.extend(pool);
         functions.insert(name, function);
@@ -127,6 +127,14 @@ struct Subject<'a> {
     machine: &'a MachineModule,
     function: &'a MachineFunction,
     target: Target,
+}
+
+struct Product {
+    function: Function,
+    /// The globals of its constant pool.
+    pool: Vec<Arc<Global>>,
+    /// The first flag that was left out.
+    ignored: Option<IgnoredFlag>,
 }
 
 /// What a virtual register holds.
@@ -175,20 +183,14 @@ impl<'a> Subject<'a> {
         role: Role,
         reading: Reading,
     ) -> Result<Option<IgnoredFlag>, NoLowering> {
-        let (function, pool, ignored) = self.lower(interface, role, reading)?;
+        let Product { function, pool, ignored } = self.lower(interface, role, reading)?;
         module.globals.extend(pool);
         module.set_function(function);
         module.declare_callees();
         crate::verify::module(module).map(|()| ignored).map_err(ill_formed)
     }
 
-    /// The function, the globals of its constant pool, and the first flag that was left out.
-    fn lower(
-        self,
-        interface: &Interface,
-        role: Role,
-        reading: Reading,
-    ) -> Result<(Function, Vec<Arc<Global>>, Option<IgnoredFlag>), NoLowering> {
+    fn lower(self, interface: &Interface, role: Role, reading: Reading) -> Result<Product, NoLowering> {
         let mut function = interface.function(&self.function.name);
         function.span = self.function.span;
         for param in &mut function.params {
@@ -221,7 +223,7 @@ impl<'a> Subject<'a> {
             return Err(NoLowering { selected: what.starts_with(TARGET_INSTRUCTION), what, span: lowering.b.span });
         }
         let (pool, ignored) = (lowering.frame.pool.into_values().collect(), lowering.widening.first_ignored);
-        Ok((function, pool, ignored))
+        Ok(Product { function, pool, ignored })
     }
 }
 
