@@ -201,6 +201,11 @@ impl Effects {
         self.args.iter().any(|allowed| allowed & effects != 0)
     }
 
+    /// Whether `memory` allows that, whatever each argument's own attributes say.
+    pub(crate) fn writes_argument_memory(&self) -> bool {
+        self.plain_arg & WRITES != 0
+    }
+
     /// Whether it matters if an access is through an argument.
     pub(crate) fn tells_arguments_apart(&self) -> bool {
         let other =

@@ -79,9 +79,9 @@ impl<'t> Executor<'_, 't> {
         self.state = returned.state;
         self.undefined_if(self.t.bool(!site.allows(may::RETURN)), "returns in spite of `noreturn`");
         for local in callee.stack {
-            // Later calls need not carry the callee's dead stack along.
+            // Later calls need not carry the callee's dead stack along, unless they may have a pointer to it.
             if let Some(region) = self.state.regions.get_mut(local) {
-                *region = None;
+                *region = region.filter(|region| region.escaped != Term::FALSE);
             }
         }
         Ok(returned.values.swap_remove(0))

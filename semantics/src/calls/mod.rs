@@ -165,6 +165,7 @@ impl<'t> Executor<'_, 't> {
             if self.w.setup.inline.contains(&function.name) && self.can_inline(call, function) {
                 return self.inline(call, function, args);
             }
+            self.doubt_library_knowledge(call, function);
             if let Some(allocator) = Allocator::of(call, Some(function)) {
                 return self.allocator_call(inst, call, &allocator, args);
             }

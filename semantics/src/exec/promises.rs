@@ -6,9 +6,8 @@ use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Inst, Metadata, Ta
 use tv_term::Term;
 
 use super::Executor;
-use crate::behaviour::ObjectKind;
 use crate::calls::attribute;
-use crate::calls::effects::{arg, may};
+use crate::calls::effects::may;
 use crate::calls::intrinsics::is;
 use crate::memory::provenance;
 use crate::pair::Side;
@@ -83,10 +82,10 @@ impl<'t> Executor<'_, 't> {
         let mut broken = t.bool(self.newly_forbids(&[may::WRITE_OTHER]));
         if let Some(pointer) = pointer {
             broken = t.and(broken, t.not(provenance::is_local(t, pointer)));
-            for (based, object) in self.bases(pointer) {
-                let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind else { continue };
-                let lost = self.pair.source_bound.arg(index) & !self.own_effects.arg(index);
-                broken = t.ite(based, t.bool(lost & arg::WRITE != 0), broken);
+            for (based, _) in self.bases(pointer) {
+                let lost =
+                    self.pair.source_bound.writes_argument_memory() && !self.own_effects.writes_argument_memory();
+                broken = t.ite(based, t.bool(lost), broken);
             }
         }
         self.claim(broken, "an atomic operation that the function's new attributes rule out", &[]);

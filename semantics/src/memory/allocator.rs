@@ -43,7 +43,7 @@ impl Allocator {
             .then_some(found)
     }
 
-    fn standard(call: &Call, callee: Option<&Function>) -> Option<Allocator> {
+    pub fn standard(call: &Call, callee: Option<&Function>) -> Option<Allocator> {
         let callee = callee.filter(|callee| is_builtin(call, callee))?;
         let allocator =
             |size: &[usize]| Allocator { allocates: true, size: size.into(), standard: true, ..Default::default() };

@@ -51,7 +51,8 @@ impl Executor<'_, '_> {
         release: Term,
     ) -> Term {
         let t = self.t;
-        if atomic.ordering != Ordering::Monotonic && !self.own_effects.allows(may::SYNC) {
+        let orders = atomic.ordering != Ordering::Monotonic && atomic.scope.as_deref() != Some("singlethread");
+        if orders && !self.own_effects.allows(may::SYNC) {
             self.claim(when, "an ordered atomic operation in a `nosync` function", &[]);
         }
         let (before, release) = (self.state.sync, t.and(when, release));

@@ -195,6 +195,10 @@ impl Executor<'_, '_> {
             size = t.zext_or_trunc(total, width);
         }
         let align = align.unwrap_or_else(|| self.pair.layout.preferred_align(ty));
+        self.approximate_if(
+            t.bool(t.as_u64(size) == Some(0)),
+            "an `alloca` of no bytes, whose address need not be its own",
+        );
         let local = self.new_local(site, ObjectKind::Stack, *space, size, align, Node::UNDEF)?;
         self.frame.stack.push(local);
         Ok(Value::from_elem(self.out.objects[local].pointer, 1))

@@ -102,6 +102,33 @@ const FUNCTIONS: &[(&str, &str, Class)] = &[
     ("open", "i:si.", Class::System),
 ];
 
+/// Functions without a row above that LLVM may fold, remove or introduce, each also with `f` or `l` after its name.
+const ALSO_FOLDED: &str = "cabs fdim nan remquo remainder ilogb logb nextafter nexttoward scalbn scalbln sincos tgamma \
+    lgamma erf erfc fmaximum_num fminimum_num __sinpi __cospi __sincospi_stret __sincospif_stret wcslen wcsnlen strlcpy \
+    strlcat bzero bcopy memccpy iprintf siprintf fiprintf vsprintf vsnprintf valloc reallocf atexit __cxa_atexit";
+
+/// Families of such functions, by how their names begin and end.
+const ALSO_FOLDED_FAMILIES: &[(&str, &str)] = &[
+    ("__", "_finite"),
+    ("__", "_chk"),
+    ("", "_unlocked"),
+    ("__small_", ""),
+    ("memset_pattern", ""),
+    ("_Zn", ""),
+    ("_Zd", ""),
+    ("__size_returning_new", ""),
+    ("__nvvm_reflect", ""),
+    ("__cxa_guard_", ""),
+    ("objc_", ""),
+];
+
+/// Whether LLVM knows more of a function than its attributes say.
+pub(super) fn is_also_folded(name: &str) -> bool {
+    let stems = [Some(name), name.strip_suffix(['f', 'l'])];
+    ALSO_FOLDED.split(' ').any(|known| stems.contains(&Some(known)))
+        || ALSO_FOLDED_FAMILIES.iter().any(|(start, end)| name.starts_with(start) && name.ends_with(end))
+}
+
 /// A library function that a call fits.
 #[derive(Clone, Copy)]
 pub(super) struct Prototype {

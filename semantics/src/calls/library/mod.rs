@@ -22,6 +22,7 @@ use super::effects::{Effects, arg, may};
 use crate::behaviour::ObjectKind;
 use crate::exec::Executor;
 use crate::memory::Pointer;
+use crate::memory::allocator::Allocator;
 use crate::ops;
 use crate::pair::Side;
 use crate::step::Result;
@@ -83,6 +84,27 @@ impl<'t> Executor<'_, 't> {
         Some(self.known_call(site, prototype, callee, function))
     }
 
+    /// LLVM knows more of the C library than the catalogue does. It folds calls, and adds attributes to declarations.
+    pub(super) fn doubt_library_knowledge(&mut self, call: &Call, function: &Function) {
+        let name = &*function.name;
+        if !function.is_declaration() || !super::is_builtin(call, function) {
+            return;
+        }
+        let before = self.pair.function(Side::Src, name).unwrap_or(function);
+        let is_same = (&before.attrs, &before.ret_attrs) == (&function.attrs, &function.ret_attrs)
+            && before.params.iter().zip(&function.params).all(|(a, b)| a.attrs == b.attrs);
+        let what = match is_same {
+            false => format!("the attributes that the declaration of `@{name}` has gained"),
+            true if catalogue::is_also_folded(name) && self.change_in_calls(name).is_ne() => {
+                format!("`{name}`, which is taken for an unknown function")
+            }
+            true => return,
+        };
+        if Prototype::of(call, function).is_none() && Allocator::standard(call, Some(function)).is_none() {
+            self.approximate_if(Term::TRUE, what);
+        }
+    }
+
     fn known_call(
         &mut self,
         site: Site,
@@ -121,6 +143,9 @@ impl<'t> Executor<'_, 't> {
             self.approximate_if(Term::TRUE, format!("`{}`, which is taken for an unknown function", site.name));
         }
         let is_fresh = |side| self.pair.function(side, site.name).map(|declared| declared.ret_attrs.has("noalias"));
+        if site.call.ret_attrs.has("dereferenceable_or_null") && matches!(site.name, "strdup" | "strndup") {
+            self.approximate_if(Term::TRUE, format!("the size of the result of `{}`", site.name));
+        }
         if is_fresh(Side::Src) == Some(false) && is_fresh(Side::Tgt) == Some(true) {
             self.approximate_if(Term::TRUE, format!("the `noalias` result of `{}`", site.name));
         }
