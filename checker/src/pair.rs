@@ -188,18 +188,16 @@ impl Pairing {
 
         let selected = |function: &&Arc<Function>| selection.includes(&function.name);
         let mut targets: FxHashMap<_, _> = definitions(&tgt).filter(selected).map(|f| (&*f.name, f)).collect();
-        let only_in = |module: &Module, function: &Function| {
-            format!("{} is defined only in {}, and is not checked", global_name(&function.name), module.source.name)
-        };
+        let mut lone = Vec::new();
         let mut pairing = Pairing { pairs: Vec::new(), warnings: Vec::new() };
         for function in definitions(&src).filter(selected) {
             match targets.remove(&*function.name) {
                 Some(target) => pairing.add(&src, function, &tgt, target),
-                None => pairing.warnings.push(only_in(&src, function)),
+                None => lone.push(function),
             }
         }
         let unpaired = definitions(&tgt).filter(|function| targets.contains_key(&*function.name));
-        pairing.warnings.extend(unpaired.map(|function| only_in(&tgt, function)));
+        pairing.warnings.extend(only_in(&src, lone).into_iter().chain(only_in(&tgt, unpaired.collect())));
         if !pairing.pairs.is_empty() {
             return Ok(pairing);
         }
@@ -255,6 +253,17 @@ impl Pairing {
     fn add(&mut self, src: &Arc<Module>, src_fn: &Arc<Function>, tgt: &Arc<Module>, tgt_fn: &Arc<Function>) {
         self.pairs.push(Pair { src: Subject::new(src, src_fn), tgt: Subject::new(tgt, tgt_fn) });
     }
+}
+
+/// The warnings about the `functions` of `module` that have no counterpart.
+fn only_in(module: &Module, functions: Vec<&Arc<Function>>) -> Vec<String> {
+    /// Inlining can leave hundreds of them.
+    const MAX_NAMED: usize = 10;
+    let file = &module.source.name;
+    let named = functions.iter().take(MAX_NAMED).map(|function| global_name(&function.name));
+    let rest = functions.len().saturating_sub(MAX_NAMED);
+    let more = (rest > 0).then(|| format!("{rest} more functions are defined only in {file}, and are not checked"));
+    named.map(|name| format!("{name} is defined only in {file}, and is not checked")).chain(more).collect()
 }
 
 /// "FILE defines @f, @g".

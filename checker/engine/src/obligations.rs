@@ -24,7 +24,6 @@ pub(crate) struct Goal {
 #[derive(Clone)]
 pub(crate) enum Why {
     Undefined(usize),
-    Claim(usize),
     /// This access has no twin in the source. It is a failure only once it is `expanded` to say what it overlaps.
     Conflict {
         touch: usize,
@@ -62,6 +61,8 @@ pub(crate) struct Doubt {
     pub side: Side,
     pub at: At,
     pub what: String,
+    /// It is about one goal that no run can show, and so casts no doubt on the others.
+    pub is_own_goal: bool,
 }
 
 #[derive(Default)]
@@ -105,7 +106,7 @@ impl Builder<'_, '_> {
 
     fn doubt(&mut self, holds: Term, side: Side, at: At, what: &str) {
         if holds != Term::FALSE {
-            self.out.doubts.push(Doubt { holds, side, at, what: what.into() });
+            self.out.doubts.push(Doubt { holds, side, at, what: what.into(), is_own_goal: false });
         }
     }
 
@@ -131,7 +132,7 @@ impl Builder<'_, '_> {
     fn claims(&mut self) {
         let t = self.w.t;
         let by_reason = self.src.claims.iter().into_group_map_by(|claim| &claim.made.reason);
-        for (index, claim) in self.tgt.claims.iter().enumerate() {
+        for claim in &self.tgt.claims {
             let widths = |terms: &[Term]| terms.iter().map(|&term| t.width(term)).collect_vec();
             let others = by_reason.get(&claim.made.reason).map_or(&[][..], Vec::as_slice);
             if others.iter().any(|other| other.made.holds == claim.made.holds && other.about == claim.about) {
@@ -141,8 +142,7 @@ impl Builder<'_, '_> {
                 t.and(other.made.holds, t.all(other.about.iter().zip(&claim.about).map(|(&a, &b)| t.eq(a, b))))
             });
             let is_new = t.and(claim.made.holds, t.not(t.any(made_too)));
-            self.goal(is_new, Why::Claim(index));
-            self.doubt(is_new, Side::Tgt, claim.made.at, &claim.made.reason);
+            self.unconfirmable(is_new, claim.made.at, &claim.made.reason);
         }
     }
 
@@ -195,8 +195,10 @@ impl Builder<'_, '_> {
 
     /// A way to fail that no run of the function alone can show.
     fn unconfirmable(&mut self, holds: Term, at: At, what: &str) {
-        self.goal(holds, Why::Unconfirmable);
-        self.doubt(holds, Side::Tgt, at, what);
+        if holds != Term::FALSE {
+            self.goal(holds, Why::Unconfirmable);
+            self.out.doubts.push(Doubt { holds, side: Side::Tgt, at, what: what.into(), is_own_goal: true });
+        }
     }
 
     /// Narrows a [`Why::Conflict`] to the runs in which the access does overlap another.

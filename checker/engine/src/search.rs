@@ -68,6 +68,11 @@ impl Search<'_, '_> {
         }
         let mut instances = vec![first];
         let mut exact: Vec<Term> = Vec::new();
+        for goal in self.encoding.obligations.goals.iter_mut().filter(|_| self.runs == Runs::Exact) {
+            if matches!(goal.why, Why::Unconfirmable) {
+                goal.holds = Term::FALSE;
+            }
+        }
         loop {
             let goals = self.encoding.goals();
             if goals.iter().all(|&goal| goal == Term::FALSE) {
@@ -76,7 +81,14 @@ impl Search<'_, '_> {
             let mut assumptions = self.encoding.assumptions();
             assumptions.extend(self.encoding.within_bounds().chain(exact.iter().copied()));
             if self.runs == Runs::Exact {
-                assumptions.extend(self.encoding.obligations.doubts.iter().map(|doubt| t.not(doubt.holds)));
+                assumptions.extend(
+                    self.encoding
+                        .obligations
+                        .doubts
+                        .iter()
+                        .filter(|doubt| !doubt.is_own_goal)
+                        .map(|doubt| t.not(doubt.holds)),
+                );
             }
             let Some(model) = self.solve(&mut instances, &assumptions, &goals)? else { return Ok(Decision::Holds) };
             let views = instances.iter().map(|instance| instance.view(t, &model)).collect_vec();

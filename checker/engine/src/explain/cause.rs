@@ -31,7 +31,6 @@ pub(super) fn first(show: &mut Show, failed: &[&Goal]) -> Cause {
     let tgt = show.side(Side::Tgt);
     let step = |goal: &&&Goal| match goal.why {
         Why::Undefined(index) => tgt.undefined[index].at.step,
-        Why::Claim(index) => tgt.claims[index].made.at.step,
         Why::Event(index) => tgt.events[index].at.step,
         Why::Conflict { .. } => u32::MAX - 1,
         _ => u32::MAX,
@@ -64,9 +63,7 @@ pub(super) fn first(show: &mut Show, failed: &[&Goal]) -> Cause {
                 [label(Side::Tgt, at, "an allocation is dead here")],
             )
         }
-        Some(Why::Claim(_) | Why::Unconfirmable) | None => {
-            Cause::new(Failure::Value, "the target does what the source cannot", [])
-        }
+        Some(Why::Unconfirmable) | None => Cause::new(Failure::Value, "the target does what the source cannot", []),
     }
 }
 
