@@ -1,11 +1,11 @@
 //! Both sides executed in one world, with what must be shown of them.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tv_semantics::{Behaviour, Pair, Setup, Side, Stop, World, mark};
 use tv_term::{Term, Terms};
 
-use crate::consistency;
 use crate::obligations::{Builder, Obligations};
+use crate::{consistency, excuses};
 
 pub(crate) struct Encoding<'t> {
     pub w: World<'t>,
@@ -14,6 +14,7 @@ pub(crate) struct Encoding<'t> {
     pub obligations: Obligations,
     /// What is assumed beside the world's axioms: that the source is defined, and the facts that models have called for.
     pub facts: Vec<Term>,
+    forfeited: FxHashMap<Term, Term>,
 }
 
 impl<'t> Encoding<'t> {
@@ -25,13 +26,21 @@ impl<'t> Encoding<'t> {
         Encoding::of(w, src, tgt?)
     }
 
-    pub fn of(w: World<'t>, src: Behaviour, tgt: Behaviour) -> Result<Encoding<'t>, Stop> {
+    pub fn of(mut w: World<'t>, src: Behaviour, tgt: Behaviour) -> Result<Encoding<'t>, Stop> {
         let t = w.t;
-        let facts = src.undefined.iter().map(|undefined| t.not(undefined.holds)).collect();
-        let mut encoding = Encoding { w, src, tgt, obligations: Obligations::default(), facts };
+        let forfeited = excuses::forfeited(&mut w, &src, &tgt);
+        let mut encoding = Encoding { w, src, tgt, obligations: Obligations::default(), facts: Vec::new(), forfeited };
+        encoding.facts =
+            encoding.src.undefined.iter().map(|one| t.not(encoding.excuse(one.holds, one.holds))).collect();
         encoding.builder().build();
         encoding.place_source_locals();
         encoding.w.finished().map(|()| encoding)
+    }
+
+    /// The runs in which an `instance` of a `condition` for the source's undefined behaviour excuses the target.
+    pub fn excuse(&self, condition: Term, instance: Term) -> Term {
+        let t = self.w.t;
+        self.forfeited.get(&condition).map_or(instance, |&forfeited| t.and(instance, t.not(forfeited)))
     }
 
     pub fn builder(&mut self) -> Builder<'_, 't> {

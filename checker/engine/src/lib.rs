@@ -11,6 +11,7 @@ mod counterexample;
 mod deep;
 mod effects;
 mod encoding;
+mod excuses;
 mod explain;
 mod induction;
 mod lanes;

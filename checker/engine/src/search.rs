@@ -219,7 +219,8 @@ impl Search<'_, '_> {
             if let Some(guess) = self.guess(&uses, &open, residual, view)? {
                 let mut instance = [condition];
                 t.substitute(&mut instance, &guess);
-                self.encoding.facts.push(t.not(instance[0]));
+                let excuse = self.encoding.excuse(condition, instance[0]);
+                self.encoding.facts.push(t.not(excuse));
                 found = true;
             }
         }
@@ -235,7 +236,11 @@ impl Search<'_, '_> {
         let open = opened(t, &w.undef_variables(conditions.iter().copied()), "");
         let mut copies = conditions.clone();
         t.substitute(&mut copies, &open);
-        (conditions.into_iter().zip(copies).collect(), open)
+        let excuses = conditions
+            .into_iter()
+            .zip(copies)
+            .map(|(condition, copy)| (condition, self.encoding.excuse(condition, copy)));
+        (excuses.collect(), open)
     }
 
     /// Terms for some uses of undef whose values in `view` make `wanted` true. `wanted` speaks of their `open` names.

@@ -110,6 +110,7 @@ impl Executor<'_, '_> {
         let default = t.int(CLOCK_BITS - 1, stable_hash(&name) >> 32);
         let number = match identical {
             Some(other) => t.trunc(other.token, CLOCK_BITS - 1),
+            None if self.replays_choice(&inputs) => self.replayed_number(&shape, &inputs, &sees, &earlier),
             // The source's token follows from its choices, so like a probe it is chosen after them.
             None => {
                 let marks = if self.side == Side::Src { mark::PROBE } else { 0 };
@@ -125,6 +126,26 @@ impl Executor<'_, '_> {
             self.w.pure_calls.push(this);
         }
         token
+    }
+
+    /// Whether a replay is trying other choices of the source, and these inputs follow from them.
+    fn replays_choice(&self, inputs: &Value) -> bool {
+        let is_chosen = |term: Term| self.t.marks(term) & (mark::SOURCE | mark::ADDRESS) == mark::SOURCE;
+        self.side == Side::Src
+            && self.w.setup.pins.is_some()
+            && inputs.iter().flat_map(|input| input.terms()).any(is_chosen)
+    }
+
+    /// The pinned token fits one choice only. For all of them, the callee is taken to answer as it did for the same
+    /// inputs, and in one way for all other inputs.
+    fn replayed_number(&self, shape: &str, inputs: &Value, sees: &[View], earlier: &[PureCall]) -> Term {
+        let t = self.t;
+        let otherwise = self.w.open(&format!("choice.token.{:x}", stable_hash(shape)), CLOCK_BITS - 1, Bias::Zero, 0);
+        earlier.iter().filter(|other| other.sees == sees).rfold(otherwise, |rest, other| {
+            let [ours, theirs] = [inputs, &other.inputs].map(|value| value.iter().flat_map(|input| input.terms()));
+            let same = ours.zip(theirs).map(|(a, b)| if t.width(a) == t.width(b) { t.eq(a, b) } else { Term::FALSE });
+            t.ite(t.all(same), t.trunc(other.token, CLOCK_BITS - 1), rest)
+        })
     }
 
     fn relate(&mut self, this: &PureCall, earlier: &[PureCall]) {

@@ -2,7 +2,7 @@
 //!
 //! Each check here applies only to a target that promises more than its source, and makes the verdict `unknown`.
 
-use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Inst, Metadata, Tail};
+use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Inst, Metadata, Operand, Tail, Type, Value};
 use tv_term::Term;
 
 use super::Executor;
@@ -31,6 +31,43 @@ fn calls(function: &Function) -> impl Iterator<Item = &Call> {
     function.insts().filter_map(|inst| inst.op.call())
 }
 
+/// Whether a function asks for nothing that a kernel is launched with, which is what `amdgpu-no-*` promises.
+///
+/// A cast between address spaces, a trap or a use of a global may need it without naming it, and so may any callee. Only
+/// functions on numbers and global memory pass, whose calls are arithmetic or go across lanes.
+fn needs_no_launch_state(function: &Function) -> bool {
+    const GLOBAL_SPACE: u32 = 1;
+    const HARMLESS: &[&str] = &[
+        "amdgcn.ballot",
+        "amdgcn.mbcnt",
+        "amdgcn.readlane",
+        "amdgcn.readfirstlane",
+        "ctpop",
+        "ctlz",
+        "cttz",
+        "abs",
+        "smin",
+        "smax",
+        "umin",
+        "umax",
+        "fshl",
+        "fshr",
+        "assume",
+    ];
+    let is_plain = |operand: &&Operand| {
+        !matches!(operand.value, Value::Global(_) | Value::Expr(_) | Value::Aggregate(_) | Value::Splat(_))
+            && !matches!(operand.ty.scalar(), Type::Ptr(space) if *space != GLOBAL_SPACE)
+    };
+    function.insts().all(|inst| match inst.op.call() {
+        // The one operand that is not plain is the callee.
+        Some(call) => {
+            call.callee_name().is_some_and(|name| HARMLESS.iter().any(|harmless| is(name, harmless)))
+                && inst.op.operands().iter().filter(|operand| !is_plain(operand)).count() == 1
+        }
+        None => inst.op.operands().iter().all(is_plain),
+    })
+}
+
 impl<'t> Executor<'_, 't> {
     fn source_function(&self) -> &'t Function {
         self.pair.unit(Side::Src).function
@@ -50,14 +87,15 @@ impl<'t> Executor<'_, 't> {
         let unchecked = UNCHECKED.iter().filter(|name| own.get(name).is_some_and(|arg| source.get(name) != Some(arg)));
         let relaxing =
             RELAXING.iter().filter(|name| own.string(name) == Some("true") && source.string(name) != Some("true"));
+        let function = self.pair.unit(self.side).function;
         let of_gpu = own.iter().filter(|attribute| {
             GPU_PREFIXES.iter().any(|prefix| attribute.name.starts_with(prefix))
                 && source.get(&attribute.name) != Some(&attribute.arg)
+                && !(attribute.name.starts_with("amdgpu-no-") && needs_no_launch_state(function))
         });
         for name in unchecked.chain(relaxing).copied().chain(of_gpu.map(|attribute| &*attribute.name)) {
             self.claim(Term::TRUE, format!("the new function attribute `{name}`"), &[]);
         }
-        let function = self.pair.unit(self.side).function;
         for attachment in function.metadata.iter().filter(|attachment| &*attachment.kind == "reqd_work_group_size") {
             self.promise(Term::TRUE, format!("`!reqd_work_group_size {}`", self.describe(&attachment.node, 1)), &[]);
         }
