@@ -7,7 +7,7 @@ define i32 @src(ptr addrspace(1) %p) {
   ret i32 %v
 }
 
-define i32 @tgt(ptr addrspace(1) %p) "amdgpu-no-workitem-id-y" {
+define i32 @tgt(ptr addrspace(1) %p) "amdgpu-no-workitem-id-y" "uniform-work-group-size"="false" {
   %v = load i32, ptr addrspace(1) %p
   ret i32 %v
 }

@@ -91,6 +91,7 @@ impl<'t> Executor<'_, 't> {
         let of_gpu = own.iter().filter(|attribute| {
             GPU_PREFIXES.iter().any(|prefix| attribute.name.starts_with(prefix))
                 && source.get(&attribute.name) != Some(&attribute.arg)
+                && (&*attribute.name, own.string(&attribute.name)) != ("uniform-work-group-size", Some("false"))
                 && !(attribute.name.starts_with("amdgpu-no-") && needs_no_launch_state(function))
         });
         for name in unchecked.chain(relaxing).copied().chain(of_gpu.map(|attribute| &*attribute.name)) {
