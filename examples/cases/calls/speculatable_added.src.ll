@@ -1,5 +1,6 @@
 ; Only the target says that the callee is `speculatable`, and it may never return.
-; expect: refuted
+; It must not be proved. Nor is it refuted, since LLVM may know the callee.
+; expect: unknown
 
 declare i8 @g(i8) nounwind memory(none)
 
