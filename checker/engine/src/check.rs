@@ -17,7 +17,7 @@ use crate::encoding::Encoding;
 use crate::obligations::Doubt;
 use crate::search::{Decision, Runs, Search};
 use crate::verdict::{Note, Outcome, Place, Stats, Verdict};
-use crate::{Config, align, explain, lanes, signature, threads};
+use crate::{Config, align, bodies, explain, lanes, threads};
 
 /// The values of `vscale` that are searched.
 const VSCALES: [u32; 3] = [1, 2, 4];
@@ -67,7 +67,7 @@ impl<'a> Check<'a> {
 
     pub fn outcome(mut self) -> Outcome {
         let mut verdict = threads::verdict(&mut self, lanes::verdict);
-        if matches!(verdict, Verdict::Refuted(_)) && signature::has_only_known_callers(self.pair) {
+        if matches!(verdict, Verdict::Refuted(_)) && bodies::has_only_known_callers(self.pair) {
             verdict = Verdict::Unknown(
                 "the function differs for some inputs, but it is internal and its callers may never pass them".into(),
             );
@@ -95,7 +95,7 @@ impl<'a> Check<'a> {
             sync_fns: self.config.sync_fns.clone(),
             unroll,
             fuel: FUEL_PER_TRIP * u64::from(unroll),
-            inline: signature::differing_bodies(self.pair),
+            inline: bodies::differing(self.pair),
             ..Setup::new(self.deadline)
         }
     }
@@ -192,24 +192,34 @@ impl<'a> Check<'a> {
     where
         'a: 't,
     {
-        let mut rematched = 0;
+        let (mut rematched, mut untrusted) = (0, None);
         loop {
             let mut encoding = match setup.aligned {
                 true => align::encode(t, self.pair, solver, setup.clone())?,
                 false => Encoding::new(t, self.pair, setup.clone())?,
             };
-            let mut model = match self.search(&mut encoding, solver, Runs::All)? {
-                Some(model) => model,
-                None => return Ok(encoding),
+            let mut model = match (self.search(&mut encoding, solver, Runs::All)?, &untrusted) {
+                (Some(model), _) => model,
+                (None, None) => return Ok(encoding),
+                (None, Some(name)) => {
+                    return Err(Verdict::Unknown(format!(
+                        "the rewrite relies on a body, such as that of `@{name}`, which a linker may replace"
+                    )));
+                }
             };
             if setup.aligned || !setup.branched_on.is_empty() {
                 setup = Setup { aligned: false, branched_on: FxHashSet::default(), ..setup };
                 continue;
             }
-            let bodies = signature::reachable_bodies(self.pair);
-            if !bodies.is_subset(&setup.inline) {
-                // What an unknown function could do, this one may not.
-                setup.inline = bodies;
+            // What an unknown function could do, these may not.
+            let (trusted, all) = (bodies::trusted(self.pair), bodies::reachable(self.pair));
+            if !trusted.is_subset(&setup.inline) {
+                setup.inline.extend(trusted);
+                continue;
+            }
+            if !all.is_subset(&setup.inline) {
+                untrusted = all.difference(&trusted).min().cloned();
+                setup.inline = all;
                 continue;
             }
             if setup.undef_answers || setup.threads && self.pair.has_atomics {
@@ -281,7 +291,11 @@ impl<'a> Check<'a> {
             if plainer.undef_input || !setup.undef_answers { self.settle(t, solver, plainer).err() } else { None };
         match found {
             Some(refuted @ Verdict::Refuted(_)) => refuted,
-            _ if !setup.undef_answers => threads::beside_others(self, model),
+            _ if !setup.undef_answers => match (threads::beside_others(self, model), found) {
+                // One thread alone leaves a doubt already.
+                (Verdict::Unknown(_), Some(alone @ Verdict::Unknown(_))) => alone,
+                (verdict, _) => verdict,
+            },
             Some(other) => other,
             None => Verdict::Unknown("the two differ if memory or a call gives undef".into()),
         }

@@ -3,11 +3,15 @@
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_semantics::{Behaviour, History, Object, Side, Touch, World, provenance};
+use tv_semantics::{AliasId, At, Behaviour, History, Object, Side, Touch, World, mark, provenance};
 use tv_term::{Evaluator, Model, Term, Terms};
+
+use crate::excuses::Excuses;
 
 /// With no more pairs than this, one broken fact brings in all the others.
 const FEW_PAIRS: usize = 200;
+/// The most pairs of accesses whose facts are stated before any model calls for them.
+const MAX_CHOSEN_PAIRS: usize = 20 * FEW_PAIRS;
 
 /// An allocation that is not a local, where it is in use.
 struct Outside {
@@ -148,26 +152,46 @@ pub(crate) fn overlapping<'a>(
     pairs
 }
 
+/// For some pairs of the source's accesses, when they break a promise in a way that excuses the target.
+fn conflicts(w: &mut World, excuses: &Excuses, pairs: Vec<(&Touch, &Touch)>) -> Vec<Term> {
+    let t = w.t;
+    let excuse =
+        |(a, b): (&Touch, &Touch)| Some(excuses.at(t, a.at.step.max(b.at.step), w.conflict(Side::Src, a, b)?.holds));
+    pairs.into_iter().filter_map(excuse).unique().collect()
+}
+
+/// That the source keeps its promises about aliasing where that depends on its choices. A model shows one choice only,
+/// so it cannot call for these. The error is an access that has too many others beside it.
+pub(crate) fn chosen_promises(w: &mut World, src: &Behaviour, excuses: &Excuses) -> Result<Vec<Term>, At> {
+    let t = w.t;
+    if !w.setup.free_choices || !w.makes_promises(&src.touches) {
+        return Ok(Vec::new());
+    }
+    let is_chosen = |touch: &&Touch| {
+        let place = [touch.guard, touch.address, touch.size, touch.provenance];
+        place.iter().any(|&term| t.marks(term) & mark::SOURCE != 0)
+            && (touch.alias != AliasId::NONE || provenance::is_local(t, touch.provenance) != Term::TRUE)
+    };
+    let chosen = src.touches.iter().filter(is_chosen).collect_vec();
+    if chosen.len() * src.touches.len() > MAX_CHOSEN_PAIRS {
+        return Err(chosen[0].at);
+    }
+    let pairs = chosen.into_iter().cartesian_product(&src.touches).collect();
+    Ok(conflicts(w, excuses, pairs).into_iter().map(|conflict| t.not(conflict)).collect())
+}
+
 /// That the source keeps its promises about aliasing, for the pairs that are worth adding because of a model.
-pub(crate) fn broken_promises(w: &mut World, src: &Behaviour, model: &Model) -> Vec<Term> {
+pub(crate) fn broken_promises(w: &mut World, src: &Behaviour, excuses: &Excuses, model: &Model) -> Vec<Term> {
     let t = w.t;
     if !w.makes_promises(&src.touches) {
         return Vec::new();
     }
     let mut values = Evaluator::new(t, model);
-    let mut conflicts = |pairs: Vec<(&Touch, &Touch)>| {
-        pairs
-            .into_iter()
-            .filter_map(|(a, b)| w.conflict(Side::Src, a, b))
-            .map(|conflict| conflict.holds)
-            .unique()
-            .collect_vec()
-    };
-    let mut broken = conflicts(overlapping(&mut values, &src.touches, &src.touches));
+    let mut broken = conflicts(w, excuses, overlapping(&mut values, &src.touches, &src.touches));
     broken.retain(|&conflict| values.holds(conflict));
     let writes = src.touches.iter().filter(|touch| touch.writes).count();
     if !broken.is_empty() && writes * src.touches.len() <= 20 * FEW_PAIRS {
-        broken.extend(conflicts(src.touches.iter().tuple_combinations().collect()));
+        broken.extend(conflicts(w, excuses, src.touches.iter().tuple_combinations().collect()));
     }
     broken.into_iter().map(|conflict| t.not(conflict)).collect()
 }
@@ -179,7 +203,7 @@ pub(crate) fn mixed_regions(w: &mut World, [src, tgt]: [&Behaviour; 2], model: &
         return Vec::new();
     }
     let mut values = Evaluator::new(t, model);
-    let untagged = |touch: &Touch| Touch { alias: tv_semantics::AliasId::NONE, ..*touch };
+    let untagged = |touch: &Touch| Touch { alias: AliasId::NONE, ..*touch };
     let pairs = overlapping(&mut values, &src.touches, &tgt.touches);
     let conflicts = pairs.into_iter().filter_map(|(a, b)| w.conflict(Side::Src, &untagged(a), &untagged(b)));
     conflicts.filter(|conflict| values.holds(conflict.holds)).map(|conflict| t.not(conflict.holds)).collect()

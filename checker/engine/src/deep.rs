@@ -55,7 +55,7 @@ impl Check<'_> {
         let deadline = Instant::now()
             .checked_add(self.config.timeout / TIME_PARTS)
             .map_or(self.deadline, |end| end.min(self.deadline));
-        let inline = crate::signature::reachable_bodies(self.pair);
+        let inline = crate::bodies::reachable(self.pair);
         let setup = Setup { threads: false, fuel: FUEL, deadline, inline, ..setup.clone() };
         // How many instructions the last run with each layout took; `None` once a larger count would add nothing.
         let mut lengths = vec![Some(0); layouts.len()];

@@ -1,11 +1,12 @@
 //! Both sides executed in one world, with what must be shown of them.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use tv_semantics::{Behaviour, Pair, Setup, Side, Stop, World, mark};
 use tv_term::{Term, Terms};
 
+use crate::consistency;
+use crate::excuses::Excuses;
 use crate::obligations::{Builder, Obligations};
-use crate::{consistency, excuses};
 
 pub(crate) struct Encoding<'t> {
     pub w: World<'t>,
@@ -14,7 +15,7 @@ pub(crate) struct Encoding<'t> {
     pub obligations: Obligations,
     /// What is assumed beside the world's axioms: that the source is defined, and the facts that models have called for.
     pub facts: Vec<Term>,
-    forfeited: FxHashMap<Term, Term>,
+    pub excuses: Excuses,
 }
 
 impl<'t> Encoding<'t> {
@@ -28,19 +29,18 @@ impl<'t> Encoding<'t> {
 
     pub fn of(mut w: World<'t>, src: Behaviour, tgt: Behaviour) -> Result<Encoding<'t>, Stop> {
         let t = w.t;
-        let forfeited = excuses::forfeited(&mut w, &src, &tgt);
-        let mut encoding = Encoding { w, src, tgt, obligations: Obligations::default(), facts: Vec::new(), forfeited };
-        encoding.facts =
-            encoding.src.undefined.iter().map(|one| t.not(encoding.excuse(one.holds, one.holds))).collect();
+        let excuses = Excuses::new(&mut w, &src, &tgt);
+        let facts = src.undefined.iter().map(|one| t.not(excuses.of(t, one.holds, one.holds))).collect();
+        let mut encoding = Encoding { w, src, tgt, obligations: Obligations::default(), facts, excuses };
         encoding.builder().build();
+        match consistency::chosen_promises(&mut encoding.w, &encoding.src, &encoding.excuses) {
+            Ok(facts) => encoding.facts.extend(facts),
+            Err(at) => {
+                encoding.builder().doubt(Term::TRUE, Side::Src, at, "whether a choice breaks a promise about aliasing")
+            }
+        }
         encoding.place_source_locals();
         encoding.w.finished().map(|()| encoding)
-    }
-
-    /// The runs in which an `instance` of a `condition` for the source's undefined behaviour excuses the target.
-    pub fn excuse(&self, condition: Term, instance: Term) -> Term {
-        let t = self.w.t;
-        self.forfeited.get(&condition).map_or(instance, |&forfeited| t.and(instance, t.not(forfeited)))
     }
 
     pub fn builder(&mut self) -> Builder<'_, 't> {

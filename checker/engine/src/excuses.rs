@@ -6,26 +6,46 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tv_semantics::{Behaviour, Event, World, mark, provenance};
-use tv_term::Term;
+use tv_term::{Term, Terms};
 
-/// For each condition of the source's undefined behaviour, the runs in which it excuses nothing, if there are any.
-pub(crate) fn forfeited(w: &mut World, src: &Behaviour, tgt: &Behaviour) -> FxHashMap<Term, Term> {
-    let t = w.t;
-    let is_chosen = |term: Term| t.marks(term) & mark::SOURCE != 0;
-    // A replay grants every excuse, since a callee that always returns would make it a good one.
-    let applies = w.setup.free_choices && w.setup.pins.is_none();
-    let chosen = src.undefined.iter().filter(|one| applies && is_chosen(one.holds)).collect_vec();
-    let last = chosen.iter().map(|one| one.at.step).max().unwrap_or(0);
-    let earlier = src.events.iter().filter(|event| event.at.step < last);
-    let partings =
-        earlier.map(|event| (event.at.step, parts(w, event, tgt))).filter(|one| is_chosen(one.1)).collect_vec();
-    let mut forfeited = FxHashMap::default();
-    for one in chosen {
-        let parted = t.any(partings.iter().filter(|parting| parting.0 < one.at.step).map(|parting| parting.1));
-        // Of two places with one condition, the first counts.
-        forfeited.entry(one.holds).or_insert(parted);
+#[derive(Default)]
+pub(crate) struct Excuses {
+    /// The step of each event at which a choice can make the source part from the target, and when it does.
+    partings: Vec<(u32, Term)>,
+    /// The first step at which the source has each condition for undefined behaviour that depends on a choice.
+    steps: FxHashMap<Term, u32>,
+}
+
+impl Excuses {
+    pub fn new(w: &mut World, src: &Behaviour, tgt: &Behaviour) -> Excuses {
+        // A replay grants every excuse, since a callee that always returns would make it a good one.
+        if !w.setup.free_choices || w.setup.pins.is_some() {
+            return Excuses::default();
+        }
+        let t = w.t;
+        let chosen = src.undefined.iter().filter(|one| is_chosen(t, one.holds));
+        let steps: FxHashMap<Term, u32> = chosen.rev().map(|one| (one.holds, one.at.step)).collect();
+        let last_promise = src.touches.last().filter(|_| w.makes_promises(&src.touches)).map(|touch| touch.at.step);
+        let last = steps.values().copied().chain(last_promise).max().unwrap_or(0);
+        let earlier = src.events.iter().filter(|event| event.at.step < last);
+        let partings = earlier.map(|event| (event.at.step, parts(w, event, tgt)));
+        Excuses { partings: partings.filter(|parting| is_chosen(t, parting.1)).collect(), steps }
     }
-    forfeited
+
+    /// The runs in which an `instance` of one of the source's conditions for undefined behaviour excuses the target.
+    pub fn of(&self, t: &Terms, condition: Term, instance: Term) -> Term {
+        self.steps.get(&condition).map_or(instance, |&step| self.at(t, step, instance))
+    }
+
+    /// The same, for a source that is undefined at this step where `undefined` holds.
+    pub fn at(&self, t: &Terms, step: u32, undefined: Term) -> Term {
+        let earlier = self.partings.iter().filter(|parting| parting.0 < step && is_chosen(t, undefined));
+        t.and(undefined, t.not(t.any(earlier.map(|parting| parting.1))))
+    }
+}
+
+fn is_chosen(t: &Terms, term: Term) -> bool {
+    t.marks(term) & mark::SOURCE != 0
 }
 
 /// When an event of the source happens and the target has none like it.
@@ -39,9 +59,9 @@ fn parts(w: &mut World, event: &Event, tgt: &Behaviour) -> Term {
         }
         let operands = event.operands.iter().zip(&other.operands);
         let operands = operands.map(|(ours, theirs)| provenance::difference(t, ours.value, theirs.value, false).any);
-        let memory = w.compare_views(&event.sees, &other.sees, "byte").into_iter().map(|byte| {
-            t.and(byte.seen, t.or(byte.missing, provenance::difference(t, byte.bytes[0], byte.bytes[1], true).any))
-        });
+        let memory = w.compare_views(&event.sees, &other.sees, "byte").into_iter();
+        let memory =
+            memory.map(|byte| byte.shows(t, provenance::difference(t, byte.bytes[0], byte.bytes[1], true).any));
         matches.push(t.and(same_place, t.not(t.any(operands.chain(memory).collect_vec()))));
     }
     t.and(event.guard, t.not(t.any(matches)))

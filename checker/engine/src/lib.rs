@@ -3,6 +3,7 @@
 //! The engine recurses on the depth of the code that it checks: call it on a thread with a large stack.
 
 mod align;
+mod bodies;
 mod check;
 mod config;
 mod confirm;

@@ -73,6 +73,14 @@ pub(crate) struct Obligations {
     pub comparisons: Vec<Comparison>,
 }
 
+impl Obligations {
+    /// Leaves the goals that a run can show, each at its index.
+    pub fn drop_unconfirmable(&mut self) {
+        let unconfirmable = self.goals.iter_mut().filter(|goal| matches!(goal.why, Why::Unconfirmable));
+        unconfirmable.for_each(|goal| goal.holds = Term::FALSE);
+    }
+}
+
 pub(crate) struct Builder<'b, 't> {
     pub w: &'b mut World<'t>,
     pub src: &'b Behaviour,
@@ -104,7 +112,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn doubt(&mut self, holds: Term, side: Side, at: At, what: &str) {
+    pub fn doubt(&mut self, holds: Term, side: Side, at: At, what: &str) {
         if holds != Term::FALSE {
             self.out.doubts.push(Doubt { holds, side, at, what: what.into(), is_own_goal: false });
         }
@@ -266,7 +274,7 @@ impl Builder<'_, '_> {
         let mut differences = Vec::new();
         for byte in seen {
             let differs = self.differs(byte.bytes[0], byte.bytes[1], true, (t.and(when, byte.seen), at));
-            differences.push((t.and(byte.seen, t.or(byte.missing, differs)), byte));
+            differences.push((byte.shows(t, differs), byte));
         }
         differences
     }

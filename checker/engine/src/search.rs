@@ -34,7 +34,8 @@ pub(crate) enum Decision {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Runs {
     All,
-    /// Those on which the model is exact, so that a difference is a counterexample.
+    /// Those on which the model is exact, so that a difference is a counterexample. The encoding loses the goals that no
+    /// run can show, and can prove nothing afterwards.
     Exact,
 }
 
@@ -68,10 +69,8 @@ impl Search<'_, '_> {
         }
         let mut instances = vec![first];
         let mut exact: Vec<Term> = Vec::new();
-        for goal in self.encoding.obligations.goals.iter_mut().filter(|_| self.runs == Runs::Exact) {
-            if matches!(goal.why, Why::Unconfirmable) {
-                goal.holds = Term::FALSE;
-            }
+        if self.runs == Runs::Exact {
+            self.encoding.obligations.drop_unconfirmable();
         }
         loop {
             let goals = self.encoding.goals();
@@ -157,9 +156,9 @@ impl Search<'_, '_> {
     }
 
     fn add_broken_facts(&mut self, view: &Model, exact: &mut Vec<Term>) -> bool {
-        let Encoding { w, src, tgt, facts, .. } = &mut *self.encoding;
+        let Encoding { w, src, tgt, facts, excuses, .. } = &mut *self.encoding;
         let before = facts.len() + exact.len();
-        facts.extend(consistency::broken_promises(w, src, view));
+        facts.extend(consistency::broken_promises(w, src, excuses, view));
         let t = w.t;
         let fixed = |fact: &Term| t.marks(*fact) & (mark::SOURCE | mark::ADDRESS) != mark::SOURCE | mark::ADDRESS;
         let broken = consistency::broken_disjointness(w, [src, tgt], view).into_iter().filter(fixed).collect_vec();
@@ -219,7 +218,7 @@ impl Search<'_, '_> {
             if let Some(guess) = self.guess(&uses, &open, residual, view)? {
                 let mut instance = [condition];
                 t.substitute(&mut instance, &guess);
-                let excuse = self.encoding.excuse(condition, instance[0]);
+                let excuse = self.encoding.excuses.of(t, condition, instance[0]);
                 self.encoding.facts.push(t.not(excuse));
                 found = true;
             }
@@ -239,7 +238,7 @@ impl Search<'_, '_> {
         let excuses = conditions
             .into_iter()
             .zip(copies)
-            .map(|(condition, copy)| (condition, self.encoding.excuse(condition, copy)));
+            .map(|(condition, copy)| (condition, self.encoding.excuses.of(t, condition, copy)));
         (excuses.collect(), open)
     }
 
@@ -275,9 +274,8 @@ impl Search<'_, '_> {
             }
             // Sets around one value, as a read that may race has, can cover its bytes between them.
             let around = |other: Term| self.encoding.w.undef_origin(other).1;
-            let alike = variables
-                .iter()
-                .filter(|&&other| other != variable && around(other).is_some() && around(other) == around(variable));
+            let Some(centre) = around(variable) else { continue };
+            let alike = variables.iter().filter(|&&other| other != variable && around(other) == Some(centre));
             let alike = alike.map(|&other| (other, term)).collect_vec();
             guess.extend(alike.iter().copied());
             if !alike.is_empty() && works(&guess) {

@@ -1,10 +1,9 @@
-//! Whether two functions can be compared at all, and which callees' bodies the comparison needs.
+//! Whether two functions can be compared at all.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 use tv_parser::DataLayout;
 use tv_parser::ir::{AttributeArg, Attributes, Function, Name, Type};
-use tv_semantics::{CONVENTION, Pair, Side, Unit};
+use tv_semantics::{CONVENTION, Unit};
 
 use crate::verdict::{self, Note, Place};
 
@@ -90,78 +89,4 @@ fn structure(ty: &Type) -> String {
         Type::Array(array) => format!("[{} x {}]", array.len, structure(&array.element)),
         other => other.to_string(),
     }
-}
-
-/// The functions with bodies that a function names, once for each mention.
-fn mentioned<'t>(pair: &Pair<'t>, side: Side, function: &'t Function) -> Vec<&'t Function> {
-    let operands = function.insts().flat_map(|inst| inst.op.operands());
-    let names = operands
-        .filter_map(|operand| if let tv_parser::ir::Value::Global(name) = &operand.value { Some(name) } else { None });
-    names.filter_map(|name| pair.function(side, name)).filter(|callee| !callee.is_declaration()).collect()
-}
-
-/// Every function with a body that either side may come to call.
-pub(crate) fn reachable_bodies(pair: &Pair) -> FxHashSet<Name> {
-    let mut all = FxHashSet::default();
-    for side in [Side::Src, Side::Tgt] {
-        let (mut seen, mut work) = (FxHashSet::default(), vec![pair.unit(side).function]);
-        while let Some(function) = work.pop() {
-            work.extend(mentioned(pair, side, function).into_iter().filter(|callee| seen.insert(callee.name.clone())));
-        }
-        all.extend(seen);
-    }
-    all
-}
-
-pub(crate) fn is_internal(function: &Function) -> bool {
-    function.keywords.iter().any(|keyword| matches!(&**keyword, "internal" | "private"))
-}
-
-/// The callees that cannot be taken for the same unknown function on both sides: those that one side calls more often,
-/// and internal ones that have changed, since a pass may have changed their callers to suit.
-pub(crate) fn differing_bodies(pair: &Pair) -> FxHashSet<Name> {
-    let [ours, theirs] = [Side::Src, Side::Tgt].map(|side| {
-        let own = pair.unit(side).function;
-        mentioned(pair, side, own)
-            .into_iter()
-            .filter(|callee| callee.name != own.name)
-            .counts_by(|callee| callee.name.clone())
-    });
-    let changed = |name: &Name| match [Side::Src, Side::Tgt].map(|side| pair.function(side, name)) {
-        [Some(before), Some(after)] => {
-            is_internal(before)
-                && (before.ty() != after.ty() || before.convention != after.convention || returns_less(before, after))
-        }
-        _ => true,
-    };
-    ours.keys()
-        .chain(theirs.keys())
-        .filter(|name| ours.get(*name) != theirs.get(*name) || changed(name))
-        .cloned()
-        .collect()
-}
-
-/// Whether an interprocedural pass may have dropped a function's result or the use of a parameter.
-fn returns_less(before: &Function, after: &Function) -> bool {
-    let dropped = |function: &Function| {
-        let results = function.insts().filter(|inst| matches!(inst.op, tv_parser::ir::Op::Ret(Some(_))));
-        let undefined = results
-            .flat_map(|inst| inst.op.operands())
-            .any(|result| matches!(result.value, tv_parser::ir::Value::Poison | tv_parser::ir::Value::Undef));
-        let used: FxHashSet<_> =
-            function.insts().flat_map(|inst| inst.op.operands()).filter_map(|operand| operand.as_local()).collect();
-        (
-            undefined,
-            (0..function.params.len() as u32).filter(|&index| !used.contains(&tv_parser::ir::ValueId(index))).count(),
-        )
-    };
-    dropped(before) != dropped(after)
-}
-
-/// Whether the function is internal and other functions of the module call it, so that a pass may know all its inputs.
-pub(crate) fn has_only_known_callers(pair: &Pair) -> bool {
-    let unit = pair.unit(Side::Src);
-    let others = unit.module.functions.iter().filter(|function| function.name != unit.function.name);
-    is_internal(unit.function)
-        && others.flat_map(|other| mentioned(pair, Side::Src, other)).any(|callee| callee.name == unit.function.name)
 }

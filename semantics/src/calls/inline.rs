@@ -5,9 +5,9 @@ use std::mem::{replace, take};
 use tv_parser::ir::{Call, Function, ValueId};
 use tv_term::Term;
 
-use super::attribute;
 use super::attributes::type_of;
 use super::effects::{Effects, may};
+use super::{attribute, without_attributes};
 use crate::exec::plan::Plan;
 use crate::exec::{Executor, Frame};
 use crate::memory::{is_interposable, is_replaceable};
@@ -34,10 +34,7 @@ impl<'t> Executor<'_, 't> {
         }
         // The body shows what the callee does; its attributes are checked with it. Only the call's own are promises.
         let site = Effects::of_call(call, None);
-        if site.promises_more_than(&Effects::of_call(
-            &Call { attrs: Default::default(), arg_attrs: Vec::new(), ..call.clone() },
-            None,
-        )) {
+        if site.promises_more_than(&Effects::of_call(&without_attributes(call), None)) {
             self.claim(Term::TRUE, format!("the attributes of a call to `@{}`", function.name), &[]);
         }
         if function.params.iter().any(|param| param.attrs.has("noalias")) {

@@ -21,7 +21,7 @@ use self::attributes::check_function_attributes;
 pub(crate) use self::repeated::Idempotent;
 use crate::exec::Executor;
 use crate::memory::allocator::Allocator;
-use crate::memory::{Entity, provenance};
+use crate::memory::{Entity, is_internal, provenance};
 use crate::ops;
 use crate::pair::Side;
 use crate::step::Result;
@@ -46,6 +46,14 @@ fn argument_attributes<'a>(call: &'a Call, callee: Option<&'a Function>, index: 
     call.arg_attrs.get(index).into_iter().chain(declared).collect()
 }
 
+/// The call with no attributes on itself or its arguments.
+fn without_attributes(call: &Call) -> Call {
+    let mut plain = call.clone();
+    plain.attrs = Attributes::default();
+    plain.arg_attrs.clear();
+    plain
+}
+
 /// The argument that has an attribute.
 pub(crate) fn parameter_with(call: &Call, callee: Option<&Function>, name: &str) -> Option<usize> {
     (0..call.args.len()).find(|&index| argument_attribute(call, callee, index, name).is_some())
@@ -53,8 +61,8 @@ pub(crate) fn parameter_with(call: &Call, callee: Option<&Function>, name: &str)
 
 /// Whether the callee's name may be taken to mean the library's function.
 pub(crate) fn is_builtin(call: &Call, callee: &Function) -> bool {
-    let local = callee.keywords.iter().any(|keyword| matches!(&**keyword, "internal" | "private"));
-    !local && (call.attrs.has("builtin") || attribute(call, Some(callee), "nobuiltin").is_none())
+    !is_internal(&callee.keywords)
+        && (call.attrs.has("builtin") || attribute(call, Some(callee), "nobuiltin").is_none())
 }
 
 /// What is called.

@@ -5,22 +5,39 @@ use tv_term::Term;
 
 use super::effects::{Effects, arg, may};
 use super::intrinsics::is;
-use super::{Callee, argument_attribute};
+use super::{Callee, argument_attribute, attribute, without_attributes};
 use crate::exec::Executor;
 use crate::exec::promises::keeps_for_reading;
+use crate::pair::Side;
 use crate::step::Result;
 use crate::value::Value;
+
+/// Function attributes whose breach no answer shows, each with the effect without which it says nothing new.
+const UNSHOWN: [(&str, Option<u16>); 5] = [
+    ("nocallback", Some(may::CALL_BACK)),
+    ("norecurse", Some(may::CALL_BACK)),
+    ("mustprogress", Some(may::STALL)),
+    ("speculatable", None),
+    ("nocreateundeforpoison", None),
+];
 
 impl Executor<'_, '_> {
     pub(super) fn make_promises(&mut self, inst: &Inst, call: &Call, callee: Callee, args: &[Value]) -> Result<()> {
         let address: Vec<Term> = callee.address.iter().map(|address| address.bits).collect();
-        for name in ["nocallback", "norecurse", "speculatable", "nocreateundeforpoison"] {
-            let is_declared = callee.function.is_some_and(|function| function.attrs.has(name));
-            if call.attrs.has(name) && !is_declared {
-                self.promise(Term::TRUE, format!("`{name}` on a call"), &address);
+        // A body answers for its own attributes when it is checked. A declaration has only the source's to go by.
+        let trusted = callee.function.map(|function| match function.is_declaration() && !address.is_empty() {
+            true => self.pair.function(Side::Src, &function.name).unwrap_or(function),
+            false => function,
+        });
+        for (name, ruled_out) in UNSHOWN {
+            if attribute(call, callee.function, name).is_some()
+                && !trusted.is_some_and(|function| function.attrs.has(name))
+                && ruled_out.is_none_or(|effect| Effects::of_call(&without_attributes(call), trusted).allows(effect))
+            {
+                self.promise(Term::TRUE, format!("`{name}` on a call or its callee"), &address);
             }
         }
-        if !address.is_empty() && (callee.function.is_none() || self.side == crate::Side::Src) {
+        if !address.is_empty() && (callee.function.is_none() || self.side == Side::Src) {
             let fixed = call.ty.varargs.then_some(call.ty.params.len());
             let kind = fixed.map_or("only fixed".into(), |count| format!("{count} fixed"));
             self.promise(Term::TRUE, format!("a callee with {kind} parameters"), &address);

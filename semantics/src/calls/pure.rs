@@ -38,10 +38,7 @@ impl World<'_> {
                 let [a, b] = seen.bytes.map(|byte| self.first_member(byte));
                 // Undef in the first is refined by any byte that is not poison.
                 let open = t.and(t.bool(a != seen.bytes[0] && t.is_const(a.bits)), t.not(b.poison));
-                refine = t.and(
-                    refine,
-                    t.implies(seen.seen, t.and(t.not(seen.missing), t.or(open, t.not(differs(a, b, true))))),
-                );
+                refine = t.and(refine, t.not(seen.shows(t, t.and(t.not(open), differs(a, b, true)))));
             }
         }
         refine
@@ -51,11 +48,12 @@ impl World<'_> {
 impl Executor<'_, '_> {
     /// A callee that cannot keep a pointer may do just as well with a copy of the local behind it.
     pub(super) fn doubt_other_memory(&mut self, shape: &str, operands: &[EventOperand]) {
+        if self.side == Side::Tgt {
+            return;
+        }
         let t = self.t;
-        for (index, operand) in operands.iter().enumerate().filter(|(_, operand)| operand.uncaptured) {
-            if self.side == Side::Tgt || operand.value.provenance == Term::FALSE {
-                continue;
-            }
+        let is_lent = |operand: &EventOperand| operand.uncaptured && operand.value.provenance != Term::FALSE;
+        for (index, operand) in operands.iter().enumerate().filter(|(_, operand)| is_lent(operand)) {
             let ours = self.w.first_member(operand.value).provenance;
             let theirs = self.w.pure_calls.iter().filter(|other| other.side == Side::Tgt && other.shape == shape);
             let moved: Vec<Term> =

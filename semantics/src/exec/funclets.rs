@@ -3,10 +3,8 @@
 //! The token of a pad stands for the exception in flight. Which handler takes it is the personality function's to say,
 //! given the handler's arguments. Entering and leaving a handler run that function's code, so each is an unknown call.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
-use tv_parser::ir::{Attributes, BlockId, Call, Flags, FunctionType, Inst, Op, Operand, Type, Value as Written};
+use tv_parser::ir::{BlockId, Call, Inst, Op, Operand, Type};
 use tv_term::Term;
 
 use super::Executor;
@@ -81,19 +79,7 @@ impl Executor<'_, '_> {
     }
 
     fn call_personality(&mut self, inst: &Inst, operands: &[&Operand]) -> Result<()> {
-        let params = operands.iter().map(|operand| operand.ty.clone()).collect();
-        let call = Call {
-            callee: Operand { ty: Type::Ptr(0), value: Written::Global(inst.op.opcode().into()) },
-            ty: Arc::new(FunctionType { ret: Type::Void, params, varargs: false }),
-            args: operands.iter().copied().cloned().collect(),
-            arg_attrs: vec![Attributes::default(); operands.len()],
-            ret_attrs: Attributes::default(),
-            attrs: Attributes::default(),
-            convention: None,
-            tail: None,
-            flags: Flags::NONE,
-            bundles: Vec::new(),
-        };
+        let call = Call::direct(inst.op.opcode(), Type::Void, operands.iter().copied().cloned().collect());
         let args = operands.iter().map(|operand| self.operand(operand)).collect::<Result<Vec<_>>>()?;
         self.approximate_if(Term::TRUE, "what a personality function does");
         let silent = Inst { ty: Type::Void, ..inst.clone() };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tv_term::{Bias, Term};
+use tv_term::{Bias, Term, Terms};
 
 use super::{AliasId, Change, Kind, Location, Node, Want, provenance};
 use crate::behaviour::{Extent, ObjectId, Range, View};
@@ -23,6 +23,13 @@ pub struct SeenByte {
     /// It cannot in the second.
     pub missing: Term,
     pub bytes: [Scalar; 2],
+}
+
+impl SeenByte {
+    /// When the environment can tell the two memories apart here, given when the bytes differ.
+    pub fn shows(&self, t: &Terms, differs: Term) -> Term {
+        t.and(self.seen, t.or(self.missing, differs))
+    }
 }
 
 impl World<'_> {

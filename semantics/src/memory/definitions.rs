@@ -5,7 +5,8 @@ use tv_parser::DataLayout;
 use tv_parser::ir::{Global, GlobalKind, Name, Operand, Value as Written};
 
 use super::globals::{Entity, is_replaceable};
-use crate::pair::Pair;
+use super::internal::{is_internal, shows_address};
+use crate::pair::{Pair, Side};
 
 pub(super) fn alignment(layout: &DataLayout, global: &Global) -> u64 {
     match (global.align, &global.init) {
@@ -76,10 +77,25 @@ fn agree(layout: &DataLayout, ours: &Global, theirs: &Global) -> bool {
 }
 
 impl<'t> Pair<'t> {
+    /// Whether the target newly lets a global share its address with another, although someone may compare them.
+    fn gives_up_address(&self, ours: Entity, theirs: Entity, is_in_content: bool) -> bool {
+        let is_unnamed = |entity: Entity| entity.keywords().iter().any(|keyword| &**keyword == "unnamed_addr");
+        is_unnamed(theirs)
+            && !is_unnamed(ours)
+            && (is_in_content
+                || !is_internal(ours.keywords())
+                || shows_address(self.unit(Side::Tgt).function, theirs.name()))
+    }
+
     /// The name of a global that the two modules define differently: this one, or one that its content leads to.
-    pub(super) fn disagreement(&self, index: usize) -> Option<&'t Name> {
-        let (mut seen, mut work) = (FxHashSet::from_iter([index]), vec![index]);
+    pub(super) fn disagreement(&self, named: usize) -> Option<&'t Name> {
+        let (mut seen, mut work) = (FxHashSet::from_iter([named]), vec![named]);
         while let Some(index) = work.pop() {
+            if let [Some(ours), Some(theirs)] = self.globals.both(index)
+                && self.gives_up_address(ours, theirs, index != named)
+            {
+                return Some(ours.name());
+            }
             match self.globals.both(index) {
                 [Some(Entity::Variable(ours)), Some(Entity::Variable(theirs))] if !std::ptr::eq(ours, theirs) => {
                     if !agree(&self.layout, ours, theirs) {

@@ -85,14 +85,14 @@ fn function_align(module: &Module, function: &Function) -> u64 {
 }
 
 impl<'t> Entity<'t> {
-    fn keywords(self) -> &'t [Name] {
+    pub(super) fn keywords(self) -> &'t [Name] {
         match self {
             Entity::Variable(global) => &global.keywords,
             Entity::Function(function) => &function.keywords,
         }
     }
 
-    fn name(self) -> &'t Name {
+    pub(super) fn name(self) -> &'t Name {
         match self {
             Entity::Variable(global) => &global.name,
             Entity::Function(function) => &function.name,

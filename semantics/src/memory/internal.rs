@@ -1,9 +1,10 @@
 //! Internal globals, of which a pass may know more than one function shows. Runs that it may rule out never refute.
 
-use tv_parser::ir::{Function, GlobalKind, Module, Op, Operand};
+use tv_parser::ir::{Call, Function, GlobalKind, Module, Name, Op, Operand};
 
 use super::definitions::each_global;
 use super::provenance;
+use crate::calls::intrinsics::is;
 use crate::exec::Executor;
 use crate::pair::Side;
 
@@ -14,6 +15,19 @@ struct Uses {
     is_stored: bool,
     /// Its address is used for more than accesses.
     leaks: bool,
+    /// And for more than calling it and copying its bytes.
+    shows_address: bool,
+}
+
+pub fn is_internal(keywords: &[Name]) -> bool {
+    keywords.iter().any(|keyword| matches!(&**keyword, "internal" | "private"))
+}
+
+/// Whether a function may compare a global's address, or let others do so.
+pub(super) fn shows_address(function: &Function, name: &str) -> bool {
+    let mut uses = Uses::default();
+    uses.add(function, name);
+    uses.shows_address
 }
 
 fn mentions(operand: &Operand, name: &str) -> bool {
@@ -36,7 +50,13 @@ impl Uses {
                 Op::Load { .. } => {}
                 Op::Store { value, .. } if !is_it(value) => self.is_stored = true,
                 Op::GetElementPtr { .. } => derived.extend(inst.result),
-                _ => self.leaks = true,
+                op => {
+                    let copies = |callee: &str| ["memcpy", "memmove"].iter().any(|base| is(callee, base));
+                    let only_runs =
+                        |call: &Call| !call.args.iter().any(is_it) || call.callee_name().is_some_and(copies);
+                    self.shows_address |= !op.call().is_some_and(only_runs);
+                    self.leaks = true;
+                }
             }
         }
     }
@@ -55,9 +75,7 @@ impl Executor<'_, '_> {
         let (t, [src, tgt]) = (self.t, [Side::Src, Side::Tgt].map(|side| self.pair.unit(side)));
         for block in self.w.global_blocks() {
             let global = src.module.global(&block.name).filter(|global| global.kind == GlobalKind::Variable);
-            if !global
-                .is_some_and(|global| global.keywords.iter().any(|word| matches!(&**word, "internal" | "private")))
-            {
+            if !global.is_some_and(|global| is_internal(&global.keywords)) {
                 continue;
             }
             let [before, after] = [src, tgt].map(|unit| {

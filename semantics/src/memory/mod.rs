@@ -44,6 +44,7 @@ pub(crate) use self::globals::{Entity, Globals, Placed, is_interposable, is_repl
 pub(crate) use self::history::Happening;
 use self::history::Histories;
 pub use self::history::History;
+pub use self::internal::is_internal;
 pub(crate) use self::invariant::{Invariants, has_metadata, launders};
 pub(crate) use self::objects::{Allocation, Place};
 use self::provenance::{Known, Origin};

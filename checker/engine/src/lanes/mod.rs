@@ -13,11 +13,11 @@ use tv_semantics::{Pair, Setup, Side, communicates, is_barrier};
 use self::proof::{Effort, Proof};
 use crate::check::{Check, Stage};
 use crate::verdict::Verdict;
-use crate::{Config, signature};
+use crate::{Config, bodies};
 
 /// The functions that a side may run.
 fn bodies<'t>(pair: &Pair<'t>, side: Side) -> Vec<&'t Function> {
-    let callees = signature::reachable_bodies(pair).into_iter().filter_map(|name| pair.function(side, &name));
+    let callees = bodies::reachable(pair).into_iter().filter_map(|name| pair.function(side, &name));
     callees.chain([pair.unit(side).function]).collect()
 }
 

@@ -11,10 +11,10 @@ use tv_semantics::{Gathering, Lanes, Setup, Side, mark};
 use tv_solver::{Answer, Solver};
 use tv_term::{Term, Terms};
 
+use crate::bodies;
 use crate::check::Check;
 use crate::encoding::Encoding;
 use crate::search::{Decision, Runs, Search};
-use crate::signature;
 
 /// How many other gatherings each is compared with.
 const MAX_PARTNERS: usize = 12;
@@ -68,7 +68,7 @@ impl Check<'_> {
 
     fn attempts(&mut self, setup: &Setup) -> Proof {
         let (mut setup, mut effort) = (setup.clone(), Effort::TwoLanes);
-        let bodies = signature::reachable_bodies(self.pair);
+        let bodies = bodies::trusted(self.pair);
         loop {
             match self.attempt(setup.clone(), effort) {
                 Proof::Fails { .. } if !bodies.is_subset(&setup.inline) => setup.inline.clone_from(&bodies),

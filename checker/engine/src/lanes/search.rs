@@ -11,7 +11,7 @@ use crate::encoding::Encoding;
 use crate::obligations::{Goal, Why};
 use crate::search::{Decision, Runs, Search};
 use crate::verdict::Verdict;
-use crate::{consistency, signature};
+use crate::{bodies, consistency};
 
 /// Models are simplified only in encodings with fewer terms than this.
 const SMALL_ENCODING: usize = 20_000;
@@ -21,7 +21,7 @@ impl<'a> Check<'a> {
     ///
     /// `one_holds` says that a lane on its own finds none, so that any difference comes from the other lanes.
     pub(super) fn search_lanes(&mut self, setup: &Setup, one_holds: bool) -> Stage<Vec<String>> {
-        let inline = signature::reachable_bodies(self.pair);
+        let inline = bodies::reachable(self.pair);
         let setup = Setup { threads: false, inline, deadline: self.deadline, ..setup.clone() };
         let (mut bounds, mut doubt) = (Ok(Vec::new()), None);
         let most = self.config.lanes.min(64);
@@ -157,8 +157,8 @@ fn shows_difference(encoding: &Encoding, model: &Model) -> bool {
         && !encoding.obligations.doubts.iter().any(|doubt| values.holds(doubt.holds))
 }
 
-fn is_consistent(Encoding { w, src, tgt, .. }: &mut Encoding, model: &Model) -> bool {
-    consistency::broken_promises(w, src, model).is_empty()
+fn is_consistent(Encoding { w, src, tgt, excuses, .. }: &mut Encoding, model: &Model) -> bool {
+    consistency::broken_promises(w, src, excuses, model).is_empty()
         && consistency::broken_disjointness(w, [src, tgt], model).is_empty()
         && consistency::mixed_regions(w, [src, tgt], model).is_empty()
 }

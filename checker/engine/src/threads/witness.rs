@@ -61,7 +61,7 @@ fn with_searches<R>(check: &Check, models: &[Model], then: impl FnOnce(&mut [tv_
     let memory = || Memory { layout: &check.pair.layout, constants: &constants, notebook: Default::default() };
     let memories = models.iter().map(|_| memory()).collect_vec();
     let searches = models.iter().zip(&memories).map(|(model, memory)| {
-        let (pins, inline) = (Some(model.clone()), crate::signature::reachable_bodies(check.pair));
+        let (pins, inline) = (Some(model.clone()), crate::bodies::reachable(check.pair));
         let setup = Setup { pins, inline, threads: false, free_choices: true, fuel: FUEL, ..check.setup() };
         let thread = |side| {
             Rc::new(Thread { t: &t, pair: &pair, side, setup: setup.clone(), memory, names_known: Cell::new(0) })

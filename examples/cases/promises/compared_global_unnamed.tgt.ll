@@ -1,0 +1,7 @@
+@a = internal unnamed_addr constant i8 1
+@b = internal constant i8 1
+
+define i1 @f() {
+  %same = icmp eq ptr @a, @b
+  ret i1 %same
+}

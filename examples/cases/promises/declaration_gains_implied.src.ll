@@ -1,0 +1,8 @@
+; A callee that returns makes progress.
+; expect: proved
+declare void @g() willreturn
+
+define void @f() {
+  call void @g()
+  ret void
+}

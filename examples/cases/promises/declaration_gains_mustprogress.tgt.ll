@@ -1,0 +1,6 @@
+declare void @g() mustprogress
+
+define void @f() {
+  call void @g()
+  ret void
+}

@@ -1,0 +1,6 @@
+declare void @g() nocallback
+
+define void @f() {
+  call void @g()
+  ret void
+}
