@@ -16,8 +16,8 @@
 //! # Ok::<(), tv::Error>(())
 //! ```
 //!
-//! What is documented here is stable, and what is hidden is not. [`ir`] follows LLVM, so its enums may gain variants
-//! and its structs fields: give a `match` a wildcard arm and a pattern `..`, and make instructions with [`Builder`].
+//! What is documented here is stable, and what is hidden is not. [`ir`] follows LLVM, so the types that may grow
+//! with it are `non_exhaustive`.
 
 #[doc(hidden)]
 pub mod cli;

@@ -32,6 +32,7 @@ impl Cfg {
     }
 
     /// The graph in which block `i` leads to `successors[i]`, and block 0 is the entry.
+    #[doc(hidden)]
     pub fn from_successors(successors: Vec<SmallVec<[BlockId; 2]>>) -> Cfg {
         let mut predecessors = vec![Blocks::new(); successors.len()];
         for (from, targets) in successors.iter().enumerate() {

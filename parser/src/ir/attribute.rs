@@ -19,6 +19,7 @@ pub struct Attribute {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum AttributeArg {
     None,
     /// `align 8`, `dereferenceable(8)`, `allocsize(0, 1)`, `vscale_range(1, 2)`.

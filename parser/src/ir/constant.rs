@@ -15,6 +15,7 @@ pub struct Operand {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Value {
     /// A parameter or the result of an instruction.
     Local(ValueId),
@@ -45,6 +46,7 @@ pub enum Value {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct InlineAsm {
     pub text: Vec<u8>,
     pub constraints: Vec<u8>,

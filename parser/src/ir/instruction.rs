@@ -15,6 +15,7 @@ pub struct Inst {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Op {
     Binary {
         op: BinaryOp,
@@ -173,6 +174,7 @@ pub enum Op {
 
 /// An instruction that is kept only so that it can be named, verified and printed.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct OtherOp {
     pub opcode: Name,
     pub terminator: bool,
@@ -181,6 +183,7 @@ pub struct OtherOp {
 
 /// A part of the text of an [`OtherOp`].
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Piece {
     Text(Name),
     Type(Type),
@@ -190,6 +193,7 @@ pub enum Piece {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Call {
     pub callee: Operand,
     pub ty: Arc<FunctionType>,
@@ -226,6 +230,7 @@ pub enum Clause {
 
 /// How memory is accessed.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Access {
     /// In bytes; `None` if the text gives none.
     pub align: Option<u64>,
@@ -288,6 +293,7 @@ impl std::ops::BitOr for Flags {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -310,6 +316,7 @@ pub enum BinaryOp {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum CastOp {
     Trunc,
     ZExt,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Name, Operand};
 
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Metadata {
     Null,
     /// `!7`, defined in [`Module::metadata`](super::Module::metadata).

@@ -15,6 +15,7 @@ pub struct ValueId(pub u32);
 pub struct BlockId(pub u32);
 
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Module {
     pub source: Arc<Source>,
     pub triple: Option<Name>,
@@ -30,11 +31,13 @@ pub struct Module {
     /// What the text leaves in doubt although LLVM accepts it, each at its place in `source`.
     pub warnings: Vector<(Span, String)>,
     /// The Machine IR that the functions were lowered from, if they were.
+    #[doc(hidden)]
     pub machine: Option<Arc<crate::mir::MachineModule>>,
 }
 
 /// A global variable, alias or ifunc.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Global {
     pub name: Name,
     pub kind: GlobalKind,
@@ -52,6 +55,7 @@ pub struct Global {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum GlobalKind {
     Variable,
     Constant,
@@ -60,6 +64,7 @@ pub enum GlobalKind {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Function {
     pub name: Name,
     /// Linkage, visibility, `unnamed_addr` and the like, as printed.
@@ -140,6 +145,24 @@ impl Module {
         match node {
             Metadata::Tuple { items, .. } => Some(items),
             _ => None,
+        }
+    }
+}
+
+impl Global {
+    /// A variable with external linkage, which is only declared if it has no initialiser.
+    pub fn new(name: &str, ty: Type, init: Option<Operand>) -> Global {
+        Global {
+            name: name.into(),
+            kind: GlobalKind::Variable,
+            keywords: init.is_none().then(|| "external".into()).into_iter().collect(),
+            address_space: 0,
+            ty,
+            init,
+            align: None,
+            properties: Vec::new(),
+            metadata: Vec::new(),
+            span: Span::default(),
         }
     }
 }

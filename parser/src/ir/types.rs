@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Name;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Type {
     Void,
     Int(u32),

@@ -137,3 +137,12 @@ fn the_verifier_shows_a_built_instruction_that_is_wrong() {
           note: in `@f`: %bad = add i8 %x, %c"#]]
     .assert_eq(&tv_parser::verify(&module).unwrap_err().to_string());
 }
+
+#[test]
+fn new_globals_print_as_ir() {
+    use tv_parser::ir::{Global, Module, Operand, Type};
+    let mut module = Module::default();
+    module.globals.push_back(Global::new("declared", Type::Int(8), None).into());
+    module.globals.push_back(Global::new("defined", Type::Int(8), Some(Operand::int(Type::Int(8), 1))).into());
+    assert_eq!(tv_parser::parse_module("printed.ll", &module.to_string()).unwrap(), module);
+}

@@ -52,6 +52,7 @@ impl Executor<'_, '_> {
             Written::Asm(_) => Err(Unsupported("inline assembly as a value".into())),
             Written::Other(text) if text.starts_with("blockaddress") => one(self.written_label(text, &operand.ty)?),
             Written::Other(text) => Err(Unsupported(format!("the constant `{text}`"))),
+            _ => Err(Unsupported("this kind of constant".into())),
         }
     }
 

@@ -243,18 +243,7 @@ impl Executor<'_, '_> {
             }
         };
         let name = format!("llvm.{intrinsic}");
-        let call = Call {
-            callee: Operand { ty: Type::Ptr(0), value: tv_parser::ir::Value::Global(name.as_str().into()) },
-            ty: tv_parser::ir::FunctionType { ret: ty.clone(), params: vec![ty.clone(); 2], varargs: false }.into(),
-            args: vec![operand.clone(); 2],
-            arg_attrs: vec![Default::default(); 2],
-            ret_attrs: Default::default(),
-            attrs: Default::default(),
-            convention: None,
-            tail: None,
-            flags: Flags::NONE,
-            bundles: Vec::new(),
-        };
+        let call = Call::direct(&name, ty.clone(), vec![operand.clone(); 2]);
         ops::intrinsic(self, &name, &call, &operands).unwrap_or_else(|| Err(Unsupported(format!("`atomicrmw {op}`"))))
     }
 

@@ -25,9 +25,7 @@ pub fn integer(cx: &mut dyn Step<'_>, op: BinaryOp, flags: Flags, lhs: Scalar, r
         BinaryOp::And => t.and(a, b),
         BinaryOp::Or => t.or(a, b),
         BinaryOp::Xor => t.xor(a, b),
-        BinaryOp::FAdd | BinaryOp::FSub | BinaryOp::FMul | BinaryOp::FDiv | BinaryOp::FRem => {
-            unreachable!("{op:?} is no integer operation")
-        }
+        _ => unreachable!("{op:?} is no integer operation"),
     };
     let mut result = derived(t, bits, &[lhs, rhs]);
 

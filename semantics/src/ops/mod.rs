@@ -81,7 +81,7 @@ pub fn scalar_count<'t>(cx: &mut dyn Step<'t>, ty: &Type) -> Result<usize> {
         }
         Type::Struct(record) => record.fields.iter().map(|field| scalar_count(cx, field)).sum::<Result<usize>>()?,
         Type::Function(_) => return Err(Unsupported("a value of function type".into())),
-        Type::Other(name) => return Err(Unsupported(format!("a value of type `{name}`"))),
+        _ => return Err(Unsupported(format!("a value of type `{ty}`"))),
     };
     if count > MAX_SCALARS {
         return Err(Unsupported(format!("a value of more than {MAX_SCALARS} elements")));

@@ -55,7 +55,9 @@ fn program(subject: &Subject, other: &Subject, example: &Counterexample, run: &R
     // A side that has lost its only use of a global must still show what the global holds.
     for global in other.module.extract(other.name()).globals {
         if module.global(&global.name).is_none() && module.function(&global.name).is_none() {
-            module.globals.push_back(Arc::new(Global { init: None, metadata: Vec::new(), ..(*global).clone() }));
+            let mut declared = Global::clone(&global);
+            (declared.init, declared.metadata) = (None, Vec::new());
+            module.globals.push_back(Arc::new(declared));
         }
     }
     let layout = DataLayout::of(&module);

@@ -97,7 +97,11 @@ impl Pass {
             Pass::Command { .. } => None,
         };
         let tgt = self.transform(&text).map_err(Fate::Broke)?;
-        let src = read.unwrap_or_else(|| Module { data_layout: tgt.data_layout.clone(), ..module.clone() });
+        let src = read.unwrap_or_else(|| {
+            let mut src = module.clone();
+            src.data_layout.clone_from(&tgt.data_layout);
+            src
+        });
         Ok([src, tgt].map(Arc::new))
     }
 

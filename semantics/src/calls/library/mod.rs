@@ -164,8 +164,8 @@ impl<'t> Executor<'_, 't> {
         function: &Function,
         effects: &Effects,
     ) -> Result<()> {
-        let none = Attributes::default;
-        let bare = Call { attrs: none(), ret_attrs: none(), arg_attrs: Vec::new(), ..site.call.clone() };
+        let mut bare = super::without_attributes(site.call);
+        bare.ret_attrs = Attributes::default();
         let mut known = Effects::of_call(&bare, None);
         restrict(&mut known, &bare, function);
         let mut known = known.normalised(&site.inst.ty);

@@ -4,9 +4,7 @@
 //! so many bytes go to a stream.
 
 use std::cmp::Ordering;
-use std::sync::Arc;
-
-use tv_parser::ir::{Attribute, AttributeArg, Attributes, Call, FunctionType, Operand, Type, Value as Written};
+use tv_parser::ir::{Attribute, AttributeArg, Attributes, Call, Operand, Type};
 use tv_term::{Bias, Term};
 
 use super::Site;
@@ -153,17 +151,10 @@ impl Executor<'_, '_> {
         let mut args = vec![(Type::Int(width), Scalar::new(length)), (Type::Int(8), byte)];
         args.extend(stream.map(|index| (site.call.args[index].ty.clone(), site.arg(index))));
         let keyword = |name: &str| Attribute { name: name.into(), arg: AttributeArg::None };
-        let params = args.iter().map(|arg| arg.0.clone()).collect();
-        let call = Call {
-            callee: Operand { ty: Type::Ptr(0), value: Written::Global("output".into()) },
-            ty: Arc::new(FunctionType { ret: Type::Void, params, varargs: false }),
-            args: args.iter().map(|arg| Operand { ty: arg.0.clone(), value: Written::Poison }).collect(),
-            arg_attrs: vec![Attributes::default(); args.len()],
-            ret_attrs: Attributes::default(),
-            attrs: Attributes([keyword("nounwind"), keyword("nofree")].into()),
-            tail: None,
-            ..site.call.clone()
-        };
+        let operands = args.iter().map(|arg| Operand::poison(arg.0.clone())).collect();
+        let mut call = Call::direct("output", Type::Void, operands);
+        call.attrs = Attributes([keyword("nounwind"), keyword("nofree")].into());
+        call.convention.clone_from(&site.call.convention);
         let values: Vec<Value> = args.iter().map(|arg| Value::from_elem(arg.1, 1)).collect();
         self.unknown_call(site.inst, &call, Callee { function: None, address: None }, &values).map(drop)
     }
