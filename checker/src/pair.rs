@@ -239,7 +239,7 @@ impl Pairing {
             return Err(Error::new(format!("no pair is named {}: {}", global_name(name), contents(&module))));
         }
         if pairing.pairs.is_empty() {
-            let advice = "give two files, or name the functions @src and @tgt";
+            let advice = "one file must hold both, named @src and @tgt";
             return Err(Error::new(format!("no pair to compare: {}; {advice}", contents(&module))));
         }
         Ok(pairing)

@@ -1,16 +1,30 @@
 //! Writes the files that the user asked for, and replaces none without `--force`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 
 use crate::error::{Error, Result};
 
 /// Refuses a file that exists, unless `force`. Called before the work, so that none is wasted.
 pub(super) fn claim_file(path: &Path, force: bool) -> Result<()> {
+    if path.is_dir() {
+        return Err(Error::new(format!("{} is a folder, where a file is to be written", path.display())));
+    }
     if !force && path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0) {
         return Err(Error::new(format!("{} exists; --force replaces it", path.display())));
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     folder.map_or(Ok(()), |folder| std::fs::create_dir_all(folder).map_err(Error::cannot("create", folder)))
+}
+
+/// Refuses one file for two purposes.
+pub(super) fn require_distinct<'a>(paths: impl IntoIterator<Item = &'a Option<PathBuf>>) -> Result<()> {
+    let resolved = |path: &&PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    match paths.into_iter().flatten().duplicates_by(resolved).next() {
+        Some(path) => Err(Error::new(format!("{} is named for two outputs", path.display()))),
+        None => Ok(()),
+    }
 }
 
 /// Creates a folder. Refuses one that has contents, unless `force`.

@@ -9,7 +9,6 @@ use clap::{Args, ColorChoice};
 use serde::{Deserialize, Serialize};
 use tv_engine::Config;
 
-use crate::error::Error;
 use crate::pair::Selection;
 
 #[derive(Args, Clone)]
@@ -132,12 +131,9 @@ impl SelectFlags {
         Selection { functions: self.function.clone(), src_fn: self.src_fn.clone(), tgt_fn: self.tgt_fn.clone() }
     }
 
-    /// For a command that pairs each function with its own rewrite.
-    pub fn refuse_pair_flags(&self, command: &str) -> crate::error::Result<()> {
-        if self.src_fn.is_some() || self.tgt_fn.is_some() || self.bidirectional {
-            return Err(Error::new(format!("`{command}` takes no --src-fn, --tgt-fn or --bidirectional")));
-        }
-        Ok(())
+    /// Whether the pair at this place in a pairing is the second direction of `--bidirectional`.
+    pub fn is_reversed(&self, index: usize) -> bool {
+        self.bidirectional && index % 2 == 1
     }
 
     pub fn jobs(&self) -> usize {

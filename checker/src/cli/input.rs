@@ -52,6 +52,11 @@ pub(super) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// Whether an argument looks more like a mistyped subcommand than like a missing file.
+pub(super) fn is_stray_word(path: &Path) -> bool {
+    path.to_str().is_some_and(|word| word.chars().all(char::is_alphabetic)) && !path.exists()
+}
+
 pub(super) fn load(path: &Path) -> Result<Module> {
     load_as(path, "<stdin>")
 }

@@ -1,5 +1,6 @@
 //! The `tv` command: its arguments, its exit status, and a folder for each subcommand.
 
+mod applicable;
 mod batch;
 mod bundle;
 mod check;
@@ -25,7 +26,7 @@ mod worker;
 
 use std::ffi::OsString;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::{Cause, Error, Result};
 use crate::report::text;
@@ -126,8 +127,16 @@ fn parse(arguments: &[OsString]) -> Cli {
     };
     match Plain::try_parse_from(arguments) {
         Ok(Plain { files, flags }) if are_files(&files) => Cli { command: None, files, version: false, flags },
-        _ => Cli::parse_from(arguments),
+        _ => {
+            let matches = command().get_matches_from(arguments);
+            let cli = applicable::check(&Cli::command(), &matches).and_then(|()| Cli::from_arg_matches(&matches));
+            cli.unwrap_or_else(|error| error.exit())
+        }
     }
+}
+
+fn command() -> clap::Command {
+    applicable::trimmed(Cli::command())
 }
 
 /// The settings that these command-line flags ask for.
@@ -150,6 +159,9 @@ fn dispatch(cli: Cli) -> Result<Status> {
     if let (Some(file), Some(_)) = (&cli.files.src, &cli.command) {
         return Err(Error::new(format!("a subcommand must come before {}", file.display())));
     }
+    if let Some(word) = cli.files.src.as_deref().filter(|path| input::is_stray_word(path)) {
+        return Err(Error::new(format!("{} is neither a file nor a subcommand; see `tv --help`", word.display())));
+    }
     match cli.command {
         None => check::main(&cli.files, flags),
         Some(Command::Opt(args)) => opt::main(&args, flags),
@@ -162,7 +174,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Some(Command::Run(args)) => run::main(&args, flags),
         Some(Command::Worker) => worker::main(),
         Some(Command::Completions { shell }) => {
-            console::print(|out| clap_complete::generate(shell, &mut Cli::command(), "tv", out))?;
+            console::print(|out| clap_complete::generate(shell, &mut command(), "tv", out))?;
             Ok(Status::Success)
         }
     }
@@ -185,6 +197,6 @@ mod tests {
 
     #[test]
     fn no_two_arguments_clash() {
-        Cli::command().debug_assert();
+        command().debug_assert();
     }
 }

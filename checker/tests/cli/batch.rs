@@ -105,3 +105,9 @@ fn a_lit_test_is_run_by_its_own_line() {
         assert_eq!(ran.json()["skipped"][0]["file"], "t/llc.ll");
     }
 }
+
+#[test]
+fn the_second_direction_is_marked() {
+    let ran = Sandbox::with(&[("p.ll", WRONG)]).shell("tv batch p.ll --bidirectional --json").exits(1);
+    assert_eq!([0, 1].map(|index| ran.json()["functions"][index]["reversed"] == true), [false, true]);
+}

@@ -31,12 +31,27 @@ fn the_worst_verdict_sets_the_status(#[case] pairs: &[&str], #[case] status: i32
 #[case("tv f.ll f.ll >/dev/full", "cannot write to standard output")]
 #[case("tv run f.ll", "takes 1 argument")]
 #[case("tv run f.ll cow", "no constant of type i8")]
+#[case("tv run f.ll 256", "does not fit in i8")]
+#[case("tv run f.ll -129", "does not fit in i8")]
+#[case("tv run f.ll 1 --html page", "`tv run` takes no --html")]
+#[case("tv --function f merge log", "`tv merge` takes no --function")]
+#[case("tv opt f.ll -p gvn --bidirectional", "`tv opt` takes no --bidirectional")]
+#[case("tv opt f.ll -p ''", "--passes is empty")]
+#[case("tv otp f.ll", "otp is neither a file nor a subcommand")]
+#[case("tv f.ll f.ll --html .", ". is a folder")]
+#[case("tv batch f.ll -o same --junit ./same", "named for two outputs")]
 #[case("tv replay f.ll", "is no saved counterexample")]
 fn bad_input_is_named(#[case] command: &str, #[case] message: &str) {
     let (f, g) = (halves(RIGHT, "f").0, halves(RIGHT, "g").0);
     let broken = "define i8 @src() {\n  ret i8 %nothing\n}\n";
     let sandbox = Sandbox::with(&[("f.ll", &f), ("g.ll", &g), ("empty.ll", ""), ("broken.ll", broken)]);
     sandbox.shell(command).exits(2).complains(message);
+}
+
+#[test]
+fn help_lists_only_the_flags_that_apply() {
+    let ran = Sandbox::with(&[]).shell("tv run --help").exits(0).prints("--timeout");
+    assert!(!ran.stdout.contains("--html"), "{}", ran.stdout);
 }
 
 #[test]

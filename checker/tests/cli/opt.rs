@@ -27,6 +27,8 @@ fn a_sound_pipeline_passes() {
         sandbox.shell("opt-22 f.ll | tv opt - --opt opt-22 -passes=instcombine").exits(0).prints("1 pair: 1 proved");
         sandbox.shell("tv opt f.ll --opt opt-22 --passes dce").exits(0).prints("No pass changed a function");
         sandbox.shell("tv opt f.ll --opt opt-22 --passes dce --function g").exits(2).complains("no input defines @g");
+        let typo = "tv opt f.ll --opt opt-22 --passes instcombine --function f --function g";
+        sandbox.shell(typo).exits(2).complains("no input defines @g");
     }
 }
 

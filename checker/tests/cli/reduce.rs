@@ -87,3 +87,10 @@ fn dead_code_stays_if_the_pass_needs_it() {
 fn a_right_pair_cannot_be_reduced() {
     Sandbox::with(&[("p.ll", RIGHT)]).shell("tv reduce p.ll").exits(2).complains("no pair is refuted (1 proved)");
 }
+
+#[test]
+fn a_stem_may_be_a_folder() {
+    let sandbox = Sandbox::with(&[("p.ll", crate::sandbox::WRONG)]);
+    sandbox.shell("tv reduce p.ll --reduce-time 0 -o out/").exits(1);
+    sandbox.shell("tv out/src.ll out/tgt.ll").exits(1);
+}

@@ -127,3 +127,15 @@ fn names_stay_text() {
         assert_eq!(page.matches("class=\"edge taken\"").count(), 4);
     }
 }
+
+#[test]
+fn a_forced_report_keeps_nothing_of_the_one_before() {
+    let sandbox = Sandbox::with(&[("p.ll", WRONG)]);
+    sandbox.shell("tv p.ll --report bug --reduce-time 0").exits(1);
+    sandbox.write("bug/1-src/original.src.ll", "of another bug");
+    sandbox.write("bug/1-src/notes.txt", "the user's");
+    sandbox.shell("tv p.ll --report bug --reduce-time 0 --force").exits(1);
+    assert!(!sandbox.path("bug/1-src/original.src.ll").exists());
+    assert_eq!(sandbox.read("bug/1-src/notes.txt"), "the user's");
+    sandbox.shell("tv replay bug/1-src").exits(1);
+}

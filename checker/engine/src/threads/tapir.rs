@@ -90,7 +90,8 @@ fn setup(config: &Config, deadline: Instant) -> Setup {
 }
 
 fn solver<'t>(t: &'t Terms, config: &Config) -> Solver<'t> {
-    Solver::new(t, Options { shortcuts: config.shortcuts, emit_smt: None, max_memory: config.max_memory })
+    let emit_smt = config.emit_smt.clone().map(|folder| (folder, "schedules".into()));
+    Solver::new(t, Options { shortcuts: config.shortcuts, emit_smt, max_memory: config.max_memory })
 }
 
 /// Whether every schedule of a function does what its serial run does.

@@ -30,7 +30,7 @@ thread_local! {
 
 /// The version of the library that would be used, or why there is none.
 pub fn z3_version() -> String {
-    library::load().map_or_else(str::to_owned, |_| ::z3::full_version().trim_start_matches("Z3 ").to_owned())
+    library::load().map_or_else(str::to_owned, |_| ::z3::full_version().to_owned()).trim_start_matches("Z3 ").to_owned()
 }
 
 pub fn check(terms: &Terms, assumptions: &[Term], goals: &[Term], budget: &Budget) -> Answer {

@@ -93,6 +93,9 @@ impl Case {
             });
         }
 
+        if flags.select.bidirectional {
+            return Err(Error::new("--bidirectional does not apply to a lit test"));
+        }
         let tool = opt.tool()?;
         let selection = flags.select.selection();
         let items_of = move |run: Result<Vec<String>, String>| -> Items {

@@ -53,6 +53,7 @@ enum Done {
 }
 
 pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
+    files::require_distinct([&args.output, &args.junit, &flags.output.html])?;
     let all = cases::find(&args.paths)?;
     let cases: Vec<&Case> = args.shard.select(&all).collect();
     if let Some(path) = &args.junit {
@@ -76,7 +77,8 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
                 match earlier.get(&record.key()).filter(|known| known.digest == record.digest) {
                     Some(known) => Done::Recalled(known.clone()),
                     None => worker::check(&pair, &flags.check).map_or(Done::Interrupted, |report| {
-                        let report = FunctionReport { pass, file: Some(record.case.clone()), ..report };
+                        let reversed = flags.select.is_reversed(index);
+                        let report = FunctionReport { pass, file: Some(record.case.clone()), reversed, ..report };
                         Done::Checked(record.checked(json::function(&report)), Box::new(report))
                     }),
                 }

@@ -11,7 +11,7 @@ use tv_engine::Replay;
 use super::flags::{CheckFlags, Flags};
 use super::worker::Request;
 use super::{files, reduce};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::pair::Subject;
 use crate::report::{FunctionReport, html};
 
@@ -57,6 +57,7 @@ pub(super) fn write(
     let extension = if pair.src.is_machine_ir() { "mir" } else { "ll" };
 
     files::claim_folder(folder, flags.output.force)?;
+    remove_earlier_report(folder)?;
     let save = |name: &str, contents: &str| files::write(&folder.join(name), contents);
     save(&format!("src.{extension}"), &pair.src.standalone_text())?;
     save(&format!("tgt.{extension}"), &pair.tgt.standalone_text())?;
@@ -92,4 +93,15 @@ pub(super) fn write(
     let mut page = html::Page::default();
     page.add(report);
     save("report.html", &page.finish())
+}
+
+/// Removes the files that only some reports have, so that none of another bug's stays beside the new ones.
+fn remove_earlier_report(folder: &Path) -> Result<()> {
+    const OPTIONAL: &str = "src.ll tgt.ll test.ll src.mir tgt.mir test.mir original.src.ll original.tgt.ll \
+        main.src.ll main.tgt.ll query.smt2 src.litmus tgt.litmus";
+    if !folder.join("counterexample.json").exists() {
+        return Ok(());
+    }
+    let mut stale = OPTIONAL.split(' ').map(|name| folder.join(name)).filter(|path| path.exists());
+    stale.try_for_each(|path| std::fs::remove_file(&path).map_err(Error::cannot("remove", &path)))
 }

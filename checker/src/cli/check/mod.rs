@@ -20,7 +20,7 @@ pub(super) fn main(files: &PairFiles, flags: &Flags) -> Result<Status> {
     let check = |(index, pair): (usize, &Pair)| {
         let mut report =
             isolate.then(|| worker::check(pair, &flags.check)).flatten().unwrap_or_else(|| pair.check(&config));
-        report.reversed = flags.select.bidirectional && index % 2 == 1;
+        report.reversed = flags.select.is_reversed(index);
         report
     };
     let jobs = if pairs.len() > 1 { flags.select.jobs() } else { 1 };

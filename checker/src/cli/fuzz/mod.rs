@@ -37,7 +37,8 @@ const DEFAULT_TIMEOUT: f64 = 1.0;
   tv fuzz --passes my-pass --opt build/bin/opt --seeds llvm/test/Transforms/MyPass
   tv fuzz --command './my-filter' --seed 7 --shard 2/8
 
-Here --timeout is 1 by default, and --report is a new folder named tv-fuzz or tv-fuzz-N.")]
+The functions need LLVM 16 or later. Here --timeout is 1 by default, and
+--report is a new folder named tv-fuzz or tv-fuzz-N.")]
 #[command(group = clap::ArgGroup::new("pass").required(true).args(["passes", "command"]))]
 pub(super) struct Args {
     /// The pipeline, as opt's -passes takes it
@@ -107,10 +108,6 @@ struct Totals {
 }
 
 pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
-    flags.select.refuse_pair_flags("tv fuzz")?;
-    if !flags.select.function.is_empty() {
-        return Err(Error::new("`tv fuzz` takes no --function"));
-    }
     let pass = match &args.command {
         Some(line) => Pass::command(line, &args.opt)?,
         None => Pass::Opt(args.opt.filter(args.passes.as_deref().unwrap_or_default())?),
@@ -178,6 +175,14 @@ impl Campaign {
 
         // A shard takes whole cycles of rounds, so that each sees every origin.
         let cycles = args.shard.select((0..end).step_by(ROUND as usize * origins.len()));
+        let mut cycles = cycles.peekable();
+        if cycles.peek().is_none() {
+            let each = ROUND as usize * origins.len();
+            return Err(Error::new(format!(
+                "shard {} is empty: shards take {each} of the --cases at a time",
+                args.shard
+            )));
+        }
         let rounds = cycles.flat_map(|first| origins.iter().zip((first..end).step_by(ROUND as usize)));
         let rounds = rounds.take_while(|_| !self.is_over());
         let work = |(origin, first): (&Origin, u64)| (origin.name(), self.round(origin, first..end.min(first + ROUND)));

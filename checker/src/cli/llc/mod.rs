@@ -40,7 +40,6 @@ pub(super) struct Args {
 }
 
 pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
-    flags.select.refuse_pair_flags("tv llc")?;
     let tool = Tool { limit: Duration::from_secs_f64(args.llc_timeout), ..Tool::find("llc", args.llc.as_deref())? };
     let triple = args.triple.iter().map(|triple| format!("-mtriple={triple}"));
     let llc = Llc { tool, args: triple.chain(args.llc_arg.iter().cloned()).collect() };

@@ -19,6 +19,10 @@ pub(super) const LAST: &str = "instruction-select";
 const ANALYSES: [&str; 9] =
     ["domtree", "known-bits", "value-tracking", "cseinfo", "lazy-", "-cycles", "uniformity", "machine-loops", "-freq"];
 
+fn is_analysis(pass: &str) -> bool {
+    pass.rsplit('-').next() == Some("aa") || ANALYSES.iter().any(|part| pass.contains(part))
+}
+
 pub(super) struct Llc {
     pub tool: Tool,
     pub args: Vec<String>,
@@ -50,6 +54,9 @@ impl Llc {
                     break;
                 }
             };
+            if definitions(&module).next().is_none() {
+                return Err(Error::new("the input defines no function"));
+            }
             for name in &selection.functions {
                 Subject::find(&module, name)?;
             }
@@ -93,7 +100,7 @@ impl Llc {
         let lines = listing.lines().filter(|line| line.starts_with("Pass Arguments:"));
         let names = lines.flat_map(str::split_whitespace).map(|name| name.trim_start_matches('-'));
         let passes = names.skip_while(|name| *name != FIRST).take_while_inclusive(|name| *name != LAST);
-        let passes = passes.filter(|name| !ANALYSES.iter().any(|part| name.contains(part))).collect_vec();
+        let passes = passes.filter(|name| !is_analysis(name)).collect_vec();
         if passes.last() != Some(&LAST) {
             self.tool.run(self.arguments(&[&stop]), ir.to_vec())?;
             return Err(Error::new(format!("{} does not run GlobalISel for this target", self.tool.name())));

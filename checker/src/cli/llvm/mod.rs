@@ -49,6 +49,9 @@ impl OptFlags {
 
     /// `opt` with these flags and this pipeline.
     pub fn filter(&self, passes: &str) -> Result<Filter> {
+        if passes.trim().is_empty() {
+            return Err(Error::new("--passes is empty"));
+        }
         Ok(Filter { opt: self.tool()?, passes: Some(passes.into()), args: self.opt_arg.clone() })
     }
 }

@@ -11,7 +11,7 @@ use super::flags::Flags;
 use super::output::Output;
 use super::shard::Shard;
 use super::{Status, files};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tv merge part*.jsonl --output all.jsonl --junit all.xml")]
@@ -28,9 +28,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
-    if flags.output.report.is_some() || flags.output.html.is_some() {
-        return Err(Error::new("a log does not hold the IR; give --report or --html to `tv batch`"));
-    }
+    files::require_distinct([&args.output, &args.junit])?;
     let (mut records, mut shards, mut gaps) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
     for path in &args.logs {
         let contents = log::read(path)?;

@@ -56,10 +56,11 @@ struct Findings {
     /// For each refuted function, in order: its file, its name, and the first pass that got it wrong.
     first_wrong: Vec<(String, String, String)>,
     skipped: BTreeMap<String, usize>,
+    /// A pass may add functions, so these need not be in any input.
+    checked: HashSet<String>,
 }
 
 pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
-    flags.select.refuse_pair_flags("tv opt")?;
     let filter = args.opt.filter(&args.passes)?;
     let mut output = Output::new(flags)?.with_summary();
     interrupt::catch();
@@ -110,9 +111,10 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
         Ok(())
     })?;
 
-    for name in selection.functions.iter().filter(|name| !defined.contains(name.as_str())) {
-        if !interrupt::requested() && output.tally.total() == 0 {
-            output.fail("--function", &Error::new(format!("no input defines {}", global_name(name))));
+    let is_found = |name: &&String| defined.contains(name.as_str()) || findings.checked.contains(*name);
+    if !interrupt::requested() && !output.has_failed() {
+        for name in selection.functions.iter().filter(|name| !is_found(name)) {
+            output.fail(&global_name(name), &Error::new(format!("no input defines {}", global_name(name))));
         }
     }
     findings.conclude(&mut output);
@@ -150,6 +152,7 @@ impl Findings {
         flags: &Flags,
         output: &mut Output,
     ) -> Result<()> {
+        self.checked.insert(report.name.clone());
         if report.counterexample().is_none() {
             return output.record(report, None);
         }
@@ -175,6 +178,6 @@ impl Findings {
         let first_wrong =
             self.first_wrong.iter().map(|(file, name, pass)| json!({ "file": file, "name": name, "pass": pass }));
         output.add_field("first_wrong", first_wrong.collect());
-        output.add_field("skipped", json!(self.skipped));
+        output.add_field("skipped_passes", json!(self.skipped));
     }
 }

@@ -32,7 +32,7 @@ pub(super) struct Args {
     /// Make the target from SRC with this pipeline, and again after each step
     #[arg(short, long, value_name = "PIPELINE", conflicts_with = "tgt")]
     passes: Option<String>,
-    /// Write the reduced pair as STEM.src.ll and STEM.tgt.ll
+    /// Write the reduced pair as STEM.src.ll and STEM.tgt.ll; after a slash, as src.ll and tgt.ll
     #[arg(short, long, value_name = "STEM")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -67,10 +67,11 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     if pairs.iter().any(|pair| pair.src.is_machine_ir()) {
         return Err(Error::new("`tv reduce` cannot edit Machine IR"));
     }
-    let paths = args
-        .output
-        .as_ref()
-        .map(|stem| ["src.ll", "tgt.ll"].map(|end| PathBuf::from(format!("{}.{end}", stem.display()))));
+    let paths = args.output.as_ref().map(|stem| {
+        let is_folder = stem.to_string_lossy().ends_with(std::path::MAIN_SEPARATOR);
+        ["src.ll", "tgt.ll"]
+            .map(|end| if is_folder { stem.join(end) } else { format!("{}.{end}", stem.display()).into() })
+    });
     paths.iter().flatten().try_for_each(|path| files::claim_file(path, flags.output.force))?;
     let mut output = Output::new(flags)?;
 
@@ -99,7 +100,9 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
 
 /// Each function of the file with what the pipeline makes of it.
 fn produced_pairs(filter: &Filter, file: &std::path::Path, flags: &Flags) -> Result<Vec<Pair>> {
-    flags.select.refuse_pair_flags("tv reduce --passes")?;
+    if flags.select.src_fn.is_some() || flags.select.tgt_fn.is_some() || flags.select.bidirectional {
+        return Err(Error::new("`tv reduce --passes` takes no --src-fn, --tgt-fn or --bidirectional"));
+    }
     let module = Arc::new(input::load(file)?);
     let produce = |pair: &Pair| {
         let src = pair.src.reprinted("src")?;

@@ -15,12 +15,13 @@ use crate::report::FunctionReport;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tv replay bug/1-f/counterexample.json")]
 pub(super) struct Args {
-    /// A counterexample.json that --report wrote; `-` is standard input
+    /// A counterexample.json that --report wrote, or its folder; `-` is standard input
     file: PathBuf,
 }
 
 pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
-    let Saved { mut request, replay, .. } = read(&args.file)?;
+    let file = if args.file.is_dir() { args.file.join("counterexample.json") } else { args.file.clone() };
+    let Saved { mut request, replay, .. } = read(&file)?;
     // The assumptions are part of the counterexample. The limits are the user's, and a file chooses no path to write to.
     request.flags.timeout = flags.check.timeout.or(request.flags.timeout);
     request.flags.max_memory = flags.check.max_memory;

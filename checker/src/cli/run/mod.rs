@@ -7,7 +7,7 @@ use codespan_reporting::diagnostic::Diagnostic;
 use itertools::Itertools;
 use serde_json::json;
 use tv_engine::{Execution, Note};
-use tv_parser::ir::{Module, Operand};
+use tv_parser::ir::{Module, Operand, Type};
 
 use super::flags::Flags;
 use super::{Status, console, input};
@@ -73,6 +73,11 @@ fn arguments(subject: &Subject, texts: &[String]) -> Result<Vec<Operand>> {
     }
     let parse = |(param, text): (&tv_parser::ir::Param, &String)| {
         let constant = text.strip_prefix(&format!("{} ", param.ty)).unwrap_or(text);
+        if let (&Type::Int(width @ ..127), Ok(number)) = (&param.ty, constant.parse::<i128>())
+            && !(-1 << (width - 1)..1 << width).contains(&number)
+        {
+            return Err(Error::new(format!("`{text}` does not fit in {}", param.ty)));
+        }
         tv_parser::parse_constant(constant, &param.ty, &subject.module)
             .map_err(|error| Error::new(format!("`{text}` is no constant of type {}: {}", param.ty, error.message)))
     };
