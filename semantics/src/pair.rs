@@ -91,7 +91,7 @@ impl<'t> Pair<'t> {
         let mut source_effects: FxHashMap<Option<Name>, Effects> = FxHashMap::default();
         for call in src.function.insts().filter_map(|inst| inst.op.call()) {
             let callee = call.callee_name().and_then(|name| globals.function(Side::Src, name));
-            let effects = Effects::of_call(call, callee);
+            let effects = Effects::of_call(&crate::calls::as_made_in(src.function, call), callee);
             let key = callee.map(|callee| callee.name.clone());
             source_effects.entry(key).and_modify(|known| *known = known.join(&effects)).or_insert(effects);
         }

@@ -2,12 +2,12 @@
 
 use std::mem::{replace, take};
 
-use tv_parser::ir::{Call, Function, ValueId};
+use tv_parser::ir::{Call, Function, Inst, ValueId};
 use tv_term::Term;
 
 use super::attributes::type_of;
 use super::effects::{Effects, may};
-use super::{attribute, without_attributes};
+use super::{Callee, attribute};
 use crate::exec::plan::Plan;
 use crate::exec::{Executor, Frame};
 use crate::memory::{is_interposable, is_replaceable};
@@ -15,31 +15,43 @@ use crate::step::Result;
 use crate::value::Value;
 
 impl<'t> Executor<'_, 't> {
-    pub(super) fn can_inline(&self, call: &Call, function: &Function) -> bool {
+    /// Whether the body can be executed for this call. If it is the one that runs but cannot be, the run is not exact.
+    pub(super) fn can_inline(&mut self, call: &Call, function: &Function) -> bool {
         let own = self.pair.function(self.side, &function.name).is_some_and(|own| std::ptr::eq(own, function));
-        own && !function.is_declaration()
-            && !function.varargs
-            && !is_replaceable(&function.keywords)
-            && !is_interposable(self.module, &function.keywords)
+        if !own
+            || function.is_declaration()
+            || is_replaceable(&function.keywords)
+            || is_interposable(self.module, &function.keywords)
+        {
+            return false;
+        }
+        let is_plain = !function.varargs
             && !function.attrs.has("naked")
             && call.bundles.is_empty()
+            && function.attrs.has("null_pointer_is_valid") == self.w.null_is_valid();
+        if !is_plain {
+            self.approximate_if(Term::TRUE, format!("the body of `@{}`, which is taken for unknown", function.name));
+        }
+        is_plain
     }
 
-    pub(super) fn inline(&mut self, call: &Call, function: &'t Function, args: &[Value]) -> Result<Value> {
+    pub(super) fn inline(
+        &mut self,
+        inst: &Inst,
+        call: &Call,
+        called: Callee,
+        function: &'t Function,
+        args: &[Value],
+    ) -> Result<Value> {
         let recursion = self.active.iter().filter(|&&name| name == &*function.name).count() as u32;
         if recursion > self.w.setup.unroll || self.frame.depth > 2000 {
             self.out.cuts.extend(self.here(Term::TRUE, "recursion"));
             self.narrow(Term::FALSE);
             return Ok(Value::new());
         }
-        // The body shows what the callee does; its attributes are checked with it. Only the call's own are promises.
-        let site = Effects::of_call(call, None);
-        if site.promises_more_than(&Effects::of_call(&without_attributes(call), None)) {
-            self.claim(Term::TRUE, format!("the attributes of a call to `@{}`", function.name), &[]);
-        }
-        if function.params.iter().any(|param| param.attrs.has("noalias")) {
-            self.approximate_if(Term::TRUE, "a `noalias` parameter of a callee");
-        }
+        self.make_promises(inst, call, called, args)?;
+        self.promise_for_body(call, function, args)?;
+        let start = self.lengths();
         let (at, context) = (self.at, format!("{}/", self.site()));
         let plan = self.callee_plans.entry(&function.name).or_insert_with(|| Plan::new(function).into()).clone();
         let frame = Frame::new(plan, context, self.frame.depth + 1);
@@ -57,6 +69,7 @@ impl<'t> Executor<'_, 't> {
         self.active.pop();
         let mut callee = replace(&mut self.frame, caller);
         self.at = at;
+        self.doubt_broken_attributes(call, function, args, start);
         if attribute(call, Some(function), "willreturn").is_some() {
             let never = self.out.stalls[stalls..].iter().map(|stall| stall.stalls.clone());
             self.out.undefined.extend(never.collect::<Vec<_>>());
@@ -74,7 +87,7 @@ impl<'t> Executor<'_, 't> {
             return Ok(Value::new());
         };
         self.state = returned.state;
-        self.undefined_if(self.t.bool(!site.allows(may::RETURN)), "returns in spite of `noreturn`");
+        self.undefined_if(self.t.bool(call.attrs.has("noreturn")), "returns in spite of `noreturn`");
         for local in callee.stack {
             // Later calls need not carry the callee's dead stack along, unless they may have a pointer to it.
             if let Some(region) = self.state.regions.get_mut(local) {

@@ -3,6 +3,7 @@
 pub(crate) mod attributes;
 pub(crate) mod effects;
 mod inline;
+mod inlined_promises;
 pub(crate) mod intrinsics;
 mod library;
 mod masked;
@@ -13,6 +14,8 @@ mod reach;
 mod repeated;
 mod unknown;
 mod varargs;
+
+use std::borrow::Cow;
 
 use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Inst, Type, Value as Written};
 use tv_term::Term;
@@ -63,6 +66,20 @@ pub(crate) fn parameter_with(call: &Call, callee: Option<&Function>, name: &str)
 pub(crate) fn is_builtin(call: &Call, callee: &Function) -> bool {
     !is_internal(&callee.keywords)
         && (call.attrs.has("builtin") || attribute(call, Some(callee), "nobuiltin").is_none())
+}
+
+/// The call, with `nobuiltin` if its caller's attributes say as much of the callee.
+pub(crate) fn as_made_in<'c>(caller: &Function, call: &'c Call) -> Cow<'c, Call> {
+    let disables = |attribute: &str| {
+        attribute == "no-builtins"
+            || attribute.strip_prefix("no-builtin-").is_some_and(|name| Some(name) == call.callee_name())
+    };
+    if !caller.attrs.iter().any(|attribute| disables(&attribute.name)) {
+        return Cow::Borrowed(call);
+    }
+    let mut call = call.clone();
+    call.attrs = call.attrs.with("nobuiltin", AttributeArg::None);
+    Cow::Owned(call)
 }
 
 /// What is called.
@@ -152,6 +169,7 @@ impl<'t> Executor<'_, 't> {
     }
 
     fn dispatch(&mut self, inst: &'t Inst, call: &'t Call, callee: Callee<'t>, args: &[Value]) -> Result<Value> {
+        let as_made = as_made_in(self.frame.plan.function, call);
         if let Some(name) = call.callee_name().filter(|name| name.starts_with("llvm.")) {
             self.check_intrinsic_attributes(call, name);
             if ops::is_intrinsic(name) {
@@ -171,26 +189,20 @@ impl<'t> Executor<'_, 't> {
             callee.function.filter(|function| !self.w.setup.sync_fns.iter().any(|name| **name == *function.name))
         {
             if self.w.setup.inline.contains(&function.name) && self.can_inline(call, function) {
-                return self.inline(call, function, args);
+                return self.inline(inst, call, callee, function, args);
             }
-            self.doubt_library_knowledge(call, function);
-            if let Some(allocator) = Allocator::of(call, Some(function)) {
+            self.doubt_library_knowledge(call, &as_made, function);
+            if let Some(allocator) = Allocator::of(&as_made, Some(function)) {
                 return self.allocator_call(inst, call, &allocator, args);
             }
-            let caller = &self.frame.plan.function.attrs;
-            let disabled =
-                caller.get("no-builtins").is_some() || caller.get(&format!("no-builtin-{}", function.name)).is_some();
-            if is_builtin(call, function)
-                && !disabled
-                && let Some(result) = self.library_call(inst, call, callee, args)
-            {
+            if let Some(result) = self.library_call(inst, &as_made, callee, args) {
                 return result;
             }
         }
         if let Some(result) = self.lane_call(inst, call, callee, args) {
             return result;
         }
-        let value = self.unknown_call(inst, call, callee, args)?;
+        let value = self.unknown_call(inst, &as_made, callee, args)?;
         ops::fast_math(self, call.flags, &inst.ty, value)
     }
 

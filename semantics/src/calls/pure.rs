@@ -33,8 +33,14 @@ impl World<'_> {
         let t = self.t;
         let differs = |a: Scalar, b: Scalar, is_byte| provenance::difference(t, a, b, is_byte).any;
         let mut refine = t.not(t.any(first.inputs.iter().zip(&second.inputs).map(|(&a, &b)| differs(a, b, false))));
+        let probe = format!("{}/{}", first.name, second.name);
+        if t.marks(refine) & mark::PROBE != 0 {
+            // The copies that `byval` makes are compared at a byte of this pair's own too.
+            let [shared, own] = ["", &probe].map(|owner| self.distance_probe(owner));
+            t.substitute(std::slice::from_mut(&mut refine), &[(shared, own)].into_iter().collect());
+        }
         if refine != Term::FALSE {
-            for seen in self.compare_views(&first.sees, &second.sees, &format!("{}/{}", first.name, second.name)) {
+            for seen in self.compare_views(&first.sees, &second.sees, &probe) {
                 let [a, b] = seen.bytes.map(|byte| self.first_member(byte));
                 // Undef in the first is refined by any byte that is not poison.
                 let open = t.and(t.bool(a != seen.bytes[0] && t.is_const(a.bits)), t.not(b.poison));
@@ -120,6 +126,9 @@ impl Executor<'_, '_> {
         if identical.is_some() {
             self.w.aliases.push((name, t.xor(number, default)));
         } else {
+            if self.side == Side::Tgt {
+                self.w.progress.note_target_choice(token);
+            }
             self.relate(&this, &earlier);
             self.w.pure_calls.push(this);
         }
@@ -148,7 +157,12 @@ impl Executor<'_, '_> {
 
     fn relate(&mut self, this: &PureCall, earlier: &[PureCall]) {
         let t = self.t;
-        let related = earlier.iter().map(|other| (other, self.w.inputs_refine(this, other)));
+        let related = earlier.iter().map(|other| {
+            // One answer before a loop cannot follow the target's in each trip.
+            let is_free = this.side == Side::Tgt || self.w.progress.may_copy(other.token);
+            let converse = if is_free { Term::TRUE } else { self.w.inputs_refine(other, this) };
+            (other, t.and(self.w.inputs_refine(this, other), converse))
+        });
         let (own, theirs): (Vec<_>, Vec<_>) =
             related.filter(|(_, refined)| *refined != Term::FALSE).partition(|(other, _)| other.side == this.side);
         let has_choice = theirs.len() > 1;

@@ -58,6 +58,7 @@ impl Executor<'_, '_> {
                     self.publish(&[pointer], Term::TRUE)?;
                     continue;
                 }
+                self.publish_offset(pointer, Term::TRUE)?;
                 // The callee is bound by what the source promises of its own parameters.
                 if let [(Term::TRUE, object)] = self.bases(pointer.provenance)[..]
                     && let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind
@@ -163,7 +164,7 @@ impl Executor<'_, '_> {
             {
                 write = Term::FALSE;
             }
-            let on_stack = info.kind == ObjectKind::Stack;
+            let on_stack = info.kind == ObjectKind::Stack && self.frame.stack.contains(&object);
             if holds != Term::FALSE && info.has_bytes() && (effects.reaches_stack() || !on_stack) {
                 reach.push(Reach { object, read, write, holds });
             } else if on_stack {

@@ -30,7 +30,9 @@ impl Executor<'_, '_> {
         args: &[Value],
         result: &Value,
     ) {
-        let reads = effects.allows(may::READ_OTHER) || effects.any_arg(arg::READ);
+        let reads = effects.allows(may::READ_OTHER)
+            || effects.any_arg(arg::READ)
+            || (0..args.len()).any(|index| super::argument_attribute(call, callee.function, index, "byval").is_some());
         let writes = effects.allows(may::WRITE_OTHER | may::WRITE_ERRNO) || effects.any_arg(arg::WRITE);
         let is_plain = call.bundles.is_empty();
         let is_blind = !(reads && writes || effects.allows(may::READ_HIDDEN));

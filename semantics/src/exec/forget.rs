@@ -24,6 +24,11 @@ impl Executor<'_, '_> {
         let Schedule { class, ref mirrors, .. } = *outline.schedule(self.side, index);
         let mut values: BTreeMap<Carrier, Value> =
             registers.into_iter().map(|(register, value)| (Carrier::Register(register), value)).collect();
+        for &scalar in values.values().flatten().filter(|scalar| scalar.provenance == Term::FALSE) {
+            for local in self.addressed_by(scalar).unwrap_or_default() {
+                self.out.objects[local].exposed = true;
+            }
+        }
         let mut state = vec![(Carrier::Clock, self.state.clock), (Carrier::Hidden, self.state.hidden)];
         let mut nodes = BTreeMap::new();
         for object in self.present() {

@@ -170,15 +170,18 @@ fn steering_operands(op: &Op) -> Vec<ValueId> {
 }
 
 impl Loop {
-    /// Whether the loop is undefined if it runs for ever without effects.
+    /// Whether the loop is undefined if it runs for ever without effects, which keeps the loops around it from ending too.
     pub fn must_progress(&self, plan: &Plan, module: &Module) -> bool {
         let says_so = |property: &Metadata| matches!(module.tuple(property), Some([Metadata::String(name), ..]) if &**name == "llvm.loop.mustprogress");
-        plan.function.attrs.has("mustprogress")
-            || plan.function.attrs.has("willreturn")
-            || self.latches.iter().all(|&latch| {
+        let is_marked = |this: &Loop| {
+            this.latches.iter().all(|&latch| {
                 let mut nodes = plan.terminator(latch).metadata.iter().filter(|node| &*node.kind == "llvm.loop");
                 nodes.any(|node| module.tuple(&node.node).is_some_and(|items| items.iter().any(says_so)))
             })
+        };
+        plan.function.attrs.has("mustprogress")
+            || plan.function.attrs.has("willreturn")
+            || plan.loops.iter().filter(|outer| outer.blocks.contains(&self.header)).any(is_marked)
     }
 }
 

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::ir::{BinaryOp, Flags, Inst, Op};
+use tv_parser::ir::{BinaryOp, Flags, FloatType, Inst, Op};
 use tv_term::{FloatFormat, FloatOp, Rounding, Term};
 
 use super::Executor;
@@ -53,7 +53,7 @@ pub(crate) struct Expressions(FxHashMap<Scalar, Option<Rc<Expression>>>);
 /// The target's values, by their polynomials.
 #[derive(Default)]
 pub(crate) struct Offers {
-    by_polynomial: FxHashMap<Polynomial, Vec<Offer>>,
+    by_polynomial: FxHashMap<(FloatType, Polynomial), Vec<Offer>>,
     values: FxHashSet<Scalar>,
 }
 
@@ -235,7 +235,7 @@ impl<'t> Executor<'_, 't> {
         if let Some(polynomial) = self.expand(format, Side::Tgt, expression, None) {
             let offer =
                 Offer { value, expression: expression.clone(), latest_choice: self.w.target_choices.last().copied() };
-            self.w.offers.by_polynomial.entry(polynomial).or_default().push(offer);
+            self.w.offers.by_polynomial.entry((format.ty, polynomial)).or_default().push(offer);
         }
     }
 
@@ -260,7 +260,9 @@ impl<'t> Executor<'_, 't> {
                 })
                 && by_uses(Side::Src, ours).is_some_and(|ours| Some(ours) == by_uses(Side::Tgt, theirs))
         };
-        if let Some(offer) = self.w.offers.by_polynomial.get(&polynomial).and_then(|all| all.iter().rfind(fits)) {
+        if let Some(offer) =
+            self.w.offers.by_polynomial.get(&(format.ty, polynomial.clone())).and_then(|all| all.iter().rfind(fits))
+        {
             return Some(offer.value);
         }
         match polynomial.iter().map(|(factors, &c)| (&factors[..], c)).collect::<Vec<_>>()[..] {

@@ -294,17 +294,14 @@ impl Executor<'_, '_> {
             let node = self.w.merge_memories(when, node, before);
             self.update(object, |region| region.node = node);
             for scalar in value {
-                let held = match scalar.provenance {
-                    Term::FALSE => {
-                        self.addressed_by(scalar.bits).into_iter().map(|local| (Term::TRUE, local)).collect()
-                    }
-                    stored => {
-                        let lasting =
-                            if self.out.objects[object].is_local() { self.region(object).escaped } else { Term::TRUE };
-                        self.capture(stored, arg::ADDRESS | arg::KEEP, t.and(when, lasting));
-                        self.referents(stored)?
-                    }
-                };
+                let mut held: Vec<_> =
+                    self.addressed_by(*scalar)?.into_iter().map(|local| (Term::TRUE, local)).collect();
+                if scalar.provenance != Term::FALSE {
+                    let lasting =
+                        if self.out.objects[object].is_local() { self.region(object).escaped } else { Term::TRUE };
+                    self.capture(scalar.provenance, arg::ADDRESS | arg::KEEP, t.and(when, lasting));
+                    held.extend(self.referents(scalar.provenance)?);
+                }
                 held.into_iter().for_each(|(points, referent)| self.hold(object, referent, t.and(when, points)));
             }
         }
@@ -451,7 +448,7 @@ impl Executor<'_, '_> {
 
     /// Stands for all of the `size` bytes behind a pointer in an event: the one at a probe.
     pub(crate) fn bytes_operand(&mut self, name: String, pointer: Pointer, size: Term) -> Result<EventOperand> {
-        let distance = self.w.probe("distance", self.pair.address_bits(), Bias::Small);
+        let distance = self.w.distance_probe("");
         let value = self.read_byte(pointer, distance, Want::Provenance)?.poison_if(self.t, self.t.uge(distance, size));
         Ok(EventOperand { name: name.into(), ty: Type::Int(8), value, uncaptured: false })
     }

@@ -237,12 +237,13 @@ impl Executor<'_, '_> {
                 _ => {}
             }
         }
-        if found == Tags::default() || self.frame.depth > 0 && found.tbaa.is_none() {
-            return Ok(AliasId::NONE);
-        }
-        if self.frame.depth > 0 {
-            // A callee's scopes are new in each of its activations.
+        if self.frame.depth > 0 && !(found.scopes.is_empty() && found.noalias.is_empty()) {
+            // They are new in each of its activations.
+            self.claim(Term::TRUE, "alias scopes within a callee", &[]);
             found = Tags { tbaa: found.tbaa, ..Tags::default() };
+        }
+        if found == Tags::default() {
+            return Ok(AliasId::NONE);
         }
         let tags = &mut self.w.memory.tags;
         Ok(*tags.interned.entry(found).or_insert_with_key(|found| {

@@ -135,6 +135,11 @@ impl World<'_> {
         Some(bytes)
     }
 
+    /// An arbitrary distance from a pointer. Events share the one without an owner.
+    pub(crate) fn distance_probe(&mut self, owner: &str) -> Term {
+        self.probe(&format!("distance{owner}"), self.pair.address_bits(), Bias::Small)
+    }
+
     /// The byte at a flat address, or at an offset into a local.
     pub fn byte_at(&mut self, node: Node, at: Term) -> Scalar {
         self.read(node, Location::at(at, 1), 1, Want::Provenance)

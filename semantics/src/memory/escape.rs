@@ -88,28 +88,48 @@ impl Executor<'_, '_> {
         for scalar in value {
             if scalar.provenance != Term::FALSE {
                 self.escape(scalar.provenance, when)?;
-            } else if self.t.width(scalar.bits) > 1 {
-                for local in self.addressed_by(scalar.bits) {
-                    self.escape_object(local, when, &mut Vec::new());
-                }
             }
+            self.publish_offset(*scalar, when)?;
         }
         Ok(())
     }
 
-    /// The objects whose addresses an integer is computed from.
-    pub(super) fn addressed_by(&self, integer: Term) -> Vec<usize> {
-        let t = self.t;
-        let exposed = self.out.objects.iter().enumerate().filter(|(_, object)| object.exposed && object.is_local());
-        let exposed = exposed.collect_vec();
-        if exposed.is_empty() {
-            return Vec::new();
+    /// The same, but for the object that a pointer leads to.
+    pub(crate) fn publish_offset(&mut self, scalar: Scalar, when: Term) -> Result<()> {
+        for local in self.addressed_by(scalar)? {
+            self.escape_object(local, when, &mut Vec::new());
         }
-        let variables = t.marked_vars(&[integer], mark::ADDRESS);
+        Ok(())
+    }
+
+    /// The locals whose addresses an integer is computed from, or the offset of a pointer.
+    pub(crate) fn addressed_by(&mut self, scalar: Scalar) -> Result<Vec<usize>> {
+        let (t, is_pointer) = (self.t, scalar.provenance != Term::FALSE);
+        // A pointer in memory may be loaded as an integer.
+        let is_held = |index: usize| !is_pointer && self.held.iter().any(|held| held.1 == index);
+        let may_show = |&(index, object): &(usize, &Object)| object.is_local() && (object.exposed || is_held(index));
+        if t.width(scalar.bits) == 1 || t.is_const(scalar.bits) {
+            return Ok(Vec::new());
+        }
+        let candidates = self.out.objects.iter().enumerate().filter(may_show).collect_vec();
+        if candidates.is_empty() {
+            return Ok(Vec::new());
+        }
+        // What a summarised loop computes is unknown, and so is what it is computed from.
+        let is_opaque = !self.out.summaries.is_empty() || !self.w.progress.open.is_empty();
+        let variables = t.marked_vars(&[scalar.bits], mark::ADDRESS);
         let used = |object: &Object| {
-            t.marked_vars(&[object.pointer.bits], mark::ADDRESS).iter().any(|v| variables.contains(v))
+            is_opaque && object.exposed
+                || t.marked_vars(&[object.pointer.bits], mark::ADDRESS).iter().any(|v| variables.contains(v))
         };
-        exposed.into_iter().filter(|(_, object)| used(object)).map(|(index, _)| index).collect()
+        let mut found = candidates.into_iter().filter(|(_, object)| used(object)).map(|(index, _)| index).collect_vec();
+        if is_pointer && !found.is_empty() {
+            let own = self.referents(scalar.provenance)?;
+            found.retain(|&local| own.iter().all(|referent| referent.1 != local));
+        }
+        let is_punned = found.iter().any(|&local| !self.out.objects[local].exposed);
+        self.approximate_if(t.bool(is_punned), "a pointer to a local that may be loaded as an integer");
+        Ok(found)
     }
 
     /// The pointers that the environment holds.

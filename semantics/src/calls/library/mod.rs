@@ -85,7 +85,7 @@ impl<'t> Executor<'_, 't> {
     }
 
     /// LLVM knows more of the C library than the catalogue does. It folds calls, and adds attributes to declarations.
-    pub(super) fn doubt_library_knowledge(&mut self, call: &Call, function: &Function) {
+    pub(super) fn doubt_library_knowledge(&mut self, call: &Call, as_made: &Call, function: &Function) {
         let name = &*function.name;
         if !function.is_declaration() || !super::is_builtin(call, function) {
             return;
@@ -100,7 +100,7 @@ impl<'t> Executor<'_, 't> {
             }
             true => return,
         };
-        if Prototype::of(call, function).is_none() && Allocator::standard(call, Some(function)).is_none() {
+        if Prototype::of(as_made, function).is_none() && Allocator::standard(as_made, Some(function)).is_none() {
             self.approximate_if(Term::TRUE, what);
         }
     }
