@@ -1,6 +1,6 @@
 //! Intrinsics that touch memory, need provenance, or affect control.
 
-use tv_parser::ir::{Bundle, Call, Inst, Type, Value as Written};
+use tv_parser::ir::{Bundle, Call, Inst, Tail, Type, Value as Written};
 use tv_term::Term;
 
 use super::argument_attributes;
@@ -79,7 +79,7 @@ impl Executor<'_, '_> {
             Some(self.object_size_bound(call, args))
         } else if any(&["experimental.noalias.scope.decl"]) {
             if let (Written::Metadata(list), 0) = (&call.args[0].value, self.frame.depth) {
-                self.alias.declare(self.module, list);
+                self.alias.declare(self.module, list, self.state.guard);
             }
             done(Ok(()))
         } else if any(&["sideeffect"]) && !Effects::of_call(call, None).allows(may::WRITE_HIDDEN) {
@@ -93,7 +93,7 @@ impl Executor<'_, '_> {
         } else if any(&["experimental.guard"]) {
             done(self.guard(call, args))
         } else if any(&["launder.invariant.group", "strip.invariant.group"]) {
-            self.launder(&args[0]);
+            self.invariants.laundered = true;
             Some(Ok(args[0].clone()))
         } else if any(&["threadlocal.address", "ptr.annotation", "annotation"]) {
             Some(Ok(args[0].clone()))
@@ -120,6 +120,16 @@ impl Executor<'_, '_> {
         }
     }
 
+    /// The call accesses memory through `pointer` where `when` holds.
+    pub(super) fn check_tail_access(&mut self, call: &Call, pointer: Scalar, when: Term) -> Result<()> {
+        if matches!(call.tail, Some(Tail::Tail | Tail::MustTail)) {
+            let referents = self.referents(pointer.provenance)?.into_iter();
+            let on_stack = self.t.any(referents.filter(|one| self.frame.stack.contains(&one.1)).map(|one| one.0));
+            self.undefined_if(self.t.and(when, on_stack), "is a tail call that accesses the caller's stack");
+        }
+        Ok(())
+    }
+
     /// A pointer argument, with the alignment and the aliasing that the call promises for it.
     pub(super) fn pointer_argument(
         &mut self,
@@ -131,15 +141,7 @@ impl Executor<'_, '_> {
         let Type::Ptr(space) = call.args[index].ty else {
             return Err(Unsupported("a pointer argument of another type".into()));
         };
-        if !Effects::of_call(call, None).reaches_stack() {
-            for (when, object) in self.referents(args[index][0].provenance)? {
-                let on_stack = self.out.objects[object].kind == ObjectKind::Stack && self.frame.stack.contains(&object);
-                self.undefined_if(
-                    self.t.and(when, self.t.bool(on_stack)),
-                    "is a tail call that accesses the caller's stack",
-                );
-            }
-        }
+        self.check_tail_access(call, args[index][0], Term::TRUE)?;
         let aligns = argument_attributes(call, None, index).into_iter().filter_map(|attrs| attrs.int("align"));
         Ok(Pointer {
             align: aligns.max().unwrap_or(1),

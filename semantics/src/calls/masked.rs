@@ -51,6 +51,7 @@ impl Executor<'_, '_> {
             }
             let mut element = args[data][lane];
             if on != Term::FALSE {
+                self.check_tail_access(call, base, on)?;
                 let pointer = self.access(pointer, size, if stores { Use::Write } else { Use::Read }, on)?;
                 if stores {
                     self.write_value(pointer, &vector.element, &[element], on)?;

@@ -193,7 +193,10 @@ impl<'t> Executor<'_, 't> {
             }
             self.doubt_library_knowledge(call, &as_made, function);
             if let Some(allocator) = Allocator::of(&as_made, Some(function)) {
-                return self.allocator_call(inst, call, &allocator, args);
+                return self.allocator_call(inst, call, function, &allocator, args);
+            }
+            if attribute(call, Some(function), "allockind").is_some() {
+                self.approximate_if(Term::TRUE, "an allocator that is taken for an unknown function");
             }
             if let Some(result) = self.library_call(inst, &as_made, callee, args) {
                 return result;

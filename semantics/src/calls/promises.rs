@@ -8,6 +8,7 @@ use super::intrinsics::is;
 use super::{Callee, argument_attribute, attribute, without_attributes};
 use crate::exec::Executor;
 use crate::exec::promises::keeps_for_reading;
+use crate::memory::AliasId;
 use crate::pair::Side;
 use crate::step::Result;
 use crate::value::Value;
@@ -61,6 +62,7 @@ impl Executor<'_, '_> {
             }
         }
         let tags = self.alias_of(inst)?;
+        self.alias.of_calls.extend(Some(tags).filter(|&tags| tags != AliasId::NONE));
         for promise in self.w.memory.tags.promises(tags) {
             self.claim(Term::TRUE, format!("{promise} on a call"), &address);
         }

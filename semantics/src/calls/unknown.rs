@@ -247,17 +247,22 @@ impl<'t> Executor<'_, 't> {
         if !effects.allows(may::UNWIND) {
             self.undefined_if(throws, "unwinds in spite of `nounwind`");
         } else {
-            let exception = Scalar::new(self.w.outside_address("exception", &[key], self.pair.address_bits(), 0x100));
-            let state = self.narrowed(self.state.clone(), throws);
-            if state.guard != Term::FALSE {
-                self.thrown.push(Edge { state, values: vec![Value::from_elem(exception, 1)] });
-            }
-            self.narrow(t.not(throws));
+            self.throw_if(throws, key);
         }
         if !effects.allows(may::RETURN) {
             self.undefined_if(Term::TRUE, "returns in spite of `noreturn`");
             self.narrow(Term::FALSE);
         }
+    }
+
+    /// The current call unwinds where `throws` holds, with the exception that `key` selects.
+    pub(crate) fn throw_if(&mut self, throws: Term, key: Term) {
+        let exception = Scalar::new(self.w.outside_address("exception", &[key], self.pair.address_bits(), 0x100));
+        let state = self.narrowed(self.state.clone(), throws);
+        if state.guard != Term::FALSE {
+            self.thrown.push(Edge { state, values: vec![Value::from_elem(exception, 1)] });
+        }
+        self.narrow(self.t.not(throws));
     }
 
     /// A `noalias` result: null, or a new allocation whose size and contents are the callee's to say.

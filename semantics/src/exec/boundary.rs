@@ -165,6 +165,7 @@ impl Executor<'_, '_> {
         }
         self.out.returns = self.exit(returns, &["dead_on_return"])?;
         self.out.unwinds = self.exit(unwinds, &["dead_on_return", "dead_on_unwind"])?;
+        self.promise_apart_from_calls();
         if self.side == Side::Src && !self.is_stepping() {
             (self.state.guard, self.at.span) = (Term::TRUE, function.span);
             self.doubt_internal_globals();

@@ -78,7 +78,7 @@ impl<'t> Executor<'_, 't> {
     }
 
     /// Whether this side rules out one of some effects that the source allows.
-    fn newly_forbids(&self, effects: &[u16]) -> bool {
+    pub(crate) fn newly_forbids(&self, effects: &[u16]) -> bool {
         effects.iter().any(|&effect| self.pair.source_bound.allows(effect) && !self.own_effects.allows(effect))
     }
 

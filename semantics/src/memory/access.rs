@@ -147,7 +147,13 @@ impl Executor<'_, '_> {
             }
         }
         if usage == Use::Write {
-            self.initialise(provenance, address, size, when);
+            if pointer.volatile || pointer.atomic {
+                let early =
+                    self.uninitialised(provenance, address, t.as_u64(size).unwrap_or(1).clamp(1, MAX_BYTEWISE) as u32);
+                self.undefined_if(t.and(when, early), "is volatile or atomic, and so cannot initialise a parameter");
+            } else {
+                self.initialise(provenance, address, size, when);
+            }
             self.write_near_invariants(address, size, when);
         }
         let (guard, writes, frees) = (t.and(self.state.guard, when), usage == Use::Write, self.state.frees);
@@ -443,7 +449,10 @@ impl Executor<'_, '_> {
             let here = self.w.read(node, Location { address, align: 1, ..at }, 1, want);
             value = Some(value.map_or(here, |rest| Scalar::select(t, when, here, rest)));
         }
-        Ok(value.unwrap_or_else(|| self.w.read(Node::POISON, Location::at(distance, 1), 1, want)))
+        let value = value.unwrap_or_else(|| self.w.read(Node::POISON, Location::at(distance, 1), 1, want));
+        let start = self.w.flat(pointer.space, pointer.value.bits);
+        let address = t.add(start, t.zext_or_trunc(distance, t.width(start)));
+        Ok(self.poison_if_uninitialised(value, pointer.value.provenance, address, 1))
     }
 
     /// Stands for all of the `size` bytes behind a pointer in an event: the one at a probe.

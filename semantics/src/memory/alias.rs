@@ -11,7 +11,7 @@ use tv_parser::ir::{Inst, Metadata, Module, Type};
 use tv_term::Term;
 
 use super::provenance::{self, Origin};
-use crate::behaviour::Touch;
+use crate::behaviour::{Claim, Condition, Touch};
 use crate::exec::Executor;
 use crate::pair::Side;
 use crate::step::Result;
@@ -19,6 +19,7 @@ use crate::world::World;
 
 /// How deep a type descriptor may nest.
 const MAX_DEPTH: usize = 64;
+const BY_SCOPES: &str = "`!noalias`";
 
 /// What an access's metadata says. The same on both sides if the metadata says the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,7 +72,10 @@ pub(crate) struct AliasReader {
     tags: FxHashMap<u32, TypeTag>,
     /// Scopes and domains, numbered in the order in which they are met.
     numbers: FxHashMap<String, usize>,
-    declared: FxHashMap<usize, u32>,
+    /// How often each scope has been declared, and the guard of its latest declaration.
+    declared: FxHashMap<usize, (u32, Term)>,
+    /// The tags of calls, whose accesses are not known.
+    pub of_calls: Vec<AliasId>,
 }
 
 /// Two accesses overlap although they were promised not to.
@@ -107,7 +111,7 @@ impl AliasTags {
             if x.tbaa.as_ref().zip(y.tbaa.as_ref()).is_some_and(|(x, y)| !types_may_alias(x, y)) {
                 Some("`!tbaa`")
             } else {
-                (excludes(x, y) || excludes(y, x)).then_some("`!noalias`")
+                (excludes(x, y) || excludes(y, x)).then_some(BY_SCOPES)
             }
         })
     }
@@ -197,15 +201,15 @@ impl AliasReader {
         let nodes = module.tuple(list).unwrap_or_default().iter();
         let scopes = nodes.filter_map(|node| {
             let (domain, scope) = (self.number(module, module.tuple(node)?.get(1)?), self.number(module, node));
-            Some(Scope { domain, scope, instance: self.declared.get(&scope).copied().unwrap_or(0) })
+            Some(Scope { domain, scope, instance: self.declared.get(&scope).map_or(0, |latest| latest.0) })
         });
         scopes.sorted().collect()
     }
 
     /// `llvm.experimental.noalias.scope.decl`.
-    pub fn declare(&mut self, module: &Module, list: &Metadata) {
+    pub fn declare(&mut self, module: &Module, list: &Metadata, guard: Term) {
         for scope in self.scopes(module, list) {
-            self.declared.insert(scope.scope, scope.instance + 1);
+            self.declared.insert(scope.scope, (scope.instance + 1, guard));
         }
     }
 }
@@ -237,9 +241,22 @@ impl Executor<'_, '_> {
                 _ => {}
             }
         }
-        if self.frame.depth > 0 && !(found.scopes.is_empty() && found.noalias.is_empty()) {
-            // They are new in each of its activations.
-            self.claim(Term::TRUE, "alias scopes within a callee", &[]);
+        let is_skipped = |scope: &&Scope| {
+            let guard = self.alias.declared.get(&scope.scope).map_or(Term::TRUE, |latest| latest.1);
+            guard != Term::TRUE && !self.paths.implies(self.state.path, guard)
+        };
+        let scopes = || found.scopes.iter().chain(&found.noalias);
+        // A callee's scopes are new in each of its activations.
+        let unclear = match (self.frame.depth > 0 && scopes().next().is_some(), scopes().find(is_skipped)) {
+            (true, _) => Some("alias scopes within a callee".to_owned()),
+            (_, skipped) => skipped.map(|_| {
+                let [within, without] =
+                    [&found.scopes, &found.noalias].map(|all| all.iter().map(|one| one.scope).join(", "));
+                format!("the alias scopes ({within}) and ({without}), of which some path skips a declaration")
+            }),
+        };
+        if let Some(what) = unclear {
+            self.claim(Term::TRUE, what, &[]);
             found = Tags { tbaa: found.tbaa, ..Tags::default() };
         }
         if found == Tags::default() {
@@ -250,6 +267,20 @@ impl Executor<'_, '_> {
             tags.tags.push(found.clone());
             AliasId(tags.tags.len() as u32)
         }))
+    }
+}
+
+impl Executor<'_, '_> {
+    /// Called at the end. That a call keeps off an access which scopes separate from it is a promise of the access's.
+    pub(crate) fn promise_apart_from_calls(&mut self) {
+        let (tags, calls) = (&self.w.memory.tags, self.alias.of_calls.iter().copied().unique().collect_vec());
+        let is_apart =
+            |touch: &&Touch| calls.iter().any(|&call| tags.are_disjoint(call, touch.alias) == Some(BY_SCOPES));
+        for touch in self.out.touches.iter().filter(is_apart) {
+            let reason = "an access that alias scopes separate from a call".into();
+            let made = Condition { holds: touch.guard, at: touch.at, reason, needs_undef: false };
+            self.out.claims.push(Claim { made, about: vec![touch.address] });
+        }
     }
 }
 

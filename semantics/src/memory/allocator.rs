@@ -7,11 +7,11 @@ use tv_parser::ir::{AttributeArg, Call, Function, Inst, Type};
 use tv_term::{Bias, Term};
 
 use super::access::{Pointer, Use};
-use super::{Allocation, Change, Content, Happening, Location, Node, Place, provenance};
+use super::{Allocation, Change, Content, Given, Happening, Location, Node, Place, provenance};
 use crate::behaviour::{ObjectKind, Range};
-use crate::calls::effects::may;
+use crate::calls::effects::{Effects, arg, may};
 use crate::calls::{attribute, is_builtin, parameter_with};
-use crate::exec::Executor;
+use crate::exec::{CLOCK_BITS, Executor};
 use crate::pair::Side;
 use crate::step::{Result, Unsupported};
 use crate::value::{Scalar, Value};
@@ -25,7 +25,10 @@ pub(crate) struct Allocator {
     align: Option<usize>,
     pub frees: Option<usize>,
     zeroed: bool,
-    never_fails: bool,
+    /// What a reallocation adds is neither zero nor uninitialised.
+    fills: bool,
+    /// It throws where others return null.
+    throws: bool,
     /// It is the C library's or C++'s, whose memory suits any ordinary type.
     standard: bool,
     /// Memory must be freed by the family that allocated it.
@@ -52,7 +55,7 @@ impl Allocator {
             ("calloc", 2) => Allocator { zeroed: true, ..allocator(&[0, 1]) },
             ("aligned_alloc" | "memalign", 2) => Allocator { align: Some(0), standard: false, ..allocator(&[1]) },
             ("realloc", 2) => Allocator { frees: Some(0), ..allocator(&[1]) },
-            ("_Znwm" | "_Znam" | "_Znwj" | "_Znaj", 1) => Allocator { never_fails: true, ..allocator(&[0]) },
+            ("_Znwm" | "_Znam" | "_Znwj" | "_Znaj", 1) => Allocator { throws: true, ..allocator(&[0]) },
             ("free" | "_ZdlPv" | "_ZdaPv", 1) | ("_ZdlPvm" | "_ZdaPvm" | "_ZdlPvj" | "_ZdaPvj", 2) => {
                 Allocator { frees: Some(0), ..Default::default() }
             }
@@ -69,7 +72,17 @@ impl Allocator {
         };
         let frees = if is("free") || is("realloc") { Some(parameter_with(call, callee, "allocptr")?) } else { None };
         let align = parameter_with(call, callee, "allocalign");
-        Some(Allocator { allocates: !is("free"), size, align, frees, zeroed: is("zeroed"), ..Default::default() })
+        let (zeroed, fills) = (is("zeroed"), !is("free") && !is("zeroed") && !is("uninitialized"));
+        // What it puts into a new block may be anything that it can read, as with any unknown function.
+        (!fills || frees.is_some()).then(|| Allocator {
+            allocates: !is("free"),
+            size,
+            align,
+            frees,
+            zeroed,
+            fills,
+            ..Default::default()
+        })
     }
 }
 
@@ -104,10 +117,13 @@ impl Executor<'_, '_> {
         &mut self,
         inst: &Inst,
         call: &Call,
+        callee: &Function,
         allocator: &Allocator,
         args: &[Value],
     ) -> Result<Value> {
         let (t, width) = (self.t, self.pair.address_bits());
+        let effects = Effects::of_call(call, Some(callee));
+        self.check_allocator_promises(call, &effects, allocator, args);
         let old = allocator.frees.map(|index| {
             let Type::Ptr(space) = call.args[index].ty else { unreachable!("checked by `Allocator::of`") };
             Pointer::new(self.defined(args[index][0], Term::TRUE, "frees a pointer that is"), space)
@@ -141,6 +157,16 @@ impl Executor<'_, '_> {
             None => 1,
         };
         let mut node = if allocator.zeroed { Node::ZERO } else { Node::UNDEF };
+        // Answers that no event gives.
+        let number = self.pair.slot(self.side, site).map_or(0, |slot| slot.number as u64);
+        let key = t.int(
+            CLOCK_BITS,
+            (1 << (CLOCK_BITS - 2)) + crate::world::stable_hash(&format!("{number}{}", self.trip_suffix())) % (1 << 20),
+        );
+        if allocator.fills {
+            let given = Given { key: Some(key), base: None, known: [].into() };
+            node = self.w.changed(node, Term::TRUE, Change::Havoc { given, within: None, partly: false });
+        }
         if let Some(old) = old {
             let (low, high) = self.bounds(old.value.provenance)?;
             let had = t.ite(t.is_zero(old.value.bits), t.zero(width), t.sub(high, low));
@@ -164,11 +190,16 @@ impl Executor<'_, '_> {
         if let Some(asked) = asked.filter(|&asked| t.as_u64(asked) != Some(align)) {
             self.claim(Term::TRUE, "an allocation whose alignment is not a constant power of two", &[asked]);
         }
-        if allocator.never_fails {
+        let is_kept = self.pair.slot(self.side, site).is_none_or(|slot| slot.matched) || self.side == Side::Tgt;
+        let refused = self.w.flag(&format!("refused.{}", self.out.objects[local].id.0), &[]);
+        if allocator.throws {
             self.claim(fails, "an allocation that is too large", &[size]);
             fails = Term::FALSE;
-        } else if self.pair.slot(self.side, site).is_none_or(|slot| slot.matched) || self.side == Side::Tgt {
-            let refused = self.w.flag(&format!("refused.{}", self.out.objects[local].id.0), &[]);
+            if is_kept && effects.allows(may::UNWIND) {
+                self.approximate_if(refused, "an allocation that throws");
+                self.throw_if(refused, t.int(CLOCK_BITS, 1 << (CLOCK_BITS - 2)));
+            }
+        } else if is_kept {
             self.approximate_if(t.and(refused, t.bool(self.pair.heap_differs)), "which of the allocations fails");
             fails = t.or(fails, refused);
         } else if !t.is_const(size) {
@@ -185,6 +216,24 @@ impl Executor<'_, '_> {
             self.free(old, t.not(fails))?;
         }
         Ok(Value::from_elem(Scalar::select(t, fails, self.zero_of(&inst.ty)?, pointer), 1))
+    }
+
+    /// An allocator has no answers by which to break its attributes, nor a meaning for its other arguments.
+    fn check_allocator_promises(&mut self, call: &Call, effects: &Effects, allocator: &Allocator, args: &[Value]) {
+        let t = self.t;
+        self.undefined_if(t.bool(!effects.allows(may::RETURN)), "returns in spite of `noreturn`");
+        let cannot_free = |index: usize| effects.arg(index) & (arg::FREE | arg::WRITE) != arg::FREE | arg::WRITE;
+        let is_too_strict = !effects.allows(may::WRITE_HIDDEN) || allocator.frees.is_some_and(cannot_free);
+        self.promise(t.bool(is_too_strict), "attributes that an allocator is not known to have", &[]);
+        let is_ruled_out = self.newly_forbids(&[may::READ_HIDDEN, may::WRITE_HIDDEN]);
+        self.promise(t.bool(is_ruled_out), "a use of the heap that the function's new attributes rule out", &[]);
+        let is_known = |index: &usize| {
+            allocator.size.iter().chain(&allocator.align).chain(&allocator.frees).any(|known| known == index)
+        };
+        let others = (0..args.len()).filter(|index| !is_known(index)).flat_map(|index| &args[index]);
+        let others: Vec<Term> = others.flat_map(|scalar| [scalar.bits, scalar.poison]).collect();
+        let what = format!("the other arguments of `{}`", call.callee_name().unwrap_or_default());
+        self.promise(t.bool(!others.is_empty()), what, &others);
     }
 
     fn free(&mut self, pointer: Pointer, when: Term) -> Result<()> {

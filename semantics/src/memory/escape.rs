@@ -72,6 +72,7 @@ impl Executor<'_, '_> {
 
     /// Notes that a pointer to `object` is put into `holder`, where `when` holds.
     pub(super) fn hold(&mut self, holder: usize, object: usize, when: Term) {
+        self.check_stored_parameter(object, when);
         let escaped = self.region(holder).escaped;
         self.escape_object(object, self.t.and(when, escaped), &mut Vec::new());
         if escaped != Term::TRUE {
@@ -156,16 +157,21 @@ impl Executor<'_, '_> {
         })
     }
 
-    /// The memory that the caller can read once the function has ended.
-    pub(crate) fn seen_by_caller(&mut self) -> Vec<View> {
-        let given = |x: &Self, index: usize| !x.out.objects[index].is_local();
+    /// Lets the caller read the pointers in the memory that it gave.
+    pub(super) fn escape_given(&mut self) {
         for index in self.present() {
-            if given(self, index) {
+            if !self.out.objects[index].is_local() {
                 self.escape_contents(index, Term::TRUE);
             }
         }
+    }
+
+    /// The memory that the caller can read once the function has ended.
+    pub(crate) fn seen_by_caller(&mut self) -> Vec<View> {
+        self.escape_given();
         let lasting = self.present().into_iter().filter(|&index| self.out.objects[index].kind != ObjectKind::Stack);
-        let seen = |index| if given(self, index) { Term::TRUE } else { self.region(index).escaped };
+        let seen =
+            |index: usize| if self.out.objects[index].is_local() { self.region(index).escaped } else { Term::TRUE };
         lasting.filter_map(|index| self.view(index, seen(index), Extent::All)).collect()
     }
 }

@@ -99,6 +99,10 @@ impl<'t> Entity<'t> {
         }
     }
 
+    fn written_align(self) -> Option<u64> {
+        if let Entity::Variable(global) = self { global.align } else { None }
+    }
+
     /// What it is known by on both sides. A string whose address does not matter is known by its content.
     fn key(self, unit: Unit, other: Unit) -> Cow<'t, str> {
         match self {
@@ -133,9 +137,12 @@ impl<'t> Globals<'t> {
         });
         let mut globals = Globals { entities: Vec::new(), by_name: Default::default() };
         for (_, same) in &all.sorted_by(|a, b| a.0.cmp(&b.0)).chunk_by(|entry| entry.0.clone()) {
-            let mut sides = [None; 2];
+            let mut sides: [Option<Entity>; 2] = [None; 2];
             for (_, side, entity) in same {
-                sides[side] = Some(entity);
+                // Of equal strings, the one that promises least stands for all.
+                if sides[side].is_none_or(|other| entity.written_align() < other.written_align()) {
+                    sides[side] = Some(entity);
+                }
                 globals.by_name[side].insert(entity.name(), (globals.entities.len(), entity));
             }
             globals.entities.push(sides);
@@ -321,6 +328,9 @@ impl<'t> Executor<'_, 't> {
                 if self.t.as_u64(global.size).is_none() && global.least > 0 {
                     let larger = self.t.ne(global.size, self.t.int(self.pair.address_bits(), global.least));
                     self.approximate_if(larger, "a global that is larger than its declaration says");
+                }
+                if entity.written_align() > Some(global.align) {
+                    self.approximate_if(Term::TRUE, "equal strings with different alignments");
                 }
                 if self.pair.globals.entities[index][0].is_none() && !global.constant {
                     self.approximate_if(Term::TRUE, "a global that only the target has");

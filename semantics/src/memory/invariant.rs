@@ -4,11 +4,10 @@
 //! can be seen are undefined behaviour, and that is what lets a rewrite rely on the promise.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 use tv_parser::ir::{Inst, Op, Operand, Type};
 use tv_term::Term;
 
-use super::{Node, Place, Pointer, provenance};
+use super::{History, Node, Place, Pointer, provenance};
 use crate::calls::intrinsics::is;
 use crate::exec::Executor;
 use crate::exec::state::select;
@@ -23,8 +22,8 @@ const MAX_BYTES: u64 = 64;
 pub(crate) struct Invariants {
     ranges: Vec<Fixed>,
     groups: Vec<Group>,
-    /// The addresses that have been laundered, so that a pointer's terms no longer tell its group.
-    laundered: FxHashSet<Term>,
+    /// Some pointer has been laundered, so a pointer's terms no longer tell its group.
+    pub laundered: bool,
 }
 
 /// Bytes that must not change.
@@ -92,11 +91,14 @@ impl Executor<'_, '_> {
         if self.places(pointer.value.provenance)?.iter().any(|place| place.1 != Place::EXTERNAL) || pointer.volatile {
             return Ok(actual);
         }
-        // Memory that a callee allocates has its value from the start, as far as anyone can tell.
-        let at = pointer.location();
-        let value = self.decode(ty, 0, &mut |x, offset, size, want| {
-            Ok(x.w.read(Node::INITIAL, x.w.advanced(at, offset), size, want))
-        })?;
+        let value = if self.keeps_first_contents(pointer.value.provenance) {
+            let at = pointer.location();
+            self.decode(ty, 0, &mut |x, offset, size, want| {
+                Ok(x.w.read(Node::INITIAL, x.w.advanced(at, offset), size, want))
+            })?
+        } else {
+            actual.clone()
+        };
         if self.side == Side::Src {
             let changed = self.first_members_differ(&actual, &value);
             self.undefined_if(changed, "reads an invariant location that has changed");
@@ -105,6 +107,19 @@ impl Executor<'_, '_> {
             self.invariants.ranges.push(Fixed { when, address, size, provenance, is_scoped: false });
         }
         Ok(self.independent(value))
+    }
+
+    /// Whether an invariant location may be taken to have had its value from the start. That goes for memory that a
+    /// callee allocates too, unless it may lie where something was freed.
+    fn keeps_first_contents(&mut self, pointer: Term) -> bool {
+        let block = provenance::block(self.t, pointer);
+        let mut arguments = self.out.arguments.iter().flat_map(|argument| &argument.1);
+        let is_argument = arguments
+            .any(|given| given.provenance != Term::FALSE && provenance::block(self.t, given.provenance) == block);
+        if is_argument || self.t.is_const(block) || self.state.frees == History::START {
+            self.w.memory.first_blocks.insert(block);
+        }
+        self.w.memory.first_blocks.contains(&block)
     }
 
     fn first_members_differ(&mut self, ours: &[Scalar], theirs: &[Scalar]) -> Term {
@@ -176,7 +191,7 @@ impl Executor<'_, '_> {
     /// <https://llvm.org/docs/LangRef.html#invariant-group-metadata>
     pub(super) fn invariant_group(&mut self, pointer: Pointer, ty: &Type, mut value: Value) -> Value {
         let (t, pointer) = (self.t, pointer.value);
-        if self.side == Side::Tgt || self.invariants.laundered.contains(&pointer.bits) {
+        if self.side == Side::Tgt || self.invariants.laundered {
             return value;
         }
         let own = Group { when: self.state.guard, pointer, ty: ty.clone(), value: value.clone() };
@@ -200,13 +215,5 @@ impl Executor<'_, '_> {
         }
         self.invariants.groups.push(own);
         value
-    }
-
-    /// `llvm.launder.invariant.group` and `llvm.strip.invariant.group`.
-    pub(crate) fn launder(&mut self, pointers: &[Scalar]) {
-        for &pointer in pointers {
-            let address = self.w.first_member(pointer).bits;
-            self.invariants.laundered.insert(address);
-        }
     }
 }

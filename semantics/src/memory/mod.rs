@@ -32,7 +32,7 @@ mod values;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tv_term::{Term, Terms};
 
 pub(crate) use self::access::{Pointer, Use};
@@ -176,7 +176,9 @@ pub(crate) struct Memory {
     /// For a pointer that is a constant distance ahead of another and in its bounds: that one, and the distance.
     pub ahead: FxHashMap<Scalar, (Scalar, Term)>,
     /// The blocks of the pointers that the environment has given.
-    pub given_blocks: rustc_hash::FxHashSet<Term>,
+    pub given_blocks: FxHashSet<Term>,
+    /// Blocks that cannot lie where another was freed.
+    first_blocks: FxHashSet<Term>,
     /// The latest read took part of a pointer for data, or made a pointer of parts.
     pub punned: bool,
 }

@@ -13,6 +13,9 @@ use crate::pair::Side;
 use crate::step::{Result, Step, Unsupported};
 use crate::value::Scalar;
 
+/// The longest range of `initializes` that is looked at as a whole.
+const MAX_INITIALISED: u64 = 512;
+
 impl<'t> Executor<'_, 't> {
     /// The attributes that `side` gives the parameter that an object tracks.
     pub(crate) fn parameter_attrs(&self, side: Side, object: usize) -> &'t Attributes {
@@ -135,17 +138,49 @@ impl<'t> Executor<'_, 't> {
         any
     }
 
-    /// A target that adds `initializes` must have kept its word by the time it returns.
+    /// Whether some byte that a parameter `initializes` has not been written through it.
+    fn is_left_uninitialised(&mut self, object: usize) -> Term {
+        let (t, width) = (self.t, self.pair.address_bits());
+        let Some(AttributeArg::Intervals(intervals)) = self.parameter_attrs(self.side, object).get("initializes")
+        else {
+            return Term::FALSE;
+        };
+        let (pointer, base) = (self.out.objects[object].pointer.provenance, self.out.objects[object].base);
+        let left = intervals.iter().map(|&(low, high)| match high.abs_diff(low) {
+            size @ 1..=MAX_INITIALISED => self.uninitialised(pointer, t.add(base, t.signed(width, low)), size as u32),
+            _ => Term::TRUE,
+        });
+        t.any(left.collect::<Vec<_>>())
+    }
+
+    fn initialising_parameters(&self) -> Vec<usize> {
+        self.present().into_iter().filter(|&object| self.region(object).shadow != Node::ZERO).collect()
+    }
+
+    /// Bytes that are to be initialised and are not become undef on return. The target may leave only the source's.
     pub(crate) fn check_initialised(&mut self) {
-        for object in self.present() {
-            if self.region(object).shadow != Node::ZERO
-                && self.parameter_attrs(self.side, object).get("initializes")
-                    != self.parameter_attrs(Side::Src, object).get("initializes")
-            {
-                let probe = self.w.probe("initialised", self.pair.address_bits(), Bias::Address);
-                let left = self.uninitialised(self.out.objects[object].pointer.provenance, probe, 1);
-                self.claim(left, "`initializes` on bytes that are not written", &[]);
-            }
+        const LEFT: &str = "`initializes` on bytes that are not written";
+        for object in self.initialising_parameters() {
+            let probe = self.w.probe("initialised", self.pair.address_bits(), Bias::Address);
+            let left = self.uninitialised(self.out.objects[object].pointer.provenance, probe, 1);
+            self.promise(left, LEFT, &[]);
+            let any = self.is_left_uninitialised(object);
+            self.approximate_if(any, LEFT);
+        }
+    }
+
+    /// What is done with a parameter through memory is not followed, so the target may promise nothing new of it.
+    pub(super) fn check_stored_parameter(&mut self, object: usize, when: Term) {
+        if self.side == Side::Src || !matches!(self.out.objects[object].kind, ObjectKind::Parameter { .. }) {
+            return;
+        }
+        let [source, own] = [Side::Src, Side::Tgt].map(|side| self.parameter_attrs(side, object));
+        let is_new = |name: &&str| own.get(name).is_some_and(|arg| source.get(name) != Some(arg));
+        for name in
+            ["captures", "readonly", "readnone", "writeonly", "nofree", "initializes"].into_iter().filter(is_new)
+        {
+            let matters = if name == "initializes" { self.is_left_uninitialised(object) } else { Term::TRUE };
+            self.claim(self.t.and(when, matters), format!("a new `{name}` on a parameter that is stored"), &[]);
         }
     }
 
@@ -213,6 +248,7 @@ impl<'t> Executor<'_, 't> {
             }
         }
         if noalias && self.side == Side::Tgt && !self.pair.unit(Side::Src).function.ret_attrs.has("noalias") {
+            self.escape_given();
             let mut fresh = t.or(pointer.poison, t.is_zero(pointer.bits));
             for (when, object) in self.referents(pointer.provenance)? {
                 let private = t.not(self.region(object).escaped);

@@ -124,7 +124,9 @@ impl<'a> Induction<'a> {
 /// Whether the pair has something whose meaning ties one trip to another in a way that a summary would lose.
 fn relates_trips(pair: &Pair, shapes: &[Vec<Shape>; 2], setup: &Setup) -> bool {
     let declares_scope = |inst: &&Inst| {
-        inst.op.call().and_then(|call| call.callee_name()).is_some_and(|name| name.contains("noalias.scope.decl"))
+        inst.op.call().and_then(|call| call.callee_name()).is_some_and(|name| {
+            ["noalias.scope.decl", "invariant.start", "invariant.end"].iter().any(|part| name.contains(part))
+        })
     };
     let parallel = |side: Side| {
         pair.unit(side).function.insts().any(|inst| {

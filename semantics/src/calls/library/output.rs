@@ -4,6 +4,7 @@
 //! so many bytes go to a stream.
 
 use std::cmp::Ordering;
+
 use tv_parser::ir::{Attribute, AttributeArg, Attributes, Call, Operand, Type};
 use tv_term::{Bias, Term};
 
@@ -50,8 +51,10 @@ impl Executor<'_, '_> {
         };
         let mut key = vec![self.state.clock];
         key.extend((site.name == "fwrite").then(|| t.zext(site.arg(1).bits, 64)));
+        // C defines these three in terms of each other.
+        let name = if matches!(site.name, "putchar" | "putc") { "fputc" } else { site.name };
         self.write_text(site, &text, stream)?;
-        Ok(Some(self.integer_result(site, self.w.input(&format!("written.{}", site.name), &key, 64, Bias::Small))))
+        Ok(Some(self.integer_result(site, self.w.input(&format!("written.{name}"), &key, 64, Bias::Small))))
     }
 
     fn writes_nothing(&mut self, site: Site) -> Result<bool> {
