@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use crate::DataLayout;
 use crate::intrinsic::{base_name, mangled};
 use crate::ir::{
     Attribute, AttributeArg, Attributes, Call, Function, FunctionType, Metadata, Module, Name, Operand, Param, Type,
@@ -170,13 +171,18 @@ impl Change {
 }
 
 impl Upgrade {
-    pub fn call(&self, call: &mut Call) {
+    pub fn call(&self, call: &mut Call, layout: &DataLayout) {
         // A call that disagrees with its own type is left for the verifier to reject.
         if !matches!(self.change, Change::None) && !call.args.iter().map(|arg| &arg.ty).eq(&call.ty.params) {
             return;
         }
         if let Change::Alignment { index, pointers } = self.change {
-            let Some(align) = call.args[index].as_u64() else { return };
+            let Some(mut align) = call.args[index].as_u64() else { return };
+            // For a gather or a scatter, none means that of an element.
+            let element = if index == 1 { call.ty.ret.scalar() } else { call.args[0].ty.scalar() };
+            if align == 0 && matches!(call.args[pointers[0]].ty, Type::Vector(_)) && element.is_sized() {
+                align = layout.abi_align(element);
+            }
             for &pointer in pointers.iter().filter(|_| align != 0) {
                 call.arg_attrs[pointer] = call.arg_attrs[pointer].with("align", AttributeArg::Ints(vec![align]));
             }

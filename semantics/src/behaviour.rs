@@ -110,7 +110,7 @@ pub struct EventOperand {
     pub name: Cow<'static, str>,
     pub ty: Type,
     pub value: Scalar,
-    /// The callee cannot keep this pointer, so another with the same bytes behind it might do as well.
+    /// The callee cannot keep this pointer, or returns its result there, so another with the same bytes behind it might do as well.
     pub uncaptured: bool,
 }
 

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::DataLayout;
-use tv_parser::ir::{Flags, Function, Module, Name, Op, Tail, Type, Value, ValueId};
+use tv_parser::ir::{Call, Flags, Function, Module, Name, Op, Tail, Type, Value, ValueId};
 
 use crate::calls::effects::Effects;
 use crate::calls::intrinsics::is;
@@ -31,8 +31,10 @@ pub struct Pair<'t> {
     pub layout: DataLayout,
     pub(crate) spaces: Spaces,
     pub(crate) globals: Globals<'t>,
-    /// Either side has an atomic operation.
-    pub has_atomics: bool,
+    /// Either function has an atomic operation of its own.
+    has_atomics: bool,
+    /// Each plain write of either side covers whole aligned units of this many bytes.
+    pub(crate) finest_write: u64,
     /// The source has an operation with `reassoc`.
     pub(crate) reassociates: bool,
     /// The source says of some memory that it does not change.
@@ -95,11 +97,6 @@ impl<'t> Pair<'t> {
             let key = callee.map(|callee| callee.name.clone());
             source_effects.entry(key).and_modify(|known| *known = known.join(&effects)).or_insert(effects);
         }
-        let atomic = |op: &Op| {
-            matches!(op, Op::Fence(_))
-                || op.access().is_some_and(|access| access.atomic.is_some())
-                || op.call().and_then(|call| call.callee_name()).is_some_and(|name| name.contains(".unordered.atomic"))
-        };
         let families = [Side::Src, Side::Tgt].into_iter().flat_map(|side| {
             let (calls, globals) = (units[side as usize].function.insts().filter_map(|inst| inst.op.call()), &globals);
             calls.filter_map(move |call| allocator::family_of(call, globals.function(side, call.callee_name()?)))
@@ -109,9 +106,15 @@ impl<'t> Pair<'t> {
             launders: src.function.insts().any(|inst| launders(inst)),
             units,
             spaces: Spaces::new(src.module.triple.as_deref().unwrap_or(""), &layout),
+            finest_write: units
+                .iter()
+                .flat_map(|unit| unit.function.insts())
+                .map(|inst| grain(&inst.op, &layout))
+                .min()
+                .unwrap_or(1),
             layout,
             globals,
-            has_atomics: units.iter().any(|unit| unit.function.insts().any(|inst| atomic(&inst.op))),
+            has_atomics: units.iter().any(|unit| has_atomics(unit.function)),
             reassociates: src.function.insts().any(|inst| inst.op.flags().has(Flags::REASSOC)),
             has_invariants: src.function.insts().any(|inst| {
                 let callee = inst.op.call().and_then(|call| call.callee_name());
@@ -147,6 +150,12 @@ impl<'t> Pair<'t> {
         self.units.iter().all(|unit| unit.module.machine.is_some())
     }
 
+    /// Whether either side has an atomic operation, given the callees whose bodies are executed.
+    pub(crate) fn has_atomics(&self, callees: &FxHashSet<Name>) -> bool {
+        let mut bodies = callees.iter().cartesian_product([Side::Src, Side::Tgt]);
+        self.has_atomics || bodies.any(|(name, side)| self.function(side, name).is_some_and(has_atomics))
+    }
+
     /// The width of a flat address.
     pub fn address_bits(&self) -> u32 {
         self.spaces.flat_bits
@@ -164,6 +173,26 @@ impl<'t> Pair<'t> {
     pub fn has_loops(&self, side: Side) -> bool {
         !self.plan(side).loops.is_empty()
     }
+}
+
+fn grain(op: &Op, layout: &DataLayout) -> u64 {
+    let is_marker = |call: &Call| call.callee_name().is_some_and(|name| is(name, "lifetime"));
+    match (op, op.call()) {
+        (Op::Store { value, access, .. }, _) if access.atomic.is_none() => {
+            let align = access.align.unwrap_or_else(|| layout.abi_align(&value.ty));
+            1 << (layout.store_size(&value.ty) | align).trailing_zeros().min(u32::BITS)
+        }
+        (_, Some(call)) if !is_marker(call) => 1,
+        _ => u64::MAX,
+    }
+}
+
+fn has_atomics(function: &Function) -> bool {
+    function.insts().any(|inst| {
+        matches!(inst.op, Op::Fence(_))
+            || inst.op.access().is_some_and(|access| access.atomic.is_some())
+            || inst.op.call().and_then(|call| call.callee_name()).is_some_and(|name| name.contains(".unordered.atomic"))
+    })
 }
 
 fn sites<'t>(unit: Unit<'t>, side: Side, layout: &DataLayout, globals: &Globals) -> Vec<Site<'t>> {

@@ -141,6 +141,8 @@ pub struct World<'t> {
     /// The target's choices.
     pub target_choices: Vec<Term>,
     pub uses_vscale: bool,
+    /// Either side has an atomic operation.
+    pub has_atomics: bool,
     pub(crate) memory: Memory,
     pub(crate) progress: Progress,
     pub(crate) undefs: Undefs,
@@ -177,6 +179,7 @@ impl Made {
 impl<'t> World<'t> {
     pub fn new(t: &'t Terms, pair: &'t Pair<'t>, setup: Setup) -> World<'t> {
         World {
+            has_atomics: pair.has_atomics(&setup.inline),
             t,
             pair,
             wave: Wave::new(pair, setup.lanes),

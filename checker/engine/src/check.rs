@@ -222,7 +222,7 @@ impl<'a> Check<'a> {
                 setup.inline = all;
                 continue;
             }
-            if setup.undef_answers || setup.threads && self.pair.has_atomics {
+            if setup.undef_answers || setup.threads && encoding.w.has_atomics {
                 if encoding.w.source_chooses && !setup.free_choices {
                     setup.free_choices = true;
                     continue;

@@ -8,7 +8,9 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{Atomic, Ordering};
 use tv_semantics::value::Scalar;
-use tv_semantics::{At, Behaviour, Event, EventKind, Exit, SeenByte, Side, Touch, View, World, mark, provenance};
+use tv_semantics::{
+    At, Behaviour, Event, EventKind, Exit, Object, SeenByte, Side, Touch, View, World, mark, provenance,
+};
 use tv_term::{Bias, Term};
 
 use crate::undef::Comparison;
@@ -124,7 +126,7 @@ impl Builder<'_, '_> {
         let w = &mut *self.w;
         w.setup.holds_without_undef
             && w.lasting_choices == 0
-            && !w.pair.has_atomics
+            && !w.has_atomics
             && w.uses_inputs_once(terms.iter().copied())
     }
 
@@ -334,12 +336,12 @@ impl Builder<'_, '_> {
         for (ours, theirs) in src.operands.iter().zip(&tgt.operands) {
             let is_byte = ours.value.provenance != Term::FALSE && !matches!(ours.ty, tv_parser::ir::Type::Ptr(_));
             differences.push(self.differs(ours.value, theirs.value, is_byte, (when, tgt.at)));
-            if ours.uncaptured && ours.value.provenance != theirs.value.provenance {
+            if ours.uncaptured && ours.value.provenance != Term::FALSE && ours.value != theirs.value {
                 let [a, b] = [ours, theirs].map(|operand| self.w.first_member(operand.value));
                 let moved = t.all([
                     when,
                     provenance::is_local(t, a.provenance),
-                    t.ne(a.provenance, b.provenance),
+                    t.or(t.ne(a.provenance, b.provenance), t.and(t.ne(a.bits, b.bits), self.is_resized(a.provenance))),
                     t.not(b.poison),
                     t.not(t.is_zero(b.bits)),
                 ]);
@@ -368,6 +370,14 @@ impl Builder<'_, '_> {
             );
         }
         t.or(operands_differ, t.any(memory.into_iter().map(|difference| difference.0)))
+    }
+
+    /// Whether a pointer leads to a local that is matched with one of another size, of which it may have become a part.
+    fn is_resized(&self, pointer: Term) -> Term {
+        let differs =
+            |ours: &&Object| self.tgt.objects.iter().any(|theirs| theirs.id == ours.id && theirs.size != ours.size);
+        let resized = self.src.objects.iter().filter(differs);
+        self.w.t.any(resized.map(|object| self.w.t.eq(object.pointer.provenance, pointer)))
     }
 
     fn stalls(&mut self) {

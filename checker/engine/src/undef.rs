@@ -37,7 +37,7 @@ impl Comparison {
             this.instances = t.and(this.instances, this.differs(t, &all_first));
         }
         // A read that races is undef in some bytes, and may find undef in the others: all its uses change together.
-        if this.instances != Term::FALSE && w.setup.threads && w.pair.has_atomics {
+        if this.instances != Term::FALSE && w.setup.threads && w.has_atomics {
             let wanted = t.xor(tgt.bits, w.first_member(src).bits);
             let fitting = |&variable: &Term| match t.width(variable) {
                 width if width == t.width(wanted) => (variable, wanted),

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Parser;
 use super::token::Kind;
+use crate::DataLayout;
 use crate::error::{Fault, Res};
 use crate::ir::{Bundle, Call, Flags, Function, FunctionType, Name, Operand, Span, Tail, Type, Value};
 use crate::upgrade::{self, Upgrade};
@@ -55,7 +56,7 @@ impl Parser<'_> {
 
         let mut call = Call { callee, ty, args, arg_attrs, ret_attrs, attrs, convention, tail, flags, bundles };
         if intrinsic && self.pieces.is_none() {
-            self.intrinsics.upgrade(&mut call, callee_token.span);
+            self.intrinsics.upgrade(&mut call, callee_token.span, &self.layout);
         }
         Ok(Arc::new(call))
     }
@@ -66,13 +67,13 @@ impl Parser<'_> {
 }
 
 impl Intrinsics {
-    fn upgrade(&mut self, call: &mut Call, span: Span) {
+    fn upgrade(&mut self, call: &mut Call, span: Span, layout: &DataLayout) {
         let Value::Global(name) = call.callee.value.clone() else { return };
         if let Some((_, upgrade)) = self.upgrades.get(&name).filter(|(ty, _)| *ty == call.ty) {
-            return upgrade.call(call);
+            return upgrade.call(call, layout);
         }
         let (written, upgrade) = (call.ty.clone(), upgrade::intrinsic(&name, &call.ty));
-        upgrade.call(call);
+        upgrade.call(call, layout);
         self.implied.extend(Function::declaration_for(call).map(|function| Function { span, ..function }));
         self.upgrades.insert(name, (written, upgrade));
     }

@@ -194,7 +194,9 @@ impl Executor<'_, '_> {
         if let Type::Ptr(space) = *ty {
             for (bytes, or_null) in readable {
                 let when = if or_null { t.not(t.is_zero(value[0].bits)) } else { Term::TRUE };
-                self.require_dereferenceable(value[0], space, t.int(self.pair.address_bits(), bytes), when)?;
+                let width = self.pair.address_bits();
+                let bytes = bytes.min(u64::MAX >> u64::BITS.saturating_sub(width));
+                self.require_dereferenceable(value[0], space, t.int(width, bytes), when)?;
             }
         }
         Ok(value)

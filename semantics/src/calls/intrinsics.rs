@@ -90,6 +90,8 @@ impl Executor<'_, '_> {
             Some(self.build_value(&inst.ty, &mut Self::zero_of))
         } else if any(&["taskframe", "detached.rethrow", "sync.unwind"]) {
             Some(Err(Unsupported(format!("the intrinsic `{name}`"))))
+        } else if any(&["amdgcn.kill", "amdgcn.wqm.demote"]) && self.w.setup.lanes != crate::Lanes::One {
+            Some(Err(Unsupported(format!("`{name}` beside operations across lanes"))))
         } else if any(&["experimental.guard"]) {
             done(self.guard(call, args))
         } else if any(&["launder.invariant.group", "strip.invariant.group"]) {

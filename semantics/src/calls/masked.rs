@@ -1,7 +1,7 @@
 //! Masked loads and stores, gathers and scatters: <https://llvm.org/docs/LangRef.html#masked-vector-load-and-store-intrinsics>.
 //!
 //! Each is one plain access for each lane that is on, in the order of the lanes. A lane of the mask that is undef or
-//! poison is on or off by choice.
+//! poison is on or off by choice, and spreads to the lane's value as through a `select`.
 
 use tv_parser::ir::{Call, Inst, Type};
 use tv_term::Term;
@@ -49,18 +49,24 @@ impl Executor<'_, '_> {
                 let step = t.zext_or_trunc(size, t.width(offset));
                 offset = t.add(offset, if packed { t.ite(on, step, t.zero(t.width(offset))) } else { step });
             }
-            let mut element = args[data][lane];
-            if on != Term::FALSE {
+            let Scalar { bits: picks, poison: is_poison, .. } = args[mask][lane];
+            let mut element = args[data][lane].poison_if(t, is_poison);
+            if on != Term::FALSE || !stores && picks != Term::FALSE {
                 self.check_tail_access(call, base, on)?;
                 let pointer = self.access(pointer, size, if stores { Use::Write } else { Use::Read }, on)?;
                 if stores {
                     self.write_value(pointer, &vector.element, &[element], on)?;
                 } else {
-                    element = Scalar::select(t, on, self.read_value(pointer, &vector.element)?[0], element);
+                    element = Scalar::select(t, picks, self.read_value(pointer, &vector.element)?[0], element);
                 }
             }
-            loaded.push(element);
+            loaded.push(element.poison_if(t, is_poison));
         }
-        if stores { Ok(Value::new()) } else { ops::fast_math(self, call.flags, &inst.ty, loaded) }
+        if stores {
+            Ok(Value::new())
+        } else {
+            let loaded = self.independent(loaded);
+            ops::fast_math(self, call.flags, &inst.ty, loaded)
+        }
     }
 }

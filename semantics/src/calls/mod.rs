@@ -17,7 +17,7 @@ mod varargs;
 
 use std::borrow::Cow;
 
-use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Inst, Type, Value as Written};
+use tv_parser::ir::{AttributeArg, Attributes, Call, Flags, Function, Inst, Type, Value as Written};
 use tv_term::Term;
 
 use self::attributes::check_function_attributes;
@@ -188,10 +188,10 @@ impl<'t> Executor<'_, 't> {
         } else if let Some(function) =
             callee.function.filter(|function| !self.w.setup.sync_fns.iter().any(|name| **name == *function.name))
         {
+            self.doubt_library_knowledge(call, &as_made, function);
             if self.w.setup.inline.contains(&function.name) && self.can_inline(call, function) {
                 return self.inline(inst, call, callee, function, args);
             }
-            self.doubt_library_knowledge(call, &as_made, function);
             if let Some(allocator) = Allocator::of(&as_made, Some(function)) {
                 return self.allocator_call(inst, call, function, &allocator, args);
             }
@@ -206,7 +206,22 @@ impl<'t> Executor<'_, 't> {
             return result;
         }
         let value = self.unknown_call(inst, &as_made, callee, args)?;
-        ops::fast_math(self, call.flags, &inst.ty, value)
+        self.apply_flags(call, args, value)
+    }
+
+    /// Applies the fast-math flags of a call to an unknown function, which speak of its arguments too.
+    fn apply_flags(&mut self, call: &Call, args: &[Value], value: Value) -> Result<Value> {
+        let (t, excluding) = (self.t, Flags(call.flags.0 & (Flags::NNAN | Flags::NINF).0));
+        let mut excluded = Term::FALSE;
+        for (operand, arg) in call.args.iter().zip(args).filter(|_| excluding != Flags::NONE) {
+            if matches!(operand.ty.scalar(), Type::Float(_)) {
+                let bits = arg.iter().map(|scalar| Scalar::new(self.w.first_member(*scalar).bits)).collect();
+                let flagged = ops::fast_math(self, excluding, &operand.ty, bits)?;
+                excluded = t.or(excluded, t.any(flagged.iter().map(|scalar| scalar.poison)));
+            }
+        }
+        let value = value.into_iter().map(|scalar| scalar.poison_if(t, excluded)).collect();
+        ops::fast_math(self, call.flags, &call.ty.ret, value)
     }
 
     /// The callee is undefined unless it returns this argument.

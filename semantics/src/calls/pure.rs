@@ -69,6 +69,18 @@ impl Executor<'_, '_> {
         }
     }
 
+    /// No event fixes the call's place among releases, so what it reads may race.
+    pub(super) fn note_reads(&mut self, sees: &[View]) {
+        let (t, Some(probe)) = (self.t, self.race_probe()) else { return };
+        let mut reads = Vec::new();
+        for view in sees {
+            let object = self.objects.get(&view.object).map(|&object| self.region(object).escaped);
+            let inside = view.local.map_or(Term::TRUE, |(base, size)| t.ult(t.sub(probe, base), size));
+            reads.push(t.all([view.when, object.unwrap_or(Term::TRUE), inside, self.w.covers(&view.extent, probe)]));
+        }
+        self.may_race(self.state.sync, probe, t.any(reads));
+    }
+
     /// Gives the key to the answers of a call that is no event.
     pub(super) fn pure_call(
         &mut self,

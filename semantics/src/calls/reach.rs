@@ -228,11 +228,15 @@ impl Executor<'_, '_> {
             may::READ_HIDDEN,
             may::WRITE_HIDDEN,
             may::WRITE_ERRNO,
-            may::FREE,
             may::SYNC,
             may::CALL_BACK,
         ];
         let mut broken = t.bool(whole.into_iter().any(added));
+        if added(may::FREE) {
+            // What it cannot write it cannot free, and the caller may free its own locals.
+            let given = passed.iter().map(|one| t.not(provenance::is_local(t, one.pointer.provenance)));
+            broken = t.any(given.chain([broken, t.bool(effects.allows(may::WRITE_OTHER | may::WRITE_HIDDEN))]));
+        }
         for one in passed {
             let bases = self.bases(one.pointer.provenance);
             let external = t.any(

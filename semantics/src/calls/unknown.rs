@@ -7,7 +7,7 @@
 use std::fmt::Write;
 
 use itertools::Itertools;
-use tv_parser::ir::{AttributeArg, Call, Inst, Type, Value as Written};
+use tv_parser::ir::{AttributeArg, Call, Inst, Metadata, Type, Value as Written};
 use tv_term::{Bias, Term};
 
 use super::attributes::{CONVENTION, type_of};
@@ -85,6 +85,7 @@ impl<'t> Executor<'_, 't> {
             key
         } else {
             self.doubt_other_memory(&shape, &operands);
+            self.note_reads(&sees);
             let mut inputs: Value = operands.drain(..).map(|operand| operand.value).collect();
             inputs.extend(effects.allows(may::READ_HIDDEN).then_some(Scalar::new(self.state.hidden)));
             let key = self.pure_call(shape, callee, &effects, inputs, sees);
@@ -174,6 +175,12 @@ impl<'t> Executor<'_, 't> {
             }
             if let Written::Metadata(node) = &operand.value {
                 let _ = write!(shape, " {}", self.describe(node, 3));
+                // Only its number tells a distinct node from another like it.
+                if let Metadata::Ref(id) = **node
+                    && matches!(self.module.metadata.get(&id), Some(Metadata::Tuple { distinct: true, .. }))
+                {
+                    let _ = write!(shape, " !{id}");
+                }
             }
         }
         for bundle in &call.bundles {
@@ -223,7 +230,8 @@ impl<'t> Executor<'_, 't> {
                 }
                 continue;
             }
-            let uncaptured = index < args.len() && effects.arg(index) & arg::KEEP == 0;
+            let is_result = argument_attribute(call, callee.function, index, "sret").is_some();
+            let uncaptured = index < args.len() && (is_result || effects.arg(index) & arg::KEEP == 0);
             for (ty, value) in self.leaf_types(&operand.ty)?.into_iter().zip(value) {
                 operands.push(EventOperand { name: name.clone().into(), ty, value, uncaptured });
             }

@@ -136,6 +136,8 @@ impl Executor<'_, '_> {
                     let differs =
                         t.all([t.ne(promised.bits, actual.bits), t.not(promised.poison), t.not(actual.poison)]);
                     self.undefined_if(differs, "does not return the `returned` parameter");
+                    let other = t.and(provenance::difference(t, actual, promised, false).any, t.not(promised.poison));
+                    self.promise(t.and(other, t.not(differs)), "`returned` on a pointer with another provenance", &[]);
                 }
             }
         }

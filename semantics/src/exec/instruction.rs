@@ -57,6 +57,11 @@ impl<'t> Executor<'_, 't> {
             } => self.pointer_cast(op, &operands[0]),
             Op::ICmp { predicate, lhs, .. } if matches!(lhs.ty.scalar(), Type::Ptr(_)) => {
                 operands[0].iter().zip(&operands[1]).try_for_each(|(&a, &b)| self.note_comparison(*predicate, a, b))?;
+                if let &Type::Ptr(space) = lhs.ty.scalar() {
+                    // Only the address bits are compared.
+                    let width = self.pair.layout.index_bits(space);
+                    operands.iter_mut().flatten().for_each(|pointer| pointer.bits = self.t.trunc(pointer.bits, width));
+                }
                 ops::apply(self, op, ty, &operands)
             }
             _ => ops::apply(self, op, ty, &operands),

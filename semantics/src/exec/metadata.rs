@@ -1,11 +1,12 @@
 //! Metadata on instructions. A kind that is not listed here makes its function unsupported.
 
 use itertools::Itertools;
-use tv_parser::ir::{Attribute, AttributeArg, Attributes, Inst, Metadata, Operand};
+use tv_parser::ir::{Attribute, AttributeArg, Attributes, Inst, Metadata, Module, Op, Operand, Value as Written};
 use tv_term::Term;
 
 use super::Executor;
-use crate::step::{Result, Step, Unsupported};
+use crate::pair::Side;
+use crate::step::{Choice, Result, Step, Unsupported};
 use crate::value::Value;
 
 /// Kinds that only guide heuristics, or describe the program to people and tools.
@@ -76,10 +77,11 @@ impl Executor<'_, '_> {
                 // The promise is about this operation on these operands, whatever their types have become.
                 let mut about = Vec::new();
                 for operand in inst.op.operands() {
-                    if !matches!(operand.value, tv_parser::ir::Value::Asm(_)) {
+                    if !matches!(operand.value, Written::Asm(_)) {
                         about.extend(self.claim_subject(operand)?);
                     }
                 }
+                about.extend(matches!(inst.op, Op::Fence(_)).then_some(self.state.clock));
                 let node = self.describe(&attachment.node, 3);
                 self.claim(Term::TRUE, format!("`!{kind} {node}`"), &about);
             } else if !HINTS.contains(&kind) && !MODELLED.contains(&kind) {
@@ -124,6 +126,23 @@ impl Executor<'_, '_> {
         )
     }
 
+    /// The bits of the error that `!fpmath` allows. The source is as exact as the nearest bound that the target uses.
+    fn accuracy(&self, inst: &Inst) -> Option<u64> {
+        let bound = |module: &Module, inst: &Inst| {
+            let attachment = inst.metadata.iter().find(|attachment| &*attachment.kind == "fpmath")?;
+            let [Metadata::Value(Operand { value: Written::Bits(bits), .. })] = module.tuple(&attachment.node)? else {
+                return None;
+            };
+            Some(*bits)
+        };
+        let (own, target) = (bound(self.module, inst)?, self.pair.unit(Side::Tgt));
+        if self.side == Side::Tgt {
+            return Some(own);
+        }
+        // Positive floats are ordered as their bits are.
+        target.function.insts().filter_map(|inst| bound(target.module, inst)).filter(|&other| other <= own).max()
+    }
+
     /// Applies what the metadata says of the instruction's result.
     pub(crate) fn apply_metadata(&mut self, inst: &Inst, mut value: Value) -> Result<Value> {
         let t = self.t;
@@ -136,6 +155,14 @@ impl Executor<'_, '_> {
                 let ranges = bounds.iter().tuples();
                 let inside = t.any(ranges.map(|(&low, &high)| t.ult(t.sub(scalar.bits, low), t.sub(high, low))));
                 *scalar = scalar.poison_if(t, self.poison_when(t.not(inside), "gives a value outside its `!range`"));
+            }
+        }
+        if let Some(accuracy) = self.accuracy(inst) {
+            // As with `afn`, the results that are close enough are those that an unknown predicate accepts.
+            for scalar in &mut value {
+                let wish = self.choice(Choice::Other, t.width(scalar.bits), scalar.bits);
+                let is_close = crate::ops::uninterpreted(t, &format!("fpmath.{accuracy}"), 1, &[scalar.bits, wish]);
+                scalar.bits = t.ite(t.and(is_close, t.not(t.is_zero(wish))), wish, scalar.bits);
             }
         }
         // The other kinds mean what the attributes of the same names do.

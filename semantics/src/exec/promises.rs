@@ -88,6 +88,10 @@ impl<'t> Executor<'_, 't> {
         let relaxing =
             RELAXING.iter().filter(|name| own.string(name) == Some("true") && source.string(name) != Some("true"));
         let function = self.pair.unit(self.side).function;
+        let computes = || function.insts().any(|inst| matches!(inst.ty.scalar(), Type::Float(_)));
+        if let Some(name) = RELAXING.iter().find(|name| source.string(name) == Some("true")).filter(|_| computes()) {
+            self.approximate_if(Term::TRUE, format!("what the function attribute `{name}` allows"));
+        }
         let of_gpu = own.iter().filter(|attribute| {
             GPU_PREFIXES.iter().any(|prefix| attribute.name.starts_with(prefix))
                 && source.get(&attribute.name) != Some(&attribute.arg)

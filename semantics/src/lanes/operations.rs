@@ -195,7 +195,16 @@ impl<'t> Executor<'_, 't> {
             let stated = self.group_size(0).is_some();
             self.approximate_if(t.bool(stated), "the size of a group that an attribute limits");
         }
-        self.lane_result(inst, call, Scalar::new(t.add(excess, t.int(width, least))))
+        let value = t.add(excess, t.int(width, least));
+        // An id is less than the size of what it counts through.
+        let id =
+            match call.callee_name().and_then(|name| name.strip_prefix("llvm.nvvm.read.ptx.sreg.")?.split_once('.')) {
+                Some(("ntid", axis)) => "xyz".find(axis).map(|axis| self.work_item(axis, most)),
+                Some(("nctaid", _)) => Some(self.w.input(&name.replace("nctaid", "ctaid"), &[], width, Bias::Small)),
+                _ => None,
+            };
+        id.into_iter().for_each(|id| self.w.assume(t.ult(t.zext_or_trunc(id, width), value)));
+        self.lane_result(inst, call, Scalar::new(value))
     }
 
     /// Refuses to pass between lanes what differs between them but is one variable for them all.
@@ -221,6 +230,8 @@ impl<'t> Executor<'_, 't> {
             let block = BlockId(self.frame.position.0);
             let unordered = self.frame.plan.loops.iter().any(|one| !one.reducible && one.blocks.contains(&block));
             self.approximate_if(self.t.bool(unordered), "where the lanes of an irreducible loop meet");
+            let is_crowded = self.group_size(0).is_some_and(|size| size < self.w.listed_lanes().len() as u64);
+            self.approximate_if(self.t.bool(is_crowded), "more lanes than a row of the group has");
             let members = self.w.listed_lanes().into_iter().map(|lane| self.w.is_member(set, lane)).collect();
             let callee = call.callee_name().map_or("the call".into(), |name| format!("`@{name}`"));
             let is_barrier = meaning == Some(Meaning::Barrier);

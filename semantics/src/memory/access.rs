@@ -3,18 +3,15 @@
 use std::rc::Rc;
 
 use tv_parser::ir::{Access, Inst, Operand, Type};
-use tv_term::{Bias, Term};
+use tv_term::Term;
 
-use super::{AliasId, Allocation, History, Location, Node, Place, Want, has_metadata, provenance};
+use super::permissions::MAX_BYTEWISE;
+use super::{AliasId, Allocation, Location, Node, Place, Want, has_metadata, provenance};
 use crate::behaviour::{EventKind, EventOperand, ObjectKind, Touch};
 use crate::calls::effects::arg;
 use crate::exec::Executor;
-use crate::pair::Side;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
-
-/// The largest write whose permission is checked for each byte rather than at a probe.
-const MAX_BYTEWISE: u64 = 64;
 
 /// A pointer operand, with what its instruction says of it.
 #[derive(Clone, Copy)]
@@ -155,6 +152,8 @@ impl Executor<'_, '_> {
                 self.initialise(provenance, address, size, when);
             }
             self.write_near_invariants(address, size, when);
+        } else {
+            self.note_read(pointer, address, size, when)?;
         }
         let (guard, writes, frees) = (t.and(self.state.guard, when), usage == Use::Write, self.state.frees);
         let Pointer { volatile, alias, align, .. } = pointer;
@@ -189,57 +188,6 @@ impl Executor<'_, '_> {
         Ok(())
     }
 
-    /// Whether other threads may reach the bytes behind a pointer.
-    pub(crate) fn is_shared(&mut self, pointer: Term) -> Result<Term> {
-        let t = self.t;
-        let mut shared = Term::FALSE;
-        if self.w.setup.threads {
-            for (when, place) in self.places(pointer)? {
-                if let Place::Region(object) = place {
-                    let reachable =
-                        if self.out.objects[object].is_local() { self.region(object).escaped } else { Term::TRUE };
-                    shared = t.or(shared, t.and(when, reachable));
-                }
-            }
-        }
-        Ok(shared)
-    }
-
-    /// The permissions that hold for the bytes behind a pointer. No one else may use a `noalias` parameter's.
-    pub(super) fn permissions_of(&mut self, pointer: Term) -> History {
-        let mut history = self.state.sync;
-        for (based, object) in self.bases(pointer) {
-            if self.out.objects[object].has_bytes() {
-                let private = self.t.and(based, self.t.not(self.region(object).escaped));
-                history = self.w.merge_histories(private, History::START, history);
-            }
-        }
-        history
-    }
-
-    /// Whether some of `size` bytes may not be written. In the source it may be false although some may not.
-    pub(super) fn lacks_permission(&mut self, history: History, address: Term, size: Term) -> Term {
-        let (t, width) = (self.t, self.pair.address_bits());
-        match t.as_u64(size) {
-            Some(size) if size <= MAX_BYTEWISE && self.pair.has_atomics => {
-                let bytes =
-                    (0..size).map(|index| self.w.permission(history, t.add(address, t.int(width, index))).no_write);
-                t.any(bytes.collect::<Vec<_>>())
-            }
-            _ => {
-                let probe = self.w.probe("race", width, Bias::Address);
-                t.and(t.ult(t.sub(probe, address), size), self.w.permission(history, probe).no_write)
-            }
-        }
-    }
-
-    pub(super) fn require_permission(&mut self, history: History, address: Term, size: Term, when: Term) {
-        if self.w.setup.threads && when != Term::FALSE {
-            let lacks = self.lacks_permission(history, address, size);
-            self.undefined_if(self.t.and(when, lacks), "races with another thread");
-        }
-    }
-
     /// The nodes that a read through a pointer may come from.
     pub(crate) fn sources(&mut self, pointer: Pointer) -> Result<Rc<[(Term, Node, Location)]>> {
         let places = self.places(pointer.value.provenance)?.into_iter();
@@ -251,7 +199,7 @@ impl Executor<'_, '_> {
         let t = self.t;
         let sources = self.sources(pointer)?;
         let (address, provenance) = (self.w.flat(pointer.space, pointer.value.bits), pointer.value.provenance);
-        let racy = if self.pair.has_atomics && !pointer.atomic && !pointer.volatile {
+        let racy = if self.w.has_atomics && !pointer.atomic && !pointer.volatile {
             self.is_shared(provenance)?
         } else {
             Term::FALSE
@@ -268,21 +216,6 @@ impl Executor<'_, '_> {
             Ok(x.poison_if_uninitialised(value, provenance, address, size))
         })?;
         Ok(self.independent(value))
-    }
-
-    /// A plain read gives undef in each byte that it has no permission for. In the source that may be poison too.
-    fn racing(&mut self, value: Scalar, pointer: Term, address: Term, shared: Term) -> Scalar {
-        let t = self.t;
-        let history = self.permissions_of(pointer);
-        let byte = |index: u32| t.add(address, t.int(t.width(address), index.into()));
-        let races: Vec<Term> = (0..t.width(value.bits) / 8)
-            .map(|index| t.and(shared, self.w.permission(history, byte(index)).no_read))
-            .collect();
-        let mask = self.w.join_bytes(races.iter().map(|&race| t.sext(race, 8)));
-        let first = self.w.first_member(value);
-        let bits = t.xor(self.w.undef_in(first.bits, mask), t.and(t.xor(first.bits, value.bits), t.not(mask)));
-        let poison = if self.side == Side::Src { self.w.undef_in(Term::FALSE, t.any(races)) } else { Term::FALSE };
-        Scalar { bits, ..value }.poison_if(t, poison)
     }
 
     /// Writes a value through a pointer that [`Self::access`] has checked.

@@ -25,7 +25,7 @@ pub(crate) struct Allocator {
     align: Option<usize>,
     pub frees: Option<usize>,
     zeroed: bool,
-    /// What a reallocation adds is neither zero nor uninitialised.
+    /// New bytes are neither zero nor uninitialised.
     fills: bool,
     /// It throws where others return null.
     throws: bool,
@@ -73,8 +73,8 @@ impl Allocator {
         let frees = if is("free") || is("realloc") { Some(parameter_with(call, callee, "allocptr")?) } else { None };
         let align = parameter_with(call, callee, "allocalign");
         let (zeroed, fills) = (is("zeroed"), !is("free") && !is("zeroed") && !is("uninitialized"));
-        // What it puts into a new block may be anything that it can read, as with any unknown function.
-        (!fills || frees.is_some()).then(|| Allocator {
+        // What it puts into a new block may be anything that it is given to read, as with any unknown function.
+        (!fills || frees.is_some() || call.args.iter().all(|arg| !matches!(arg.ty, Type::Ptr(_)))).then(|| Allocator {
             allocates: !is("free"),
             size,
             align,
@@ -158,12 +158,14 @@ impl Executor<'_, '_> {
         };
         let mut node = if allocator.zeroed { Node::ZERO } else { Node::UNDEF };
         // Answers that no event gives.
-        let number = self.pair.slot(self.side, site).map_or(0, |slot| slot.number as u64);
+        let slot = self.pair.slot(self.side, site).filter(|_| self.frame.depth == 0);
+        let number = slot.map_or(0, |slot| slot.number as u64);
         let key = t.int(
             CLOCK_BITS,
             (1 << (CLOCK_BITS - 2)) + crate::world::stable_hash(&format!("{number}{}", self.trip_suffix())) % (1 << 20),
         );
         if allocator.fills {
+            self.approximate_if(Term::TRUE, "what an allocator puts into a new block");
             let given = Given { key: Some(key), base: None, known: [].into() };
             node = self.w.changed(node, Term::TRUE, Change::Havoc { given, within: None, partly: false });
         }
@@ -190,7 +192,7 @@ impl Executor<'_, '_> {
         if let Some(asked) = asked.filter(|&asked| t.as_u64(asked) != Some(align)) {
             self.claim(Term::TRUE, "an allocation whose alignment is not a constant power of two", &[asked]);
         }
-        let is_kept = self.pair.slot(self.side, site).is_none_or(|slot| slot.matched) || self.side == Side::Tgt;
+        let is_kept = slot.is_none_or(|slot| slot.matched) || self.side == Side::Tgt;
         let refused = self.w.flag(&format!("refused.{}", self.out.objects[local].id.0), &[]);
         if allocator.throws {
             self.claim(fails, "an allocation that is too large", &[size]);
@@ -200,7 +202,8 @@ impl Executor<'_, '_> {
                 self.throw_if(refused, t.int(CLOCK_BITS, 1 << (CLOCK_BITS - 2)));
             }
         } else if is_kept {
-            self.approximate_if(t.and(refused, t.bool(self.pair.heap_differs)), "which of the allocations fails");
+            let may_be_unmatched = self.pair.heap_differs || !self.w.setup.inline.is_empty();
+            self.approximate_if(t.and(refused, t.bool(may_be_unmatched)), "which of the allocations fails");
             fails = t.or(fails, refused);
         } else if !t.is_const(size) {
             self.approximate_if(fails, "an allocation that is too large, and that the target has removed");

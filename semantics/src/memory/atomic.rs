@@ -64,19 +64,23 @@ impl Executor<'_, '_> {
     }
 
     /// Whether another thread may be writing the location.
-    fn is_contended(&mut self, pointer: Pointer) -> Result<Term> {
+    fn is_contended(&mut self, pointer: Pointer, ty: &Type) -> Result<Term> {
         let shared = self.is_shared(pointer.value.provenance)?;
         if shared == Term::FALSE {
             return Ok(shared);
         }
         let history = self.permissions_of(pointer.value.provenance);
         let address = self.w.flat(pointer.space, pointer.value.bits);
-        Ok(self.t.and(shared, self.w.permission(history, address).no_read))
+        // The first byte speaks for all, unless a plain write can show that some of them are this thread's.
+        let (t, size) = (self.t, self.store_size(ty));
+        let size = if self.pair.finest_write < size { size } else { 1 };
+        let bytes = (0..size).map(|index| self.w.permission(history, t.add(address, t.int(t.width(address), index))));
+        Ok(t.and(shared, t.any(bytes.map(|byte| byte.no_read))))
     }
 
     /// What an atomic read at the current clock returns, given what is there.
     fn atomic_read(&mut self, pointer: Pointer, ty: &Type, there: Value) -> Result<Value> {
-        let contended = self.is_contended(pointer)?;
+        let contended = self.is_contended(pointer, ty)?;
         if contended == Term::FALSE {
             return Ok(there);
         }
@@ -93,13 +97,24 @@ impl Executor<'_, '_> {
     ) -> Result<Value> {
         let t = self.t;
         if atomic.ordering == Ordering::Unordered {
-            let contended = self.is_contended(pointer)?;
-            for (index, scalar) in there.iter_mut().enumerate().filter(|_| contended != Term::FALSE) {
-                // The load picks one of the values that other threads write there, or with 0 its own view.
-                let (which, width) = (self.choice(Choice::Other, WRITE_BITS, pointer.value.bits), t.width(scalar.bits));
-                let key = [self.w.flat(pointer.space, pointer.value.bits), which];
-                let written = self.w.input(&format!("unordered.{index}:{width}"), &key, width, Bias::Edge);
-                scalar.bits = t.ite(t.and(contended, t.not(t.is_zero(which))), written, scalar.bits);
+            let contended = self.is_contended(pointer, ty)?;
+            if contended == Term::FALSE {
+                return Ok(there);
+            }
+            // The load picks one of the values that other threads write there, or with 0 its own view.
+            let which = self.choice(Choice::Other, WRITE_BITS, pointer.value.bits);
+            let key = [self.w.flat(pointer.space, pointer.value.bits), which];
+            for (index, scalar) in there.iter_mut().enumerate() {
+                let name = format!("unordered.{index}:{}", t.width(scalar.bits));
+                let written = Scalar {
+                    bits: self.w.input(&name, &key, t.width(scalar.bits), Bias::Edge),
+                    poison: self.w.flag(&format!("{name}.poison"), &key),
+                    provenance: match scalar.provenance {
+                        Term::FALSE => Term::FALSE,
+                        _ => self.w.outside_provenance(&format!("{name}.block"), &key),
+                    },
+                };
+                *scalar = Scalar::select(t, t.and(contended, t.not(t.is_zero(which))), written, *scalar);
             }
             return Ok(there);
         }

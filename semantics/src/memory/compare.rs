@@ -81,7 +81,7 @@ impl World<'_> {
         (self.t.is_const(only) && provenance::is_global(self.t, only) == Term::TRUE).then_some(only)
     }
 
-    fn covers(&mut self, extent: &Extent, address: Term) -> Term {
+    pub(crate) fn covers(&mut self, extent: &Extent, address: Term) -> Term {
         let t = self.t;
         match extent {
             Extent::All => Term::TRUE,

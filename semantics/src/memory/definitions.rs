@@ -11,6 +11,10 @@ use crate::pair::{Pair, Side};
 pub(super) fn alignment(layout: &DataLayout, global: &Global) -> u64 {
     match (global.align, &global.init) {
         (Some(align), _) => align,
+        // As LLVM does for large definitions that are sure to be the ones used.
+        (None, Some(_)) if layout.store_size(&global.ty) > 16 && !is_replaceable(&global.keywords) => {
+            layout.preferred_align(&global.ty).max(16)
+        }
         (None, Some(_)) => layout.preferred_align(&global.ty),
         (None, None) => layout.abi_align(&global.ty),
     }

@@ -22,6 +22,7 @@ mod internal;
 mod invariant;
 mod objects;
 mod parameters;
+mod permissions;
 mod pointer;
 pub mod provenance;
 mod read;

@@ -7,6 +7,7 @@ use super::{Allocation, provenance};
 use crate::calls::effects::arg;
 use crate::exec::Executor;
 use crate::ops;
+use crate::pair::Side;
 use crate::step::{Result, Step, Unsupported};
 use crate::value::{Scalar, Value};
 use crate::world::mark;
@@ -248,6 +249,14 @@ impl Executor<'_, '_> {
                     let kept = if *op == CastOp::PtrToInt { arg::ADDRESS | arg::KEEP } else { arg::ADDRESS };
                     self.capture(scalar.provenance, kept, Term::TRUE);
                     self.expose(scalar.provenance)?;
+                    if *op == CastOp::PtrToAddr && self.side == Side::Tgt {
+                        // Both are taken to expose the provenance, which only `ptrtoint` does.
+                        let [before, after] = [Side::Src, Side::Tgt].map(|side| {
+                            let insts = self.pair.unit(side).function.insts();
+                            insts.filter(|inst| matches!(inst.op, Op::Cast { op: CastOp::PtrToInt, .. })).count()
+                        });
+                        self.claim(t.bool(after < before), "a `ptrtoaddr` in place of a `ptrtoint`", &[]);
+                    }
                     let layout = &self.pair.layout;
                     let address = if *op == CastOp::PtrToInt {
                         scalar.bits

@@ -1,7 +1,7 @@
 //! How typed values lie in memory.
 
 use itertools::Itertools;
-use tv_parser::ir::{Operand, Type, Value as Written};
+use tv_parser::ir::{FloatType, Operand, Type, Value as Written};
 use tv_term::Term;
 
 use super::{Change, Content, Location, Node, Want, provenance};
@@ -45,6 +45,13 @@ impl Executor<'_, '_> {
         }
     }
 
+    fn width_in_memory(&mut self, leaf: &Type) -> Result<u32> {
+        if *leaf == Type::Float(FloatType::PpcFp128) && self.pair.layout.big_endian() {
+            return Err(Unsupported("`ppc_fp128` in big-endian memory".into()));
+        }
+        self.width_of(leaf)
+    }
+
     /// The bit at which each element of a packed vector starts.
     fn lane_starts(&self, count: usize, width: u32) -> Vec<u32> {
         let starts = (0..count as u32).map(|lane| lane * width);
@@ -69,7 +76,7 @@ impl Executor<'_, '_> {
             }
             Type::Token => return Err(Unsupported("a token in memory".into())),
             _ => {
-                let width = self.width_of(ty.scalar())?;
+                let width = self.width_in_memory(ty.scalar())?;
                 if width % 8 == 0 || count == 1 {
                     for lane in 0..count as u64 {
                         value.push(self.decode_scalar(ty.scalar(), offset + lane * u64::from(width / 8), read)?);
@@ -85,7 +92,7 @@ impl Executor<'_, '_> {
                         value.push(Scalar::new(t.extract(whole, start, width)).poison_if(t, poison));
                     }
                 }
-                if !(count as u32 * width).is_multiple_of(8) && self.w.setup.trace {
+                if !(count as u32 * width).is_multiple_of(8) {
                     let first = read(self, offset, 1, Want::Provenance)?.provenance;
                     let mut mixed = t.eq(first, provenance::data(t));
                     if count == 1 && width > 8 {
@@ -95,7 +102,8 @@ impl Executor<'_, '_> {
                             t.eq(read(self, offset + 1, 1, Want::Provenance)?.provenance, provenance::padded(t)),
                         );
                     }
-                    self.approximate_if(mixed, "a load of a fraction of a byte that was stored with another type");
+                    let bits = t.int(u32::BITS, (count as u32 * width).into());
+                    self.claim(mixed, "a load of a fraction of a byte that was stored with another type", &[bits]);
                 }
             }
         }
@@ -108,7 +116,7 @@ impl Executor<'_, '_> {
         self.w.memory.punned = false;
         let mut scalar = read(self, offset, width.div_ceil(8), want)?;
         scalar.bits = t.trunc(scalar.bits, width);
-        if self.w.memory.punned && self.w.setup.trace && self.side == crate::Side::Src && !self.pair.has_atomics {
+        if self.w.memory.punned && self.w.setup.trace && self.side == crate::Side::Src && !self.w.has_atomics {
             self.approximate_if(Term::TRUE, "a load of part of a pointer, or of a pointer from parts");
         }
         if let Type::Ptr(space) = leaf
@@ -164,7 +172,7 @@ impl Executor<'_, '_> {
             parts.extend((size > end).then(|| (offset + end, Part::Padding(size - end))));
             return Ok(());
         }
-        let (count, width) = (ops::scalar_count(self, ty)?, self.width_of(ty.scalar())?);
+        let (count, width) = (ops::scalar_count(self, ty)?, self.width_in_memory(ty.scalar())?);
         let lanes;
         (lanes, *value) = value.split_at(count);
         if width % 8 == 0 {

@@ -191,6 +191,7 @@ fn is_constant(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
     }
     let answer = match site.call.args[0].value {
         ir::Value::Bits(_) | ir::Value::WideBits(_) | ir::Value::Null | ir::Value::Zero => Term::TRUE,
+        ir::Value::Global(_) => Term::FALSE,
         _ => cx.choice(Choice::Other, 1, site.args[0].first().map_or(Term::FALSE, |x| x.bits)),
     };
     Ok(Value::from_elem(Scalar::new(answer), 1))

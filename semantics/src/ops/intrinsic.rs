@@ -11,7 +11,13 @@ pub fn intrinsic<'t>(cx: &mut dyn Step<'t>, name: &str, call: &Call, args: &[Val
     let name = base_name(name)?;
     let (signature, meaning) = lookup(name)?;
     let site = Site { name, call, flags: call.flags, args: args.get(..call.args.len())? };
-    Some(if site.has_signature(signature) { meaning(cx, &site) } else { Err(site.malformed()) })
+    let value = if site.has_signature(signature) { meaning(cx, &site) } else { Err(site.malformed()) };
+    let reads_flags = call.flags == Flags::NONE || float::lookup(name).or_else(|| reduction::lookup(name)).is_some();
+    Some(if reads_flags {
+        value
+    } else {
+        value.and_then(|value| float::fast_math(cx, call.flags, &call.ty.ret, value))
+    })
 }
 
 /// Whether [`intrinsic`] knows `name`.

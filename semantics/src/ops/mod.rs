@@ -125,7 +125,7 @@ fn element_width(ty: &Type) -> Result<u32> {
 }
 
 /// A function of which nothing is known but that both sides share it.
-fn uninterpreted(t: &Terms, name: &str, width: u32, args: &[Term]) -> Term {
+pub(crate) fn uninterpreted(t: &Terms, name: &str, width: u32, args: &[Term]) -> Term {
     let widths: Vec<u32> = args.iter().map(|&arg| t.width(arg)).collect();
     let bias = if width == 1 { Bias::Zero } else { Bias::Edge };
     t.apply(t.symbol(&format!("op.{name}{widths:?}{width}"), width, bias, 0), args)

@@ -42,6 +42,10 @@ fn integer(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
 
 fn floating(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
     let format = Format::of(cx.terms(), site.result_type())?;
+    if site.name.ends_with(".fmin") || site.name.ends_with(".fmax") {
+        let signaling = cx.terms().any(site.args[0].iter().map(|x| format.is_signaling(x.bits)));
+        cx.approximate(signaling, "the order in which a reduction meets a signaling NaN");
+    }
     let value = reduce(site, |op, a, b| {
         let math = Math::new(cx, site.flags);
         match op {

@@ -178,6 +178,8 @@ fn mask<'a>(t: &Terms, site: &'a Site, arg: usize) -> Result<(&'a [Scalar], Term
 fn compress(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
     let t = cx.terms();
     let (mask, poison) = mask(t, site, 1)?;
+    let has_undef = mask.iter().any(|lane| t.marks(lane.bits) & crate::mark::UNDEF != 0);
+    cx.approximate(t.bool(has_undef), "a compression whose mask may be undef");
     let mut result = site.args[2].clone();
     let mut next = t.zero(32);
     for (index, (&element, selected)) in site.args[0].iter().zip(mask).enumerate() {

@@ -301,9 +301,10 @@ fn with_carry(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
 }
 
 /// The operation that the name gives, and the rounding that the last argument asks for.
-fn arithmetic(site: &Site) -> Result<(BinaryOp, Rounding)> {
+fn arithmetic(cx: &dyn Step<'_>, site: &Site) -> Result<(BinaryOp, Rounding)> {
     let rounding = match site.immediate(site.args.len() - 1)? {
         // 4 is the current mode; from 8 on the mode is static.
+        4 if cx.function_attrs().has("strictfp") => return Err(site.malformed()),
         4 | 8 => Rounding::NearestEven,
         9 => Rounding::Down,
         10 => Rounding::Up,
@@ -320,16 +321,16 @@ fn arithmetic(site: &Site) -> Result<(BinaryOp, Rounding)> {
 }
 
 fn packed_arithmetic(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
-    let ((op, rounding), format) = (arithmetic(site)?, Format::of(cx.terms(), site.result_type())?);
+    let ((op, rounding), format) = (arithmetic(cx, site)?, Format::of(cx.terms(), site.result_type())?);
     Ok(elementwise(site.args, |x| float::binary(Math::new(cx, site.flags).rounded(rounding), op, format, x[0], x[1])))
 }
 
 fn masked_arithmetic(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
     let t = cx.terms();
-    let ((op, rounding), format) = (arithmetic(site)?, Format::of(t, site.result_type())?);
+    let ((op, rounding), format) = (arithmetic(cx, site)?, Format::of(t, site.result_type())?);
     let [a, b, kept, mask] = [0, 1, 2, 3].map(|index| site.args[index][0]);
     let computed = float::binary(Math::new(cx, Flags::NONE).rounded(rounding), op, format, a, b);
     let mut result = site.args[0].clone();
     result[0] = Scalar::select(t, t.bit(mask.bits, 0), computed, kept).poison_if(t, mask.poison);
-    float::fast_math(cx, site.flags, site.result_type(), result)
+    Ok(result)
 }

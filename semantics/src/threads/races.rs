@@ -35,7 +35,7 @@ enum Actor<'a> {
     Ordering(Term, At),
     /// The life of the allocation with this provenance begins or ends.
     Life(Term, At, Term),
-    /// The function returns, after which its caller may do anything.
+    /// The function returns or unwinds, after which its caller may do anything.
     Return(Term, At),
 }
 
@@ -91,7 +91,13 @@ impl World<'_> {
             .chain(run.strands.calls.iter().map(Actor::Call))
             .chain(orders)
             .chain(run.strands.lives.iter().map(|&(guard, at, pointer)| Actor::Life(guard, at, pointer)))
-            .chain(run.returns.iter().flat_map(|exit| &exit.places).map(|&(guard, at)| Actor::Return(guard, at)))
+            .chain(
+                run.returns
+                    .iter()
+                    .chain(&run.unwinds)
+                    .flat_map(|exit| &exit.places)
+                    .map(|&(guard, at)| Actor::Return(guard, at)),
+            )
             .collect_vec();
         let is_event = |at: At| is_event_in(t, run, at);
         let mut races = Vec::new();

@@ -105,7 +105,8 @@ const FUNCTIONS: &[(&str, &str, Class)] = &[
 /// Functions without a row above that LLVM may fold, remove or introduce, each also with `f` or `l` after its name.
 const ALSO_FOLDED: &str = "cabs fdim nan remquo remainder ilogb logb nextafter nexttoward scalbn scalbln sincos tgamma \
     lgamma erf erfc fmaximum_num fminimum_num __sinpi __cospi __sincospi_stret __sincospif_stret wcslen wcsnlen strlcpy \
-    strlcat bzero bcopy memccpy iprintf siprintf fiprintf vsprintf vsnprintf valloc reallocf atexit __cxa_atexit";
+    strlcat bzero bcopy memccpy iprintf siprintf fiprintf vsprintf vsnprintf valloc reallocf atexit __cxa_atexit \
+    __strdup __strndup";
 
 /// Families of such functions, by how their names begin and end.
 const ALSO_FOLDED_FAMILIES: &[(&str, &str)] = &[
@@ -116,6 +117,11 @@ const ALSO_FOLDED_FAMILIES: &[(&str, &str)] = &[
     ("memset_pattern", ""),
     ("_Zn", ""),
     ("_Zd", ""),
+    ("??2@", ""),
+    ("??3@", ""),
+    ("??_U@", ""),
+    ("??_V@", ""),
+    ("", "$UNIX2003"),
     ("__size_returning_new", ""),
     ("__nvvm_reflect", ""),
     ("__cxa_guard_", ""),
@@ -127,6 +133,12 @@ pub(super) fn is_also_folded(name: &str) -> bool {
     let stems = [Some(name), name.strip_suffix(['f', 'l'])];
     ALSO_FOLDED.split(' ').any(|known| stems.contains(&Some(known)))
         || ALSO_FOLDED_FAMILIES.iter().any(|(start, end)| name.starts_with(start) && name.ends_with(end))
+}
+
+/// Whether the name is that of a library function which has a meaning here, given the right prototype.
+pub(super) fn is_listed(name: &str) -> bool {
+    let names = FUNCTIONS.iter().map(|row| row.0).chain(["abs labs ffs isdigit isascii toascii"]);
+    names.flat_map(|names| names.split(' ')).any(|known| known == name)
 }
 
 /// A library function that a call fits.
@@ -150,6 +162,9 @@ impl Prototype {
         let types = [&call.ty.ret].into_iter().chain(&call.ty.params);
         let fits = call.ty.varargs == letters.ends_with('.')
             && call.ty.params.len() == params.len()
+            && (!matches!(call.ty.ret, Type::Ptr(_))
+                || params.starts_with(['i', 'z'])
+                || call.ty.params.first() == Some(&call.ty.ret))
             && letters[..1].chars().chain(params.chars()).zip(types).all(|(letter, ty)| match letter {
                 'v' => *ty == Type::Void,
                 'i' => *ty == Type::Int(32),

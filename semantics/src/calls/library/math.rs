@@ -48,6 +48,9 @@ impl Executor<'_, '_> {
         }
         // Two keys that no event reaches stand for the two error codes.
         let code = t.ite(domain, t.ones(CLOCK_BITS), t.signed(CLOCK_BITS, -2));
+        if sets != Term::FALSE && !self.is_stepping() {
+            self.note_call(None, effects, &[], std::iter::empty(), false)?;
+        }
         self.set_errno(code, sets);
         Ok(value)
     }

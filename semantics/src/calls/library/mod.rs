@@ -23,7 +23,6 @@ use crate::behaviour::ObjectKind;
 use crate::exec::Executor;
 use crate::memory::Pointer;
 use crate::memory::allocator::Allocator;
-use crate::ops;
 use crate::pair::Side;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
@@ -87,15 +86,22 @@ impl<'t> Executor<'_, 't> {
     /// LLVM knows more of the C library than the catalogue does. It folds calls, and adds attributes to declarations.
     pub(super) fn doubt_library_knowledge(&mut self, call: &Call, as_made: &Call, function: &Function) {
         let name = &*function.name;
-        if !function.is_declaration() || !super::is_builtin(call, function) {
+        if !super::is_builtin(call, function) {
             return;
         }
+        if !function.is_declaration() {
+            let may_be_folded = catalogue::is_listed(name) && self.change_in_calls(name).is_ne();
+            return self.approximate_if(self.t.bool(may_be_folded), format!("whether `@{name}` is the library's"));
+        }
+        // The prototypes are those of targets whose `int` has 32 bits.
+        let is_folded =
+            catalogue::is_also_folded(name) || self.pair.layout.pointer_bits(0) < 32 && catalogue::is_listed(name);
         let before = self.pair.function(Side::Src, name).unwrap_or(function);
         let is_same = (&before.attrs, &before.ret_attrs) == (&function.attrs, &function.ret_attrs)
             && before.params.iter().zip(&function.params).all(|(a, b)| a.attrs == b.attrs);
         let what = match is_same {
             false => format!("the attributes that the declaration of `@{name}` has gained"),
-            true if catalogue::is_also_folded(name) && self.change_in_calls(name).is_ne() => {
+            true if is_folded && self.change_in_calls(name).is_ne() => {
                 format!("`{name}`, which is taken for an unknown function")
             }
             true => return,
@@ -153,7 +159,7 @@ impl<'t> Executor<'_, 't> {
         for scalar in value.iter_mut().filter(|_| prototype.is_noundef()) {
             *scalar = self.defined(*scalar, Term::TRUE, "has a result that is");
         }
-        ops::fast_math(self, site.call.flags, &site.inst.ty, value)
+        self.apply_flags(site.call, &args, value)
     }
 
     /// A call with a meaning of its own has no answers by which to break its attributes, so they are checked here.

@@ -85,6 +85,7 @@ pub fn round<'t>(mut math: Math<'_, 't>, name: &str, format: Format<'t>, x: Scal
 pub fn multiply_add<'t>(mut math: Math<'_, 't>, format: Format<'t>, x: &[Scalar]) -> Scalar {
     let [a, b, c] = [x[0], x[1], x[2]].map(|x| math.operand(format, x));
     let product = math.compute(FloatOp::Mul, format, &[a, b]);
+    math.doubt_flushing(format, product);
     let separate = math.compute(FloatOp::Add, format, &[product, c]);
     let fused = math.compute(FloatOp::Fma, format, &[a, b, c]);
     math.either_result("sum", format, separate, fused)

@@ -75,6 +75,14 @@ impl<'a, 't> Math<'a, 't> {
         any_zero_sign(self.cx, self.flags, format, number)
     }
 
+    /// An intermediate result may be flushed to zero, which is not modelled.
+    pub fn doubt_flushing(&mut self, format: Format<'t>, x: Term) {
+        for which in [Denormals::Output, Denormals::Input] {
+            let flushes = self.flushing(format, which, x).map_or(Term::FALSE, |flushing| flushing.0);
+            self.cx.approximate(flushes, "a denormal intermediate result");
+        }
+    }
+
     pub fn integer_operand(&mut self, x: Scalar) -> Term {
         self.poison = self.t.or(self.poison, x.poison);
         x.bits

@@ -1,0 +1,21 @@
+; Wrong. Only `ptrtoint` lets the callee write the local.
+; expect: unknown
+define i32 @src() {
+  %a = alloca i32
+  store i32 1, ptr %a
+  %i = ptrtoint ptr %a to i64
+  call void @f(i64 %i)
+  %r = load i32, ptr %a
+  ret i32 %r
+}
+
+define i32 @tgt() {
+  %a = alloca i32
+  store i32 1, ptr %a
+  %i = ptrtoaddr ptr %a to i64
+  call void @f(i64 %i)
+  %r = load i32, ptr %a
+  ret i32 %r
+}
+
+declare void @f(i64)
