@@ -20,6 +20,8 @@ const GLANCE_TIME: Duration = Duration::from_millis(20);
 const EARLY_TIME: Duration = Duration::from_millis(500);
 /// Once there is a bounded answer, they get one part in this many of the timeout.
 const LATE_PARTS: u32 = 10;
+/// A search without fuel is worth making first if it has this many times fewer steps.
+const FUELLED_SHARE: u32 = 8;
 
 impl Check<'_> {
     /// Checks every number of trips, or else as many as it can.
@@ -48,7 +50,7 @@ impl Check<'_> {
             }
         }
         let share = if induction.is_spent() { left(self) } else { left(self) / 3 * 2 };
-        let bounded = self.within(share, |this| this.unrolled(Setup { deadline: this.deadline, ..setup.clone() }));
+        let bounded = self.within(share, |this| this.unrolled_or_shallow(&setup));
         let time = match &bounded {
             Ok(held) if !held.bounds.is_empty() => (self.config.timeout / LATE_PARTS).min(left(self) / 2),
             Err(Verdict::Unknown(_)) => left(self),
@@ -85,6 +87,30 @@ impl Check<'_> {
         let t = self.terms();
         let executed = World::new(&t, self.pair, Setup { unroll: 1, fuel: 0, ..setup.clone() }).execute(Side::Src);
         executed.is_ok()
+    }
+
+    /// Where most of the work would go into trips that are not in doubt, a bounded answer without them is kept at hand.
+    fn unrolled_or_shallow(&mut self, setup: &Setup) -> Stage<Held> {
+        let setup = Setup { deadline: self.deadline, ..setup.clone() };
+        let shallow = Setup { fuel: 0, ..setup.clone() };
+        let steps = |setup: &Setup| {
+            let t = self.terms();
+            World::new(&t, self.pair, setup.clone()).execute(Side::Src).map_or(0, |run| run.steps)
+        };
+        if self.started.elapsed() < SPARE_TIME || steps(&setup) < FUELLED_SHARE * steps(&shallow) {
+            return self.unrolled(setup);
+        }
+        let left = |this: &Self| this.deadline.saturating_duration_since(Instant::now());
+        match self.within(left(self) / 4, |this| this.refines(&Setup { deadline: this.deadline, ..shallow })) {
+            Ok(held) if held.meaningful => {
+                match self.within(left(self) / 2, |this| this.unrolled(Setup { deadline: this.deadline, ..setup })) {
+                    Err(Verdict::Unknown(why)) if why.starts_with("timeout") => Ok(held),
+                    deeper => deeper,
+                }
+            }
+            Err(refuted @ Verdict::Refuted(_)) => Err(refuted),
+            _ => self.unrolled(setup),
+        }
     }
 
     /// Unrolls further until that is complete or no longer cheap.
