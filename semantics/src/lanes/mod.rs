@@ -10,6 +10,7 @@
 //! alike; and a lane that does not return from a call keeps its place in later lane sets, since the others wait for it.
 
 mod group;
+mod identity;
 mod memory;
 mod operations;
 mod sets;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use tv_parser::DataLayout;
 use tv_parser::ir::{Global, GlobalKind, Name, Operand, Value as Written};
 
-use super::globals::{Entity, is_replaceable};
+use super::entities::{Entity, is_replaceable};
 use super::internal::{is_internal, shows_address};
 use crate::pair::{Pair, Side};
 
