@@ -22,7 +22,7 @@ pub use behaviour::*;
 pub use calls::attributes::CONVENTION;
 pub use calls::effects::Effects;
 pub use lanes::{Gathering, Lanes, Meeting, communicates, is_barrier};
-pub use memory::{AliasId, Block, Cell, Conflict, History, Node, SeenByte, is_internal, provenance};
+pub use memory::{AliasId, Block, Cell, Conflict, History, Node, SeenByte, has_copies, is_internal, provenance};
 pub use pair::{Pair, Side, Unit};
 pub use threads::{Notebook, Party, Race, Strands, Tasks, object_at, scope_of};
 pub use world::{Setup, Stop, World, mark};

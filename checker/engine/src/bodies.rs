@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_parser::ir::{Function, Name, Op, Value, ValueId};
-use tv_semantics::{Pair, Side, is_internal};
+use tv_semantics::{Pair, Side, has_copies, is_internal};
 
 /// The functions with bodies that a function names, once for each mention.
 fn mentioned<'t>(pair: &Pair<'t>, side: Side, function: &'t Function) -> Vec<&'t Function> {
@@ -28,12 +28,9 @@ pub(crate) fn reachable(pair: &Pair) -> FxHashSet<Name> {
 /// Those of them that a proof may rest on. For a call that the target keeps, a linker may pick another module's copy of
 /// an inline function, which need not have been optimised in the same way.
 pub(crate) fn trusted(pair: &Pair) -> FxHashSet<Name> {
-    let has_copies = |name: &Name| {
-        let mut keywords = pair.function(Side::Tgt, name).into_iter().flat_map(|function| &function.keywords);
-        keywords.any(|keyword| matches!(&**keyword, "linkonce_odr" | "weak_odr" | "available_externally"))
-    };
+    let is_copied = |name: &Name| pair.function(Side::Tgt, name).is_some_and(|function| has_copies(&function.keywords));
     let (kept, differing) = (reachable_from(pair, Side::Tgt), differing(pair));
-    let is_trusted = |name: &Name| !kept.contains(name) || !has_copies(name) || differing.contains(name);
+    let is_trusted = |name: &Name| !kept.contains(name) || !is_copied(name) || differing.contains(name);
     reachable(pair).into_iter().filter(is_trusted).collect()
 }
 

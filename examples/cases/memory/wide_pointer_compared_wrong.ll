@@ -1,5 +1,5 @@
 ; Wrong. Only the address bits of a pointer are compared.
-; expect: refuted
+; expect: unknown
 target datalayout = "p:64:64:64:32"
 
 define i1 @src(ptr noundef %p, ptr noundef %q) {

@@ -2,12 +2,13 @@
 
 use std::mem::{replace, take};
 
-use tv_parser::ir::{Call, Function, Inst, ValueId};
+use tv_parser::ir::{BlockId, Call, Function, Inst, ValueId};
 use tv_term::Term;
 
 use super::attributes::type_of;
 use super::effects::{Effects, may};
 use super::{Callee, attribute};
+use crate::behaviour::Condition;
 use crate::exec::plan::Plan;
 use crate::exec::{Executor, Frame};
 use crate::memory::{is_interposable, is_replaceable};
@@ -73,6 +74,15 @@ impl<'t> Executor<'_, 't> {
         if attribute(call, Some(function), "willreturn").is_some() {
             let never = self.out.stalls[stalls..].iter().map(|stall| stall.stalls.clone());
             self.out.undefined.extend(never.collect::<Vec<_>>());
+        }
+        let (plan, block) = (self.frame.plan.clone(), BlockId(self.frame.position.0));
+        if plan.loops.iter().any(|around| around.blocks.contains(&block) && around.must_progress(&plan, self.module)) {
+            // Once it is inlined, its loops are within this one.
+            let endless = self.out.stalls[stalls..].iter().filter(|stall| !stall.in_event);
+            let reason = "a callee that never ends, in a loop that must make progress";
+            self.out
+                .approximations
+                .extend(endless.map(|stall| Condition { reason: reason.into(), ..stall.stalls.clone() }));
         }
         for (edge, _) in take(&mut callee.unwinds) {
             if Effects::of_call(call, Some(function)).allows(may::UNWIND) {

@@ -113,7 +113,7 @@ impl<'t> Executor<'_, 't> {
         }
         if let (Some(AttributeArg::Ints(factors)), &Type::Ptr(space)) =
             (attribute(call, function, "allocsize"), &inst.ty)
-            && Allocator::of(call, function).is_none()
+            && Allocator::of(&as_made_in(self.frame.plan.function, call), function).is_none()
         {
             self.allocated_size(factors, &args, value[0], space)?;
         }
@@ -190,7 +190,8 @@ impl<'t> Executor<'_, 't> {
         {
             self.doubt_library_knowledge(call, &as_made, function);
             if self.w.setup.inline.contains(&function.name) && self.can_inline(call, function) {
-                return self.inline(inst, call, callee, function, args);
+                let value = self.inline(inst, call, callee, function, args)?;
+                return self.apply_flags(call, args, value);
             }
             if let Some(allocator) = Allocator::of(&as_made, Some(function)) {
                 return self.allocator_call(inst, call, function, &allocator, args);
@@ -209,14 +210,13 @@ impl<'t> Executor<'_, 't> {
         self.apply_flags(call, args, value)
     }
 
-    /// Applies the fast-math flags of a call to an unknown function, which speak of its arguments too.
+    /// Applies the fast-math flags of a call that is no intrinsic, which speak of its arguments too.
     fn apply_flags(&mut self, call: &Call, args: &[Value], value: Value) -> Result<Value> {
         let (t, excluding) = (self.t, Flags(call.flags.0 & (Flags::NNAN | Flags::NINF).0));
         let mut excluded = Term::FALSE;
         for (operand, arg) in call.args.iter().zip(args).filter(|_| excluding != Flags::NONE) {
             if matches!(operand.ty.scalar(), Type::Float(_)) {
-                let bits = arg.iter().map(|scalar| Scalar::new(self.w.first_member(*scalar).bits)).collect();
-                let flagged = ops::fast_math(self, excluding, &operand.ty, bits)?;
+                let flagged = ops::fast_math(self, excluding, &operand.ty, arg.clone())?;
                 excluded = t.or(excluded, t.any(flagged.iter().map(|scalar| scalar.poison)));
             }
         }

@@ -73,6 +73,11 @@ impl Executor<'_, '_> {
                 }
                 if allowed & arg::KEEP != 0 {
                     self.escape(pointer.provenance, Term::TRUE)?;
+                    let is_lent = allowed & (arg::READ | arg::WRITE) != arg::READ | arg::WRITE
+                        && effects.allows(may::WRITE_OTHER | may::WRITE_HIDDEN);
+                    for (based, object) in self.bases(pointer.provenance).into_iter().filter(|_| is_lent) {
+                        self.check_stored_parameter(object, based);
+                    }
                 }
                 if allowed & arg::READ != 0 {
                     for (when, holder) in self.referents(pointer.provenance)? {

@@ -57,12 +57,19 @@ impl<'t> Executor<'_, 't> {
             } => self.pointer_cast(op, &operands[0]),
             Op::ICmp { predicate, lhs, .. } if matches!(lhs.ty.scalar(), Type::Ptr(_)) => {
                 operands[0].iter().zip(&operands[1]).try_for_each(|(&a, &b)| self.note_comparison(*predicate, a, b))?;
-                if let &Type::Ptr(space) = lhs.ty.scalar() {
-                    // Only the address bits are compared.
-                    let width = self.pair.layout.index_bits(space);
-                    operands.iter_mut().flatten().for_each(|pointer| pointer.bits = self.t.trunc(pointer.bits, width));
+                let &Type::Ptr(space) = lhs.ty.scalar() else { unreachable!("the guard of this arm") };
+                let whole = ops::apply(self, op, ty, &operands)?;
+                let width = self.pair.layout.index_bits(space);
+                if width == self.pair.layout.pointer_bits(space) {
+                    return Ok(whole);
                 }
-                ops::apply(self, op, ty, &operands)
+                // Only the address bits are compared, but it is whole pointers that are kept apart and away from null.
+                let t = self.t;
+                operands.iter_mut().flatten().for_each(|pointer| pointer.bits = t.trunc(pointer.bits, width));
+                let value = ops::apply(self, op, ty, &operands)?;
+                let differ = t.any(value.iter().zip(&whole).map(|(ours, other)| t.ne(ours.bits, other.bits)));
+                self.approximate_if(differ, "the bits of a pointer that are not its address");
+                Ok(value)
             }
             _ => ops::apply(self, op, ty, &operands),
         }

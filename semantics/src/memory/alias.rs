@@ -248,7 +248,7 @@ impl Executor<'_, '_> {
         let scopes = || found.scopes.iter().chain(&found.noalias);
         // A callee's scopes are new in each of its activations.
         let unclear = match (self.frame.depth > 0 && scopes().next().is_some(), scopes().find(is_skipped)) {
-            (true, _) => Some("alias scopes within a callee".to_owned()),
+            (true, _) => Some(format!("alias scopes within `@{}`", self.frame.plan.function.name)),
             (_, skipped) => skipped.map(|_| {
                 let [within, without] =
                     [&found.scopes, &found.noalias].map(|all| all.iter().map(|one| one.scope).join(", "));
@@ -274,12 +274,12 @@ impl Executor<'_, '_> {
     /// Called at the end. That a call keeps off an access which scopes separate from it is a promise of the access's.
     pub(crate) fn promise_apart_from_calls(&mut self) {
         let (tags, calls) = (&self.w.memory.tags, self.alias.of_calls.iter().copied().unique().collect_vec());
-        let is_apart =
-            |touch: &&Touch| calls.iter().any(|&call| tags.are_disjoint(call, touch.alias) == Some(BY_SCOPES));
-        for touch in self.out.touches.iter().filter(is_apart) {
-            let reason = "an access that alias scopes separate from a call".into();
-            let made = Condition { holds: touch.guard, at: touch.at, reason, needs_undef: false };
-            self.out.claims.push(Claim { made, about: vec![touch.address] });
+        for (call, touch) in calls.into_iter().cartesian_product(&self.out.touches) {
+            if tags.are_disjoint(call, touch.alias) == Some(BY_SCOPES) {
+                let reason = format!("an access that is apart from a call with {}", tags.promises(call).join(", "));
+                let made = Condition { holds: touch.guard, at: touch.at, reason: reason.into(), needs_undef: false };
+                self.out.claims.push(Claim { made, about: vec![touch.address] });
+            }
         }
     }
 }

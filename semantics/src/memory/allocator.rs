@@ -157,15 +157,12 @@ impl Executor<'_, '_> {
             None => 1,
         };
         let mut node = if allocator.zeroed { Node::ZERO } else { Node::UNDEF };
-        // Answers that no event gives.
         let slot = self.pair.slot(self.side, site).filter(|_| self.frame.depth == 0);
-        let number = slot.map_or(0, |slot| slot.number as u64);
-        let key = t.int(
-            CLOCK_BITS,
-            (1 << (CLOCK_BITS - 2)) + crate::world::stable_hash(&format!("{number}{}", self.trip_suffix())) % (1 << 20),
-        );
         if allocator.fills {
             self.approximate_if(Term::TRUE, "what an allocator puts into a new block");
+            // Answers that no event gives.
+            let name = slot.map_or_else(|| self.site(), |slot| format!("{}{}", slot.number, self.trip_suffix()));
+            let key = t.int(CLOCK_BITS, (1 << (CLOCK_BITS - 2)) + crate::world::stable_hash(&name) % (1 << 20));
             let given = Given { key: Some(key), base: None, known: [].into() };
             node = self.w.changed(node, Term::TRUE, Change::Havoc { given, within: None, partly: false });
         }
@@ -234,9 +231,11 @@ impl Executor<'_, '_> {
             allocator.size.iter().chain(&allocator.align).chain(&allocator.frees).any(|known| known == index)
         };
         let others = (0..args.len()).filter(|index| !is_known(index)).flat_map(|index| &args[index]);
-        let others: Vec<Term> = others.flat_map(|scalar| [scalar.bits, scalar.poison]).collect();
+        let mut others: Vec<Term> = others.flat_map(|scalar| [scalar.bits, scalar.poison]).collect();
         let what = format!("the other arguments of `{}`", call.callee_name().unwrap_or_default());
-        self.promise(t.bool(!others.is_empty()), what, &others);
+        let has_others = t.bool(!others.is_empty());
+        others.extend(allocator.frees.map(|index| self.w.first_member(args[index][0]).bits));
+        self.promise(has_others, what, &others);
     }
 
     fn free(&mut self, pointer: Pointer, when: Term) -> Result<()> {

@@ -4,15 +4,19 @@ use rustc_hash::FxHashSet;
 use tv_parser::DataLayout;
 use tv_parser::ir::{Global, GlobalKind, Name, Operand, Value as Written};
 
-use super::entities::{Entity, is_replaceable};
+use super::entities::{Entity, has_copies, is_replaceable};
 use super::internal::{is_internal, shows_address};
 use crate::pair::{Pair, Side};
+
+fn is_strong(global: &Global) -> bool {
+    global.init.is_some() && !is_replaceable(&global.keywords) && !has_copies(&global.keywords)
+}
 
 pub(super) fn alignment(layout: &DataLayout, global: &Global) -> u64 {
     match (global.align, &global.init) {
         (Some(align), _) => align,
         // As LLVM does for large definitions that are sure to be the ones used.
-        (None, Some(_)) if layout.store_size(&global.ty) > 16 && !is_replaceable(&global.keywords) => {
+        (None, Some(_)) if layout.store_size(&global.ty) > 16 && is_strong(global) => {
             layout.preferred_align(&global.ty).max(16)
         }
         (None, Some(_)) => layout.preferred_align(&global.ty),
@@ -74,10 +78,9 @@ fn agree(layout: &DataLayout, ours: &Global, theirs: &Global) -> bool {
     };
     // Only who defines a global can align it further.
     let (before, after) = (alignment(layout, ours), alignment(layout, theirs));
-    let may_realign = ours.init.is_some() && !is_replaceable(&ours.keywords);
     shape(ours) == shape(theirs)
         && same_content
-        && (after == before || after > before && may_realign || theirs.init.is_none() && after < before)
+        && (after == before || after > before && is_strong(ours) || theirs.init.is_none() && after < before)
 }
 
 impl<'t> Pair<'t> {

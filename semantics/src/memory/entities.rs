@@ -28,6 +28,11 @@ pub(crate) fn is_replaceable(keywords: &[Name]) -> bool {
     keywords.iter().any(|keyword| REPLACEABLE.contains(&&**keyword))
 }
 
+/// Whether the linker may pick another module's copy of the same definition.
+pub fn has_copies(keywords: &[Name]) -> bool {
+    keywords.iter().any(|keyword| matches!(&**keyword, "linkonce_odr" | "weak_odr" | "available_externally"))
+}
+
 /// Whether the dynamic linker may put a definition with another meaning in its place.
 pub(crate) fn is_interposable(module: &Module, keywords: &[Name]) -> bool {
     let says_so = |flag| match module.tuple(flag) {

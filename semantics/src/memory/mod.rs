@@ -41,6 +41,7 @@ pub(crate) use self::access::{Pointer, Use};
 pub use self::alias::{AliasId, Conflict};
 pub(crate) use self::alias::{AliasReader, AliasTags};
 pub use self::compare::SeenByte;
+pub use self::entities::has_copies;
 pub(crate) use self::entities::{Entity, Globals, is_interposable, is_replaceable};
 pub use self::globals::Block;
 pub(crate) use self::globals::Placed;

@@ -170,7 +170,7 @@ impl<'t> Executor<'_, 't> {
     }
 
     /// What is done with a parameter through memory is not followed, so the target may promise nothing new of it.
-    pub(super) fn check_stored_parameter(&mut self, object: usize, when: Term) {
+    pub(crate) fn check_stored_parameter(&mut self, object: usize, when: Term) {
         if self.side == Side::Src || !matches!(self.out.objects[object].kind, ObjectKind::Parameter { .. }) {
             return;
         }
@@ -180,7 +180,11 @@ impl<'t> Executor<'_, 't> {
             ["captures", "readonly", "readnone", "writeonly", "nofree", "initializes"].into_iter().filter(is_new)
         {
             let matters = if name == "initializes" { self.is_left_uninitialised(object) } else { Term::TRUE };
-            self.claim(self.t.and(when, matters), format!("a new `{name}` on a parameter that is stored"), &[]);
+            self.promise(
+                self.t.and(when, matters),
+                format!("a new `{name}` on a parameter that is stored or kept"),
+                &[],
+            );
         }
     }
 
@@ -218,6 +222,9 @@ impl<'t> Executor<'_, 't> {
         }
         for (based, object) in self.bases(pointer) {
             let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind else { continue };
+            if component & arg::KEEP != 0 {
+                self.check_stored_parameter(object, self.t.and(when, based));
+            }
             // That comparing a pointer captures it matters only to a target that adds the promise.
             let kept_by_source =
                 component & arg::KEEP == 0 && self.pair.source_bound.arg(index) & component != component;
