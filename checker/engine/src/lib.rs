@@ -30,8 +30,8 @@ use std::time::Instant;
 
 use itertools::Itertools;
 use tv_parser::ir::{Function, Operand, Value};
-pub use tv_semantics::Unit;
 use tv_semantics::{Pair, Setup, World};
+pub use tv_semantics::{Unit, is_internal};
 
 use crate::check::Check;
 pub use crate::config::Config;

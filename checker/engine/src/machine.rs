@@ -5,7 +5,7 @@ use std::time::Instant;
 use itertools::Itertools;
 use tv_parser::DataLayout;
 use tv_parser::ir::{Module, Span};
-use tv_parser::mir::{self, MachineFunction, MachineModule, ReadSide, Reading};
+use tv_parser::mir::{self, MachineFunction, MachineModule, MachineOperand, ReadSide, Reading};
 
 use crate::{Config, Counterexample, Note, Outcome, Place, Side, Stats, TraceStep, Unit, Verdict, effects};
 
@@ -85,6 +85,19 @@ fn relowered<'a>(module: &'a Module, unit: Unit<'a>) -> Unit<'a> {
     Unit { module, function: module.function(&unit.function.name).map_or(unit.function, |function| function) }
 }
 
+/// Whether the source computes with a `G_IMPLICIT_DEF` in a way that the target does not. Such a result is one value
+/// here, while LLVM may fold it to another `G_IMPLICIT_DEF`, of which each use chooses anew.
+fn may_fold_undefined(sides: [Machine; 2]) -> bool {
+    let [before, after] = sides.map(|(_, function)| {
+        let undefined = function.insts().filter(|inst| &*inst.opcode == "G_IMPLICIT_DEF").flat_map(|inst| &inst.defs);
+        let undefined = undefined.map(|register| &register.name).collect_vec();
+        let is_undefined = |operand: &MachineOperand| matches!(operand, MachineOperand::Register(read) if undefined.contains(&&read.name));
+        let computing = function.insts().filter(|inst| inst.opcode.starts_with("G_") && &*inst.opcode != "G_FREEZE" && !inst.defs.is_empty());
+        computing.filter(|inst| inst.operands.iter().any(is_undefined)).counts_by(|inst| &inst.opcode)
+    });
+    before.iter().any(|(opcode, count)| after.get(opcode).is_none_or(|kept| kept < count))
+}
+
 /// Checks a pair of which at least one side is Machine IR. `check_ir` checks the lowered pair.
 pub(crate) fn check(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) -> Outcome {
     let start = Instant::now();
@@ -105,6 +118,10 @@ pub(crate) fn check(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) ->
             by_values(src, tgt, config, check_ir).unwrap_or_else(|why| outcome(Verdict::Unsupported(why), "lowering"))
         }
     };
+    if matches!(outcome.verdict, Verdict::Refuted(_)) && !config.effects_only && sides.is_some_and(may_fold_undefined) {
+        let reason = "the step changes what is computed from a `G_IMPLICIT_DEF`, which LLVM takes to be undefined too";
+        outcome.verdict = Verdict::Unknown(reason.into());
+    }
     if matches!(outcome.verdict, Verdict::Refuted(_)) && sides.is_some_and(may_split_volatile) {
         let reason = "the target makes a volatile access in other pieces, which is allowed where the machine has no access of that width";
         outcome.verdict = Verdict::Unknown(reason.into());

@@ -111,3 +111,21 @@ fn the_second_direction_is_marked() {
     let ran = Sandbox::with(&[("p.ll", WRONG)]).shell("tv batch p.ll --bidirectional --json").exits(1);
     assert_eq!([0, 1].map(|index| ran.json()["functions"][index]["reversed"] == true), [false, true]);
 }
+
+#[test]
+fn a_function_without_a_counterpart_is_named() {
+    let text = format!("{RIGHT}define void @src_lone() {{\n  ret void\n}}\n");
+    let ran = Sandbox::with(&[("p.ll", &text)]).shell("tv batch p.ll --json").exits(0);
+    assert!(ran.json()["skipped"][0]["reason"].as_str().unwrap().contains("@src_lone"));
+}
+
+#[test]
+fn an_internal_function_keeps_its_callers_in_a_large_file() {
+    let module = |result: &str| {
+        let callee = format!("define internal i8 @f(i8 %x) {{\n  ret i8 {result}\n}}\n");
+        let caller = "define i8 @g() {\n  %r = call i8 @f(i8 1)\n  ret i8 %r\n}\n";
+        format!("{callee}{caller};{}\n", "-".repeat(2 << 20))
+    };
+    let sandbox = Sandbox::with(&[("p.src.ll", &module("%x")), ("p.tgt.ll", &module("1"))]);
+    assert_eq!(sandbox.shell("tv batch p.src.ll --function f --json").exits(3).each("verdict"), ["unknown"]);
+}

@@ -36,10 +36,10 @@ const LOAD: &str = "%v:_(s32) = G_LOAD %p :: (load (s32))";
     "%r:_(s32) = G_CONSTANT i32 7",
     "proved"
 )]
-#[case::a_sum_with_undefined_is_undefined(
+#[case::a_sum_with_undefined_may_be_folded(
     "%u:_(s32) = G_IMPLICIT_DEF | %s:_(s32) = G_ADD %a, %u | %r:_(s32) = G_SUB %s, %s",
     "%r:_(s32) = G_IMPLICIT_DEF",
-    "proved"
+    "unknown"
 )]
 #[case::memory_is_never_undef(
     &format!("{LOAD} | %c:_(s32) = G_CONSTANT i32 2 | %r:_(s32) = G_MUL %v, %c"),

@@ -122,3 +122,17 @@ fn an_interruption_keeps_what_was_found() {
     assert!(text.contains("interrupted") && text.contains("First wrong pass for @f in f.ll: BadPass"), "{text}");
     assert!(sandbox.read("page.html").contains("BadPass"));
 }
+
+#[test]
+fn a_module_pass_that_changes_only_metadata_is_checked() {
+    let module = |limit| {
+        format!(
+            "define i8 @f(ptr %p) {{\n  %v = load i8, ptr %p, !range !0\n  ret i8 %v\n}}\n!0 = !{{i8 0, i8 {limit}}}\n"
+        )
+    };
+    let dumps =
+        format!("*** IR Dump At Start ***\n{}*** IR Dump After Narrow on [module] ***\n{}", module(10), module(5));
+    let sandbox = Sandbox::with(&[("f.ll", &module(10)), ("dumps", &dumps)]);
+    sandbox.script("opt", "cat dumps >&2");
+    sandbox.shell("tv opt f.ll --opt ./opt --passes narrow").exits(1).prints("Narrow");
+}

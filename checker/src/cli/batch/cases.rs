@@ -77,7 +77,10 @@ impl Case {
     }
 
     fn try_items<'a>(&self, opt: &'a OptFlags, flags: &'a Flags) -> Result<Items<'a>> {
-        let pairs = |pairing: Pairing| Box::new(pairing.pairs.into_iter().map(|pair| Item::Pair(pair, None)));
+        let pairs = |pairing: Pairing| {
+            let pairs = pairing.pairs.into_iter().map(|pair| Item::Pair(pair, None));
+            Box::new(pairs.chain(pairing.warnings.into_iter().map(Item::Skipped)))
+        };
         let files = PairFiles { src: Some(self.src.clone()), tgt: self.tgt.clone() };
         if self.tgt.is_some() {
             return Ok(pairs(files.pairing(flags)?));

@@ -158,10 +158,11 @@ impl Changes {
         let old: FxHashMap<_, _> = definitions(&before).map(|function| (&*function.name, function)).collect();
         // Any change renumbers the metadata of other functions, so go by the banner where it names a function.
         let named = unit.rsplit(" in function ").next().filter(|name| old.contains_key(name));
+        let same_metadata = named.is_some() || before.metadata == after.metadata;
         for function in definitions(&after) {
             let name = &*function.name;
             let Some(&original) = old.get(name).filter(|_| self.selection.includes(name)) else { continue };
-            if named.map_or(original == function, |named| named != name) {
+            if named.map_or(same_metadata && original == function, |named| named != name) {
                 continue;
             }
             let pair = Pair { src: Subject::new(&before, original), tgt: Subject::new(&after, function) };

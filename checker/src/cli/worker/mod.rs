@@ -78,7 +78,10 @@ impl Request {
 /// Checks a parsed pair in a worker process. `None` if the user interrupts.
 pub(super) fn check(pair: &Pair, flags: &CheckFlags) -> Option<FunctionReport> {
     let is_large = |subject: &Subject| subject.module.source.text.len() > LARGEST_SENT_WHOLE;
-    let cut_down = (is_large(&pair.src) || is_large(&pair.tgt)).then(|| pair.reprinted().ok()).flatten();
+    // The verdict on an internal function depends on whether it has callers.
+    let stands_alone = !tv_engine::is_internal(&pair.src.function.keywords);
+    let cut_down =
+        (stands_alone && (is_large(&pair.src) || is_large(&pair.tgt))).then(|| pair.reprinted().ok()).flatten();
     let pair = cut_down.unwrap_or_else(|| pair.clone());
     Some(answer(&pair, flags)?.report(pair))
 }

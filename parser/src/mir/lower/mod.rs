@@ -242,12 +242,6 @@ impl<'a> Lowering<'a> {
             ("G_IMPLICIT_DEF" | "IMPLICIT_DEF", [def]) if !def.physical => {
                 return self.hold(def, Held::Unspecified(self.type_of(def)?));
             }
-            // LLVM folds these to `G_IMPLICIT_DEF`, so each use of the source's result may choose anew too.
-            ("G_ADD" | "G_SUB" | "G_XOR" | "G_TRUNC" | "G_ANYEXT" | "G_BITCAST", [def])
-                if matches!(self.role, Role::Source) && inst.operands.iter().any(|one| self.is_unspecified(one)) =>
-            {
-                return self.hold(def, Held::Unspecified(self.type_of(def)?));
-            }
             ("ADRP" | "G_JUMP_TABLE", [def]) if inst.operands.len() == 1 => {
                 return self.hold(def, Held::Symbolic(&inst.operands[0]));
             }
@@ -317,11 +311,6 @@ impl<'a> Lowering<'a> {
             value.as_local().into_iter().for_each(|id| self.b.function.values[id.0 as usize] = def.name.clone());
         }
         self.hold(def, Held::Value(value))
-    }
-
-    fn is_unspecified(&self, operand: &MachineOperand) -> bool {
-        let MachineOperand::Register(register) = operand else { return false };
-        !register.physical && matches!(self.virtuals.get(&*register.name), Some(Held::Unspecified(_)))
     }
 
     fn read(&mut self, register: &Register) -> Lowered<Operand> {
