@@ -39,7 +39,7 @@ pub struct Pair<'t> {
     pub(crate) reassociates: bool,
     /// The source says of some memory that it does not change.
     pub(crate) has_invariants: bool,
-    /// The source has a `musttail` call or an inline transfer, which promise something of the machine code.
+    /// The source has a `musttail` or `notail` call or an inline transfer, which promise something of the machine code.
     pub(crate) has_guarantees: bool,
     /// The two sides use more than one family of allocators between them.
     pub(crate) mixes_families: bool,
@@ -121,7 +121,8 @@ impl<'t> Pair<'t> {
                 has_metadata(inst, "invariant.load") || callee.is_some_and(|name| is(name, "invariant.start"))
             }),
             has_guarantees: src.function.insts().filter_map(|inst| inst.op.call()).any(|call| {
-                call.tail == Some(Tail::MustTail) || call.callee_name().is_some_and(|name| name.contains(".inline"))
+                matches!(call.tail, Some(Tail::MustTail | Tail::NoTail))
+                    || call.callee_name().is_some_and(|name| name.contains(".inline"))
             }),
             source_loads_integers: src
                 .function

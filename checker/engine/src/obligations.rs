@@ -198,8 +198,10 @@ impl Builder<'_, '_> {
         if self.src.claims.iter().any(|claim| claim.made.reason.starts_with("`!tbaa")) {
             return;
         }
-        for touch in self.w.with_new_types(&self.src.touches, &self.tgt.touches) {
-            self.unconfirmable(touch.guard, touch.at, "a `!tbaa` type that the source does not have");
+        // A summary does not show all of a run.
+        let by_run = self.src.summaries.is_empty();
+        for (is_new, at) in self.w.with_new_types(&self.src.touches, &self.tgt.touches, by_run) {
+            self.unconfirmable(is_new, at, "a `!tbaa` type that the source does not have");
         }
     }
 
@@ -336,7 +338,10 @@ impl Builder<'_, '_> {
         for (ours, theirs) in src.operands.iter().zip(&tgt.operands) {
             let is_byte = ours.value.provenance != Term::FALSE && !matches!(ours.ty, tv_parser::ir::Type::Ptr(_));
             differences.push(self.differs(ours.value, theirs.value, is_byte, (when, tgt.at)));
-            if ours.uncaptured && ours.value.provenance != Term::FALSE && ours.value != theirs.value {
+            if ours.value.provenance != Term::FALSE
+                && ours.value != theirs.value
+                && (ours.uncaptured || self.shares_slots())
+            {
                 let [a, b] = [ours, theirs].map(|operand| self.w.first_member(operand.value));
                 let moved = t.all([
                     when,
@@ -370,6 +375,16 @@ impl Builder<'_, '_> {
             );
         }
         t.or(operands_differ, t.any(memory.into_iter().map(|difference| difference.0)))
+    }
+
+    /// Whether the target seems to keep in one local, in turn, what the source keeps in several.
+    fn shares_slots(&self) -> bool {
+        let [ours, theirs] = [self.src, self.tgt].map(|side| {
+            let lives =
+                side.births.iter().filter(|birth| side.objects[birth.object].shared).counts_by(|birth| birth.object);
+            (lives.len(), lives.into_values().max())
+        });
+        theirs.0 < ours.0 && theirs.1 > ours.1
     }
 
     /// Whether a pointer leads to a local that is matched with one of another size, of which it may have become a part.

@@ -1,7 +1,9 @@
-//! Csmith's programs, which have no undefined behaviour and end by computing a checksum of their globals.
+//! Csmith's programs, which end by computing a checksum of their globals. Their only undefined behaviour is a
+//! misaligned pointer into a packed struct.
 
 use std::io;
 use std::ops::Range;
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -68,6 +70,9 @@ pub fn run_csmith(seeds: Range<u64>) -> io::Result<Tally> {
         match checksum_by_lli(&ir_path)? {
             Some(expected) if actual.trim_start_matches("i32 ") == expected => tally.note("equal"),
             None if actual.contains("for ever") => tally.note("endless in both"),
+            Some(_) if actual.contains("misaligned") && traps_on_alignment(&c_path)? => {
+                tally.note("misaligned in both")
+            }
             expected => {
                 let expected = expected.as_deref().unwrap_or("no result in time");
                 tally.disagreements.push(format!("Csmith's seed {seed} at {level}: lli gives {expected}, tv {actual}"));
@@ -75,6 +80,14 @@ pub fn run_csmith(seeds: Range<u64>) -> io::Result<Tally> {
         }
     }
     Ok(tally)
+}
+
+/// Whether Clang's own check of alignment stops the program.
+fn traps_on_alignment(source: &Path) -> io::Result<bool> {
+    let flags = ["-w", "-S", "-emit-llvm", "-fsanitize=alignment", "-fsanitize-trap=alignment", "-o", "-"];
+    let checked = source.with_file_name("checked.ll");
+    std::fs::write(&checked, output(Command::new("clang-22").args(flags).arg(source))? + PRINTER)?;
+    Ok(Command::new("lli-22").arg(checked).output()?.status.signal().is_some())
 }
 
 /// `None` if the program is still running at the time limit.

@@ -200,6 +200,8 @@ impl Executor<'_, '_> {
                         "`llvm.lifetime.start` on an object that is alive",
                     );
                 }
+                let popped = t.any(self.popped.iter().filter(|one| starts && one.0 == local).map(|one| one.1));
+                self.claim(t.and(here, popped), "`llvm.lifetime.start` on an object that has left the stack", &[]);
                 self.note_life(pointer.provenance, here);
                 self.set_lifetime(local, here, starts);
             }

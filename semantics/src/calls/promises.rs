@@ -1,6 +1,6 @@
 //! What a call's attributes and metadata promise of an unknown callee, where its answers cannot show the breach.
 
-use tv_parser::ir::{Call, Inst, Type};
+use tv_parser::ir::{Call, Inst, Tail, Type, Value as Written};
 use tv_term::Term;
 
 use super::effects::{Effects, arg, may};
@@ -25,6 +25,10 @@ const UNSHOWN: [(&str, Option<u16>); 5] = [
 impl Executor<'_, '_> {
     pub(super) fn make_promises(&mut self, inst: &Inst, call: &Call, callee: Callee, args: &[Value]) -> Result<()> {
         let address: Vec<Term> = callee.address.iter().map(|address| address.bits).collect();
+        let pointers = args.iter().flatten().filter(|scalar| scalar.provenance != Term::FALSE);
+        let pointers = pointers.map(|&pointer| self.w.first_member(pointer).bits);
+        // What is said of one call is not said of another with other pointers.
+        let this_call: Vec<Term> = address.iter().copied().chain(pointers).collect();
         // A body answers for its own attributes when it is checked. A declaration has only the source's to go by.
         let trusted = callee.function.map(|function| match function.is_declaration() && !address.is_empty() {
             true => self.pair.function(Side::Src, &function.name).unwrap_or(function),
@@ -35,7 +39,7 @@ impl Executor<'_, '_> {
                 && !trusted.is_some_and(|function| function.attrs.has(name))
                 && ruled_out.is_none_or(|effect| Effects::of_call(&without_attributes(call), trusted).allows(effect))
             {
-                self.promise(Term::TRUE, format!("`{name}` on a call or its callee"), &address);
+                self.promise(Term::TRUE, format!("`{name}` on a call or its callee"), &this_call);
             }
         }
         if !address.is_empty() && (callee.function.is_none() || self.side == Side::Src) {
@@ -47,13 +51,13 @@ impl Executor<'_, '_> {
         {
             let attribute = |name| argument_attribute(call, callee.function, index, name);
             for name in ["writable", "dead_on_unwind"].into_iter().filter(|name| attribute(name).is_some()) {
-                self.promise(Term::TRUE, format!("`{name}` on argument {}", index + 1), &address);
+                self.promise(Term::TRUE, format!("`{name}` on argument {}", index + 1), &this_call);
             }
             if attribute("dead_on_return").is_some() {
-                self.claim(Term::TRUE, format!("`dead_on_return` on argument {}", index + 1), &address);
+                self.claim(Term::TRUE, format!("`dead_on_return` on argument {}", index + 1), &this_call);
             }
             if call.arg_attrs.get(index).is_some_and(|attrs| keeps_for_reading(attrs.get("captures"))) {
-                self.promise(Term::TRUE, format!("`read_provenance` on argument {}", index + 1), &address);
+                self.promise(Term::TRUE, format!("`read_provenance` on argument {}", index + 1), &this_call);
             }
             if attribute("captures").is_none() {
                 let pointer = self.w.first_member(value[0]).provenance;
@@ -61,12 +65,35 @@ impl Executor<'_, '_> {
                 self.check_kept_for_writing(pointer, self.t.bool(is_kept));
             }
         }
+        self.promise_of_operands(call, callee, &this_call);
         let tags = self.alias_of(inst)?;
         self.alias.of_calls.extend(Some(tags).filter(|&tags| tags != AliasId::NONE));
         for promise in self.w.memory.tags.promises(tags) {
-            self.claim(Term::TRUE, format!("{promise} on a call"), &address);
+            self.claim(Term::TRUE, format!("{promise} on a call"), &this_call);
         }
         Ok(())
+    }
+
+    fn promise_of_operands(&mut self, call: &Call, callee: Callee, this_call: &[Term]) {
+        let is_declared = super::parameter_with(&without_attributes(call), callee.function, "allocalign").is_some();
+        if !is_declared && call.arg_attrs.iter().any(|attrs| attrs.has("allocalign")) {
+            self.promise(Term::TRUE, "`allocalign` on an argument", this_call);
+        }
+        if self.shows_varargs && matches!(call.tail, Some(Tail::Tail | Tail::MustTail)) {
+            self.promise(Term::TRUE, "a tail call that can reach the variable arguments", this_call);
+        }
+        if let Written::Asm(asm) = &call.callee.value
+            && asm.constraints.split(|&byte| byte == b',').any(|constraint| matches!(constraint, b"i" | b"n"))
+        {
+            for index in (0..call.args.len()).filter(|&index| call.args[index].as_local().is_some()) {
+                let text = String::from_utf8_lossy(&asm.text);
+                self.promise(
+                    Term::TRUE,
+                    format!("operand {} of `{text}`, which may have to be constant", index + 1),
+                    &[],
+                );
+            }
+        }
     }
 
     /// An intrinsic with a meaning of its own has no answers by which to break the attributes of the call.

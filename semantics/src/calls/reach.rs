@@ -50,6 +50,10 @@ impl Executor<'_, '_> {
         for operand in call.bundles.iter().flat_map(|bundle| &bundle.operands) {
             let value = self.operand(operand)?;
             self.publish(&value, Term::TRUE)?;
+            for pointer in value.iter().filter(|scalar| scalar.provenance != Term::FALSE) {
+                let tracked = t.any(self.referents(pointer.provenance)?.into_iter().map(|referent| referent.0));
+                self.approximate_if(tracked, "what an operand bundle lets a callee do with a pointer");
+            }
         }
         for (index, value) in args.iter().enumerate() {
             for &scalar in value {
@@ -95,10 +99,28 @@ impl Executor<'_, '_> {
                 } else if allowed & (arg::READ | arg::WRITE) != 0 {
                     self.callee_may_initialise(pointer.provenance);
                 }
+                if let (arg::WRITE, &Type::Ptr(space)) = (allowed & (arg::READ | arg::WRITE), &call.args[index].ty) {
+                    self.note_room(effects, callee, pointer, space)?;
+                }
                 passed.push(Passed { pointer, allowed });
             }
         }
         Ok(passed)
+    }
+
+    /// A callee that only writes through a pointer sees no bytes there, and so not that some are missing. The target
+    /// must leave it as much room as the source does.
+    fn note_room(&mut self, effects: &Effects, callee: Callee, pointer: Scalar, space: u32) -> Result<()> {
+        let (t, size) = (self.t, self.w.distance_probe(".written"));
+        let mut room = t.and(self.in_bounds(pointer, space, Some(size))?, self.is_alive(pointer.provenance, None)?);
+        if !effects.reaches_stack() {
+            let referents = self.referents(pointer.provenance)?.into_iter();
+            room =
+                t.and(room, t.not(t.any(referents.filter(|one| self.frame.stack.contains(&one.1)).map(|one| one.0))));
+        }
+        let about = callee.address.iter().chain([&pointer]).map(|address| address.bits).collect_vec();
+        self.promise(t.or(pointer.poison, t.not(room)), "how much a callee writes through a pointer", &about);
+        Ok(())
     }
 
     /// The callee cannot see the bytes that it `initializes`, unless it has another pointer to them.

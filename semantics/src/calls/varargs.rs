@@ -9,7 +9,7 @@ use tv_term::{Bias, Term};
 
 use super::intrinsics::is;
 use crate::exec::{CLOCK_BITS, Executor};
-use crate::memory::{Change, Content, Given, Location, Node, Pointer, Use};
+use crate::memory::{Change, Content, Given, Location, Node, Pointer, Use, provenance};
 use crate::step::{Result, Unsupported};
 use crate::value::{Scalar, Value};
 
@@ -25,6 +25,7 @@ impl Executor<'_, '_> {
         }
         let list = self.pointer_argument(inst, call, args, 0)?;
         let size = t.int(self.pair.address_bits(), self.va_list_size(list)?);
+        self.shows_varargs |= provenance::is_local(t, list.value.provenance) != Term::TRUE;
         if is(name, "va_copy") {
             let from = self.pointer_argument(inst, call, args, 1)?;
             return self.copy(list, from, size, true);

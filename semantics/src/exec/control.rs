@@ -10,6 +10,7 @@ use super::Executor;
 use super::plan::Item;
 use super::state::{Edge, State};
 use crate::behaviour::Traced;
+use crate::calls::effects::may;
 use crate::ops;
 use crate::pair::Side;
 use crate::step::{Result, Unsupported};
@@ -185,7 +186,13 @@ impl<'t> Executor<'_, 't> {
                 self.branch(block, *normal, Term::TRUE)
             }
             Op::Resume(operand) => {
-                let exception = match self.operand(operand)?.first() {
+                let fields = self.operand(operand)?;
+                for field in fields.iter().skip(1) {
+                    let given = self.selectors.iter().filter(|&&selector| t.width(selector) == t.width(field.bits));
+                    let is_given = t.and(t.any(given.map(|&selector| t.eq(selector, field.bits))), t.not(field.poison));
+                    self.promise(t.not(is_given), "a selector that no landing pad gave", &[]);
+                }
+                let exception = match fields.first() {
                     Some(first) => {
                         Scalar::new(t.zext_or_trunc(first.bits, self.pair.address_bits())).poison_if(t, first.poison)
                     }
@@ -285,6 +292,9 @@ impl<'t> Executor<'_, 't> {
         let exception = exception.ok_or_else(|| Unsupported("a landing pad without an exception".into()))?[0];
         let function = self.frame.plan.function;
         let catches_all = |clause: &Clause| matches!(clause, Clause::Catch(operand) if operand.value == Written::Null);
+        if self.frame.depth == 0 && self.newly_forbids(&[may::UNWIND]) && !clauses.iter().any(catches_all) {
+            self.promise(Term::TRUE, "`nounwind` on a function whose landing pad does not catch everything", &[]);
+        }
         let cleanup = if cleanup && !clauses.iter().any(catches_all) { "cleanup " } else { "" };
         let clauses = clauses.iter().map(|clause| match clause {
             Clause::Catch(operand) => format!("catch {}", function.display_operand(operand)),
@@ -292,9 +302,10 @@ impl<'t> Executor<'_, 't> {
         });
         let clauses = clauses.collect_vec().join(" ");
         if clauses.is_empty() {
-            self.promise(Term::TRUE, CLEANS_UP, &[exception.bits]);
+            // A callee's pad is also entered for what its caller catches.
+            self.promise(t.bool(self.frame.depth == 0), CLEANS_UP, &[exception.bits]);
         } else {
-            self.claim(Term::TRUE, format!("the landing pad's clauses `{cleanup}{clauses}`"), &[]);
+            self.claim(Term::TRUE, format!("the landing pad's clauses `{cleanup}{clauses}`"), &[exception.bits]);
         }
         let mut field = 0;
         self.build_value(ty, &mut |x, leaf| {
@@ -304,6 +315,7 @@ impl<'t> Executor<'_, 't> {
                 1 => t.zext_or_trunc(exception.bits, width),
                 _ => x.w.input(&format!("selector.{field}:{width} {clauses}"), &[exception.bits], width, Bias::Small),
             };
+            x.selectors.extend((field > 1).then_some(bits));
             let provenance = match leaf {
                 Type::Ptr(_) => x.w.outside_provenance("exception.block", &[exception.bits]),
                 _ => Term::FALSE,

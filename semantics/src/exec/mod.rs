@@ -68,6 +68,12 @@ pub(crate) struct Executor<'w, 't> {
     pub invariants: Invariants,
     /// How many objects were on the stack at each `llvm.stacksave`, by its result.
     pub saved_stacks: FxHashMap<Scalar, usize>,
+    /// The objects that `llvm.stackrestore` has freed, each with when.
+    pub popped: Vec<(usize, Term)>,
+    /// A `va_list` has been set up outside the function's own stack.
+    pub shows_varargs: bool,
+    /// What the landing pads have given beside their exceptions.
+    selectors: Vec<Term>,
     /// The latest call, if making it again would change nothing.
     pub idempotent: Option<Idempotent>,
     expressions: Expressions,
@@ -171,6 +177,9 @@ impl<'w, 't> Executor<'w, 't> {
             alias: AliasReader::default(),
             invariants: Invariants::default(),
             saved_stacks: FxHashMap::default(),
+            popped: Vec::new(),
+            shows_varargs: false,
+            selectors: Vec::new(),
             idempotent: None,
             expressions: Expressions::default(),
             active: Vec::new(),

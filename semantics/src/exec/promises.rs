@@ -164,6 +164,15 @@ impl<'t> Executor<'_, 't> {
         if self.pair.has_guarantees && !is_guaranteed(call) && self.frame.depth == 0 && alike.any(is_guaranteed) {
             self.claim(Term::TRUE, "a call that is no longer `musttail`", &[]);
         }
+        let is_tail = matches!(call.tail, Some(Tail::Tail | Tail::MustTail));
+        let mut alike = calls(source).filter(|other| other.callee_name() == call.callee_name()).peekable();
+        if self.pair.has_guarantees
+            && is_tail
+            && alike.peek().is_some()
+            && alike.all(|other| other.tail == Some(Tail::NoTail))
+        {
+            self.claim(Term::TRUE, "a call that is no longer `notail`", &[]);
+        }
         for family in ["memcpy", "memset"].into_iter().filter(|_| self.pair.has_guarantees) {
             let is_inline =
                 |call: &Call| call.callee_name().filter(|name| is(name, family)).map(|name| name.contains(".inline"));

@@ -11,7 +11,7 @@ use tv_parser::ir::{Inst, Metadata, Module, Type};
 use tv_term::Term;
 
 use super::provenance::{self, Origin};
-use crate::behaviour::{Claim, Condition, Touch};
+use crate::behaviour::{At, Claim, Condition, Touch};
 use crate::exec::Executor;
 use crate::pair::Side;
 use crate::step::Result;
@@ -295,14 +295,26 @@ impl World<'_> {
             .map(|(tag, _)| tag)
     }
 
-    /// The target's accesses to its caller's memory whose `!tbaa` is more specific than that of any of the source's.
-    /// The caller's own accesses could be in conflict with them.
-    pub fn with_new_types<'a>(&self, src: &[Touch], tgt: &'a [Touch]) -> Vec<&'a Touch> {
-        let tag = |touch: &Touch| self.memory.tags.tags.get(touch.alias.0.checked_sub(1)? as usize)?.tbaa.as_ref();
-        let known = src.iter().unique_by(|touch| touch.alias).filter_map(tag).collect_vec();
-        let is_new =
-            |touch: &&Touch| tag(touch).is_some_and(|new| known.iter().all(|old| !old.path.ends_with(&new.path)));
-        tgt.iter().filter(is_new).filter(|touch| provenance::is_local(self.t, touch.provenance) != Term::TRUE).collect()
+    /// The target's accesses to its caller's memory, each with when its `!tbaa` is more specific than that of any of the
+    /// source's. The caller's own accesses could be in conflict with them. With `by_run`, a store needs its like in
+    /// the same run.
+    pub fn with_new_types(&self, src: &[Touch], tgt: &[Touch], by_run: bool) -> Vec<(Term, At)> {
+        let t = self.t;
+        let tag = |alias: AliasId| self.memory.tags.tags.get(alias.0.checked_sub(1)? as usize)?.tbaa.as_ref();
+        let known = src.iter().map(|touch| (touch.alias, touch.guard)).unique().into_group_map();
+        let known = known
+            .iter()
+            .sorted_by_key(|(alias, _)| alias.0)
+            .filter_map(|(&alias, guards)| Some((tag(alias)?, guards)))
+            .collect_vec();
+        let is_new = |touch: &Touch| {
+            let new = tag(touch.alias).filter(|_| provenance::is_local(t, touch.provenance) != Term::TRUE)?;
+            let guards =
+                known.iter().filter(|old| old.0.path.ends_with(&new.path)).flat_map(|old| old.1.iter().copied());
+            let suffices = |guard| !(by_run && touch.writes) || guard == touch.guard;
+            (!guards.clone().any(suffices)).then(|| (t.and(touch.guard, t.not(t.any(guards))), touch.at))
+        };
+        tgt.iter().filter_map(is_new).collect()
     }
 
     /// Whether an access of either side can be in a conflict.

@@ -249,6 +249,7 @@ impl Executor<'_, '_> {
         let popped =
             popped.ok_or_else(|| Unsupported("`llvm.stackrestore` of more than one `llvm.stacksave`".into()))?;
         for local in popped {
+            self.popped.push((local, self.state.guard));
             self.note_life(self.out.objects[local].pointer.provenance, Term::TRUE);
             self.set_lifetime(local, Term::TRUE, false);
         }
