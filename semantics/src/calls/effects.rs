@@ -1,6 +1,6 @@
 //! What a function may do, according to its attributes.
 
-use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Tail, Type, Value};
+use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Type, Value};
 
 /// What a function may do as a whole.
 pub mod may {
@@ -80,7 +80,7 @@ impl Effects {
         if matches!(&call.callee.value, Value::Asm(asm) if asm.keywords.iter().all(|word| &**word != "unwind")) {
             effects.forbid(may::UNWIND);
         }
-        if matches!(call.tail, Some(Tail::Tail | Tail::MustTail)) {
+        if super::is_tail(call) {
             effects.whole &= !may::STACK;
         }
         for (index, allowed) in effects.args.iter_mut().enumerate() {

@@ -57,8 +57,7 @@ impl Executor<'_, '_> {
                 (0..args.len()).filter(|&index| argument_attribute(call, Some(function), index, "byval").is_none())
             {
                 for pointer in args[index].iter().filter(|scalar| scalar.provenance != Term::FALSE) {
-                    let referents = self.referents(pointer.provenance)?.into_iter();
-                    reached.extend(referents.filter(|one| self.frame.stack.contains(&one.1)).map(|one| one.0));
+                    reached.push(self.is_on_own_stack(pointer.provenance)?);
                 }
             }
             self.claim(t.any(reached), "a tail call that is given the caller's stack", &[]);

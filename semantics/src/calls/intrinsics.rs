@@ -1,6 +1,6 @@
 //! Intrinsics that touch memory, need provenance, or affect control.
 
-use tv_parser::ir::{Bundle, Call, Inst, Tail, Type, Value as Written};
+use tv_parser::ir::{Bundle, Call, Inst, Type, Value as Written};
 use tv_term::Term;
 
 use super::argument_attributes;
@@ -124,9 +124,8 @@ impl Executor<'_, '_> {
 
     /// The call accesses memory through `pointer` where `when` holds.
     pub(super) fn check_tail_access(&mut self, call: &Call, pointer: Scalar, when: Term) -> Result<()> {
-        if matches!(call.tail, Some(Tail::Tail | Tail::MustTail)) {
-            let referents = self.referents(pointer.provenance)?.into_iter();
-            let on_stack = self.t.any(referents.filter(|one| self.frame.stack.contains(&one.1)).map(|one| one.0));
+        if super::is_tail(call) {
+            let on_stack = self.is_on_own_stack(pointer.provenance)?;
             self.undefined_if(self.t.and(when, on_stack), "is a tail call that accesses the caller's stack");
         }
         Ok(())

@@ -17,7 +17,7 @@ mod varargs;
 
 use std::borrow::Cow;
 
-use tv_parser::ir::{AttributeArg, Attributes, Call, Flags, Function, Inst, Type, Value as Written};
+use tv_parser::ir::{AttributeArg, Attributes, Call, Flags, Function, Inst, Tail, Type, Value as Written};
 use tv_term::Term;
 
 use self::attributes::check_function_attributes;
@@ -47,6 +47,11 @@ pub(crate) fn argument_attribute<'a>(
 fn argument_attributes<'a>(call: &'a Call, callee: Option<&'a Function>, index: usize) -> Vec<&'a Attributes> {
     let declared = callee.and_then(|callee| callee.params.get(index)).map(|param| &param.attrs);
     call.arg_attrs.get(index).into_iter().chain(declared).collect()
+}
+
+/// Whether the call promises to keep off its caller's stack.
+pub(crate) fn is_tail(call: &Call) -> bool {
+    matches!(call.tail, Some(Tail::Tail | Tail::MustTail))
 }
 
 /// The call with no attributes on itself or its arguments.

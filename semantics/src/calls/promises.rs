@@ -1,6 +1,6 @@
 //! What a call's attributes and metadata promise of an unknown callee, where its answers cannot show the breach.
 
-use tv_parser::ir::{Call, Inst, Tail, Type, Value as Written};
+use tv_parser::ir::{Call, Inst, Type, Value as Written};
 use tv_term::Term;
 
 use super::effects::{Effects, arg, may};
@@ -79,7 +79,7 @@ impl Executor<'_, '_> {
         if !is_declared && call.arg_attrs.iter().any(|attrs| attrs.has("allocalign")) {
             self.promise(Term::TRUE, "`allocalign` on an argument", this_call);
         }
-        if self.shows_varargs && matches!(call.tail, Some(Tail::Tail | Tail::MustTail)) {
+        if self.shows_varargs && super::is_tail(call) {
             self.promise(Term::TRUE, "a tail call that can reach the variable arguments", this_call);
         }
         if let Written::Asm(asm) = &call.callee.value

@@ -114,9 +114,7 @@ impl Executor<'_, '_> {
         let (t, size) = (self.t, self.w.distance_probe(".written"));
         let mut room = t.and(self.in_bounds(pointer, space, Some(size))?, self.is_alive(pointer.provenance, None)?);
         if !effects.reaches_stack() {
-            let referents = self.referents(pointer.provenance)?.into_iter();
-            room =
-                t.and(room, t.not(t.any(referents.filter(|one| self.frame.stack.contains(&one.1)).map(|one| one.0))));
+            room = t.and(room, t.not(self.is_on_own_stack(pointer.provenance)?));
         }
         let about = callee.address.iter().chain([&pointer]).map(|address| address.bits).collect_vec();
         self.promise(t.or(pointer.poison, t.not(room)), "how much a callee writes through a pointer", &about);

@@ -6,9 +6,9 @@ use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Inst, Metadata, Op
 use tv_term::Term;
 
 use super::Executor;
-use crate::calls::attribute;
 use crate::calls::effects::may;
 use crate::calls::intrinsics::is;
+use crate::calls::{attribute, is_tail};
 use crate::memory::provenance;
 use crate::pair::Side;
 
@@ -164,10 +164,9 @@ impl<'t> Executor<'_, 't> {
         if self.pair.has_guarantees && !is_guaranteed(call) && self.frame.depth == 0 && alike.any(is_guaranteed) {
             self.claim(Term::TRUE, "a call that is no longer `musttail`", &[]);
         }
-        let is_tail = matches!(call.tail, Some(Tail::Tail | Tail::MustTail));
         let mut alike = calls(source).filter(|other| other.callee_name() == call.callee_name()).peekable();
         if self.pair.has_guarantees
-            && is_tail
+            && is_tail(call)
             && alike.peek().is_some()
             && alike.all(|other| other.tail == Some(Tail::NoTail))
         {

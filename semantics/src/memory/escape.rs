@@ -29,6 +29,12 @@ impl Executor<'_, '_> {
         Ok(referents)
     }
 
+    /// When a pointer leads into the stack of the function that is being executed.
+    pub(crate) fn is_on_own_stack(&mut self, pointer: Term) -> Result<Term> {
+        let referents = self.referents(pointer)?.into_iter();
+        Ok(self.t.any(referents.filter(|(_, object)| self.frame.stack.contains(object)).map(|(when, _)| when)))
+    }
+
     /// Hands a pointer to the environment, where `when` holds.
     pub(crate) fn escape(&mut self, pointer: Term, when: Term) -> Result<()> {
         for (here, object) in self.referents(pointer)? {
