@@ -4,6 +4,7 @@
 //! states. [`World::execute`] runs one side over all of its paths at once and gives its [`Behaviour`]. With the inputs
 //! pinned to constants the same code follows a single path, which makes it the reference interpreter.
 
+mod assumption;
 mod behaviour;
 mod calls;
 mod exec;
@@ -18,6 +19,7 @@ mod undef;
 pub mod value;
 mod world;
 
+pub use assumption::{Assumption, Assumptions};
 pub use behaviour::*;
 pub use calls::attributes::CONVENTION;
 pub use calls::effects::Effects;

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use tv_parser::ir::{Name, Operand, Span};
 use tv_term::{Bias, Bits, Evaluator, Model, Term, Terms};
 
+use crate::assumption::Assumptions;
 use crate::behaviour::Behaviour;
 use crate::calls::pure::PureCall;
 use crate::exec::Executor;
@@ -43,6 +44,8 @@ const MAX_TERMS: usize = 20_000_000;
 /// How a pair is encoded.
 #[derive(Clone, Debug)]
 pub struct Setup {
+    /// What the environment is taken not to do.
+    pub assumed: Assumptions,
     pub undef_input: bool,
     pub poison_input: bool,
     /// Integer arguments take only the values of a signed number of this many bits.
@@ -86,6 +89,7 @@ pub struct Setup {
 impl Setup {
     pub fn new(deadline: Instant) -> Setup {
         Setup {
+            assumed: Assumptions::NONE,
             undef_input: false,
             poison_input: true,
             argument_bits: None,
