@@ -12,12 +12,13 @@ use tv_semantics::{Pair, Setup, Side, Stop, World};
 use tv_solver::{Answer, Options, Solver};
 use tv_term::{Model, Term, Terms};
 
-use crate::confirm::Unconfirmed;
-use crate::encoding::Encoding;
-use crate::obligations::Doubt;
+use crate::compare::encoding::Encoding;
+use crate::compare::obligations::Doubt;
+use crate::compare::{align, bodies};
+use crate::outcome::{Note, Outcome, Place, Stats, Verdict};
+use crate::replay::Unconfirmed;
 use crate::search::{Decision, Runs, Search};
-use crate::verdict::{Note, Outcome, Place, Stats, Verdict};
-use crate::{Config, align, bodies, explain, lanes, threads};
+use crate::{Config, explain, lanes, threads};
 
 /// The values of `vscale` that are searched.
 const VSCALES: [u32; 3] = [1, 2, 4];

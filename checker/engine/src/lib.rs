@@ -2,29 +2,18 @@
 //!
 //! The engine recurses on the depth of the code that it checks: call it on a thread with a large stack.
 
-mod align;
-mod bodies;
 mod check;
+mod compare;
 mod config;
-mod confirm;
-mod consistency;
-mod counterexample;
-mod deep;
-mod effects;
-mod encoding;
-mod excuses;
 mod explain;
 mod induction;
 mod lanes;
 mod machine;
-mod obligations;
+mod outcome;
+mod replay;
 mod search;
-mod signature;
+mod stages;
 mod threads;
-mod trips;
-mod undef;
-mod verdict;
-mod weaker;
 
 use std::time::Instant;
 
@@ -34,11 +23,11 @@ use tv_semantics::{Pair, Setup, World};
 pub use tv_semantics::{Unit, is_internal};
 
 use crate::check::Check;
+use crate::compare::encoding::Encoding;
+use crate::compare::{consistency, signature};
 pub use crate::config::Config;
-use crate::confirm::Unconfirmed;
-pub use crate::counterexample::*;
-use crate::encoding::Encoding;
-pub use crate::verdict::*;
+pub use crate::outcome::*;
+use crate::replay::Unconfirmed;
 
 /// One run of the reference interpreter.
 #[derive(Clone, Debug)]

@@ -6,9 +6,9 @@ use tv_semantics::value::Scalar;
 use tv_semantics::{At, Event, EventKind, SeenByte, provenance};
 
 use super::show::{Show, event_name};
-use crate::counterexample::Failure;
-use crate::obligations::{Ending, Goal, Why, is_as_strong};
-use crate::verdict::{Note, Place, Side};
+use crate::compare::obligations::{Ending, Goal, Why, is_as_strong};
+use crate::outcome::Failure;
+use crate::outcome::{Note, Place, Side};
 
 pub(super) struct Cause {
     pub kind: Failure,

@@ -9,10 +9,10 @@ use tv_term::{Bits, Evaluator, Model, Term};
 
 pub(crate) use self::show::Show;
 use crate::Execution;
-use crate::counterexample::{Allocation, ByteHistory, Counterexample, Input, Run, TraceStep};
-use crate::encoding::Encoding;
-use crate::obligations::Ending;
-use crate::verdict::{Note, Place, Side};
+use crate::compare::encoding::Encoding;
+use crate::compare::obligations::Ending;
+use crate::outcome::{Allocation, ByteHistory, Counterexample, Input, Run, TraceStep};
+use crate::outcome::{Note, Place, Side};
 
 /// The most bytes of one access that a counterexample lists.
 const MAX_BYTES: u64 = 32;

@@ -8,7 +8,7 @@ use tv_semantics::{
 };
 use tv_term::{Bits, Evaluator, Model, Term};
 
-use crate::verdict::Side;
+use crate::outcome::Side;
 
 /// The used parts of a very large allocation are shown as allocations of their own. One takes in the addresses that are
 /// this near its start, and failing that, those up to a `REACH` past it.

@@ -11,8 +11,8 @@ use tv_term::{Bias, Term};
 
 use super::facts::{Candidate, Candidates};
 use super::{Failure, failing};
-use crate::encoding::Encoding;
-use crate::obligations::{Builder, Goal, Why};
+use crate::compare::encoding::Encoding;
+use crate::compare::obligations::{Builder, Goal, Why};
 
 /// Something that the outline takes the two sides to share, and that can be given up.
 #[derive(Clone, Copy, Debug)]

@@ -28,8 +28,8 @@ use self::goals::{Guess, Step};
 use self::pairing::Tactic;
 use self::twins::Matcher;
 use crate::check::{Check, Held, only_branched_on};
-use crate::encoding::Encoding;
-use crate::obligations::Goal;
+use crate::compare::encoding::Encoding;
+use crate::compare::obligations::Goal;
 use crate::search::{Decision, Runs, Search};
 
 /// After this many encodings of a growing outline, writes are no longer told apart by address.

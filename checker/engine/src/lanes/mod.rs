@@ -11,9 +11,10 @@ use tv_parser::ir::{Function, Op};
 use tv_semantics::{Pair, Setup, Side, communicates, is_barrier};
 
 use self::proof::{Effort, Proof};
+use crate::Config;
 use crate::check::{Check, Stage};
-use crate::verdict::Verdict;
-use crate::{Config, bodies};
+use crate::compare::bodies;
+use crate::outcome::Verdict;
 
 /// The functions that a side may run.
 fn bodies<'t>(pair: &Pair<'t>, side: Side) -> Vec<&'t Function> {

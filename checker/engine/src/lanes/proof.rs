@@ -11,9 +11,9 @@ use tv_semantics::{Gathering, Lanes, Setup, Side, mark};
 use tv_solver::{Answer, Solver};
 use tv_term::{Term, Terms};
 
-use crate::bodies;
 use crate::check::Check;
-use crate::encoding::Encoding;
+use crate::compare::bodies;
+use crate::compare::encoding::Encoding;
 use crate::search::{Decision, Runs, Search};
 
 /// How many other gatherings each is compared with.

@@ -6,12 +6,12 @@ use tv_term::{Bits, Evaluator, Model, Term, Terms};
 
 use super::{has_atomic_accesses, trace};
 use crate::check::{Check, Stage};
-use crate::counterexample::{Counterexample, Replay};
-use crate::encoding::Encoding;
-use crate::obligations::{Goal, Why};
+use crate::compare::encoding::Encoding;
+use crate::compare::obligations::{Goal, Why};
+use crate::compare::{bodies, consistency};
+use crate::outcome::Verdict;
+use crate::outcome::{Counterexample, Replay};
 use crate::search::{Decision, Runs, Search};
-use crate::verdict::Verdict;
-use crate::{bodies, consistency};
 
 /// Models are simplified only in encodings with fewer terms than this.
 const SMALL_ENCODING: usize = 20_000;

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use tv_semantics::{At, Meeting, Traced};
 use tv_term::{Model, Term};
 
-use crate::counterexample::{Counterexample, Failure, Timeline};
-use crate::encoding::Encoding;
+use crate::compare::encoding::Encoding;
 use crate::explain::{self, Show};
-use crate::verdict::{Note, Place, Side};
+use crate::outcome::{Counterexample, Failure, Timeline};
+use crate::outcome::{Note, Place, Side};
 
 /// The most rows of one side's table.
 const MAX_ROWS: usize = 60;

@@ -6,8 +6,8 @@ use tv_semantics::value::Scalar;
 use tv_term::{Evaluator, Model, Term};
 
 use super::{Search, Step, name_of, opened, pinned};
-use crate::encoding::Encoding;
-use crate::undef::{Guess, nan_in_width};
+use crate::compare::encoding::Encoding;
+use crate::compare::undef::{Guess, nan_in_width};
 
 /// How many terms are tried for one choice of the source.
 const MAX_CANDIDATES: usize = 64;

@@ -16,10 +16,10 @@ use tv_semantics::mark;
 use tv_solver::{Answer, Solver};
 use tv_term::{Bias, Evaluator, Model, Term, Terms};
 
-use crate::consistency;
-use crate::encoding::Encoding;
-use crate::obligations::Why;
-use crate::undef::Guess;
+use crate::compare::consistency;
+use crate::compare::encoding::Encoding;
+use crate::compare::obligations::Why;
+use crate::compare::undef::Guess;
 
 pub(crate) enum Decision {
     Holds,

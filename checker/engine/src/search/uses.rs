@@ -5,8 +5,8 @@ use tv_semantics::mark;
 use tv_term::{Evaluator, Model, Term};
 
 use super::{Search, Step, name_of, opened, pinned};
-use crate::encoding::Encoding;
-use crate::undef::{Guess, Uses};
+use crate::compare::encoding::Encoding;
+use crate::compare::undef::{Guess, Uses};
 
 /// How many single changes to a guess are tried before the solver is asked for one.
 const MAX_TRIES: usize = 600;

@@ -4,8 +4,8 @@ use tv_parser::ir::{AttributeArg, Attributes, Inst, Op};
 use tv_semantics::Side;
 
 use crate::check::Check;
-use crate::counterexample::{Counterexample, Failure};
-use crate::verdict::{Note, Place};
+use crate::outcome::{Counterexample, Failure};
+use crate::outcome::{Note, Place};
 
 /// Runtime entries that exist to order one thread's accesses after another's.
 const RUNTIME_ENTRIES: &[&str] = &[

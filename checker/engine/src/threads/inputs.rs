@@ -13,7 +13,7 @@ use tv_semantics::{Notebook, object_at, provenance};
 use tv_term::{Bits, Model};
 
 use crate::Unit;
-use crate::counterexample::Input;
+use crate::outcome::Input;
 
 /// How many of the functions' constants are tried as values.
 const MAX_CONSTANTS: usize = 4;

@@ -15,8 +15,8 @@ use tv_term::Model;
 use self::tapir::Schedules;
 pub(crate) use self::witness::{Stored, replay};
 use crate::check::Check;
-use crate::counterexample::Failure;
-use crate::verdict::Verdict;
+use crate::outcome::Failure;
+use crate::outcome::Verdict;
 
 /// The verdict for a pair. `sequential` gives it for one without `detach`.
 pub(crate) fn verdict(check: &mut Check, sequential: impl FnOnce(&mut Check) -> Verdict) -> Verdict {

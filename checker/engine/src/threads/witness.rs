@@ -12,8 +12,8 @@ use tv_term::{Model, Terms};
 
 use super::inputs::{self, Memory};
 use crate::check::Check;
-use crate::counterexample::{Counterexample, Failure, Replay, Run, Timeline};
-use crate::verdict::{Note, Place};
+use crate::outcome::{Counterexample, Failure, Replay, Run, Timeline};
+use crate::outcome::{Note, Place};
 
 /// Instructions that one run may spend in loops.
 const FUEL: u64 = 5_000;
@@ -61,7 +61,7 @@ fn with_searches<R>(check: &Check, models: &[Model], then: impl FnOnce(&mut [tv_
     let memory = || Memory { layout: &check.pair.layout, constants: &constants, notebook: Default::default() };
     let memories = models.iter().map(|_| memory()).collect_vec();
     let searches = models.iter().zip(&memories).map(|(model, memory)| {
-        let (pins, inline) = (Some(model.clone()), crate::bodies::reachable(check.pair));
+        let (pins, inline) = (Some(model.clone()), crate::compare::bodies::reachable(check.pair));
         let setup = Setup { pins, inline, threads: false, free_choices: true, fuel: FUEL, ..check.setup() };
         let thread = |side| {
             Rc::new(Thread { t: &t, pair: &pair, side, setup: setup.clone(), memory, names_known: Cell::new(0) })

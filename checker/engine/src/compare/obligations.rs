@@ -13,7 +13,7 @@ use tv_semantics::{
 };
 use tv_term::{Bias, Term};
 
-use crate::undef::Comparison;
+use crate::compare::undef::Comparison;
 
 /// One way to fail.
 #[derive(Clone)]

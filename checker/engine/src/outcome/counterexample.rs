@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tv_semantics::{Lanes, Setup};
 use tv_term::Model;
 
-use crate::verdict::{Note, Place};
+use crate::outcome::{Note, Place};
 
 /// An execution in which the target goes wrong. A report shows all of it, as text or as JSON.
 #[derive(Clone, Debug, Serialize, Deserialize)]

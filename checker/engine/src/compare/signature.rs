@@ -5,7 +5,7 @@ use tv_parser::DataLayout;
 use tv_parser::ir::{AttributeArg, Attributes, Function, Name, Type};
 use tv_semantics::{CONVENTION, Unit};
 
-use crate::verdict::{self, Note, Place};
+use crate::outcome::{self, Note, Place};
 
 /// Why the two cannot be compared, if they cannot.
 pub(crate) fn mismatch(src: Unit, tgt: Unit) -> Option<Note> {
@@ -30,7 +30,7 @@ pub(crate) fn mismatch(src: Unit, tgt: Unit) -> Option<Note> {
     } else {
         return None;
     };
-    Some(Note { message, place: Some(Place::new(verdict::Side::Tgt, theirs.span)) })
+    Some(Note { message, place: Some(Place::new(outcome::Side::Tgt, theirs.span)) })
 }
 
 /// A warning if the target has the source's names for its parameters, but in another order.
@@ -40,7 +40,7 @@ pub(crate) fn reordered_names(src: Unit, tgt: Unit) -> Option<Note> {
     let is_reordered = ours != theirs && ours.iter().sorted().eq(theirs.iter().sorted());
     is_reordered.then(|| Note {
         message: "the parameters have the source's names in another order; they are matched by position".into(),
-        place: Some(Place::new(verdict::Side::Tgt, tgt.function.span)),
+        place: Some(Place::new(outcome::Side::Tgt, tgt.function.span)),
     })
 }
 

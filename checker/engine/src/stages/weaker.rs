@@ -6,7 +6,7 @@ use tv_parser::ir::Type;
 use tv_semantics::{Setup, Side};
 
 use crate::check::{Check, Stage};
-use crate::verdict::Verdict;
+use crate::outcome::Verdict;
 
 const NARROW_BITS: u32 = 8;
 /// One part in this many of the time is kept for the weaker statement.

@@ -10,8 +10,8 @@ use tv_semantics::{Setup, Side, World};
 use tv_term::{Bits, Model, Term};
 
 use crate::check::Check;
-use crate::counterexample::Counterexample;
-use crate::encoding::Encoding;
+use crate::compare::encoding::Encoding;
+use crate::outcome::Counterexample;
 use crate::search::{Decision, Runs, Search};
 
 /// The counts that are tried: past 2^5, 2^8 and 2^10.
@@ -55,7 +55,7 @@ impl Check<'_> {
         let deadline = Instant::now()
             .checked_add(self.config.timeout / TIME_PARTS)
             .map_or(self.deadline, |end| end.min(self.deadline));
-        let inline = crate::bodies::reachable(self.pair);
+        let inline = crate::compare::bodies::reachable(self.pair);
         let setup = Setup { threads: false, fuel: FUEL, deadline, inline, ..setup.clone() };
         // How many instructions the last run with each layout took; `None` once a larger count would add nothing.
         let mut lengths = vec![Some(0); layouts.len()];

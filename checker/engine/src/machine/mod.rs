@@ -1,5 +1,7 @@
 //! Pairs of machine functions: compared by their effects alone, or lowered together and then checked as any other pair.
 
+mod effects;
+
 use std::time::Instant;
 
 use itertools::Itertools;
@@ -7,7 +9,7 @@ use tv_parser::DataLayout;
 use tv_parser::ir::{Module, Span};
 use tv_parser::mir::{self, MachineFunction, MachineModule, MachineOperand, ReadSide, Reading};
 
-use crate::{Config, Counterexample, Note, Outcome, Place, Side, Stats, TraceStep, Unit, Verdict, effects};
+use crate::{Config, Counterexample, Note, Outcome, Place, Side, Stats, TraceStep, Unit, Verdict};
 
 type Machine<'a> = (&'a MachineModule, &'a MachineFunction);
 type CheckIr = fn(Unit, Unit, &Config) -> Outcome;

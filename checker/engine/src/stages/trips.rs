@@ -9,7 +9,7 @@ use tv_semantics::{Setup, Side, World};
 
 use crate::check::{Check, Held, Stage};
 use crate::induction::Induction;
-use crate::verdict::Verdict;
+use crate::outcome::Verdict;
 
 /// Loops are unrolled further than was asked while that has taken less than this.
 const SPARE_TIME: Duration = Duration::from_millis(15);

@@ -8,8 +8,8 @@ use tv_semantics::{Condition, Pair, Setup, Side, Stop, World};
 use tv_solver::{Answer, Solver};
 use tv_term::{Term, Terms};
 
-use crate::encoding::Encoding;
-use crate::undef::Comparison;
+use crate::compare::encoding::Encoding;
+use crate::compare::undef::Comparison;
 
 /// Smaller functions are quicker to decide in one query.
 const LEAST_INSTRUCTIONS: usize = 80;

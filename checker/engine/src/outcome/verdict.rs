@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::counterexample::Counterexample;
+use crate::outcome::Counterexample;
 
 /// The result of checking one pair of functions.
 #[derive(Clone, Debug)]

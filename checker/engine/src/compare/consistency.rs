@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tv_semantics::{AliasId, At, Behaviour, History, Object, Side, Touch, World, mark, provenance};
 use tv_term::{Evaluator, Model, Term, Terms};
 
-use crate::excuses::Excuses;
+use crate::compare::excuses::Excuses;
 
 /// With no more pairs than this, one broken fact brings in all the others.
 const FEW_PAIRS: usize = 200;

@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 use tv_semantics::{Behaviour, Pair, Setup, Side, Stop, World, mark};
 use tv_term::{Term, Terms};
 
-use crate::consistency;
-use crate::excuses::Excuses;
-use crate::obligations::{Builder, Obligations};
+use crate::compare::consistency;
+use crate::compare::excuses::Excuses;
+use crate::compare::obligations::{Builder, Obligations};
 
 pub(crate) struct Encoding<'t> {
     pub w: World<'t>,

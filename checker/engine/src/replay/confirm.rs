@@ -9,10 +9,11 @@ use tv_semantics::{Setup, Stop};
 use tv_term::{Evaluator, Model, Terms};
 
 use crate::check::Check;
-use crate::counterexample::{Counterexample, Replay};
-use crate::encoding::Encoding;
+use crate::compare::consistency;
+use crate::compare::encoding::Encoding;
+use crate::explain;
+use crate::outcome::{Counterexample, Replay};
 use crate::search::{Decision, Runs, Search};
-use crate::{consistency, explain};
 
 /// The most ways of matching the two sides' escaped locals that are tried.
 const MAX_MATCHINGS: usize = 24;

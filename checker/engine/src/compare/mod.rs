@@ -1,0 +1,10 @@
+//! Runs both functions in one world, and states as terms the ways in which the target can fail to refine the source.
+
+pub(crate) mod align;
+pub(crate) mod bodies;
+pub(crate) mod consistency;
+pub(crate) mod encoding;
+pub(crate) mod excuses;
+pub(crate) mod obligations;
+pub(crate) mod signature;
+pub(crate) mod undef;

@@ -1,0 +1,4 @@
+//! The order in which the methods are tried.
+
+mod trips;
+mod weaker;
