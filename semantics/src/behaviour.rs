@@ -7,9 +7,24 @@ use std::borrow::Cow;
 use tv_parser::ir::{Atomic, Name, Span, Type};
 use tv_term::Term;
 
-use crate::calls::effects::Effects;
-use crate::memory::{AliasId, History, Node};
+use crate::annotations::effects::Effects;
+use crate::run::strands::Strands;
+use crate::summary::Summary;
 use crate::value::{Scalar, Value};
+use crate::world::history::History;
+use crate::world::tags::AliasId;
+use crate::world::view::{ObjectId, View};
+
+impl Object {
+    pub fn is_local(&self) -> bool {
+        matches!(self.kind, ObjectKind::Stack | ObjectKind::Heap)
+    }
+
+    /// Whether it has a region of its own.
+    pub(crate) fn has_bytes(&self) -> bool {
+        !matches!(self.kind, ObjectKind::Parameter { apart: false, .. })
+    }
+}
 
 #[derive(Default)]
 pub struct Behaviour {
@@ -27,7 +42,7 @@ pub struct Behaviour {
     /// The run goes past a bound, so nothing is known of its rest.
     pub cuts: Vec<Condition>,
     /// The loops that were not unrolled.
-    pub summaries: Vec<crate::summary::Summary>,
+    pub summaries: Vec<Summary>,
     pub touches: Vec<Touch>,
     pub objects: Vec<Object>,
     pub births: Vec<Birth>,
@@ -41,7 +56,7 @@ pub struct Behaviour {
     pub trace: Vec<Traced>,
     /// How many instructions were executed.
     pub steps: u32,
-    pub strands: crate::threads::Strands,
+    pub strands: Strands,
 }
 
 /// One execution of an instruction.
@@ -114,35 +129,6 @@ pub struct EventOperand {
     pub uncaptured: bool,
 }
 
-/// Memory that the environment can read.
-#[derive(Clone, Debug, PartialEq)]
-pub struct View {
-    pub object: ObjectId,
-    pub when: Term,
-    pub node: Node,
-    pub extent: Extent,
-    /// The flat address and size of a local, whose node is indexed by offset.
-    pub local: Option<(Term, Term)>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Extent {
-    All,
-    /// These ranges of flat addresses, each where its condition holds.
-    Ranges(Vec<Range>),
-    /// The bytes whose permission falls between these two points.
-    Released(History, History),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Range {
-    pub when: Term,
-    pub low: Term,
-    pub high: Term,
-    /// Of the pointer that gives access to it.
-    pub provenance: Option<Term>,
-}
-
 /// All the paths that leave the function in one way, merged.
 #[derive(Clone, Debug)]
 pub struct Exit {
@@ -153,15 +139,6 @@ pub struct Exit {
     pub frees: History,
     /// The guard and place of each path.
     pub places: Vec<(Term, At)>,
-}
-
-/// Names the same object on both sides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ObjectId(pub u32);
-
-impl ObjectId {
-    /// All memory that is not another object's.
-    pub const EXTERNAL: ObjectId = ObjectId(0);
 }
 
 /// A part of memory, or an argument, that is tracked apart.

@@ -4,27 +4,43 @@
 //! states. [`World::execute`] runs one side over all of its paths at once and gives its [`Behaviour`]. With the inputs
 //! pinned to constants the same code follows a single path, which makes it the reference interpreter.
 
+mod access;
+mod annotations;
 mod assumption;
 mod behaviour;
 mod calls;
-mod exec;
-mod lanes;
+mod conflict;
+mod control;
+mod group;
 mod memory;
 pub mod ops;
-mod pair;
+mod plan;
+mod run;
 pub mod step;
 pub mod summary;
 mod threads;
-mod undef;
 pub mod value;
 mod world;
 
+pub use annotations::attributes::CONVENTION;
+pub use annotations::effects::Effects;
+pub use annotations::linkage::{has_copies, is_internal};
 pub use assumption::{Assumption, Assumptions};
 pub use behaviour::*;
-pub use calls::attributes::CONVENTION;
-pub use calls::effects::Effects;
-pub use lanes::{Gathering, Lanes, Meeting, communicates, is_barrier};
-pub use memory::{AliasId, Block, Cell, Conflict, History, Node, SeenByte, has_copies, is_internal, provenance};
-pub use pair::{Pair, Side, Unit};
-pub use threads::{Notebook, Party, Race, Strands, Tasks, object_at, scope_of};
-pub use world::{Setup, Stop, World, mark};
+pub use conflict::Conflict;
+pub use run::strands::{Strands, Tasks};
+pub use threads::races::{Party, Race};
+pub use threads::stepping::{Notebook, object_at, scope_of};
+pub use world::bounds::Block;
+pub use world::compare::SeenByte;
+pub use world::history::History;
+pub use world::lanes::sets::Gathering;
+pub use world::lanes::targets::{communicates, is_barrier};
+pub use world::lanes::{Lanes, Meeting};
+pub use world::nodes::Node;
+pub use world::pair::{Pair, Side, Unit};
+pub use world::setup::Setup;
+pub use world::tags::AliasId;
+pub use world::trips::Cell;
+pub use world::view::{Extent, ObjectId, Range, View};
+pub use world::{Stop, World, mark, provenance};

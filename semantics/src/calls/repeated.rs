@@ -5,12 +5,12 @@
 use tv_parser::ir::Call;
 use tv_term::Term;
 
-use super::Callee;
-use super::effects::{Effects, arg, may};
-use crate::exec::Executor;
-use crate::exec::state::State;
-use crate::pair::Side;
+use super::{Callee, Calls};
+use crate::annotations::calls::argument_attribute;
+use crate::annotations::effects::{Effects, arg, may};
+use crate::run::paths::State;
 use crate::value::{Scalar, Value};
+use crate::world::pair::Side;
 
 pub(crate) struct Idempotent {
     shape: String,
@@ -21,7 +21,7 @@ pub(crate) struct Idempotent {
     after: State,
 }
 
-impl Executor<'_, '_> {
+impl Calls<'_, '_, '_> {
     pub(super) fn note_idempotent(
         &mut self,
         call: &Call,
@@ -32,20 +32,20 @@ impl Executor<'_, '_> {
     ) {
         let reads = effects.allows(may::READ_OTHER)
             || effects.any_arg(arg::READ)
-            || (0..args.len()).any(|index| super::argument_attribute(call, callee.function, index, "byval").is_some());
+            || (0..args.len()).any(|index| argument_attribute(call, callee.function, index, "byval").is_some());
         let writes = effects.allows(may::WRITE_OTHER | may::WRITE_ERRNO) || effects.any_arg(arg::WRITE);
         let is_plain = call.bundles.is_empty();
         let is_blind = !(reads && writes || effects.allows(may::READ_HIDDEN));
-        if self.side == Side::Src && is_plain && is_blind && self.is_called_less(call) {
-            let (shape, after) = (self.call_shape(call, callee), self.state.clone());
+        if self.run.side == Side::Src && is_plain && is_blind && self.is_called_less(call) {
+            let (shape, after) = (self.call_shape(call, callee), self.run.state.clone());
             let (args, result) = (args.to_vec(), result.clone());
-            self.idempotent = Some(Idempotent { shape, callee: callee.address, effects, args, result, after });
+            self.made.idempotent = Some(Idempotent { shape, callee: callee.address, effects, args, result, after });
         }
     }
 
     fn is_called_less(&self, call: &Call) -> bool {
         let count = |side| {
-            let calls = self.pair.unit(side).function.insts().filter_map(|inst| inst.op.call());
+            let calls = self.run.pair.unit(side).function.insts().filter_map(|inst| inst.op.call());
             calls.filter(|other| other.callee == call.callee).count()
         };
         call.callee_name().is_some() && count(Side::Tgt) < count(Side::Src)
@@ -59,16 +59,16 @@ impl Executor<'_, '_> {
         effects: &Effects,
         args: &[Value],
     ) -> Option<Value> {
-        let earlier = self.idempotent.as_ref()?;
-        let (before, now) = (&earlier.after, &self.state);
+        let earlier = self.made.idempotent.as_ref()?;
+        let (before, now) = (&earlier.after, &self.run.state);
         let is_repeat = (earlier.callee, &earlier.effects, &earlier.args[..]) == (callee.address, effects, args)
             && (before.clock, before.hidden, before.sync, before.frees) == (now.clock, now.hidden, now.sync, now.frees)
             && before.regions == now.regions
-            && (before.guard == Term::TRUE || self.paths.implies(now.path, before.guard))
+            && (before.guard == Term::TRUE || self.run.paths.implies(now.path, before.guard))
             && call.bundles.is_empty()
             // In a loop, the call may be what makes progress.
-            && self.frame.trips.is_empty()
-            && self.frame.depth == 0
+            && self.run.frame.trips.is_empty()
+            && self.run.frame.depth == 0
             && earlier.shape == self.call_shape(call, callee);
         is_repeat.then(|| earlier.result.clone())
     }

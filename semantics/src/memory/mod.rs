@@ -1,249 +1,71 @@
-//! Memory: a persistent history of writes, hash-consed and shared by both sides.
+//! The memory of one run: its objects, the pointers into them, and what makes an access defined.
 //!
-//! A pointer is an address and a [`provenance`], which names the allocation that it may access. Bytes are found by
-//! address alone; the provenance decides what is undefined, and which *region* is meant. Each local is a region indexed
-//! by offset, each `noalias` parameter is one, and all else is the external region. So work on locals leaves the
-//! external region the very same node on both sides, and comparing it costs nothing.
-//!
-//! A byte is data, poison or part of a pointer. The first byte of a pointer carries its provenance. Reading a pointer's
-//! bytes as an integer is `ptrtoint`, and reading data as a pointer is `inttoptr`.
+//! [`Memory`] finds the object behind a pointer, checks an access, and lays values out as bytes. The bytes themselves are
+//! nodes of the [`World`], which all runs share. It knows nothing of calls or of control flow.
 
-mod access;
-mod alias;
-pub(crate) mod allocator;
-mod atomic;
-mod compare;
-mod definitions;
-mod entities;
-mod escape;
-mod generic;
-mod globals;
-mod history;
-mod internal;
-mod invariant;
-mod objects;
-mod parameters;
-mod permissions;
-mod pointer;
-pub mod provenance;
-mod read;
-mod spaces;
-mod summary;
-mod transfer;
-mod values;
+pub(crate) mod access;
+pub(crate) mod alias;
+pub(crate) mod attributes;
+pub(crate) mod escape;
+pub(crate) mod generic;
+pub(crate) mod globals;
+pub(crate) mod invariant;
+pub(crate) mod metadata;
+pub(crate) mod objects;
+pub(crate) mod operand;
+pub(crate) mod parameters;
+pub(crate) mod permissions;
+pub(crate) mod pointer;
+pub(crate) mod values;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use tv_term::{Term, Terms};
+use rustc_hash::FxHashMap;
+use tv_term::Term;
 
-pub(crate) use self::access::{Pointer, Use};
-pub use self::alias::{AliasId, Conflict};
-pub(crate) use self::alias::{AliasReader, AliasTags};
-pub use self::compare::SeenByte;
-pub use self::entities::has_copies;
-pub(crate) use self::entities::{Entity, Globals, is_interposable, is_replaceable};
-pub use self::globals::Block;
-pub(crate) use self::globals::Placed;
-pub(crate) use self::history::Happening;
-use self::history::Histories;
-pub use self::history::History;
-pub use self::internal::is_internal;
-pub(crate) use self::invariant::{Invariants, has_metadata, launders};
-pub(crate) use self::objects::{Allocation, Place};
-use self::provenance::{Known, Origin};
-pub(crate) use self::read::Want;
-pub(crate) use self::spaces::Spaces;
-pub use self::summary::Cell;
-pub(crate) use self::summary::{Trips, Written};
-use crate::behaviour::Range;
+use self::access::Pointer;
+use self::alias::AliasReader;
+use self::generic::Widenings;
+use self::invariant::Invariants;
+use crate::behaviour::Touch;
+use crate::run::Run;
+use crate::step::Result;
 use crate::value::Scalar;
-use crate::world::World;
+use crate::world::view::ObjectId;
 
-/// Whether either of two runs of bytes, each a flat address and a size, starts within the other.
-pub(crate) fn overlap(t: &Terms, (a, a_size): (Term, Term), (b, b_size): (Term, Term)) -> Term {
-    t.or(t.ult(t.sub(a, b), b_size), t.ult(t.sub(b, a), a_size))
-}
-
-/// A state of one region.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Node(u32);
-
-impl Node {
-    /// What the caller left.
-    pub const INITIAL: Node = Node(0);
-    pub(crate) const UNDEF: Node = Node(1);
-    pub(crate) const ZERO: Node = Node(2);
-    pub(crate) const POISON: Node = Node(3);
-    const BLANKS: u32 = 4;
-}
-
-/// The state of one object on one path.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Region {
-    pub node: Node,
-    /// For a parameter that `initializes`: poison in each byte that has not been initialised yet.
-    pub shadow: Node,
-    pub alive: Term,
-    /// The environment has a pointer to it.
-    pub escaped: Term,
-}
-
-/// Where in a region an access goes, and what is known of it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Location {
-    /// The address space of `address`. `None` if it is a flat address, or an offset into a local.
-    pub space: Option<u32>,
-    pub address: Term,
-    /// The access is undefined unless this divides the address.
-    pub align: u64,
-    /// `None` for a probe, or where the region says it all.
-    pub provenance: Option<Term>,
-    pub alias: AliasId,
-}
-
-impl Location {
-    pub fn at(address: Term, align: u64) -> Location {
-        Location { space: None, address, align, provenance: None, alias: AliasId::NONE }
-    }
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Change {
-    /// `size` bytes are written.
-    Write { at: Location, size: Term, content: Content },
-    /// An allocation is freed. No defined access reads it again, so only probes look here.
-    Free(Range),
-    /// The environment writes: everywhere, or within some ranges.
-    Havoc { given: Given, within: Option<Rc<[Range]>>, partly: bool },
-    /// Bytes that could not be read before `History` get new contents.
-    Acquire(Given, History),
-    /// A loop goes round any number of times.
-    Trips(Trips),
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Content {
-    /// One scalar, a whole number of bytes wide. Its provenance is that of its first byte.
-    Value(Scalar),
-    /// One byte, over and over.
-    Repeat(Scalar),
-    /// The bytes at a location in one of some nodes: the first whose condition holds, or else the last.
-    Copy(Rc<[(Term, Node, Location)]>),
-}
-
-/// Bytes that the environment gives.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Given {
-    /// Which of its answers; `None` for the memory at entry.
-    pub key: Option<Term>,
-    /// The flat address of the region's offset 0, for a local.
-    pub base: Option<Term>,
-    pub known: Rc<[Known]>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Kind {
-    After(Node, Change),
-    Merge(Term, Node, Node),
-}
-
-/// An index of an unbroken run of stores at constant distances from one base.
-#[derive(Clone)]
-struct Run {
-    space: Option<u32>,
-    base: Option<Term>,
-    /// The latest store in each aligned group of [`Run::GRAIN`] bytes.
-    latest: im::OrdMap<u64, Node>,
-    /// The node before the run.
-    floor: Node,
-}
-
-impl Run {
-    const GRAIN: u64 = 8;
-}
-
+/// The objects of one run, and what it has learnt about them.
 #[derive(Default)]
 pub(crate) struct Memory {
-    nodes: Vec<(Rc<Kind>, Option<Run>)>,
-    interned: FxHashMap<Rc<Kind>, Node>,
-    reads: FxHashMap<(Node, Location, u32, Want), Scalar>,
-    origins: FxHashMap<Term, Rc<[Origin]>>,
-    histories: Histories,
-    widenings: generic::Widenings,
-    pub tags: AliasTags,
-    /// The globals that have been given an address, by index.
-    pub placed: FxHashMap<usize, Placed>,
-    /// The id of each local's slot, and the alignment that the target gave it.
-    pub locals: FxHashMap<String, (u32, u64)>,
-    pub local_ids: rustc_hash::FxHashSet<u32>,
-    /// For a pointer that is a constant distance ahead of another and in its bounds: that one, and the distance.
-    pub ahead: FxHashMap<Scalar, (Scalar, Term)>,
-    /// The blocks of the pointers that the environment has given.
-    pub given_blocks: FxHashSet<Term>,
-    /// Blocks that cannot lie where another was freed.
-    first_blocks: FxHashSet<Term>,
-    /// The latest read took part of a pointer for data, or made a pointer of parts.
-    pub punned: bool,
+    /// The index in the behaviour's objects of each object.
+    pub objects: FxHashMap<ObjectId, usize>,
+    /// Pointers stored in objects that have not escaped: the holder, the object pointed to, and when.
+    pub held: Vec<(usize, usize, Term)>,
+    /// The `byval` copies that the function's attributes say are not written.
+    read_only_copies: Vec<usize>,
+    /// The blocks of the parameters that are `dereferenceable`.
+    pub dereferenceable: Vec<Term>,
+    /// For each volatile load: when it gave other bytes than memory held, its flat address and its size.
+    pub volatile_reads: Vec<(Term, Term, Term)>,
+    pub alias: AliasReader,
+    pub invariants: Invariants,
+    widenings: Widenings,
+    /// How many objects were on the stack at each `llvm.stacksave`, by its result.
+    saved_stacks: FxHashMap<Scalar, usize>,
+    /// The objects that `llvm.stackrestore` has freed, each with when.
+    pub popped: Vec<(usize, Term)>,
+    /// The aliases that are being resolved.
+    initialising: Vec<usize>,
+    /// A `va_list` has been set up outside the function's own stack.
+    pub shows_varargs: bool,
+    pub watcher: Option<Rc<RefCell<dyn Watcher>>>,
 }
 
-impl World<'_> {
-    fn intern(&mut self, kind: Kind) -> Node {
-        if let Some(&node) = self.memory.interned.get(&kind) {
-            return node;
-        }
-        let node = Node(Node::BLANKS + self.memory.nodes.len() as u32);
-        let run = self.run_of(node, &kind);
-        let kind = Rc::new(kind);
-        self.memory.nodes.push((kind.clone(), run));
-        self.memory.interned.insert(kind, node);
-        node
-    }
+/// Stands for other threads that really run beside this one.
+pub(crate) trait Watcher {
+    /// Called for each access once it has been checked, before its bytes are read or written.
+    fn access(&mut self, run: &mut Run, memory: &mut Memory, pointer: Pointer, touch: Touch) -> Result<()>;
 
-    fn entry(&self, node: Node) -> Option<&(Rc<Kind>, Option<Run>)> {
-        self.memory.nodes.get(node.0.checked_sub(Node::BLANKS)? as usize)
-    }
-
-    fn run_of(&self, node: Node, kind: &Kind) -> Option<Run> {
-        let Kind::After(before, Change::Write { at, size, content: Content::Value(_) }) = kind else { return None };
-        let (base, grains) = self.grains(at.address, self.t.as_u64(*size)?)?;
-        let mut run = match self.entry(*before) {
-            Some((_, Some(run))) if run.space == at.space && run.base == base => run.clone(),
-            _ => Run { space: at.space, base, latest: im::OrdMap::new(), floor: *before },
-        };
-        run.latest.extend(grains.map(|grain| (grain, node)));
-        Some(run)
-    }
-
-    /// The base of an address, and the groups of bytes that an access there touches.
-    fn grains(&self, address: Term, size: u64) -> Option<(Option<Term>, impl Iterator<Item = u64> + use<>)> {
-        let (base, offset) = self.t.split_offset(address);
-        let mask = u64::MAX >> 64u32.checked_sub(offset.width())?;
-        let offset = offset.to_u64()?;
-        let count = (offset % Run::GRAIN + size).div_ceil(Run::GRAIN);
-        Some((base, (0..count).map(move |index| (offset.wrapping_add(index * Run::GRAIN) & mask) / Run::GRAIN)))
-    }
-
-    /// `node` with a change that happens only where `when` holds.
-    pub(crate) fn changed(&mut self, node: Node, when: Term, change: Change) -> Node {
-        if when == Term::FALSE {
-            return node;
-        }
-        // What is replaced throughout need not be remembered, so the two sides are one node again after a call.
-        let replaces = matches!(change, Change::Havoc { within: None, partly: false, .. })
-            || matches!(&change, Change::Trips(trips) if trips.writes.contains(&Written::ANYWHERE));
-        let after = self.intern(Kind::After(if replaces { Node::POISON } else { node }, change));
-        self.merge_memories(when, after, node)
-    }
-
-    pub(crate) fn merge_memories(&mut self, pick: Term, then: Node, otherwise: Node) -> Node {
-        match pick {
-            Term::TRUE => then,
-            Term::FALSE => otherwise,
-            _ if then == otherwise => then,
-            // A branch and its inverse merge to one node.
-            _ if self.t.not(pick) < pick => self.intern(Kind::Merge(self.t.not(pick), otherwise, then)),
-            _ => self.intern(Kind::Merge(pick, then, otherwise)),
-        }
-    }
+    /// Whether the current weak `cmpxchg` fails for no reason.
+    fn fails_spuriously(&self) -> bool;
 }

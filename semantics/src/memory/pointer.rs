@@ -3,44 +3,33 @@
 use tv_parser::ir::{CastOp, Flags, IntPredicate, Op, Type};
 use tv_term::Term;
 
-use super::{Allocation, provenance};
-use crate::calls::effects::arg;
-use crate::exec::Executor;
-use crate::ops;
-use crate::pair::Side;
-use crate::step::{Result, Step, Unsupported};
+use super::Memory;
+use super::objects::Allocation;
+use crate::annotations::effects::arg;
+use crate::run::Run;
+use crate::step::{Choice, Result, Step};
 use crate::value::{Scalar, Value};
-use crate::world::mark;
+use crate::world::pair::Side;
+use crate::world::{mark, provenance};
 
-impl Executor<'_, '_> {
-    pub(crate) fn check_space(&self, space: u32) -> Result<()> {
-        let layout = &self.pair.layout;
-        let bits = layout.pointer_bits(space);
-        if bits > self.pair.address_bits() || bits < 8 {
-            return Err(Unsupported(format!(
-                "memory in address space {space}, whose pointers are not plain addresses"
-            )));
-        }
-        Ok(())
-    }
-
+impl Memory {
     /// Whether `size` bytes at an address lie within the pointer's allocation; with no size, whether the address does
     /// or is its end.
-    pub(crate) fn in_bounds(&mut self, pointer: Scalar, space: u32, size: Option<Term>) -> Result<Term> {
-        let (t, width) = (self.t, self.pair.address_bits());
+    pub(crate) fn in_bounds(&mut self, run: &mut Run, pointer: Scalar, space: u32, size: Option<Term>) -> Result<Term> {
+        let (t, width) = (run.t, run.pair.address_bits());
         let length = size.unwrap_or(t.zero(width));
         let fits = |offset, room| t.and(t.ule(length, room), t.ule(offset, t.sub(room, length)));
         let mut inside = Term::FALSE;
-        for (when, allocation) in self.allocations(pointer.provenance)? {
+        for (when, allocation) in self.allocations(run, pointer.provenance)? {
             let here = match allocation {
                 Allocation::None => t.and(t.is_zero(length), t.is_zero(pointer.bits)),
                 Allocation::Local(local) => {
-                    let local = &self.out.objects[local];
-                    fits(self.offset_from(local.pointer, local.space, pointer.bits, space), local.size)
+                    let local = &run.out.objects[local];
+                    fits(run.offset_from(local.pointer, local.space, pointer.bits, space), local.size)
                 }
                 Allocation::Global(index) => {
-                    let global = self.place_global(index)?;
-                    let offset = self.offset_from(global.pointer, global.space, pointer.bits, space);
+                    let global = self.place_global(run, index)?;
+                    let offset = run.offset_from(global.pointer, global.space, pointer.bits, space);
                     t.or(fits(offset, t.int(width, global.least)), fits(offset, global.size))
                 }
                 Allocation::Outside => {
@@ -48,8 +37,8 @@ impl Executor<'_, '_> {
                     let own = t.width(pointer.bits);
                     let leaves_space =
                         if own < width { t.uadd_overflows(pointer.bits, t.trunc(length, own)) } else { Term::FALSE };
-                    let block = self.w.first_member(Scalar::new(provenance::block(t, pointer.provenance))).bits;
-                    let ((low, high), start) = (self.w.outside_bounds(block), self.w.flat(space, pointer.bits));
+                    let block = run.w.first_member(Scalar::new(provenance::block(t, pointer.provenance))).bits;
+                    let ((low, high), start) = (run.w.outside_bounds(block), run.w.flat(space, pointer.bits));
                     t.all([
                         t.ule(low, start),
                         t.ule(t.add(start, length), high),
@@ -64,19 +53,19 @@ impl Executor<'_, '_> {
     }
 
     /// The flat addresses of the start and the end of a pointer's allocation.
-    pub(crate) fn bounds(&mut self, pointer: Term) -> Result<(Term, Term)> {
-        let t = self.t;
+    pub(crate) fn bounds(&mut self, run: &mut Run, pointer: Term) -> Result<(Term, Term)> {
+        let t = run.t;
         let mut bounds = None;
-        for (when, allocation) in self.allocations(pointer)?.into_iter().rev() {
+        for (when, allocation) in self.allocations(run, pointer)?.into_iter().rev() {
             let known = |id: usize| t.int(provenance::BLOCK_BITS, id as u64);
             let (low, high) = match allocation {
                 Allocation::Local(local) => {
-                    let local = &self.out.objects[local];
+                    let local = &run.out.objects[local];
                     (local.base, t.add(local.base, local.size))
                 }
-                Allocation::None => self.w.outside_bounds(known(0)),
-                Allocation::Global(index) => self.w.outside_bounds(known(provenance::GLOBAL as usize + index)),
-                Allocation::Outside => self.w.outside_bounds(provenance::block(t, pointer)),
+                Allocation::None => run.w.outside_bounds(known(0)),
+                Allocation::Global(index) => run.w.outside_bounds(known(provenance::GLOBAL as usize + index)),
+                Allocation::Outside => run.w.outside_bounds(provenance::block(t, pointer)),
             };
             bounds = Some(bounds.map_or((low, high), |(l, h)| (t.ite(when, low, l), t.ite(when, high, h))));
         }
@@ -84,17 +73,17 @@ impl Executor<'_, '_> {
     }
 
     /// <https://llvm.org/docs/LangRef.html#getelementptr-instruction>
-    pub(crate) fn element_pointer(&mut self, op: &Op, ty: &Type, operands: &[Value]) -> Result<Value> {
+    pub(super) fn element_pointer(&mut self, run: &mut Run, op: &Op, ty: &Type, operands: &[Value]) -> Result<Value> {
         let (Op::GetElementPtr { flags, source, indices, inrange, .. }, &Type::Ptr(space)) = (op, ty.scalar()) else {
             unreachable!("a verified getelementptr gives pointers")
         };
-        self.check_space(space)?;
+        run.check_space(space)?;
         if let Some((low, high)) = inrange {
-            self.claim(Term::TRUE, format!("`inrange({low}, {high})`"), &[operands[0][0].bits]);
+            run.claim(Term::TRUE, format!("`inrange({low}, {high})`"), &[operands[0][0].bits]);
         }
-        let (t, width) = (self.t, self.pair.layout.index_bits(space));
+        let (t, width) = (run.t, run.pair.layout.index_bits(space));
         let element = |value: &Value, lane: usize| value[lane % value.len()];
-        (0..ops::scalar_count(self, ty)?)
+        (0..crate::ops::scalar_count(run, ty)?)
             .map(|lane| {
                 let base = element(&operands[0], lane);
                 let (mut current, mut steps) = (source, Vec::new());
@@ -104,7 +93,7 @@ impl Executor<'_, '_> {
                     poison = t.or(poison, index.poison);
                     if let (Type::Struct(record), true) = (current, position > 0) {
                         let field = t.as_u64(index.bits).unwrap_or(0) as usize;
-                        let offset = self.pair.layout.field_offset(record, field) * self.scale_of(current);
+                        let offset = run.pair.layout.field_offset(record, field) * run.scale_of(current);
                         steps.push((t.int(width, offset), t.bool(field != 0)));
                         current = &record.fields[field];
                         continue;
@@ -116,55 +105,63 @@ impl Executor<'_, '_> {
                         _ => current,
                     };
                     let stride =
-                        t.int(width, if in_vector { self.store_size(current) } else { self.alloc_size(current) });
-                    let (offset, wrapped) = self.scaled(index.bits, stride, *flags);
+                        t.int(width, if in_vector { run.store_size(current) } else { run.alloc_size(current) });
+                    let (offset, wrapped) = self.scaled(run, index.bits, stride, *flags);
                     wraps = t.or(wraps, wrapped);
                     steps.push((offset, t.not(t.is_zero(index.bits))));
                 }
                 let forward = flags.has(Flags::INBOUNDS) && wraps == Term::FALSE && poison == base.poison;
-                if forward && steps.iter().all(|step| self.is_short(step.0)) && !self.w.setup.trace {
+                if forward && steps.iter().all(|step| self.is_short(run, step.0)) && !run.w.setup.trace {
                     return self.ahead(
+                        run,
                         base,
                         space,
                         steps.iter().fold(t.zero(width), |sum, step| t.add(sum, step.0)),
                         &steps,
                     );
                 }
-                let pointer = self.stepped(base, space, &steps, *flags, wraps)?;
+                let pointer = self.stepped(run, base, space, &steps, *flags, wraps)?;
                 Ok(pointer.poison_if(t, poison))
             })
             .collect()
     }
 
     /// Whether an offset is a constant so small that a few such cannot wrap.
-    fn is_short(&self, offset: Term) -> bool {
-        self.t.as_u64(offset).is_some_and(|bytes| bytes < 1 << (self.t.width(offset) / 2).min(40))
+    fn is_short(&self, run: &Run, offset: Term) -> bool {
+        run.t.as_u64(offset).is_some_and(|bytes| bytes < 1 << (run.t.width(offset) / 2).min(40))
     }
 
     /// Goes forward in bounds by a constant. Several such steps stay in bounds just if their sum does, so a chain of
     /// them gives the very terms of a single one.
-    fn ahead(&mut self, base: Scalar, space: u32, distance: Term, steps: &[(Term, Term)]) -> Result<Scalar> {
-        let t = self.t;
-        let (root, distance) = match self.w.memory.ahead.get(&base) {
+    fn ahead(
+        &mut self,
+        run: &mut Run,
+        base: Scalar,
+        space: u32,
+        distance: Term,
+        steps: &[(Term, Term)],
+    ) -> Result<Scalar> {
+        let t = run.t;
+        let (root, distance) = match run.w.memory.ahead.get(&base) {
             Some(&(root, before)) => (root, t.add(before, distance)),
             None => (base, distance),
         };
         let moves = t.or(t.any(steps.iter().map(|step| step.1)), t.bool(root != base));
         let pointer = self
-            .stepped(root, space, &[(distance, moves)], Flags::INBOUNDS | Flags::NUSW, Term::FALSE)?
+            .stepped(run, root, space, &[(distance, moves)], Flags::INBOUNDS | Flags::NUSW, Term::FALSE)?
             .poison_if(t, root.poison);
-        if self.is_short(distance)
+        if self.is_short(run, distance)
             && pointer != root
-            && self.allocations(root.provenance)?.iter().all(|case| !matches!(case.1, Allocation::Local(_)))
+            && self.allocations(run, root.provenance)?.iter().all(|case| !matches!(case.1, Allocation::Local(_)))
         {
-            self.w.memory.ahead.insert(pointer, (root, distance));
+            run.w.memory.ahead.insert(pointer, (root, distance));
         }
         Ok(pointer)
     }
 
     /// An index times its stride, and whether that breaks the flags.
-    fn scaled(&self, index: Term, stride: Term, flags: Flags) -> (Term, Term) {
-        let t = self.t;
+    fn scaled(&self, run: &Run, index: Term, stride: Term, flags: Flags) -> (Term, Term) {
+        let t = run.t;
         let (width, written) = (t.width(stride), t.width(index));
         let narrowed = t.sext_or_trunc(index, width);
         let mut wraps = Term::FALSE;
@@ -182,13 +179,14 @@ impl Executor<'_, '_> {
     /// Adds offsets to a pointer, each given with whether its index is not zero.
     fn stepped(
         &mut self,
+        run: &mut Run,
         base: Scalar,
         space: u32,
         steps: &[(Term, Term)],
         flags: Flags,
         mut wraps: Term,
     ) -> Result<Scalar> {
-        let t = self.t;
+        let t = run.t;
         // Steps forward by constants stay in bounds if their sum does.
         let mut offsets: Vec<Term> = Vec::new();
         let small = |offset| t.as_u64(offset).is_some_and(|bytes| bytes < 1 << (t.width(offset) - 2));
@@ -203,7 +201,7 @@ impl Executor<'_, '_> {
         let inbounds = flags.has(Flags::INBOUNDS);
         let moves = t.any(steps.iter().map(|step| step.1));
         if inbounds && moves != Term::FALSE {
-            outside = t.not(self.in_bounds(base, space, None)?);
+            outside = t.not(self.in_bounds(run, base, space, None)?);
         }
         for (position, &offset) in offsets.iter().enumerate() {
             // Only the index bits of an address take part.
@@ -215,7 +213,7 @@ impl Executor<'_, '_> {
             }
             let (next, sum) = (Scalar { bits, ..pointer }, t.sub(low, t.trunc(base.bits, width)));
             // Within one allocation an address cannot wrap, and for a named one the offsets alone show that.
-            let named = self.allocations(base.provenance)?.iter().all(|case| case.1 != Allocation::Outside);
+            let named = self.allocations(run, base.provenance)?.iter().all(|case| case.1 != Allocation::Outside);
             if flags.has(Flags::NUSW) && !(inbounds && named && whole == width) {
                 wraps = t.or(wraps, t.xor(carries, t.is_negative(offset)));
                 if position > 0 {
@@ -226,38 +224,38 @@ impl Executor<'_, '_> {
                 wraps = t.or(wraps, if flags.has(Flags::NUSW) { t.is_negative(offset) } else { carries });
             }
             if inbounds {
-                outside = t.or(outside, t.not(self.in_bounds(next, space, None)?));
+                outside = t.or(outside, t.not(self.in_bounds(run, next, space, None)?));
             }
             pointer = next;
         }
-        let outside = self.poison_when(t.and(moves, outside), "leaves the bounds of its allocation");
+        let outside = run.poison_when(t.and(moves, outside), "leaves the bounds of its allocation");
         let unsure = t.and(outside, provenance::is_from_integer(t, base.provenance));
-        self.approximate_if(unsure, "the bounds of a pointer that is made from an integer");
-        let wraps = self.poison_when(wraps, "wraps");
+        run.approximate_if(unsure, "the bounds of a pointer that is made from an integer");
+        let wraps = run.poison_when(wraps, "wraps");
         Ok(Scalar { poison: t.or(outside, wraps), ..pointer })
     }
 
-    pub(crate) fn pointer_cast(&mut self, op: &Op, value: &Value) -> Result<Value> {
+    pub(super) fn pointer_cast(&mut self, run: &mut Run, op: &Op, value: &Value) -> Result<Value> {
         let Op::Cast { op, value: operand, to, .. } = op else { unreachable!("only casts come here") };
-        let t = self.t;
-        let width = self.width_of(to.scalar())?;
+        let t = run.t;
+        let width = run.width_of(to.scalar())?;
         let mut results = Value::new();
         for &scalar in value {
             results.push(match (operand.ty.scalar(), to.scalar()) {
-                (&Type::Ptr(from), &Type::Ptr(to)) => self.cast_space(scalar, from, to)?,
+                (&Type::Ptr(from), &Type::Ptr(to)) => self.cast_space(run, scalar, from, to)?,
                 (&Type::Ptr(space), _) => {
                     let kept = if *op == CastOp::PtrToInt { arg::ADDRESS | arg::KEEP } else { arg::ADDRESS };
-                    self.capture(scalar.provenance, kept, Term::TRUE);
-                    self.expose(scalar.provenance)?;
-                    if *op == CastOp::PtrToAddr && self.side == Side::Tgt {
+                    self.capture(run, scalar.provenance, kept, Term::TRUE);
+                    self.expose(run, scalar.provenance)?;
+                    if *op == CastOp::PtrToAddr && run.side == Side::Tgt {
                         // Both are taken to expose the provenance, which only `ptrtoint` does.
                         let [before, after] = [Side::Src, Side::Tgt].map(|side| {
-                            let insts = self.pair.unit(side).function.insts();
+                            let insts = run.pair.unit(side).function.insts();
                             insts.filter(|inst| matches!(inst.op, Op::Cast { op: CastOp::PtrToInt, .. })).count()
                         });
-                        self.claim(t.bool(after < before), "a `ptrtoaddr` in place of a `ptrtoint`", &[]);
+                        run.claim(t.bool(after < before), "a `ptrtoaddr` in place of a `ptrtoint`", &[]);
                     }
-                    let layout = &self.pair.layout;
+                    let layout = &run.pair.layout;
                     let address = if *op == CastOp::PtrToInt {
                         scalar.bits
                     } else {
@@ -267,124 +265,136 @@ impl Executor<'_, '_> {
                 }
                 (_, &Type::Ptr(space)) => {
                     let bits = t.zext_or_trunc(scalar.bits, width);
-                    Scalar { bits, poison: scalar.poison, provenance: self.provenance_at(bits, space) }
+                    Scalar { bits, poison: scalar.poison, provenance: self.provenance_at(run, bits, space) }
                 }
                 _ => unreachable!("a verified pointer cast has a pointer"),
             });
         }
         // A round trip through an integer may keep the provenance, as the LangRef's "based on" suggests.
-        if let Some(original) = self.round_trip(*op, operand, to)? {
+        if let Some(original) = self.round_trip(run, *op, operand, to)? {
             for (result, original) in results.iter_mut().zip(original) {
-                let lost = self.choice(crate::step::Choice::Other, 1, original.bits);
-                result.provenance = t.ite(lost, result.provenance, self.w.first_member(original).provenance);
+                let lost = run.choice(Choice::Other, 1, original.bits);
+                result.provenance = t.ite(lost, result.provenance, run.w.first_member(original).provenance);
             }
         }
         Ok(results)
     }
 
     /// The pointer that an `inttoptr` gets straight from a `ptrtoint`.
-    fn round_trip(&mut self, op: CastOp, operand: &tv_parser::ir::Operand, to: &Type) -> Result<Option<Value>> {
-        let definition = operand.as_local().and_then(|id| self.frame.plan.definitions[id.0 as usize]);
+    fn round_trip(
+        &mut self,
+        run: &mut Run,
+        op: CastOp,
+        operand: &tv_parser::ir::Operand,
+        to: &Type,
+    ) -> Result<Option<Value>> {
+        let definition = operand.as_local().and_then(|id| run.frame.plan.definitions[id.0 as usize]);
         match definition.map(|(_, inst)| &inst.op) {
             Some(Op::Cast { op: CastOp::PtrToInt, value, .. }) if op == CastOp::IntToPtr && value.ty == *to => {
-                self.operand(value).map(Some)
+                self.operand(run, value).map(Some)
             }
             _ => Ok(None),
         }
     }
 
     /// Notes that a pointer's address is taken as a number.
-    pub(crate) fn expose(&mut self, pointer: Term) -> Result<()> {
-        for (_, object) in self.referents(pointer)? {
-            self.out.objects[object].exposed = true;
+    pub(crate) fn expose(&mut self, run: &mut Run, pointer: Term) -> Result<()> {
+        for (_, object) in self.referents(run, pointer)? {
+            run.out.objects[object].exposed = true;
         }
         Ok(())
     }
 
     /// The provenance of a pointer that is made from an integer: that of the exposed allocation at its address.
-    pub(crate) fn provenance_at(&mut self, address: Term, space: u32) -> Term {
-        let t = self.t;
-        let address = self.w.first_member(Scalar::new(address)).bits;
-        let flat = self.w.flat(space, address);
-        let mut found = self.w.owner(flat);
-        for index in self.present() {
-            let object = self.out.objects[index].clone();
+    pub(super) fn provenance_at(&mut self, run: &mut Run, address: Term, space: u32) -> Term {
+        let t = run.t;
+        let address = run.w.first_member(Scalar::new(address)).bits;
+        let flat = run.w.flat(space, address);
+        let mut found = run.w.owner(flat);
+        for index in run.present() {
+            let object = run.out.objects[index].clone();
             // A pointer that has been in memory may have been read back as an integer.
             let stored = object.shared || self.held.iter().any(|held| held.1 == index);
             if (object.exposed || stored) && object.has_bytes() {
                 let (low, high) = match object.is_local() {
                     true => (object.base, t.add(object.base, object.size)),
-                    false => self.w.outside_bounds(provenance::block(t, object.pointer.provenance)),
+                    false => run.w.outside_bounds(provenance::block(t, object.pointer.provenance)),
                 };
                 found = t.ite(t.ule(t.sub(flat, low), t.sub(high, low)), object.pointer.provenance, found);
                 if object.is_local() {
                     // Another allocation may begin there.
-                    self.approximate_if(t.eq(flat, high), "a pointer that is made from the address just past a local");
+                    run.approximate_if(t.eq(flat, high), "a pointer that is made from the address just past a local");
                 }
             }
         }
-        if space == 0 && !self.w.null_is_valid() {
-            t.ite(t.is_zero(address), provenance::none(t), found)
-        } else {
-            found
-        }
-    }
-
-    pub(crate) fn null_provenance(&mut self, space: u32) -> Term {
-        if space == 0 && !self.w.null_is_valid() {
-            return provenance::none(self.t);
-        }
-        self.w.owner(self.w.flat(space, self.t.zero(self.pair.layout.pointer_bits(space))))
+        if space == 0 && !run.w.null_is_valid() { t.ite(t.is_zero(address), provenance::none(t), found) } else { found }
     }
 
     /// <https://llvm.org/docs/LangRef.html#addrspacecast-to-instruction>
-    fn cast_space(&mut self, pointer: Scalar, from: u32, to: u32) -> Result<Scalar> {
-        let t = self.t;
-        self.check_space(from).and(self.check_space(to))?;
-        if !self.pair.spaces.is_known(from) || !self.pair.spaces.is_known(to) {
-            self.approximate_if(Term::TRUE, "a cast between address spaces that `tv` has no table for");
+    fn cast_space(&mut self, run: &mut Run, pointer: Scalar, from: u32, to: u32) -> Result<Scalar> {
+        let t = run.t;
+        run.check_space(from).and(run.check_space(to))?;
+        if !run.pair.spaces.is_known(from) || !run.pair.spaces.is_known(to) {
+            run.approximate_if(Term::TRUE, "a cast between address spaces that `tv` has no table for");
         }
-        let mut cast = Scalar { bits: self.w.cast_address(pointer.bits, from, to), ..pointer };
+        let mut cast = Scalar { bits: run.w.cast_address(pointer.bits, from, to), ..pointer };
         // Widening does not revive a pointer to another space's allocation.
-        if self.w.is_specific(from) {
-            let (low, high) = self.bounds(pointer.provenance)?;
-            let named = self.allocations(pointer.provenance)?.into_iter().all(|(_, allocation)| match allocation {
-                Allocation::Local(local) => self.out.objects[local].space == from,
-                Allocation::Global(index) => self.w.memory.placed[&index].space == from,
-                other => other == Allocation::None,
-            });
-            if !named && !self.w.in_space.contains(&(provenance::block(t, pointer.provenance), from)) {
-                let belongs = self.w.spans_in(from, low, high);
+        if run.w.is_specific(from) {
+            let (low, high) = self.bounds(run, pointer.provenance)?;
+            let named =
+                self.allocations(run, pointer.provenance)?.into_iter().all(|(_, allocation)| match allocation {
+                    Allocation::Local(local) => run.out.objects[local].space == from,
+                    Allocation::Global(index) => run.w.memory.placed[&index].space == from,
+                    other => other == Allocation::None,
+                });
+            if !named && !run.w.in_space.contains(&(provenance::block(t, pointer.provenance), from)) {
+                let belongs = run.w.spans_in(from, low, high);
                 let lost = t.and(t.not(belongs), t.not(t.is_zero(provenance::block(t, pointer.provenance))));
-                self.approximate_if(lost, "a pointer to an allocation in another address space");
+                run.approximate_if(lost, "a pointer to an allocation in another address space");
                 cast.provenance = t.ite(belongs, pointer.provenance, provenance::none(t));
             }
-            cast.bits = self.widened(pointer, cast, from, to)?;
+            cast.bits = self.widened(run, pointer, cast, from, to)?;
         }
         Ok(cast)
     }
 
     /// Notes what a comparison of two pointers reveals.
-    pub(crate) fn note_comparison(&mut self, predicate: IntPredicate, a: Scalar, b: Scalar) -> Result<()> {
-        let t = self.t;
+    pub(super) fn note_comparison(
+        &mut self,
+        run: &mut Run,
+        predicate: IntPredicate,
+        a: Scalar,
+        b: Scalar,
+    ) -> Result<()> {
+        let t = run.t;
         if a.provenance == b.provenance {
             return Ok(());
         }
         for (ours, theirs) in [(a, b), (b, a)] {
             let against_null = t.as_u64(theirs.bits) == Some(0);
-            self.capture(ours.provenance, if against_null { arg::IS_NULL } else { arg::ADDRESS }, Term::TRUE);
-            for (when, local) in self.referents(ours.provenance)? {
-                self.out.objects[local].compared |= !against_null;
+            self.capture(run, ours.provenance, if against_null { arg::IS_NULL } else { arg::ADDRESS }, Term::TRUE);
+            for (when, local) in self.referents(run, ours.provenance)? {
+                run.out.objects[local].compared |= !against_null;
                 let unrelated =
                     t.marks(theirs.bits) & (mark::ADDRESS | mark::UNDEF) == 0 && t.marks(ours.bits) & mark::UNDEF == 0;
                 if matches!(predicate, IntPredicate::Eq | IntPredicate::Ne) && when == Term::TRUE && unrelated {
-                    let object = &self.out.objects[local];
+                    let object = &run.out.objects[local];
                     if object.is_local() && t.is_const(t.sub(ours.bits, object.pointer.bits)) {
-                        self.out.unequal.push((object.id, t.ne(ours.bits, theirs.bits)));
+                        run.out.unequal.push((object.id, t.ne(ours.bits, theirs.bits)));
                     }
                 }
             }
         }
         Ok(())
+    }
+
+    /// `None` for an allocation of the environment's.
+    pub(crate) fn allocation_size(&mut self, run: &mut Run, allocation: Allocation) -> Result<Option<Term>> {
+        Ok(match allocation {
+            Allocation::None => Some(run.t.zero(run.pair.address_bits())),
+            Allocation::Local(local) => Some(run.out.objects[local].size),
+            Allocation::Global(index) => Some(self.place_global(run, index)?.size),
+            Allocation::Outside => None,
+        })
     }
 }

@@ -8,11 +8,12 @@ use rustc_hash::FxHashMap;
 use tv_term::{Term, Terms};
 
 use super::{Carrier, Class, Level, Outline, Summary};
-use crate::behaviour::{Behaviour, ObjectId};
-use crate::memory::provenance::Origin;
-use crate::memory::{Cell, Written};
-use crate::pair::Side;
+use crate::behaviour::Behaviour;
 use crate::value::Scalar;
+use crate::world::pair::Side;
+use crate::world::provenance::Origin;
+use crate::world::trips::{Cell, Written};
+use crate::world::view::ObjectId;
 use crate::world::{World, mark};
 
 /// Tells the terms that are the same in every step of a class.

@@ -11,8 +11,8 @@
 //! An [`Outline`] says what is unknown. It starts with too little, and [`Outline::grow`] adds what an encoding turns
 //! out to change. Only an encoding that needs nothing added means anything.
 
-mod grow;
-mod shape;
+pub(crate) mod grow;
+pub(crate) mod shape;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -23,11 +23,13 @@ use tv_term::Term;
 
 pub use self::grow::Invariance;
 pub use self::shape::Shape;
-use crate::behaviour::ObjectId;
-use crate::memory::provenance::Origin;
-use crate::memory::{Cell, History, Node, Written};
-use crate::pair::Side;
 use crate::value::Value;
+use crate::world::history::History;
+use crate::world::nodes::Node;
+use crate::world::pair::Side;
+use crate::world::provenance::Origin;
+use crate::world::trips::{Cell, Written};
+use crate::world::view::ObjectId;
 
 /// Which loops are summarised, and how.
 #[derive(Clone, Debug, Default)]

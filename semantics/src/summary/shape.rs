@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use tv_parser::ir::{BlockId, Inst, Op};
 
-use crate::exec::plan::{Item, Loop, Plan};
-use crate::pair::{Pair, Side};
+use crate::plan::{Item, Loop, Plan};
+use crate::world::pair::{Pair, Side};
 
 pub struct Shape<'t> {
     pub parent: Option<usize>,

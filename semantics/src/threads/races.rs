@@ -6,12 +6,12 @@
 use itertools::Itertools;
 use tv_term::Term;
 
-use super::tapir::{Footprint, Strands};
+use crate::annotations::effects::{arg, may};
 use crate::behaviour::{At, Behaviour, EventKind, ObjectKind, Touch};
-use crate::calls::effects::{arg, may};
-use crate::memory::provenance;
-use crate::pair::Side;
-use crate::world::World;
+use crate::run::strands::{CallRecord, Strands};
+use crate::world::nodes::overlap;
+use crate::world::pair::Side;
+use crate::world::{World, provenance};
 
 /// One of the two sides of a race.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ pub struct Race {
 /// A step that may touch memory.
 enum Actor<'a> {
     Access(&'a Touch),
-    Call(&'a Footprint),
+    Call(&'a CallRecord),
     /// An acquire or a release, through which another thread's accesses may come to be ordered with the strand.
     Ordering(Term, At),
     /// The life of the allocation with this provenance begins or ends.
@@ -152,7 +152,7 @@ impl World<'_> {
     /// Whether two accesses have a byte in common.
     pub fn overlap_of(&self, a: &Touch, b: &Touch) -> Term {
         let t = self.t;
-        let near = crate::memory::overlap(t, (a.address, a.size), (b.address, b.size));
+        let near = overlap(t, (a.address, a.size), (b.address, b.size));
         let is_named = |touch: &Touch| {
             let named = t.or(provenance::is_local(t, touch.provenance), provenance::is_global(t, touch.provenance));
             t.and(named, t.bool(!touch.volatile))
@@ -163,7 +163,7 @@ impl World<'_> {
     }
 
     /// Whether a call may write the allocation behind a pointer, or read it if `is_written`.
-    fn reaches(&self, run: &Behaviour, call: &Footprint, pointer: Term, is_written: bool) -> Term {
+    fn reaches(&self, run: &Behaviour, call: &CallRecord, pointer: Term, is_written: bool) -> Term {
         let t = self.t;
         let (other, through) = match is_written {
             true => (may::READ_OTHER | may::WRITE_OTHER, arg::READ | arg::WRITE),
@@ -177,7 +177,7 @@ impl World<'_> {
     }
 
     /// Whether `writer` may write what `other` touches.
-    fn disturbs(&self, run: &Behaviour, writer: &Footprint, other: &Footprint) -> Term {
+    fn disturbs(&self, run: &Behaviour, writer: &CallRecord, other: &CallRecord) -> Term {
         let t = self.t;
         let meets = |writes: u16, touches: u16| writer.effects.allows(writes) && other.effects.allows(touches);
         let unseen = meets(may::WRITE_OTHER | may::WRITE_ERRNO, may::READ_OTHER | may::WRITE_OTHER | may::WRITE_ERRNO)
@@ -214,7 +214,7 @@ impl Actor<'_> {
     fn party(&self) -> (Term, Party) {
         match *self {
             Actor::Access(touch) => (touch.guard, Party { at: touch.at, writes: touch.writes, touch: Some(*touch) }),
-            Actor::Call(&Footprint { guard, at, .. })
+            Actor::Call(&CallRecord { guard, at, .. })
             | Actor::Ordering(guard, at)
             | Actor::Life(guard, at, _)
             | Actor::Return(guard, at) => (guard, Party { at, writes: true, touch: None }),

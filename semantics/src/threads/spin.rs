@@ -11,21 +11,20 @@ use tv_parser::ir::BlockId;
 use tv_rc11::{Action, End, Order, Step};
 use tv_term::{Bias, Term};
 
-use super::stepping::MAX_BYTES;
-use crate::exec::Executor;
-use crate::exec::plan::Loop;
-use crate::exec::state::Edge;
-use crate::memory::Node;
-use crate::pair::Side;
+use super::stepping::{MAX_BYTES, Thread};
+use crate::plan::Loop;
+use crate::run::paths::Edge;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
 use crate::world::mark;
+use crate::world::nodes::Node;
+use crate::world::pair::Side;
 
 /// How often a state may recur, with trips that cannot be deleted, before the run is given up.
 const MAX_RECURRENCES: usize = 3;
 
 /// The thread's state at the start of a trip.
-pub(super) struct Trip {
+pub(crate) struct Trip {
     header: BlockId,
     /// How many steps had been taken.
     steps: usize,
@@ -42,18 +41,18 @@ enum Contents {
     Public,
 }
 
-impl Executor<'_, '_> {
+impl Thread<'_, '_, '_> {
     /// Called at the start of each trip, whose phis it may widen.
     pub(crate) fn step_trip(&mut self, this: &Loop, start: &mut Edge) -> Result<()> {
-        self.state = start.state.clone();
+        self.run.state = start.state.clone();
         self.complete_step()?;
-        let is_first = self.frame.trips.last() == Some(&0);
-        let trips = &mut self.stepper().trips;
+        let is_first = self.run.frame.trips.last() == Some(&0);
+        let trips = &mut self.stepper.trips;
         let last = trips.iter().position(|trip| trip.header == this.header).map(|index| trips.swap_remove(index));
-        let (steps, locals) = (self.stepper().steps.len(), self.private_contents());
+        let (steps, locals) = (self.stepper.steps.len(), self.private_contents());
         let mut recurrences = 0;
         if let Some(last) = last.filter(|last| !is_first && last.locals == locals && this.reducible) {
-            let plan = self.frame.plan.clone();
+            let plan = self.run.frame.plan.clone();
             let changed = (0..last.phis.len())
                 .filter(|&index| !self.covers(&last.phis[index], &start.values[index]))
                 .collect_vec();
@@ -61,9 +60,9 @@ impl Executor<'_, '_> {
             let steers = |&index: &usize| {
                 phis.get(index).and_then(|phi| phi.result).is_none_or(|phi| this.steering.contains(&phi))
             };
-            let trip = &self.stepper().steps[last.steps..];
+            let trip = &self.stepper.steps[last.steps..];
             let writes = trip.iter().any(|step| matches!(step.action, Action::Write(..)));
-            if changed.is_empty() || (self.side == Side::Tgt && !writes && !changed.iter().any(steers)) {
+            if changed.is_empty() || (self.run.side == Side::Tgt && !writes && !changed.iter().any(steers)) {
                 recurrences = last.recurrences + 1;
                 self.repeat(this, last.steps, recurrences)?;
             } else if !changed.iter().any(steers) && self.is_idle(last.steps) {
@@ -72,24 +71,23 @@ impl Executor<'_, '_> {
                     .try_for_each(|index| self.forget(index, &last.phis[index], &mut start.values[index]))?;
             }
         }
-        self.stepper().trips.push(Trip { header: this.header, steps, phis: start.values.clone(), locals, recurrences });
+        self.stepper.trips.push(Trip { header: this.header, steps, phis: start.values.clone(), locals, recurrences });
         Ok(())
     }
 
     /// Whether the current trip has taken steps, so that other threads may steer the next.
     pub(crate) fn has_stepped(&self, this: &Loop) -> bool {
-        self.w.stepper.as_ref().is_some_and(|stepper| {
-            stepper.trips.iter().any(|trip| trip.header == this.header && trip.steps < stepper.steps.len())
-        })
+        self.stepper.trips.iter().any(|trip| trip.header == this.header && trip.steps < self.stepper.steps.len())
     }
 
     fn private_contents(&mut self) -> Vec<Contents> {
-        let locals = self.present().into_iter().filter(|&object| self.out.objects[object].is_local()).collect_vec();
+        let locals =
+            self.run.present().into_iter().filter(|&object| self.run.out.objects[object].is_local()).collect_vec();
         let contents = locals.into_iter().map(|object| {
-            let (node, size) = (self.region(object).node, self.t.as_u64(self.out.objects[object].size));
+            let (node, size) = (self.run.region(object).node, self.run.t.as_u64(self.run.out.objects[object].size));
             let bytes = size.filter(|size| *size <= MAX_BYTES / 16).map(|size| self.local_bytes(node, size));
             match bytes {
-                _ if self.stepper().public.contains(&object) => Contents::Public,
+                _ if self.stepper.public.contains(&object) => Contents::Public,
                 Some(bytes) if bytes.is_defined() => Contents::Bytes(bytes),
                 _ => Contents::Node(node),
             }
@@ -98,12 +96,12 @@ impl Executor<'_, '_> {
     }
 
     fn forgotten(&self, index: usize, part: &str, width: u32) -> Term {
-        self.t.var(&format!("forgotten.{index}.{part}:{width}"), width, Bias::Edge, mark::SOURCE)
+        self.run.t.var(&format!("forgotten.{index}.{part}:{width}"), width, Bias::Edge, mark::SOURCE)
     }
 
     /// Whether every value of `new` is one of `old`.
     fn covers(&self, old: &Value, new: &Value) -> bool {
-        let t = self.t;
+        let t = self.run.t;
         let is_forgotten =
             |term| t.as_apply(term).is_some_and(|(symbol, _)| t.symbol_info(symbol).name.starts_with("forgotten."));
         let covers = |old: Term, new: Term| old == new || (is_forgotten(old) && t.marks(new) & mark::UNDEF == 0);
@@ -114,19 +112,19 @@ impl Executor<'_, '_> {
 
     fn forget(&mut self, index: usize, old: &Value, new: &mut Value) -> Result<()> {
         for (element, (old, new)) in old.iter().zip(new).enumerate() {
-            if old.provenance != new.provenance || self.w.has_undef(&[*new]) {
+            if old.provenance != new.provenance || self.run.w.has_undef(&[*new]) {
                 return self.end_steps(End::Unknown);
             }
-            let name = |part: &str| format!("{}.{element}.{part}", self.site());
+            let name = |part: &str| format!("{}.{element}.{part}", self.run.site());
             let poison = if old.poison == new.poison { new.poison } else { self.forgotten(index, &name("poison"), 1) };
-            *new = Scalar { bits: self.forgotten(index, &name("bits"), self.t.width(new.bits)), poison, ..*new };
+            *new = Scalar { bits: self.forgotten(index, &name("bits"), self.run.t.width(new.bits)), poison, ..*new };
         }
         Ok(())
     }
 
     /// Whether the steps from `first` on only read, or write back what an update has read.
     fn is_idle(&mut self, first: usize) -> bool {
-        let stepper = self.stepper();
+        let stepper = &mut *self.stepper;
         (first..stepper.steps.len()).all(|index| match &stepper.steps[index].action {
             Action::Read(_) | Action::Update(_) | Action::Abandon(_) | Action::Fence(..) | Action::Choose => true,
             Action::Write(_, value) => {
@@ -140,8 +138,8 @@ impl Executor<'_, '_> {
 
     /// Ends the run if the trip from step `first` on, which has changed nothing, can be deleted.
     fn repeat(&mut self, this: &Loop, first: usize, recurrences: usize) -> Result<()> {
-        let (plan, is_idle) = (self.frame.plan.clone(), self.is_idle(first));
-        let (before, trip) = self.stepper().steps.split_at(first);
+        let (plan, is_idle) = (self.run.frame.plan.clone(), self.is_idle(first));
+        let (before, trip) = self.stepper.steps.split_at(first);
         let access = |step: &Step| match step.action {
             Action::Read(access) | Action::Update(access) | Action::Write(access, _) => Some(access.order),
             _ => None,
@@ -159,7 +157,7 @@ impl Executor<'_, '_> {
         let length = trip.len() as u32;
         if !is_idle && !is_twin {
             if recurrences < MAX_RECURRENCES { Ok(()) } else { self.end_steps(End::Unknown) }
-        } else if !makes_progress && this.must_progress(&plan, self.module) {
+        } else if !makes_progress && this.must_progress(&plan, self.run.module) {
             self.end_steps(End::Undefined("loops for ever without effects, but must make progress".into()))
         } else if plan.function.attrs.has("willreturn") {
             self.end_steps(End::Unknown)

@@ -16,18 +16,26 @@ use tv_rc11::{Access, Action, Call, End, Location, Order, Reach, Scope, Step, Va
 use tv_term::Term;
 
 use super::spin::Trip;
-use crate::behaviour::{EventOperand, ObjectId, ObjectKind, Touch};
-use crate::calls::effects::{Effects, arg, may};
-use crate::exec::Executor;
-use crate::memory::{History, Node, Place, Pointer, Region, provenance};
-use crate::pair::Side;
+use crate::annotations::allocators::Allocator;
+use crate::annotations::effects::{arg, may};
+use crate::behaviour::{Condition, Object, ObjectKind, Touch};
+use crate::memory::access::Pointer;
+use crate::memory::objects::Place;
+use crate::memory::{Memory, Watcher};
+use crate::run::Run;
+use crate::run::paths::Region;
+use crate::run::strands::CallRecord;
 use crate::step::{Result, Unsupported};
 use crate::value::Scalar;
-use crate::world::World;
+use crate::world::history::History;
+use crate::world::nodes::Node;
+use crate::world::pair::Side;
+use crate::world::view::ObjectId;
+use crate::world::{World, provenance};
 
 const MAX_STEPS: usize = 110;
 /// The most bytes in one step.
-pub(super) const MAX_BYTES: u64 = 1024;
+pub(crate) const MAX_BYTES: u64 = 1024;
 /// The bytes of objects are numbered from here, by id and offset; other memory has its flat address.
 const OBJECTS: u64 = 3 << 62;
 /// The windows of address spaces lie above this.
@@ -56,7 +64,7 @@ pub fn scope_of(name: Option<&str>) -> Option<Scope> {
 #[derive(Default)]
 pub struct Notebook {
     /// The provenance that each number in a pointer's bytes stands for.
-    pub(super) provenances: Vec<u32>,
+    pub(crate) provenances: Vec<u32>,
     /// The place of each site.
     pub sites: Vec<Span>,
     /// Each object that a step has touched, with its name.
@@ -69,13 +77,13 @@ pub struct Notebook {
 
 pub(crate) struct Stepper {
     answers: std::vec::IntoIter<Value>,
-    pub(super) notebook: Notebook,
-    pub(super) steps: Vec<Step>,
+    pub(crate) notebook: Notebook,
+    pub(crate) steps: Vec<Step>,
     /// What each step was answered.
-    pub(super) answered: Vec<Value>,
-    pub(super) trips: Vec<Trip>,
+    pub(crate) answered: Vec<Value>,
+    pub(crate) trips: Vec<Trip>,
     /// The locals whose accesses are steps, those that the context can reach, and those that are gone.
-    pub(super) public: FxHashSet<usize>,
+    pub(crate) public: FxHashSet<usize>,
     shared: FxHashSet<usize>,
     freed: FxHashSet<usize>,
     /// The current weak `cmpxchg` fails for no reason.
@@ -99,12 +107,11 @@ struct Current {
     undefined: usize,
 }
 
-impl World<'_> {
-    /// The steps of one side, given the answers to its questions. The setup must pin the inputs and have no threads.
-    pub fn step(&mut self, side: Side, answers: &[Value], notebook: &mut Notebook) -> Vec<Step> {
-        self.stepper = Some(Box::new(Stepper {
+impl Stepper {
+    pub fn new(answers: &[Value], notebook: Notebook) -> Stepper {
+        Stepper {
             answers: Vec::from(answers).into_iter(),
-            notebook: std::mem::take(notebook),
+            notebook,
             steps: Vec::new(),
             answered: Vec::new(),
             trips: Vec::new(),
@@ -113,12 +120,22 @@ impl World<'_> {
             freed: FxHashSet::default(),
             fails: false,
             current: Current::default(),
-        }));
-        // Every run stops with an error. Steps that end in neither a question nor an end mean "unknown".
-        let _ = self.execute(side);
-        let stepper = self.stepper.take().expect("set above");
-        *notebook = stepper.notebook;
-        if self.finished().is_ok() { stepper.steps } else { Vec::new() }
+        }
+    }
+
+    pub fn finish(&mut self) -> (Vec<Step>, Notebook) {
+        (std::mem::take(&mut self.steps), std::mem::take(&mut self.notebook))
+    }
+}
+
+impl Notebook {
+    /// Names the globals that the last run has used.
+    pub fn name_globals(&mut self, w: &mut World) {
+        for block in w.global_blocks() {
+            if let Some((start, end)) = w.t.as_u64(block.low).zip(w.t.as_u64(block.high)) {
+                self.names.insert(Location { start, end }, format!("@{}", block.name));
+            }
+        }
     }
 }
 
@@ -137,17 +154,26 @@ fn order(ordering: Ordering) -> Order {
     }
 }
 
-impl Executor<'_, '_> {
-    pub(crate) fn is_stepping(&self) -> bool {
-        self.w.stepper.is_some()
+/// A run, seen as one thread of a witness.
+pub(crate) struct Thread<'a, 'w, 't> {
+    pub run: &'a mut Run<'w, 't>,
+    pub memory: &'a mut Memory,
+    pub stepper: &'a mut Stepper,
+}
+
+impl Watcher for Stepper {
+    fn access(&mut self, run: &mut Run, memory: &mut Memory, pointer: Pointer, touch: Touch) -> Result<()> {
+        Thread { run, memory, stepper: self }.step_access(pointer, touch)
     }
 
-    pub(super) fn stepper(&mut self) -> &mut Stepper {
-        self.w.stepper.as_mut().expect("only called while stepping")
+    fn fails_spuriously(&self) -> bool {
+        self.fails
     }
+}
 
+impl Thread<'_, '_, '_> {
     fn take_step(&mut self, action: Action) {
-        let stepper = self.stepper();
+        let stepper = &mut *self.stepper;
         let (sites, span) = (&mut stepper.notebook.sites, stepper.current.span);
         let site = sites.iter().position(|known| known.range() == span.range()).unwrap_or_else(|| {
             sites.push(span);
@@ -157,40 +183,40 @@ impl Executor<'_, '_> {
         stepper.answered.push(Value::default());
     }
 
-    pub(super) fn end_steps<T>(&mut self, end: End) -> Result<T> {
+    pub(crate) fn end_steps<T>(&mut self, end: End) -> Result<T> {
         self.take_step(Action::End(end));
         stopped()
     }
 
     fn ask(&mut self, question: Action) -> Result<Value> {
-        if self.stepper().steps.len() > MAX_STEPS {
+        if self.stepper.steps.len() > MAX_STEPS {
             return self.end_steps(End::Unknown);
         }
         self.take_step(question);
-        let stepper = self.stepper();
+        let stepper = &mut *self.stepper;
         let Some(answer) = stepper.answers.next() else { return stopped() };
         stepper.answered.last_mut().into_iter().for_each(|slot| slot.clone_from(&answer));
         Ok(answer)
     }
 
-    pub(super) fn number(&mut self, term: Term) -> Result<u64> {
-        self.t.as_u64(term).map_or_else(|| self.end_steps(End::Unknown), Ok)
+    pub(crate) fn number(&mut self, term: Term) -> Result<u64> {
+        self.run.t.as_u64(term).map_or_else(|| self.end_steps(End::Unknown), Ok)
     }
 
     /// Completes the previous instruction, and notes what `inst` is about to do.
     pub(crate) fn before_step(&mut self, inst: &Inst) -> Result<()> {
         self.complete_step()?;
-        if self.steps == 0 {
+        if self.run.steps == 0 {
             self.first_step()?;
         }
-        if self.state.guard != Term::TRUE {
+        if self.run.state.guard != Term::TRUE {
             return self.end_steps(End::Unknown);
         }
         let (regions, frees, undefined) =
-            (self.state.regions.clone(), Some(self.state.frees), self.out.undefined.len());
+            (self.run.state.regions.clone(), Some(self.run.state.frees), self.run.out.undefined.len());
         let atomic = inst.op.access().and_then(|access| access.atomic.clone());
         let is_update = matches!(inst.op, Op::AtomicRmw { .. } | Op::CmpXchg { .. });
-        self.stepper().current =
+        self.stepper.current =
             Current { span: inst.span, atomic, is_update, regions, frees, undefined, ..Current::default() };
         match &inst.op {
             Op::Fence(atomic) => {
@@ -199,21 +225,22 @@ impl Executor<'_, '_> {
             }
             // No step may come between the two halves of an update.
             Op::AtomicRmw { value, .. } | Op::CmpXchg { new: value, .. } => {
-                for scalar in self.operand(value)?.into_iter().filter(|scalar| scalar.provenance != Term::FALSE) {
-                    for (_, object) in self.referents(scalar.provenance)? {
+                for scalar in
+                    self.memory.operand(self.run, value)?.into_iter().filter(|scalar| scalar.provenance != Term::FALSE)
+                {
+                    for (_, object) in self.memory.referents(self.run, scalar.provenance)? {
                         self.hand_over(object)?;
                     }
                 }
                 if let (Op::CmpXchg { weak, failure, .. }, Some(result)) = (&inst.op, inst.result) {
-                    self.stepper().current.failure = Some((*failure, result));
-                    self.stepper().fails = *weak && self.ask(Action::Choose)?.is_set();
+                    self.stepper.current.failure = Some((*failure, result));
+                    self.stepper.fails = *weak && self.ask(Action::Choose)?.is_set();
                 }
             }
             Op::Call(call) | Op::Invoke { call, .. } => {
-                let callee = call.callee_name().and_then(|name| self.pair.function(self.side, name));
-                if let Some(index) = crate::memory::allocator::Allocator::of(call, callee).and_then(|found| found.frees)
-                {
-                    self.stepper().current.freeing = Some(self.operand(&call.args[index])?[0]);
+                let callee = call.callee_name().and_then(|name| self.run.pair.function(self.run.side, name));
+                if let Some(index) = Allocator::of(call, callee).and_then(|found| found.frees) {
+                    self.stepper.current.freeing = Some(self.memory.operand(self.run, &call.args[index])?[0]);
                 }
             }
             _ => {}
@@ -223,28 +250,30 @@ impl Executor<'_, '_> {
 
     fn atomic_access(&mut self, location: Location, atomic: &Atomic) -> Result<Access> {
         // Such an operation breaks a promise, with consequences that a run cannot follow.
-        if order(atomic.ordering) > Order::Monotonic && self.frame.plan.function.attrs.has("nosync") {
+        if order(atomic.ordering) > Order::Monotonic && self.run.frame.plan.function.attrs.has("nosync") {
             return self.end_steps(End::Unknown);
         }
-        let doubtful = if self.side == Side::Src { Scope::NONE } else { Scope::SYSTEM };
+        let doubtful = if self.run.side == Side::Src { Scope::NONE } else { Scope::SYSTEM };
         let scope = scope_of(atomic.scope.as_deref()).unwrap_or(doubtful);
         Ok(Access { location, order: order(atomic.ordering), scope })
     }
 
     /// The access through a pointer, unless its bytes are private or constant.
     fn public_access(&mut self, pointer: Pointer, size: Term, writes: bool) -> Result<Option<Access>> {
-        let [(_, place)] = self.places(pointer.value.provenance)?[..] else { return self.end_steps(End::Unknown) };
+        let [(_, place)] = self.memory.places(self.run, pointer.value.provenance)?[..] else {
+            return self.end_steps(End::Unknown);
+        };
         let Place::Region(object) = place else { return Ok(None) };
-        if self.out.objects[object].is_local() && !self.stepper().public.contains(&object) {
+        if self.run.out.objects[object].is_local() && !self.stepper.public.contains(&object) {
             return Ok(None);
         }
-        let flat = self.w.flat(pointer.space, pointer.value.bits);
+        let flat = self.run.w.flat(pointer.space, pointer.value.bits);
         let (address, size) = (self.number(flat)?, self.number(size)?);
         let location = self.located(object, address, size)?;
         if size > MAX_BYTES {
             return self.end_steps(End::Unknown);
         }
-        Ok(Some(match self.stepper().current.atomic.clone() {
+        Ok(Some(match self.stepper.current.atomic.clone() {
             Some(atomic) => self.atomic_access(location, &atomic)?,
             // The LangRef leaves a volatile race to the machine. On this one a racing load may give anything, as it
             // may be overtaken by a later store, and racing stores are harmless.
@@ -256,12 +285,12 @@ impl Executor<'_, '_> {
 
     /// The place of some bytes of an object, in the numbering of steps.
     fn located(&mut self, object: usize, address: u64, size: u64) -> Result<Location> {
-        let info = self.out.objects[object].clone();
+        let info = self.run.out.objects[object].clone();
         let start = if info.kind == ObjectKind::External {
             Some(address)
                 .filter(|address| address.checked_add(size).is_some_and(|end| end < OBJECTS || *address >= OBJECTS_END))
         } else {
-            self.stepper().notebook.objects.insert(info.id, (info.name.clone(), info.is_local()));
+            self.stepper.notebook.objects.insert(info.id, (info.name.clone(), info.is_local()));
             let offset = u32::try_from(address.wrapping_sub(self.number(info.base)?)).ok().filter(|_| size < 1 << 31);
             offset.map(|offset| OBJECTS + (u64::from(info.id.0) << 32) + u64::from(offset))
         };
@@ -269,30 +298,30 @@ impl Executor<'_, '_> {
     }
 
     fn whole(&mut self, object: usize) -> Result<Location> {
-        let (base, size) = (self.out.objects[object].base, self.out.objects[object].size);
+        let (base, size) = (self.run.out.objects[object].base, self.run.out.objects[object].size);
         let (base, size) = (self.number(base)?, self.number(size)?);
         self.located(object, base, size)
     }
 
     /// Called for each access once it has been checked.
-    pub(crate) fn step_access(&mut self, pointer: Pointer, touch: Touch) -> Result<()> {
+    fn step_access(&mut self, pointer: Pointer, touch: Touch) -> Result<()> {
         self.check_step()?;
         match touch.guard {
             Term::FALSE => return Ok(()),
             Term::TRUE => {}
             _ => return self.end_steps(End::Unknown),
         }
-        if self.w.makes_promises(&self.out.touches) {
-            for earlier in self.out.touches.clone() {
-                if self.w.conflict(self.side, &earlier, &touch).is_some() {
+        if self.run.w.makes_promises(&self.run.out.touches) {
+            for earlier in self.run.out.touches.clone() {
+                if self.run.w.conflict(self.run.side, &earlier, &touch).is_some() {
                     return self.end_steps(End::Unknown);
                 }
             }
         }
         if touch.writes {
-            self.stepper().current.writes.push((pointer, touch.size));
+            self.stepper.current.writes.push((pointer, touch.size));
         } else if let Some(access) = self.public_access(pointer, touch.size, false)? {
-            let question = if self.stepper().current.is_update { Action::Update(access) } else { Action::Read(access) };
+            let question = if self.stepper.current.is_update { Action::Update(access) } else { Action::Read(access) };
             let answer = self.ask(question)?;
             self.put_bytes(pointer, &answer)?;
         }
@@ -300,20 +329,15 @@ impl Executor<'_, '_> {
     }
 
     /// Called for each call to an unknown function.
-    pub(crate) fn step_call(
-        &mut self,
-        callee: Option<&Name>,
-        effects: &Effects,
-        operands: &[EventOperand],
-        passed: &[(Scalar, u8)],
-        is_event: bool,
-    ) -> Result<()> {
-        let forks = !self.stepper().public.is_empty() || self.out.strands.has_forked();
+    fn step_call(&mut self, call: &CallRecord) -> Result<()> {
+        let &CallRecord { ref callee, ref effects, ref operands, ref passed, is_event, .. } = call;
+        let callee = callee.as_ref();
+        let forks = !self.stepper.public.is_empty() || self.run.out.strands.has_forked();
         if !is_event && !forks {
             return Ok(());
         }
-        let (own, bound) = (&self.frame.plan.function.name, self.pair.source_bound.clone());
-        let name = callee.map(|name| if name == own { &self.pair.unit(Side::Src).function.name } else { name });
+        let (own, bound) = (&self.run.frame.plan.function.name, self.run.pair.source_bound.clone());
+        let name = callee.map(|name| if name == own { &self.run.pair.unit(Side::Src).function.name } else { name });
         let mut reach = |other: u16, through: u8| -> Result<Reach> {
             let mut given = Vec::new();
             for (pointer, _) in passed.iter().filter(|(_, allowed)| allowed & through != 0 && bound.allows(other)) {
@@ -323,53 +347,52 @@ impl Executor<'_, '_> {
         };
         let (mut reads, mut writes) = (reach(may::READ_OTHER, arg::READ)?, reach(may::WRITE_OTHER, arg::WRITE)?);
         // What a call that is no event reads cannot be observed, and a runtime's sync does nothing but wait.
-        let only_waits = callee.is_some_and(|name| self.w.setup.sync_fns.iter().any(|one| **one == **name));
+        let only_waits = callee.is_some_and(|name| self.run.w.setup.sync_fns.iter().any(|one| **one == **name));
         if !is_event || only_waits {
             reads = Reach::default();
         }
         if only_waits {
             writes = Reach::default();
         }
-        let args = is_event.then(|| self.bytes_of_all(operands.iter().map(|operand| operand.value)));
+        let args = is_event.then(|| self.bytes_of_all(operands.iter().copied()));
         let synchronises = effects.allows(may::SYNC) && bound.allows(may::SYNC);
         let callee = name.map_or("an unknown function".into(), |name| format!("@{name}"));
-        self.stepper().current.calls.push(Call { callee, args, reads, writes, synchronises });
+        self.stepper.current.calls.push(Call { callee, args, reads, writes, synchronises });
         Ok(())
     }
 
     /// The public allocation that a pointer is into.
     fn allocation_of(&mut self, pointer: Scalar) -> Result<Option<Location>> {
-        match self.places(pointer.provenance)?[..] {
+        match self.memory.places(self.run, pointer.provenance)?[..] {
             [(_, Place::EXTERNAL)] if pointer.poison == Term::FALSE => {
-                let (low, high) = self.bounds(pointer.provenance)?;
+                let (low, high) = self.memory.bounds(self.run, pointer.provenance)?;
                 let (start, end) = (self.number(low)?, self.number(high)?);
                 Ok(Some(Location { start, end: if start < OBJECTS_END { end.min(OBJECTS) } else { end } }))
             }
-            [(_, Place::Region(object))] if self.stepper().public.contains(&object) => self.whole(object).map(Some),
+            [(_, Place::Region(object))] if self.stepper.public.contains(&object) => self.whole(object).map(Some),
             _ => Ok(None),
         }
     }
 
     /// Ends the run if the current instruction is undefined or inexact.
     fn check_step(&mut self) -> Result<()> {
-        let is_placed = |object: &crate::Object| object.is_local() && (object.exposed || object.compared);
-        if !self.out.approximations.is_empty() || (self.side == Side::Src && self.out.objects.iter().any(is_placed)) {
+        let is_placed = |object: &Object| object.is_local() && (object.exposed || object.compared);
+        if !self.run.out.approximations.is_empty()
+            || (self.run.side == Side::Src && self.run.out.objects.iter().any(is_placed))
+        {
             return self.end_steps(End::Unknown);
         }
-        let first = std::mem::replace(
-            &mut self.w.stepper.as_mut().expect("stepping").current.undefined,
-            self.out.undefined.len(),
-        );
-        let happens = |condition: &&crate::Condition| self.side == Side::Src || self.may_hold(condition.holds);
-        let reason = self.out.undefined[first..].iter().find(happens).map(|condition| Rc::from(&*condition.reason));
+        let first = std::mem::replace(&mut self.stepper.current.undefined, self.run.out.undefined.len());
+        let happens = |condition: &&Condition| self.run.side == Side::Src || self.may_hold(condition.holds);
+        let reason = self.run.out.undefined[first..].iter().find(happens).map(|condition| Rc::from(&*condition.reason));
         reason.map_or(Ok(()), |reason| self.end_steps(End::Undefined(reason)))
     }
 
     /// Makes a local's accesses steps, beginning with what it held before the current instruction.
     fn make_public(&mut self, object: usize) -> Result<()> {
-        if self.out.objects[object].is_local() && self.stepper().public.insert(object) {
-            let before = self.stepper().current.regions.get(object).copied().flatten();
-            let (location, region) = (self.whole(object)?, before.unwrap_or(self.region(object)));
+        if self.run.out.objects[object].is_local() && self.stepper.public.insert(object) {
+            let before = self.stepper.current.regions.get(object).copied().flatten();
+            let (location, region) = (self.whole(object)?, before.unwrap_or(self.run.region(object)));
             if region.alive != Term::TRUE || (region.node != Node::UNDEF && location.size() as u64 > MAX_BYTES) {
                 return self.end_steps(End::Unknown);
             } else if region.node != Node::UNDEF {
@@ -381,7 +404,7 @@ impl Executor<'_, '_> {
     }
 
     fn hand_over(&mut self, object: usize) -> Result<()> {
-        if self.out.objects[object].is_local() && self.stepper().shared.insert(object) {
+        if self.run.out.objects[object].is_local() && self.stepper.shared.insert(object) {
             self.make_public(object)?;
             let location = self.whole(object)?;
             self.take_step(Action::Share(location));
@@ -391,19 +414,26 @@ impl Executor<'_, '_> {
 
     /// Takes the steps for what the current instruction has done.
     pub(super) fn complete_step(&mut self) -> Result<()> {
+        for call in std::mem::take(&mut self.run.out.strands.calls) {
+            self.step_call(&call)?;
+        }
         self.check_step()?;
-        let writes = std::mem::take(&mut self.stepper().current.writes);
+        let writes = std::mem::take(&mut self.stepper.current.writes);
         let mut actions = Vec::new();
-        let is_halfway = matches!(self.stepper().steps.last(), Some(Step { action: Action::Update(_), .. }));
+        let is_halfway = matches!(self.stepper.steps.last(), Some(Step { action: Action::Update(_), .. }));
         if !is_halfway {
-            for object in
-                self.present().into_iter().filter(|&object| self.region(object).escaped != Term::FALSE).collect_vec()
+            for object in self
+                .run
+                .present()
+                .into_iter()
+                .filter(|&object| self.run.region(object).escaped != Term::FALSE)
+                .collect_vec()
             {
                 self.hand_over(object)?;
             }
         }
-        if let Some((failure, result)) = self.stepper().current.failure.take().filter(|_| is_halfway) {
-            let succeeds = self.frame.values[result.0 as usize][1].bits;
+        if let Some((failure, result)) = self.stepper.current.failure.take().filter(|_| is_halfway) {
+            let succeeds = self.run.frame.values[result.0 as usize][1].bits;
             if self.number(succeeds)? == 0 {
                 actions.push(Action::Abandon(order(failure)));
             }
@@ -414,52 +444,53 @@ impl Executor<'_, '_> {
                 actions.push(Action::Write(access, self.get_bytes(pointer, access.location.size() as u64)?));
             }
         }
-        actions.extend(self.stepper().current.calls.drain(..).map(|call| Action::Call(Rc::new(call))));
-        if let Some(pointer) = self.stepper().current.freeing.take()
-            && Some(self.state.frees) != self.stepper().current.frees
+        actions.extend(self.stepper.current.calls.drain(..).map(|call| Action::Call(Rc::new(call))));
+        if let Some(pointer) = self.stepper.current.freeing.take()
+            && Some(self.run.state.frees) != self.stepper.current.frees
         {
             actions.extend(self.allocation_of(pointer)?.map(Action::Free));
         }
-        for object in self.stepper().public.iter().copied().sorted().collect_vec() {
-            let is_alive = self.region(object).alive == Term::TRUE;
-            if !is_alive && self.stepper().freed.insert(object) {
+        for object in self.stepper.public.iter().copied().sorted().collect_vec() {
+            let is_alive = self.run.region(object).alive == Term::TRUE;
+            if !is_alive && self.stepper.freed.insert(object) {
                 actions.push(Action::Free(self.whole(object)?));
-            } else if is_alive && self.stepper().freed.contains(&object) {
+            } else if is_alive && self.stepper.freed.contains(&object) {
                 return self.end_steps(End::Unknown);
             }
         }
         actions.into_iter().for_each(|action| self.take_step(action));
-        if self.stepper().steps.len() > MAX_STEPS { self.end_steps(End::Unknown) } else { Ok(()) }
+        if self.stepper.steps.len() > MAX_STEPS { self.end_steps(End::Unknown) } else { Ok(()) }
     }
 
     /// Asks whether this run is the child's.
-    pub(super) fn step_fork(&mut self, region: u32) -> Result<bool> {
-        for object in self.present().into_iter().filter(|&object| self.region(object).alive == Term::TRUE).collect_vec()
+    pub(crate) fn step_fork(&mut self, region: u32) -> Result<bool> {
+        for object in
+            self.run.present().into_iter().filter(|&object| self.run.region(object).alive == Term::TRUE).collect_vec()
         {
             self.make_public(object)?;
         }
         Ok(self.ask(Action::Fork(region))?.is_set())
     }
 
-    pub(super) fn step_sync(&mut self, region: u32) {
+    pub(crate) fn step_sync(&mut self, region: u32) {
         self.take_step(Action::Sync(region));
     }
 
     /// Called once the arguments are in place.
     fn first_step(&mut self) -> Result<()> {
-        let (function, source) = (self.frame.plan.function, self.pair.unit(Side::Src).function);
-        self.stepper().current.span = function.span;
+        let (function, source) = (self.run.frame.plan.function, self.run.pair.unit(Side::Src).function);
+        self.stepper.current.span = function.span;
         for (index, param) in source.params.iter().enumerate().filter(|(_, param)| matches!(param.ty, ir::Type::Ptr(_)))
         {
             if ["dead_on_return", "initializes"].iter().any(|name| param.attrs.get(name).is_some()) {
                 return self.end_steps(End::Unknown);
             }
-            let pointer = self.frame.values[index][0];
-            let is_local = provenance::is_local(self.t, pointer.provenance) != Term::FALSE;
+            let pointer = self.run.frame.values[index][0];
+            let is_local = provenance::is_local(self.run.t, pointer.provenance) != Term::FALSE;
             let space = if let ir::Type::Ptr(space) = param.ty { space } else { 0 };
-            let start = self.t.as_u64(self.w.flat(space, pointer.bits));
+            let start = self.run.t.as_u64(self.run.w.flat(space, pointer.bits));
             if let Some(start) = start.filter(|start| object_at(*start).is_none() && !is_local) {
-                let notebook = &mut self.stepper().notebook;
+                let notebook = &mut self.stepper.notebook;
                 notebook
                     .names
                     .entry(Location::new(start, 1 << 12))
@@ -476,22 +507,11 @@ impl Executor<'_, '_> {
     /// Called once the function has ended, or can go no further.
     pub(crate) fn last_step(&mut self) -> Result<()> {
         self.complete_step()?;
-        let end = match self.out.returns.clone() {
+        let end = match self.run.out.returns.clone() {
             Some(exit) if exit.guard == Term::TRUE => End::Return(self.bytes_of_all(exit.value)),
-            _ if self.out.stalls.iter().any(|stall| stall.stalls.holds == Term::TRUE) => End::Repeats(0),
+            _ if self.run.out.stalls.iter().any(|stall| stall.stalls.holds == Term::TRUE) => End::Repeats(0),
             _ => End::Unknown,
         };
         self.end_steps(end)
-    }
-}
-
-impl World<'_> {
-    /// Names the globals that the last run has used.
-    pub fn name_globals(&mut self, notebook: &mut Notebook) {
-        for block in self.global_blocks() {
-            if let Some((start, end)) = self.t.as_u64(block.low).zip(self.t.as_u64(block.high)) {
-                notebook.names.insert(Location { start, end }, format!("@{}", block.name));
-            }
-        }
     }
 }

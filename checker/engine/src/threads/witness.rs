@@ -47,7 +47,7 @@ impl Process for Thread<'_, '_> {
         let notebook = &mut self.memory.notebook.borrow_mut();
         let steps = world.step(self.side, answers, notebook);
         if self.names_known.replace(notebook.sites.len()) != notebook.sites.len() {
-            world.name_globals(notebook);
+            notebook.name_globals(&mut world);
         }
         steps
     }

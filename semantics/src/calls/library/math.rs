@@ -4,28 +4,31 @@
 
 use tv_term::Term;
 
-use super::Site;
-use crate::calls::effects::{Effects, may};
-use crate::exec::{CLOCK_BITS, Executor};
+use super::{Library, Site};
+use crate::annotations::effects::{Effects, may};
 use crate::ops;
 use crate::step::{Choice, Result, Step};
 use crate::value::Value;
+use crate::world::CLOCK_BITS;
+use crate::world::pair::Side;
 
-impl Executor<'_, '_> {
+impl Library<'_, '_, '_> {
     pub(super) fn math(&mut self, site: Site, effects: &Effects) -> Result<Value> {
-        let t = self.t;
+        let t = self.run.t;
         let mut args = site.args.to_vec();
-        self.w.separate(&mut args);
+        self.run.w.separate(&mut args);
         let value =
-            ops::math_call(self, site.name, site.call, &args).expect("the catalogue has checked the prototype")?;
-        if !self.pair.source_bound.allows(may::WRITE_ERRNO) {
+            ops::math_call(self.run, site.name, site.call, &args).expect("the catalogue has checked the prototype")?;
+        if !self.run.pair.source_bound.allows(may::WRITE_ERRNO) {
             return Ok(value);
         }
-        let first: Vec<Term> = args.iter().chain([&value]).map(|value| self.w.first_member(value[0]).bits).collect();
+        let first: Vec<Term> =
+            args.iter().chain([&value]).map(|value| self.run.w.first_member(value[0]).bits).collect();
         let (domain, range) = ops::math_errors(t, site.name, site.call, &first);
         if !effects.allows(may::WRITE_ERRNO) {
             // Front ends say this where `errno` is never read. A pass may say it only where there is no error.
             let silenced = self
+                .run
                 .pair
                 .source_effects
                 .get(&Some(site.name.into()))
@@ -33,25 +36,26 @@ impl Executor<'_, '_> {
             if silenced {
                 return Ok(value);
             }
-            self.approximate_if(domain, "a call that is said not to set `errno`, but would");
-            self.undefined_if(
-                t.and(domain, t.bool(self.side == crate::Side::Tgt)),
+            self.run.approximate_if(domain, "a call that is said not to set `errno`, but would");
+            self.run.undefined_if(
+                t.and(domain, t.bool(self.run.side == Side::Tgt)),
                 "sets `errno` in spite of its attributes",
             );
             return Ok(value);
         }
-        let optional = if range == Term::FALSE { range } else { t.and(range, self.choice(Choice::Other, 1, range)) };
+        let optional =
+            if range == Term::FALSE { range } else { t.and(range, self.run.choice(Choice::Other, 1, range)) };
         let sets = t.or(domain, optional);
-        self.approximate_if(sets, "a math function that sets `errno`");
-        if !self.own_effects.allows(may::WRITE_ERRNO) {
-            self.undefined_if(sets, "sets `errno` in spite of the function's attributes");
+        self.run.approximate_if(sets, "a math function that sets `errno`");
+        if !self.run.own_effects.allows(may::WRITE_ERRNO) {
+            self.run.undefined_if(sets, "sets `errno` in spite of the function's attributes");
         }
         // Two keys that no event reaches stand for the two error codes.
         let code = t.ite(domain, t.ones(CLOCK_BITS), t.signed(CLOCK_BITS, -2));
-        if sets != Term::FALSE && !self.is_stepping() {
-            self.note_call(None, effects, &[], std::iter::empty(), false)?;
+        if sets != Term::FALSE && !self.run.is_stepping() {
+            self.run.note_call(None, effects, &[], std::iter::empty(), false);
         }
-        self.set_errno(code, sets);
+        self.calls().set_errno(code, sets);
         Ok(value)
     }
 }

@@ -4,54 +4,34 @@
 //! with fewer effects. If the two sides call such a function differently often, LLVM may have folded a call by
 //! knowledge that is missing here, and so an execution through one does not refute.
 
-mod catalogue;
-mod copy;
-mod math;
-mod output;
-mod scan;
-mod search;
+pub(crate) mod copy;
+pub(crate) mod math;
+pub(crate) mod output;
+pub(crate) mod scan;
+pub(crate) mod search;
 
 use std::cmp::Ordering;
 
-use tv_parser::ir::{Attributes, Call, Function, Inst, Type, Value as Written};
+use tv_parser::ir::{Attributes, Call, Function, Inst, Type};
 use tv_term::Term;
 
-use self::catalogue::{Class, Prototype};
-use super::Callee;
-use super::effects::{Effects, arg, may};
+use crate::annotations::allocators::Allocator;
+use crate::annotations::calls::{attribute, is_builtin, without_attributes};
+use crate::annotations::effects::{Effects, may};
+use crate::annotations::library::{Conduct, Prototype, is_also_folded, is_listed, restrict};
 use crate::behaviour::ObjectKind;
-use crate::exec::Executor;
-use crate::memory::Pointer;
-use crate::memory::allocator::Allocator;
-use crate::pair::Side;
+use crate::calls::intrinsics::Intrinsics;
+use crate::calls::{Callee, Calls, Made};
+use crate::memory::Memory;
+use crate::memory::access::Pointer;
+use crate::run::Run;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
-
-/// Takes from a call's effects what the library's function of that name never does.
-pub(super) fn restrict(effects: &mut Effects, call: &Call, callee: &Function) {
-    let Some(prototype) = Prototype::of(call, callee) else { return };
-    if prototype.class == Class::Math && super::attribute(call, Some(callee), "strictfp").is_some() {
-        return;
-    }
-    prototype.restrict(effects);
-    let name = &*callee.name;
-    if name.starts_with("strto") && name != "strtok" && call.args[1].value == Written::Null {
-        effects.forbid_arg(0, arg::ADDRESS | arg::KEEP | arg::RETURN);
-    }
-    if matches!(name, "strdup" | "strndup") {
-        effects.forbid(may::READ_OTHER | may::WRITE_OTHER | may::WRITE_ERRNO);
-    }
-    // C declares these `restrict`.
-    if name.contains("cpy") || name.contains("cat") {
-        (0..2).for_each(|index| effects.forbid_arg(index, arg::ALIAS));
-    } else if matches!(name, "sprintf" | "snprintf") {
-        effects.forbid_arg(0, arg::ALIAS);
-    }
-}
+use crate::world::pair::Side;
 
 /// One call of a library function.
 #[derive(Clone, Copy)]
-struct Site<'a> {
+pub(super) struct Site<'a> {
     name: &'a str,
     inst: &'a Inst,
     call: &'a Call,
@@ -64,9 +44,26 @@ impl Site<'_> {
     }
 }
 
-impl<'t> Executor<'_, 't> {
+/// Executes calls of the C library.
+pub(crate) struct Library<'a, 'w, 't> {
+    run: &'a mut Run<'w, 't>,
+    memory: &'a mut Memory,
+    made: &'a mut Made,
+}
+
+impl<'a, 'w, 't> Library<'a, 'w, 't> {
+    pub fn new(run: &'a mut Run<'w, 't>, memory: &'a mut Memory, made: &'a mut Made) -> Self {
+        Library { run, memory, made }
+    }
+
+    fn calls(&mut self) -> Calls<'_, 'w, 't> {
+        Calls::new(self.run, self.memory, self.made)
+    }
+}
+
+impl<'t> Library<'_, '_, 't> {
     /// The meaning of a call to a library function, if the catalogue has it.
-    pub(super) fn library_call(
+    pub(crate) fn library_call(
         &mut self,
         inst: &Inst,
         call: &Call,
@@ -75,8 +72,8 @@ impl<'t> Executor<'_, 't> {
     ) -> Option<Result<Value>> {
         let function = callee.function?;
         let prototype = Prototype::of(call, function).filter(|_| call.bundles.is_empty())?;
-        if prototype.class == Class::Math && super::attribute(call, Some(function), "strictfp").is_some() {
-            self.approximate_if(Term::TRUE, format!("`{}` under `strictfp`", function.name));
+        if prototype.conduct == Conduct::Math && attribute(call, Some(function), "strictfp").is_some() {
+            self.run.approximate_if(Term::TRUE, format!("`{}` under `strictfp`", function.name));
             return None;
         }
         let site = Site { name: &function.name, inst, call, args };
@@ -84,19 +81,20 @@ impl<'t> Executor<'_, 't> {
     }
 
     /// LLVM knows more of the C library than the catalogue does. It folds calls, and adds attributes to declarations.
-    pub(super) fn doubt_library_knowledge(&mut self, call: &Call, as_made: &Call, function: &Function) {
+    pub(crate) fn doubt_library_knowledge(&mut self, call: &Call, as_made: &Call, function: &Function) {
         let name = &*function.name;
-        if !super::is_builtin(call, function) {
+        if !is_builtin(call, function) {
             return;
         }
         if !function.is_declaration() {
-            let may_be_folded = catalogue::is_listed(name) && self.change_in_calls(name).is_ne();
-            return self.approximate_if(self.t.bool(may_be_folded), format!("whether `@{name}` is the library's"));
+            let may_be_folded = is_listed(name) && self.change_in_calls(name).is_ne();
+            return self
+                .run
+                .approximate_if(self.run.t.bool(may_be_folded), format!("whether `@{name}` is the library's"));
         }
         // The prototypes are those of targets whose `int` has 32 bits.
-        let is_folded =
-            catalogue::is_also_folded(name) || self.pair.layout.pointer_bits(0) < 32 && catalogue::is_listed(name);
-        let before = self.pair.function(Side::Src, name).unwrap_or(function);
+        let is_folded = is_also_folded(name) || self.run.pair.layout.pointer_bits(0) < 32 && is_listed(name);
+        let before = self.run.pair.function(Side::Src, name).unwrap_or(function);
         let is_same = (&before.attrs, &before.ret_attrs) == (&function.attrs, &function.ret_attrs)
             && before.params.iter().zip(&function.params).all(|(a, b)| a.attrs == b.attrs);
         let what = match is_same {
@@ -107,7 +105,7 @@ impl<'t> Executor<'_, 't> {
             true => return,
         };
         if Prototype::of(as_made, function).is_none() && Allocator::standard(as_made, Some(function)).is_none() {
-            self.approximate_if(Term::TRUE, what);
+            self.run.approximate_if(Term::TRUE, what);
         }
     }
 
@@ -118,23 +116,29 @@ impl<'t> Executor<'_, 't> {
         callee: Callee<'t>,
         function: &Function,
     ) -> Result<Value> {
-        let t = self.t;
+        let t = self.run.t;
         let mut args = site.args.to_vec();
         for (index, letter) in prototype.params.chars().enumerate() {
             let is_string = letter.eq_ignore_ascii_case(&'s');
             if is_string || prototype.is_noundef() {
-                args[index][0] = self.defined(args[index][0], Term::TRUE, "has an argument that is");
+                args[index][0] = self.run.defined(args[index][0], Term::TRUE, "has an argument that is");
             }
             if let (true, &Type::Ptr(space)) = (is_string, &site.call.args[index].ty) {
-                self.require_dereferenceable(args[index][0], space, t.one(self.pair.address_bits()), Term::TRUE)?;
+                self.memory.require_dereferenceable(
+                    self.run,
+                    args[index][0],
+                    space,
+                    t.one(self.run.pair.address_bits()),
+                    Term::TRUE,
+                )?;
             }
         }
         let site = Site { args: &args, ..site };
         let effects = Effects::of_call(site.call, Some(function));
-        let modelled = match prototype.class {
-            Class::Math => Some(self.math(site, &effects)?),
-            Class::Stream => self.output(site)?,
-            Class::Arguments | Class::Checked => match self.search(site)? {
+        let modelled = match prototype.conduct {
+            Conduct::Math => Some(self.math(site, &effects)?),
+            Conduct::Stream => self.output(site)?,
+            Conduct::Arguments | Conduct::Checked => match self.search(site)? {
                 None => self.string_copy(site)?,
                 found => found,
             },
@@ -146,20 +150,20 @@ impl<'t> Executor<'_, 't> {
         }
         let may_be_folded = !prototype.is_noundef() || site.name.contains("sprintf") || site.name.contains("snprintf");
         if may_be_folded && self.change_in_calls(site.name).is_ne() {
-            self.approximate_if(Term::TRUE, format!("`{}`, which is taken for an unknown function", site.name));
+            self.run.approximate_if(Term::TRUE, format!("`{}`, which is taken for an unknown function", site.name));
         }
-        let is_fresh = |side| self.pair.function(side, site.name).map(|declared| declared.ret_attrs.has("noalias"));
+        let is_fresh = |side| self.run.pair.function(side, site.name).map(|declared| declared.ret_attrs.has("noalias"));
         if site.call.ret_attrs.has("dereferenceable_or_null") && matches!(site.name, "strdup" | "strndup") {
-            self.approximate_if(Term::TRUE, format!("the size of the result of `{}`", site.name));
+            self.run.approximate_if(Term::TRUE, format!("the size of the result of `{}`", site.name));
         }
         if is_fresh(Side::Src) == Some(false) && is_fresh(Side::Tgt) == Some(true) {
-            self.approximate_if(Term::TRUE, format!("the `noalias` result of `{}`", site.name));
+            self.run.approximate_if(Term::TRUE, format!("the `noalias` result of `{}`", site.name));
         }
-        let mut value = self.unknown_call(site.inst, site.call, callee, &args)?;
+        let mut value = self.calls().unknown_call(site.inst, site.call, callee, &args)?;
         for scalar in value.iter_mut().filter(|_| prototype.is_noundef()) {
-            *scalar = self.defined(*scalar, Term::TRUE, "has a result that is");
+            *scalar = self.run.defined(*scalar, Term::TRUE, "has a result that is");
         }
-        self.apply_flags(site.call, &args, value)
+        self.calls().apply_flags(site.call, &args, value)
     }
 
     /// A call with a meaning of its own has no answers by which to break its attributes, so they are checked here.
@@ -170,27 +174,27 @@ impl<'t> Executor<'_, 't> {
         function: &Function,
         effects: &Effects,
     ) -> Result<()> {
-        let mut bare = super::without_attributes(site.call);
+        let mut bare = without_attributes(site.call);
         bare.ret_attrs = Attributes::default();
         let mut known = Effects::of_call(&bare, None);
         restrict(&mut known, &bare, function);
         let mut known = known.normalised(&site.inst.ty);
-        if prototype.class == Class::Math {
+        if prototype.conduct == Conduct::Math {
             known.forbid(may::WRITE_ERRNO);
         }
-        let is_speculatable = prototype.class != Class::Math && !effects.allows(may::UNDEFINED);
+        let is_speculatable = prototype.conduct != Conduct::Math && !effects.allows(may::UNDEFINED);
         let always_returns = known.allows(may::STALL) && !effects.allows(may::STALL);
         if effects.promises_more_than(&known) || is_speculatable || always_returns {
-            self.claim(Term::TRUE, format!("attributes that `{}` is not known to have", site.name), &[]);
+            self.run.claim(Term::TRUE, format!("attributes that `{}` is not known to have", site.name), &[]);
         }
-        self.undefined_if(self.t.bool(!effects.allows(may::RETURN)), "returns in spite of `noreturn`");
+        self.run.undefined_if(self.run.t.bool(!effects.allows(may::RETURN)), "returns in spite of `noreturn`");
         if effects.reaches_stack() {
             return Ok(());
         }
         for pointer in site.args.iter().flatten().filter(|scalar| scalar.provenance != Term::FALSE) {
-            for (when, object) in self.referents(pointer.provenance)? {
-                if self.out.objects[object].kind == ObjectKind::Stack {
-                    self.claim(when, "a tail call that is given the caller's stack", &[]);
+            for (when, object) in self.memory.referents(self.run, pointer.provenance)? {
+                if self.run.out.objects[object].kind == ObjectKind::Stack {
+                    self.run.claim(when, "a tail call that is given the caller's stack", &[]);
                 }
             }
         }
@@ -200,14 +204,14 @@ impl<'t> Executor<'_, 't> {
     /// Whether the target has more or fewer calls of `name` than the source.
     fn change_in_calls(&self, name: &str) -> Ordering {
         let count = |side| {
-            let calls = self.pair.unit(side).function.insts().filter_map(|inst| inst.op.call());
+            let calls = self.run.pair.unit(side).function.insts().filter_map(|inst| inst.op.call());
             calls.filter(|call| call.callee_name() == Some(name)).count()
         };
         count(Side::Tgt).cmp(&count(Side::Src))
     }
 
     fn pointer_at(&mut self, site: Site, index: usize) -> Result<Pointer> {
-        self.pointer_argument(site.inst, site.call, site.args, index)
+        Intrinsics::new(self.run, self.memory).pointer_argument(site.inst, site.call, site.args, index)
     }
 
     /// An integer as the result of a call.
@@ -215,16 +219,10 @@ impl<'t> Executor<'_, 't> {
         let Type::Int(width) = site.inst.ty else {
             unreachable!("the prototype of `{}` returns an integer", site.name)
         };
-        Value::from_elem(Scalar::new(self.t.zext_or_trunc(bits, width)), 1)
-    }
-
-    /// A pointer some bytes further on.
-    fn past(&self, pointer: Pointer, distance: Term) -> Pointer {
-        let bits = self.t.add(pointer.value.bits, self.t.zext_or_trunc(distance, self.t.width(pointer.value.bits)));
-        Pointer { value: Scalar { bits, ..pointer.value }, align: 1, ..pointer }
+        Value::from_elem(Scalar::new(self.run.t.zext_or_trunc(bits, width)), 1)
     }
 
     fn size(&self, bytes: u64) -> Term {
-        self.t.int(self.pair.address_bits(), bytes)
+        self.run.t.int(self.run.pair.address_bits(), bytes)
     }
 }

@@ -8,12 +8,13 @@ use std::cmp::Ordering;
 use tv_parser::ir::{Attribute, AttributeArg, Attributes, Call, Operand, Type};
 use tv_term::{Bias, Term};
 
-use super::Site;
+use super::{Library, Site};
+use crate::access::Accesses;
 use crate::calls::Callee;
-use crate::exec::Executor;
-use crate::memory::{Pointer, Use, Want};
+use crate::memory::access::{Pointer, Use};
 use crate::step::Result;
 use crate::value::{Scalar, Value};
+use crate::world::read::Want;
 
 const WRITERS: [&str; 8] = ["printf", "fprintf", "puts", "fputs", "putchar", "fputc", "putc", "fwrite"];
 
@@ -24,7 +25,7 @@ struct Text {
     last: Option<Scalar>,
 }
 
-impl Executor<'_, '_> {
+impl Library<'_, '_, '_> {
     /// `None` if the call is to be taken for an unknown one.
     pub(super) fn output(&mut self, site: Site) -> Result<Option<Value>> {
         if matches!(site.name, "sprintf" | "snprintf") {
@@ -33,10 +34,10 @@ impl Executor<'_, '_> {
         if !WRITERS.contains(&site.name) {
             return Ok(None);
         }
-        let t = self.t;
+        let t = self.run.t;
         if self.writes_nothing(site)? {
             // Of `fputs` C says only that it gives no negative number.
-            self.approximate_if(t.bool(site.name == "fputs"), "the result of `fputs`");
+            self.run.approximate_if(t.bool(site.name == "fputs"), "the result of `fputs`");
             return Ok(Some(self.integer_result(site, self.size(0))));
         }
         let changes = WRITERS.map(|name| self.change_in_calls(name));
@@ -49,16 +50,16 @@ impl Executor<'_, '_> {
             "fputs" | "fputc" | "putc" | "fwrite" => Some(site.args.len() - 1),
             _ => None,
         };
-        let mut key = vec![self.state.clock];
+        let mut key = vec![self.run.state.clock];
         key.extend((site.name == "fwrite").then(|| t.zext(site.arg(1).bits, 64)));
         // C defines these three in terms of each other.
         let name = if matches!(site.name, "putchar" | "putc") { "fputc" } else { site.name };
         self.write_text(site, &text, stream)?;
-        Ok(Some(self.integer_result(site, self.w.input(&format!("written.{name}"), &key, 64, Bias::Small))))
+        Ok(Some(self.integer_result(site, self.run.w.input(&format!("written.{name}"), &key, 64, Bias::Small))))
     }
 
     fn writes_nothing(&mut self, site: Site) -> Result<bool> {
-        let t = self.t;
+        let t = self.run.t;
         let is_empty = |x: &mut Self, index: usize| {
             let string = x.pointer_at(site, index)?;
             Ok(x.literal(string)?.is_some_and(|text| text.is_empty()))
@@ -67,7 +68,7 @@ impl Executor<'_, '_> {
             "fwrite" => {
                 let nothing = t.or(t.is_zero(site.arg(1).bits), t.is_zero(site.arg(2).bits));
                 if nothing != Term::TRUE && self.change_in_calls("fwrite").is_ne() {
-                    self.approximate_if(nothing, "an `fwrite` of nothing");
+                    self.run.approximate_if(nothing, "an `fwrite` of nothing");
                 }
                 Ok(nothing == Term::TRUE && self.change_in_calls("fwrite").is_ne())
             }
@@ -85,20 +86,20 @@ impl Executor<'_, '_> {
     }
 
     fn text_of(&mut self, site: Site) -> Result<Option<Text>> {
-        let t = self.t;
+        let t = self.run.t;
         Ok(Some(match site.name {
             "printf" => return self.formatted(site, 0),
             "fprintf" => return self.formatted(site, 1),
             "puts" => Text { last: Some(Scalar::new(t.int(8, b'\n'.into()))), ..self.string_text(site, 0)? },
             "fputs" => self.string_text(site, 0)?,
             "fwrite" => {
-                let (size, count) = (self.length(site.arg(1)), self.length(site.arg(2)));
-                self.undefined_if(t.umul_overflows(size, count), "is longer than any allocation");
+                let (size, count) = (self.run.length(site.arg(1)), self.run.length(site.arg(2)));
+                self.run.undefined_if(t.umul_overflows(size, count), "is longer than any allocation");
                 let (start, length) = (self.pointer_at(site, 0)?, t.mul(size, count));
-                let start = self.access(start, length, Use::Read, t.not(t.is_zero(length)))?;
+                let start = self.memory.access(self.run, start, length, Use::Read, t.not(t.is_zero(length)))?;
                 // LLVM turns an `fwrite` of one byte into `fputc`, whose argument is `noundef`.
-                let first = self.read_byte(start, self.size(0), Want::Bits)?;
-                self.defined(first, t.eq(length, self.size(1)), "writes a character that is");
+                let first = self.memory.read_byte(self.run, start, self.size(0), Want::Bits)?;
+                self.run.defined(first, t.eq(length, self.size(1)), "writes a character that is");
                 Text { bytes: Some((start, length)), last: None }
             }
             _ => self.character_text(site, 0),
@@ -107,22 +108,22 @@ impl Executor<'_, '_> {
 
     fn string_text(&mut self, site: Site, index: usize) -> Result<Text> {
         let string = self.pointer_at(site, index)?;
-        let string = Pointer { value: self.defined(string.value, Term::TRUE, "has an address that is"), ..string };
+        let string = Pointer { value: self.run.defined(string.value, Term::TRUE, "has an address that is"), ..string };
         Ok(Text { bytes: Some((string, self.string_length(string, None)?)), last: None })
     }
 
     fn character_text(&mut self, site: Site, index: usize) -> Text {
-        let character = self.defined(site.arg(index), Term::TRUE, "writes a character that is");
-        Text { bytes: None, last: Some(Scalar::new(self.t.zext_or_trunc(character.bits, 8))) }
+        let character = self.run.defined(site.arg(index), Term::TRUE, "writes a character that is");
+        Text { bytes: None, last: Some(Scalar::new(self.run.t.zext_or_trunc(character.bits, 8))) }
     }
 
     /// The text that the format at `index` stands for, if it is one of the simple ones.
     fn formatted(&mut self, site: Site, index: usize) -> Result<Option<Text>> {
-        let t = self.t;
+        let t = self.run.t;
         let format = self.pointer_at(site, index)?;
         let Some(literal) = self.literal(format)? else {
             let changed = self.change_in_calls(site.name).is_ne();
-            self.approximate_if(t.bool(changed), "a format that is not a literal");
+            self.run.approximate_if(t.bool(changed), "a format that is not a literal");
             return Ok(None);
         };
         let character = |byte: u8| Some(Scalar::new(t.int(8, byte.into())));
@@ -141,11 +142,11 @@ impl Executor<'_, '_> {
 
     /// Calls a stand-in with the stream, the length of the text, and its byte at a probe.
     fn write_text(&mut self, site: Site, text: &Text, stream: Option<usize>) -> Result<()> {
-        let (t, width) = (self.t, self.pair.address_bits());
-        let distance = self.w.probe("distance", width, Bias::Small);
+        let (t, width) = (self.run.t, self.run.pair.address_bits());
+        let distance = self.run.w.probe("distance", width, Bias::Small);
         let (mut length, mut byte) = (self.size(0), text.last.unwrap_or(Scalar::new(t.zero(8))));
         if let Some((start, size)) = text.bytes {
-            let read = self.read_byte(start, distance, Want::Bits)?;
+            let read = self.memory.read_byte(self.run, start, distance, Want::Bits)?;
             (length, byte) = (size, Scalar::select(t, t.ult(distance, size), read, byte));
         }
         let length = t.add(length, self.size(text.last.is_some().into()));
@@ -159,14 +160,15 @@ impl Executor<'_, '_> {
         call.attrs = Attributes([keyword("nounwind"), keyword("nofree")].into());
         call.convention.clone_from(&site.call.convention);
         let values: Vec<Value> = args.iter().map(|arg| Value::from_elem(arg.1, 1)).collect();
-        self.unknown_call(site.inst, &call, Callee { function: None, address: None }, &values).map(drop)
+        self.calls().unknown_call(site.inst, &call, Callee { function: None, address: None }, &values).map(drop)
     }
 
     fn print_to_memory(&mut self, site: Site) -> Result<Option<Value>> {
-        let t = self.t;
-        let room = if site.name == "snprintf" { self.length(site.arg(1)) } else { t.ones(self.pair.address_bits()) };
+        let t = self.run.t;
+        let room =
+            if site.name == "snprintf" { self.run.length(site.arg(1)) } else { t.ones(self.run.pair.address_bits()) };
         let to = self.pointer_at(site, 0)?;
-        self.require_dereferenceable(to.value, to.space, self.size(1), t.not(t.is_zero(room)))?;
+        self.memory.require_dereferenceable(self.run, to.value, to.space, self.size(1), t.not(t.is_zero(room)))?;
         // Only the side that has the call can tell whether its format is simple, so a call that stays is left unknown.
         if self.change_in_calls(site.name).is_eq() {
             return Ok(None);
@@ -175,17 +177,17 @@ impl Executor<'_, '_> {
             Some(Text { bytes: Some((from, length)), last: None }) => {
                 if site.name == "sprintf" {
                     // As for `strcpy`, the terminator counts among the bytes that must not overlap.
-                    let [a, b] = [to, from].map(|pointer| self.w.flat(pointer.space, pointer.value.bits));
+                    let [a, b] = [to, from].map(|pointer| self.run.w.flat(pointer.space, pointer.value.bits));
                     let near = t.or(t.ule(t.sub(a, b), length), t.ule(t.sub(b, a), length));
-                    self.undefined_if(t.and(near, t.ne(a, b)), "copies between bytes that overlap");
+                    self.run.undefined_if(t.and(near, t.ne(a, b)), "copies between bytes that overlap");
                 }
                 self.copy_within(to, room, from, length)?;
                 length
             }
             Some(Text { bytes: None, last: Some(character) }) => {
                 let [written, terminator] = [1, 0].map(|least| t.zext(t.ugt(room, self.size(least)), t.width(room)));
-                self.fill(to, character, written)?;
-                self.fill(self.past(to, written), Scalar::new(t.zero(8)), terminator)?;
+                Accesses::new(self.run, self.memory).fill(to, character, written)?;
+                Accesses::new(self.run, self.memory).fill(to.past(t, written), Scalar::new(t.zero(8)), terminator)?;
                 self.size(1)
             }
             _ => return Ok(None),

@@ -6,11 +6,13 @@
 
 use tv_term::{Bias, Term};
 
-use crate::behaviour::{Extent, Range};
-use crate::exec::Executor;
-use crate::memory::{Place, Pointer, Use, Want};
+use super::Library;
+use crate::memory::access::{Pointer, Use};
+use crate::memory::objects::Place;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
+use crate::world::read::Want;
+use crate::world::view::{Extent, Range};
 
 /// How many bytes of unknown content are read, unless the unrolling bound asks for more.
 const FEW: u64 = 4;
@@ -39,22 +41,22 @@ pub(super) struct End {
     pub bytes: Vec<Term>,
 }
 
-impl Executor<'_, '_> {
+impl Library<'_, '_, '_> {
     /// Walks until `stops` holds of the bytes. Each byte up to there must be readable, and neither poison nor undef.
     pub(super) fn scan(&mut self, walk: Walk, stops: impl Fn(&[Term]) -> Term) -> Result<End> {
-        let t = self.t;
+        let t = self.run.t;
         let within = |index| walk.limit.map_or(Term::TRUE, |limit| t.ult(index, limit));
         let starts = within(self.size(0));
         let pointers = &self.fixed(walk.pointers, starts);
         let walk = Walk { pointers, ..walk };
         let (most, mut budget) = self.reach_of(walk)?;
         let (mut steps, mut going) = (Vec::new(), starts);
-        while going != Term::FALSE && (steps.len() as u64) < most.min(MANY) && budget > 0 && !self.w.tick() {
+        while going != Term::FALSE && (steps.len() as u64) < most.min(MANY) && budget > 0 && !self.run.w.tick() {
             let index = self.size(steps.len() as u64);
             let mut bytes = Vec::new();
             for &pointer in pointers {
-                let byte = self.read_byte(pointer, index, Want::Bits)?;
-                bytes.push(self.defined(byte, going, "reads a byte that is").bits);
+                let byte = self.memory.read_byte(self.run, pointer, index, Want::Bits)?;
+                bytes.push(self.run.defined(byte, going, "reads a byte that is").bits);
             }
             let stop = stops(&bytes);
             budget -= u64::from(!bytes.iter().all(|&byte| t.is_const(byte)));
@@ -65,14 +67,15 @@ impl Executor<'_, '_> {
         let (mut index, mut bytes) = (self.size(steps.len() as u64), vec![t.zero(8); pointers.len()]);
         if going != Term::FALSE && (steps.len() as u64) < most {
             let token = self.rest_of(walk, going)?;
-            self.undefined_if(t.and(going, self.w.flag("undefined", &[token])), "may read a byte that is poison");
-            let far = self.w.input("walk.length", &[token], t.width(index), Bias::Small);
+            self.run
+                .undefined_if(t.and(going, self.run.w.flag("undefined", &[token])), "may read a byte that is poison");
+            let far = self.run.w.input("walk.length", &[token], t.width(index), Bias::Small);
             // No object fills half of memory.
-            self.undefined_if(t.and(going, t.is_negative(far)), "is outside the bounds of its allocation");
+            self.run.undefined_if(t.and(going, t.is_negative(far)), "is outside the bounds of its allocation");
             index = t.ite(t.ult(far, index), index, far);
             for (byte, &pointer) in bytes.iter_mut().zip(pointers) {
-                let read = self.read_byte(pointer, index, Want::Bits)?;
-                *byte = self.w.first_member(read).bits;
+                let read = self.memory.read_byte(self.run, pointer, index, Want::Bits)?;
+                *byte = self.run.w.first_member(read).bits;
             }
         }
         for (stop, here, read) in steps.into_iter().rev() {
@@ -82,24 +85,26 @@ impl Executor<'_, '_> {
         let found = within(index);
         let index = t.ite(found, index, walk.limit.unwrap_or(index));
         for &pointer in pointers {
-            self.access(pointer, t.add(index, t.zext(found, t.width(index))), Use::Read, starts)?;
+            self.memory.access(self.run, pointer, t.add(index, t.zext(found, t.width(index))), Use::Read, starts)?;
         }
         Ok(End { index, found, bytes })
     }
 
     /// The difference of the first two bytes that differ, or zero. All `size` bytes must be readable.
     pub(super) fn compare_bytes(&mut self, pointers: [Pointer; 2], size: Term) -> Result<Scalar> {
-        let t = self.t;
+        let t = self.run.t;
         let any = t.not(t.is_zero(size));
-        let pointers =
-            [self.access(pointers[0], size, Use::Read, any)?, self.access(pointers[1], size, Use::Read, any)?];
+        let pointers = [
+            self.memory.access(self.run, pointers[0], size, Use::Read, any)?,
+            self.memory.access(self.run, pointers[1], size, Use::Read, any)?,
+        ];
         let walk = Walk { test: "bytes differ", parameters: &[], pointers: &pointers, limit: Some(size) };
         let (most, mut budget) = self.reach_of(walk)?;
         let (mut bytes, mut count) = (Value::new(), 0);
-        while count < most.min(MANY) && budget > 0 && !self.w.tick() {
+        while count < most.min(MANY) && budget > 0 && !self.run.w.tick() {
             let pair = [
-                self.read_byte(pointers[0], self.size(count), Want::Bits)?,
-                self.read_byte(pointers[1], self.size(count), Want::Bits)?,
+                self.memory.read_byte(self.run, pointers[0], self.size(count), Want::Bits)?,
+                self.memory.read_byte(self.run, pointers[1], self.size(count), Want::Bits)?,
             ];
             budget -= u64::from(!pair.iter().all(|byte| t.is_const(byte.bits)));
             bytes.extend(pair);
@@ -109,12 +114,12 @@ impl Executor<'_, '_> {
         if count < most {
             let longer = t.ugt(size, self.size(count));
             let token = self.rest_of(walk, longer)?;
-            let rest = self.answer("comparison", token, &tv_parser::ir::Type::Int(32), &[])?[0];
+            let rest = self.run.answer("comparison", token, &tv_parser::ir::Type::Int(32), &[])?[0];
             let same = t.bool(pointers[0].value == pointers[1].value);
             result = Scalar::select(t, longer, Scalar { bits: t.ite(same, result.bits, rest.bits), ..rest }, result);
         }
         let mut any_poison = result.poison;
-        for (index, pair) in self.independent(bytes).chunks(2).enumerate().rev() {
+        for (index, pair) in self.run.independent(bytes).chunks(2).enumerate().rev() {
             let (inside, (a, b)) = (t.ult(self.size(index as u64), size), (pair[0], pair[1]));
             let difference = Scalar::new(t.sub(t.zext(a.bits, 32), t.zext(b.bits, 32)));
             let poison = t.and(inside, t.or(a.poison, b.poison));
@@ -122,7 +127,7 @@ impl Executor<'_, '_> {
             any_poison = t.or(any_poison, poison);
         }
         // LLVM reads this both ways: it makes `memcmp` of `strcmp`, and one wide load of `memcmp`.
-        self.approximate_if(
+        self.run.approximate_if(
             t.and(any_poison, t.not(result.poison)),
             "poison beyond the first difference that `memcmp` finds",
         );
@@ -131,12 +136,12 @@ impl Executor<'_, '_> {
 
     /// The length of a string; with a limit, at most that.
     pub(super) fn string_length(&mut self, string: Pointer, limit: Option<Term>) -> Result<Term> {
-        Ok(self.find_any(string, &[self.t.zero(8)], limit)?.index)
+        Ok(self.find_any(string, &[self.run.t.zero(8)], limit)?.index)
     }
 
     /// Walks to the first byte that is one of `wanted`.
     pub(super) fn find_any(&mut self, start: Pointer, wanted: &[Term], limit: Option<Term>) -> Result<End> {
-        let t = self.t;
+        let t = self.run.t;
         let mut wanted = wanted.to_vec();
         wanted.dedup();
         let walk = Walk { test: "is one of", parameters: &wanted, pointers: &[start], limit };
@@ -146,14 +151,16 @@ impl Executor<'_, '_> {
 
     /// The text of a string that lies in a constant global, which this reads.
     pub(super) fn literal(&mut self, string: Pointer) -> Result<Option<Vec<u8>>> {
-        let t = self.t;
-        let [(Term::TRUE, Place::Constant(_))] = self.places(string.value.provenance)?[..] else { return Ok(None) };
+        let t = self.run.t;
+        let [(Term::TRUE, Place::Constant(_))] = self.memory.places(self.run, string.value.provenance)?[..] else {
+            return Ok(None);
+        };
         let (mut text, size) = (Vec::new(), self.object_size(string)?.unwrap_or(0));
         while (text.len() as u64) < size.min(MANY) {
-            let byte = self.read_byte(string, self.size(text.len() as u64), Want::Bits)?;
+            let byte = self.memory.read_byte(self.run, string, self.size(text.len() as u64), Want::Bits)?;
             match t.as_u64(byte.bits).filter(|_| byte.poison == Term::FALSE) {
                 Some(0) => {
-                    self.access(string, self.size(text.len() as u64 + 1), Use::Read, Term::TRUE)?;
+                    self.memory.access(self.run, string, self.size(text.len() as u64 + 1), Use::Read, Term::TRUE)?;
                     return Ok(Some(text));
                 }
                 Some(byte) => text.push(byte as u8),
@@ -165,7 +172,7 @@ impl Executor<'_, '_> {
 
     fn fixed(&mut self, pointers: &[Pointer], when: Term) -> Vec<Pointer> {
         let fix = |&pointer: &Pointer| Pointer {
-            value: self.defined(pointer.value, when, "has an address that is"),
+            value: self.run.defined(pointer.value, when, "has an address that is"),
             ..pointer
         };
         pointers.iter().map(fix).collect()
@@ -174,8 +181,8 @@ impl Executor<'_, '_> {
     /// The most bytes that the allocation behind a pointer can have, if that is known.
     pub(super) fn object_size(&mut self, pointer: Pointer) -> Result<Option<u64>> {
         let mut most = Some(0);
-        for (_, allocation) in self.allocations(pointer.value.provenance)? {
-            let size = self.allocation_size(allocation)?.and_then(|size| self.t.as_u64(size));
+        for (_, allocation) in self.memory.allocations(self.run, pointer.value.provenance)? {
+            let size = self.memory.allocation_size(self.run, allocation)?.and_then(|size| self.run.t.as_u64(size));
             most = most.zip(size).map(|(a, b)| a.max(b));
         }
         Ok(most)
@@ -183,41 +190,44 @@ impl Executor<'_, '_> {
 
     /// The most bytes that a defined walk can read, and how many of unknown content are to be read.
     fn reach_of(&mut self, walk: Walk) -> Result<(u64, u64)> {
-        let mut most = walk.limit.and_then(|limit| self.t.unsigned_range(limit).1.to_u64()).unwrap_or(u64::MAX);
+        let mut most = walk.limit.and_then(|limit| self.run.t.unsigned_range(limit).1.to_u64()).unwrap_or(u64::MAX);
         for &pointer in walk.pointers {
             most = most.min(self.object_size(pointer)?.unwrap_or(u64::MAX));
         }
-        Ok((most, if most <= SHORT { most } else { FEW.max(u64::from(self.w.setup.unroll) + 1) }))
+        Ok((most, if most <= SHORT { most } else { FEW.max(u64::from(self.run.w.setup.unroll) + 1) }))
     }
 
     /// The key to what a walk finds beyond the bytes that were read, which it gets to where `when` holds.
     fn rest_of(&mut self, walk: Walk, when: Term) -> Result<Term> {
-        self.approximate_if(when, "a long string or block of memory");
+        self.run.approximate_if(when, "a long string or block of memory");
         let (mut sees, mut ranges) = (Vec::new(), Vec::new());
         for pointer in walk.pointers {
             let provenance = pointer.value.provenance;
-            for (here, place) in self.places(provenance)? {
+            for (here, place) in self.memory.places(self.run, provenance)? {
                 match place {
                     Place::EXTERNAL => {
-                        let (low, high) = (self.w.flat(pointer.space, pointer.value.bits), self.bounds(provenance)?.1);
+                        let (low, high) = (
+                            self.run.w.flat(pointer.space, pointer.value.bits),
+                            self.memory.bounds(self.run, provenance)?.1,
+                        );
                         ranges.push(Range { when: here, low, high, provenance: Some(provenance) });
                     }
                     Place::Region(object) => {
-                        self.out.objects[object].shared = true;
-                        sees.extend(self.view(object, here, Extent::All));
+                        self.run.out.objects[object].shared = true;
+                        sees.extend(self.run.view(object, here, Extent::All));
                     }
                     Place::Constant(_) => {}
                 }
             }
         }
         if !ranges.is_empty() {
-            sees.extend(self.view(0, Term::TRUE, Extent::Ranges(ranges)));
+            sees.extend(self.run.view(0, Term::TRUE, Extent::Ranges(ranges)));
         }
         let numbers = walk.parameters.iter().copied().chain(walk.limit).map(Scalar::new);
         let inputs = walk.pointers.iter().map(|pointer| pointer.value).chain(numbers).collect();
         let spaces: Vec<u32> = walk.pointers.iter().map(|pointer| pointer.space).collect();
-        let site = format!("{}.walk{}", self.site(), self.w.pure_calls.len());
-        Ok(self.token(
+        let site = format!("{}.walk{}", self.run.site(), self.run.w.pure_calls.len());
+        Ok(self.calls().token(
             &site,
             format!("walk until {} {spaces:?} {}", walk.test, walk.limit.is_some()),
             None,

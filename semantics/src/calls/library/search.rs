@@ -2,27 +2,27 @@
 
 use tv_term::Term;
 
-use super::Site;
 use super::scan::Walk;
-use crate::exec::Executor;
-use crate::memory::{Pointer, Use, Want};
+use super::{Library, Site};
+use crate::memory::access::{Pointer, Use};
 use crate::step::{Choice, Result, Step};
 use crate::value::{Scalar, Value};
+use crate::world::read::Want;
 
 /// The most bytes that `memrchr` is followed through.
 const MAX_BACKWARDS: u64 = 256;
 
-impl Executor<'_, '_> {
+impl Library<'_, '_, '_> {
     /// `None` for another function, or for arguments of which too little is known.
     pub(super) fn search(&mut self, site: Site) -> Result<Option<Value>> {
-        let t = self.t;
+        let t = self.run.t;
         if site.name.starts_with("frexp") || site.name.starts_with("modf") {
             return Ok(None);
         }
         let (start, nul) = (self.pointer_at(site, 0)?, t.zero(8));
         let value = match site.name {
             "strlen" | "strnlen" | "__strlen_chk" => {
-                let limit = (site.name == "strnlen").then(|| self.length(site.arg(1)));
+                let limit = (site.name == "strnlen").then(|| self.run.length(site.arg(1)));
                 let length = self.string_length(start, limit)?;
                 self.check_room(site, t.add(length, self.size(1)));
                 self.integer_result(site, length)
@@ -32,7 +32,7 @@ impl Executor<'_, '_> {
                 self.find_in_string(site, start, &[wanted])?
             }
             "memchr" => {
-                let limit = self.length(site.arg(2));
+                let limit = self.run.length(site.arg(2));
                 let wanted = self.character(site.arg(1), t.not(t.is_zero(limit)));
                 let end = self.find_any(start, &[wanted], Some(limit))?;
                 self.found(site, start, end.index, end.found)?
@@ -40,7 +40,7 @@ impl Executor<'_, '_> {
             "strrchr" | "memrchr" => return self.find_last(site, start),
             "strspn" | "strcspn" | "strpbrk" | "strstr" => return self.search_by_literal(site, start),
             "strcmp" | "strncmp" => {
-                let limit = (site.name == "strncmp").then(|| self.length(site.arg(2)));
+                let limit = (site.name == "strncmp").then(|| self.run.length(site.arg(2)));
                 let walk = Walk {
                     test: "strings differ",
                     parameters: &[],
@@ -52,7 +52,7 @@ impl Executor<'_, '_> {
                 self.ordering(site, Scalar::new(t.ite(end.found, difference, t.zero(32))))
             }
             "memcmp" | "bcmp" => {
-                let (other, size) = (self.pointer_at(site, 1)?, self.length(site.arg(2)));
+                let (other, size) = (self.pointer_at(site, 1)?, self.run.length(site.arg(2)));
                 let difference = self.compare_bytes([start, other], size)?;
                 self.ordering(site, difference)
             }
@@ -63,16 +63,16 @@ impl Executor<'_, '_> {
 
     /// An `int` argument, converted to `unsigned char`.
     fn character(&mut self, argument: Scalar, when: Term) -> Term {
-        let low = Scalar { bits: self.t.trunc(argument.bits, 8), ..argument };
-        self.defined(low, when, "looks for a character that is").bits
+        let low = Scalar { bits: self.run.t.trunc(argument.bits, 8), ..argument };
+        self.run.defined(low, when, "looks for a character that is").bits
     }
 
     /// The result of a comparison: any number with the sign of `difference`, and of `bcmp` any but zero.
     fn ordering(&mut self, site: Site, difference: Scalar) -> Value {
-        let t = self.t;
+        let t = self.run.t;
         let mut bits = difference.bits;
         if t.as_u64(bits) != Some(0) {
-            let wish = self.choice(Choice::Other, 32, bits);
+            let wish = self.run.choice(Choice::Other, 32, bits);
             let same_sign = t.or(t.bool(site.name == "bcmp"), t.eq(t.is_negative(wish), t.is_negative(bits)));
             bits = t.ite(t.all([same_sign, t.not(t.is_zero(wish)), t.not(t.is_zero(bits))]), wish, bits);
         }
@@ -81,21 +81,21 @@ impl Executor<'_, '_> {
 
     /// A pointer to the byte at `index` where `hit` holds, and else null.
     fn found(&mut self, site: Site, start: Pointer, index: Term, hit: Term) -> Result<Value> {
-        let null = self.zero_of(&site.inst.ty)?;
-        let pointer = self.past(start, index).value;
-        Ok(Value::from_elem(Scalar::select(self.t, hit, pointer, null), 1))
+        let null = self.run.zero_of(&site.inst.ty)?;
+        let pointer = start.past(self.run.t, index).value;
+        Ok(Value::from_elem(Scalar::select(self.run.t, hit, pointer, null), 1))
     }
 
     fn find_in_string(&mut self, site: Site, start: Pointer, wanted: &[Term]) -> Result<Value> {
-        let t = self.t;
+        let t = self.run.t;
         let end = self.find_any(start, &[wanted, &[t.zero(8)]].concat(), None)?;
         self.found(site, start, end.index, t.any(wanted.iter().map(|&one| t.eq(end.bytes[0], one))))
     }
 
     fn find_last(&mut self, site: Site, start: Pointer) -> Result<Option<Value>> {
-        let t = self.t;
+        let t = self.run.t;
         let size = if site.name == "memrchr" {
-            self.length(site.arg(2))
+            self.run.length(site.arg(2))
         } else if t.as_u64(t.trunc(site.arg(1).bits, 8)) == Some(0) && site.arg(1).poison == Term::FALSE {
             return self.find_in_string(site, start, &[t.zero(8)]).map(Some);
         } else {
@@ -105,12 +105,13 @@ impl Executor<'_, '_> {
         let most = t.as_u64(size).or(self.object_size(start)?);
         let Some(most) = most.filter(|&most| most <= MAX_BACKWARDS) else { return Ok(None) };
         let any = t.not(t.is_zero(size));
-        let (start, wanted) = (self.access(start, size, Use::Read, any)?, self.character(site.arg(1), any));
+        let (start, wanted) =
+            (self.memory.access(self.run, start, size, Use::Read, any)?, self.character(site.arg(1), any));
         let (mut index, mut hit) = (self.size(0), Term::FALSE);
         for position in 0..most {
             let position = self.size(position);
-            let (inside, byte) = (t.ult(position, size), self.read_byte(start, position, Want::Bits)?);
-            let here = t.and(inside, t.eq(self.defined(byte, inside, "reads a byte that is").bits, wanted));
+            let (inside, byte) = (t.ult(position, size), self.memory.read_byte(self.run, start, position, Want::Bits)?);
+            let here = t.and(inside, t.eq(self.run.defined(byte, inside, "reads a byte that is").bits, wanted));
             (index, hit) = (t.ite(here, position, index), t.or(here, hit));
         }
         self.found(site, start, index, hit).map(Some)
@@ -118,7 +119,7 @@ impl Executor<'_, '_> {
 
     /// The functions whose second argument is a set of characters or a pattern, if that is a literal.
     fn search_by_literal(&mut self, site: Site, start: Pointer) -> Result<Option<Value>> {
-        let t = self.t;
+        let t = self.run.t;
         let second = self.pointer_at(site, 1)?;
         let Some(pattern) = self.literal(second)? else {
             if site.name == "strstr" || self.literal(start)?.is_none_or(|text| !text.is_empty()) {

@@ -1,0 +1,125 @@
+//! The instructions that access memory: loads and stores here, atomics and transfers beside them.
+
+pub(crate) mod atomic;
+pub(crate) mod transfer;
+
+use tv_parser::ir::{Access, Inst, Operand, Type};
+use tv_term::Term;
+
+use crate::annotations::calls::has_metadata;
+use crate::behaviour::{EventKind, EventOperand};
+use crate::memory::Memory;
+use crate::memory::access::{Pointer, Use};
+use crate::run::Run;
+use crate::step::Result;
+use crate::value::{Scalar, Value};
+use crate::world::provenance;
+
+/// Executes the instructions that access memory.
+pub(crate) struct Accesses<'a, 'w, 't> {
+    run: &'a mut Run<'w, 't>,
+    memory: &'a mut Memory,
+}
+
+impl<'a, 'w, 't> Accesses<'a, 'w, 't> {
+    pub fn new(run: &'a mut Run<'w, 't>, memory: &'a mut Memory) -> Self {
+        Accesses { run, memory }
+    }
+}
+
+impl Accesses<'_, '_, '_> {
+    /// <https://llvm.org/docs/LangRef.html#load-instruction>
+    pub(crate) fn load(&mut self, inst: &Inst, operand: &Operand, access: &Access) -> Result<Value> {
+        let (pointer, size) =
+            (self.memory.pointer(self.run, inst, operand, &inst.ty, access)?, self.run.size_term(&inst.ty));
+        let pointer = self.memory.access(self.run, pointer, size, Use::Read, Term::TRUE)?;
+        let mut value = self.memory.read_value(self.run, pointer, &inst.ty)?;
+        let spaces = &self.run.pair.spaces;
+        if spaces.is_constant(pointer.space) && inst.ty == Type::Ptr(spaces.generic()) {
+            self.run.approximate_if(Term::TRUE, "a generic pointer in constant memory, which LLVM takes to be global");
+        }
+        if access.volatile && !self.run.is_stepping() {
+            let key = self.volatile_event("load", pointer, &inst.ty, ("the memory that it reads", &value), access)?;
+            let answer = self.run.answer("volatile", key, &inst.ty, &self.run.known_pointers())?;
+            self.note_volatile_read(pointer, size, &value, &answer);
+            value = answer;
+        }
+        if let Some(atomic) = &access.atomic {
+            value = self.atomic_load(pointer, &inst.ty, atomic, value)?;
+        }
+        if has_metadata(inst, "invariant.load") {
+            value = self.memory.invariant_load(self.run, pointer, &inst.ty, value)?;
+        }
+        if has_metadata(inst, "invariant.group") && !access.volatile && access.atomic.is_none() {
+            value = self.memory.invariant_group(self.run, pointer, &inst.ty, value);
+        }
+        Ok(value)
+    }
+
+    fn note_volatile_read(&mut self, pointer: Pointer, size: Term, there: &[Scalar], answer: &[Scalar]) {
+        let t = self.run.t;
+        let mut differs = Term::FALSE;
+        for (&there, &answer) in there.iter().zip(answer) {
+            let (there, answer) = (self.run.w.first_member(there), self.run.w.first_member(answer));
+            differs = t.any(there.terms().into_iter().zip(answer.terms()).map(|(a, b)| t.ne(a, b)).chain([differs]));
+        }
+        let address = self.run.w.flat(pointer.space, pointer.value.bits);
+        self.memory.volatile_reads.push((t.and(self.run.state.guard, differs), address, size));
+    }
+
+    /// <https://llvm.org/docs/LangRef.html#store-instruction>
+    pub(crate) fn store(&mut self, inst: &Inst, stored: &Operand, operand: &Operand, access: &Access) -> Result<Value> {
+        let value = self.memory.operand(self.run, stored)?;
+        let (pointer, size) =
+            (self.memory.pointer(self.run, inst, operand, &stored.ty, access)?, self.run.size_term(&stored.ty));
+        let pointer = self.memory.access(self.run, pointer, size, Use::Write, Term::TRUE)?;
+        self.memory.write_value(self.run, pointer, &stored.ty, &value, Term::TRUE)?;
+        if has_metadata(inst, "invariant.group") {
+            self.memory.invariant_group(self.run, pointer, &stored.ty, value.clone());
+        }
+        if let Some(atomic) = &access.atomic {
+            self.atomic_store(pointer, &stored.ty, atomic, &value)?;
+        }
+        if access.volatile {
+            self.memory.publish(self.run, &value, Term::TRUE)?;
+            let key =
+                self.volatile_event("store", pointer, &stored.ty, ("the value that it writes", &value), access)?;
+            self.run.may_halt(key, Term::TRUE);
+        }
+        Ok(Value::new())
+    }
+
+    fn address_operand(&self, name: &'static str, pointer: Pointer) -> EventOperand {
+        // Only for a volatile access does it matter through which space the bytes are reached.
+        let generic = self.run.pair.spaces.generic();
+        let (bits, space) = match !pointer.volatile && self.run.w.is_specific(pointer.space) {
+            true => (self.run.w.address_in(generic, self.run.w.flat(pointer.space, pointer.value.bits)), generic),
+            false => (pointer.value.bits, pointer.space),
+        };
+        let value = Scalar { bits, provenance: provenance::none(self.run.t), ..pointer.value };
+        EventOperand { name: name.into(), ty: Type::Ptr(space), value, uncaptured: false }
+    }
+
+    fn volatile_event(
+        &mut self,
+        what: &str,
+        pointer: Pointer,
+        ty: &Type,
+        (name, value): (&'static str, &[Scalar]),
+        access: &Access,
+    ) -> Result<Term> {
+        let mut operands = vec![self.address_operand("its address", pointer)];
+        operands.extend(self.run.value_operands(name, ty, value)?);
+        let space = if pointer.space == 0 { String::new() } else { format!(" in address space {}", pointer.space) };
+        let atomic = if access.atomic.is_some() { "atomic " } else { "" };
+        let key = self.run.emit(
+            EventKind::Volatile,
+            format!("volatile {atomic}{what} of {ty}{space}"),
+            operands,
+            Vec::new(),
+            Term::TRUE,
+        );
+        self.run.state.hidden = self.run.state.clock;
+        Ok(key)
+    }
+}

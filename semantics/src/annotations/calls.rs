@@ -1,0 +1,89 @@
+//! Reading the attributes of a call, which may stand on the call or on its callee.
+
+use std::borrow::Cow;
+
+use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Inst, Tail};
+
+use super::linkage::is_internal;
+
+/// Whether `captures` allows a pointer to be kept for reading only.
+pub(crate) fn keeps_for_reading(captures: Option<&AttributeArg>) -> bool {
+    matches!(captures, Some(AttributeArg::Words(words)) if words.iter().any(|word| &*word.1 == "read_provenance"))
+}
+
+/// A function attribute, from the call or else from the callee.
+pub(crate) fn attribute<'a>(call: &'a Call, callee: Option<&'a Function>, name: &str) -> Option<&'a AttributeArg> {
+    call.attrs.get(name).or_else(|| callee?.attrs.get(name))
+}
+
+pub(crate) fn argument_attribute<'a>(
+    call: &'a Call,
+    callee: Option<&'a Function>,
+    index: usize,
+    name: &str,
+) -> Option<&'a AttributeArg> {
+    argument_attributes(call, callee, index).into_iter().find_map(|attrs| attrs.get(name))
+}
+
+pub(crate) fn argument_attributes<'a>(
+    call: &'a Call,
+    callee: Option<&'a Function>,
+    index: usize,
+) -> Vec<&'a Attributes> {
+    let declared = callee.and_then(|callee| callee.params.get(index)).map(|param| &param.attrs);
+    call.arg_attrs.get(index).into_iter().chain(declared).collect()
+}
+
+/// Whether the call promises to keep off its caller's stack.
+pub(crate) fn is_tail(call: &Call) -> bool {
+    matches!(call.tail, Some(Tail::Tail | Tail::MustTail))
+}
+
+/// The call with no attributes on itself or its arguments.
+pub(crate) fn without_attributes(call: &Call) -> Call {
+    let mut plain = call.clone();
+    plain.attrs = Attributes::default();
+    plain.arg_attrs.clear();
+    plain
+}
+
+/// The argument that has an attribute.
+pub(crate) fn parameter_with(call: &Call, callee: Option<&Function>, name: &str) -> Option<usize> {
+    (0..call.args.len()).find(|&index| argument_attribute(call, callee, index, name).is_some())
+}
+
+/// Whether the callee's name may be taken to mean the library's function.
+pub(crate) fn is_builtin(call: &Call, callee: &Function) -> bool {
+    !is_internal(&callee.keywords)
+        && (call.attrs.has("builtin") || attribute(call, Some(callee), "nobuiltin").is_none())
+}
+
+/// The call, with `nobuiltin` if its caller's attributes say as much of the callee.
+pub(crate) fn as_made_in<'c>(caller: &Function, call: &'c Call) -> Cow<'c, Call> {
+    let disables = |attribute: &str| {
+        attribute == "no-builtins"
+            || attribute.strip_prefix("no-builtin-").is_some_and(|name| Some(name) == call.callee_name())
+    };
+    if !caller.attrs.iter().any(|attribute| disables(&attribute.name)) {
+        return Cow::Borrowed(call);
+    }
+    let mut call = call.clone();
+    call.attrs = call.attrs.with("nobuiltin", AttributeArg::None);
+    Cow::Owned(call)
+}
+
+pub(crate) fn has_metadata(inst: &Inst, kind: &str) -> bool {
+    inst.metadata.iter().any(|attachment| &*attachment.kind == kind)
+}
+
+pub(crate) fn launders(inst: &Inst) -> bool {
+    let callee = inst.op.call().and_then(|call| call.callee_name());
+    callee.is_some_and(|name| is(name, "launder.invariant.group") || is(name, "strip.invariant.group"))
+}
+
+/// Whether `name` is the intrinsic `llvm.{base}`, with any overloading suffix.
+pub(crate) fn is(name: &str, base: &str) -> bool {
+    name.strip_prefix("llvm.")
+        .and_then(|rest| rest.strip_prefix(base))
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}

@@ -1,0 +1,224 @@
+//! Heap allocation: the C and C++ library's functions, and those that `allockind` describes.
+//!
+//! Whether an allocation fails is the environment's to say, the same on both sides. One that the target has removed is
+//! taken to succeed, as LLVM takes it.
+
+use tv_parser::ir::{Call, Function, Inst, Type};
+use tv_term::{Bias, Term};
+
+use crate::annotations::allocators::Allocator;
+use crate::annotations::effects::{Effects, arg, may};
+use crate::behaviour::ObjectKind;
+use crate::memory::Memory;
+use crate::memory::access::{Pointer, Use};
+use crate::memory::objects::{Allocation, Place};
+use crate::run::Run;
+use crate::step::{Result, Unsupported};
+use crate::value::{Scalar, Value};
+use crate::world::history::Happening;
+use crate::world::nodes::{Change, Content, Given, Location, Node};
+use crate::world::pair::Side;
+use crate::world::view::Range;
+use crate::world::{CLOCK_BITS, provenance, stable_hash};
+
+/// Executes calls that allocate or free.
+pub(crate) struct Heap<'a, 'w, 't> {
+    run: &'a mut Run<'w, 't>,
+    memory: &'a mut Memory,
+}
+
+impl<'a, 'w, 't> Heap<'a, 'w, 't> {
+    pub fn new(run: &'a mut Run<'w, 't>, memory: &'a mut Memory) -> Self {
+        Heap { run, memory }
+    }
+}
+
+impl Heap<'_, '_, '_> {
+    pub(crate) fn allocator_call(
+        &mut self,
+        inst: &Inst,
+        call: &Call,
+        callee: &Function,
+        allocator: &Allocator,
+        args: &[Value],
+    ) -> Result<Value> {
+        let (t, width) = (self.run.t, self.run.pair.address_bits());
+        let effects = Effects::of_call(call, Some(callee));
+        self.check_allocator_promises(call, &effects, allocator, args);
+        let old = allocator.frees.map(|index| {
+            let Type::Ptr(space) = call.args[index].ty else { unreachable!("checked by `Allocator::of`") };
+            Pointer::new(self.run.defined(args[index][0], Term::TRUE, "frees a pointer that is"), space)
+        });
+        if let Some(old) = old {
+            let what = format!("freeing memory of the family `{}`", allocator.family);
+            self.run.promise(
+                t.and(t.bool(self.run.pair.mixes_families), t.not(t.is_zero(old.value.bits))),
+                what,
+                &[old.value.bits],
+            );
+        }
+        let (Some(site), &Type::Ptr(space)) = (inst.result, &inst.ty) else {
+            return old.map_or(Ok(()), |old| self.free(old, Term::TRUE)).map(|()| Value::new());
+        };
+        let (mut size, mut fails) = (t.one(width), Term::FALSE);
+        for &index in &allocator.size {
+            let factor = self.run.length(args[index][0]);
+            fails = t.or(fails, t.umul_overflows(size, factor));
+            size = t.mul(size, factor);
+        }
+        if allocator.size.is_empty() {
+            size = t.zext(self.run.w.input(&format!("size.{}", self.run.site()), &[], width - 2, Bias::Edge), width);
+            self.run.approximate_if(Term::TRUE, "an allocation of unknown size");
+        }
+        fails = t.or(fails, t.is_negative(size));
+        let asked = allocator.align.map(|index| self.run.length(args[index][0]));
+        let align = match asked.and_then(|asked| t.as_u64(asked)).filter(|align| align.is_power_of_two()) {
+            Some(align) => align,
+            None if allocator.standard => u64::from(width / 8).next_power_of_two(),
+            None => 1,
+        };
+        let mut node = if allocator.zeroed { Node::ZERO } else { Node::UNDEF };
+        let slot = self.run.pair.slot(self.run.side, site).filter(|_| self.run.frame.depth == 0);
+        if allocator.fills {
+            self.run.approximate_if(Term::TRUE, "what an allocator puts into a new block");
+            // Answers that no event gives.
+            let name =
+                slot.map_or_else(|| self.run.site(), |slot| format!("{}{}", slot.number, self.run.trip_suffix()));
+            let key = t.int(CLOCK_BITS, (1 << (CLOCK_BITS - 2)) + stable_hash(&name) % (1 << 20));
+            let given = Given { key: Some(key), base: None, known: [].into() };
+            node = self.run.w.changed(node, Term::TRUE, Change::Havoc { given, within: None, partly: false });
+        }
+        if let Some(old) = old {
+            let (low, high) = self.memory.bounds(self.run, old.value.provenance)?;
+            let had = t.ite(t.is_zero(old.value.bits), t.zero(width), t.sub(high, low));
+            let content = Content::Copy(self.memory.sources(self.run, old)?);
+            let kept = t.ite(t.ult(had, size), had, size);
+            node = self.run.w.changed(
+                node,
+                Term::TRUE,
+                Change::Write { at: Location::at(t.zero(width), 1), size: kept, content },
+            );
+            self.run.claim(
+                t.and(t.is_zero(size), t.not(t.is_zero(old.value.bits))),
+                "a reallocation to no bytes",
+                &[old.value.bits],
+            );
+        }
+        let local = self.memory.new_local(
+            self.run,
+            site,
+            ObjectKind::Heap,
+            space,
+            (t.ite(fails, t.zero(width), size), align),
+            node,
+        )?;
+        let pointer = self.run.out.objects[local].pointer;
+        let what = format!("an allocation of the family `{}`", allocator.family);
+        self.run.promise(t.bool(self.run.pair.mixes_families), what, &[pointer.provenance]);
+        if let Some(asked) = asked.filter(|&asked| t.as_u64(asked) != Some(align)) {
+            self.run.claim(Term::TRUE, "an allocation whose alignment is not a constant power of two", &[asked]);
+        }
+        let is_kept = slot.is_none_or(|slot| slot.matched) || self.run.side == Side::Tgt;
+        let refused = self.run.w.flag(&format!("refused.{}", self.run.out.objects[local].id.0), &[]);
+        if allocator.throws {
+            self.run.claim(fails, "an allocation that is too large", &[size]);
+            fails = Term::FALSE;
+            if is_kept && effects.allows(may::UNWIND) {
+                self.run.approximate_if(refused, "an allocation that throws");
+                self.run.throw_if(refused, t.int(CLOCK_BITS, 1 << (CLOCK_BITS - 2)));
+            }
+        } else if is_kept {
+            let may_be_unmatched = self.run.pair.heap_differs || !self.run.w.setup.inline.is_empty();
+            self.run.approximate_if(t.and(refused, t.bool(may_be_unmatched)), "which of the allocations fails");
+            fails = t.or(fails, refused);
+        } else if !t.is_const(size) {
+            self.run.approximate_if(fails, "an allocation that is too large, and that the target has removed");
+        }
+        self.run.update(local, |region| region.alive = t.not(fails));
+        self.run.out.objects[local].created = t.and(self.run.state.guard, t.not(fails));
+        if let Some(old) = old {
+            for (when, holder) in self.memory.referents(self.run, old.value.provenance)? {
+                for (_, object, stored) in self.memory.held.clone().into_iter().filter(|held| held.0 == holder) {
+                    self.memory.hold(self.run, local, object, t.and(when, stored));
+                }
+            }
+            self.free(old, t.not(fails))?;
+        }
+        Ok(Value::from_elem(Scalar::select(t, fails, self.run.zero_of(&inst.ty)?, pointer), 1))
+    }
+
+    /// An allocator has no answers by which to break its attributes, nor a meaning for its other arguments.
+    fn check_allocator_promises(&mut self, call: &Call, effects: &Effects, allocator: &Allocator, args: &[Value]) {
+        let t = self.run.t;
+        self.run.undefined_if(t.bool(!effects.allows(may::RETURN)), "returns in spite of `noreturn`");
+        let cannot_free = |index: usize| effects.arg(index) & (arg::FREE | arg::WRITE) != arg::FREE | arg::WRITE;
+        let is_too_strict = !effects.allows(may::WRITE_HIDDEN) || allocator.frees.is_some_and(cannot_free);
+        self.run.promise(t.bool(is_too_strict), "attributes that an allocator is not known to have", &[]);
+        let is_ruled_out = self.run.newly_forbids(&[may::READ_HIDDEN, may::WRITE_HIDDEN]);
+        self.run.promise(t.bool(is_ruled_out), "a use of the heap that the function's new attributes rule out", &[]);
+        let is_known = |index: &usize| {
+            allocator.size.iter().chain(&allocator.align).chain(&allocator.frees).any(|known| known == index)
+        };
+        let others = (0..args.len()).filter(|index| !is_known(index)).flat_map(|index| &args[index]);
+        let mut others: Vec<Term> = others.flat_map(|scalar| [scalar.bits, scalar.poison]).collect();
+        let what = format!("the other arguments of `{}`", call.callee_name().unwrap_or_default());
+        let has_others = t.bool(!others.is_empty());
+        others.extend(allocator.frees.map(|index| self.run.w.first_member(args[index][0]).bits));
+        self.run.promise(has_others, what, &others);
+    }
+
+    fn free(&mut self, pointer: Pointer, when: Term) -> Result<()> {
+        let t = self.run.t;
+        let Scalar { bits, provenance, .. } = pointer.value;
+        let when = t.and(when, t.not(t.is_zero(bits)));
+        if when == Term::FALSE {
+            return Ok(());
+        }
+        self.run.check_space(pointer.space).map_err(|_| Unsupported("`free` in this address space".into()))?;
+        let ((low, high), block) = (self.memory.bounds(self.run, provenance)?, provenance::block(t, provenance));
+        let (mut heap, mut outside) = (Term::FALSE, Term::FALSE);
+        for (here, allocation) in self.memory.allocations(self.run, provenance)? {
+            match allocation {
+                Allocation::Local(local) if self.run.out.objects[local].kind == ObjectKind::Heap => {
+                    heap = t.or(heap, here)
+                }
+                Allocation::Outside => {
+                    let fixed = t.any([
+                        provenance::is_global(t, block),
+                        self.run.w.is_read_only(block),
+                        self.run.w.flag("block.stack", &[block]),
+                    ]);
+                    (heap, outside) = (t.or(heap, t.and(here, t.not(fixed))), here);
+                }
+                _ => {}
+            }
+        }
+        self.run.note_life(provenance, when);
+        let start = t.eq(self.run.w.flat(pointer.space, bits), low);
+        self.run
+            .undefined_if(t.and(when, t.not(t.and(heap, start))), "frees what is not the start of a heap allocation");
+        let alive = self.memory.is_alive(self.run, provenance, None)?;
+        self.run.undefined_if(t.and(when, t.not(alive)), "frees an allocation that is dead");
+        self.memory.check_allowed(self.run, provenance, outside, Use::Write, when);
+        let mut forbidden = t.and(outside, t.bool(!self.run.own_effects.allows(may::FREE)));
+        for (based, object) in self.run.bases(provenance) {
+            forbidden =
+                t.or(forbidden, t.and(based, t.bool(self.run.parameter_attrs(self.run.side, object).has("nofree"))));
+        }
+        self.run.undefined_if(t.and(when, forbidden), "frees memory in spite of `nofree`");
+        self.run.state.frees = self.run.w.happened(self.run.state.frees, t.and(when, outside), Happening::Free(block));
+        for (here, place) in self.memory.places(self.run, provenance)? {
+            let freed = t.and(when, here);
+            match place {
+                Place::EXTERNAL => {
+                    self.run.change(0, freed, Change::Free(Range { when: Term::TRUE, low, high, provenance: None }))
+                }
+                Place::Region(object) => {
+                    self.run.update(object, |region| region.alive = t.and(region.alive, t.not(freed)));
+                }
+                Place::Constant(_) => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,278 @@
+//! The rewrites that `reassoc` permits.
+//!
+//! Sums and products that all have the flag form an *expression*, which may be replaced by any that is algebraically
+//! equal. Sums need `nsz` too. So each of the target's expressions is expanded into a polynomial, and where one of the
+//! source's has the same polynomial, the source takes the target's value. That is one of the source's choices, and good
+//! for proofs only.
+//!
+//! A NaN or an infinity anywhere in such an expression reaches its result. So the target may have `nnan` throughout if
+//! the source has it on the last operation, and `ninf` if the source has both there.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tv_parser::ir::{BinaryOp, Flags, FloatType, Inst, Op};
+use tv_term::{FloatFormat, FloatOp, Rounding, Term};
+
+use super::Executor;
+use crate::annotations::calls::is;
+use crate::ops::Format;
+use crate::step::Result;
+use crate::value::{Scalar, Value};
+use crate::world::pair::Side;
+
+/// The most operations in an expression, and the most monomials in its expansion.
+const MAX_SIZE: usize = 256;
+
+/// An operand that is no expression itself, and which use of it this is.
+type Factor = ([Term; 3], usize);
+
+/// A constant coefficient, never zero, for each sorted list of factors.
+type Polynomial = BTreeMap<Vec<Factor>, Term>;
+
+enum Shape {
+    Leaf(Scalar),
+    Negation(Rc<Expression>),
+    Sum(Rc<Expression>, Rc<Expression>),
+    Product(Rc<Expression>, Rc<Expression>),
+}
+
+struct Expression {
+    shape: Shape,
+    /// The flags that every operation that rounds has, and those that any operation has.
+    every: Flags,
+    any: Flags,
+    size: usize,
+}
+
+/// The expression behind each value of one side. `None` for a value that is also computed in some other way.
+#[derive(Default)]
+pub(crate) struct Expressions(FxHashMap<Scalar, Option<Rc<Expression>>>);
+
+/// The target's values, by their polynomials.
+#[derive(Default)]
+pub(crate) struct Offers {
+    by_polynomial: FxHashMap<(FloatType, Polynomial), Vec<Offer>>,
+    values: FxHashSet<Scalar>,
+}
+
+struct Offer {
+    value: Scalar,
+    expression: Rc<Expression>,
+    latest_choice: Option<Term>,
+}
+
+impl Expression {
+    fn new(shape: Shape, flags: Flags) -> Rc<Expression> {
+        let (parts, rounds) = match &shape {
+            Shape::Leaf(_) => (Vec::new(), false),
+            Shape::Negation(part) => (vec![part], false),
+            Shape::Sum(a, b) | Shape::Product(a, b) => (vec![a, b], true),
+        };
+        let own = if rounds { flags } else { Flags::FAST };
+        let every = Flags(parts.iter().fold(own.0, |all, part| all & part.every.0));
+        let any = Flags(parts.iter().fold(flags.0, |all, part| all | part.any.0));
+        let size = parts.iter().map(|part| part.size).sum::<usize>() + 1;
+        Rc::new(Expression { shape, every, any, size })
+    }
+
+    /// How often each leaf is used.
+    fn count_uses(&self, uses: &mut FxHashMap<Scalar, usize>) {
+        match &self.shape {
+            Shape::Leaf(leaf) => *uses.entry(*leaf).or_default() += 1,
+            Shape::Negation(part) => part.count_uses(uses),
+            Shape::Sum(a, b) | Shape::Product(a, b) => [a, b].into_iter().for_each(|part| part.count_uses(uses)),
+        }
+    }
+
+    fn uses(&self) -> FxHashMap<Scalar, usize> {
+        let mut uses = FxHashMap::default();
+        self.count_uses(&mut uses);
+        uses
+    }
+}
+
+/// Expands expressions of one type.
+struct Expander<'t> {
+    format: Format<'t>,
+    ieee: FloatFormat,
+    /// Whether constants may be combined with rounding, as the source may do.
+    rounds: bool,
+    /// Each use of undef is a factor of its own. The uses of these leaves take turns among this many factors.
+    turns: FxHashMap<Scalar, usize>,
+    seen: FxHashMap<Scalar, usize>,
+}
+
+impl Expander<'_> {
+    fn expand(&mut self, expression: &Expression) -> Option<Polynomial> {
+        let (t, format) = (self.format.t, self.format);
+        match &expression.shape {
+            Shape::Leaf(leaf) if leaf.poison == Term::FALSE && t.is_const(leaf.bits) => {
+                self.collect([(Vec::new(), leaf.bits)])
+            }
+            Shape::Leaf(leaf) => {
+                let seen = self.seen.entry(*leaf).or_default();
+                let turn = *seen % self.turns.get(leaf).unwrap_or(&1);
+                *seen += 1;
+                self.collect([(vec![(leaf.terms(), turn)], format.one())])
+            }
+            Shape::Negation(part) => {
+                Some(self.expand(part)?.into_iter().map(|(factors, c)| (factors, format.negated(c))).collect())
+            }
+            Shape::Sum(a, b) => {
+                let (a, b) = (self.expand(a)?, self.expand(b)?);
+                self.collect(a.into_iter().chain(b))
+            }
+            Shape::Product(a, b) => {
+                let (a, b) = (self.expand(a)?, self.expand(b)?);
+                let monomials = itertools::iproduct!(&a, &b).take(MAX_SIZE + 1).map(|((left, &x), (right, &y))| {
+                    Some((itertools::merge(left, right).copied().collect(), self.combine(FloatOp::Mul, x, y)?))
+                });
+                self.collect(monomials.collect::<Option<Vec<_>>>().filter(|all| all.len() <= MAX_SIZE)?)
+            }
+        }
+    }
+
+    fn collect(&self, monomials: impl IntoIterator<Item = (Vec<Factor>, Term)>) -> Option<Polynomial> {
+        let mut sum = Polynomial::new();
+        for (factors, coefficient) in monomials {
+            let earlier = sum.remove(&factors).unwrap_or(self.format.zero(Term::FALSE));
+            let total = self.combine(FloatOp::Add, earlier, coefficient)?;
+            if self.format.is_zero(total) == Term::FALSE {
+                sum.insert(factors, total);
+            }
+        }
+        Some(sum)
+    }
+
+    /// `None` unless the result is finite, and exact where that is needed.
+    fn combine(&self, op: FloatOp, a: Term, b: Term) -> Option<Term> {
+        let (t, format) = (self.format.t, self.format);
+        let [near, up, down] =
+            [Rounding::NearestEven, Rounding::Up, Rounding::Down].map(|way| t.float(op, self.ieee, way, &[a, b]));
+        let is_finite = t.or(format.is_nan(near), format.is_infinite(near)) == Term::FALSE;
+        (is_finite && (self.rounds || format.magnitude(up) == format.magnitude(down))).then_some(near)
+    }
+}
+
+impl<'t> Executor<'_, '_, 't> {
+    /// Notes the expressions that an instruction ends, and in the source rewrites them to the target's.
+    pub(crate) fn reassociate(&mut self, inst: &Inst, value: &mut Value) -> Result<()> {
+        let is_wanted = self.run.pair.reassociates && self.run.w.setup.pins.is_none() && !self.run.w.setup.free_choices;
+        let Some(format) = Format::of(self.run.t, &inst.ty).ok().filter(|_| is_wanted) else { return Ok(()) };
+        let name = inst.op.call().and_then(|call| call.callee_name()).unwrap_or("");
+        let reduction = [("vector.reduce.fadd", BinaryOp::FAdd), ("vector.reduce.fmul", BinaryOp::FMul)];
+        let (op, is_reduction) = match (&inst.op, reduction.into_iter().find(|(base, _)| is(name, base))) {
+            (Op::Binary { op, .. }, _) => (Some(*op), false),
+            (_, Some((_, op))) => (Some(op), true),
+            (Op::FNeg { .. }, _) => (None, false),
+            (op, _) if matches!(op, Op::Freeze(_)) || is(name, "arithmetic.fence") => {
+                self.expressions.0.extend(value.iter().map(|&scalar| (scalar, None)));
+                return Ok(());
+            }
+            _ => return Ok(()),
+        };
+        let written = inst.op.operands().into_iter().take(if op.is_some() { 2 } else { 1 });
+        let operands = written.map(|operand| self.memory.operand(self.run, operand)).collect::<Result<Vec<_>>>()?;
+        for (position, scalar) in value.iter_mut().enumerate() {
+            let inputs = match is_reduction {
+                true => operands.iter().flatten().copied().collect(),
+                false => operands.iter().map(|operand| operand[position]).collect(),
+            };
+            let Some(expression) = self.expression_of(op, inst.op.flags(), inputs) else {
+                self.expressions.0.insert(*scalar, None);
+                continue;
+            };
+            match self.run.side {
+                Side::Tgt => self.offer(format, &expression, *scalar),
+                Side::Src if op.is_none() || self.run.w.offers.values.contains(scalar) => {}
+                Side::Src => *scalar = self.rewritten(format, &expression, inst.op.flags()).unwrap_or(*scalar),
+            }
+            if !expression.uses().contains_key(scalar) && !self.run.t.is_const(scalar.bits) {
+                self.expressions.0.entry(*scalar).or_insert(Some(expression));
+            }
+        }
+        Ok(())
+    }
+
+    /// The expression that applies an operation, or else a negation, to the inputs from left to right.
+    fn expression_of(&self, op: Option<BinaryOp>, flags: Flags, inputs: Vec<Scalar>) -> Option<Rc<Expression>> {
+        let mut parts = inputs.into_iter().map(|input| match self.expressions.0.get(&input) {
+            Some(Some(known)) => known.clone(),
+            _ => Expression::new(Shape::Leaf(input), Flags::NONE),
+        });
+        let first = parts.next()?;
+        let Some(op) = op else { return Some(Expression::new(Shape::Negation(first), flags)) };
+        let step = |a, b| {
+            let shape = match op {
+                BinaryOp::FMul => Shape::Product(a, b),
+                _ if !flags.has(Flags::NSZ) => return None,
+                BinaryOp::FAdd => Shape::Sum(a, b),
+                BinaryOp::FSub => Shape::Sum(a, Expression::new(Shape::Negation(b), Flags::NONE)),
+                _ => return None,
+            };
+            Some(Expression::new(shape, flags)).filter(|whole| whole.size <= MAX_SIZE)
+        };
+        parts.try_fold(first, step).filter(|_| flags.has(Flags::REASSOC))
+    }
+
+    fn expand(
+        &self,
+        format: Format<'t>,
+        side: Side,
+        whole: &Expression,
+        like: Option<&Expression>,
+    ) -> Option<Polynomial> {
+        let mut turns = like.map(Expression::uses).unwrap_or_default();
+        turns.retain(|leaf, _| self.run.w.has_undef(&[*leaf]));
+        Expander { format, ieee: format.ieee()?, rounds: side == Side::Src, turns, seen: FxHashMap::default() }
+            .expand(whole)
+    }
+
+    fn offer(&mut self, format: Format<'t>, expression: &Rc<Expression>, value: Scalar) {
+        self.run.w.offers.values.insert(value);
+        if let Some(polynomial) = self.expand(format, Side::Tgt, expression, None) {
+            let offer = Offer {
+                value,
+                expression: expression.clone(),
+                latest_choice: self.run.w.target_choices.last().copied(),
+            };
+            self.run.w.offers.by_polynomial.entry((format.ty, polynomial)).or_default().push(offer);
+        }
+    }
+
+    /// The target's value for an expression whose last operation has `flags`, or else the leaf or constant that it is.
+    fn rewritten(&self, format: Format<'t>, ours: &Expression, flags: Flags) -> Option<Scalar> {
+        let polynomial = self.expand(format, Side::Src, ours, None)?;
+        if polynomial.is_empty() && !ours.every.has(Flags::NSZ) {
+            return None;
+        }
+        let excluded = if flags.has(Flags::NNAN) { flags.0 & (Flags::NNAN.0 | Flags::NINF.0) } else { 0 };
+        let allowed = Flags(ours.every.0 & !(Flags::NNAN.0 | Flags::NINF.0) | excluded);
+        let leaves = ours.uses();
+        let fits = |offer: &&Offer| {
+            let theirs = &*offer.expression;
+            let by_uses = |side, whole| self.expand(format, side, whole, Some(theirs));
+            theirs.any.0 & !allowed.0 == 0
+                && theirs.size <= MAX_SIZE
+                && offer.latest_choice.is_none_or(|choice| self.run.w.progress.may_copy(choice))
+                && theirs.uses().keys().all(|leaf| {
+                    leaves.contains_key(leaf)
+                        || leaf.terms().iter().all(|&term| self.run.t.is_const(term)) && leaf.poison == Term::FALSE
+                })
+                && by_uses(Side::Src, ours).is_some_and(|ours| Some(ours) == by_uses(Side::Tgt, theirs))
+        };
+        if let Some(offer) =
+            self.run.w.offers.by_polynomial.get(&(format.ty, polynomial.clone())).and_then(|all| all.iter().rfind(fits))
+        {
+            return Some(offer.value);
+        }
+        match polynomial.iter().map(|(factors, &c)| (&factors[..], c)).collect::<Vec<_>>()[..] {
+            [] => Some(Scalar::new(format.zero(Term::FALSE))),
+            [([], constant)] => Some(Scalar::new(constant)),
+            [(&[([bits, poison, provenance], _)], c)] if c == format.one() => Some(Scalar { bits, poison, provenance }),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,333 @@
+//! One run of one function, over all of its paths at once: where it is, and what it has recorded so far.
+//!
+//! A [`Run`] knows the condition for being on the current path, and turns "this is undefined here" or "this event
+//! happens here" into entries of its [`Behaviour`]. Memory, calls and control are built on it, and it knows none of them.
+
+pub(crate) mod paths;
+pub(crate) mod promises;
+pub(crate) mod regions;
+pub(crate) mod strands;
+pub(crate) mod values;
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use tv_parser::DataLayout;
+use tv_parser::ir::{Attributes, Call, Module, Type};
+use tv_term::{Bias, Term, Terms};
+
+use self::paths::{Edge, PathId, Paths, State};
+use crate::annotations::effects::Effects;
+use crate::behaviour::{At, Behaviour, Claim, Condition, Event, EventKind, EventOperand, Stall};
+use crate::plan::Plan;
+use crate::step::{Choice, ROUNDING_MODES, Result, Step};
+use crate::value::{Scalar, Value};
+use crate::world::history::History;
+use crate::world::pair::{Pair, Side};
+use crate::world::view::View;
+use crate::world::{CLOCK_BITS, World, mark};
+
+pub(crate) struct Run<'w, 't> {
+    pub w: &'w mut World<'t>,
+    pub t: &'t Terms,
+    pub pair: &'t Pair<'t>,
+    pub side: Side,
+    pub module: &'t Module,
+    pub out: Behaviour,
+    pub state: State,
+    pub paths: Paths,
+    pub frame: Frame<'t>,
+    pub at: At,
+    /// What the attributes of the function being checked let it do.
+    pub own_effects: Rc<Effects>,
+    /// The paths on which the current call unwinds, each with its exception.
+    pub thrown: Vec<Edge>,
+    /// How many instructions have been executed.
+    pub steps: u32,
+    /// How many choices have been made.
+    pub choices: u32,
+    /// How many names the current instruction has drawn.
+    pub names: u32,
+    pub poison_reasons: Vec<(Term, &'static str)>,
+}
+
+impl<'w, 't> Run<'w, 't> {
+    pub fn new(w: &'w mut World<'t>, side: Side) -> Self {
+        let (t, pair) = (w.t, w.pair);
+        let (unit, start) = (pair.unit(side), t.zero(CLOCK_BITS));
+        Run {
+            w,
+            t,
+            pair,
+            side,
+            module: unit.module,
+            out: Behaviour::default(),
+            state: State {
+                path: PathId::default(),
+                guard: Term::TRUE,
+                clock: start,
+                hidden: start,
+                regions: Vec::new(),
+                sync: History::START,
+                frees: History::START,
+            },
+            paths: Paths::new(),
+            frame: Frame::new(pair.plan(side), String::new(), 0),
+            at: At { span: unit.function.span, step: 0 },
+            own_effects: Rc::new(Effects::of_function(unit.function)),
+            thrown: Vec::new(),
+            steps: 0,
+            choices: 0,
+            names: 0,
+            poison_reasons: Vec::new(),
+        }
+    }
+}
+
+/// One activation of a function.
+pub(crate) struct Frame<'t> {
+    pub plan: Rc<Plan<'t>>,
+    /// The latest value of each register; empty until it is computed.
+    pub values: Vec<Value>,
+    /// The step that computed it.
+    pub steps: Vec<Option<u32>>,
+    /// The edges that wait at each block, with the values of its phis.
+    pub incoming: Vec<Vec<Edge>>,
+    /// The objects on its stack.
+    pub stack: Vec<usize>,
+    pub returns: Vec<(Edge, At)>,
+    pub unwinds: Vec<(Edge, At)>,
+    /// Names the call that made this frame; empty for the function being checked.
+    pub context: String,
+    pub depth: u32,
+    /// The block and the position in it of the current instruction.
+    pub position: (u32, usize),
+    /// The trip of each loop around it.
+    pub trips: Vec<u32>,
+}
+
+impl<'t> Frame<'t> {
+    pub fn new(plan: Rc<Plan<'t>>, context: String, depth: u32) -> Frame<'t> {
+        Frame {
+            values: vec![Value::new(); plan.function.values.len()],
+            steps: vec![None; plan.function.values.len()],
+            incoming: vec![Vec::new(); plan.blocks.len()],
+            plan,
+            stack: Vec::new(),
+            returns: Vec::new(),
+            unwinds: Vec::new(),
+            context,
+            depth,
+            position: (0, 0),
+            trips: Vec::new(),
+        }
+    }
+}
+
+impl Run<'_, '_> {
+    /// Names this execution of the current instruction, the same in every encoding.
+    pub fn site(&self) -> String {
+        let (block, index) = self.frame.position;
+        format!("{}{block}.{index}{}", self.frame.context, self.trip_suffix())
+    }
+
+    pub fn trip_suffix(&self) -> String {
+        self.frame.trips.iter().fold(String::new(), |mut text, trip| {
+            let _ = write!(text, "@{trip}");
+            text
+        })
+    }
+
+    /// `condition`, here. `None` if it cannot hold.
+    pub fn here(&self, condition: Term, reason: impl Into<Cow<'static, str>>) -> Option<Condition> {
+        let holds = self.t.and(self.state.guard, condition);
+        (holds != Term::FALSE).then(|| Condition { holds, at: self.at, reason: reason.into(), needs_undef: false })
+    }
+
+    pub fn undefined_if(&mut self, condition: Term, reason: impl Into<Cow<'static, str>>) {
+        self.out.undefined.extend(self.here(condition, reason));
+    }
+
+    pub fn approximate_if(&mut self, condition: Term, what: impl Into<Cow<'static, str>>) {
+        self.out.approximations.extend(self.here(condition, what));
+    }
+
+    /// Where `condition` holds the instruction makes a promise that `tv` cannot check.
+    pub fn claim(&mut self, condition: Term, what: impl Into<Cow<'static, str>>, about: &[Term]) {
+        let what = what.into();
+        self.approximate_if(condition, what.clone());
+        self.promise(condition, what, about);
+    }
+
+    /// The same, for a promise that no rewrite within the function relies on, so that the run may still refute.
+    pub fn promise(&mut self, condition: Term, what: impl Into<Cow<'static, str>>, about: &[Term]) {
+        self.out.claims.extend(self.here(condition, what).map(|made| Claim { made, about: about.to_vec() }));
+    }
+
+    /// Adds an event that happens where `when` holds, and gives the key to the environment's answers to it.
+    pub fn emit(
+        &mut self,
+        kind: EventKind,
+        shape: String,
+        operands: Vec<EventOperand>,
+        sees: Vec<View>,
+        when: Term,
+    ) -> Term {
+        let (t, clock) = (self.t, self.state.clock);
+        let guard = t.and(self.state.guard, when);
+        if guard != Term::FALSE {
+            self.out.events.push(Event { guard, clock, at: self.at, kind, shape, operands, sees });
+            self.state.clock = t.ite(when, t.add(clock, t.one(CLOCK_BITS)), clock);
+        }
+        clock
+    }
+
+    /// Requires a scalar to be neither poison nor undef, and gives its one value.
+    pub fn defined(&mut self, scalar: Scalar, when: Term, what: &str) -> Scalar {
+        let t = self.t;
+        if scalar.poison != Term::FALSE {
+            self.undefined_if(t.and(when, scalar.poison), format!("{what} poison"));
+        }
+        let first = self.w.first_member(scalar);
+        if first != scalar {
+            let varies = t.or(t.ne(scalar.bits, first.bits), t.ne(scalar.provenance, first.provenance));
+            let hazard = self.here(t.and(when, varies), format!("{what} undef"));
+            self.out.undefined.extend(hazard.map(|hazard| Condition { needs_undef: true, ..hazard }));
+        }
+        Scalar { poison: Term::FALSE, ..first }
+    }
+
+    /// Fixes each undef in a value to one arbitrary member.
+    pub fn fix_undef(&mut self, value: &mut [Scalar]) {
+        let t = self.t;
+        let mut picks = FxHashMap::default();
+        for variable in self.w.undef_variables(value.iter().flat_map(|scalar| scalar.terms())) {
+            self.names += 1;
+            let width = t.width(variable);
+            let pick = match self.w.undef_origin(variable).1 {
+                Some(base) => t.xor(base, self.named_choice(Choice::Other, self.names, width, variable)),
+                None if self.side == Side::Tgt => self.named_choice(Choice::Other, self.names, width, variable),
+                // Of an opaque set the source knows only the members that the target has picked.
+                None => self.w.target_choice(Choice::Other, width, variable).unwrap_or(t.zero(width)),
+            };
+            picks.insert(variable, pick);
+            self.w.undefs.fixed.extend((self.side == Side::Tgt).then_some(variable));
+        }
+        self.w.substitute_value(value, &picks);
+    }
+
+    fn named_choice(&mut self, kind: Choice, number: u32, width: u32, key: Term) -> Term {
+        self.choices += 1;
+        let site = format!("{}#{number}", self.site());
+        self.w.choose(self.side, &site, kind, width, key)
+    }
+
+    /// Notes that the run never ends where `condition` holds.
+    pub(crate) fn stall(&mut self, condition: Term, reason: &'static str, in_event: bool) {
+        if self.pair.unit(self.side).function.attrs.has("willreturn") {
+            self.undefined_if(condition, "does not return, but the function is `willreturn`");
+        }
+        let clock = self.state.clock;
+        self.out.stalls.extend(self.here(condition, reason).map(|stalls| Stall { stalls, clock, in_event }));
+    }
+
+    /// A volatile store need not return.
+    pub(crate) fn may_halt(&mut self, key: Term, when: Term) {
+        let halts = self.t.and(when, self.w.flag("stalls", &[key]));
+        self.stall(halts, "is a volatile store, after which execution need not go on", true);
+        self.narrow(self.t.not(halts));
+    }
+
+    /// The current call unwinds where `throws` holds, with the exception that `key` selects.
+    pub(crate) fn throw_if(&mut self, throws: Term, key: Term) {
+        let exception = Scalar::new(self.w.outside_address("exception", &[key], self.pair.address_bits(), 0x100));
+        let state = self.narrowed(self.state.clone(), throws);
+        if state.guard != Term::FALSE {
+            self.thrown.push(Edge { state, values: vec![Value::from_elem(exception, 1)] });
+        }
+        self.narrow(self.t.not(throws));
+    }
+
+    pub(crate) fn is_stepping(&self) -> bool {
+        self.w.is_stepping
+    }
+}
+
+impl<'t> Step<'t> for Run<'_, 't> {
+    fn terms(&self) -> &'t Terms {
+        self.t
+    }
+
+    fn layout(&self) -> &'t DataLayout {
+        &self.pair.layout
+    }
+
+    fn triple(&self) -> &'t str {
+        self.module.triple.as_deref().unwrap_or("")
+    }
+
+    fn function_attrs(&self) -> &'t Attributes {
+        &self.frame.plan.function.attrs
+    }
+
+    fn vscale(&mut self) -> u32 {
+        self.w.uses_vscale = true;
+        self.w.setup.vscale
+    }
+
+    fn ub_if(&mut self, condition: Term, reason: &'static str) {
+        self.undefined_if(condition, reason);
+    }
+
+    fn poison_when(&mut self, condition: Term, reason: &'static str) -> Term {
+        if self.w.setup.trace && condition != Term::FALSE {
+            self.poison_reasons.push((condition, reason));
+        }
+        condition
+    }
+
+    fn choice(&mut self, kind: Choice, width: u32, key: Term) -> Term {
+        self.names += 1;
+        let first = self.w.first_member(Scalar::new(key)).bits;
+        let choice = self.named_choice(kind, self.names, width, first);
+        if first == key {
+            return choice;
+        }
+        // Each use of the result picks its operands anew, and so makes this choice anew.
+        match self.side {
+            Side::Src => self.w.lasting_choices -= 1,
+            Side::Tgt => drop(self.w.undefs.choices.insert(choice)),
+        }
+        self.w.undef_in(choice, self.t.ones(width))
+    }
+
+    fn approximate(&mut self, condition: Term, what: &'static str) {
+        self.approximate_if(condition, what);
+    }
+
+    fn rounding_mode(&mut self) -> Term {
+        let t = self.t;
+        let mode = self.w.input("rounding", &[self.state.hidden], 3, Bias::Small);
+        t.ite(t.ult(mode, t.int(3, ROUNDING_MODES.len() as u64)), mode, t.zero(3))
+    }
+
+    fn may_raise(&mut self, condition: Term, what: String, call: &Call, args: &[Value]) -> Result<()> {
+        let t = self.t;
+        let when = if t.marks(condition) & mark::UNDEF == 0 { condition } else { Term::TRUE };
+        let mut operands = Vec::new();
+        for (operand, value) in call.args.iter().zip(args) {
+            operands.extend(self.value_operands("its operand", &operand.ty, value)?);
+        }
+        // Neither the number nor the order of exceptions need be kept, but both are kept here.
+        self.approximate_if(when, "a floating-point exception");
+        self.emit(EventKind::Volatile, what, operands, Vec::new(), when);
+        self.state.hidden = t.ite(when, self.state.clock, self.state.hidden);
+        Ok(())
+    }
+
+    fn poison(&mut self, ty: &Type) -> Result<Value> {
+        self.build_value(ty, &mut |x, leaf| Ok(x.zero_of(leaf)?.poison_if(x.t, Term::TRUE)))
+    }
+}
