@@ -19,6 +19,7 @@
 //! What is documented here is stable, and what is hidden is not. [`ir`] follows LLVM, so the types that may grow
 //! with it are `non_exhaustive`.
 
+mod catalogue;
 #[doc(hidden)]
 pub mod cli;
 mod edit;
@@ -53,7 +54,7 @@ pub fn load(path: impl AsRef<Path>) -> Result<Module, Error> {
 /// Checks that each function of `tgt` refines the function of the same name in `src`.
 ///
 /// The modules may have been parsed, built or edited. It is an error if one is ill-formed, or if they have no function
-/// in common.
+/// in common. An exported function that `tgt` has lost is `unknown`.
 pub fn check(src: &Module, tgt: &Module, config: &Config) -> Result<Report, Error> {
     verify_as(src, "source")?;
     verify_as(tgt, "target")?;

@@ -1,24 +1,31 @@
 //! Which functions are compared with which, and the check of one such pair.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tv_engine::{Config, Side, Unit, Verdict};
+use tv_parser::Neighbourhood;
 use tv_parser::ir::{Function, Module};
 
+use crate::catalogue::{Catalogue, digest};
 use crate::error::{Error, Result};
 use crate::report::{FunctionReport, global_name};
 use crate::watchdog::guarded;
+
+/// The engine is given a module with more symbols than this in part, since each of them costs it time.
+const LARGEST_GIVEN_WHOLE: usize = 64;
 
 /// A function with the module that holds it. Cheap to clone.
 #[derive(Clone, Debug)]
 pub(crate) struct Subject {
     pub module: Arc<Module>,
     pub function: Arc<Function>,
+    pub catalogue: Arc<Catalogue>,
 }
 
+/// A side that is only declared stands for a function that has no counterpart.
 #[derive(Clone, Debug)]
 pub(crate) struct Pair {
     pub src: Subject,
@@ -35,7 +42,7 @@ pub(crate) struct Selection {
     pub tgt_fn: Option<String>,
 }
 
-/// The pairs of some input, and in words what had no counterpart.
+/// The pairs of some input, and in words what had no counterpart and needs none.
 pub(crate) struct Pairing {
     pub pairs: Vec<Pair>,
     pub warnings: Vec<String>,
@@ -45,12 +52,22 @@ pub(crate) fn definitions(module: &Module) -> impl Iterator<Item = &Arc<Function
     module.functions.iter().filter(|function| !function.is_declaration())
 }
 
+/// Whether a function with this linkage may go once its own module has no use for it.
+pub(crate) fn may_be_discarded(linkage: &str) -> bool {
+    matches!(linkage, "internal" | "private" | "linkonce" | "linkonce_odr" | "available_externally")
+}
+
 impl Subject {
     /// The definition of `name`.
     pub fn find(module: &Arc<Module>, name: &str) -> Result<Subject> {
-        match definitions(module).find(|function| &*function.name == name) {
-            Some(function) => Ok(Subject::new(module, function)),
-            None => Err(Error::new(format!("no function {}: {}", global_name(name), contents(module)))),
+        Subject::look_up(&Catalogue::of(module.clone()), name)
+    }
+
+    /// The same, for one of many functions of a module.
+    pub fn look_up(catalogue: &Arc<Catalogue>, name: &str) -> Result<Subject> {
+        match catalogue.index().function(name).filter(|function| !function.is_declaration()) {
+            Some(function) => Ok(Subject::new(catalogue, function)),
+            None => Err(Error::new(format!("no function {}: {}", global_name(name), contents(&catalogue.module)))),
         }
     }
 
@@ -59,8 +76,8 @@ impl Subject {
         Subject::find(&Arc::new(tv_parser::parse_bytes(file, text.as_bytes())?), name)
     }
 
-    pub fn new(module: &Arc<Module>, function: &Arc<Function>) -> Subject {
-        Subject { module: module.clone(), function: function.clone() }
+    pub fn new(catalogue: &Arc<Catalogue>, function: &Arc<Function>) -> Subject {
+        Subject { module: catalogue.module.clone(), function: function.clone(), catalogue: catalogue.clone() }
     }
 
     pub fn unit(&self) -> Unit<'_> {
@@ -73,12 +90,12 @@ impl Subject {
 
     /// Machine IR is lowered as it is parsed, so printing does not give it back.
     pub fn is_machine_ir(&self) -> bool {
-        self.module.source.name.ends_with(".mir")
+        self.module.machine.is_some()
     }
 
     /// The same function in a module with only what it refers to.
     pub fn extracted(&self) -> Subject {
-        Subject { module: Arc::new(self.module.extract(self.name())), function: self.function.clone() }
+        Subject::new(&Catalogue::of(self.catalogue.index().extract([self.name()])), &self.function)
     }
 
     /// The module with `function` in place of its namesake, which must be this one or a callee.
@@ -86,14 +103,14 @@ impl Subject {
         let mut module = (*self.module).clone();
         module.set_function(function);
         let function = module.function(self.name()).unwrap_or(&self.function).clone();
-        Subject { module: Arc::new(module), function }
+        Subject::new(&Catalogue::of(module), &function)
     }
 
     /// The function and what it refers to, as a file of its own.
     pub fn standalone_text(&self) -> String {
         match self.is_machine_ir() {
             true => self.module.source.text.clone(),
-            false => self.module.extract(self.name()).to_string(),
+            false => self.extracted().module.to_string(),
         }
     }
 
@@ -111,6 +128,17 @@ impl Subject {
 }
 
 impl Pair {
+    /// A function that `module` should define under `name`, and does not.
+    pub fn lost(src: Subject, module: &Arc<Catalogue>, name: &str) -> Pair {
+        let declaration = Function::new(name, src.function.ret.clone(), []);
+        Pair { src, tgt: Subject::new(module, &Arc::new(declaration)) }
+    }
+
+    /// The side that lacks the function, if one does.
+    pub fn lacking(&self) -> Option<&Subject> {
+        [&self.src, &self.tgt].into_iter().find(|side| side.function.is_declaration())
+    }
+
     pub fn side(&self, side: Side) -> &Subject {
         match side {
             Side::Src => &self.src,
@@ -128,10 +156,8 @@ impl Pair {
     }
 
     /// A hash of a parsed pair's texts and names, the same in every run.
-    pub fn digest(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        [&self.src, &self.tgt].map(|subject| (subject.name(), &subject.module.source.text)).hash(&mut hasher);
-        hasher.finish()
+    pub fn digest(&self) -> String {
+        digest([&self.src, &self.tgt].into_iter().flat_map(|side| [side.name(), side.catalogue.digest()]))
     }
 
     /// Calls the engine on this pair, under the watchdog.
@@ -144,8 +170,31 @@ impl Pair {
         guarded(config, move || question(pair.src.unit(), pair.tgt.unit(), &settings))
     }
 
+    /// Checks the pair. In a large module it is first checked within its [`Neighbourhood`], which can only make a proof
+    /// harder.
     pub fn check(&self, config: &Config) -> FunctionReport {
-        let start = std::time::Instant::now();
+        if let Some(side) = self.lacking() {
+            let reason =
+                format!("no counterpart: {} does not define {}", side.module.source.name, global_name(side.name()));
+            return FunctionReport::new(self.clone(), Verdict::Unknown(reason));
+        }
+        let sides = [&self.src, &self.tgt];
+        let is_large = |side: &&Subject| side.module.functions.len() + side.module.globals.len() > LARGEST_GIVEN_WHOLE;
+        if !sides.iter().any(is_large) || self.src.is_machine_ir() {
+            return self.check_whole(config);
+        }
+        let near = Neighbourhood::of(sides.map(|side| side.catalogue.index()), sides.map(|side| &side.function.name));
+        let [src, tgt] = near.modules.map(Catalogue::of);
+        let part = Pair { src: Subject::new(&src, &self.src.function), tgt: Subject::new(&tgt, &self.tgt.function) };
+        let report = FunctionReport { pair: self.clone(), ..part.check_whole(config) };
+        let mut rest = config.clone();
+        rest.timeout = config.timeout.saturating_sub(report.stats.total);
+        let holds = matches!(report.verdict, Verdict::Proved | Verdict::Bounded(_));
+        if holds || near.is_exact || rest.timeout == Duration::ZERO { report } else { self.check_whole(&rest) }
+    }
+
+    fn check_whole(&self, config: &Config) -> FunctionReport {
+        let start = Instant::now();
         match self.ask(config, tv_engine::check) {
             Ok(outcome) => FunctionReport {
                 warnings: outcome.warnings,
@@ -177,81 +226,84 @@ impl Selection {
 impl Pairing {
     /// Functions of the same name in two modules.
     pub fn across(src: &Module, tgt: &Module, selection: &Selection) -> Result<Pairing> {
-        let (src, tgt) = (Arc::new(src.clone()), Arc::new(tgt.clone()));
+        let [src_all, tgt_all] = [src, tgt].map(|module| Catalogue::of(module.clone()));
         let (src_fn, tgt_fn) = (selection.src_fn.as_deref(), selection.tgt_fn.as_deref());
         if let (Some(src_fn), Some(tgt_fn)) = (src_fn.or(tgt_fn), tgt_fn.or(src_fn)) {
-            return Pairing::of_names(&src, src_fn, &tgt, tgt_fn);
+            return Pairing::of_names(&src_all, src_fn, &tgt_all, tgt_fn);
         }
         for name in &selection.functions {
-            Subject::find(&src, name).and(Subject::find(&tgt, name))?;
+            Subject::look_up(&src_all, name).and(Subject::look_up(&tgt_all, name))?;
         }
 
         let selected = |function: &&Arc<Function>| selection.includes(&function.name);
-        let mut targets: FxHashMap<_, _> = definitions(&tgt).filter(selected).map(|f| (&*f.name, f)).collect();
-        let mut lone = Vec::new();
-        let mut pairing = Pairing { pairs: Vec::new(), warnings: Vec::new() };
-        for function in definitions(&src).filter(selected) {
+        let mut targets: FxHashMap<_, _> = definitions(tgt).filter(selected).map(|f| (&*f.name, f)).collect();
+        if definitions(src).all(|function| !targets.contains_key(&*function.name)) {
+            return Pairing::by_role([&src_all, &tgt_all], selection).map_err(|_| {
+                Error::new(format!("no function is defined on both sides: {}; {}", contents(src), contents(tgt)))
+            });
+        }
+        let (mut pairs, mut lone) = (Vec::new(), Vec::new());
+        for function in definitions(src).filter(selected) {
+            let subject = Subject::new(&src_all, function);
             match targets.remove(&*function.name) {
-                Some(target) => pairing.add(&src, function, &tgt, target),
-                None => lone.push(function),
+                Some(target) => pairs.push(Pair { src: subject, tgt: Subject::new(&tgt_all, target) }),
+                None if function.keywords.iter().any(|word| may_be_discarded(word)) => lone.push(function),
+                None => pairs.push(Pair::lost(subject, &tgt_all, &function.name)),
             }
         }
-        let unpaired = definitions(&tgt).filter(|function| targets.contains_key(&*function.name));
-        pairing.warnings.extend(only_in(&src, lone).into_iter().chain(only_in(&tgt, unpaired.collect())));
-        if !pairing.pairs.is_empty() {
-            return Ok(pairing);
-        }
-        Pairing::of_names(&src, "src", &tgt, "tgt").map_err(|_| {
-            let (src, tgt) = (contents(&src), contents(&tgt));
-            Error::new(format!("no function is defined on both sides: {src}; {tgt}"))
-        })
+        let added = definitions(tgt).filter(|function| targets.contains_key(&*function.name));
+        Ok(Pairing { pairs, warnings: [only_in(src, lone), only_in(tgt, added.collect())].concat() })
     }
 
     /// `@src` with `@tgt` in one module, and each `@srcSUFFIX` with its `@tgtSUFFIX`.
     pub fn within(module: &Module, selection: &Selection) -> Result<Pairing> {
-        let module = Arc::new(module.clone());
+        let all = Catalogue::of(module.clone());
         if selection.src_fn.is_some() || selection.tgt_fn.is_some() {
             let (src_fn, tgt_fn) = (selection.src_fn.as_deref(), selection.tgt_fn.as_deref());
-            return Pairing::of_names(&module, src_fn.unwrap_or("src"), &module, tgt_fn.unwrap_or("tgt"));
+            return Pairing::of_names(&all, src_fn.unwrap_or("src"), &all, tgt_fn.unwrap_or("tgt"));
         }
+        Pairing::by_role([&all, &all], selection)
+    }
 
-        let by_name: FxHashMap<_, _> = definitions(&module).map(|function| (&*function.name, function)).collect();
+    /// Each `@srcSUFFIX` of the first module with the `@tgtSUFFIX` of the second.
+    fn by_role([src, tgt]: [&Arc<Catalogue>; 2], selection: &Selection) -> Result<Pairing> {
         let mut missing: Vec<_> = selection.functions.iter().collect();
-        let mut pairing = Pairing { pairs: Vec::new(), warnings: Vec::new() };
-        for function in definitions(&module) {
-            let Some((role @ ("src" | "tgt"), suffix)) = function.name.split_at_checked(3) else { continue };
-            let counterpart = format!("{}{suffix}", if role == "src" { "tgt" } else { "src" });
-            let spellings = [&*function.name, &counterpart, suffix.trim_start_matches('_')];
-            if !spellings.iter().any(|name| selection.includes(name)) {
-                continue;
-            }
-            missing.retain(|name| !spellings.contains(&name.as_str()));
-            match by_name.get(&*counterpart) {
-                Some(target) if role == "src" => pairing.add(&module, function, &module, target),
-                Some(_) => {}
-                None => {
-                    let (name, counterpart) = (global_name(&function.name), global_name(&counterpart));
-                    pairing.warnings.push(format!("{name} has no {counterpart}, and is not checked"));
+        let mut pairs = Vec::new();
+        for (role, own, other_role, other) in [("src", src, "tgt", tgt), ("tgt", tgt, "src", src)] {
+            for function in definitions(&own.module) {
+                let Some(suffix) = function.name.strip_prefix(role) else { continue };
+                let counterpart = format!("{other_role}{suffix}");
+                let spellings = [&*function.name, &counterpart, suffix.trim_start_matches('_')];
+                if !spellings.iter().any(|name| selection.includes(name)) {
+                    continue;
+                }
+                missing.retain(|name| !spellings.contains(&name.as_str()));
+                let subject = Subject::new(own, function);
+                match other.index().function(&counterpart).filter(|function| !function.is_declaration()) {
+                    Some(target) if role == "src" => {
+                        pairs.push(Pair { src: subject, tgt: Subject::new(other, target) })
+                    }
+                    // A function that another calls is a helper, whatever its name.
+                    None if !own.index().is_used(&function.name) => {
+                        pairs.push(Pair::lost(subject, other, &counterpart))
+                    }
+                    _ => {}
                 }
             }
         }
         if let Some(name) = missing.first() {
-            return Err(Error::new(format!("no pair is named {}: {}", global_name(name), contents(&module))));
+            return Err(Error::new(format!("no pair is named {}: {}", global_name(name), contents(&src.module))));
         }
-        if pairing.pairs.is_empty() {
+        if pairs.iter().all(|pair| pair.lacking().is_some()) {
             let advice = "one file must hold both, named @src and @tgt";
-            return Err(Error::new(format!("no pair to compare: {}; {advice}", contents(&module))));
+            return Err(Error::new(format!("no pair to compare: {}; {advice}", contents(&src.module))));
         }
-        Ok(pairing)
+        Ok(Pairing { pairs, warnings: Vec::new() })
     }
 
-    fn of_names(src: &Arc<Module>, src_fn: &str, tgt: &Arc<Module>, tgt_fn: &str) -> Result<Pairing> {
-        let pair = Pair { src: Subject::find(src, src_fn)?, tgt: Subject::find(tgt, tgt_fn)? };
+    fn of_names(src: &Arc<Catalogue>, src_fn: &str, tgt: &Arc<Catalogue>, tgt_fn: &str) -> Result<Pairing> {
+        let pair = Pair { src: Subject::look_up(src, src_fn)?, tgt: Subject::look_up(tgt, tgt_fn)? };
         Ok(Pairing { pairs: vec![pair], warnings: Vec::new() })
-    }
-
-    fn add(&mut self, src: &Arc<Module>, src_fn: &Arc<Function>, tgt: &Arc<Module>, tgt_fn: &Arc<Function>) {
-        self.pairs.push(Pair { src: Subject::new(src, src_fn), tgt: Subject::new(tgt, tgt_fn) });
     }
 }
 

@@ -4,9 +4,11 @@
 //! Each calling thread keeps one such thread, so what the solver sets up is reused. One that overruns cannot be
 //! stopped; it is abandoned, and ends when its job does.
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::any::Any;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
@@ -19,6 +21,48 @@ type Job = Box<dyn FnOnce() + Send>;
 
 thread_local! {
     static WORKER: Cell<Option<Sender<Job>>> = const { Cell::new(None) };
+    static IS_WORKER: Cell<bool> = const { Cell::new(false) };
+}
+
+static WAS_REFUSED_MEMORY: AtomicBool = AtomicBool::new(false);
+static HAS_ABANDONED: AtomicBool = AtomicBool::new(false);
+
+/// The system's allocator. A check that it refuses stands still until the watchdog sees it, instead of aborting the
+/// process.
+pub struct Allocator;
+
+impl Allocator {
+    fn granted(memory: *mut u8) -> *mut u8 {
+        while memory.is_null() && IS_WORKER.get() {
+            WAS_REFUSED_MEMORY.store(true, Ordering::Relaxed);
+            std::thread::sleep(Duration::MAX);
+        }
+        memory
+    }
+}
+
+// SAFETY: each method hands its arguments to `System`, and returns what that does.
+unsafe impl GlobalAlloc for Allocator {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        Allocator::granted(unsafe { System.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        Allocator::granted(unsafe { System.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        Allocator::granted(unsafe { System.realloc(memory, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(memory, layout) }
+    }
+}
+
+/// Whether a check has been given up, and so may still hold a core or its memory.
+pub(crate) fn has_abandoned() -> bool {
+    HAS_ABANDONED.load(Ordering::Relaxed)
 }
 
 /// The result of `job`, or in words why there is none.
@@ -32,6 +76,10 @@ pub(crate) fn guarded<T: Send + 'static>(
     let vanished = || "internal error: the checking thread has gone".to_string();
     worker.send(Box::new(job)).map_err(|_| vanished())?;
 
+    let abandon = |reason: String| {
+        HAS_ABANDONED.store(true, Ordering::Relaxed);
+        Err(reason)
+    };
     let start = Instant::now();
     loop {
         let left = hard_limit(config.timeout).saturating_sub(start.elapsed());
@@ -43,10 +91,13 @@ pub(crate) fn guarded<T: Send + 'static>(
             }
             Ok(Err(panic)) => return Err(format!("internal error: {}", panic_message(&*panic))),
             Err(RecvTimeoutError::Disconnected) => return Err(vanished()),
-            Err(RecvTimeoutError::Timeout) if wait == left => return Err(out_of_time(config.timeout)),
+            Err(RecvTimeoutError::Timeout) if WAS_REFUSED_MEMORY.swap(false, Ordering::Relaxed) => {
+                return abandon("out of memory: the system gives no more".into());
+            }
+            Err(RecvTimeoutError::Timeout) if wait == left => return abandon(out_of_time(config.timeout)),
             Err(RecvTimeoutError::Timeout) => {
                 if let Some(limit) = config.max_memory.filter(|&limit| resident_bytes() > limit) {
-                    return Err(format!("out of memory: over {} MiB", limit >> 20));
+                    return abandon(format!("out of memory: over {} MiB", limit >> 20));
                 }
             }
         }
@@ -67,7 +118,10 @@ fn start_worker() -> Result<Sender<Job>, String> {
     std::thread::Builder::new()
         .name("tv check".into())
         .stack_size(STACK_BYTES)
-        .spawn(move || jobs.into_iter().for_each(|job| job()))
+        .spawn(move || {
+            IS_WORKER.set(true);
+            jobs.into_iter().for_each(|job| job())
+        })
         .map_err(|error| format!("cannot start a thread: {error}"))?;
     Ok(sender)
 }
@@ -78,7 +132,7 @@ pub(crate) fn panic_message(panic: &(dyn Any + Send)) -> &str {
 }
 
 /// The memory that this process holds, or 0 where the system does not tell.
-fn resident_bytes() -> u64 {
+pub(crate) fn resident_bytes() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
     line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok()).unwrap_or(0) << 10

@@ -15,7 +15,7 @@ pub(crate) fn check_size(bytes: usize) -> Res<()> {
 }
 
 /// Decodes by the byte-order mark, else as UTF-8. A byte that is not UTF-8 becomes its `\XX` escape, which in a
-/// string is that byte, and in a comment is nothing.
+/// string is that byte, and in a comment is nothing. Where most lines end in a carriage return, that becomes a newline.
 pub(crate) fn decode(bytes: &[u8]) -> Res<String> {
     check_size(bytes.len())?;
     if bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b") {
@@ -38,6 +38,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Res<String> {
     if text.as_bytes()[..text.len().min(2)].contains(&0) {
         return Err(Fault::new("this is not UTF-8 text, nor UTF-16 with a byte-order mark").note("save it as UTF-8"));
     }
+    let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count();
+    if count(b'\r') > count(b'\n') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n");
+    }
     Ok(text)
 }
 
@@ -56,26 +60,11 @@ pub(crate) fn with_plain_indentation(text: &str) -> Res<String> {
     Ok(plain)
 }
 
-/// `text` with what surrounds the IR turned into spaces, if there is any such thing: the banners of
-/// `-print-after`, Markdown fences, and the prose outside the fences.
-pub(crate) fn without_surroundings(text: &str) -> Option<String> {
-    let mentions = |needle: &str| memchr::memmem::find(text.as_bytes(), needle.as_bytes()).is_some();
-    if !["```", "~~~", "*** IR "].into_iter().any(mentions) {
-        return None;
-    }
-    let lines = || text.split_inclusive(['\n', '\r']);
-    let is_fence = |line: &str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
-    // A lone fence is half of a pair, and may be either half.
-    let fenced = lines().filter(|line| is_fence(line)).count() > 1;
-    let mut outside = fenced;
-    let mut kept = String::with_capacity(text.len());
-    for line in lines() {
-        if is_fence(line) || outside || line.trim_start().starts_with("*** IR ") {
-            kept.extend(line.bytes().map(|byte| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { ' ' }));
-        } else {
-            kept.push_str(line);
-        }
-        outside ^= fenced && is_fence(line);
-    }
-    Some(kept)
+/// `text` with spaces for the non-breaking spaces outside its strings.
+pub(crate) fn with_plain_spaces(text: &str) -> String {
+    let plain = |c: char, in_string: &mut bool| {
+        *in_string = c != '\n' && (*in_string ^ (c == '"'));
+        if c == '\u{a0}' && !*in_string { ' ' } else { c }
+    };
+    text.chars().scan(false, |in_string, c| Some(plain(c, in_string))).collect()
 }

@@ -18,6 +18,7 @@ pub mod ir;
 mod layout;
 pub mod limits;
 pub mod mir;
+mod pasted;
 mod print;
 mod syntax;
 mod upgrade;
@@ -29,6 +30,7 @@ pub use analysis::{Cfg, Dominators, Position, Uses};
 pub use builder::Builder;
 pub use error::Error;
 pub use escape::spelled;
+pub use extract::{Index, Neighbourhood};
 pub use layout::DataLayout;
 
 use error::Fault;
@@ -45,6 +47,43 @@ pub fn parse_module(name: &str, text: &str) -> Result<Module, Error> {
 pub fn parse_bytes(name: &str, bytes: &[u8]) -> Result<Module, Error> {
     let text = input::decode(bytes).map_err(|fault| fault.into_error(&source(name, String::new())))?;
     parse_source(source(name, text))
+}
+
+/// What a file holds.
+pub enum Document {
+    Module(Module),
+    /// Modules that do not fit into one, such as a function before and after a rewrite on a Markdown page.
+    Several(Vec<Module>),
+    /// The text of several dumps of `opt`, with their banners.
+    Dump(String),
+}
+
+/// Like [`parse_bytes`], for a file that may hold more than one module.
+pub fn parse_document(name: &str, bytes: &[u8]) -> Result<Document, Error> {
+    let error = match parse_bytes(name, bytes) {
+        Ok(module) => return Ok(Document::Module(module)),
+        Err(error) => error,
+    };
+    let text = &error.source.text;
+    let Some(excerpts) = pasted::excerpts(text) else { return Err(error) };
+    if let Some(dump) = excerpts.iter().find(|excerpt| pasted::is_dump(&text[(*excerpt).clone()])) {
+        return Ok(Document::Dump(text[dump.clone()].to_owned()));
+    }
+    let apart = excerpts.into_iter().map(|excerpt| parse_source(source(name, pasted::alone(text, excerpt))));
+    let place = |error: &Error| error.labels.first().map(|(span, _)| error.source.position(span.start));
+    match apart.collect::<Result<Vec<_>, _>>() {
+        Ok(modules) if modules.len() > 1 => Ok(Document::Several(modules)),
+        // The reading that comes further is the likelier one.
+        Err(other) if place(&other) > place(&error) => Err(other),
+        _ => Err(error),
+    }
+}
+
+/// The IR in a file as LLVM's own programs read it: UTF-8 with no mark, and nothing around it. Lines keep their numbers.
+pub fn plain_text(name: &str, bytes: &[u8]) -> Result<String, Error> {
+    let text = input::decode(bytes).map_err(|fault| fault.into_error(&source(name, String::new())))?;
+    let text = pasted::excerpts(&text).map(|excerpts| pasted::in_place(&text, &excerpts)).unwrap_or(text);
+    Ok(if text.contains('\u{a0}') { input::with_plain_spaces(&text) } else { text })
 }
 
 /// Parses a constant of type `ty`, such as `42` or `i8 42`, which may refer to the globals of `module`.
@@ -70,7 +109,7 @@ fn parse_source(mut source: Arc<Source>) -> Result<Module, Error> {
         let text = input::with_plain_indentation(&source.text).map_err(|fault| fault.into_error(&source))?;
         Arc::make_mut(&mut source).text = text;
     }
-    let cleaned = input::without_surroundings(&source.text);
+    let cleaned = pasted::excerpts(&source.text).map(|excerpts| pasted::in_place(&source.text, &excerpts));
     let text = cleaned.as_deref().unwrap_or(&source.text);
     let parsed = if source.name.ends_with(".mir") || mir::looks_like_it(text) {
         mir::module(text)

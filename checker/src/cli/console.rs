@@ -27,7 +27,13 @@ pub(super) fn print(render: impl FnOnce(&mut Buffer)) -> Result<()> {
 }
 
 pub(super) fn print_json(value: &serde_json::Value) -> Result<()> {
-    print(|out| drop(writeln!(out, "{value}")))
+    // JSON itself escapes only the controls below the space.
+    let mut text = value.to_string();
+    if text.contains(char::is_control) {
+        text =
+            text.chars().map(|c| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect();
+    }
+    print(|out| drop(writeln!(out, "{text}")))
 }
 
 /// There is nowhere to report a failure to write to standard error.

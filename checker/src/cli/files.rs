@@ -1,16 +1,49 @@
-//! Writes the files that the user asked for, and replaces none without `--force`.
+//! Writes the files that the user asked for. It replaces none without `--force`, and an input never.
 
+use std::collections::BTreeSet;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use itertools::Itertools;
 
 use crate::error::{Error, Result};
+
+/// The inputs by device and inode, which sees through links and other spellings.
+static INPUTS: Mutex<BTreeSet<(u64, u64)>> = Mutex::new(BTreeSet::new());
+
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    path.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| (metadata.dev(), metadata.ino()))
+}
+
+/// Notes files that are, or are going to be, read.
+pub(super) fn protect<T: AsRef<Path>>(inputs: impl IntoIterator<Item = T>) {
+    let of = |path: &Path| identity(if super::input::is_stdin(path) { "/dev/stdin".as_ref() } else { path });
+    if let Ok(mut known) = INPUTS.lock() {
+        known.extend(inputs.into_iter().filter_map(|path| of(path.as_ref())));
+    }
+}
+
+pub(super) fn refuse_input(path: &Path) -> Result<()> {
+    match identity(path).is_some_and(|file| INPUTS.lock().is_ok_and(|inputs| inputs.contains(&file))) {
+        true => Err(Error::new(format!("{} is an input of this run, and is not replaced", path.display()))),
+        false => Ok(()),
+    }
+}
+
+/// A path as text. No two paths have the same: a byte that is not UTF-8 is `\xe9`, and a backslash is doubled.
+pub(super) fn name(path: &Path) -> String {
+    let chunks = path.as_os_str().as_bytes().utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid().replace('\\', r"\\"), chunk.invalid().escape_ascii())).collect()
+}
 
 /// Refuses a file that exists, unless `force`. Called before the work, so that none is wasted.
 pub(super) fn claim_file(path: &Path, force: bool) -> Result<()> {
     if path.is_dir() {
         return Err(Error::new(format!("{} is a folder, where a file is to be written", path.display())));
     }
+    refuse_input(path)?;
     if !force && path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0) {
         return Err(Error::new(format!("{} exists; --force replaces it", path.display())));
     }
@@ -33,10 +66,16 @@ pub(super) fn claim_folder(path: &Path, force: bool) -> Result<()> {
     if !force && path.read_dir().map_err(Error::cannot("read", path))?.next().is_some() {
         return Err(Error::new(format!("{} is not empty; --force writes into it anyway", path.display())));
     }
-    Ok(())
+    require_writable(path)
+}
+
+pub(super) fn require_writable(folder: &Path) -> Result<()> {
+    let probe = tempfile::tempfile_in(folder).and_then(|mut file| std::io::Write::write_all(&mut file, b"\n"));
+    probe.map_err(Error::cannot("write into", folder))
 }
 
 pub(super) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    refuse_input(path)?;
     std::fs::write(path, contents).map_err(Error::cannot("write", path))
 }
 

@@ -9,7 +9,8 @@ use clap::{Args, ColorChoice};
 use serde::{Deserialize, Serialize};
 use tv_engine::Config;
 
-use crate::pair::Selection;
+use crate::catalogue::digest;
+use crate::pair::{Pair, Selection};
 
 #[derive(Args, Clone)]
 pub(super) struct Flags {
@@ -49,7 +50,7 @@ pub(super) struct CheckFlags {
     /// Wall-clock budget for one function; may be fractional [default: 10]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, overrides_with = "timeout")]
     pub timeout: Option<f64>,
-    /// Give up on a function that needs more memory than this: 512M, 4G; a bare number is MiB
+    /// Give up on a function that needs more memory than this: 512M, 4G; a bare number is MiB [default: 2G]
     #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
     pub max_memory: Option<u64>,
     /// Search at least N trips of each loop [default: 2]
@@ -131,23 +132,27 @@ impl SelectFlags {
         Selection { functions: self.function.clone(), src_fn: self.src_fn.clone(), tgt_fn: self.tgt_fn.clone() }
     }
 
-    /// Whether the pair at this place in a pairing is the second direction of `--bidirectional`.
-    pub fn is_reversed(&self, index: usize) -> bool {
-        self.bidirectional && index % 2 == 1
-    }
-
     pub fn jobs(&self) -> usize {
         self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
 }
 
 impl CheckFlags {
-    pub fn config(&self) -> Config {
-        let mut config = Config::default();
+    pub fn timeout(&self) -> Duration {
         let seconds = self.timeout.or(self.smt_to.map(|ms| f64::from(ms) / 1e3));
         let timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds.min(LONGEST_TIMEOUT)).ok());
-        config.timeout = timeout.unwrap_or(config.timeout);
-        config.max_memory = self.max_memory;
+        timeout.unwrap_or(Config::default().timeout)
+    }
+
+    /// The same, with no more than this much time.
+    pub fn within(&self, time: Duration) -> CheckFlags {
+        CheckFlags { timeout: Some(self.timeout().min(time).as_secs_f64()), ..self.clone() }
+    }
+
+    pub fn config(&self) -> Config {
+        let mut config = Config::default();
+        config.timeout = self.timeout();
+        config.max_memory = Some(self.max_memory.unwrap_or_else(default_memory));
         config.unroll = self.unroll.max(self.src_unroll).max(self.tgt_unroll).unwrap_or(config.unroll);
         config.lanes = self.lanes.unwrap_or(config.lanes);
         config.undef_input = !self.no_undef_input;
@@ -158,6 +163,11 @@ impl CheckFlags {
         config.shortcuts = !self.no_shortcuts;
         config.emit_smt = self.emit_smt.clone();
         config
+    }
+
+    /// Changes with the pair, these flags and the version of `tv`.
+    pub fn digest(&self, pair: &Pair) -> String {
+        digest([&pair.digest(), &serde_json::to_string(self).unwrap_or_default(), env!("CARGO_PKG_VERSION")])
     }
 
     /// The flags among these that can change a verdict, as they are typed.
@@ -174,6 +184,15 @@ impl CheckFlags {
         words.extend(self.sync_fn.iter().map(|name| format!("--sync-fn={name}")));
         words
     }
+}
+
+/// 2 GiB beyond what the input takes. Under `ulimit -v` it is a quarter of that, as stacks and spare capacity count there.
+fn default_memory() -> u64 {
+    const STEP: u64 = 256 << 20;
+    let mut space = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: `getrlimit` only writes to the structure.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut space) };
+    (space.rlim_cur / 4).min(2 << 30) + crate::watchdog::resident_bytes() / STEP * STEP
 }
 
 /// A month, in seconds. Z3 counts milliseconds in 32 bits.

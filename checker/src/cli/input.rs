@@ -1,52 +1,17 @@
 //! Reads the modules that the command line names.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use tv_parser::Document;
 use tv_parser::ir::Module;
 
-use super::flags::Flags;
+use super::files;
 use super::llvm::{self, Tool};
 use crate::error::{Error, Result};
-use crate::pair::{Pair, Pairing};
 
 /// Reading stops here, so that an endless input is refused instead of filling the memory.
 const LARGEST_FILE: u64 = tv_parser::limits::FILE_BYTES as u64;
-
-#[derive(clap::Args)]
-pub(super) struct PairFiles {
-    /// The original (.ll, .ir, .mir or .bc; `-` is standard input). Alone: a file with @src and @tgt
-    #[arg(value_name = "SRC")]
-    pub src: Option<PathBuf>,
-    /// The rewritten version
-    #[arg(value_name = "TGT")]
-    pub tgt: Option<PathBuf>,
-}
-
-impl PairFiles {
-    /// The pairs that `flags` select from the files.
-    pub fn pairing(&self, flags: &Flags) -> Result<Pairing> {
-        let selection = flags.select.selection();
-        let mut pairing = match (&self.src, &self.tgt) {
-            (None, _) => return Err(Error::new("no input file; see `tv --help`")),
-            (Some(file), None) => Pairing::within(&load(file)?, &selection)?,
-            (Some(src), Some(tgt)) if is_stdin(src) && is_stdin(tgt) => {
-                return Err(Error::new("only one side can come from standard input"));
-            }
-            (Some(src), Some(tgt)) => {
-                let src = load(src)?;
-                // Standard input has no extension to tell its language by, so it shares the other side's.
-                let stdin = if src.source.name.ends_with(".mir") { "<stdin>.mir" } else { "<stdin>" };
-                Pairing::across(&src, &load_as(tgt, stdin)?, &selection)?
-            }
-        };
-        if flags.select.bidirectional {
-            let both_ways = |pair: &Pair| [pair.clone(), pair.reversed()];
-            pairing.pairs = pairing.pairs.iter().flat_map(both_ways).collect();
-        }
-        Ok(pairing)
-    }
-}
 
 pub(super) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -61,19 +26,38 @@ pub(super) fn load(path: &Path) -> Result<Module> {
     load_as(path, "<stdin>")
 }
 
-fn load_as(path: &Path, stdin: &str) -> Result<Module> {
-    let name = if is_stdin(path) { stdin.into() } else { path.to_string_lossy() };
+/// `stdin` is what messages call standard input.
+pub(super) fn load_as(path: &Path, stdin: &str) -> Result<Module> {
+    let (name, bytes) = disassembled(path, stdin)?;
+    Ok(tv_parser::parse_bytes(&name, &bytes)?)
+}
+
+pub(super) fn load_document(path: &Path) -> Result<Document> {
+    let (name, bytes) = disassembled(path, "<stdin>")?;
+    Ok(tv_parser::parse_document(&name, &bytes)?)
+}
+
+/// The IR in a file, in a form that LLVM's programs read.
+pub(super) fn read_for_llvm(path: &Path) -> Result<Vec<u8>> {
+    let bytes = read(path)?;
+    Ok(if llvm::is_bitcode(&bytes) { bytes } else { tv_parser::plain_text(&files::name(path), &bytes)?.into_bytes() })
+}
+
+/// What messages call a file, and its text.
+fn disassembled(path: &Path, stdin: &str) -> Result<(String, Vec<u8>)> {
+    let name = if is_stdin(path) { stdin.into() } else { files::name(path) };
     let mut bytes = read(path)?;
     if llvm::is_bitcode(&bytes) {
         let text = Tool::find("opt", None).and_then(|opt| opt.run(["-S"], bytes));
         bytes = text.map_err(|error| Error::new(format!("cannot read the bitcode in {name}: {}", error.message())))?;
     }
-    Ok(tv_parser::parse_bytes(&name, &bytes)?)
+    Ok((name, bytes))
 }
 
 /// The bytes of a file, or of standard input for `-`.
 pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
     let too_large = || Error::new(format!("{} is larger than {} MiB", path.display(), LARGEST_FILE >> 20));
+    files::protect([path]);
     let mut bytes = Vec::new();
     let read = if is_stdin(path) {
         std::io::stdin().take(LARGEST_FILE + 1).read_to_end(&mut bytes)

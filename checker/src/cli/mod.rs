@@ -22,6 +22,7 @@ mod replay;
 mod run;
 mod shard;
 mod summary;
+mod task;
 mod worker;
 
 use std::ffi::OsString;
@@ -30,6 +31,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::{Cause, Error, Result};
 use crate::report::text;
+pub use crate::watchdog::Allocator;
 use flags::{CheckFlags, Flags};
 
 const AFTER_HELP: &str = "\
@@ -43,10 +45,11 @@ Examples:
   tv run f.ll --function gcd 12 18       interpret a function
 
 Exit status:
-  0  every function is proved or bounded
+  0  everything was checked, and is proved or bounded
   1  a function is refuted
   2  bad input or usage
-  3  a function is unknown or unsupported (or bounded, with --require-proof)";
+  3  a function is unknown or unsupported (or bounded, with --require-proof),
+     or something was left unchecked";
 
 /// Proves or refutes that rewritten LLVM IR refines the original.
 #[derive(Parser)]
@@ -55,7 +58,7 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    files: input::PairFiles,
+    files: task::PairFiles,
     /// Print the versions of tv and of the Z3 that it loads
     #[arg(short = 'V', long)]
     version: bool,
@@ -117,12 +120,12 @@ fn parse(arguments: &[OsString]) -> Cli {
     #[command(disable_help_flag = true)]
     struct Plain {
         #[command(flatten)]
-        files: input::PairFiles,
+        files: task::PairFiles,
         #[command(flatten)]
         flags: Flags,
     }
     // No subcommand has a dot in its name.
-    let are_files = |files: &input::PairFiles| {
+    let are_files = |files: &task::PairFiles| {
         files.src.is_some() && [&files.src, &files.tgt].into_iter().flatten().all(|path| path.extension().is_some())
     };
     match Plain::try_parse_from(arguments) {
@@ -187,6 +190,7 @@ fn version() -> String {
 /// Ends the process without Z3's global destructors: they cost time, and an abandoned check may still be inside Z3.
 fn exit(status: Status) -> ! {
     console::clear_status();
+    process::end_all();
     // SAFETY: `_exit` has no preconditions, and `console` leaves nothing in a buffer.
     unsafe { libc::_exit(status as i32) }
 }

@@ -173,6 +173,10 @@ impl<'a> Output<'a> {
         if interrupt::requested() {
             self.incomplete("interrupted; these are the results so far".into());
         }
+        // A query that could not be written has left its pair undecided.
+        if let Some(folder) = self.flags.check.emit_smt.as_ref().filter(|_| self.tally.count("unknown") > 0) {
+            files::require_writable(folder)?;
+        }
         let (status, output) = (self.status(), &self.flags.output);
         if let Some(path) = &output.html {
             files::write(path, std::mem::take(&mut self.page).finish())?;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use tv_engine::{Config, Verdict};
 use tv_parser::ir::{Function, Module, Name, Op};
 
+use crate::catalogue::Catalogue;
 use crate::error::Result;
 use crate::pair::{Pair, Subject};
 
@@ -47,7 +48,7 @@ impl Sample {
         for (at, _) in self.subject().positions().filter(|(_, inst)| matches!(inst.op, Op::Ret(_))) {
             doomed.inst_mut(at).op = Op::Unreachable;
         }
-        let src = Subject::new(&Arc::new(self.module.clone()), self.subject());
+        let src = Subject::new(&Catalogue::of(self.module.clone()), self.subject());
         matches!(Pair { tgt: src.with(doomed), src }.check(config).verdict, Verdict::Refuted(_))
     }
 

@@ -1,10 +1,11 @@
 //! Turns places into lines, columns and text. A place that does not lie in its text is treated as absent.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use codespan_reporting::diagnostic::{Label, LabelStyle};
-use codespan_reporting::files::{Files, Location, SimpleFiles};
+use codespan_reporting::files::{Error, Files, Location, line_starts};
 use itertools::Itertools;
 use tv_engine::{Place, Side};
 use tv_parser::ir::Source;
@@ -13,26 +14,25 @@ use crate::pair::Pair;
 
 /// The texts of the two sides, with their lines indexed.
 pub(crate) struct Sources<'a> {
-    pub files: SimpleFiles<&'a str, &'a str>,
     texts: [&'a Source; 2],
-    /// 0 if both sides are in one file.
-    tgt_id: usize,
+    line_starts: [Cow<'a, [usize]>; 2],
 }
 
 impl<'a> Sources<'a> {
     pub fn of(pair: &'a Pair) -> Sources<'a> {
-        Sources::new(&pair.src.module.source, &pair.tgt.module.source)
+        let sides = [&pair.src, &pair.tgt];
+        Sources {
+            texts: sides.map(|side| &*side.module.source),
+            line_starts: sides.map(|side| side.catalogue.line_starts().into()),
+        }
     }
 
     pub fn new(src: &'a Arc<Source>, tgt: &'a Arc<Source>) -> Sources<'a> {
-        let mut files = SimpleFiles::new();
-        let src_id = files.add(src.name.as_str(), src.text.as_str());
-        let tgt_id = if Arc::ptr_eq(src, tgt) { src_id } else { files.add(&tgt.name, &tgt.text) };
-        Sources { files, texts: [src, tgt], tgt_id }
+        Sources { texts: [src, tgt], line_starts: [src, tgt].map(|source| line_starts(&source.text).collect()) }
     }
 
     fn resolve(&self, place: Place) -> Option<(usize, Range<usize>)> {
-        let id = if place.side == Side::Src { 0 } else { self.tgt_id };
+        let id = usize::from(place.side != Side::Src && !std::ptr::eq(self.texts[0], self.texts[1]));
         let range = place.start as usize..place.end as usize;
         self.texts[id].text.get(range.clone()).map(|_| (id, range))
     }
@@ -44,7 +44,7 @@ impl<'a> Sources<'a> {
     /// The file's name, and the line and column counted from 1.
     pub fn location(&self, place: Place) -> Option<(&'a str, Location)> {
         let (id, range) = self.resolve(place)?;
-        Some((&self.texts[id].name, self.files.location(id, range.start).ok()?))
+        Some((&self.texts[id].name, Files::location(self, id, range.start).ok()?))
     }
 
     /// The instruction at `place` on one line, without its debug location.
@@ -55,5 +55,29 @@ impl<'a> Sources<'a> {
             Some((before, after)) => format!("{before}{}", after.trim_start_matches(|c: char| c.is_ascii_digit())),
             None => line,
         })
+    }
+}
+
+impl<'a> Files<'a> for Sources<'_> {
+    type FileId = usize;
+    type Name = &'a str;
+    type Source = &'a str;
+
+    fn name(&'a self, id: usize) -> Result<&'a str, Error> {
+        Ok(&self.texts[id].name)
+    }
+
+    fn source(&'a self, id: usize) -> Result<&'a str, Error> {
+        Ok(&self.texts[id].text)
+    }
+
+    fn line_index(&self, id: usize, offset: usize) -> Result<usize, Error> {
+        Ok(self.line_starts[id].partition_point(|&start| start <= offset) - 1)
+    }
+
+    fn line_range(&self, id: usize, line: usize) -> Result<Range<usize>, Error> {
+        let starts = &self.line_starts[id];
+        let start = starts.get(line).ok_or(Error::LineTooLarge { given: line, max: starts.len() - 1 })?;
+        Ok(*start..starts.get(line + 1).copied().unwrap_or(self.texts[id].text.len()))
     }
 }

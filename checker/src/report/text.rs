@@ -2,7 +2,7 @@
 //!
 //! Everything is rendered into a buffer in memory, so nothing here can fail.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::time::Duration;
 
 use codespan_reporting::diagnostic::{Diagnostic, LabelStyle};
@@ -32,9 +32,36 @@ pub(crate) fn line(out: &mut Buffer, text: &str) {
     let _ = writeln!(out, "{}", printable(text.trim_end()));
 }
 
-/// A name may hold any character, but must not steer the terminal.
-fn printable(text: &str) -> String {
+/// A name or a comment may hold any character, but must not steer the terminal.
+pub(crate) fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+}
+
+/// Makes printable what codespan quotes from a file. Colours pass.
+struct Printable<'a>(&'a mut Buffer);
+
+impl Write for Printable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write_all(printable(&String::from_utf8_lossy(bytes)).as_bytes()).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl WriteColor for Printable<'_> {
+    fn supports_color(&self) -> bool {
+        self.0.supports_color()
+    }
+
+    fn set_color(&mut self, color: &ColorSpec) -> io::Result<()> {
+        self.0.set_color(color)
+    }
+
+    fn reset(&mut self) -> io::Result<()> {
+        self.0.reset()
+    }
 }
 
 fn bold(out: &mut Buffer, color: Option<Color>, text: &str) {
@@ -62,7 +89,7 @@ pub(crate) fn error(out: &mut Buffer, error: &Error) {
         message: message.clone(),
         place: Some(Place { side: Side::Src, start: span.start, end: span.end }),
     };
-    let header = Diagnostic::error().with_message(printable(&error.message)).with_notes(error.notes.clone());
+    let header = Diagnostic::error().with_message(&error.message).with_notes(error.notes.clone());
     diagnostic(out, &Sources::new(&error.source, &error.source), header, &error.labels.iter().map(note).collect_vec());
 }
 
@@ -70,19 +97,19 @@ pub(crate) fn error(out: &mut Buffer, error: &Error) {
 pub(crate) fn diagnostic(out: &mut Buffer, sources: &Sources, mut diagnostic: Diagnostic<usize>, labels: &[Note]) {
     for (index, note) in labels.iter().enumerate() {
         let style = if index == 0 { LabelStyle::Primary } else { LabelStyle::Secondary };
-        match note.place.and_then(|place| sources.label(style, place, &printable(&note.message))) {
+        match note.place.and_then(|place| sources.label(style, place, &note.message)) {
             Some(label) => diagnostic.labels.push(label),
             None if note.message.is_empty() => {}
-            None => diagnostic.notes.push(printable(&note.message)),
+            None => diagnostic.notes.push(note.message.clone()),
         }
     }
-    let _ = term::emit_to_write_style(out, &term::Config::default(), &sources.files, &diagnostic);
+    let _ = term::emit_to_write_style(&mut Printable(out), &term::Config::default(), sources, &diagnostic);
 }
 
 /// A note as the title of a diagnostic that marks its place.
 pub(crate) fn located(out: &mut Buffer, sources: &Sources, severity: Diagnostic<usize>, note: &Note) {
     let mark = Note { message: String::new(), place: note.place };
-    diagnostic(out, sources, severity.with_message(printable(&note.message)), &[mark]);
+    diagnostic(out, sources, severity.with_message(&note.message), &[mark]);
 }
 
 /// One line: `@f: bounded (up to 4 trips)`.
@@ -127,7 +154,7 @@ pub(crate) fn function(out: &mut Buffer, report: &FunctionReport) {
 }
 
 fn counterexample(out: &mut Buffer, report: &FunctionReport, sources: &Sources, example: &Counterexample) {
-    diagnostic(out, sources, Diagnostic::error().with_message(printable(&example.cause)), &example.labels);
+    diagnostic(out, sources, Diagnostic::error().with_message(&example.cause), &example.labels);
     if !example.inputs.is_empty() || !example.memory.is_empty() {
         heading(out, "Inputs");
         for input in &example.inputs {

@@ -59,7 +59,7 @@ fn a_second_run_checks_only_what_is_missing_or_changed() {
 fn a_file_that_is_no_log_is_left_alone() {
     let sandbox = folder();
     sandbox.shell("tv batch in -o in/a.ll").exits(2).complains("no line of a `tv batch` log");
-    sandbox.shell("tv batch in --junit in/a.ll").exits(2).complains("exists");
+    sandbox.shell("tv batch in/deep --junit in/a.ll").exits(2).complains("exists");
     assert_eq!(sandbox.read("in/a.ll"), RIGHT);
 }
 
@@ -100,7 +100,9 @@ fn a_lit_test_is_run_by_its_own_line() {
         let function = halves(RIGHT, "f").0;
         let test = format!("; RUN: opt < %s -passes=instcombine -S | FileCheck %s\n; CHECK: shl\n{function}");
         let sandbox = Sandbox::with(&[("t/fold.ll", &test), ("t/llc.ll", &format!("; RUN: llc < %s\n{function}"))]);
-        let ran = sandbox.shell("tv batch t --opt opt-22 --json").exits(0);
+        sandbox.write("marked.ll", &format!("\u{feff}{test}"));
+        sandbox.shell("tv batch marked.ll --opt opt-22").exits(0).prints("1 proved");
+        let ran = sandbox.shell("tv batch t --opt opt-22 --json").exits(3).complains("t/llc.ll: no RUN line");
         assert_eq!([ran.each("pass"), ran.each("verdict")], [["InstCombinePass"], ["proved"]]);
         assert_eq!(ran.json()["skipped"][0]["file"], "t/llc.ll");
     }
@@ -115,8 +117,8 @@ fn the_second_direction_is_marked() {
 #[test]
 fn a_function_without_a_counterpart_is_named() {
     let text = format!("{RIGHT}define void @src_lone() {{\n  ret void\n}}\n");
-    let ran = Sandbox::with(&[("p.ll", &text)]).shell("tv batch p.ll --json").exits(0);
-    assert!(ran.json()["skipped"][0]["reason"].as_str().unwrap().contains("@src_lone"));
+    let ran = Sandbox::with(&[("p.ll", &text)]).shell("tv batch p.ll --json").exits(3);
+    assert_eq!([ran.each("name"), ran.each("verdict")], [["src", "src_lone"], ["proved", "unknown"]]);
 }
 
 #[test]

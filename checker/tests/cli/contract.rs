@@ -58,13 +58,13 @@ fn help_lists_only_the_flags_that_apply() {
 fn two_files_pair_by_name_in_the_order_of_the_source() {
     let ((a, a2), (b, b2), (lone, _)) = (halves(WRONG, "a"), halves(RIGHT, "b"), halves(RIGHT, "lone"));
     let sandbox = Sandbox::with(&[("s.ir", &(a + &lone + &b)), ("t.ir", &(b2 + &a2))]);
-    let ran = sandbox.shell("tv --jobs 2 s.ir t.ir --json").exits(1).complains("@lone is defined only in s.ir");
+    let ran = sandbox.shell("tv --jobs 2 s.ir t.ir --json").exits(1);
     assert_eq!(ran.json()["schema"], 1);
-    assert_eq!([ran.each("name"), ran.each("verdict")], [["a", "b"], ["refuted", "proved"]]);
+    assert_eq!([ran.each("name"), ran.each("verdict")], [["a", "lone", "b"], ["refuted", "unknown", "proved"]]);
 
     sandbox.shell("tv s.ir - --function @b <t.ir").exits(0).prints("@b: proved");
     let quiet = sandbox.shell("tv -q s.ir t.ir").exits(1);
-    assert!(quiet.stdout.starts_with("@a: refuted (") && quiet.stdout.lines().count() == 1 && quiet.stderr.is_empty());
+    assert!(quiet.stdout.starts_with("@a: refuted (") && quiet.stdout.lines().count() == 2 && quiet.stderr.is_empty());
 }
 
 #[test]
@@ -176,4 +176,46 @@ fn the_interpreter_says_when_it_only_guesses() {
         .shell("tv run f.ll zeroinitializer")
         .complains("not modelled exactly")
         .complains("f.ll:2:3");
+}
+
+#[test]
+fn an_exported_function_without_a_counterpart_has_an_entry() {
+    let (kept, lost) = (halves(RIGHT, "f").0, halves(RIGHT, "g").0);
+    let internal = kept.clone() + &lost.replace("define", "define internal");
+    let sandbox = Sandbox::with(&[("s.ll", &(kept.clone() + &lost)), ("i.ll", &internal), ("t.ll", &kept)]);
+    sandbox.shell("tv s.ll t.ll -q").exits(3).prints("@g: unknown (no counterpart: t.ll does not define @g)");
+    sandbox.shell("tv i.ll t.ll").exits(0).complains("@g is defined only in i.ll");
+}
+
+#[test]
+fn memory_is_capped_unasked() {
+    // Each lane of each sum is a term of its own.
+    let ty = "<65536 x i64>";
+    let sums: String = (0..999).map(|i| format!("  %v{} = mul nsw {ty} %v{i}, %v{}\n", i + 1, i / 2)).collect();
+    let huge = format!(
+        "define {ty} @src_huge({ty} %v0) {{\n{sums}  ret {ty} %v999\n}}\n\
+         define {ty} @tgt_huge({ty} %v0) {{\n{sums}  ret {ty} %v998\n}}\n"
+    );
+    let sandbox = Sandbox::with(&[("p.ll", &(huge + &named(WRONG, "later")))]);
+    let ran = sandbox.shell("ulimit -v 900000; tv p.ll --json -j1 --timeout 600").exits(1);
+    assert_eq!(ran.each("verdict"), ["unknown", "refuted"]);
+    assert!(ran.each("reason")[0].contains("memory"), "{:?}", ran.each("reason"));
+}
+
+#[test]
+fn a_folder_for_queries_that_cannot_be_written_is_bad_usage() {
+    let sandbox = Sandbox::with(&[("p.ll", WRONG)]);
+    sandbox.shell("tv p.ll --emit-smt p.ll/q").exits(2).complains("cannot create p.ll/q");
+    // No file may grow, as on a full disk. Unlike permissions, that holds for root too.
+    sandbox.shell("trap '' XFSZ; ulimit -f 0; tv p.ll --emit-smt q").exits(2).complains("cannot write into q");
+}
+
+#[test]
+fn escape_codes_do_not_reach_the_terminal() {
+    let (name, text) = ("\x1b[2J.ll", WRONG.replace("77\n", "77 ; \x1b]0;title\x07\u{9b}31m\n"));
+    let sandbox = Sandbox::with(&[(name, &text), ("bad/\x1b[2J.ll", "define \x1b[2J")]);
+    for command in ["tv *.ll", "tv *.ll --json", "tv batch .", "tv *.ll --report bug >out; cat bug/*/issue.md"] {
+        let ran = sandbox.shell(command).prints("[2J.ll");
+        assert!(!(ran.stdout + &ran.stderr).contains(['\x1b', '\x07', '\u{9b}']), "{command}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 
-use crate::sandbox::{Sandbox, WRONG};
+use crate::sandbox::{Sandbox, WRONG, halves, have};
 
 #[rstest]
 #[case::crlf(WRONG.replace('\n', "\r\n").into())]
@@ -12,6 +12,10 @@ use crate::sandbox::{Sandbox, WRONG};
 #[case::tabs(WRONG.replace(' ', "\t").into())]
 #[case::web_page(WRONG.replace(' ', "\u{a0}").into())]
 #[case::fence(format!("Voilà:\n```llvm\n{WRONG}```\n").into())]
+#[case::carriage_returns(WRONG.replace('\n', "\r").into())]
+#[case::two_fences_and_prose(format!("```llvm\n{}```\nIt says:\n```\nNo!\n```\n", WRONG.replace("}\nd", "}\n```\nto\n```\nd")).into())]
+#[case::alive2(format!("--------\n{}Transformation doesn't verify!\n", WRONG.replace("}\nd", "}\n=>\nd")).into())]
+#[case::alive2_one_name(format!("--------\n{}", WRONG.replace("}\nd", "}\n=>\nd").replace("@tgt", "@src")).into())]
 #[case::banner(WRONG.replace("define", "*** IR Dump After GVNPass on f ***\ndefine").into())]
 #[case::file_check(WRONG.replace("  ret", "; CHECK-NEXT: ret i1 [[R:%.*]]\n  ret").into())]
 #[case::latin1([b"; caf\xe9\n@s = constant [1 x i8] c\"\xe9\"\n", WRONG.as_bytes()].concat())]
@@ -36,7 +40,7 @@ fn what_does_not_fit_is_named(#[case] tgt: String, #[case] status: i32, #[case] 
 #[test]
 fn missing_metadata_is_named() {
     let sandbox = Sandbox::with(&[("f.ll", &F.replace("ret i8 %x", "ret i8 %x, !prof !7"))]);
-    sandbox.shell("tv f.ll f.ll").exits(2).complains("needs a line `!7 = ...`");
+    sandbox.shell("tv f.ll f.ll").exits(2).complains("needs a line `!7 = ...`").complains("Compiler Explorer");
 }
 
 #[rstest]
@@ -46,4 +50,33 @@ fn a_huge_value_is_not_built(#[case] ty: &str, #[case] message: &str) {
     let define = |result| format!("define {ty} @f({ty} %x) {{\n  ret {ty} {result}\n}}\n");
     let sandbox = Sandbox::with(&[("s.ll", &define("%x")), ("t.ll", &define("zeroinitializer"))]);
     sandbox.shell("tv s.ll t.ll").exits(3).prints(message);
+}
+
+#[test]
+fn machine_ir_may_end_its_lines_with_carriage_returns() {
+    let mir = "---\nname: f\nbody: |\n  bb.0:\n    %0:_(s32) = G_CONSTANT i32 1\n    $w0 = COPY %0(s32)\n    \
+               RET_ReallyLR implicit $w0\n...\n";
+    let sandbox = Sandbox::with(&[("s.mir", mir), ("t.mir", &mir.replace("i32 1", "i32 2").replace('\n', "\r"))]);
+    sandbox.shell("tv s.mir t.mir").exits(1);
+}
+
+#[test]
+fn a_dump_of_several_passes_is_checked_step_by_step() {
+    let (first, last) = halves(WRONG, "f");
+    let second = first.replace("ult i8 %x, 77", "ule i8 %x, 76");
+    let steps = [("A", &first), ("B", &second), ("Idle", &second), ("C", &last)];
+    let dump: String = steps.iter().map(|(pass, ir)| format!("; *** IR Dump After {pass} on f ***\n{ir}")).collect();
+    let ran = Sandbox::with(&[("dump", &dump)]).shell("tv ./dump --json").exits(1);
+    assert_eq!([ran.each("pass"), ran.each("verdict")], [["B", "C"], ["proved", "refuted"]]);
+}
+
+#[rstest]
+fn a_dump_of_opt_is_read(#[values("", "-print-module-scope")] scope: &str) {
+    if have("opt-22") {
+        let text = "define i8 @f(i8 %x) {\n  %a = add i8 %x, 0\n  %r = mul i8 %a, 4\n  ret i8 %r\n}\n";
+        let opt =
+            format!("opt-22 f.ll -p verify,instsimplify,dce,instcombine -print-after-all {scope} -disable-output");
+        let ran = Sandbox::with(&[("f.ll", text)]).shell(&format!("{opt} -print-before-all 2>&1 | tv - --json"));
+        assert_eq!(ran.exits(0).each("pass"), ["InstSimplifyPass", "InstCombinePass"]);
+    }
 }

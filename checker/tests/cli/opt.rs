@@ -36,9 +36,10 @@ fn a_sound_pipeline_passes() {
 fn c_goes_through_clang() {
     if have("opt-22") && have("clang-22") {
         let program = "static int twice(int x) { return 2 * x; }\nint f(int x) { return twice(x) + STEP; }\n";
-        let ran =
-            Sandbox::with(&[("f.c", program)]).shell("tv opt f.c --opt opt-22 -p 'default<O1>' --cflags -DSTEP=1");
-        ran.exits(0).prints("SROAPass").prints("interprocedural passes").prints("InlinerPass");
+        let sandbox = Sandbox::with(&[("f.c", program)]);
+        let tv = |flags| sandbox.shell(&format!("tv opt f.c --opt opt-22 -p 'default<O1>' --cflags -DSTEP=1 {flags}"));
+        tv("-q").exits(3);
+        tv("--skip-interprocedural").exits(0).prints("SROAPass").prints("interprocedural passes").prints("InlinerPass");
     }
 }
 
@@ -135,4 +136,26 @@ fn a_module_pass_that_changes_only_metadata_is_checked() {
     let sandbox = Sandbox::with(&[("f.ll", &module(10)), ("dumps", &dumps)]);
     sandbox.script("opt", "cat dumps >&2");
     sandbox.shell("tv opt f.ll --opt ./opt --passes narrow").exits(1).prints("Narrow");
+}
+
+#[test]
+fn an_input_that_gives_nothing_to_check_is_no_success() {
+    if have("opt-22") {
+        let sandbox = Sandbox::with(&[("empty.ll", ""), ("f.ll", &FOLDS.replace(") {", ") noinline optnone {"))]);
+        let tv = |file| sandbox.shell(&format!("tv opt {file} --opt opt-22 -p instcombine"));
+        tv("empty.ll").exits(2).complains("empty.ll defines no function");
+        tv("f.ll").exits(3).complains("`optnone`").complains("-disable-O0-optnone");
+    }
+}
+
+#[rstest::rstest]
+fn a_large_module_is_watched_in_parts(#[values("instcombine", "globaldce,instcombine")] passes: &str) {
+    if have("opt-22") {
+        let module: String = (0..200).map(|index| FOLDS.replace("@f", &format!("@f{index}"))).collect();
+        let sandbox = Sandbox::with(&[("f.ll", &module)]);
+        sandbox.script("opt", "{ opt-22 \"$@\" 2>&1 >&3 | tee -a dumps >&2; } 3>&1");
+        sandbox.shell(&format!("tv opt f.ll --opt ./opt -p {passes}")).exits(0).prints("200 pairs: 200 proved");
+        // The whole module before and after each change would be 400 copies.
+        assert!(sandbox.read("dumps").len() < 100 * module.len());
+    }
 }

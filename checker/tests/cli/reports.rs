@@ -139,3 +139,33 @@ fn a_forced_report_keeps_nothing_of_the_one_before() {
     assert_eq!(sandbox.read("bug/1-src/notes.txt"), "the user's");
     sandbox.shell("tv replay bug/1-src").exits(1);
 }
+
+#[test]
+fn an_input_is_never_overwritten() {
+    let sandbox = Sandbox::with(&[("p.ll", WRONG)]);
+    sandbox.shell("ln -s p.ll link").exits(0);
+    for command in ["tv p.ll --html p.ll", "tv p.ll --html link", "tv - --html p.ll <p.ll", "tv batch . --junit p.ll"] {
+        sandbox.shell(&format!("{command} --force")).exits(2).complains("is an input of this run");
+    }
+    assert_eq!(sandbox.read("p.ll"), WRONG);
+}
+
+#[test]
+fn a_string_is_no_directive_of_the_lit_test() {
+    let pair = "@s = constant [20 x i8] c\"DRY RUN: echo CHECK:\"\ndeclare void @g(ptr)
+define void @src() {\n  call void @g(ptr @s)\n  ret void\n}\ndefine void @tgt() {\n  call void @g(ptr null)\n  ret void\n}\n";
+    let sandbox = Sandbox::with(&[("p.ll", pair)]);
+    sandbox.shell("tv p.ll --report bug --reduce-time 0").exits(1);
+    let test = sandbox.read("bug/1-src/test.ll");
+    assert!(test.matches("RUN:").count() == 1 && test.contains("DRY RUN\\3A echo"), "{test}");
+}
+
+#[test]
+fn an_issue_is_read_back() {
+    let (src, tgt) = halves(WRONG, "f");
+    let sandbox = Sandbox::with(&[("p.ll", WRONG), ("s.ll", &src), ("t.ll", &tgt)]);
+    for (files, folder) in [("p.ll", "bug/1-src"), ("s.ll t.ll", "bug/1-f")] {
+        sandbox.shell(&format!("tv {files} --report bug --force")).exits(1);
+        sandbox.shell(&format!("tv {folder}/issue.md")).exits(1).prints("%x = 77");
+    }
+}

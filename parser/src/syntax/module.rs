@@ -115,6 +115,11 @@ impl<'a> Parser<'a> {
             };
             fault = fault.label(*span, what);
         }
+        if missing.iter().any(|(_, name)| name.starts_with('!')) {
+            fault = fault.note(
+                "Compiler Explorer hides metadata: under Filters, turn off \"Hide IR Metadata\" and \"Filter Attribute Groups\"",
+            );
+        }
         Err(fault.note("if this was copied out of a larger module, copy those lines too, or use `llvm-extract`"))
     }
 

@@ -1,15 +1,17 @@
 //! Finds the files of a batch, and the pairs in each.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::lit;
+use super::{Args, lit};
 use crate::cli::flags::Flags;
-use crate::cli::input::{self, PairFiles};
-use crate::cli::llvm::{Changes, Filter, OptFlags, is_interprocedural};
+use crate::cli::llvm::{self, Coverage, Events, Filter};
+use crate::cli::task::{PairFiles, Task, Tasks};
+use crate::cli::{files, input};
 use crate::error::{Error, Result};
-use crate::pair::{Pair, Pairing};
 
 const EXTENSIONS: [&str; 3] = ["ll", "ir", "mir"];
 
@@ -21,9 +23,11 @@ pub(super) struct Case {
 }
 
 pub(super) enum Item {
-    /// With the pass that made its target, if one did.
-    Pair(Pair, Option<String>),
+    Task(Task),
+    /// Why something that should have been checked is not.
     Skipped(String),
+    /// Why there is nothing to check.
+    Excused(String),
     Failed(Error),
 }
 
@@ -39,8 +43,9 @@ pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<Case>> {
         }
     }
     let sources = files.into_iter().map(|file| counterpart(&file, "tgt", "src").unwrap_or(file));
-    let case = |src: PathBuf| Case { name: src.display().to_string(), tgt: counterpart(&src, "src", "tgt"), src };
+    let case = |src: PathBuf| Case { name: files::name(&src), tgt: counterpart(&src, "src", "tgt"), src };
     let cases = sources.sorted().dedup().map(case).collect_vec();
+    files::protect(cases.iter().flat_map(|case| case.tgt.iter().chain([&case.src])));
     if cases.is_empty() {
         return Err(Error::new(format!(
             "no .ll, .ir or .mir file in {}",
@@ -66,58 +71,74 @@ fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
 
 /// `NAME.to.EXT` for `NAME.from.EXT`, and `to.EXT` for `from.EXT`.
 fn counterpart(path: &Path, from: &str, to: &str) -> Option<PathBuf> {
-    let (stem, extension) = path.file_name()?.to_str()?.rsplit_once('.')?;
-    let name = stem.strip_suffix(from).filter(|name| name.is_empty() || name.ends_with('.'))?;
-    Some(path.with_file_name(format!("{name}{to}.{extension}")))
+    let (stem, extension) = (path.file_stem()?.as_bytes(), path.extension()?.as_bytes());
+    let name = stem.strip_suffix(from.as_bytes()).filter(|name| name.is_empty() || name.ends_with(b"."))?;
+    Some(path.with_file_name(OsStr::from_bytes(&[name, to.as_bytes(), b".", extension].concat())))
 }
 
 impl Case {
-    pub fn items<'a>(&self, opt: &'a OptFlags, flags: &'a Flags) -> Items<'a> {
-        self.try_items(opt, flags).unwrap_or_else(|error| Box::new([Item::Failed(error)].into_iter()))
+    pub fn items<'a>(&self, args: &'a Args, flags: &'a Flags) -> Items<'a> {
+        self.try_items(args, flags).unwrap_or_else(|error| Box::new([Item::Failed(error)].into_iter()))
     }
 
-    fn try_items<'a>(&self, opt: &'a OptFlags, flags: &'a Flags) -> Result<Items<'a>> {
-        let pairs = |pairing: Pairing| {
-            let pairs = pairing.pairs.into_iter().map(|pair| Item::Pair(pair, None));
-            Box::new(pairs.chain(pairing.warnings.into_iter().map(Item::Skipped)))
+    fn try_items<'a>(&self, args: &'a Args, flags: &'a Flags) -> Result<Items<'a>> {
+        let pairs = || -> Result<Items> {
+            let Tasks { tasks, warnings, gaps } =
+                PairFiles { src: Some(self.src.clone()), tgt: self.tgt.clone() }.tasks(flags)?;
+            let notes = gaps.into_iter().map(Item::Skipped).chain(warnings.into_iter().map(Item::Excused));
+            Ok(Box::new(tasks.into_iter().map(Item::Task).chain(notes)))
         };
-        let files = PairFiles { src: Some(self.src.clone()), tgt: self.tgt.clone() };
         if self.tgt.is_some() {
-            return Ok(pairs(files.pairing(flags)?));
+            return pairs();
         }
-        let bytes = input::read(&self.src)?;
+        let bytes = input::read_for_llvm(&self.src)?;
         let text = String::from_utf8_lossy(&bytes);
         let runs = lit::opt_runs(&text);
         if runs.is_empty() {
-            let is_pair = !text.contains("RUN:") || (text.contains("@src") && text.contains("@tgt"));
-            return Ok(match is_pair {
-                true => pairs(files.pairing(flags)?),
-                false => Box::new([Item::Skipped("no RUN line runs opt on this file".into())].into_iter()),
-            });
+            let is_pair = !lit::is_test(&text) || (text.contains("@src") && text.contains("@tgt"));
+            let skipped = || Item::Skipped("no RUN line runs opt on this file".into());
+            return if is_pair { pairs() } else { Ok(Box::new([skipped()].into_iter())) };
         }
 
         if flags.select.bidirectional {
             return Err(Error::new("--bidirectional does not apply to a lit test"));
         }
-        let tool = opt.tool()?;
-        let selection = flags.select.selection();
+        let (tool, selection) = (args.opt.tool()?, flags.select.selection());
         let items_of = move |run: Result<Vec<String>, String>| -> Items {
-            let filter =
-                run.map(|args| Filter { opt: tool.clone(), passes: None, args: [args, opt.opt_arg.clone()].concat() });
-            let changes = match filter.map(|filter| Changes::start(&filter, &bytes, &selection)) {
-                Ok(Ok(changes)) => changes,
-                Ok(Err(error)) => return Box::new([Item::Failed(error)].into_iter()),
+            let filter = match run {
+                Ok(run) => Filter { opt: tool.clone(), passes: None, args: [run, args.opt.opt_arg.clone()].concat() },
                 Err(reason) => return Box::new([Item::Skipped(reason)].into_iter()),
             };
-            Box::new(changes.map(|change| match change {
-                Ok(change) if is_interprocedural(&change.pass) => {
-                    Item::Skipped(format!("{} is interprocedural", change.pass))
-                }
-                Ok(change) => Item::Pair(change.pair, Some(change.pass)),
-                Err(error) => Item::Failed(error),
-            }))
+            let events = llvm::watch(&filter, bytes.clone(), &selection);
+            items_of_run(events, Coverage::new(args.interprocedural), selection.functions.is_empty())
         };
         let items = runs.into_iter().flat_map(items_of);
-        Ok(Box::new(items.pad_using(1, |_| Item::Skipped("no pass changes a function".into()))))
+        Ok(Box::new(items.pad_using(1, |_| Item::Excused("no pass changes a function".into()))))
     }
+}
+
+/// The changes of one run of `opt`, and then what was left out.
+fn items_of_run<'a>(mut events: Events, coverage: Coverage, needs_a_function: bool) -> Items<'a> {
+    let (mut coverage, mut has_failed) = (Some(coverage), false);
+    let batches = std::iter::from_fn(move || match events.next() {
+        Some(Ok(event)) => {
+            let task =
+                coverage.as_mut()?.admit(event).map(|it| Task { pair: it.pair, pass: Some(it.pass), reversed: false });
+            Some(Vec::from_iter(task.map(Item::Task)))
+        }
+        Some(Err(error)) => {
+            has_failed = true;
+            Some(vec![Item::Failed(error)])
+        }
+        None => {
+            let coverage = coverage.take()?;
+            let mut last = coverage.gaps().into_iter().map(Item::Skipped).collect_vec();
+            if coverage.functions.is_empty() && needs_a_function && !has_failed {
+                last.push(Item::Skipped("the file defines no function".into()));
+            }
+            last.extend(coverage.skipped_in_words().filter(|_| last.is_empty()).map(Item::Excused));
+            Some(last)
+        }
+    });
+    Box::new(batches.flatten())
 }

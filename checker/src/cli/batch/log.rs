@@ -1,7 +1,8 @@
 //! The results of a batch as JSON Lines.
 //!
-//! A log only grows. A later record of a function replaces an earlier one, and a run that completes adds a line that
-//! says so. A line that a killed run left unfinished is ignored.
+//! A log only grows. Each line names the *run* that wrote it, and the run that this one resumes. A run inherits the
+//! records of that one, replaces some, and adds a last line if it completes. Runs that no other resumes stand side by
+//! side, so logs may be joined with `cat`. A line that a killed run left unfinished is ignored.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -9,24 +10,27 @@ use std::io::Write;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::catalogue::digest;
 use crate::cli::files;
 use crate::cli::shard::Shard;
 use crate::error::{Error, Result};
 use crate::report::{VERDICTS, global_name};
 
 const SCHEMA: u32 = 1;
+/// How every line begins. No string in a line can hold this, since its quotes would be escaped.
+const OPENING: &str = "{\"schema\":1,";
 
 /// The result for one function, or for a file that gave none.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(in crate::cli) struct Record {
-    schema: u32,
     pub case: String,
     /// Its place among the results of the case.
-    index: usize,
-    /// Of everything that bears on the verdict.
+    pub index: usize,
+    /// Of everything that bears on the verdict. Empty if the result is not to be reused.
     pub digest: String,
     /// The fields that `--json` gives a function.
     #[serde(flatten)]
@@ -38,28 +42,48 @@ pub(in crate::cli) type Key = (String, usize);
 /// The last line of a run that completed.
 #[derive(Serialize, Deserialize)]
 struct Finished {
-    schema: u32,
     /// The shard.
     finished: String,
     /// How many records each case has now. Others are of files or functions that have since gone.
     cases: BTreeMap<String, usize>,
+    files: Option<String>,
 }
 
-#[derive(Default)]
-pub(in crate::cli) struct Contents {
-    records: BTreeMap<Key, Record>,
-    /// The shard, if the last run to write the log completed.
-    pub finished: Option<Shard>,
+#[derive(Serialize, Deserialize)]
+struct Line<T> {
+    schema: u32,
+    /// The first release wrote none of these three.
+    run: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resumes: Option<String>,
+    shard: Option<String>,
+    #[serde(flatten)]
+    body: T,
+}
+
+/// A run, with what it has inherited.
+#[derive(Clone, Default)]
+pub(in crate::cli) struct Run {
+    id: String,
+    pub shard: Option<Shard>,
+    pub records: BTreeMap<Key, Record>,
+    /// It completed, and every record that it wrote is there.
+    pub is_complete: bool,
+    /// A digest of the names of the files of all its shards.
+    pub files: Option<String>,
 }
 
 pub(in crate::cli) struct Log {
     path: PathBuf,
     file: File,
+    run: String,
+    resumes: Option<String>,
+    shard: Shard,
 }
 
 impl Record {
     pub fn new(case: &str, index: usize) -> Record {
-        Record { schema: SCHEMA, case: case.into(), index, digest: String::new(), result: json!({}) }
+        Record { case: case.into(), index, digest: String::new(), result: json!({}) }
     }
 
     pub fn checked(self, result: Value) -> Record {
@@ -69,6 +93,15 @@ impl Record {
     /// The verdict is `skipped` or `error`.
     pub fn not_checked(self, verdict: &str, reason: &str) -> Record {
         self.checked(json!({ "verdict": verdict, "reason": reason }))
+    }
+
+    /// Skipped, with nothing lost: there was nothing to check, or the user has asked for that.
+    pub fn excused(self, reason: &str) -> Record {
+        self.checked(json!({ "verdict": "skipped", "reason": reason, "excused": true }))
+    }
+
+    pub fn is_excused(&self) -> bool {
+        self.result["excused"] == true
     }
 
     pub fn key(&self) -> Key {
@@ -91,76 +124,131 @@ impl Record {
     }
 }
 
-impl Contents {
-    pub fn by_key(self) -> BTreeMap<Key, Record> {
-        self.records
-    }
-}
-
-pub(super) fn read_if_present(path: &Path) -> Result<Contents> {
-    if path.is_file() { read(path) } else { Ok(Contents::default()) }
-}
-
-pub(in crate::cli) fn read(path: &Path) -> Result<Contents> {
+/// The runs of a log that no other has resumed, in the order in which they began.
+pub(in crate::cli) fn read(path: &Path) -> Result<Vec<Run>> {
     let bytes = std::fs::read(path).map_err(Error::cannot("read", path))?;
-    let mut contents = Contents::default();
-    for (number, line) in (1..).zip(bytes.split(|&byte| byte == b'\n')) {
+    let text = String::from_utf8_lossy(&bytes);
+    let mut runs = Runs::default();
+    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
         let foreign = || {
             Error::new(format!("{}:{number}: this is no line of a `tv batch` log of schema {SCHEMA}", path.display()))
         };
-        let value = match serde_json::from_slice::<Value>(line) {
-            Ok(value) if value["schema"] == SCHEMA => value,
-            Err(_) if is_torn(line) => continue,
-            _ => return Err(foreign()),
-        };
-        if let Ok(Finished { finished, cases, .. }) = Finished::deserialize(&value) {
-            contents.finished = Some(finished.parse().map_err(|_| foreign())?);
-            contents.records.retain(|(case, index), _| cases.get(case).is_some_and(|count| index < count));
-            continue;
+        // Where a torn log was joined to another, a line holds the start of one record and the whole of the next.
+        let starts = [0].into_iter().chain(line.match_indices(OPENING).map(|(at, _)| at)).chain([line.len()]);
+        for piece in starts.dedup().tuple_windows().map(|(start, end)| line[start..end].trim()) {
+            match serde_json::from_str::<Line<Value>>(piece) {
+                Ok(line) if line.schema == SCHEMA => runs.add(line, piece).ok_or_else(foreign)?,
+                Err(_) if piece.starts_with(OPENING) || OPENING.starts_with(piece) => {}
+                _ => return Err(foreign()),
+            }
         }
-        let record = Record::deserialize(&value).map_err(|_| foreign())?;
-        if !VERDICTS.iter().chain(&["skipped", "error"]).any(|verdict| *verdict == record.field("verdict")) {
-            return Err(foreign());
-        }
-        contents.finished = None;
-        contents.records.insert(record.key(), record);
     }
-    Ok(contents)
+    runs.end_unnamed(None);
+    Ok(runs.all.into_iter().filter(|(_, is_resumed)| !is_resumed).map(|(run, _)| run).collect())
 }
 
-/// Whether the line is, or is cut from, the start of one of ours.
-fn is_torn(line: &[u8]) -> bool {
-    format!("{{\"schema\":{SCHEMA},").bytes().zip(line.trim_ascii()).all(|(ours, byte)| ours == *byte)
+#[derive(Default)]
+struct Runs {
+    /// Each with whether another has resumed it.
+    all: Vec<(Run, bool)>,
+    /// The records since the last `finished` line, in a log whose lines name no run.
+    unnamed: Run,
+}
+
+impl Runs {
+    fn add(&mut self, line: Line<Value>, text: &str) -> Option<()> {
+        let finished = Finished::deserialize(&line.body).ok();
+        let shard = finished.as_ref().map(|it| &it.finished).or(line.shard.as_ref());
+        let shard = shard.map(|shard| shard.parse()).transpose().ok()?;
+        let run = match line.run {
+            Some(id) => {
+                self.end_unnamed(None);
+                self.named(id, line.resumes.as_deref(), shard)
+            }
+            None => {
+                self.unnamed.id = digest([&self.unnamed.id, text]);
+                if finished.is_some() { self.end_unnamed(shard.zip(finished.as_ref()))? } else { &mut self.unnamed }
+            }
+        };
+        if let Some(Finished { cases, files, .. }) = finished {
+            run.records.retain(|(case, index), _| cases.get(case).is_some_and(|count| index < count));
+            (run.is_complete, run.files) = (run.records.len() == cases.values().sum::<usize>(), files);
+            return Some(());
+        }
+        let record = Record::deserialize(line.body).ok()?;
+        VERDICTS.iter().chain(&["skipped", "error"]).find(|verdict| **verdict == record.field("verdict"))?;
+        run.records.insert(record.key(), record);
+        Some(())
+    }
+
+    fn named(&mut self, id: String, resumes: Option<&str>, shard: Option<Shard>) -> &mut Run {
+        let at = self.all.iter().rposition(|(run, _)| run.id == id).unwrap_or_else(|| {
+            let earlier = self.all.iter().rposition(|(run, _)| Some(&*run.id) == resumes);
+            self.begin(Run { id, shard, ..Run::default() }, earlier)
+        });
+        &mut self.all[at].0
+    }
+
+    /// Ends a run of the first release. It is taken to resume the last one of its shard that has a file in common.
+    fn end_unnamed(&mut self, finished: Option<(Shard, &Finished)>) -> Option<&mut Run> {
+        if self.unnamed.id.is_empty() {
+            return None;
+        }
+        let run = Run { shard: finished.map(|(shard, _)| shard), ..std::mem::take(&mut self.unnamed) };
+        let is_covered = |(case, _): &Key| match finished {
+            Some((_, finished)) => finished.cases.contains_key(case),
+            None => run.records.contains_key(&(case.clone(), 0)),
+        };
+        let is_continued = |earlier: &Run| {
+            (run.shard.is_none() || earlier.shard == run.shard) && earlier.records.keys().any(is_covered)
+        };
+        let earlier = self.all.iter().rposition(|(earlier, is_resumed)| !is_resumed && is_continued(earlier));
+        let at = self.begin(run, earlier);
+        Some(&mut self.all[at].0)
+    }
+
+    fn begin(&mut self, mut run: Run, earlier: Option<usize>) -> usize {
+        if let Some((earlier, is_resumed)) = earlier.map(|at| &mut self.all[at]) {
+            *is_resumed = true;
+            let own = std::mem::replace(&mut run.records, earlier.records.clone());
+            run.records.extend(own);
+        }
+        self.all.push((run, false));
+        self.all.len() - 1
+    }
 }
 
 impl Log {
-    pub fn append_to(path: &Path) -> Result<Log> {
+    /// Begins a run, which may resume one that the log holds.
+    pub fn append_to(path: &Path, shard: Shard, resumes: Option<&Run>) -> Result<Log> {
         files::claim_file(path, true)?;
         let file =
             File::options().read(true).append(true).create(true).open(path).map_err(Error::cannot("write", path))?;
         let mut last = [b'\n'];
         let length = file.metadata().map_or(0, |metadata| metadata.len());
         let _ = length.checked_sub(1).map(|end| file.read_exact_at(&mut last, end));
-        let mut log = Log { path: path.into(), file };
+        let run = format!("{:016x}", std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), path));
+        let mut log = Log { path: path.into(), file, run, resumes: resumes.map(|run| run.id.clone()), shard };
         if last != [b'\n'] {
-            log.write(Vec::new())?;
+            log.file.write_all(b"\n").map_err(Error::cannot("write", path))?;
         }
         Ok(log)
     }
 
     pub fn add(&mut self, record: &Record) -> Result<()> {
-        self.write(serde_json::to_vec(record).unwrap_or_default())
+        self.write(record)
     }
 
-    /// Marks the run as complete, with these records.
-    pub fn finish(mut self, shard: Shard, records: &[Record]) -> Result<()> {
-        let cases = records.iter().map(|record| (record.case.clone(), record.index + 1)).collect();
-        self.write(
-            serde_json::to_vec(&Finished { schema: SCHEMA, finished: shard.to_string(), cases }).unwrap_or_default(),
-        )
+    /// Marks the run as complete, with these records. `files` is a digest of the names of the files of all shards.
+    pub fn finish<'a>(mut self, records: impl IntoIterator<Item = &'a Record>, files: Option<String>) -> Result<()> {
+        let cases = records.into_iter().map(|record| (record.case.clone(), record.index + 1)).collect();
+        self.write(Finished { finished: self.shard.to_string(), cases, files })
     }
 
-    fn write(&mut self, mut line: Vec<u8>) -> Result<()> {
+    fn write(&mut self, body: impl Serialize) -> Result<()> {
+        let (run, shard) = (Some(self.run.clone()), Some(self.shard.to_string()));
+        let line = Line { schema: SCHEMA, run, resumes: self.resumes.clone(), shard, body };
+        let mut line = serde_json::to_vec(&line).unwrap_or_default();
         line.push(b'\n');
         self.file.write_all(&line).map_err(Error::cannot("write", &self.path))
     }

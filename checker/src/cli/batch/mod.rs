@@ -1,25 +1,28 @@
-//! `tv batch`: checks many files, each function in a process of its own, into a log that a later run resumes.
+//! `tv batch`: checks many files into a log that a later run resumes.
 
 mod cases;
 pub(super) mod junit;
 mod lit;
 pub(super) mod log;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::flags::{CheckFlags, Flags};
-use super::llvm::OptFlags;
+use super::flags::Flags;
+use super::llvm::{Interprocedural, OptFlags};
 use super::output::Output;
 use super::parallel::map_in_order;
 use super::shard::Shard;
 use super::{Status, files, interrupt, worker};
+use crate::catalogue::digest;
 use crate::error::{Error, Result};
-use crate::report::{FunctionReport, json};
+use crate::report::{FunctionReport, counted, json};
 use cases::{Case, Item};
 use log::{Log, Record};
+
+const SKIPS_NAMED: usize = 10;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -41,6 +44,8 @@ pub(super) struct Args {
     shard: Shard,
     #[command(flatten)]
     opt: OptFlags,
+    #[command(flatten)]
+    interprocedural: Interprocedural,
 }
 
 enum Done {
@@ -59,26 +64,32 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     if let Some(path) = &args.junit {
         junit::claim(path, flags.output.force)?;
     }
-    let earlier = args.output.as_deref().map(log::read_if_present).transpose()?.unwrap_or_default().by_key();
+    let runs = args.output.as_deref().filter(|path| path.is_file()).map(log::read).transpose()?.unwrap_or_default();
+    let resumed = runs.into_iter().rfind(|run| run.shard.is_none_or(|shard| shard == args.shard));
     let mut output = Output::new(flags)?.with_summary();
-    let mut log = args.output.as_deref().map(Log::append_to).transpose()?;
+    let log = args.output.as_deref().map(|path| Log::append_to(path, args.shard, resumed.as_ref()));
+    let (mut log, earlier) = (log.transpose()?, resumed.unwrap_or_default().records);
     interrupt::catch();
 
     let items = cases.iter().enumerate().flat_map(|(position, case)| {
-        case.items(&args.opt, flags).enumerate().map(move |(index, item)| (position, index, item))
+        case.items(args, flags).enumerate().map(move |(index, item)| (position, index, item))
     });
     let work = |(position, index, item): (usize, usize, Item)| {
         let mut record = Record::new(&cases[position].name, index);
         let done = match item {
             Item::Skipped(reason) => Done::NotChecked(record.not_checked("skipped", &reason)),
             Item::Failed(error) => Done::NotChecked(record.not_checked("error", &error.to_string())),
-            Item::Pair(pair, pass) => {
-                record.digest = digest(pair.digest(), &flags.check);
+            Item::Excused(reason) => Done::NotChecked(record.excused(&reason)),
+            Item::Task(task) => {
+                record.digest = flags.check.digest(&task.pair);
                 match earlier.get(&record.key()).filter(|known| known.digest == record.digest) {
                     Some(known) => Done::Recalled(known.clone()),
-                    None => worker::check(&pair, &flags.check).map_or(Done::Interrupted, |report| {
-                        let reversed = flags.select.is_reversed(index);
-                        let report = FunctionReport { pass, file: Some(record.case.clone()), reversed, ..report };
+                    None => worker::answer(&task.pair, &flags.check).map_or(Done::Interrupted, |answer| {
+                        if answer.is_lost {
+                            record.digest.clear();
+                        }
+                        let report = answer.report(task.pair.clone());
+                        let report = FunctionReport { file: Some(record.case.clone()), ..task.labelled(report) };
                         Done::Checked(record.checked(json::function(&report)), Box::new(report))
                     }),
                 }
@@ -107,9 +118,17 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     })?;
 
     if let Some(log) = log.filter(|_| !interrupt::requested()) {
-        log.finish(args.shard, &records)?;
+        // A refutation outlasts a run over other files, for as long as its own file does.
+        let covered: HashSet<&str> = all.iter().map(|case| &*case.name).collect();
+        let refuted =
+            earlier.values().filter(|record| record.field("verdict") == "refuted").map(|record| &*record.case);
+        let is_there = |case: &str| case.contains('\\') || std::path::Path::new(case).exists();
+        let kept: HashSet<&str> = refuted.filter(|case| !covered.contains(case) && is_there(case)).collect();
+        let kept = earlier.values().filter(|record| kept.contains(&*record.case));
+        log.finish(records.iter().chain(kept), Some(digest(all.iter().map(|case| &case.name))))?;
     }
-    if args.shard.is_whole() && output.tally.total() == 0 && !output.has_failed() && !interrupt::requested() {
+    let is_idle = output.tally.total() == 0 && !records.iter().any(Record::is_excused);
+    if args.shard.is_whole() && is_idle && !output.has_failed() && !interrupt::requested() {
         let why = records.first().map(|record| format!(" ({}: {})", record.case, record.field("reason")));
         return Err(Error::new(format!("no pair to compare{}", why.unwrap_or_default())));
     }
@@ -132,19 +151,19 @@ pub(super) fn conclude(records: &[Record], junit: Option<&std::path::Path>, mut 
         files::write(path, junit::document(records, !output.passes("bounded")))?;
     }
     let skipped: Vec<_> = records.iter().filter(|record| record.field("verdict") == "skipped").collect();
-    if !skipped.is_empty() {
-        output.conclude(format!("Skipped, with nothing to check: {} (the log and --json say why)", skipped.len()));
+    let (excused, missed): (Vec<&Record>, Vec<&Record>) = skipped.iter().partition(|record| record.is_excused());
+    if !excused.is_empty() {
+        output.conclude(format!("Skipped, with nothing to check: {} (the log and --json say why)", excused.len()));
+    }
+    for record in missed.iter().take(SKIPS_NAMED) {
+        output.incomplete(format!("{}: {}", record.case, record.field("reason")));
+    }
+    if missed.len() > SKIPS_NAMED {
+        output.incomplete(format!("{} (the log and --json say why)", counted(missed.len() - SKIPS_NAMED, "more skip")));
     }
     output.add_field(
         "skipped",
         skipped.iter().map(|record| json!({ "file": record.case, "reason": record.field("reason") })).collect(),
     );
     output.finish()
-}
-
-/// Changes with the pair, the flags and the version of `tv`.
-fn digest(pair: u64, flags: &CheckFlags) -> String {
-    let mut hasher = DefaultHasher::new();
-    (pair, json!(flags).to_string(), env!("CARGO_PKG_VERSION")).hash(&mut hasher);
-    format!("{:016x}", hasher.finish())
 }

@@ -1,4 +1,4 @@
-//! The text of a bug report, and its lit test.
+//! The text of a bug report.
 
 use itertools::Itertools;
 
@@ -16,21 +16,6 @@ pub(super) fn recheck_arguments(report: &FunctionReport, flags: &CheckFlags) -> 
         words.extend([format!("--src-fn={src}"), format!("--tgt-fn={tgt}")]);
     }
     words.iter().map(|word| format!(" {}", shell_words([word]))).join("")
-}
-
-/// A test that fails while the bug is there. With no producer to rerun, it records that the pair is refuted.
-pub(super) fn lit_test(report: &FunctionReport, producer: Option<&dyn Producer>, recheck: &str) -> String {
-    let machine_ir = report.pair.src.is_machine_ir();
-    let (comment, extension) = if machine_ir { ('#', "mir") } else { (';', "ll") };
-    let escaped = |words: &str| one_line(words).replace('%', "%%");
-    let run = match producer {
-        Some(producer) => format!("{} < %s | tv %s -{}", escaped(&producer.command()), escaped(recheck)),
-        None => format!("tv %s %S/tgt.{extension}{} | FileCheck %s\n{comment} CHECK: refuted", escaped(recheck)),
-    };
-    let run = if producer.is_some() { run } else { format!("not {run}") };
-    // lit and FileCheck take a word before a colon for a directive, wherever it stands.
-    let cause = one_line(&report.reason()).replace(':', " -");
-    format!("{comment} RUN: {run}\n\n{comment} {cause}\n\n{}", report.pair.src.standalone_text())
 }
 
 pub(super) fn text(
@@ -73,7 +58,7 @@ pub(super) fn text(
     parts.join("\n\n") + "\n"
 }
 
-fn one_line(text: &str) -> String {
+pub(super) fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
@@ -85,7 +70,7 @@ fn fence(text: &str, shortest: usize) -> String {
 
 fn fenced(language: &str, text: &str) -> String {
     let fence = fence(text, 3);
-    format!("{fence}{language}\n{}\n{fence}", text.trim())
+    format!("{fence}{language}\n{}\n{fence}", text::printable(text.replace("\r\n", "\n").trim()))
 }
 
 fn code(text: &str) -> String {

@@ -1,19 +1,18 @@
 //! `--report`: a folder for each refutation, with what a maintainer wants in a bug report.
 
 mod issue;
+mod lit;
 mod lli;
+mod saved;
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-use tv_engine::Replay;
-
 use super::flags::{CheckFlags, Flags};
-use super::worker::Request;
 use super::{files, reduce};
 use crate::error::{Error, Result};
 use crate::pair::Subject;
 use crate::report::{FunctionReport, html};
+pub(super) use saved::Saved;
 
 /// What made a target from its source, and can do so again: a pass of `opt`, say.
 pub(super) trait Producer {
@@ -25,22 +24,6 @@ pub(super) trait Producer {
 
     /// The program and its version.
     fn version(&self) -> String;
-}
-
-/// The file that `tv replay` reads.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Saved {
-    pub schema: u32,
-    /// The version that wrote it.
-    pub tv: String,
-    pub cause: String,
-    #[serde(flatten)]
-    pub request: Request,
-    pub replay: Replay,
-}
-
-impl Saved {
-    pub const SCHEMA: u32 = 1;
 }
 
 /// Reduces a refuted pair, unless that is done or turned off, and writes its report into `folder`.
@@ -67,13 +50,7 @@ pub(super) fn write(
     }
 
     let settings = CheckFlags { emit_smt: None, ..flags.check.clone() };
-    let saved = Saved {
-        schema: Saved::SCHEMA,
-        tv: env!("CARGO_PKG_VERSION").into(),
-        cause: example.cause.clone(),
-        request: Request::new(pair, &settings),
-        replay: example.replay.clone(),
-    };
+    let saved = Saved::new(pair, example, &settings);
     save("counterexample.json", &format!("{:#}\n", serde_json::json!(saved)))?;
     if let Ok(Ok(query)) = pair.ask(&settings.config(), tv_engine::query) {
         save("query.smt2", &query)?;
@@ -87,7 +64,7 @@ pub(super) fn write(
         save("main.tgt.ll", &tgt.program)?;
     }
     let recheck = issue::recheck_arguments(report, &settings);
-    save(&format!("test.{extension}"), &issue::lit_test(report, producer, &recheck))?;
+    save(&format!("test.{extension}"), &lit::test(report, producer, &recheck))?;
     save("issue.md", &issue::text(report, producer, &recheck, demonstration.as_ref()))?;
 
     let mut page = html::Page::default();
@@ -102,6 +79,7 @@ fn remove_earlier_report(folder: &Path) -> Result<()> {
     if !folder.join("counterexample.json").exists() {
         return Ok(());
     }
-    let mut stale = OPTIONAL.split(' ').map(|name| folder.join(name)).filter(|path| path.exists());
-    stale.try_for_each(|path| std::fs::remove_file(&path).map_err(Error::cannot("remove", &path)))
+    let stale: Vec<_> = OPTIONAL.split(' ').map(|name| folder.join(name)).filter(|path| path.exists()).collect();
+    stale.iter().chain([&folder.join("issue.md")]).try_for_each(|path| files::refuse_input(path))?;
+    stale.iter().try_for_each(|path| std::fs::remove_file(path).map_err(Error::cannot("remove", path)))
 }

@@ -1,32 +1,31 @@
 //! `tv SRC TGT` and `tv FILE`.
 
 use super::flags::Flags;
-use super::input::PairFiles;
 use super::output::Output;
 use super::parallel::map_in_order;
+use super::task::{PairFiles, Task, Tasks};
 use super::{Status, worker};
 use crate::error::Result;
-use crate::pair::Pair;
 
 pub(super) fn main(files: &PairFiles, flags: &Flags) -> Result<Status> {
-    let pairing = files.pairing(flags)?;
+    let Tasks { tasks, warnings, gaps } = files.tasks(flags)?;
     let mut output = Output::new(flags)?;
-    pairing.warnings.into_iter().for_each(|warning| output.warn(warning));
-
-    let pairs = pairing.pairs;
-    let config = flags.check.config();
-    // Memory is measured by process, so a limit for each of several functions needs a process for each.
-    let isolate = config.max_memory.is_some() && pairs.len() > 1;
-    let check = |(index, pair): (usize, &Pair)| {
-        let mut report =
-            isolate.then(|| worker::check(pair, &flags.check)).flatten().unwrap_or_else(|| pair.check(&config));
-        report.reversed = flags.select.is_reversed(index);
-        report
-    };
-    let jobs = if pairs.len() > 1 { flags.select.jobs() } else { 1 };
-    map_in_order(pairs.iter().enumerate(), jobs, check, |report| output.show(&report))?;
+    warnings.into_iter().for_each(|warning| output.warn(warning));
+    gaps.into_iter().for_each(|gap| output.incomplete(gap));
 
     // The process is about to end, and freeing a large module takes as long as parsing it.
-    std::mem::forget(pairs);
+    std::mem::forget(tasks.first().map(|task| task.pair.clone()));
+    // A lone pair has no other to take down with it, and is often checked before a worker could have started.
+    let is_alone = tasks.len() == 1;
+    let check = |task: Task| {
+        let report = if is_alone {
+            Some(task.pair.check(&flags.check.config()))
+        } else {
+            worker::check(&task.pair, &flags.check)
+        };
+        report.map(|report| task.labelled(report))
+    };
+    let jobs = if is_alone { 1 } else { flags.select.jobs() };
+    map_in_order(tasks.into_iter(), jobs, check, |report| report.map_or(Ok(()), |report| output.show(&report)))?;
     output.finish()
 }

@@ -11,14 +11,14 @@ use std::time::{Duration, Instant, SystemTime};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
-use tv_engine::{Config, Verdict};
+use tv_engine::Verdict;
 
-use super::flags::{self, Flags};
+use super::flags::{self, CheckFlags, Flags};
 use super::llvm::OptFlags;
 use super::output::Output;
 use super::parallel::map_in_order;
 use super::shard::Shard;
-use super::{Status, console, interrupt};
+use super::{Status, console, interrupt, worker};
 use crate::error::{Error, Result};
 use crate::fuzz::{Dialect, Mutants, Profile, Sample, Statistics, generate};
 use crate::report::FunctionReport;
@@ -85,7 +85,7 @@ enum Origin {
 struct Campaign {
     pass: Pass,
     dialect: Dialect,
-    config: Config,
+    check: CheckFlags,
     seed: u64,
     deadline: Option<Instant>,
     has_enough: AtomicBool,
@@ -123,7 +123,7 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let campaign = Campaign {
         pass,
         dialect,
-        config: settings.check.config(),
+        check: settings.check.clone(),
         seed: args.seed.unwrap_or_else(|| SystemTime::UNIX_EPOCH.elapsed().map_or(0, |now| now.subsec_nanos().into())),
         deadline: seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds)),
         has_enough: AtomicBool::new(false),
@@ -252,7 +252,10 @@ impl Campaign {
         let case = |(number, (sample, fate))| {
             let report = match &fate {
                 // Reports then point into the pair's own text, not into the module that it shared.
-                Fate::Changed(pair) => Some(pair.reprinted().as_ref().unwrap_or(pair).check(&self.config)),
+                Fate::Changed(pair) => match pair.reprinted() {
+                    Ok(pair) => worker::check(&pair, &self.check),
+                    Err(_) => Some(pair.check(&self.check.config())),
+                },
                 _ => None,
             };
             let report = report.map(|report| FunctionReport { pass: Some(self.pass.name().into()), ..report });

@@ -11,7 +11,7 @@ use crate::cli::bundle::Producer;
 use crate::cli::llvm::{Filter, OptFlags, Tool};
 use crate::error::{Error, Result};
 use crate::fuzz::{Dialect, Sample};
-use crate::pair::{Pair, Subject};
+use crate::pair::{Pair, Subject, may_be_discarded};
 
 /// Uses everything that [`Dialect::Llvm16`] leaves out.
 const RECENT_SYNTAX: &str = "define i1 @f(i8 %x) {
@@ -150,10 +150,6 @@ fn fate([src, tgt]: &[Arc<Module>; 2], sample: &Sample) -> Fate {
         (Ok(src), Ok(tgt)) if src.function.display() == tgt.function.display() => Fate::Unchanged,
         (Ok(src), Ok(tgt)) => Fate::Changed(Pair { src: src.extracted(), tgt: tgt.extracted() }),
     }
-}
-
-fn may_be_discarded(linkage: &str) -> bool {
-    matches!(linkage, "internal" | "private" | "linkonce" | "linkonce_odr" | "available_externally")
 }
 
 fn merged<'a>(samples: impl Iterator<Item = &'a Sample>) -> Module {

@@ -12,7 +12,7 @@ use super::flags::{CheckFlags, Flags};
 use super::llvm::Tool;
 use super::output::Output;
 use super::parallel::map_in_order;
-use super::{Status, input, interrupt, worker};
+use super::{Status, files, input, interrupt, worker};
 use crate::error::Result;
 use crate::report::{FunctionReport, global_name};
 
@@ -43,14 +43,15 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let tool = Tool { limit: Duration::from_secs_f64(args.llc_timeout), ..Tool::find("llc", args.llc.as_deref())? };
     let triple = args.triple.iter().map(|triple| format!("-mtriple={triple}"));
     let llc = Llc { tool, args: triple.chain(args.llc_arg.iter().cloned()).collect() };
+    files::protect(&args.files);
     let mut output = Output::new(flags)?.with_summary();
     interrupt::catch();
 
     let mut first_wrong: Vec<(String, String, String)> = Vec::new();
     for (done, path) in args.files.iter().enumerate().take_while(|_| !interrupt::requested()) {
-        let file = path.display().to_string();
+        let file = files::name(path);
         output.progress(done, args.files.len(), &file);
-        let run = match input::read(path).and_then(|ir| llc.run(&ir, &flags.select.selection())) {
+        let run = match input::read_for_llvm(path).and_then(|ir| llc.run(&ir, &flags.select.selection())) {
             Ok(run) => run,
             Err(error) => {
                 output.fail(&file, &error);

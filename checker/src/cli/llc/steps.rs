@@ -6,6 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use tv_parser::ir::{Module, Name};
 
+use crate::catalogue::Catalogue;
 use crate::cli::llvm::Tool;
 use crate::cli::{interrupt, process};
 use crate::error::{Error, Result};
@@ -57,8 +58,9 @@ impl Llc {
             if definitions(&module).next().is_none() {
                 return Err(Error::new("the input defines no function"));
             }
+            let all = Catalogue::of(module.clone());
             for name in &selection.functions {
-                Subject::find(&module, name)?;
+                Subject::look_up(&all, name)?;
             }
             for function in definitions(&module).filter(|function| selection.includes(&function.name)) {
                 let name = &function.name;
@@ -68,7 +70,7 @@ impl Llc {
                     run.gaps.extend((index == 0 || before.is_some()).then_some(gap));
                     continue;
                 }
-                let after = Subject::new(&module, function);
+                let after = Subject::new(&all, function);
                 if let Some(before) = before.filter(|before| instructions(before) != instructions(&after)) {
                     run.steps
                         .push(Step { pass: pass.clone(), pair: Pair { src: alone(&before)?, tgt: alone(&after)? } });

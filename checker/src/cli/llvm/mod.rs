@@ -1,7 +1,13 @@
 //! LLVM's own programs: finding them, running them, and saying plainly when they fail.
 
 mod changes;
+mod coverage;
+mod dumps;
+mod history;
+mod listing;
+mod parts;
 mod pipeline;
+mod saved_dump;
 
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
@@ -13,8 +19,11 @@ use itertools::Itertools;
 
 use super::process;
 use crate::error::{Error, Result};
-pub(super) use changes::{Change, Changes, is_interprocedural};
+pub(super) use coverage::{Coverage, Interprocedural};
+pub(super) use history::{Change, Event};
+pub(super) use parts::{Events, watch};
 pub(super) use pipeline::{Filter, isolate_pass};
+pub(super) use saved_dump::SavedDump;
 
 const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
 /// Lines of a failed program's standard error that its error message repeats.

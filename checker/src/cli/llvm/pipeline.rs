@@ -1,10 +1,11 @@
 //! `opt` as a filter from IR to IR, and the search for the one pass of a pipeline that repeats a wrong rewrite.
 
 use itertools::Itertools;
-use tv_engine::Config;
 
-use super::{Changes, Tool, shell_words};
+use super::{Event, Tool, shell_words, watch};
 use crate::cli::bundle::Producer;
+use crate::cli::flags::CheckFlags;
+use crate::cli::worker;
 use crate::error::Result;
 use crate::pair::{Selection, Subject};
 use crate::report::FunctionReport;
@@ -22,11 +23,33 @@ impl Filter {
         self.passes.iter().map(|passes| format!("-passes={passes}")).chain(self.args.iter().cloned()).collect()
     }
 
-    /// The passes one by one, with their parameters; aliases such as `default<O2>` are expanded.
-    fn single_passes(&self) -> Vec<String> {
+    /// The same `opt` with the same settings, to read and print IR.
+    pub(super) fn without_passes(&self) -> Filter {
+        let args = self.args.iter().filter(|arg| !chooses_passes(arg)).cloned().collect();
+        Filter { opt: self.opt.clone(), passes: None, args }
+    }
+
+    /// The pipeline with aliases such as `default<O2>` expanded, where `opt` can do that.
+    fn expanded(&self) -> String {
         let asked = self.arguments().into_iter().chain(["-print-pipeline-passes".into(), "-disable-output".into()]);
         let printed = self.opt.run(asked, Vec::new()).map(|text| String::from_utf8_lossy(&text).into_owned());
-        leaves(printed.ok().or(self.passes.clone()).unwrap_or_default().trim()).into_iter().unique().collect()
+        printed.ok().or(self.passes.clone()).unwrap_or_default().trim().into()
+    }
+
+    /// The passes one by one, with their parameters.
+    fn single_passes(&self) -> Vec<String> {
+        leaves(&self.expanded()).into_iter().unique().collect()
+    }
+
+    pub(super) fn has_only_function_passes(&self) -> bool {
+        let mut depth = 0;
+        let is_top_level_comma = |c: char| {
+            depth += i32::from(matches!(c, '(' | '<')) - i32::from(matches!(c, ')' | '>'));
+            c == ',' && depth == 0
+        };
+        let expanded = self.expanded();
+        let mut passes = expanded.split(is_top_level_comma).filter_map(|pass| pass.split(['(', '<']).next());
+        passes.all(|name| matches!(name, "function" | "verify" | "print"))
     }
 }
 
@@ -50,20 +73,20 @@ impl Producer for Filter {
 ///
 /// Dumps name a pass by its class and pipelines by another name, and `opt` does not print the table between them. So
 /// the passes of the pipeline are tried, the likeliest names first.
-pub(in crate::cli) fn isolate_pass(whole: &Filter, report: &FunctionReport, config: &Config) -> Option<Filter> {
+pub(in crate::cli) fn isolate_pass(whole: &Filter, report: &FunctionReport, flags: &CheckFlags) -> Option<Filter> {
     const TRIED: usize = 8;
     let class = report.pass.as_deref()?;
     let text = report.pair.src.standalone_text();
-    let args = whole.args.iter().filter(|arg| !chooses_passes(arg)).cloned().collect_vec();
+    let selection = Selection { functions: vec![report.name.clone()], ..Selection::default() };
+    let is_repeated = |event: Event| match event {
+        Event::Change(change) if class.split(" or ").contains(&&*change.pass) => {
+            worker::check(&change.pair, flags).is_some_and(|report| report.counterexample().is_some())
+        }
+        _ => false,
+    };
     let likeliest = whole.single_passes().into_iter().sorted_by_key(|pass| std::cmp::Reverse(likeness(pass, class)));
-    likeliest.take(TRIED).map(|pass| Filter { opt: whole.opt.clone(), passes: Some(pass), args: args.clone() }).find(
-        |filter| {
-            let changes =
-                Changes::start(filter, text.as_bytes(), &Selection::default()).into_iter().flatten().flatten();
-            let mut own = changes.filter(|change| class.split(" or ").contains(&&*change.pass));
-            own.any(|change| change.pair.check(config).counterexample().is_some())
-        },
-    )
+    let mut filters = likeliest.take(TRIED).map(|pass| Filter { passes: Some(pass), ..whole.without_passes() });
+    filters.find(|filter| watch(filter, text.clone().into_bytes(), &selection).flatten().any(is_repeated))
 }
 
 fn chooses_passes(argument: &str) -> bool {

@@ -1,20 +1,18 @@
 //! `tv opt`: checks each function after each pass that changed it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use itertools::Itertools;
 use serde_json::json;
 
 use super::flags::Flags;
-use super::llvm::{Change, Changes, Filter, OptFlags, Tool, is_interprocedural, isolate_pass};
+use super::llvm::{self, Change, Coverage, Events, Filter, Interprocedural, OptFlags, Tool, isolate_pass};
 use super::output::Output;
 use super::parallel::map_in_order;
-use super::{Status, console, input, interrupt, worker};
+use super::{Status, console, files, input, interrupt, worker};
 use crate::error::{Error, Result};
-use crate::pair::{Selection, definitions};
-use crate::report::{FunctionReport, counted, global_name};
+use crate::report::{FunctionReport, global_name};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -36,98 +34,93 @@ pub(super) struct Args {
     /// Further arguments for clang, as one string
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, default_value = "", hide_default_value = true)]
     cflags: String,
-    /// Also check passes that draw on other functions, such as the inliner; they may be right though refuted
-    #[arg(long)]
-    interprocedural: bool,
+    #[command(flatten)]
+    interprocedural: Interprocedural,
 }
 
 /// A verdict that is worked out once, however often its pair occurs.
 type Shared = Arc<OnceLock<Option<worker::Answer>>>;
-
-enum Step<T> {
-    Check(T),
-    Skipped(String),
-    Failed(Error),
-}
 
 /// What a run has seen beside verdicts.
 #[derive(Default)]
 struct Findings {
     /// For each refuted function, in order: its file, its name, and the first pass that got it wrong.
     first_wrong: Vec<(String, String, String)>,
-    skipped: BTreeMap<String, usize>,
+    refuted: HashSet<(String, String)>,
     /// A pass may add functions, so these need not be in any input.
     checked: HashSet<String>,
 }
 
 pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let filter = args.opt.filter(&args.passes)?;
+    files::protect(&args.files);
     let mut output = Output::new(flags)?.with_summary();
     interrupt::catch();
 
     let selection = flags.select.selection();
-    let mut cache: HashMap<u64, Shared> = HashMap::new();
-    let mut defined = HashSet::new();
-    let steps = args.files.iter().enumerate().flat_map(|(file, path)| {
-        let changes = start(args, &filter, path, &selection);
-        let changes: Box<dyn Iterator<Item = Result<Change>> + Send> = match changes {
-            Ok(mut changes) => {
-                let first = changes.next();
-                let functions = changes.module().into_iter().flat_map(|module| definitions(module));
-                defined.extend(functions.map(|function| function.name.clone()));
-                Box::new(first.into_iter().chain(changes))
-            }
+    let mut cache: HashMap<String, Shared> = HashMap::new();
+    let mut coverage: Vec<_> = args.files.iter().map(|_| Coverage::new(args.interprocedural)).collect();
+    let events = args.files.iter().enumerate().flat_map(|(file, path)| {
+        let events: Events = match read(args, &filter, path) {
+            Ok(ir) => llvm::watch(&filter, ir, &selection),
             Err(error) => Box::new([Err(error)].into_iter()),
         };
-        changes.map(move |change| (file, change))
+        events.map(move |event| (file, event))
     });
-    let steps = steps.take_while(|_| !interrupt::requested()).map(|(file, change)| match change {
-        Ok(change) if !args.interprocedural && is_interprocedural(&change.pass) => (file, Step::Skipped(change.pass)),
-        Ok(change) => (file, Step::Check((cache.entry(change.pair.digest()).or_default().clone(), change))),
-        Err(error) => (file, Step::Failed(error)),
+    let steps = events.take_while(|_| !interrupt::requested()).filter_map(|(file, event)| {
+        let change = event.map(|event| coverage[file].admit(event)).transpose()?;
+        Some((file, change.map(|change| (cache.entry(change.pair.digest()).or_default().clone(), change))))
     });
-    let check = |(file, step): (usize, Step<(Shared, Change)>)| match step {
-        Step::Check((shared, Change { pass, pair })) => {
+    let check = |(file, step): (usize, Result<(Shared, Change)>)| {
+        let report = step.map(|(shared, Change { pass, pair })| {
             let answer = shared.get_or_init(|| worker::answer(&pair, &flags.check)).clone();
-            let file_name = Some(args.files[file].display().to_string());
-            let report =
-                answer.map(|answer| FunctionReport { pass: Some(pass), file: file_name, ..answer.report(pair) });
-            (file, Step::Check(report))
-        }
-        Step::Skipped(pass) => (file, Step::Skipped(pass)),
-        Step::Failed(error) => (file, Step::Failed(error)),
+            let file = Some(files::name(&args.files[file]));
+            answer.map(|answer| FunctionReport { pass: Some(pass), file, ..answer.report(pair) })
+        });
+        (file, report)
     };
 
-    let mut findings = Findings::default();
+    let (mut findings, mut failed) = (Findings::default(), HashSet::new());
     map_in_order(steps, flags.select.jobs(), check, |(file, step)| {
-        let path = args.files[file].display().to_string();
+        let path = files::name(&args.files[file]);
         match step {
-            Step::Check(Some(report)) => findings.add(&path, &report, &filter, flags, &mut output)?,
-            Step::Check(None) => {}
-            Step::Skipped(pass) => *findings.skipped.entry(pass).or_default() += 1,
-            Step::Failed(error) => output.fail(&path, &error),
+            Ok(Some(report)) => findings.add(&path, &report, &filter, flags, &mut output)?,
+            Ok(None) => {}
+            Err(error) if failed.insert(file) => output.fail(&path, &error),
+            Err(_) => {}
         }
         output.progress(file, args.files.len(), &path);
         Ok(())
     })?;
 
-    let is_found = |name: &&String| defined.contains(name.as_str()) || findings.checked.contains(*name);
+    let mut whole = Coverage::new(args.interprocedural);
+    let is_any_defined = coverage.iter().any(|coverage| !coverage.functions.is_empty());
+    for (file, (path, coverage)) in args.files.iter().zip(coverage).enumerate() {
+        // A program may well have a source file with only data.
+        let is_empty = coverage.functions.is_empty() && !(is_source(path) && is_any_defined);
+        if is_empty && selection.functions.is_empty() && !failed.contains(&file) && !interrupt::requested() {
+            output.fail(&files::name(path), &Error::new(format!("{} defines no function", files::name(path))));
+        }
+        whole.absorb(coverage);
+    }
+    let is_found = |name: &&String| whole.functions.contains(name) || findings.checked.contains(*name);
     if !interrupt::requested() && !output.has_failed() {
         for name in selection.functions.iter().filter(|name| !is_found(name)) {
             output.fail(&global_name(name), &Error::new(format!("no input defines {}", global_name(name))));
         }
     }
-    findings.conclude(&mut output);
+    whole.gaps().into_iter().for_each(|gap| output.incomplete(gap));
+    findings.conclude(&whole, &mut output);
     output.finish()
 }
 
-fn start(args: &Args, filter: &Filter, path: &Path, selection: &Selection) -> Result<Changes> {
+fn is_source(path: &Path) -> bool {
     let extension = path.extension().and_then(|extension| extension.to_str());
-    let ir = match extension {
-        Some("c" | "i" | "cc" | "cpp" | "cxx" | "C" | "ii" | "cl") => compile(args, &filter.opt, path)?,
-        _ => input::read(path)?,
-    };
-    Changes::start(filter, &ir, selection)
+    matches!(extension, Some("c" | "i" | "cc" | "cpp" | "cxx" | "C" | "ii" | "cl"))
+}
+
+fn read(args: &Args, filter: &Filter, path: &Path) -> Result<Vec<u8>> {
+    if is_source(path) { compile(args, &filter.opt, path) } else { input::read_for_llvm(path) }
 }
 
 /// The IR that clang would hand to its optimiser.
@@ -136,6 +129,7 @@ fn compile(args: &Args, opt: &Tool, path: &Path) -> Result<Vec<u8>> {
         Some(chosen) => Tool::find("clang", Some(chosen))?,
         None => opt.sibling("clang")?,
     };
+    let clang = Tool { limit: opt.limit, ..clang };
     let extra = shlex::split(&args.cflags).ok_or_else(|| Error::new("--cflags has an unclosed quote"))?;
     let before = ["-O2", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names"].map(String::from);
     let after = ["-S", "-emit-llvm", "-o", "-", "--"].map(String::from);
@@ -156,19 +150,18 @@ impl Findings {
         if report.counterexample().is_none() {
             return output.record(report, None);
         }
-        if !self.first_wrong.iter().any(|(seen_in, name, _)| seen_in == file && *name == report.name) {
+        if self.refuted.insert((file.into(), report.name.clone())) {
             self.first_wrong.push((file.into(), report.name.clone(), report.pass.clone().unwrap_or_default()));
         }
         output.print(report)?;
         console::status("looking for the single pass");
-        let single = flags.output.report.as_ref().and_then(|_| isolate_pass(whole, report, &flags.check.config()));
+        let single = flags.output.report.as_ref().and_then(|_| isolate_pass(whole, report, &flags.check));
         output.record(report, single.as_ref().map(|filter| filter as _))
     }
 
-    fn conclude(self, output: &mut Output) {
-        if !self.skipped.is_empty() {
-            let (count, passes) = (counted(self.skipped.values().sum(), "change"), self.skipped.keys().join(", "));
-            output.conclude(format!("Not checked: {count} by interprocedural passes ({passes})"));
+    fn conclude(self, coverage: &Coverage, output: &mut Output) {
+        if let Some(changes) = coverage.skipped_in_words() {
+            output.conclude(format!("Not checked: {changes}"));
         } else if output.tally.total() == 0 && !output.has_failed() {
             output.conclude("No pass changed a function".into());
         }
@@ -178,6 +171,6 @@ impl Findings {
         let first_wrong =
             self.first_wrong.iter().map(|(file, name, pass)| json!({ "file": file, "name": name, "pass": pass }));
         output.add_field("first_wrong", first_wrong.collect());
-        output.add_field("skipped_passes", json!(self.skipped));
+        output.add_field("skipped_passes", json!(coverage.skipped));
     }
 }

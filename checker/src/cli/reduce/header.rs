@@ -24,11 +24,7 @@ pub(super) fn without_body(subject: &Subject, callee: &str) -> Subject {
     let Some(callee) = subject.module.function(callee).filter(|callee| callee.name != subject.function.name) else {
         return subject.clone();
     };
-    let mut declaration = (**callee).clone();
-    declaration.blocks.clear();
-    declaration.values.truncate(declaration.params.len());
-    (declaration.keywords, declaration.metadata, declaration.properties, declaration.personality) = Default::default();
-    subject.with(declaration)
+    subject.with(callee.declaration())
 }
 
 /// The function with constants in place of the uses of some parameters.

@@ -13,10 +13,10 @@ use serde_json::json;
 
 use super::bundle::Producer;
 use super::flags::Flags;
-use super::input::{self, PairFiles};
 use super::llvm::{Filter, OptFlags};
 use super::output::Output;
-use super::{Status, files, interrupt};
+use super::task::PairFiles;
+use super::{Status, files, input, interrupt, worker};
 use crate::error::{Error, Result};
 use crate::pair::{Pair, Pairing};
 use crate::report::{FunctionReport, Tally};
@@ -46,7 +46,7 @@ pub(super) fn shrink(found: &FunctionReport, producer: Option<&dyn Producer>, fl
     let budget = Duration::from_secs(flags.output.reduce_time.into());
     let report = match found.counterexample() {
         Some(example) if !found.pair.src.is_machine_ir() => {
-            Search::new(found, example, producer, &flags.check.config(), budget).run()
+            Search::new(found, example, producer, &flags.check, budget).run()
         }
         _ => found.clone(),
     };
@@ -62,7 +62,7 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let filter = args.passes.as_deref().map(|passes| args.opt.filter(passes)).transpose()?;
     let pairs = match (&filter, &args.files.src) {
         (Some(filter), Some(file)) => produced_pairs(filter, file, flags)?,
-        _ => args.files.pairing(flags)?.pairs,
+        _ => args.files.tasks(flags)?.tasks.into_iter().map(|task| task.pair).collect(),
     };
     if pairs.iter().any(|pair| pair.src.is_machine_ir()) {
         return Err(Error::new("`tv reduce` cannot edit Machine IR"));
@@ -75,8 +75,11 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     paths.iter().flatten().try_for_each(|path| files::claim_file(path, flags.output.force))?;
     let mut output = Output::new(flags)?;
 
-    let (config, mut tally) = (flags.check.config(), Tally::default());
-    let mut reports = pairs.iter().map(|pair| pair.check(&config)).inspect(|report| tally.add(report.verdict.name()));
+    let mut tally = Tally::default();
+    let mut reports = pairs
+        .iter()
+        .filter_map(|pair| worker::check(pair, &flags.check))
+        .inspect(|report| tally.add(report.verdict.name()));
     let Some(found) = reports.find(|report| report.counterexample().is_some()) else {
         return Err(Error::new(format!("nothing to reduce: no pair is refuted ({tally})")));
     };

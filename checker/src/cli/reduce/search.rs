@@ -18,7 +18,8 @@ use super::align::align;
 use super::fault::{Edits, Fault, Stretch, Trace};
 use super::header::{lopsided, number, pinned, without_body};
 use crate::cli::bundle::Producer;
-use crate::cli::{console, interrupt};
+use crate::cli::flags::CheckFlags;
+use crate::cli::{console, interrupt, worker};
 use crate::edit::{Draft, Edit, Filler};
 use crate::pair::{Pair, Subject, definitions};
 use crate::report::FunctionReport;
@@ -50,7 +51,7 @@ enum Effort {
 
 pub(super) struct Search<'a> {
     producer: Option<&'a dyn Producer>,
-    config: Config,
+    flags: CheckFlags,
     deadline: Instant,
     /// When [`Effort::Replay`] gives way. It gets nowhere with edits that change which answer a call is given.
     replay_deadline: Instant,
@@ -64,12 +65,12 @@ pub(super) struct Search<'a> {
     /// The counterexample of `best`, as it runs through `current`.
     trace: Trace,
     fault: Fault,
-    tried: FxHashSet<u64>,
+    tried: FxHashSet<String>,
     /// Whether each edit is followed by tidying. It is not while the failure depends on what tidying removes.
     tidies: bool,
     effort: Effort,
     /// The candidates that more effort may yet show to fail.
-    postponed: Vec<u64>,
+    postponed: Vec<String>,
 }
 
 impl<'a> Search<'a> {
@@ -77,7 +78,7 @@ impl<'a> Search<'a> {
         found: &FunctionReport,
         example: &Counterexample,
         producer: Option<&'a dyn Producer>,
-        config: &Config,
+        flags: &CheckFlags,
         budget: Duration,
     ) -> Search<'a> {
         let inputs = example.inputs.iter().filter_map(|input| Some((input.name.clone(), input.constant.clone()?)));
@@ -86,17 +87,15 @@ impl<'a> Search<'a> {
             .into_group_map()
             .into_iter()
             .filter_map(|(name, values)| Some((name, values.into_iter().all_equal_value().ok()?)));
-        let mut config = config.clone();
         // A candidate that is much harder than the original is never worth waiting for.
-        config.timeout = config.timeout.min(found.stats.total * 4 + Duration::from_millis(500));
-        config.emit_smt = None;
+        let flags = CheckFlags { emit_smt: None, ..flags.within(found.stats.total * 4 + Duration::from_millis(500)) };
         let current = Pair { src: found.pair.src.extracted(), tgt: found.pair.tgt.extracted() };
         let trace = Trace::new(&current, &found.pair, example);
         Search {
             fault: Fault::of(&current, &trace),
             trace,
             producer,
-            config,
+            flags,
             deadline: Instant::now() + budget,
             replay_deadline: Instant::now() + budget / 6,
             kind: example.kind,
@@ -332,22 +331,24 @@ impl<'a> Search<'a> {
         let tgt = if self.producer.is_some() { src.clone() } else { candidate.tgt.reprinted("tgt").ok()? };
         let mut pair = Pair { src, tgt };
         let digest = pair.digest();
-        if !self.tried.insert(digest) {
+        if !self.tried.insert(digest.clone()) {
             return None;
         }
         if let Some(producer) = self.producer {
             pair.tgt = producer.apply(&pair.src).ok()?;
         }
-        let mut config = self.config.clone();
         let stats = &self.best.stats;
         let usual = match self.effort {
             Effort::Replay => stats.stages.iter().rfind(|(stage, _)| stage == "replay").map_or(stats.total, |it| it.1),
             Effort::Brief => stats.total,
-            Effort::Full => config.timeout,
+            Effort::Full => self.flags.timeout(),
         };
-        config.timeout = config.timeout.min(usual * 3 + Duration::from_millis(50));
-        let report = if self.effort == Effort::Replay { self.replayed(pair, &config) } else { pair.check(&config) };
-        let is_late = matches!(report.verdict, Verdict::Unknown(_)) && report.stats.total >= config.timeout / 2;
+        let flags = self.flags.within(usual * 3 + Duration::from_millis(50));
+        let report = match self.effort {
+            Effort::Replay => self.replayed(pair, &flags.config()),
+            _ => worker::check(&pair, &flags)?,
+        };
+        let is_late = matches!(report.verdict, Verdict::Unknown(_)) && report.stats.total >= flags.timeout() / 2;
         self.postponed.extend((is_late || self.effort == Effort::Replay).then_some(digest));
         Some(report).filter(|report| self.fails_alike(report))
     }
@@ -365,11 +366,12 @@ impl<'a> Search<'a> {
     }
 
     fn keeps_the_fault(&self, candidate: &Pair, scope: Scope) -> bool {
-        let verdict_of =
-            |src: Subject, tgt: Subject| Pair { src, tgt }.reprinted().map(|pair| pair.check(&self.config));
+        let verdict_of = |src: Subject, tgt: Subject| {
+            Pair { src, tgt }.reprinted().ok().and_then(|pair| worker::check(&pair, &self.flags))
+        };
         let refines = |src: &Subject, tgt: &Subject| {
             verdict_of(src.clone(), tgt.clone())
-                .is_ok_and(|report| matches!(report.verdict, Verdict::Proved | Verdict::Bounded(_)))
+                .is_some_and(|report| matches!(report.verdict, Verdict::Proved | Verdict::Bounded(_)))
         };
         match scope {
             Scope::Produced | Scope::Run => true,
@@ -380,7 +382,7 @@ impl<'a> Search<'a> {
                 let constants = self.witness_arguments(&candidate.src);
                 let [src, tgt] = [&candidate.src, &candidate.tgt].map(|subject| pinned(subject, &constants));
                 constants.iter().all(Option::is_none)
-                    || verdict_of(src, tgt).is_ok_and(|report| self.fails_alike(&report))
+                    || verdict_of(src, tgt).is_some_and(|report| self.fails_alike(&report))
             }
         }
     }

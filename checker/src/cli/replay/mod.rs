@@ -21,13 +21,14 @@ pub(super) struct Args {
 
 pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let file = if args.file.is_dir() { args.file.join("counterexample.json") } else { args.file.clone() };
-    let Saved { mut request, replay, .. } = read(&file)?;
+    let saved = read(&file)?;
+    let pair = saved.pair()?;
+    let Saved { flags: mut check, replay, .. } = saved;
     // The assumptions are part of the counterexample. The limits are the user's, and a file chooses no path to write to.
-    request.flags.timeout = flags.check.timeout.or(request.flags.timeout);
-    request.flags.max_memory = flags.check.max_memory;
-    request.flags.emit_smt = None;
-    let pair = request.pair()?;
-    let flags = &Flags { check: request.flags, ..flags.clone() };
+    check.timeout = flags.check.timeout.or(check.timeout);
+    check.max_memory = flags.check.max_memory;
+    check.emit_smt = None;
+    let flags = &Flags { check, ..flags.clone() };
     let mut output = Output::new(flags)?;
 
     let outcome = pair.ask(&flags.check.config(), move |src, tgt, config| tv_engine::replay(src, tgt, config, &replay));

@@ -58,7 +58,7 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
 fn choose(module: &Arc<Module>, names: &[String]) -> Result<Subject> {
     match (names, definitions(module).exactly_one()) {
         ([name], _) => Subject::find(module, name),
-        ([], Ok(only)) => Ok(Subject::new(module, only)),
+        ([], Ok(only)) => Subject::find(module, &only.name),
         ([], Err(_)) => Subject::find(module, "main")
             .map_err(|_| Error::new(format!("choose a function with --function: {}", contents(module)))),
         _ => Err(Error::new("`tv run` takes one --function")),

@@ -1,40 +1,57 @@
-//! Checks one pair in a process of its own, so that running out of memory or crashing the solver costs that pair alone.
+//! Checks pairs in other processes, so that running out of memory or crashing the solver costs one pair alone.
 //!
-//! The hidden subcommand `tv worker` reads a [`Request`] on standard input and prints an [`Answer`].
+//! The hidden subcommand `tv worker` reads an [`Order`] from each line of standard input, and prints a [`Reply`]. It
+//! keeps the modules of the last order, so the functions of one file cost one parse. Idle workers wait in a pool.
 
-use std::process::Command;
+mod serve;
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{ChildStdin, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use tv_engine::{Note, Stats, Verdict};
+use tv_parser::ir::Source;
 
 use super::flags::CheckFlags;
-use super::{Status, console, input, interrupt, process};
-use crate::error::{Error, Result};
-use crate::pair::{Pair, Subject};
+use super::{interrupt, process};
+use crate::pair::Pair;
 use crate::report::FunctionReport;
 use crate::watchdog;
+pub(super) use serve::main;
 
-/// A module with more text than this is cut down to the one function before it is sent.
-const LARGEST_SENT_WHOLE: usize = 1 << 20;
-/// A worker always has a limit, so that one function cannot take the machine from the others.
-const DEFAULT_MEMORY: u64 = 2 << 30;
-/// Time for a worker to start and parse, beyond its budget for the check.
+/// Time for a worker to start, beyond its budget for the check. It gets a second more for each megabyte to parse.
 const START_UP: Duration = Duration::from_secs(10);
 
-/// A pair and its flags as plain text: all that another process needs to check it.
+static IDLE: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
+
 #[derive(Serialize, Deserialize)]
-pub(super) struct Request {
-    pub src: Text,
-    pub tgt: Text,
-    pub flags: CheckFlags,
+struct Order {
+    modules: [Sent; 2],
+    functions: [String; 2],
+    flags: CheckFlags,
+}
+
+/// A side's module.
+#[derive(Serialize, Deserialize)]
+enum Sent {
+    Text {
+        file: String,
+        text: String,
+    },
+    /// That of this side of the last order.
+    Kept(usize),
+    /// That of this order's source.
+    Shared,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Text {
-    file: String,
-    function: String,
-    text: String,
+struct Reply {
+    answer: Answer,
+    /// The worker holds memory or threads that the next check must not pay for.
+    is_spent: bool,
 }
 
 /// A verdict without the IR that it is about.
@@ -43,11 +60,13 @@ pub(super) struct Answer {
     verdict: Verdict,
     warnings: Vec<Note>,
     stats: Stats,
+    /// The worker died, perhaps by another's hand, so the pair deserves another try.
+    pub is_lost: bool,
 }
 
 impl Answer {
     fn of(FunctionReport { verdict, warnings, stats, .. }: FunctionReport) -> Answer {
-        Answer { verdict, warnings, stats }
+        Answer { verdict, warnings, stats, is_lost: false }
     }
 
     pub fn report(self, pair: Pair) -> FunctionReport {
@@ -55,72 +74,80 @@ impl Answer {
     }
 }
 
-impl Request {
-    /// The pair must be as its text says: parsed, and not edited since.
-    pub fn new(pair: &Pair, flags: &CheckFlags) -> Request {
-        let text = |subject: &Subject| {
-            let source = &subject.module.source;
-            Text { file: source.name.clone(), function: subject.name().into(), text: source.text.clone() }
-        };
-        Request { src: text(&pair.src), tgt: text(&pair.tgt), flags: flags.clone() }
-    }
-
-    pub fn pair(&self) -> Result<Pair> {
-        let src = Subject::parse(&self.src.file, &self.src.text, &self.src.function)?;
-        let tgt = match self.src.file == self.tgt.file && self.src.text == self.tgt.text {
-            true => Subject::find(&src.module, &self.tgt.function)?,
-            false => Subject::parse(&self.tgt.file, &self.tgt.text, &self.tgt.function)?,
-        };
-        Ok(Pair { src, tgt })
-    }
-}
-
-/// Checks a parsed pair in a worker process. `None` if the user interrupts.
+/// Checks a pair that is as its text says: parsed, and not edited since. `None` if the user interrupts.
 pub(super) fn check(pair: &Pair, flags: &CheckFlags) -> Option<FunctionReport> {
-    let is_large = |subject: &Subject| subject.module.source.text.len() > LARGEST_SENT_WHOLE;
-    // The verdict on an internal function depends on whether it has callers.
-    let stands_alone = !tv_engine::is_internal(&pair.src.function.keywords);
-    let cut_down =
-        (stands_alone && (is_large(&pair.src) || is_large(&pair.tgt))).then(|| pair.reprinted().ok()).flatten();
-    let pair = cut_down.unwrap_or_else(|| pair.clone());
-    Some(answer(&pair, flags)?.report(pair))
+    Some(answer(pair, flags)?.report(pair.clone()))
 }
 
 /// The same, in a form that serves every pair with the same text.
 pub(super) fn answer(pair: &Pair, flags: &CheckFlags) -> Option<Answer> {
+    if pair.lacking().is_some() {
+        return Some(Answer::of(pair.check(&flags.config())));
+    }
     let start = Instant::now();
-    let flags = CheckFlags { max_memory: flags.max_memory.or(Some(DEFAULT_MEMORY)), ..flags.clone() };
-    match ask(&Request::new(pair, &flags)) {
+    let gave_up = |reason| Answer::of(FunctionReport::gave_up(pair.clone(), reason, start.elapsed()));
+    let idle = IDLE.lock().ok().and_then(|mut idle| idle.pop());
+    let asked = idle.map_or_else(Worker::start, Ok).and_then(|worker| worker.ask(pair, flags));
+    match asked {
         Ok(answer) => Some(answer),
         Err(_) if interrupt::requested() => None,
-        Err(reason) => Some(Answer::of(FunctionReport::gave_up(pair.clone(), reason, start.elapsed()))),
+        Err(reason) => Some(Answer { is_lost: true, ..gave_up(reason) }),
     }
 }
 
-fn ask(request: &Request) -> Result<Answer, String> {
-    let timeout = request.flags.config().timeout;
-    let finished = std::env::current_exe().and_then(|tv| {
-        let limit = watchdog::hard_limit(timeout) + START_UP;
-        process::run(Command::new(tv).arg("worker"), serde_json::to_vec(request)?, limit)
-    });
-    let finished = finished.map_err(|error| format!("cannot start a worker: {error}"))?;
-    match finished.status {
-        None => Err(watchdog::out_of_time(timeout)),
-        Some(status) if status.success() => {
-            serde_json::from_slice(&finished.stdout).map_err(|error| format!("internal error: {error}"))
-        }
-        Some(status) => {
-            let stderr = String::from_utf8_lossy(&finished.stderr);
-            let detail = stderr.lines().find(|line| !line.is_empty()).map(|line| format!(": {line}"));
-            Err(format!("internal error: the check {}{}", process::describe(status), detail.unwrap_or_default()))
-        }
-    }
+struct Worker {
+    process: process::Running,
+    orders: ChildStdin,
+    replies: Receiver<String>,
+    complaints: Receiver<Vec<u8>>,
+    /// The texts of the last order.
+    kept: Vec<Arc<Source>>,
 }
 
-pub(super) fn main() -> Result<Status> {
-    let request: Request = serde_json::from_slice(&input::read("-".as_ref())?)
-        .map_err(|error| Error::new(format!("bad request to a worker: {error}")))?;
-    let answer = Answer::of(request.pair()?.check(&request.flags.config()));
-    console::print(|out| drop(serde_json::to_writer(out, &answer)))?;
-    Ok(Status::Success)
+impl Worker {
+    fn start() -> Result<Worker, String> {
+        let started = std::env::current_exe().and_then(|tv| {
+            let mut command = Command::new(tv);
+            process::spawn(command.arg("worker").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))
+        });
+        let mut process = started.map_err(|error| format!("cannot start a worker: {error}"))?;
+        let (Some(orders), Some(stdout), stderr) = process.pipes() else { unreachable!("both are piped") };
+        let (sender, replies) = channel();
+        std::thread::spawn(move || {
+            BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Ok(Worker { process, orders, replies, complaints: process::collect(stderr), kept: Vec::new() })
+    }
+
+    /// Returns the worker to the pool if it can take another order.
+    fn ask(mut self, pair: &Pair, flags: &CheckFlags) -> Result<Answer, String> {
+        let sides = [&pair.src, &pair.tgt];
+        let sources = sides.map(|side| side.module.source.clone());
+        let sent = |side: usize| match self.kept.iter().position(|kept| Arc::ptr_eq(kept, &sources[side])) {
+            Some(kept) => Sent::Kept(kept),
+            None if side == 1 && Arc::ptr_eq(&sources[0], &sources[1]) => Sent::Shared,
+            None => Sent::Text { file: sources[side].name.clone(), text: sources[side].text.clone() },
+        };
+        let functions = sides.map(|side| side.name().into());
+        let order = Order { modules: [0, 1].map(sent), functions, flags: flags.clone() };
+        let mut line = serde_json::to_vec(&order).map_err(|error| format!("cannot ask a worker: {error}"))?;
+        line.push(b'\n');
+        self.kept = sources.into();
+
+        let timeout = flags.timeout();
+        let to_parse = Duration::from_secs(line.len() as u64 >> 20);
+        let deadline = Instant::now() + watchdog::hard_limit(timeout) + START_UP + to_parse;
+        let reply = self.orders.write_all(&line).ok().and_then(|()| process::receive(&self.replies, deadline));
+        if let Some(Reply { answer, is_spent }) = reply.and_then(|line| serde_json::from_str(&line).ok()) {
+            if let (false, Ok(mut idle)) = (is_spent, IDLE.lock()) {
+                idle.push(self);
+            }
+            return Ok(answer);
+        }
+        let Ok(Some(status)) = self.process.wait(deadline) else { return Err(watchdog::out_of_time(timeout)) };
+        let stderr = process::receive(&self.complaints, deadline).unwrap_or_default();
+        let stderr = String::from_utf8_lossy(&stderr);
+        let detail = stderr.lines().find(|line| !line.is_empty()).map(|line| format!(": {line}"));
+        Err(format!("internal error: the check {}{}", process::describe(status), detail.unwrap_or_default()))
+    }
 }
