@@ -13,3 +13,4 @@ mod processes;
 mod reduce;
 mod reports;
 mod sandbox;
+mod tables;

@@ -237,6 +237,10 @@ impl Memory {
     ) -> Result<Node> {
         let (t, width) = (run.t, run.pair.address_bits());
         let at = |offset: u64| Location::at(t.int(width, offset), 1 << (offset | 1 << 16).trailing_zeros());
+        if let Some(table) = self.table(run, constant) {
+            let (size, content) = (t.int(width, table.len() as u64), Content::Table(table.into()));
+            return Ok(run.w.changed(node, Term::TRUE, Change::Write { at: at(offset), size, content }));
+        }
         match (&constant.value, &constant.ty) {
             (Written::Zero, _) => {}
             (Written::Undef | Written::Poison, ty) => {
@@ -258,5 +262,38 @@ impl Memory {
             }
         }
         Ok(node)
+    }
+
+    /// The bytes of a constant, if it is large and holds only numbers.
+    fn table(&mut self, run: &mut Run, constant: &Operand) -> Option<Vec<u8>> {
+        const SIZES: std::ops::Range<u64> = 4096..1 << 28;
+        let is_listed = matches!(constant.value, Written::Bytes(_) | Written::Aggregate(_));
+        let size = is_listed.then(|| run.alloc_size(&constant.ty)).filter(|size| SIZES.contains(size))?;
+        let mut table = vec![0; size as usize];
+        self.fill(run, constant, &mut table).map(|()| table)
+    }
+
+    fn fill(&mut self, run: &mut Run, constant: &Operand, table: &mut [u8]) -> Option<()> {
+        match (&constant.value, &constant.ty) {
+            // A long run of zeros costs nothing where it is left unwritten.
+            (Written::Zero, ty) if run.alloc_size(ty) < 4096 => {}
+            (Written::Bytes(bytes), ty) if run.alloc_size(ty) == bytes.len() as u64 => {
+                table[..bytes.len()].copy_from_slice(bytes);
+            }
+            (Written::Bits(bits), ty @ (Type::Int(8 | 16 | 32 | 64) | Type::Float(_))) => {
+                let bytes = &mut table[..run.store_size(ty) as usize];
+                bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]);
+                if run.pair.layout.big_endian() {
+                    bytes.reverse();
+                }
+            }
+            (Written::Aggregate(elements), ty @ (Type::Array(_) | Type::Struct(_))) => {
+                for ((start, _), element) in self.members(run, ty).into_iter().zip(elements.iter()) {
+                    self.fill(run, element, &mut table[start as usize..])?;
+                }
+            }
+            _ => return None,
+        }
+        Some(())
     }
 }

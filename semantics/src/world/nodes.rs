@@ -80,6 +80,8 @@ pub(crate) enum Content {
     Value(Scalar),
     /// One byte, over and over.
     Repeat(Scalar),
+    /// The bytes of a large constant that holds only numbers.
+    Table(Rc<[u8]>),
     /// The bytes at a location in one of some nodes: the first whose condition holds, or else the last.
     Copy(Rc<[(Term, Node, Location)]>),
 }

@@ -1,6 +1,7 @@
 //! Reading a region: each write is skipped, taken or put under a condition, by what the two addresses say.
 
-use tv_term::{Bias, Term};
+use num_bigint::BigUint;
+use tv_term::{Bias, Bits, Term};
 
 use super::nodes::{Change, Content, Entry, Given, Location, Node};
 use super::view::Range;
@@ -245,6 +246,9 @@ impl World<'_> {
                 let bits = self.join_bytes(bytes.iter().map(|byte| byte[0].bits));
                 Scalar { bits, poison: t.any(bytes.iter().map(|byte| byte[0].poison)), provenance: data }
             }
+            Content::Table(bytes) => {
+                Scalar { bits: self.look_up(bytes, distance, read.size), poison: Term::FALSE, provenance: data }
+            }
             Content::Copy(sources) => {
                 let known = t.known_bits(distance).0.not().trailing_zeros().min(16);
                 let mut value = None;
@@ -261,6 +265,29 @@ impl World<'_> {
                 value.unwrap_or_else(|| self.blank(Node::POISON, read))
             }
         }
+    }
+
+    /// The `size` bytes at `distance`, which is a constant or a multiple of the least power of two that holds them.
+    ///
+    /// The table is cut into rows, each one wide constant, so that its terms take little more room than its bytes. The
+    /// high bits of the distance choose a row, and the low ones shift it.
+    fn look_up(&self, table: &[u8], distance: Term, size: u32) -> Term {
+        let t = self.t;
+        if let Some(start) = t.as_u64(distance) {
+            let byte = |index: u64| table.get(start.saturating_add(index) as usize).copied().unwrap_or(0);
+            return self.join_bytes((0..size.into()).map(|index| t.int(8, byte(index).into())));
+        }
+        let length = size.next_power_of_two().max(128);
+        let row = |bytes| t.constant(Bits::from_big(8 * length, BigUint::from_bytes_le(bytes)));
+        let mut rows: Vec<Term> = table.chunks(length as usize).map(row).collect();
+        let mut bit = length.ilog2();
+        while rows.len() > 1 && bit < t.width(distance) {
+            rows = rows.chunks(2).map(|two| t.ite(t.bit(distance, bit), two[two.len() - 1], two[0])).collect();
+            bit += 1;
+        }
+        let shift = t.concat(t.zext_or_trunc(distance, length.ilog2()), t.zero(3));
+        let shifted = t.lshr(rows[0], t.zext(shift, 8 * length));
+        self.join_bytes((0..size).map(|index| t.extract(shifted, 8 * index, 8)))
     }
 
     fn blank(&mut self, node: Node, read: Read) -> Scalar {
