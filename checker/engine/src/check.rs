@@ -67,7 +67,10 @@ impl<'a> Check<'a> {
     }
 
     pub fn outcome(mut self) -> Outcome {
-        let mut verdict = threads::verdict(&mut self, lanes::verdict);
+        let mut verdict = match crate::induction::local::holds(&mut self) {
+            true => Verdict::Proved,
+            false => threads::verdict(&mut self, lanes::verdict),
+        };
         if matches!(verdict, Verdict::Refuted(_)) && bodies::has_only_known_callers(self.pair) {
             verdict = Verdict::Unknown(
                 "the function differs for some inputs, but it is internal and its callers may never pass them".into(),

@@ -44,18 +44,28 @@ pub(crate) fn differing(pair: &Pair) -> FxHashSet<Name> {
             .filter(|callee| callee.name != own.name)
             .counts_by(|callee| callee.name.clone())
     });
-    let changed = |name: &Name| match [Side::Src, Side::Tgt].map(|side| pair.function(side, name)) {
+    ours.keys()
+        .chain(theirs.keys())
+        .filter(|name| ours.get(*name) != theirs.get(*name) || has_changed(pair, name))
+        .cloned()
+        .collect()
+}
+
+/// Whether the source names a function that is not the same unknown function on both sides.
+pub(crate) fn names_changed_function(pair: &Pair) -> bool {
+    let own = pair.unit(Side::Src).function;
+    let named = mentioned(pair, Side::Src, own).into_iter().map(|callee| &callee.name).unique();
+    named.filter(|name| **name != own.name).any(|name| has_changed(pair, name))
+}
+
+fn has_changed(pair: &Pair, name: &Name) -> bool {
+    match [Side::Src, Side::Tgt].map(|side| pair.function(side, name)) {
         [Some(before), Some(after)] => {
             is_internal(&before.keywords)
                 && (before.ty() != after.ty() || before.convention != after.convention || returns_less(before, after))
         }
         _ => true,
-    };
-    ours.keys()
-        .chain(theirs.keys())
-        .filter(|name| ours.get(*name) != theirs.get(*name) || changed(name))
-        .cloned()
-        .collect()
+    }
 }
 
 /// Whether an interprocedural pass may have dropped a function's result or the use of a parameter.

@@ -10,6 +10,7 @@
 
 mod facts;
 mod goals;
+pub(crate) mod local;
 mod pairing;
 mod twins;
 

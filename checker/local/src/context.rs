@@ -1,0 +1,149 @@
+//! What must be the same around the two bodies: the target machine, the functions' headers, and each global that the
+//! target names, with all that its initialiser leads to.
+//!
+//! Nothing here is given a meaning, so nothing may differ, but for hints and the alignment of a definition. A callee is
+//! an unknown function, the same on both sides; its body is compared when it is checked itself.
+
+use std::cell::{Cell, OnceCell};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tv_parser::DataLayout;
+use tv_parser::ir::{Attachment, Function, Global, Metadata, Module, Name, Operand, Value};
+
+use crate::metadata::{Nodes, is_hint};
+use crate::{Gap, Result, Side, Unit};
+
+/// So many names are looked up one by one before an index of the module pays.
+const FEW_NAMES: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Named<'a> {
+    Function(&'a Function),
+    Global(&'a Global),
+}
+
+struct Names<'a> {
+    module: &'a Module,
+    asked: Cell<usize>,
+    index: OnceCell<FxHashMap<&'a str, Named<'a>>>,
+}
+
+impl<'a> Names<'a> {
+    fn get(&self, name: &str) -> Option<Named<'a>> {
+        let functions = self.module.functions.iter().map(|one| (&*one.name, Named::Function(one)));
+        let mut all = functions.chain(self.module.globals.iter().map(|one| (&*one.name, Named::Global(one))));
+        match self.asked.replace(self.asked.get() + 1) {
+            ..FEW_NAMES => all.find(|(own, _)| *own == name).map(|(_, named)| named),
+            _ => self.index.get_or_init(|| all.collect()).get(name).copied(),
+        }
+    }
+}
+
+pub(crate) struct Context<'a> {
+    pub units: [Unit<'a>; 2],
+    pub layout: DataLayout,
+    pub nodes: Nodes<'a>,
+    names: [Names<'a>; 2],
+}
+
+impl<'a> Context<'a> {
+    pub fn new(units: [Unit<'a>; 2]) -> Result<Context<'a>> {
+        let modules @ [src, tgt] = units.map(|unit| unit.module);
+        let layout = DataLayout::of(src);
+        let names = modules.map(|module| Names { module, asked: Cell::new(0), index: OnceCell::new() });
+        let mut context = Context { units, layout, nodes: Nodes::new(modules), names };
+        let [before, after] = units.map(|unit| unit.function);
+        let is_same = (&src.triple, &context.layout) == (&tgt.triple, &DataLayout::of(tgt))
+            && modules.iter().all(|module| module.machine.is_none())
+            && !before.is_declaration()
+            && context.same_header(before, after)?;
+        if is_same && context.same_globals()? { Ok(context) } else { Err(Gap::Context) }
+    }
+
+    pub fn named(&self, side: Side, name: &str) -> Option<Named<'a>> {
+        self.names[side].get(name)
+    }
+
+    /// Whether the two bodies are the same, down to the numbers of their values and metadata.
+    pub fn is_unchanged(&self) -> bool {
+        let [src, tgt] = self.units;
+        if src.function.blocks != tgt.function.blocks {
+            return false;
+        }
+        let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
+        for inst in src.function.insts() {
+            pending.extend(inst.metadata.iter().filter(|one| !is_hint(one)).map(|one| &one.node));
+            for operand in inst.op.operands() {
+                if let Value::Metadata(node) = &operand.value {
+                    pending.push(node);
+                }
+            }
+        }
+        while let Some(node) = pending.pop() {
+            match node {
+                Metadata::Ref(id) if seen.insert(id) => {
+                    match (src.module.metadata.get(id), tgt.module.metadata.get(id)) {
+                        (before, after) if before == after => pending.extend(before),
+                        _ => return false,
+                    }
+                }
+                Metadata::Tuple { items, .. } => pending.extend(items.iter()),
+                _ => {}
+            }
+        }
+        true
+    }
+
+    fn same_globals(&mut self) -> Result<bool> {
+        let function = self.units[Side::Tgt].function;
+        let mut pending: Vec<&Operand> = function.insts().flat_map(|inst| inst.op.operands()).collect();
+        pending.extend(&function.personality);
+        let mut seen: FxHashSet<&Name> = FxHashSet::default();
+        while let Some(operand) = pending.pop() {
+            match &operand.value {
+                Value::Global(name) if seen.insert(name) => match Side::BOTH.map(|side| self.named(side, name)) {
+                    [Some(Named::Function(a)), Some(Named::Function(b))] if self.same_header(a, b)? => {}
+                    [Some(Named::Global(a)), Some(Named::Global(b))] if self.same_global(a, b)? => {
+                        pending.extend(&b.init)
+                    }
+                    // If a call of it is an event, the source has none to match it.
+                    [None, Some(Named::Function(_))] if name.starts_with("llvm.") => {}
+                    _ => return Ok(false),
+                },
+                Value::Aggregate(elements) => pending.extend(elements.iter()),
+                Value::Splat(element) => pending.push(element),
+                Value::Expr(op) => pending.extend(op.operands()),
+                Value::Other(_) => return Err(Gap::Construct("a constant that is kept as text")),
+                _ => {}
+            }
+        }
+        Ok(true)
+    }
+
+    fn same_header(&mut self, src: &Function, tgt: &Function) -> Result<bool> {
+        // Whatever fields a function has or gains, all but these are compared.
+        let bare = |function: &Function| {
+            let mut bare = function.clone();
+            bare.name = src.name.clone();
+            (bare.metadata, bare.values, bare.blocks) = Default::default();
+            (bare, function.is_declaration())
+        };
+        Ok(bare(src) == bare(tgt) && self.same_attachments(&src.metadata, &tgt.metadata)?)
+    }
+
+    fn same_global(&mut self, src: &Global, tgt: &Global) -> Result<bool> {
+        const OWN: [&str; 6] = ["private", "internal", "dso_local", "hidden", "unnamed_addr", "local_unnamed_addr"];
+        let is_placed_here =
+            src.init.is_some() && src.properties.is_empty() && src.keywords.iter().all(|word| OWN.contains(&&**word));
+        let mut expected = src.clone();
+        expected.metadata.clone_from(&tgt.metadata);
+        if is_placed_here && src.align.is_some() {
+            expected.align = src.align.max(tgt.align);
+        }
+        Ok(expected == *tgt && self.same_attachments(&src.metadata, &tgt.metadata)?)
+    }
+
+    fn same_attachments(&mut self, src: &[Attachment], tgt: &[Attachment]) -> Result<bool> {
+        Ok(self.nodes.attachments(Side::Src, src)? == self.nodes.attachments(Side::Tgt, tgt)?)
+    }
+}
