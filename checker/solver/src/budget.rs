@@ -1,8 +1,10 @@
-//! Limits on time and memory, which every stage polls.
+//! Limits on time, work and memory, which every stage polls.
 
 use std::cell::Cell;
 use std::fs;
 use std::time::{Duration, Instant};
+
+use tv_term::work;
 
 const MEMORY_POLL: Duration = Duration::from_millis(10);
 
@@ -10,16 +12,9 @@ const MEMORY_POLL: Duration = Duration::from_millis(10);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exhausted {
     Time,
+    /// The limit that [`work::within`] has set.
+    Work,
     Memory,
-}
-
-impl Exhausted {
-    pub fn reason(self) -> &'static str {
-        match self {
-            Exhausted::Time => "timeout",
-            Exhausted::Memory => "out of memory",
-        }
-    }
 }
 
 #[derive(Clone)]
@@ -34,11 +29,6 @@ impl Budget {
         Budget { deadline, max_memory, next_memory_poll: Cell::new(Instant::now()) }
     }
 
-    /// A budget that ends after this share of the time that is left.
-    pub fn share(&self, share: f64) -> Budget {
-        Budget::new(Instant::now() + self.remaining().mul_f64(share), self.max_memory)
-    }
-
     pub fn remaining(&self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
     }
@@ -47,6 +37,9 @@ impl Budget {
         let now = Instant::now();
         if now >= self.deadline {
             return Err(Exhausted::Time);
+        }
+        if work::is_spent() {
+            return Err(Exhausted::Work);
         }
         if let Some(limit) = self.max_memory
             && now >= self.next_memory_poll.get()

@@ -24,6 +24,7 @@ mod testing;
 mod tests;
 mod z3;
 
+pub use budget::Exhausted;
 pub use smtlib::smt_lib;
-pub use solver::{Answer, Options, Solver};
+pub use solver::{Answer, GaveUp, Options, Solver};
 pub use z3::z3_version;

@@ -69,6 +69,7 @@ impl<'t> Program<'t> {
             let support = self.operands[start..].iter().fold(own, |all, &operand| all | self.steps[operand].support);
             self.steps.push(Step { term, op, width, bias, support, operands: start..self.operands.len() });
             self.slots.insert(term, slot);
+            tv_term::work::spend(4);
             let given = info.map(|info| info.default_value()).or_else(|| self.terms.as_const(term));
             self.values.push(given.unwrap_or_else(|| self.compute(slot, &self.values)));
         }
@@ -100,6 +101,7 @@ impl<'t> Program<'t> {
     /// Evaluates everything. `choose` gives a symbol's value at arguments that it has not had yet; it sees the new
     /// values of earlier slots and the old values of the rest.
     pub fn run(&mut self, mut choose: impl FnMut(&Program, Slot) -> Bits) {
+        tv_term::work::spend(self.len() as u64);
         self.applications.clear();
         self.twins.clear();
         for slot in 0..self.len() {

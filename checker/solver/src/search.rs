@@ -270,6 +270,7 @@ impl<'p, 't> Search<'p, 't> {
             });
         }
         self.ticks += 8 * states.len() as u64;
+        tv_term::work::spend(8 * states.len() as u64);
     }
 
     /// The cut terms and applications that misled the circuit about the roots.

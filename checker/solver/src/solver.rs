@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use tv_term::{Evaluator, Model, Term, Terms};
 
-use crate::budget::Budget;
+use crate::budget::{Budget, Exhausted};
 use crate::strategy::{Stage, Strategy};
 use crate::{smt_lib, z3};
 
@@ -31,7 +31,21 @@ impl Default for Options {
 pub enum Answer {
     Unsat,
     Sat(Model),
-    Unknown(String),
+    Unknown(GaveUp),
+}
+
+/// Why a query has no answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum GaveUp {
+    Exhausted(Exhausted),
+    /// Something went wrong, such as Z3 being absent. The text is for the user.
+    Fault(String),
+}
+
+impl From<Exhausted> for GaveUp {
+    fn from(exhausted: Exhausted) -> GaveUp {
+        GaveUp::Exhausted(exhausted)
+    }
 }
 
 pub struct Solver<'t> {
@@ -58,7 +72,7 @@ impl<'t> Solver<'t> {
             .map(|(folder, stem)| emit(folder, stem, &smt_lib(terms, assumptions, goals)));
         let file = match emitted.transpose() {
             Ok(file) => file,
-            Err(error) => return Answer::Unknown(format!("cannot write the query: {error}")),
+            Err(error) => return Answer::Unknown(GaveUp::Fault(format!("cannot write the query: {error}"))),
         };
         let budget = &Budget::new(deadline, self.options.max_memory);
         let mut strategy = Strategy { terms, budget, times: &mut self.times };
@@ -70,11 +84,11 @@ impl<'t> Solver<'t> {
         if let Answer::Sat(model) = &answer {
             let mut values = Evaluator::new(terms, model);
             if !(assumptions.iter().all(|&term| values.holds(term)) && goals.iter().any(|&term| values.holds(term))) {
-                answer = Answer::Unknown("a model did not stand up to evaluation".into());
+                answer = Answer::Unknown(GaveUp::Fault("a model did not stand up to evaluation".into()));
             }
         }
         if let Some(Err(error)) = file.map(|mut file| writeln!(file, "; tv: {}", answer.word())) {
-            return Answer::Unknown(format!("cannot write the query: {error}"));
+            return Answer::Unknown(GaveUp::Fault(format!("cannot write the query: {error}")));
         }
         answer
     }

@@ -1,12 +1,11 @@
 //! The order of the stages, cheapest first, and how effort grows.
 //!
-//! Effort is counted in ticks, of which a machine does some tens of millions a second. Only the hand-over to Z3
-//! goes by the clock.
+//! Effort is counted in ticks, of which a machine does some tens of millions a second. No choice goes by the clock.
 
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
-use tv_term::{Model, Op, Term, Terms};
+use tv_term::{Model, Op, Term, Terms, work};
 
 use crate::budget::{Budget, Exhausted};
 use crate::cases::{Case, branch, in_context, split, vanishes_in_branches};
@@ -16,7 +15,7 @@ use crate::sat::Outcome;
 use crate::search::Search;
 use crate::sweep::sweep;
 use crate::testing::{self, Roots, Sampler};
-use crate::{Answer, polynomial, ranges, z3};
+use crate::{Answer, GaveUp, polynomial, ranges, z3};
 
 /// The steps of evaluation spent on testing at first, and again once a goal has proved hard.
 const FIRST_TEST_STEPS: usize = 2_000;
@@ -24,9 +23,11 @@ const SECOND_TEST_STEPS: usize = 40_000;
 /// The effort for each goal before it counts as hard.
 const FIRST_EFFORT: u64 = 300_000;
 const EFFORT_GROWTH: u64 = 5;
-/// Z3 gets a turn before the first round with this much effort, and this share of the time that is left.
+/// Z3 gets a turn before each round with this much effort. The turn is this many times as long as the round, but at
+/// most one part in this many of the work that is left.
 const Z3_AFTER_EFFORT: u64 = 30_000_000;
-const Z3_SHARE: f64 = 0.35;
+const Z3_TURN: u64 = 2;
+const Z3_PARTS: u64 = 3;
 /// Goals that are hard together usually are so for one reason, which sweeping removes. It starts after this many.
 const HARD_BEFORE_SWEEP: usize = 2;
 
@@ -46,12 +47,12 @@ impl Stage {
 /// Why a stage ends the whole check.
 enum Stop {
     Found(Model),
-    GaveUp(String),
+    GaveUp(GaveUp),
 }
 
 impl From<Exhausted> for Stop {
     fn from(exhausted: Exhausted) -> Stop {
-        Stop::GaveUp(exhausted.reason().into())
+        Stop::GaveUp(exhausted.into())
     }
 }
 
@@ -169,11 +170,11 @@ impl Strategy<'_> {
     fn persevere(&mut self, mut cases: Vec<Case>) -> Result<(), Stop> {
         let (t, budget) = (self.terms, self.budget);
         let mut effort = FIRST_EFFORT;
-        let mut z3_had_turn = false;
         while !cases.is_empty() {
             effort = effort.saturating_mul(EFFORT_GROWTH);
-            if effort >= Z3_AFTER_EFFORT && !std::mem::replace(&mut z3_had_turn, true) {
-                cases = self.try_z3(cases, &budget.share(Z3_SHARE))?;
+            if effort >= Z3_AFTER_EFFORT {
+                let turn = effort.saturating_mul(Z3_TURN).min(work::left().map_or(u64::MAX, |left| left / Z3_PARTS));
+                cases = work::within(turn, || self.try_z3(cases, budget))?;
             }
             let mut undecided = Vec::new();
             for case in cases {

@@ -252,12 +252,13 @@ fn limits_give_unknown() {
         let reason = |max_memory, deadline| match Solver::new(&t, Options { shortcuts, max_memory, emit_smt: None })
             .check(&[], &[factors_prime], deadline)
         {
-            Answer::Unknown(reason) => reason,
-            decided => decided.word().to_owned(),
+            Answer::Unknown(crate::GaveUp::Exhausted(what)) => Some(what),
+            _ => None,
         };
-        assert_eq!(reason(None, Instant::now() + Duration::from_millis(200)), "timeout");
+        assert_eq!(reason(None, Instant::now() + Duration::from_millis(200)), Some(crate::Exhausted::Time));
+        assert_eq!(tv_term::work::within(1_000_000, || reason(None, deadline())), Some(crate::Exhausted::Work));
         if cfg!(target_os = "linux") {
-            assert_eq!(reason(Some(1), deadline()), "out of memory");
+            assert_eq!(reason(Some(1), deadline()), Some(crate::Exhausted::Memory));
         }
     }
     assert!(!has_z3() || ask_z3(&t, &[], t.ult(x, y)).word() == "sat");

@@ -43,6 +43,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn compute(&self, term: Term, args: &[Bits]) -> Bits {
+        crate::work::spend(4);
         match self.terms.op(term) {
             Op::Const => self.terms.as_const(term).expect("a constant has a value"),
             Op::Apply(symbol) => {

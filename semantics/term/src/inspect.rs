@@ -103,6 +103,7 @@ impl Terms {
                 stack.extend_from_slice(self.arena.borrow().args(term));
             }
         }
+        crate::work::spend(2 * seen.len() as u64);
         found.sort_unstable();
         found
     }

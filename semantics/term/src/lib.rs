@@ -18,6 +18,7 @@ pub mod sample;
 mod terms;
 #[cfg(test)]
 mod tests;
+pub mod work;
 
 pub use bits::Bits;
 pub use eval::Evaluator;

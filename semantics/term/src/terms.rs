@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::rules::{Normaliser, Operation};
-use crate::{Bits, Facts, Op};
+use crate::{Bits, Facts, Op, work};
 
 /// A term of some [`Terms`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -197,6 +197,7 @@ impl Terms {
 
     pub fn constant(&self, value: Bits) -> Term {
         debug_assert!(value.width() > 0);
+        work::spend(1);
         self.arena.borrow_mut().constant(value)
     }
 
@@ -228,6 +229,7 @@ impl Terms {
 
     /// Applies any operator but `Const`, giving a term of this width.
     pub fn build(&self, op: Op, width: u32, args: &[Term]) -> Term {
+        work::spend(4);
         if matches!(op, Op::Apply(_)) {
             return self.raw(op, width, args);
         }

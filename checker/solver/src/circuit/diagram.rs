@@ -55,6 +55,7 @@ impl Circuit {
         }
         let outcome = self.conjoin(&mut translation, &inputs, budget);
         self.sat.ticks += TICKS_PER_STEP * translation.diagrams.steps;
+        self.sat.report_work();
         budget.check().map(|()| outcome.unwrap_or(Outcome::Undecided))
     }
 

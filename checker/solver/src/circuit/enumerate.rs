@@ -50,6 +50,7 @@ impl Circuit {
                 budget.check()?;
             }
             self.sat.ticks += values.len() as u64;
+            self.sat.report_work();
             for (position, &row) in outer.iter().enumerate() {
                 values[row] = [(pass >> position & 1).wrapping_neg(); WORDS];
             }

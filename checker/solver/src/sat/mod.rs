@@ -99,6 +99,8 @@ pub struct Sat {
     overall_glue: f32,
     /// A measure of work done that does not depend on the machine.
     pub ticks: u64,
+    /// How many of the ticks have been added to the thread's count of work.
+    reported: u64,
 }
 
 impl Sat {
@@ -161,6 +163,7 @@ impl Sat {
     /// Searches for a model in which the assumptions hold, for about `effort` ticks.
     pub fn solve(&mut self, assumptions: &[Lit], effort: u64, budget: &Budget) -> Result<Outcome, Exhausted> {
         let outcome = self.search(assumptions, self.ticks.saturating_add(effort), budget);
+        self.report_work();
         if outcome == Ok(Outcome::Sat) {
             for &var in &self.active {
                 self.vars[var as usize].phase = self.values[Lit::of(var).index()] > 0;
@@ -170,11 +173,16 @@ impl Sat {
         outcome
     }
 
+    pub fn report_work(&mut self) {
+        tv_term::work::spend(self.ticks - std::mem::replace(&mut self.reported, self.ticks));
+    }
+
     fn search(&mut self, assumptions: &[Lit], limit: u64, budget: &Budget) -> Result<Outcome, Exhausted> {
         let mut next_poll = self.ticks + POLL_TICKS;
         let mut last_restart = self.conflicts;
         while !self.inconsistent {
             if self.ticks >= next_poll {
+                self.report_work();
                 budget.check()?;
                 next_poll = self.ticks + POLL_TICKS;
             }

@@ -15,13 +15,15 @@ use std::thread;
 use std::time::Duration;
 
 use ::z3::Context;
-use tv_term::{Term, Terms};
+use tv_term::{Term, Terms, work};
 
-use crate::Answer;
 use crate::budget::Budget;
 use crate::smtlib::Script;
+use crate::{Answer, GaveUp};
 
 const POLL: Duration = Duration::from_millis(10);
+/// About how many ticks take as long as one of the steps that Z3 counts.
+const TICKS_PER_STEP: u64 = 10;
 const STACK_BYTES: usize = 512 << 20;
 
 thread_local! {
@@ -36,33 +38,50 @@ pub fn z3_version() -> String {
 pub fn check(terms: &Terms, assumptions: &[Term], goals: &[Term], budget: &Budget) -> Answer {
     let script = Script::new(terms, assumptions, goals);
     let answer = || {
-        let verdict = run(format!("(reset)\n{}(check-sat)", script.assertions()), budget)?;
-        match verdict.trim() {
-            "unsat" => Ok(Answer::Unsat),
-            "sat" => {
+        // Z3 counts its work too. A limit of 0 is none.
+        let limit = work::left().and_then(|left| u32::try_from(left / TICKS_PER_STEP + 1).ok()).unwrap_or(0);
+        run(format!("(reset)\n{}(set-option :rlimit {limit})", script.assertions()), budget).and_then(silent)?;
+        let output = run("(get-info :rlimit)(check-sat)(set-option :rlimit 0)(get-info :rlimit)".into(), budget)?;
+        let (counts, verdict): (Vec<&str>, Vec<&str>) = output.lines().partition(|line| line.starts_with("(:rlimit"));
+        let count = |index: usize| counts.get(index)?.trim_matches(|c: char| !c.is_ascii_digit()).parse::<u64>().ok();
+        let steps = count(1).zip(count(0)).map_or(0, |(after, before)| after.saturating_sub(before));
+        let answer = match verdict[..] {
+            ["unsat"] => Ok(Answer::Unsat),
+            ["sat"] => {
                 let values = run(script.value_request(), budget)?;
-                script.model(&values).map(Answer::Sat).ok_or_else(|| "Z3's model is unreadable".to_owned())
+                script.model(&values).map(Answer::Sat).ok_or_else(|| fault("Z3's model is unreadable"))
             }
-            other => Err(format!("Z3 answered: {}", other.lines().next().unwrap_or_default())),
-        }
+            _ => Err(fault(format!("Z3 answered: {}", verdict.first().unwrap_or(&"")))),
+        };
+        work::spend(steps.saturating_mul(TICKS_PER_STEP));
+        answer.map_err(|fault| budget.check().map_or_else(GaveUp::from, |()| fault))
     };
     answer().unwrap_or_else(Answer::Unknown)
 }
 
+fn fault(message: impl ToString) -> GaveUp {
+    GaveUp::Fault(message.to_string())
+}
+
+/// Fails unless commands that print only their errors printed nothing.
+fn silent(output: String) -> Result<(), GaveUp> {
+    output.lines().next().map_or(Ok(()), |error| Err(fault(format!("Z3 answered: {error}"))))
+}
+
 /// Runs commands in this thread's context, and returns their output.
-fn run(commands: String, budget: &Budget) -> Result<String, String> {
-    budget.check().map_err(|exhausted| exhausted.reason())?;
-    let worker = WORKER.take().map_or_else(Worker::start, Ok)?;
-    let commands = CString::new(commands).map_err(|error| error.to_string())?;
-    worker.requests.send(commands).map_err(|_| "Z3 stopped")?;
+fn run(commands: String, budget: &Budget) -> Result<String, GaveUp> {
+    budget.check()?;
+    let worker = WORKER.take().map_or_else(Worker::start, Ok).map_err(fault)?;
+    let commands = CString::new(commands).map_err(fault)?;
+    worker.requests.send(commands).map_err(|_| fault("Z3 stopped"))?;
     loop {
         match worker.replies.recv_timeout(budget.remaining().min(POLL)) {
             Ok(reply) => {
                 WORKER.set(Some(worker));
                 return Ok(reply);
             }
-            Err(RecvTimeoutError::Disconnected) => return Err("Z3 stopped".into()),
-            Err(RecvTimeoutError::Timeout) => budget.check().map_err(|exhausted| exhausted.reason())?,
+            Err(RecvTimeoutError::Disconnected) => return Err(fault("Z3 stopped")),
+            Err(RecvTimeoutError::Timeout) => budget.check()?,
         }
     }
 }

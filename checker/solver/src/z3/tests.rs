@@ -39,7 +39,7 @@ fn a_timeout_leaves_the_next_query_unharmed() {
     if has_z3() {
         let t = Terms::new();
         let answer = check(&t, &[], &[hard_goal(&t)], &budget(Duration::from_millis(100)));
-        assert!(matches!(answer, Answer::Unknown(reason) if reason == "timeout"));
+        assert!(matches!(answer, Answer::Unknown(reason) if reason == crate::Exhausted::Time.into()));
         assert_eq!(third_of_triple(5), Some(5));
     }
 }
