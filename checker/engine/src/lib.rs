@@ -1,11 +1,23 @@
 //! Decides whether one function refines another.
 //!
+//! Each folder uses only those above it:
+//!
+//! | Folder | Job |
+//! |---|---|
+//! | `outcome` | Verdicts, reasons and counterexamples, as data |
+//! | `compare` | Runs both functions, and states as goals the ways in which they may differ |
+//! | `search`, `explain` | Finds a model of a goal; puts one into words |
+//! | `check`, `extent` | The limits of one check; what a search without a difference has covered |
+//! | `replay`, `induction`, `threads`, `lanes`, `machine` | The methods |
+//! | `stages` | The order in which they are tried |
+//!
 //! The engine recurses on the depth of the code that it checks: call it on a thread with a large stack.
 
 mod check;
 mod compare;
 mod config;
 mod explain;
+mod extent;
 mod induction;
 mod lanes;
 mod machine;
@@ -14,8 +26,6 @@ mod replay;
 mod search;
 mod stages;
 mod threads;
-
-use std::time::Instant;
 
 use itertools::Itertools;
 use tv_parser::ir::{Function, Operand, Value};
@@ -29,23 +39,12 @@ pub use crate::config::Config;
 pub use crate::outcome::*;
 use crate::replay::Unconfirmed;
 
-/// One run of the reference interpreter.
-#[derive(Clone, Debug)]
-pub struct Execution {
-    pub run: Run,
-    pub undefined: Option<Note>,
-    /// The first step whose meaning `tv` does not know exactly. What follows from it may be wrong.
-    pub inexact: Option<Note>,
-    /// The events, in words.
-    pub output: Vec<String>,
-}
-
 /// Decides whether `tgt` refines `src`.
 pub fn check(src: Unit, tgt: Unit, config: &Config) -> Outcome {
-    let mut outcome = match machine::is_machine_ir(src, tgt) {
+    let mut outcome = Outcome::from(match machine::is_machine_ir(src, tgt) {
         true => machine::check(src, tgt, config, check_ir),
         false => check_ir(src, tgt, config),
-    };
+    });
     outcome.warnings.extend(parser_warnings(Side::Src, src).chain(parser_warnings(Side::Tgt, tgt)));
     outcome.warnings.extend(signature::reordered_names(src, tgt));
     outcome
@@ -67,12 +66,11 @@ fn parser_warnings(side: Side, unit: Unit) -> impl Iterator<Item = Note> {
     own.map(move |(span, message)| Note { message: message.clone(), place: Some(Place::new(side, *span)) })
 }
 
-fn check_ir(src: Unit, tgt: Unit, config: &Config) -> Outcome {
-    let started = Instant::now();
+fn check_ir(src: Unit, tgt: Unit, config: &Config) -> Findings {
     if let Some(note) = signature::mismatch(src, tgt) {
-        return Outcome { verdict: Verdict::Unsupported(note), warnings: Vec::new(), stats: Stats::default() };
+        return Conclusion::Unsupported(note).into();
     }
-    Check::new(&Pair::new(src, tgt), config, started).outcome()
+    stages::decide(Check::new(&Pair::new(src, tgt), config))
 }
 
 /// Runs a stored counterexample again.
@@ -88,19 +86,20 @@ fn replay_ir(src: Unit, tgt: Unit, config: &Config, replay: &Replay) -> Result<C
         return Err(note.message);
     }
     let pair = Pair::new(src, tgt);
-    let mut check = Check::new(&pair, config, Instant::now());
+    let mut check = Check::new(&pair, config);
     if let Some(witness) = &replay.witness {
-        return threads::replay(&check, witness);
+        return threads::witness::replay(&check, witness);
     }
     let (setup, pins) = replay.apply(check.setup());
     if setup.lanes != tv_semantics::Lanes::One {
-        return check.replay_lanes(&setup, &pins);
+        return check.replay_lanes(&setup, &pins).map_err(|other| other.into_note().message);
     }
-    check.confirm(&setup, pins).map_err(|unconfirmed| match unconfirmed {
+    replay::confirm(&mut check, &setup, pins).map_err(|unconfirmed| match unconfirmed {
         Unconfirmed::Choices | Unconfirmed::Matching(_) => {
             "the source can match the target by choosing otherwise".into()
         }
-        Unconfirmed::Inexact(why) | Unconfirmed::Stopped(why) => why,
+        Unconfirmed::Inexact(why) => why,
+        Unconfirmed::Stopped(reason) => reason.to_string(),
     })
 }
 
@@ -112,7 +111,7 @@ pub fn query(src: Unit, tgt: Unit, config: &Config) -> Result<String, Note> {
 fn query_ir(src: Unit, tgt: Unit, config: &Config) -> Result<String, Note> {
     signature::mismatch(src, tgt).map_or(Ok(()), Err)?;
     let pair = Pair::new(src, tgt);
-    let check = Check::new(&pair, config, Instant::now());
+    let check = Check::new(&pair, config);
     let t = check.terms();
     let mut encoding =
         Encoding::new(&t, &pair, Setup { undef_input: config.undef_input, ..check.setup() }).map_err(stopped)?;
@@ -140,7 +139,7 @@ pub fn run(unit: Unit, args: &[Operand], config: &Config) -> Result<Execution, N
         fuel: u64::MAX,
         threads: false,
         trace: true,
-        ..Check::new(&pair, config, Instant::now()).setup()
+        ..Check::new(&pair, config).setup()
     };
     let t = tv_term::Terms::unsimplified();
     let mut w = World::new(&t, &pair, setup);
@@ -149,9 +148,5 @@ pub fn run(unit: Unit, args: &[Operand], config: &Config) -> Result<Execution, N
 }
 
 fn stopped(stop: tv_semantics::Stop) -> Note {
-    match Verdict::from(stop) {
-        Verdict::Unsupported(note) => note,
-        Verdict::Unknown(message) => Note { message, place: None },
-        _ => unreachable!("a stop is one of the two"),
-    }
+    Conclusion::from(stop).into_note()
 }

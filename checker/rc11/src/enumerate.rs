@@ -61,6 +61,7 @@ pub(crate) fn enumerate(forest: &mut Forest, program: &Program, mode: Mode) -> B
         }
         round += 1;
     }
+    enumerator.forest.steps += (FUEL - enumerator.fuel) as u64;
     enumerator.found
 }
 

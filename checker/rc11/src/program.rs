@@ -25,6 +25,8 @@ pub(crate) struct Node {
 pub(crate) struct Forest<'p> {
     processes: Vec<Rc<dyn Process + 'p>>,
     nodes: Vec<Node>,
+    /// The steps that enumerations have taken since someone last asked.
+    pub steps: u64,
 }
 
 impl<'p> Forest<'p> {

@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -90,18 +89,25 @@ impl<'p> Pair<'p> {
     }
 
     /// Tries the contexts that are due at this effort and have not been tried. Effort is about a context's size.
-    pub fn search(&mut self, effort: usize, deadline: Instant) -> Option<Witness> {
-        self.search_among(effort, deadline, |_| true)
+    ///
+    /// Before each, `goes_on` is told how many steps of enumeration the last one took, and may end the search.
+    pub fn search(&mut self, effort: usize, goes_on: &dyn Fn(u64) -> bool) -> Option<Witness> {
+        self.search_among(effort, goes_on, |_| true)
     }
 
     /// The same, among the contexts that have no other thread.
-    pub fn search_alone(&mut self, effort: usize, deadline: Instant) -> Option<Witness> {
-        self.search_among(effort, deadline, |context| context.others.is_empty())
+    pub fn search_alone(&mut self, effort: usize, goes_on: &dyn Fn(u64) -> bool) -> Option<Witness> {
+        self.search_among(effort, goes_on, |context| context.others.is_empty())
     }
 
-    fn search_among(&mut self, effort: usize, deadline: Instant, wanted: fn(&Context) -> bool) -> Option<Witness> {
+    fn search_among(
+        &mut self,
+        effort: usize,
+        goes_on: &dyn Fn(u64) -> bool,
+        wanted: fn(&Context) -> bool,
+    ) -> Option<Witness> {
         loop {
-            if Instant::now() > deadline {
+            if !goes_on(std::mem::take(&mut self.forest.steps)) {
                 return None;
             }
             // A later scenario's contexts are due later, so it need not be found until then.

@@ -1,7 +1,5 @@
 //! The search, on functions written as threads of a litmus test.
 
-use std::time::{Duration, Instant};
-
 use rstest::rstest;
 
 use crate::litmus::Litmus;
@@ -40,7 +38,7 @@ fn function(body: &str) -> Litmus {
 fn is_refuted(src: &str, tgt: &str) -> bool {
     let [src, tgt] = [src, tgt].map(|body| function(body).thread(0).unwrap());
     let mut pair = Pair::new(src, tgt, &Ints);
-    let Some(witness) = pair.search(Pair::FULL_EFFORT, Instant::now() + Duration::from_secs(600)) else { return false };
+    let Some(witness) = pair.search(Pair::FULL_EFFORT, &|_| true) else { return false };
     let explanation = pair.explain(&witness);
     assert!(!explanation.marks.is_empty() || explanation.tables.len() == 3, "{explanation:#?}");
     let texts = explanation.litmus.unwrap();

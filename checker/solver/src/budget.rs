@@ -5,17 +5,9 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use tv_term::work;
+pub use tv_term::work::Exhausted;
 
 const MEMORY_POLL: Duration = Duration::from_millis(10);
-
-/// Why a stage gave up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exhausted {
-    Time,
-    /// The limit that [`work::within`] has set.
-    Work,
-    Memory,
-}
 
 #[derive(Clone)]
 pub struct Budget {

@@ -24,6 +24,7 @@ pub(crate) fn function(report: &FunctionReport) -> Value {
         "reason": report.reason(),
         "warnings": report.warnings.iter().map(|warning| note(&sources, warning)).collect::<Value>(),
         "seconds": report.stats.total.as_secs_f64(),
+        "work": report.stats.work,
         "decided_by": report.stats.decided_by,
         "stages": stages.collect::<Value>(),
     });

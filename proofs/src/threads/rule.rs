@@ -47,7 +47,8 @@ pub fn run(seeds: Range<u64>) -> Tally {
         }
         let [src, tgt] = steps.map(|steps| generate::litmus(&steps).thread(0).expect("the function is thread 0"));
         let mut pair = Pair::new(src, tgt, &Ints);
-        let witness = pair.search(Pair::FULL_EFFORT, Instant::now() + config.timeout).or_else(|| {
+        let deadline = Instant::now() + config.timeout;
+        let witness = pair.search(Pair::FULL_EFFORT, &|_| Instant::now() < deadline).or_else(|| {
             (0..RANDOM_CONTEXTS).find_map(|_| match pair.compare(&generate::context(&mut rng)) {
                 Comparison::Differs(witness) => Some(*witness),
                 _ => None,

@@ -21,11 +21,10 @@ pub(crate) mod uses;
 pub(crate) mod view;
 
 use std::hash::{Hash, Hasher};
-use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use tv_parser::ir::{Span, Type};
-use tv_term::{Bias, Bits, Evaluator, Model, Term, Terms};
+use tv_term::{Bias, Bits, Evaluator, Model, Term, Terms, work};
 
 use self::lanes::{Lanes, Wave};
 use self::nodes::Store;
@@ -68,7 +67,7 @@ pub enum Stop {
         span: Span,
     },
     /// Time or room ran out.
-    Exhausted(&'static str),
+    Exhausted(work::Exhausted),
 }
 
 pub struct World<'t> {
@@ -105,7 +104,7 @@ pub struct World<'t> {
     pub(crate) in_space: FxHashSet<(Term, u32)>,
     known_axioms: FxHashSet<Term>,
     choices: FxHashMap<(Choice, u32, Option<Term>), Made>,
-    exhausted: Option<&'static str>,
+    exhausted: Option<work::Exhausted>,
     ticks: u32,
 }
 
@@ -163,10 +162,10 @@ impl<'t> World<'t> {
     pub(crate) fn tick(&mut self) -> bool {
         self.ticks = self.ticks.wrapping_add(1);
         if self.ticks.is_multiple_of(64) {
-            if Instant::now() > self.setup.deadline {
-                self.exhausted = Some("time");
+            if let Err(limit) = work::check(self.setup.deadline) {
+                self.exhausted = Some(limit);
             } else if self.t.len() > MAX_TERMS {
-                self.exhausted = Some("memory");
+                self.exhausted = Some(work::Exhausted::Memory);
             }
         }
         self.exhausted.is_some()

@@ -5,19 +5,36 @@
 //! ticks gives the same result on every run.
 
 use std::cell::Cell;
-use std::time::Duration;
+use std::time::Instant;
 
 /// About how many ticks an idle core of a slow machine does in a millisecond.
-pub const TICKS_PER_MS: u64 = 30_000;
+const TICKS_PER_MS: u64 = 30_000;
 
 thread_local! {
     static DONE: Cell<u64> = const { Cell::new(0) };
     static LIMIT: Cell<Option<u64>> = const { Cell::new(None) };
 }
 
-/// The ticks that can be expected of a span of time.
-pub fn expected_in(time: Duration) -> u64 {
-    u64::try_from(time.as_micros() * u128::from(TICKS_PER_MS) / 1_000).unwrap_or(u64::MAX)
+/// The limit at which a computation gave up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exhausted {
+    Time,
+    /// The limit that [`within`] has set.
+    Work,
+    Memory,
+}
+
+/// The ticks that can be expected of this many milliseconds.
+pub const fn millis(count: u64) -> u64 {
+    count * TICKS_PER_MS
+}
+
+/// Fails once the deadline has passed or the work is spent.
+pub fn check(deadline: Instant) -> Result<(), Exhausted> {
+    if Instant::now() >= deadline {
+        return Err(Exhausted::Time);
+    }
+    if is_spent() { Err(Exhausted::Work) } else { Ok(()) }
 }
 
 #[inline]

@@ -1,12 +1,10 @@
 //! Encodes a large pair while proving, value by value, that the target's refine the source's of the same name.
 
-use std::time::{Duration, Instant};
-
 use tv_parser::ir::Function;
 use tv_semantics::value::Scalar;
 use tv_semantics::{Condition, Pair, Setup, Side, Stop, World};
 use tv_solver::{Answer, Solver};
-use tv_term::{Term, Terms};
+use tv_term::{Term, Terms, work};
 
 use crate::compare::encoding::Encoding;
 use crate::compare::undef::Comparison;
@@ -15,8 +13,9 @@ use crate::compare::undef::Comparison;
 const LEAST_INSTRUCTIONS: usize = 80;
 /// A name that has another meaning in the target changes all that follows, so failures are not worth many tries.
 const MAX_FAILURES: u32 = 6;
-/// The part of the time left that one value may take.
-const SHARE_OF_TIME: u32 = 30;
+/// The work that one value may take, and at most this part of what is left.
+const VALUE_WORK: u64 = work::millis(300);
+const VALUE_PARTS: u64 = 30;
 
 pub(crate) fn is_worthwhile(function: &Function) -> bool {
     function.insts().nth(LEAST_INSTRUCTIONS).is_some()
@@ -42,11 +41,9 @@ pub(crate) fn encode<'t>(
         }
         let assumptions: Vec<Term> =
             w.axioms.iter().copied().chain(undefined.iter().map(|one| t.not(one.holds))).collect();
-        let left: Duration = w.setup.deadline.saturating_duration_since(Instant::now());
-        let shown = matches!(
-            solver.check(&assumptions, &[t.and(guard, differs)], Instant::now() + left / SHARE_OF_TIME),
-            Answer::Unsat
-        );
+        let share = work::left().map_or(VALUE_WORK, |left| left / VALUE_PARTS);
+        let answer = work::within(share, || solver.check(&assumptions, &[t.and(guard, differs)], w.setup.deadline));
+        let shown = matches!(answer, Answer::Unsat);
         failures += u32::from(!shown);
         shown
     };

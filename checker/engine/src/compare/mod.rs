@@ -6,5 +6,6 @@ pub(crate) mod consistency;
 pub(crate) mod encoding;
 pub(crate) mod excuses;
 pub(crate) mod obligations;
+pub(crate) mod selects;
 pub(crate) mod signature;
 pub(crate) mod undef;

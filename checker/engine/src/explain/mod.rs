@@ -8,10 +8,9 @@ use tv_semantics::{Behaviour, Node, ObjectId, World};
 use tv_term::{Bits, Evaluator, Model, Term};
 
 pub(crate) use self::show::Show;
-use crate::Execution;
 use crate::compare::encoding::Encoding;
 use crate::compare::obligations::Ending;
-use crate::outcome::{Allocation, ByteHistory, Counterexample, Input, Run, TraceStep};
+use crate::outcome::{Allocation, ByteHistory, Counterexample, Execution, Input, Run, TraceStep};
 use crate::outcome::{Note, Place, Side};
 
 /// The most bytes of one access that a counterexample lists.

@@ -16,21 +16,23 @@ mod twins;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use tv_parser::ir::Inst;
 use tv_semantics::summary::{Outline, Shape};
 use tv_semantics::{Pair, Setup, Side, Stop, World};
-use tv_solver::{Answer, Solver};
+use tv_solver::{Answer, GaveUp, Solver};
+use tv_term::work::{self, Exhausted};
 use tv_term::{Evaluator, Term, Terms};
 
 use self::goals::{Guess, Step};
 use self::pairing::Tactic;
 use self::twins::Matcher;
-use crate::check::{Check, Held, only_branched_on};
+use crate::check::Check;
 use crate::compare::encoding::Encoding;
 use crate::compare::obligations::Goal;
+use crate::compare::selects::only_branched_on;
+use crate::extent::Held;
 use crate::search::{Decision, Runs, Search};
 
 /// After this many encodings of a growing outline, writes are no longer told apart by address.
@@ -43,8 +45,8 @@ const MAX_RETREATS: usize = 12;
 pub(crate) struct Induction<'a> {
     shapes: [Vec<Shape<'a>>; 2],
     tactics: VecDeque<Tactic>,
-    /// The time that was not enough for the first of them.
-    too_little: Duration,
+    /// The work that was not enough for the first of them.
+    too_little: u64,
 }
 
 enum Failure {
@@ -54,7 +56,11 @@ enum Failure {
 
 impl From<Stop> for Failure {
     fn from(stop: Stop) -> Failure {
-        if matches!(stop, Stop::Exhausted("time")) { Failure::OutOfTime } else { Failure::Unproved }
+        if matches!(stop, Stop::Exhausted(Exhausted::Time | Exhausted::Work)) {
+            Failure::OutOfTime
+        } else {
+            Failure::Unproved
+        }
     }
 }
 
@@ -63,23 +69,23 @@ impl<'a> Induction<'a> {
         let shapes = [Side::Src, Side::Tgt].map(|side| pair.shapes(side));
         let possible = shapes.iter().any(|side| !side.is_empty()) && !relates_trips(pair, &shapes, setup);
         let tactics = if possible { pairing::tactics(pair, &shapes) } else { VecDeque::new() };
-        Induction { shapes, tactics, too_little: Duration::ZERO }
+        Induction { shapes, tactics, too_little: 0 }
     }
 
     pub fn is_spent(&self) -> bool {
         self.tactics.is_empty()
     }
 
-    /// Tries up to `count` tactics. One that runs out of time is kept for when there is more.
-    pub fn attempt(&mut self, check: &mut Check<'a>, setup: &Setup, count: usize, time: Duration) -> Option<Held> {
-        let deadline = Instant::now().checked_add(time).map_or(check.deadline, |end| end.min(check.deadline));
-        let setup = Setup { undef_input: check.config.undef_input, undef_answers: true, deadline, ..setup.clone() };
-        if time <= std::mem::take(&mut self.too_little) {
+    /// Tries up to `count` tactics. One that runs out of work is kept for when there is more.
+    pub fn attempt(&mut self, check: &mut Check<'a>, setup: &Setup, count: usize, ticks: u64) -> Option<Held> {
+        let end = work::done() + ticks;
+        let setup = Setup { undef_input: check.config.undef_input, undef_answers: true, ..setup.clone() };
+        if ticks <= std::mem::take(&mut self.too_little) {
             self.tactics.pop_front();
         }
         for _ in 0..count {
-            let (tactic, left) = (self.tactics.front()?, deadline.saturating_duration_since(Instant::now()));
-            match check.timed("induction", |check| self.prove(check, &setup, tactic)) {
+            let (tactic, left) = (self.tactics.front()?, end.saturating_sub(work::done()));
+            match check.timed("induction", |check| check.within(left, |check| self.prove(check, &setup, tactic))) {
                 Ok(held) => return Some(held),
                 Err(Failure::OutOfTime) => {
                     self.too_little = left;
@@ -112,7 +118,7 @@ impl<'a> Induction<'a> {
                 Some(Guess::Object { class, object }) => outline.unshare(class, object),
                 None if step.ends() && failing(&mut encoding, &mut solver, required)?.is_empty() => {
                     warn_if_undefined(check, &encoding, &mut solver, &step);
-                    return Ok(Held { bounds: Vec::new(), meaningful: true, uses_vscale: encoding.w.uses_vscale });
+                    return Ok(Held::always(encoding.w.uses_vscale));
                 }
                 None => break,
             }
@@ -179,7 +185,7 @@ fn failing<'t>(encoding: &mut Encoding<'t>, solver: &mut Solver<'t>, goals: Vec<
     let deadline = encoding.w.setup.deadline;
     match (Search { encoding, solver, deadline, runs: Runs::All }).decide() {
         Decision::Holds => Ok(Vec::new()),
-        Decision::Unknown(_) if Instant::now() >= deadline => Err(Failure::OutOfTime),
+        Decision::Unknown(GaveUp::Exhausted(Exhausted::Time | Exhausted::Work)) => Err(Failure::OutOfTime),
         Decision::Unknown(_) => Err(Failure::Unproved),
         Decision::Fails(model) => {
             let mut values = Evaluator::new(encoding.w.t, &model);
@@ -193,8 +199,8 @@ fn warn_if_undefined<'t>(check: &mut Check, encoding: &Encoding<'t>, solver: &mu
     if !encoding.src.undefined.is_empty() {
         let mut assumptions = encoding.assumptions();
         assumptions.extend(&step.proceeding);
-        let soon = check.deadline.min(Instant::now() + Duration::from_millis(1));
-        if matches!(solver.check(&assumptions, &[Term::TRUE], soon), Answer::Unsat) {
+        let answer = work::within(work::millis(1), || solver.check(&assumptions, &[Term::TRUE], check.deadline));
+        if matches!(answer, Answer::Unsat) {
             check.warn_always_undefined();
         }
     }

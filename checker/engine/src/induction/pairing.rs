@@ -62,7 +62,7 @@ pub(super) fn tactics<'t>(pair: &Pair<'t>, shapes: &[Vec<Shape<'t>>; 2]) -> VecD
         Tactic { step, peel, slack: has_remainder || !step && pairing.hoists_exit(&pairs), ..Tactic::default() };
     let plain = Tactic { thorough: true, ..Tactic::default() };
     let mut tactics = vec![
-        Tactic { selects: crate::check::makes_selects(pair), ..likely },
+        Tactic { selects: crate::compare::selects::makes_selects(pair), ..likely },
         Tactic { thorough: true, ..likely },
         plain,
     ];

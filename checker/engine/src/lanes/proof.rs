@@ -4,17 +4,17 @@
 //! them is made of one share from each, so two such terms are equal if the shares of a second arbitrary lane are. Each
 //! equality that is shown in this way holds in every lane, and helps to show the next. Nothing here counts lanes.
 
-use std::time::{Duration, Instant};
-
 use itertools::Itertools;
 use tv_semantics::{Gathering, Lanes, Setup, Side, mark};
 use tv_solver::{Answer, Solver};
-use tv_term::{Term, Terms};
+use tv_term::{Term, Terms, work};
 
 use crate::check::Check;
 use crate::compare::bodies;
 use crate::compare::encoding::Encoding;
-use crate::search::{Decision, Runs, Search};
+use crate::extent::extent;
+use crate::outcome::Bound;
+use crate::search::Runs;
 
 /// How many other gatherings each is compared with.
 const MAX_PARTNERS: usize = 12;
@@ -29,11 +29,11 @@ const MAX_SPLITS: u32 = 3;
 const SPLIT_ENCODING: usize = 20_000;
 /// Loops are unrolled up to this depth while that is quick, in case they end there.
 const MAX_UNROLL: u32 = 64;
-const SPARE_TIME: Duration = Duration::from_millis(100);
+const SPARE_WORK: u64 = work::millis(100);
 
-pub(super) enum Proof {
+pub(crate) enum Proof {
     /// With these bounds on the trips of loops.
-    Holds(Vec<String>),
+    Holds(Vec<Bound>),
     /// Each flag names something that the attempt left out.
     Fails { reads: bool, choices: bool },
 }
@@ -41,7 +41,7 @@ pub(super) enum Proof {
 const FAILS: Proof = Proof::Fails { reads: false, choices: false };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Effort {
+pub(crate) enum Effort {
     TwoLanes,
     /// Spells out the values that are read from other lanes.
     FollowReads,
@@ -51,15 +51,14 @@ pub(super) enum Effort {
 
 impl Check<'_> {
     /// Leaves in `setup` the depth of unrolling that it got to.
-    pub(super) fn prove_for_lanes(&mut self, setup: &mut Setup) -> Proof {
-        setup.deadline = self.deadline;
+    pub(crate) fn prove_for_lanes(&mut self, setup: &mut Setup) -> Proof {
         let mut proof = self.attempts(setup);
         while matches!(&proof, Proof::Holds(bounds) if !bounds.is_empty())
-            && (setup.unroll < 4 || setup.unroll < MAX_UNROLL && self.started.elapsed() < SPARE_TIME)
+            && (setup.unroll < 4 || setup.unroll < MAX_UNROLL && self.work_done() < SPARE_WORK)
         {
             let deeper = Setup { unroll: setup.unroll * 2, fuel: setup.fuel * 4, ..setup.clone() };
             match self.attempts(&deeper) {
-                Proof::Fails { .. } if Instant::now() > self.deadline => break,
+                Proof::Fails { .. } if self.exhausted().is_some() => break,
                 outcome => (proof, *setup) = (outcome, deeper),
             }
         }
@@ -79,7 +78,7 @@ impl Check<'_> {
         }
     }
 
-    pub(super) fn attempt(&mut self, setup: Setup, effort: Effort) -> Proof {
+    pub(crate) fn attempt(&mut self, setup: Setup, effort: Effort) -> Proof {
         let t = self.terms();
         let mut solver = self.solver(&t);
         let lanes = Lanes::Any { follow_reads: effort != Effort::TwoLanes };
@@ -107,9 +106,7 @@ impl Check<'_> {
             }
             let facts = encoding.w.lane_facts(&lanes, &truths);
             encoding.facts.extend(facts.into_iter().chain(lemmas));
-            let mut search =
-                Search { encoding: &mut encoding, solver: &mut solver, deadline: self.deadline, runs: Runs::All };
-            if !matches!(search.decide(), Decision::Holds) {
+            if !matches!(self.difference(&mut encoding, &mut solver, Runs::All), Ok(None)) {
                 return fails;
             }
         }
@@ -119,7 +116,7 @@ impl Check<'_> {
             let facts = encoding.w.lane_facts(&lanes[..lanes.len().min(MAX_READ_LANES)], &[]);
             encoding.facts.extend(facts);
         }
-        let held = self.extent(&mut solver, &encoding);
+        let held = extent(self, &mut solver, &encoding);
         if held.meaningful || held.bounds.is_empty() { Proof::Holds(held.bounds) } else { FAILS }
     }
 
@@ -155,9 +152,11 @@ impl Check<'_> {
                 tried.push((*one, other));
                 let mut facts = w.lane_facts(&lanes, truths);
                 facts.extend(truths.iter());
-                let soon = Instant::now() + self.deadline.saturating_duration_since(Instant::now()) / 4;
-                let mut never =
-                    |goal| goal == Term::FALSE || matches!(solver.check(&facts, &[goal], soon), Answer::Unsat);
+                let share = self.work_left() / 4;
+                let mut never = |goal| {
+                    let ask = || solver.check(&facts, &[goal], self.deadline);
+                    goal == Term::FALSE || matches!(work::within(share, ask), Answer::Unsat)
+                };
                 let differ = t.ne(one.share, other.share);
                 if !never(t.and(both, differ)) {
                     continue;

@@ -5,13 +5,13 @@ use tv_semantics::{Lanes, Setup, Side, mark};
 use tv_term::{Bits, Evaluator, Model, Term, Terms};
 
 use super::{has_atomic_accesses, trace};
-use crate::check::{Check, Stage};
+use crate::check::Check;
 use crate::compare::encoding::Encoding;
 use crate::compare::obligations::{Goal, Why};
 use crate::compare::{bodies, consistency};
-use crate::outcome::Verdict;
-use crate::outcome::{Counterexample, Replay};
-use crate::search::{Decision, Runs, Search};
+use crate::extent::extent;
+use crate::outcome::{Bound, Conclusion, Counterexample, Note, Obstacle, Place, Replay, Staged};
+use crate::search::Runs;
 
 /// Models are simplified only in encodings with fewer terms than this.
 const SMALL_ENCODING: usize = 20_000;
@@ -20,9 +20,9 @@ impl<'a> Check<'a> {
     /// Searches with two lanes and more. Gives the bounds on loops if there is no difference.
     ///
     /// `one_holds` says that a lane on its own finds none, so that any difference comes from the other lanes.
-    pub(super) fn search_lanes(&mut self, setup: &Setup, one_holds: bool) -> Stage<Vec<String>> {
+    pub(crate) fn search_lanes(&mut self, setup: &Setup, one_holds: bool) -> Staged<Vec<Bound>> {
         let inline = bodies::reachable(self.pair);
-        let setup = Setup { threads: false, inline, deadline: self.deadline, ..setup.clone() };
+        let setup = Setup { threads: false, inline, ..setup.clone() };
         let (mut bounds, mut doubt) = (Ok(Vec::new()), None);
         let most = self.config.lanes.min(64);
         // The most lanes are searched once more, with undef.
@@ -31,35 +31,26 @@ impl<'a> Check<'a> {
             let undef_input = undef && self.config.undef_input;
             bounds = self.among(Setup { lanes, undef_input, undef_answers: undef, ..setup.clone() }, one_holds);
             match &bounds {
-                Err(Verdict::Unknown(why)) if doubt.is_none() => doubt = Some(why.clone()),
-                Err(Verdict::Unknown(_)) | Ok(_) => {}
+                Err(Conclusion::Unknown(why)) if doubt.is_none() => doubt = Some(why.clone()),
+                Err(Conclusion::Unknown(_)) | Ok(_) => {}
                 Err(_) => return bounds,
             }
         }
-        doubt.map_or(bounds, |why| Err(Verdict::Unknown(why)))
+        doubt.map_or(bounds, |why| Err(Conclusion::Unknown(why)))
     }
 
-    fn among(&mut self, mut setup: Setup, one_holds: bool) -> Stage<Vec<String>> {
+    fn among(&mut self, mut setup: Setup, one_holds: bool) -> Staged<Vec<Bound>> {
         loop {
             let t = self.terms();
             let mut solver = self.solver(&t);
             let mut encoding = self.group(&t, setup.clone())?;
-            let mut search = |encoding: &mut _, runs| match (Search {
-                encoding,
-                solver: &mut solver,
-                deadline: setup.deadline,
-                runs,
-            })
-            .decide()
-            {
-                Decision::Holds => Ok(None),
-                Decision::Fails(model) => Ok(Some(model)),
-                Decision::Unknown(why) => Err(Verdict::Unknown(why)),
-            };
-            let Some(mut model) = search(&mut encoding, Runs::All)? else {
-                let held = self.extent(&mut solver, &encoding);
+            let Some(mut model) = self.difference(&mut encoding, &mut solver, Runs::All)? else {
+                let held = extent(self, &mut solver, &encoding);
                 return match held.uses_vscale {
-                    true => Err(Verdict::Unknown("`vscale` in a function whose lanes communicate".into())),
+                    true => Err(Conclusion::Unsupported(Note {
+                        message: "`vscale` in a function whose lanes communicate".into(),
+                        place: Some(Place::new(Side::Src.into(), self.pair.unit(Side::Src).function.span)),
+                    })),
                     false => Ok(held.bounds),
                 };
             };
@@ -69,23 +60,23 @@ impl<'a> Check<'a> {
             }
             let mut values = Evaluator::new(&t, &model);
             if let Some(doubt) = encoding.obligations.doubts.iter().find(|doubt| values.holds(doubt.holds)) {
-                let why = format!("the result depends on {}", self.describe_doubt(doubt));
-                model = search(&mut encoding, Runs::Exact)?.ok_or(Verdict::Unknown(why))?;
+                let why = Obstacle::Approximation(self.describe_doubt(doubt));
+                model = self.difference(&mut encoding, &mut solver, Runs::Exact)?.ok_or(why)?;
             }
             if setup.undef_answers {
-                return Err(Verdict::Unknown("the lanes may differ if an input or memory is undef".into()));
+                return Err(Obstacle::Undef.into());
             }
             if !one_holds && encoding.src.objects.iter().any(consistency::is_observed) {
-                return Err(Verdict::Unknown("a difference may depend on where the source puts its locals".into()));
+                return Err(Obstacle::SourceChoices.into());
             }
             let simple = self.replay_lanes(&setup, &simplified(&encoding, &model));
             let replayed = simple.or_else(|_| self.replay_lanes(&setup, &model));
-            return Err(replayed.map_or_else(Verdict::Unknown, |example| Verdict::Refuted(Box::new(example))));
+            return Err(replayed?.into());
         }
     }
 
     /// Both sides in a group of lanes. The running lane fails; the source is defined, and free of races, in all.
-    fn group<'t>(&self, t: &'t Terms, setup: Setup) -> Stage<Encoding<'t>>
+    fn group<'t>(&self, t: &'t Terms, setup: Setup) -> Staged<Encoding<'t>>
     where
         'a: 't,
     {
@@ -117,12 +108,9 @@ impl<'a> Check<'a> {
     }
 
     /// Runs the lanes once more without the normaliser, and shows the difference that a model makes.
-    pub(crate) fn replay_lanes(&mut self, setup: &Setup, model: &Model) -> Result<Counterexample, String> {
+    pub(crate) fn replay_lanes(&mut self, setup: &Setup, model: &Model) -> Staged<Counterexample> {
         let t = Terms::unsimplified();
-        let mut encoding = self.group(&t, Setup { trace: true, ..setup.clone() }).map_err(|verdict| match verdict {
-            Verdict::Unsupported(note) => note.message,
-            _ => "timeout".to_owned(),
-        })?;
+        let mut encoding = self.group(&t, Setup { trace: true, ..setup.clone() })?;
         let mut model = model.clone();
         let quantified = |term| t.marks(term) & (mark::SOURCE | mark::UNDEF) != 0;
         let formula = encoding.assumptions().into_iter().chain(encoding.goals()).collect_vec();
@@ -134,12 +122,13 @@ impl<'a> Check<'a> {
         if !direct {
             encoding.facts.extend(pins(&t, &formula, &model));
             let mut solver = self.solver(&t);
-            let mut search =
-                Search { encoding: &mut encoding, solver: &mut solver, deadline: self.deadline, runs: Runs::Exact };
-            model = match search.decide() {
-                Decision::Fails(model) if search.encoding.w.source_chooses <= setup.free_choices => model,
-                Decision::Unknown(why) => return Err(why),
-                _ => return Err("a difference between lanes does not show in replay".into()),
+            model = match self.difference(&mut encoding, &mut solver, Runs::Exact)? {
+                Some(model) if encoding.w.source_chooses <= setup.free_choices => model,
+                _ => {
+                    return Err(
+                        Obstacle::NotReplayed("a difference between lanes does not show in replay".into()).into()
+                    );
+                }
             };
         }
         let mut example = trace::counterexample(&mut encoding, &model);

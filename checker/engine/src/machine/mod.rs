@@ -8,11 +8,13 @@ use itertools::Itertools;
 use tv_parser::DataLayout;
 use tv_parser::ir::{Module, Span};
 use tv_parser::mir::{self, MachineFunction, MachineModule, MachineOperand, ReadSide, Reading};
+use tv_semantics::Unit;
 
-use crate::{Config, Counterexample, Note, Outcome, Place, Side, Stats, TraceStep, Unit, Verdict};
+use crate::config::Config;
+use crate::outcome::{Conclusion, Counterexample, Findings, Note, Obstacle, Place, Side, Stats, TraceStep};
 
 type Machine<'a> = (&'a MachineModule, &'a MachineFunction);
-type CheckIr = fn(Unit, Unit, &Config) -> Outcome;
+type CheckIr = fn(Unit, Unit, &Config) -> Findings;
 
 fn machine(unit: Unit<'_>) -> Option<Machine<'_>> {
     let module = unit.module.machine.as_deref()?;
@@ -47,7 +49,7 @@ pub(crate) fn lowered<T>(src: Unit, tgt: Unit, question: impl FnOnce(Unit, Unit)
 ///
 /// Leaving out a flag only removes poison. So a lenient proof carries over unless the target lost a flag, and a lenient
 /// counterexample unless the source did.
-fn by_values(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) -> Result<Outcome, Note> {
+fn by_values(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) -> Result<Findings, Note> {
     let start = Instant::now();
     let check = |[(src_module, _), (tgt_module, _)]: &[ReadSide; 2]| {
         let config = Config { timeout: config.timeout.saturating_sub(start.elapsed()), ..config.clone() };
@@ -55,28 +57,28 @@ fn by_values(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) -> Result
     };
     let sides = read(src, tgt, Reading::Lenient)?;
     let mut outcome = check(&sides);
-    let side = match outcome.verdict {
-        Verdict::Refuted(_) => 0,
-        Verdict::Proved | Verdict::Bounded(_) => 1,
+    let side = match outcome.conclusion {
+        Conclusion::Refuted(_) => 0,
+        Conclusion::Proved | Conclusion::Bounded(_) => 1,
         _ => return Ok(outcome),
     };
     let (module, Some(flag)) = &sides[side] else { return Ok(outcome) };
     let line = module.source.text[..flag.span.start as usize].matches('\n').count() + 1;
     let disputed = |what: &str, role: &str| {
         let keyword = flag.keyword;
-        Verdict::Unknown(format!(
+        Conclusion::unknown(Obstacle::MachineIr(format!(
             "the step is {what} only if the flags of widened operations are ignored, such as `{keyword}` (line {line} of the {role})"
-        ))
+        )))
     };
-    outcome.verdict = match (outcome.verdict, check(&read(src, tgt, Reading::Literal)?).verdict) {
-        (_, undecided @ (Verdict::Unknown(_) | Verdict::Unsupported(_))) => undecided,
-        (refuted @ Verdict::Refuted(_), Verdict::Refuted(_)) => refuted,
-        (Verdict::Refuted(_), _) => disputed("wrong", "source"),
-        (_, Verdict::Refuted(_)) => disputed("right", "target"),
-        (Verdict::Bounded(some), Verdict::Bounded(more)) => {
-            Verdict::Bounded(some.into_iter().chain(more).unique().collect())
+    outcome.conclusion = match (outcome.conclusion, check(&read(src, tgt, Reading::Literal)?).conclusion) {
+        (_, undecided @ (Conclusion::Unknown(_) | Conclusion::Unsupported(_))) => undecided,
+        (refuted @ Conclusion::Refuted(_), Conclusion::Refuted(_)) => refuted,
+        (Conclusion::Refuted(_), _) => disputed("wrong", "source"),
+        (_, Conclusion::Refuted(_)) => disputed("right", "target"),
+        (Conclusion::Bounded(some), Conclusion::Bounded(more)) => {
+            Conclusion::Bounded(some.into_iter().chain(more).unique().collect())
         }
-        (Verdict::Proved, weaker) | (weaker, Verdict::Proved) => weaker,
+        (Conclusion::Proved, weaker) | (weaker, Conclusion::Proved) => weaker,
         (undecided, _) => undecided,
     };
     outcome.stats.total = start.elapsed();
@@ -101,34 +103,36 @@ fn may_fold_undefined(sides: [Machine; 2]) -> bool {
 }
 
 /// Checks a pair of which at least one side is Machine IR. `check_ir` checks the lowered pair.
-pub(crate) fn check(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) -> Outcome {
+pub(crate) fn check(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) -> Findings {
     let start = Instant::now();
-    let outcome = |verdict, stage: &str| {
+    let outcome = |conclusion, stage: &str| {
         let stats = Stats { decided_by: stage.into(), total: start.elapsed(), ..Stats::default() };
-        Outcome { verdict, warnings: Vec::new(), stats }
+        Findings { conclusion, warnings: Vec::new(), stats }
     };
     let sides = machine(src).zip(machine(tgt)).map(<[Machine; 2]>::from);
     let mut outcome = match sides.filter(|_| config.effects_only) {
         Some(sides) => match sides.iter().position(|(_, function)| function.failed || function.blocks.is_empty()) {
             Some(side) => {
                 let what = "a function that GlobalISel gave up on, or that has no body".into();
-                outcome(Verdict::Unsupported(note(side, sides[side].1.span, what)), "lowering")
+                outcome(Conclusion::Unsupported(note(side, sides[side].1.span, what)), "lowering")
             }
             None => outcome(effects::check(sides, config.timeout), "effects"),
         },
-        None => {
-            by_values(src, tgt, config, check_ir).unwrap_or_else(|why| outcome(Verdict::Unsupported(why), "lowering"))
-        }
+        None => by_values(src, tgt, config, check_ir)
+            .unwrap_or_else(|why| outcome(Conclusion::Unsupported(why), "lowering")),
     };
-    if matches!(outcome.verdict, Verdict::Refuted(_)) && !config.effects_only && sides.is_some_and(may_fold_undefined) {
+    if matches!(outcome.conclusion, Conclusion::Refuted(_))
+        && !config.effects_only
+        && sides.is_some_and(may_fold_undefined)
+    {
         let reason = "the step changes what is computed from a `G_IMPLICIT_DEF`, which LLVM takes to be undefined too";
-        outcome.verdict = Verdict::Unknown(reason.into());
+        outcome.conclusion = Conclusion::unknown(Obstacle::MachineIr(reason.into()));
     }
-    if matches!(outcome.verdict, Verdict::Refuted(_)) && sides.is_some_and(may_split_volatile) {
+    if matches!(outcome.conclusion, Conclusion::Refuted(_)) && sides.is_some_and(may_split_volatile) {
         let reason = "the target makes a volatile access in other pieces, which is allowed where the machine has no access of that width";
-        outcome.verdict = Verdict::Unknown(reason.into());
+        outcome.conclusion = Conclusion::unknown(Obstacle::MachineIr(reason.into()));
     }
-    if let Verdict::Refuted(example) = &mut outcome.verdict {
+    if let Conclusion::Refuted(example) = &mut outcome.conclusion {
         in_machine_terms(example);
     }
     outcome
@@ -143,7 +147,7 @@ pub(crate) fn replay(
 ) -> Result<Counterexample, String> {
     let mut example = match machine(src).zip(machine(tgt)).filter(|_| config.effects_only) {
         Some(sides) => match effects::check(sides.into(), config.timeout) {
-            Verdict::Refuted(example) => *example,
+            Conclusion::Refuted(example) => *example,
             _ => return Err("the memory effects do not differ".into()),
         },
         None => lowered(src, tgt, replay_ir).map_err(|why| why.message)??,

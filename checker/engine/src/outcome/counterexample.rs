@@ -98,6 +98,17 @@ pub struct Run {
     pub returned: Option<String>,
 }
 
+/// One run of the reference interpreter.
+#[derive(Clone, Debug)]
+pub struct Execution {
+    pub run: Run,
+    pub undefined: Option<Note>,
+    /// The first step whose meaning `tv` does not know exactly. What follows from it may be wrong.
+    pub inexact: Option<Note>,
+    /// The events, in words.
+    pub output: Vec<String>,
+}
+
 /// One executed instruction.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TraceStep {
@@ -130,10 +141,17 @@ pub struct Replay {
     values: Model,
     /// If there is one, nothing else is needed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) witness: Option<Box<crate::threads::Stored>>,
+    pub(crate) witness: Option<Box<StoredWitness>>,
     /// If there are several: how many lanes, whether unknown intrinsics are opaque, and whether the source chooses.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     lanes: Option<(u32, bool, bool)>,
+}
+
+/// All that is needed to run a witness again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct StoredWitness {
+    pub inputs: Model,
+    pub context: tv_rc11::Context,
 }
 
 impl Replay {
@@ -156,7 +174,7 @@ impl Replay {
         }
     }
 
-    pub(crate) fn of_witness(witness: crate::threads::Stored) -> Replay {
+    pub(crate) fn of_witness(witness: StoredWitness) -> Replay {
         Replay { witness: Some(Box::new(witness)), ..Replay::default() }
     }
 

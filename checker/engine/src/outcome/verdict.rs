@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::outcome::Counterexample;
+use super::{Counterexample, ReasonCode};
 
 /// The result of checking one pair of functions.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outcome {
     pub verdict: Verdict,
+    /// Why, if the verdict is `unknown` or `unsupported`.
+    pub reason_code: Option<ReasonCode>,
     pub warnings: Vec<Note>,
     pub stats: Stats,
 }
@@ -88,4 +90,6 @@ pub struct Stats {
     pub decided_by: String,
     pub stages: Vec<(String, Duration)>,
     pub total: Duration,
+    /// The counted work, which is the same on every machine.
+    pub work: u64,
 }

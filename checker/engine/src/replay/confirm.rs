@@ -12,8 +12,8 @@ use crate::check::Check;
 use crate::compare::consistency;
 use crate::compare::encoding::Encoding;
 use crate::explain;
-use crate::outcome::{Counterexample, Replay};
-use crate::search::{Decision, Runs, Search};
+use crate::outcome::{Counterexample, Reason, Replay};
+use crate::search::Runs;
 
 /// The most ways of matching the two sides' escaped locals that are tried.
 const MAX_MATCHINGS: usize = 24;
@@ -21,6 +21,7 @@ const MAX_MATCHINGS: usize = 24;
 const REPLAY_FUEL: u64 = 20_000;
 
 /// Why a model is no counterexample.
+#[derive(Clone)]
 pub(crate) enum Unconfirmed {
     /// The source can match the target by choosing otherwise.
     Choices,
@@ -29,94 +30,93 @@ pub(crate) enum Unconfirmed {
     /// The run goes through something that is not modelled exactly, or the difference does not show.
     Inexact(String),
     /// Time ran out, or the like.
-    Stopped(String),
+    Stopped(Reason),
 }
 
 impl From<Stop> for Unconfirmed {
     fn from(stop: Stop) -> Unconfirmed {
         match stop {
             Stop::Unsupported { what, .. } => Unconfirmed::Inexact(what),
-            Stop::Exhausted("time") => Unconfirmed::Stopped("timeout".into()),
-            Stop::Exhausted(what) => Unconfirmed::Stopped(format!("out of {what}")),
+            Stop::Exhausted(what) => Unconfirmed::Stopped(what.into()),
         }
     }
 }
 
-impl Check<'_> {
-    pub(crate) fn confirm(&mut self, setup: &Setup, pins: Model) -> Result<Counterexample, Unconfirmed> {
-        // No trip of a single run is in doubt, so all of them spend fuel.
-        let fuel = setup.fuel.saturating_add(REPLAY_FUEL);
-        let mut setup = Setup {
-            pins: Some(pins),
-            free_choices: false,
-            holds_without_undef: false,
-            fuel,
-            deadline: self.deadline,
-            ..setup.clone()
-        };
-        let t = Terms::unsimplified();
-        let traced = |setup: &Setup| Encoding::new(&t, self.pair, Setup { trace: true, ..setup.clone() });
-        let mut encoding = traced(&setup)?;
-        let mut model = self.difference(
-            &t,
-            &mut encoding,
-            Unconfirmed::Inexact("a difference that does not show in replay".into()),
+pub(crate) fn confirm(check: &mut Check, setup: &Setup, pins: Model) -> Result<Counterexample, Unconfirmed> {
+    // No trip of a single run is in doubt, so all of them spend fuel.
+    let fuel = setup.fuel.saturating_add(REPLAY_FUEL);
+    let mut setup = Setup {
+        pins: Some(pins),
+        free_choices: false,
+        holds_without_undef: false,
+        fuel,
+        deadline: check.deadline,
+        ..setup.clone()
+    };
+    let t = Terms::unsimplified();
+    let traced = |setup: &Setup| Encoding::new(&t, check.pair, Setup { trace: true, ..setup.clone() });
+    let mut encoding = traced(&setup)?;
+    let mut model = shown_difference(
+        check,
+        &t,
+        &mut encoding,
+        Unconfirmed::Inexact("a difference that does not show in replay".into()),
+    )?;
+    let observed = encoding.src.objects.iter().filter(|object| consistency::is_observed(object)).collect_vec();
+    // An address that the environment is given as a pointer must be the target's; the source is free in the others.
+    let free = observed.iter().filter(|object| !object.placed_by_callee && (object.exposed || !object.shared));
+    let free_addresses: rustc_hash::FxHashSet<String> = free.map(|object| object.slot.clone()).collect();
+    let matchings = matchings(&encoding);
+    if encoding.w.source_chooses || !free_addresses.is_empty() {
+        let chosen = exclude_choices(
+            check,
+            Setup { free_choices: true, free_addresses, ..setup.clone() },
+            Unconfirmed::Choices,
         )?;
-        let observed = encoding.src.objects.iter().filter(|object| consistency::is_observed(object)).collect_vec();
-        // An address that the environment is given as a pointer must be the target's; the source is free in the others.
-        let free = observed.iter().filter(|object| !object.placed_by_callee && (object.exposed || !object.shared));
-        let free_addresses: rustc_hash::FxHashSet<String> = free.map(|object| object.slot.clone()).collect();
-        let matchings = matchings(&encoding);
-        if encoding.w.source_chooses || !free_addresses.is_empty() {
-            let chosen = self
-                .exclude_choices(Setup { free_choices: true, free_addresses, ..setup.clone() }, Unconfirmed::Choices)?;
-            if !encoding.w.target_choices.is_empty() {
-                let pins = setup.pins.as_mut().expect("set above");
-                for name in
-                    chosen.names().filter(|name| name.starts_with("choice.Tgt") || name.starts_with("freeze.Tgt"))
-                {
-                    chosen.entries(name).for_each(|(key, value)| pins.set(name, key, value.clone()));
-                }
-                encoding = Encoding::new(&t, self.pair, Setup { trace: true, ..setup.clone() })?;
-                model = self.difference(&t, &mut encoding, Unconfirmed::Choices)?;
+        if !encoding.w.target_choices.is_empty() {
+            let pins = setup.pins.as_mut().expect("set above");
+            for name in chosen.names().filter(|name| name.starts_with("choice.Tgt") || name.starts_with("freeze.Tgt")) {
+                chosen.entries(name).for_each(|(key, value)| pins.set(name, key, value.clone()));
             }
+            encoding = Encoding::new(&t, check.pair, Setup { trace: true, ..setup.clone() })?;
+            model = shown_difference(check, &t, &mut encoding, Unconfirmed::Choices)?;
         }
-        for slots in matchings {
-            self.exclude_choices(
-                Setup { free_choices: true, slots: slots.clone(), ..setup.clone() },
-                Unconfirmed::Matching(slots),
-            )?;
-        }
-        let mut counterexample = explain::counterexample(&mut encoding, &model);
-        counterexample.replay = Replay::of(&setup, &model);
-        Ok(counterexample)
     }
-
-    fn exclude_choices(&mut self, setup: Setup, otherwise: Unconfirmed) -> Result<Model, Unconfirmed> {
-        let t = self.terms();
-        let mut encoding = Encoding::new(&t, self.pair, setup)?;
-        self.difference(&t, &mut encoding, otherwise)
+    for slots in matchings {
+        exclude_choices(
+            check,
+            Setup { free_choices: true, slots: slots.clone(), ..setup.clone() },
+            Unconfirmed::Matching(slots),
+        )?;
     }
+    let mut counterexample = explain::counterexample(&mut encoding, &model);
+    counterexample.replay = Replay::of(&setup, &model);
+    Ok(counterexample)
+}
 
-    /// Values for what the pins leave open, under which the two sides differ.
-    fn difference<'t>(
-        &mut self,
-        t: &'t Terms,
-        encoding: &mut Encoding<'t>,
-        otherwise: Unconfirmed,
-    ) -> Result<Model, Unconfirmed> {
-        let mut solver = self.solver(t);
-        match (Search { encoding, solver: &mut solver, deadline: self.deadline, runs: Runs::Exact }).decide() {
-            Decision::Fails(model) => Ok(model),
-            Decision::Unknown(why) => Err(Unconfirmed::Stopped(why)),
-            Decision::Holds if matches!(otherwise, Unconfirmed::Inexact(_)) => {
-                let defaults = Model::default();
-                let mut values = Evaluator::new(t, &defaults);
-                let doubt = encoding.obligations.doubts.iter().find(|doubt| values.holds(doubt.holds));
-                Err(doubt.map_or(otherwise, |doubt| Unconfirmed::Inexact(self.describe_doubt(doubt))))
-            }
-            Decision::Holds => Err(otherwise),
+fn exclude_choices(check: &mut Check, setup: Setup, otherwise: Unconfirmed) -> Result<Model, Unconfirmed> {
+    let t = check.terms();
+    let mut encoding = Encoding::new(&t, check.pair, setup)?;
+    shown_difference(check, &t, &mut encoding, otherwise)
+}
+
+/// Values for what the pins leave open, under which the two sides differ.
+fn shown_difference<'t>(
+    check: &mut Check,
+    t: &'t Terms,
+    encoding: &mut Encoding<'t>,
+    otherwise: Unconfirmed,
+) -> Result<Model, Unconfirmed> {
+    let mut solver = check.solver(t);
+    match check.difference(encoding, &mut solver, Runs::Exact).map_err(Unconfirmed::Stopped)? {
+        Some(model) => Ok(model),
+        None if matches!(otherwise, Unconfirmed::Inexact(_)) => {
+            let defaults = Model::default();
+            let mut values = Evaluator::new(t, &defaults);
+            let doubt = encoding.obligations.doubts.iter().find(|doubt| values.holds(doubt.holds));
+            Err(doubt.map_or(otherwise, |doubt| Unconfirmed::Inexact(check.describe_doubt(doubt))))
         }
+        None => Err(otherwise),
     }
 }
 

@@ -2,17 +2,16 @@
 //!
 //! They can only refute. Each pins every input, so the executor follows one path on each side.
 
-use std::time::Instant;
-
 use itertools::Itertools;
 use tv_parser::ir::{Op, Type};
 use tv_semantics::{Setup, Side, World};
 use tv_term::{Bits, Model, Term};
 
+use super::confirm;
 use crate::check::Check;
 use crate::compare::encoding::Encoding;
 use crate::outcome::Counterexample;
-use crate::search::{Decision, Runs, Search};
+use crate::search::Runs;
 
 /// The counts that are tried: past 2^5, 2^8 and 2^10.
 const COUNTS: [u64; 3] = [45, 300, 1100];
@@ -21,8 +20,6 @@ const MAX_COUNT: u64 = 5_000;
 /// The instructions that one side may execute in one run, and that all runs may execute together.
 const FUEL: u64 = 60_000;
 const TOTAL_FUEL: u64 = 150_000;
-/// The runs get one part in this many of the timeout.
-const TIME_PARTS: u32 = 4;
 /// How many bytes of each write are compared.
 const MAX_COMPARED: u64 = 16;
 /// The address of the first pointer argument, and the distance between those that are apart.
@@ -41,96 +38,89 @@ enum Layout {
     Ends,
 }
 
-impl Check<'_> {
-    /// Looks for a difference in runs with many trips.
-    pub(crate) fn run_deep(&mut self, setup: &Setup) -> Option<Counterexample> {
-        let params = &self.pair.unit(Side::Src).function.params;
-        let integers = params.iter().positions(|param| matches!(param.ty, Type::Int(2..))).collect_vec();
-        let pointers = params.iter().filter(|param| matches!(param.ty, Type::Ptr(_))).count();
-        let mut layouts = vec![Layout::Apart];
-        layouts.extend(integers.iter().filter(|_| integers.len() > 1).take(4).map(|&index| Layout::Only(index)));
-        if pointers > 1 {
-            layouts.extend([Layout::Overlapping(0), Layout::Overlapping(160), Layout::Ends]);
-        }
-        let deadline = Instant::now()
-            .checked_add(self.config.timeout / TIME_PARTS)
-            .map_or(self.deadline, |end| end.min(self.deadline));
-        let inline = crate::compare::bodies::reachable(self.pair);
-        let setup = Setup { threads: false, fuel: FUEL, deadline, inline, ..setup.clone() };
-        // How many instructions the last run with each layout took; `None` once a larger count would add nothing.
-        let mut lengths = vec![Some(0); layouts.len()];
-        let mut spent = 0;
-        for count in self.counts() {
-            for (&layout, length) in layouts.iter().zip(&mut lengths).filter(|(_, length)| length.is_some()) {
-                if spent > TOTAL_FUEL || Instant::now() > deadline {
-                    return None;
-                }
-                let t = self.terms();
-                let pinned = Setup { pins: Some(self.inputs(count, layout)), ..setup.clone() };
-                let mut encoding = encode(World::new(&t, self.pair, pinned))?;
-                let pins = encoding.w.setup.pins.clone()?;
-                let steps = u64::from(encoding.src.steps);
-                spent += steps + u64::from(encoding.tgt.steps);
-                *length = (*length != Some(steps) && encoding.src.cuts.is_empty()).then_some(steps);
-                let solver = &mut self.solver(&t);
-                if let Decision::Fails(_) =
-                    (Search { encoding: &mut encoding, solver, deadline, runs: Runs::Exact }).decide()
-                    && let Ok(counterexample) = self.confirm(&setup, pins)
-                {
-                    return Some(counterexample);
-                }
+/// Looks for a difference in runs with many trips.
+pub(crate) fn run_deep(check: &mut Check, setup: &Setup) -> Option<Counterexample> {
+    let params = &check.pair.unit(Side::Src).function.params;
+    let integers = params.iter().positions(|param| matches!(param.ty, Type::Int(2..))).collect_vec();
+    let pointers = params.iter().filter(|param| matches!(param.ty, Type::Ptr(_))).count();
+    let mut layouts = vec![Layout::Apart];
+    layouts.extend(integers.iter().filter(|_| integers.len() > 1).take(4).map(|&index| Layout::Only(index)));
+    if pointers > 1 {
+        layouts.extend([Layout::Overlapping(0), Layout::Overlapping(160), Layout::Ends]);
+    }
+    let inline = crate::compare::bodies::reachable(check.pair);
+    let setup = Setup { threads: false, fuel: FUEL, inline, ..setup.clone() };
+    // How many instructions the last run with each layout took; `None` once a larger count would add nothing.
+    let mut lengths = vec![Some(0); layouts.len()];
+    let mut spent = 0;
+    for count in counts(check) {
+        for (&layout, length) in layouts.iter().zip(&mut lengths).filter(|(_, length)| length.is_some()) {
+            if spent > TOTAL_FUEL || check.exhausted().is_some() {
+                return None;
+            }
+            let t = check.terms();
+            let pinned = Setup { pins: Some(inputs(check, count, layout)), ..setup.clone() };
+            let mut encoding = encode(World::new(&t, check.pair, pinned))?;
+            let pins = encoding.w.setup.pins.clone()?;
+            let steps = u64::from(encoding.src.steps);
+            spent += steps + u64::from(encoding.tgt.steps);
+            *length = (*length != Some(steps) && encoding.src.cuts.is_empty()).then_some(steps);
+            let solver = &mut check.solver(&t);
+            if let Ok(Some(_)) = check.difference(&mut encoding, solver, Runs::Exact)
+                && let Ok(counterexample) = confirm(check, &setup, pins)
+            {
+                return Some(counterexample);
             }
         }
-        None
     }
+    None
+}
 
-    /// The usual counts, and one just past each larger constant that only one side has.
-    fn counts(&self) -> Vec<u64> {
-        let [ours, theirs] = [Side::Src, Side::Tgt].map(|side| {
-            let insts = self.pair.unit(side).function.insts().filter(|inst| !matches!(inst.op, Op::Phi { .. }));
-            insts.flat_map(|inst| inst.op.operands()).filter_map(|operand| operand.as_u64()).collect_vec()
-        });
-        let changed = ours.iter().chain(&theirs).filter(|value| !(ours.contains(value) && theirs.contains(value)));
-        let larger =
-            changed.filter(|&&value| value <= MAX_COUNT).map(|value| value + 3).filter(|&count| count > COUNTS[2]);
-        COUNTS.into_iter().chain(larger.sorted().dedup().take(2)).collect()
-    }
+/// The usual counts, and one just past each larger constant that only one side has.
+fn counts(check: &Check) -> Vec<u64> {
+    let [ours, theirs] = [Side::Src, Side::Tgt].map(|side| {
+        let insts = check.pair.unit(side).function.insts().filter(|inst| !matches!(inst.op, Op::Phi { .. }));
+        insts.flat_map(|inst| inst.op.operands()).filter_map(|operand| operand.as_u64()).collect_vec()
+    });
+    let changed = ours.iter().chain(&theirs).filter(|value| !(ours.contains(value) && theirs.contains(value)));
+    let larger = changed.filter(|&&value| value <= MAX_COUNT).map(|value| value + 3).filter(|&count| count > COUNTS[2]);
+    COUNTS.into_iter().chain(larger.sorted().dedup().take(2)).collect()
+}
 
-    fn inputs(&self, count: u64, layout: Layout) -> Model {
-        let (mut pins, width) = (Model::default(), self.pair.address_bits());
-        let mut buffers = Vec::new();
-        for (index, param) in self.pair.unit(Side::Src).function.params.iter().enumerate() {
-            let name = format!("arg.{index}.0");
-            match param.ty {
-                Type::Int(bits) => {
-                    let small = matches!(layout, Layout::Only(chosen) if chosen != index);
-                    pins.set(&name, &[], Bits::new(bits, if small { index as u64 + 2 } else { count }));
-                }
-                Type::Ptr(0) if width >= 32 => {
-                    // An address is given as its difference from the argument's own page.
-                    let (own, rank) = (PAGE * (index as u64 + 1), buffers.len() as u64);
-                    let address = match layout {
-                        Layout::Overlapping(distance) => PAGE + rank * distance,
-                        Layout::Ends => PAGE + rank * 8 * count,
-                        Layout::Apart | Layout::Only(_) => own,
-                    };
-                    pins.set(&name, &[], Bits::new(self.pair.layout.pointer_bits(0), address ^ own));
-                    buffers.push(address);
-                }
-                _ => {}
+fn inputs(check: &Check, count: u64, layout: Layout) -> Model {
+    let (mut pins, width) = (Model::default(), check.pair.address_bits());
+    let mut buffers = Vec::new();
+    for (index, param) in check.pair.unit(Side::Src).function.params.iter().enumerate() {
+        let name = format!("arg.{index}.0");
+        match param.ty {
+            Type::Int(bits) => {
+                let small = matches!(layout, Layout::Only(chosen) if chosen != index);
+                pins.set(&name, &[], Bits::new(bits, if small { index as u64 + 2 } else { count }));
             }
+            Type::Ptr(0) if width >= 32 => {
+                // An address is given as its difference from the argument's own page.
+                let (own, rank) = (PAGE * (index as u64 + 1), buffers.len() as u64);
+                let address = match layout {
+                    Layout::Overlapping(distance) => PAGE + rank * distance,
+                    Layout::Ends => PAGE + rank * 8 * count,
+                    Layout::Apart | Layout::Only(_) => own,
+                };
+                pins.set(&name, &[], Bits::new(check.pair.layout.pointer_bits(0), address ^ own));
+                buffers.push(address);
+            }
+            _ => {}
         }
-        // Words are varied, but small enough for their sums not to overflow.
-        for address in buffers.into_iter().flat_map(|start| start..start + 8 * count) {
-            let byte = if address % 4 == 3 && layout != Layout::Ends {
-                0
-            } else {
-                1 + (address.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 61)
-            };
-            pins.set("memory", &[Bits::new(width, address)], Bits::new(8, byte));
-        }
-        pins
     }
+    // Words are varied, but small enough for their sums not to overflow.
+    for address in buffers.into_iter().flat_map(|start| start..start + 8 * count) {
+        let byte = if address % 4 == 3 && layout != Layout::Ends {
+            0
+        } else {
+            1 + (address.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 61)
+        };
+        pins.set("memory", &[Bits::new(width, address)], Bits::new(8, byte));
+    }
+    pins
 }
 
 /// Runs both sides, and pins the place at which their memories are compared: a byte in which they end up differing.

@@ -3,4 +3,5 @@
 mod confirm;
 mod deep;
 
-pub(crate) use confirm::Unconfirmed;
+pub(crate) use confirm::{Unconfirmed, confirm};
+pub(crate) use deep::run_deep;

@@ -13,8 +13,8 @@ use std::time::Instant;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tv_semantics::mark;
-use tv_solver::{Answer, Solver};
-use tv_term::{Bias, Evaluator, Model, Term, Terms};
+use tv_solver::{Answer, GaveUp, Solver};
+use tv_term::{Bias, Evaluator, Model, Term, Terms, work};
 
 use crate::compare::consistency;
 use crate::compare::encoding::Encoding;
@@ -24,7 +24,7 @@ use crate::compare::undef::Guess;
 pub(crate) enum Decision {
     Holds,
     Fails(Model),
-    Unknown(String),
+    Unknown(GaveUp),
 }
 
 /// Which runs count.
@@ -50,7 +50,7 @@ struct Instance {
     renamed: Guess,
 }
 
-type Step<T> = Result<T, String>;
+type Step<T> = Result<T, GaveUp>;
 
 impl Search<'_, '_> {
     pub fn decide(&mut self) -> Decision {
@@ -95,7 +95,9 @@ impl Search<'_, '_> {
                     || self.expand_goals(view, &goals)
                     || self.guess_undef(view, &goals)?;
             }
-            self.encoding.w.finished().map_err(|_| "timeout".to_owned())?;
+            if let Err(tv_semantics::Stop::Exhausted(what)) = self.encoding.w.finished() {
+                return Err(what.into());
+            }
             if repaired {
                 continue;
             }
@@ -114,9 +116,7 @@ impl Search<'_, '_> {
         if assumptions.iter().all(|&fact| fact == Term::TRUE) && goals.contains(&Term::TRUE) {
             return Ok(Some(Model::default()));
         }
-        if Instant::now() > self.deadline {
-            return Err("timeout".into());
-        }
+        work::check(self.deadline)?;
         match self.solver.check(assumptions, goals, self.deadline) {
             Answer::Unsat => Ok(None),
             Answer::Sat(model) => Ok(Some(model)),

@@ -56,11 +56,11 @@ fn is_sync_fn(check: &Check, name: &str) -> bool {
     check.config.sync_fns.iter().any(|one| one == name)
 }
 
-pub(super) fn calls_sync_fn(check: &Check) -> bool {
+pub(crate) fn calls_sync_fn(check: &Check) -> bool {
     !check.config.sync_fns.is_empty() && calls(check).any(|(_, name, _)| is_sync_fn(check, name))
 }
 
-pub(super) fn warnings(check: &Check) -> Vec<Note> {
+pub(crate) fn warnings(check: &Check) -> Vec<Note> {
     let denied = calls(check)
         .filter(|(_, name, is_denied)| *is_denied && RUNTIME_ENTRIES.contains(name) && !is_sync_fn(check, name));
     let mut seen = Vec::new();
@@ -75,7 +75,7 @@ pub(super) fn warnings(check: &Check) -> Vec<Note> {
 }
 
 /// Says what would have kept the access in its place.
-pub(super) fn teach(check: &Check, example: &mut Counterexample) {
+pub(crate) fn teach(check: &Check, example: &mut Counterexample) {
     if example.kind != Failure::Threads {
         return;
     }

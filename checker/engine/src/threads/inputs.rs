@@ -9,10 +9,10 @@ use itertools::Itertools;
 use tv_parser::DataLayout;
 use tv_parser::ir::{CastOp, Function, Op, Type};
 use tv_rc11::{Byte, Location, Value, World};
+use tv_semantics::Unit;
 use tv_semantics::{Notebook, object_at, provenance};
 use tv_term::{Bits, Model};
 
-use crate::Unit;
 use crate::outcome::Input;
 
 /// How many of the functions' constants are tried as values.

@@ -16,21 +16,21 @@ use tv_parser::ir::{
     AttributeArg, Attributes, BlockId, Call, CastOp, Function, Inst, Module, Op, Operand, Span, Type, Value,
 };
 use tv_parser::{Position, Uses};
-use tv_semantics::{Behaviour, Pair, Race, Setup, Side, Tasks, World};
+use tv_semantics::{Behaviour, Pair, Race, Setup, Side, Tasks, Unit, World};
 use tv_solver::{Answer, Options, Solver};
 use tv_term::{Evaluator, Model, Term, Terms};
 
-use crate::{Config, Unit};
+use crate::config::Config;
 
 /// How many times racing loads are made undef before giving up.
 const ROUNDS: usize = 4;
 
-pub(super) fn forks(function: &Function) -> bool {
+pub(crate) fn forks(function: &Function) -> bool {
     function.insts().any(|inst| matches!(inst.op, Op::Detach { .. }))
 }
 
 /// What the search for races finds.
-pub(super) enum Schedules {
+pub(crate) enum Schedules {
     /// It is enough that the serial runs of these refine, within this many trips if there is a bound.
     Serial { functions: Box<[Function; 2]>, trips: Option<u32> },
     /// Something parallel in the target may matter, perhaps on these inputs.
@@ -38,7 +38,7 @@ pub(super) enum Schedules {
 }
 
 /// Looks for races. A load that surely races in the source, or may race in the target, is replaced by undef.
-pub(super) fn schedules(units: [Unit; 2], config: &Config, deadline: Instant) -> Schedules {
+pub(crate) fn schedules(units: [Unit; 2], config: &Config, deadline: Instant) -> Schedules {
     let mut functions = units.map(|unit| unit.function.clone());
     let mut undone: [FxHashSet<u32>; 2] = Default::default();
     let mut first_model = None;
@@ -95,7 +95,7 @@ fn solver<'t>(t: &'t Terms, config: &Config) -> Solver<'t> {
 }
 
 /// Whether every schedule of a function does what its serial run does.
-pub(super) fn is_determinate(unit: Unit, config: &Config, deadline: Instant) -> bool {
+pub(crate) fn is_determinate(unit: Unit, config: &Config, deadline: Instant) -> bool {
     if !forks(unit.function) {
         return true;
     }
@@ -234,7 +234,7 @@ fn hazards(t: &Terms, src: &Behaviour, tgt: &Behaviour) -> Vec<Term> {
 }
 
 /// Both sides with calls in place of Tapir's instructions, each in a module of its own.
-pub(super) fn lowered(units: [Unit; 2]) -> Option<[(Module, Function); 2]> {
+pub(crate) fn lowered(units: [Unit; 2]) -> Option<[(Module, Function); 2]> {
     let [src, tgt] = units.map(|unit| unit.function);
     let same_promises = src.attrs == tgt.attrs && src.params.iter().zip(&tgt.params).all(|(a, b)| a.attrs == b.attrs);
     let [src, tgt] = units.map(|unit| lower(unit).filter(|_| same_promises));

@@ -2,33 +2,26 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
-use std::time::Instant;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
-use tv_rc11::{Comparison, Context, Process, Step, Value, Witness};
+use tv_rc11::{Comparison, Process, Step, Value, Witness};
 use tv_semantics::{Pair, Setup, Side, World};
-use tv_term::{Model, Terms};
+use tv_term::{Model, Terms, work};
 
 use super::inputs::{self, Memory};
 use crate::check::Check;
-use crate::outcome::{Counterexample, Failure, Replay, Run, Timeline};
+use crate::outcome::{Counterexample, Failure, Replay, Run, StoredWitness, Timeline};
 use crate::outcome::{Note, Place};
 
 /// Instructions that one run may spend in loops.
 const FUEL: u64 = 5_000;
+/// About how many ticks take as long as one step of the enumeration.
+const TICKS_PER_STEP: u64 = 100;
 /// The efforts up to which a search is quick, and at which it is complete.
-pub(super) const QUICK: usize = 4;
-pub(super) const FULL: usize = tv_rc11::Pair::FULL_EFFORT + MAX_DELAY;
+const QUICK: usize = 4;
+const FULL: usize = tv_rc11::Pair::FULL_EFFORT + MAX_DELAY;
 /// How much less effort the least likely inputs get.
 const MAX_DELAY: usize = 4;
-
-/// All that is needed to run a witness again.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Stored {
-    inputs: Model,
-    context: Context,
-}
 
 /// One side on one input.
 struct Thread<'a, 't> {
@@ -82,7 +75,7 @@ fn globals(check: &Check) -> Vec<(u32, u64)> {
 }
 
 /// Searches with growing effort. Once the quick efforts are spent, `interlude` may end the search with its own answer.
-pub(super) fn search<T>(
+pub(crate) fn search<T>(
     check: &Check,
     hint: Option<&Model>,
     interlude: impl FnOnce() -> Option<T>,
@@ -92,16 +85,18 @@ pub(super) fn search<T>(
     let models = inputs::models(src, &check.pair.layout, &constants, hint, &globals(check));
     with_searches(check, &models, |searches, memories| {
         let mut interlude = Some(interlude);
+        // The interlude keeps half of the work.
+        let halfway = work::done() + check.work_left() / 2;
         for effort in 0..=FULL {
-            // The interlude keeps half of the time.
-            let now = Instant::now();
-            let deadline =
-                if effort <= QUICK { check.started + (check.deadline - check.started) / 2 } else { check.deadline };
-            for (index, search) in searches.iter_mut().enumerate().filter(|_| now < deadline) {
+            let goes_on = |steps: u64| {
+                work::spend(steps * TICKS_PER_STEP);
+                check.exhausted().is_none() && (effort > QUICK || work::done() < halfway)
+            };
+            for (index, search) in searches.iter_mut().enumerate() {
                 let Some(effort) = effort.checked_sub(index.div_ceil(2).min(MAX_DELAY)) else { break };
                 let found = match check.config.single_threaded {
-                    true => search.search_alone(effort, deadline),
-                    false => search.search(effort, deadline),
+                    true => search.search_alone(effort, &goes_on),
+                    false => search.search(effort, &goes_on),
                 };
                 if let Some(witness) = found {
                     return Some(Ok(counterexample(check, search, &memories[index], &models[index], &witness)));
@@ -115,7 +110,7 @@ pub(super) fn search<T>(
     })
 }
 
-pub(crate) fn replay(check: &Check, stored: &Stored) -> Result<Counterexample, String> {
+pub(crate) fn replay(check: &Check, stored: &StoredWitness) -> Result<Counterexample, String> {
     if !stored.context.is_well_formed() {
         return Err("the stored context is ill-formed".into());
     }
@@ -168,6 +163,6 @@ fn counterexample(
         tgt: Run::default(),
         timelines: timelines.collect(),
         litmus,
-        replay: Replay::of_witness(Stored { inputs: model.clone(), context: witness.context.clone() }),
+        replay: Replay::of_witness(StoredWitness { inputs: model.clone(), context: witness.context.clone() }),
     }
 }

@@ -21,7 +21,7 @@ use tv_parser::mir::{MachineFunction, MachineModule};
 
 use self::effect::{Effect, Graph};
 use self::order::{Progress, Window};
-use crate::Verdict;
+use crate::outcome::{Bound, Conclusion, Obstacle};
 
 /// For how many branches one side may be ahead of the other in plain accesses, and in events.
 const PLAIN_LAG: usize = 8;
@@ -47,10 +47,10 @@ struct Visit {
     ran: [Vec<usize>; 2],
 }
 
-pub(crate) fn check(sides: [(&MachineModule, &MachineFunction); 2], timeout: Duration) -> Verdict {
+pub(crate) fn check(sides: [(&MachineModule, &MachineFunction); 2], timeout: Duration) -> Conclusion {
     let start = Instant::now();
     if sides.iter().any(|(_, function)| function.blocks.is_empty()) {
-        return Verdict::Unknown("a function has no body".into());
+        return Conclusion::unknown(Obstacle::MachineIr("a function has no body".into()));
     }
     let mut graphs = sides.map(|(module, function)| Graph::of(module, function));
     forget_irrelevant_accesses(&mut graphs);
@@ -58,8 +58,13 @@ pub(crate) fn check(sides: [(&MachineModule, &MachineFunction); 2], timeout: Dur
     let (mut seen, mut visits) = (FxHashSet::default(), Vec::new());
     let (mut doubt, mut lost_track) = (None, false);
     while let Some((mut state, parent)) = queue.pop_front() {
-        if visits.len() >= MAX_STATES || start.elapsed() > timeout {
-            return Verdict::Unknown("there are too many paths on which the order of accesses differs".into());
+        if start.elapsed() > timeout {
+            return Conclusion::unknown(tv_term::work::Exhausted::Time);
+        }
+        if visits.len() >= MAX_STATES {
+            return Conclusion::unknown(Obstacle::MachineIr(
+                "there are too many paths on which the order of accesses differs".into(),
+            ));
         }
         visits.push(Visit { parent, ran: [0, 1].map(|side| state.run(side, &graphs[side])) });
         let ends = (0..2).all(|side| graphs[side].blocks[state.blocks[side]].successors.is_empty());
@@ -77,7 +82,7 @@ pub(crate) fn check(sides: [(&MachineModule, &MachineFunction); 2], timeout: Dur
             }
             Some(difference) => {
                 let paths = [0, 1].map(|side| path(&visits, side));
-                return Verdict::Refuted(Box::new(report::counterexample(&graphs, &paths, &difference)));
+                return Conclusion::Refuted(Box::new(report::counterexample(&graphs, &paths, &difference)));
             }
             None if state.lag >= EVENT_LAG => {
                 doubt = Some("one side stays ahead of the other in volatile or atomic accesses")
@@ -94,11 +99,15 @@ pub(crate) fn check(sides: [(&MachineModule, &MachineFunction); 2], timeout: Dur
         }
     }
     if let Some(doubt) = doubt {
-        return Verdict::Unknown(doubt.into());
+        return Conclusion::unknown(Obstacle::MachineIr(doubt.into()));
     }
     let lag = lost_track.then(|| format!("plain accesses were followed across up to {PLAIN_LAG} branches"));
-    Verdict::Bounded(
-        ["values were not compared, only the order of memory effects".into()].into_iter().chain(lag).collect(),
+    Conclusion::Bounded(
+        ["values were not compared, only the order of memory effects".into()]
+            .into_iter()
+            .chain(lag)
+            .map(Bound::Other)
+            .collect(),
     )
 }
 

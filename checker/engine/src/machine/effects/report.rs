@@ -2,7 +2,7 @@
 
 use super::effect::{Effect, Graph};
 use super::order::Difference;
-use crate::{Counterexample, Failure, Note, Place, Replay, Run, Side, TraceStep};
+use crate::outcome::{Counterexample, Failure, Note, Place, Replay, Run, Side, TraceStep};
 
 fn label(side: Side, effect: &Effect, message: impl Into<String>) -> Note {
     Note { message: message.into(), place: Some(Place::new(side, effect.span)) }

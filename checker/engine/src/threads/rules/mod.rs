@@ -14,10 +14,10 @@ use std::time::Instant;
 use rustc_hash::FxHashSet;
 use tv_parser::ir::{Function, Ordering};
 use tv_parser::{DataLayout, Position};
+use tv_semantics::Unit;
 
 use self::effect::{Base, Effect, Kind, Reader, strongest};
 use self::moves::Moves;
-use crate::Unit;
 
 /// The most pairs whose neighbours are looked at, and the most that are handed on.
 const EXPANSIONS: usize = 60;
@@ -35,7 +35,7 @@ struct Version {
 }
 
 /// Pairs of a source and a target, the most promising first. A proof of any of them is a proof of the given pair.
-pub(super) fn rewritten(src: Unit, tgt: Unit, layout: &DataLayout, deadline: Instant) -> Vec<[Function; 2]> {
+pub(crate) fn rewritten(src: Unit, tgt: Unit, layout: &DataLayout, deadline: Instant) -> Vec<[Function; 2]> {
     let modules = [src.module, tgt.module];
     let version = |side: usize, function: Function| {
         let moves = Moves::new(&Reader::new(modules[side], layout, &function), &function);

@@ -1,0 +1,61 @@
+//! One depth of unrolling, for all inputs: first with no undef among them, which finds the simplest counterexamples,
+//! and then with.
+
+use rustc_hash::FxHashSet;
+use tv_semantics::{Assumption, Assumptions, Setup, Side, World};
+use tv_solver::Solver;
+use tv_term::{Term, Terms};
+
+use super::settle::settle;
+use crate::check::Check;
+use crate::compare::{align, selects};
+use crate::extent::{Held, extent};
+use crate::outcome::{Conclusion, Staged};
+
+pub(super) fn refines(check: &mut Check, setup: &Setup) -> Staged<Held> {
+    let t = check.terms();
+    let mut solver = check.solver(&t);
+    let result = refines_with(check, &t, &mut solver, Setup { deadline: check.deadline, ..setup.clone() });
+    check.stats.stages.extend(solver.stats().into_iter().map(|(name, time)| (format!("solver: {name}"), time)));
+    result
+}
+
+fn refines_with<'a: 't, 't>(
+    check: &mut Check<'a>,
+    t: &'t Terms,
+    solver: &mut Solver<'t>,
+    setup: Setup,
+) -> Staged<Held> {
+    let pair = check.pair;
+    let encoding = check.timed("defined inputs", |check| {
+        let branched_on = branches_made_selects(check, t, &setup);
+        let aligned = check.config.shortcuts && align::is_worthwhile(pair.unit(Side::Src).function);
+        settle(check, t, solver, Setup { branched_on, aligned, ..setup })
+    })?;
+    let held = check.aside(|check| check.timed("bounds", |check| extent(check, solver, &encoding)));
+    let setup = encoding.w.setup.clone();
+    let reads =
+        |side| pair.unit(side).function.insts().any(|inst| inst.op.access().is_some() || inst.op.call().is_some());
+    let undef_input = check.config.undef_input
+        && pair.unit(Side::Src).function.params.iter().any(|param| !param.attrs.has("noundef"));
+    let undef_answers = !pair.is_machine_code() && (reads(Side::Src) || reads(Side::Tgt));
+    if !(undef_input || undef_answers) || setup.argument_bits.is_some() {
+        return Ok(held);
+    }
+    let with_undef = Setup { undef_input, undef_answers, holds_without_undef: true, free_choices: false, ..setup };
+    match check.timed("undef inputs", |check| settle(check, t, solver, with_undef)) {
+        Ok(_) => Ok(held),
+        Err(Conclusion::Unknown(reason)) if held.meaningful && !held.uses_vscale => {
+            Err(reason.though_holding(Assumptions::NONE.with(Assumption::NoUndef), held.bounds).into())
+        }
+        Err(conclusion) => Err(conclusion),
+    }
+}
+
+/// The conditions that the source only ever branches on, if the target seems to have turned branches into selects.
+fn branches_made_selects(check: &Check, t: &Terms, setup: &Setup) -> FxHashSet<Term> {
+    if !selects::makes_selects(check.pair) {
+        return FxHashSet::default();
+    }
+    selects::only_branched_on(t, &World::new(t, check.pair, setup.clone()).execute(Side::Src).unwrap_or_default())
+}
