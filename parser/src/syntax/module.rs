@@ -117,7 +117,7 @@ impl<'a> Parser<'a> {
         }
         if missing.iter().any(|(_, name)| name.starts_with('!')) {
             fault = fault.note(
-                "Compiler Explorer hides metadata: under Filters, turn off \"Hide IR Metadata\" and \"Filter Attribute Groups\"",
+                "Compiler Explorer hides these lines: turn off its filters, \"Directives\" or \"Hide IR Metadata\"",
             );
         }
         Err(fault.note("if this was copied out of a larger module, copy those lines too, or use `llvm-extract`"))

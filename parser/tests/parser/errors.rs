@@ -87,7 +87,7 @@ fn a_pasted_function_is_told_all_that_it_lacks() {
           line 2: needs a line `!5 = ...`
           line 3: needs a declaration of `@g`
           line 3: needs a line `attributes #1 = { ... }`
-          note: Compiler Explorer hides metadata: under Filters, turn off "Hide IR Metadata" and "Filter Attribute Groups"
+          note: Compiler Explorer hides these lines: turn off its filters, "Directives" or "Hide IR Metadata"
           note: if this was copied out of a larger module, copy those lines too, or use `llvm-extract`"#]]
     .assert_eq(&error(text));
 }
