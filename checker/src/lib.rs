@@ -26,6 +26,7 @@ mod edit;
 mod error;
 pub mod fuzz;
 mod pair;
+mod release;
 mod report;
 mod watchdog;
 

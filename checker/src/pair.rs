@@ -166,7 +166,7 @@ impl Pair {
         config: &Config,
         question: impl FnOnce(Unit, Unit, &Config) -> T + Send + 'static,
     ) -> Result<T, String> {
-        let (pair, settings) = (self.clone(), config.clone());
+        let (pair, settings) = (self.in_release(self.release(config)), config.clone());
         guarded(config, move || question(pair.src.unit(), pair.tgt.unit(), &settings))
     }
 
@@ -194,6 +194,9 @@ impl Pair {
     }
 
     fn check_whole(&self, config: &Config) -> FunctionReport {
+        if let Some(note) = self.lacks_meaning(config) {
+            return FunctionReport::new(self.clone(), Verdict::Unsupported(note));
+        }
         let start = Instant::now();
         match self.ask(config, tv_engine::check) {
             Ok(outcome) => FunctionReport {

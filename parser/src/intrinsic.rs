@@ -56,7 +56,8 @@ fn signature(base: &str) -> Option<Signature> {
         "bswap" | "bitreverse" | "ctpop" => &[Any(Ints), Same],
         "abs" | "ctlz" | "cttz" => &[Any(Ints), Same, Immediate(1)],
         "smax" | "smin" | "umax" | "umin" | "sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" | "sshl.sat"
-        | "ushl.sat" | "expect" | "clmul" => &[Any(Ints), Same, Same],
+        | "ushl.sat" | "expect" | "clmul" | "pext" | "pdep" | "umulh" | "smulh" => &[Any(Ints), Same, Same],
+        "masked.udiv" | "masked.sdiv" | "masked.urem" | "masked.srem" => &[Any(IntVector), Same, Same, Mask],
         "fshl" | "fshr" => &[Any(Ints), Same, Same, Same],
         "scmp" | "ucmp" => &[Any(Ints), Like(Ints), Second],
         "sadd.with.overflow" | "uadd.with.overflow" | "ssub.with.overflow" | "usub.with.overflow"
@@ -85,9 +86,8 @@ fn signature(base: &str) -> Option<Signature> {
         | "vector.reduce.smax" | "vector.reduce.smin" | "vector.reduce.umax" | "vector.reduce.umin" => {
             &[Element, Any(IntVector)]
         }
-        "vector.reduce.fmax" | "vector.reduce.fmin" | "vector.reduce.fmaximum" | "vector.reduce.fminimum" => {
-            &[Element, Any(FloatVector)]
-        }
+        "vector.reduce.fmax" | "vector.reduce.fmin" | "vector.reduce.fmaximum" | "vector.reduce.fminimum"
+        | "vector.reduce.fmaximumnum" | "vector.reduce.fminimumnum" => &[Element, Any(FloatVector)],
         "vector.reduce.fadd" | "vector.reduce.fmul" => &[Element, Element, Any(FloatVector)],
         "vector.reverse" => &[Any(Vector), Same],
         "vector.extract" => &[Any(Vector), Any(Vector), Immediate(64)],
@@ -133,13 +133,23 @@ pub(crate) fn base_name(name: &str) -> &str {
     let name = name.strip_prefix("llvm.").unwrap_or(name);
     let is_type = |part: &str| {
         let sized = |prefix: &&str| part.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_numeric));
-        ["i", "f", "p", "v", "a", "nxv", "bf", "ppcf"].iter().any(sized)
+        ["i", "b", "f", "p", "v", "a", "nxv", "bf", "ppcf"].iter().any(sized)
             || part.starts_with("s_")
             || part.starts_with("sl_")
     };
     // In `reduce.v2.fadd`, the `v2` is a version.
     let end = name.match_indices('.').find(|(dot, _)| is_type(&name[dot + 1..]) && !name[*dot..].starts_with(".v2."));
     end.map_or(name, |(dot, _)| &name[..dot])
+}
+
+/// Whether LLVM 22 lacks the intrinsic `name`, and a later release is known to have it.
+#[rustfmt::skip]
+pub(crate) fn is_newer(name: &str) -> bool {
+    matches!(
+        base_name(name),
+        "pext" | "pdep" | "umulh" | "smulh" | "masked.udiv" | "masked.sdiv" | "masked.urem" | "masked.srem"
+            | "vector.reduce.fmaximumnum" | "vector.reduce.fminimumnum" | "speculative.load"
+    )
 }
 
 impl Signature {
@@ -224,6 +234,7 @@ pub(crate) fn mangled(base: &str, ty: &FunctionType) -> Option<String> {
 fn mangle(out: &mut String, ty: &Type) -> std::fmt::Result {
     match ty {
         Type::Int(width) => write!(out, "i{width}"),
+        Type::Byte(width) => write!(out, "b{width}"),
         Type::Float(FloatType::BFloat) => write!(out, "bf16"),
         Type::Float(FloatType::PpcFp128) => write!(out, "ppcf128"),
         Type::Float(float) => write!(out, "f{}", float.bits()),

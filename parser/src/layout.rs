@@ -18,7 +18,9 @@ pub struct DataLayout {
     floats: BTreeMap<u64, Alignment>,
     vectors: BTreeMap<u64, Alignment>,
     aggregate: Alignment,
+    element_aligned_vectors: bool,
     non_integral: BTreeSet<u32>,
+    null_all_ones: BTreeSet<u32>,
     alloca_space: u32,
     program_space: u32,
     global_space: u32,
@@ -64,7 +66,9 @@ impl Default for DataLayout {
             floats: natural(&[16, 32, 64, 128]),
             vectors: natural(&[64, 128]),
             aggregate: Alignment { abi: 1, preferred: 8 },
+            element_aligned_vectors: false,
             non_integral: BTreeSet::new(),
+            null_all_ones: BTreeSet::new(),
             alloca_space: 0,
             program_space: 0,
             global_space: 0,
@@ -87,6 +91,12 @@ impl DataLayout {
         Ok(layout)
     }
 
+    /// Whether LLVM 22 would not read this string.
+    pub(crate) fn is_newer(text: &str) -> bool {
+        let kinds = text.split('-').filter_map(|spec| spec.split(|c: char| !c.is_ascii_alphabetic()).next());
+        { kinds }.any(|kind| kind == "ve" || kind.starts_with('p') && kind.contains(['z', 'o']))
+    }
+
     fn apply(&mut self, spec: &str) -> Option<()> {
         if spec.starts_with("m:") {
             return Some(());
@@ -105,15 +115,23 @@ impl DataLayout {
             "A" => self.alloca_space = first,
             "P" => self.program_space = first,
             "G" => self.global_space = first,
-            "p" | "pu" | "pe" | "pue" | "peu" => {
+            "ve" => self.element_aligned_vectors = true,
+            _ if kind.starts_with('p') => {
+                let flags = &kind[1..];
+                if !flags.chars().all(|flag| "uezo".contains(flag)) || flags.contains('z') && flags.contains('o') {
+                    return None;
+                }
                 let bits = *rest.first()?;
                 let index_bits = rest.get(3).copied().unwrap_or(bits);
                 if index_bits == 0 || index_bits > bits || bits > 1024 {
                     return None;
                 }
                 self.pointers.insert(first, PointerSpec { bits, index_bits, align: Alignment::parse(&rest[1..])? });
-                if kind != "p" {
+                if flags.contains(['u', 'e']) {
                     self.non_integral.insert(first);
+                }
+                if flags.contains('o') {
+                    self.null_all_ones.insert(first);
                 }
             }
             "i" if first == 1 => {}
@@ -150,6 +168,11 @@ impl DataLayout {
         self.non_integral.contains(&space)
     }
 
+    /// Whether the null pointer of this space has every bit set.
+    pub fn null_is_all_ones(&self, space: u32) -> bool {
+        self.null_all_ones.contains(&space)
+    }
+
     pub fn alloca_space(&self) -> u32 {
         self.alloca_space
     }
@@ -165,7 +188,7 @@ impl DataLayout {
     /// The number of bits in a value; an aggregate's padding counts.
     pub fn bit_size(&self, ty: &Type) -> u64 {
         match ty {
-            Type::Int(bits) => u64::from(*bits),
+            Type::Int(bits) | Type::Byte(bits) => u64::from(*bits),
             Type::Float(float) => float.bits().into(),
             Type::Ptr(space) => self.pointer_bits(*space).into(),
             Type::Vector(vector) => self.bit_size(&vector.element).saturating_mul(vector.len.into()),
@@ -235,8 +258,13 @@ impl DataLayout {
         let bits = self.bit_size(ty);
         let size = bits.div_ceil(8);
         let specified = match ty {
-            Type::Int(_) => self.ints.range(bits..).next().or(self.ints.last_key_value()).map(|(_, align)| align),
+            Type::Int(_) | Type::Byte(_) => {
+                self.ints.range(bits..).next().or(self.ints.last_key_value()).map(|(_, align)| align)
+            }
             Type::Float(_) => self.floats.get(&bits),
+            Type::Vector(vector) if self.element_aligned_vectors && !self.vectors.contains_key(&bits) => {
+                return Measure { size, align: self.measure_primitive(&vector.element).align };
+            }
             Type::Vector(_) => self.vectors.get(&bits),
             Type::Ptr(space) => Some(&self.pointer(*space).align),
             _ => None,

@@ -38,6 +38,17 @@ pub(crate) fn value_attributes(mut attributes: Vec<Attribute>) -> Attributes {
 }
 
 pub(crate) fn function_attributes(mut attributes: Vec<Attribute>) -> Attributes {
+    let is_modes = |attribute: &mut Attribute| &*attribute.name == "denormal_fpenv";
+    for attribute in attributes.extract_if(.., is_modes).collect_vec() {
+        let AttributeArg::Words(pairs) = attribute.arg else {
+            attributes.push(attribute);
+            continue;
+        };
+        attributes.extend(pairs.into_iter().map(|(ty, modes)| Attribute {
+            name: if ty.is_some() { "denormal-fp-math-f32" } else { "denormal-fp-math" }.into(),
+            arg: AttributeArg::String(modes),
+        }));
+    }
     let mut take = |name| {
         let before = attributes.len();
         attributes.retain(|attribute| !is_keyword(attribute, name));

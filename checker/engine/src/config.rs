@@ -11,6 +11,8 @@ pub struct Config {
     pub timeout: Duration,
     /// The bytes that the process may hold before a check gives up.
     pub max_memory: Option<u64>,
+    /// The release of LLVM whose meanings hold. `None` leaves it to the modules.
+    pub llvm: Option<u32>,
     /// Search at least this many trips of each loop.
     pub unroll: u32,
     /// Lanes in the search for a counterexample.
@@ -36,6 +38,7 @@ impl Default for Config {
         Config {
             timeout: Duration::from_secs(10),
             max_memory: None,
+            llvm: None,
             unroll: 2,
             lanes: 4,
             undef_input: true,

@@ -53,6 +53,10 @@ pub(super) struct CheckFlags {
     /// Give up on a function that needs more memory than this: 512M, 4G; a bare number is MiB [default: 2G]
     #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
     pub max_memory: Option<u64>,
+    /// Read the IR with the meanings of LLVM N [default: that of opt, else what the text shows, else 22]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u32).range(8..1000))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub llvm: Option<u32>,
     /// Search at least N trips of each loop [default: 2]
     #[arg(long, global = true, value_name = "N", overrides_with = "unroll")]
     pub unroll: Option<u32>,
@@ -154,6 +158,7 @@ impl CheckFlags {
         config.timeout = self.timeout();
         config.max_memory = Some(self.max_memory.unwrap_or_else(default_memory));
         config.unroll = self.unroll.max(self.src_unroll).max(self.tgt_unroll).unwrap_or(config.unroll);
+        config.llvm = self.llvm;
         config.lanes = self.lanes.unwrap_or(config.lanes);
         config.undef_input = !self.no_undef_input;
         config.poison_input = !self.no_poison_input;
@@ -180,6 +185,7 @@ impl CheckFlags {
         ];
         let mut words: Vec<_> = switches.iter().filter(|(on, _)| *on).map(|(_, flag)| flag.to_string()).collect();
         words.extend(self.unroll.max(self.src_unroll).max(self.tgt_unroll).map(|trips| format!("--unroll={trips}")));
+        words.extend(self.llvm.map(|release| format!("--llvm={release}")));
         words.extend(self.lanes.map(|lanes| format!("--lanes={lanes}")));
         words.extend(self.sync_fn.iter().map(|name| format!("--sync-fn={name}")));
         words

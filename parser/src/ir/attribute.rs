@@ -11,7 +11,8 @@ use super::{Name, Type};
 pub struct Attributes(pub Arc<[Attribute]>);
 
 /// Old spellings are upgraded as LLVM upgrades them: `nocapture` is `captures(none)`, and a function's
-/// `readnone`, `readonly`, `argmemonly` and kin are one `memory(...)`.
+/// `readnone`, `readonly`, `argmemonly` and kin are one `memory(...)`. `denormal_fpenv(...)` is kept as the two string
+/// attributes that it replaced, `"denormal-fp-math"` and `"denormal-fp-math-f32"`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attribute {
     pub name: Name,
@@ -39,6 +40,8 @@ pub enum AttributeArg {
     Words(Vec<(Option<Name>, Name)>),
     /// A string attribute, `"name"="value"`; the value of a bare `"name"` is empty.
     String(Name),
+    /// The arguments of an attribute that `tv` does not know: their tokens, with a space between each two.
+    Other(Name),
 }
 
 impl Attributes {

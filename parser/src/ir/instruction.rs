@@ -168,7 +168,7 @@ pub enum Op {
         continuation: BlockId,
     },
 
-    /// `indirectbr`, `callbr`, the funclet instructions, and Machine IR opcodes that have no lowering.
+    /// `indirectbr`, `callbr`, the funclet instructions, `bitextract`, `bitinsert`, and Machine IR opcodes that have no lowering.
     Other(Arc<OtherOp>),
 }
 
@@ -236,6 +236,8 @@ pub struct Access {
     pub align: Option<u64>,
     pub volatile: bool,
     pub atomic: Option<Atomic>,
+    /// Each element of a vector is an atomic access of its own.
+    pub elementwise: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -276,6 +278,7 @@ impl Flags {
     pub const CONTRACT: Flags = Flags(1 << 12);
     pub const AFN: Flags = Flags(1 << 13);
     pub const REASSOC: Flags = Flags(1 << 14);
+    pub const NONNULL: Flags = Flags(1 << 15);
     pub const FAST: Flags = Flags(0x7f << 8);
 
     /// Whether every flag of `other` is set.

@@ -1,6 +1,6 @@
 //! How the IR's enumerations are spelled.
 
-use super::{BinaryOp, CastOp, Flags, FloatPredicate, FloatType, IntPredicate, Ordering, Tail};
+use super::{BinaryOp, CastOp, Flags, FloatPredicate, FloatType, IntPredicate, Ordering, Release, Tail};
 
 macro_rules! keywords {
     ($name:ident { $($variant:ident = $keyword:literal,)* }) => {
@@ -130,7 +130,6 @@ impl Flags {
         ("nsw", Flags::NSW),
         ("exact", Flags::EXACT),
         ("disjoint", Flags::DISJOINT),
-        ("nneg", Flags::NNEG),
         ("samesign", Flags::SAMESIGN),
         ("fast", Flags::FAST),
         ("reassoc", Flags::REASSOC),
@@ -140,6 +139,8 @@ impl Flags {
         ("arcp", Flags::ARCP),
         ("contract", Flags::CONTRACT),
         ("afn", Flags::AFN),
+        ("nneg", Flags::NNEG),
+        ("nonnull", Flags::NONNULL),
     ];
 }
 
@@ -161,7 +162,17 @@ impl BinaryOp {
 }
 
 impl CastOp {
-    /// The flags that this operation may carry.
+    /// The flags that this operation may carry in `release`.
+    pub fn flags_in(self, release: Release) -> Flags {
+        match self {
+            _ if release < Release::LLVM_23 => self.allowed_flags(),
+            CastOp::UiToFp | CastOp::SiToFp => self.allowed_flags() | Flags::FAST,
+            CastOp::AddrSpaceCast => Flags::NONNULL,
+            _ => self.allowed_flags(),
+        }
+    }
+
+    /// The flags that this operation may carry in every release.
     pub fn allowed_flags(self) -> Flags {
         match self {
             CastOp::Trunc => Flags::NUW | Flags::NSW,

@@ -9,6 +9,7 @@ mod keywords;
 mod metadata;
 mod module;
 mod operands;
+mod release;
 mod types;
 mod typing;
 
@@ -18,6 +19,7 @@ pub use constant::*;
 pub use instruction::*;
 pub use metadata::*;
 pub use module::*;
+pub use release::Release;
 pub use types::*;
 
 /// A name without its sigil or quotes. Only a quoted number keeps its quotes, since `%"3"` is not `%3`.

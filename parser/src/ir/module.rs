@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use im::{OrdMap, Vector};
 
-use super::{Attachment, Attributes, Call, FunctionType, Inst, Metadata, Name, Operand, Source, Span, Type};
+use super::{Attachment, Attributes, Call, FunctionType, Inst, Metadata, Name, Operand, Release, Source, Span, Type};
 
 /// An index into [`Function::values`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,6 +18,9 @@ pub struct BlockId(pub u32);
 #[non_exhaustive]
 pub struct Module {
     pub source: Arc<Source>,
+    /// The earliest release, from 22 on, that could have written the text. Of two modules that are compared, the later
+    /// one gives the meanings.
+    pub release: Release,
     pub triple: Option<Name>,
     /// The `target datalayout` string.
     pub data_layout: Option<Name>,
@@ -113,7 +116,7 @@ unsafe impl Sync for Block {}
 const _: fn(Block) -> Box<dyn Send + Sync> = |Block { name, insts, span }| Box::new((name, insts, span));
 
 impl PartialEq for Module {
-    /// The source text and the warnings take no part.
+    /// The source text, the release and the warnings take no part.
     fn eq(&self, other: &Self) -> bool {
         self.triple == other.triple
             && self.data_layout == other.data_layout

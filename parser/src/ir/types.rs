@@ -12,6 +12,8 @@ use super::Name;
 pub enum Type {
     Void,
     Int(u32),
+    /// `bN`: this many bits of raw memory.
+    Byte(u32),
     Float(FloatType),
     /// A pointer into this address space.
     Ptr(u32),

@@ -51,7 +51,7 @@ impl Type {
     pub fn is_sized(&self) -> bool {
         fn sized(ty: &Type, seen: &mut FxHashSet<*const StructType>) -> bool {
             match ty {
-                Type::Int(_) | Type::Float(_) | Type::Ptr(_) | Type::Vector(_) | Type::Other(_) => true,
+                Type::Int(_) | Type::Byte(_) | Type::Float(_) | Type::Ptr(_) | Type::Vector(_) | Type::Other(_) => true,
                 Type::Array(array) => sized(&array.element, seen),
                 Type::Struct(structure) if !seen.insert(Arc::as_ptr(structure)) => true,
                 Type::Struct(structure) => !structure.opaque && structure.fields.iter().all(|field| sized(field, seen)),

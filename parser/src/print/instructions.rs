@@ -62,21 +62,20 @@ impl Printer<'_> {
                     _ => self,
                 }
             }
-            Op::Load { pointer, access } => {
-                self.text_if(access.atomic.is_some(), " atomic").text_if(access.volatile, " volatile");
-                self.text(" ").ty(ty).text(", ").typed(pointer).access(access)
-            }
-            Op::Store { access, .. } => {
-                self.text_if(access.atomic.is_some(), " atomic").text_if(access.volatile, " volatile");
-                self.text(" ").arguments(op).access(access)
-            }
-            Op::AtomicRmw { op: operation, access, .. } => self
-                .text_if(access.volatile, " volatile")
+            Op::Load { pointer, access } => self
+                .text_if(access.atomic.is_some(), " atomic")
+                .manner(access)
                 .text(" ")
-                .text(operation)
-                .text(" ")
-                .arguments(op)
+                .ty(ty)
+                .text(", ")
+                .typed(pointer)
                 .access(access),
+            Op::Store { access, .. } => {
+                self.text_if(access.atomic.is_some(), " atomic").manner(access).text(" ").arguments(op).access(access)
+            }
+            Op::AtomicRmw { op: operation, access, .. } => {
+                self.manner(access).text(" ").text(operation).text(" ").arguments(op).access(access)
+            }
             Op::CmpXchg { weak, access, failure, .. } => {
                 self.text_if(*weak, " weak").text_if(access.volatile, " volatile").text(" ").arguments(op);
                 self.each(&access.atomic, Self::atomic).text(" ").text(failure.keyword()).alignment(access.align)
@@ -124,6 +123,10 @@ impl Printer<'_> {
 
     pub(super) fn alignment(&mut self, align: Option<u64>) -> &mut Self {
         self.each(align, |p, align| p.text(", align ").show(align))
+    }
+
+    fn manner(&mut self, access: &Access) -> &mut Self {
+        self.text_if(access.volatile, " volatile").text_if(access.elementwise, " elementwise")
     }
 
     fn access(&mut self, access: &Access) -> &mut Self {

@@ -1,4 +1,4 @@
-//! The printer. Its output is LLVM 22's syntax, and parses back to the same IR.
+//! The printer. Its output is LLVM 22's syntax wherever that has one, and parses back to the same IR.
 //!
 //! Attributes are printed in place, not in groups, so a function's text depends on no other line. A whole function is
 //! printed under names that LLVM accepts, whatever an edit has done to them; one instruction or operand is printed

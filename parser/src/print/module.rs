@@ -3,7 +3,7 @@
 use super::{Names, Printer};
 use crate::DataLayout;
 use crate::escape::as_number;
-use crate::ir::{BlockId, Function, Global, GlobalKind, Module, Name, Type, ValueId};
+use crate::ir::{BlockId, Function, Global, GlobalKind, Module, Name, Release, Type, ValueId};
 
 impl<'a> Printer<'a> {
     pub(super) fn module(&mut self, module: &'a Module) -> &mut Self {
@@ -24,6 +24,9 @@ impl<'a> Printer<'a> {
         // Only now is it known which types need a definition.
         let items = std::mem::take(&mut self.out);
 
+        if module.release > Release::default() {
+            self.text(Release::COMMENT).show(module.release.0).text("\n");
+        }
         self.each(&module.data_layout, |p, layout| p.text("target datalayout = ").string(layout).text("\n"));
         self.each(&module.triple, |p, triple| p.text("target triple = ").string(triple).text("\n"));
         self.each(&module.directives, |p, directive| p.text(directive).text("\n"));

@@ -15,6 +15,7 @@ impl Printer<'_> {
         match ty {
             Type::Void => self.text("void"),
             Type::Int(width) => self.text("i").show(width),
+            Type::Byte(width) => self.text("b").show(width),
             Type::Float(float) => self.text(float.keyword()),
             Type::Ptr(space) => self.text("ptr").address_space(*space),
             Type::Vector(vector) => {
@@ -162,6 +163,7 @@ impl Printer<'_> {
             (_, AttributeArg::None | AttributeArg::String(_)) => self,
             (_, AttributeArg::Ints(numbers)) => self.list(numbers, Self::show),
             (_, AttributeArg::Type(ty)) => self.ty(ty),
+            (_, AttributeArg::Other(text)) => self.text(text),
             (_, AttributeArg::Range { width, low, high }) => {
                 self.ty(&Type::Int(*width)).text(" ").signed(*width, low).text(", ").signed(*width, high)
             }

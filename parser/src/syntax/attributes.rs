@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::Parser;
 use super::token::{Kind, Token};
+use super::unknown::Place;
 use crate::error::{Fault, Res};
-use crate::ir::{Attribute, AttributeArg, Attributes, Name, Piece, Type, Value};
+use crate::ir::{Attribute, AttributeArg, Attributes, Name, Piece, Release, Type, Value};
 use crate::upgrade;
 
 /// Each group as it is written, and upgraded.
@@ -30,6 +31,11 @@ enum Syntax {
     FloatClasses,
     AllocKind,
     UnwindTable,
+    /// Nothing, or since LLVM 23 a number.
+    DeadBytes,
+    DenormalModes,
+    /// Nothing, and LLVM 22 does not have the keyword.
+    Newer,
 }
 
 /// The classes of `nofpclass`: first one for each bit of its mask, then the unions.
@@ -48,16 +54,19 @@ fn syntax(keyword: &str) -> Option<Syntax> {
         "range" => Syntax::Range,
         "initializes" => Syntax::Intervals,
         "memory" => Syntax::Words(
-            &["argmem", "inaccessiblemem", "errnomem", "target_mem0", "target_mem1"],
+            &["argmem", "inaccessiblemem", "errnomem", "target_mem", "target_mem0", "target_mem1"],
             &["none", "read", "write", "readwrite"],
         ),
         "captures" => Syntax::Words(&["ret"], &["none", "address", "address_is_null", "provenance", "read_provenance"]),
         "nofpclass" => Syntax::FloatClasses,
         "allockind" => Syntax::AllocKind,
         "uwtable" => Syntax::UnwindTable,
+        "dead_on_return" => Syntax::DeadBytes,
+        "denormal_fpenv" => Syntax::DenormalModes,
+        "flatten" | "nofreeobj" | "noipa" | "nooutline" => Syntax::Newer,
 
         // Of parameters and results.
-        "allocalign" | "allocptr" | "dead_on_return" | "dead_on_unwind" | "immarg" | "inreg" | "nest" | "noalias"
+        "allocalign" | "allocptr" | "dead_on_unwind" | "immarg" | "inreg" | "nest" | "noalias"
         | "nocapture" | "noext" | "nofree" | "nonnull" | "noundef" | "readnone" | "readonly" | "returned" | "signext"
         | "swiftasync" | "swifterror" | "swiftself" | "writable" | "writeonly" | "zeroext"
         // Of functions.
@@ -82,10 +91,10 @@ fn syntax(keyword: &str) -> Option<Syntax> {
 
 impl<'a> Parser<'a> {
     /// The attributes of a parameter, argument or result.
-    pub(super) fn value_attributes(&mut self) -> Res<Attributes> {
+    pub(super) fn value_attributes(&mut self, place: Place) -> Res<Attributes> {
         let pointee = self.types.pointee.take();
         let mut attributes = Vec::new();
-        while let Some(attribute) = self.attribute(pointee.as_ref())? {
+        while let Some(attribute) = self.attribute(place, pointee.as_ref())? {
             attributes.push(attribute);
         }
         Ok(upgrade::value_attributes(attributes))
@@ -98,10 +107,16 @@ impl<'a> Parser<'a> {
         loop {
             if self.token.kind == Kind::Group {
                 let name = self.advance();
-                groups.extend(self.group(name)?);
+                let Some(group) = self.group(name)? else { continue };
+                if self.release > Release::default() {
+                    let keywords = group.0.iter().filter(|one| !matches!(one.arg, AttributeArg::String(_)));
+                    let unknown = keywords.filter(|one| syntax(&one.name).is_none());
+                    self.unknown_attributes.extend(unknown.map(|one| (name.span, one.name.clone())));
+                }
+                groups.push(group);
             } else if self.word() == "align" {
                 break;
-            } else if let Some(attribute) = self.nested(|parser| parser.attribute(None))? {
+            } else if let Some(attribute) = self.nested(|parser| parser.attribute(Place::Function, None))? {
                 written.push(attribute);
             } else {
                 break;
@@ -145,20 +160,20 @@ impl<'a> Parser<'a> {
         self.expect('{')?;
         let mut attributes = Vec::new();
         while !self.eat('}') {
-            attributes.push(self.attribute(None)?.ok_or_else(|| self.expected("an attribute or `}`"))?);
+            attributes.push(self.attribute(Place::Group, None)?.ok_or_else(|| self.expected("an attribute or `}`"))?);
         }
         attributes.retain(|attribute| &*attribute.name != "align");
         Ok(attributes)
     }
 
     /// One attribute, if one begins here. `pointee` is the type that an old `byval` or `sret` leaves unsaid.
-    fn attribute(&mut self, pointee: Option<&Type>) -> Res<Option<Attribute>> {
+    fn attribute(&mut self, place: Place, pointee: Option<&Type>) -> Res<Option<Attribute>> {
         if self.token.kind == Kind::String {
             let name = self.string()?;
             let value = if self.eat('=') { self.string()? } else { Name::default() };
             return Ok(Some(Attribute { name, arg: AttributeArg::String(value) }));
         }
-        let Some(syntax) = syntax(self.word()) else { return Ok(None) };
+        let Some(syntax) = syntax(self.word()) else { return self.unknown_attribute(place) };
         let keyword = self.advance();
         let unlabelled = |words: Vec<Name>| AttributeArg::Words(words.into_iter().map(|word| (None, word)).collect());
         let arg = match syntax {
@@ -188,7 +203,16 @@ impl<'a> Parser<'a> {
             Syntax::FloatClasses => unlabelled(self.parenthesised(Self::float_classes)?),
             Syntax::AllocKind => unlabelled(self.parenthesised(Self::string)?.split(',').map(Name::from).collect()),
             Syntax::UnwindTable if self.at('(') => self.labelled_words(&[], &["sync", "async"])?,
-            Syntax::UnwindTable => AttributeArg::None,
+            Syntax::DeadBytes if self.at('(') => {
+                self.saw_newer_syntax();
+                AttributeArg::Ints(vec![self.parenthesised(Self::number)?])
+            }
+            Syntax::UnwindTable | Syntax::DeadBytes => AttributeArg::None,
+            Syntax::DenormalModes => {
+                self.saw_newer_syntax();
+                AttributeArg::Words(self.list('(', ')', Self::denormal_modes)?)
+            }
+            Syntax::Newer => self.newer(AttributeArg::None),
         };
         Ok(Some(Attribute { name: self.intern(keyword.text), arg }))
     }
@@ -228,8 +252,32 @@ impl<'a> Parser<'a> {
         let start = self.token.span;
         match self.list('(', ')', item)? {
             words if words.is_empty() => Err(Fault::at(self.since(start), "this attribute needs an argument")),
-            words => Ok(AttributeArg::Words(words)),
+            words => Ok(AttributeArg::Words(words.into_iter().flat_map(|word| self.each_location(word)).collect())),
         }
+    }
+
+    /// `target_mem` stands for each of the target's locations.
+    fn each_location(&mut self, (label, word): (Option<Name>, Name)) -> Vec<(Option<Name>, Name)> {
+        if label.as_deref() != Some("target_mem") {
+            return vec![(label, word)];
+        }
+        self.newer(["target_mem0", "target_mem1"].map(|location| (Some(location.into()), word.clone())).into())
+    }
+
+    /// `float: preservesign|ieee`, with the modes spelled as the string attributes have them.
+    fn denormal_modes(&mut self) -> Res<(Option<Name>, Name)> {
+        let mut label = None;
+        if self.token.kind == Kind::Label || self.word() == "float" {
+            label = Some(self.one_of(&["float"])?);
+            self.eat(':');
+        }
+        let mode = |parser: &mut Self| {
+            let word = parser.one_of(&["ieee", "preservesign", "positivezero", "dynamic"])?;
+            Ok(word.replace("sign", "-sign").replace("zero", "-zero"))
+        };
+        let results: String = mode(self)?;
+        let operands = if self.eat('|') { mode(self)? } else { results.clone() };
+        Ok((label, format!("{results},{operands}").into()))
     }
 
     fn float_classes(&mut self) -> Res<Vec<Name>> {

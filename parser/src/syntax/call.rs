@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Parser;
 use super::token::Kind;
+use super::unknown::Place;
 use crate::DataLayout;
 use crate::error::{Fault, Res};
 use crate::ir::{Bundle, Call, Flags, Function, FunctionType, Name, Operand, Span, Tail, Type, Value};
@@ -24,7 +25,7 @@ impl Parser<'_> {
     pub(super) fn call(&mut self, tail: Option<Tail>) -> Res<Arc<Call>> {
         let flags = self.flags(Flags::FAST);
         let convention = self.convention()?;
-        let ret_attrs = self.value_attributes()?;
+        let ret_attrs = self.value_attributes(Place::Result)?;
         let space = self.address_space()?.unwrap_or(self.layout.program_space());
         let written = self.ty()?;
         let callee_token = self.token;
@@ -39,7 +40,7 @@ impl Parser<'_> {
         let mut arg_attrs = Vec::new();
         let (args, forwards) = self.parameter_list(|parser| {
             let ty = parser.value_type()?;
-            arg_attrs.push(parser.value_attributes()?);
+            arg_attrs.push(parser.value_attributes(Place::Argument)?);
             parser.operand(ty)
         })?;
         if forwards && tail != Some(Tail::MustTail) {

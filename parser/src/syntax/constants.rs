@@ -35,8 +35,8 @@ impl Parser<'_> {
     pub(super) fn constant(&mut self, ty: Type) -> Res<Operand> {
         let start = self.token.span;
         let value = match (self.token.kind, &ty) {
-            (Kind::Integer, Type::Int(width)) => self.integer(*width)?,
-            (Kind::Decimal | Kind::Hexadecimal, Type::Float(float)) => self.float(*float)?,
+            (Kind::Integer, Type::Int(width) | Type::Byte(width)) => self.integer(*width)?,
+            (Kind::Decimal | Kind::Hexadecimal | Kind::NonFinite, Type::Float(float)) => self.float(*float)?,
             (Kind::Global, Type::Ptr(_)) => {
                 let name = self.advance();
                 Value::Global(self.use_global(name))
@@ -83,18 +83,16 @@ impl Parser<'_> {
     fn float(&mut self, ty: FloatType) -> Res<Value> {
         let token = self.advance();
         let value = match token.kind {
-            Kind::Hexadecimal => numbers::hexadecimal(token.text, ty),
-            _ => numbers::from_double(token.parsed::<f64>()?.to_bits(), ty),
+            Kind::Hexadecimal => numbers::hexadecimal(token.text, ty)
+                .ok_or_else(|| format!("this constant is not exactly a `{}`", ty.keyword())),
+            Kind::Decimal => match token.text.parse().ok().and_then(|x: f64| numbers::from_double(x.to_bits(), ty)) {
+                Some(exact) => Ok(exact),
+                None => self.newer(numbers::rounded(token.text, ty)),
+            },
+            Kind::NonFinite => self.newer(numbers::rounded(token.text, ty)),
+            _ => self.newer(numbers::bit_pattern(&token.text["f0x".len()..], ty)),
         };
-        value.ok_or_else(|| {
-            let fault = Fault::at(token.span, format!("this constant is not exactly a `{}`", ty.keyword()));
-            match (token.text.parse::<f32>(), token.kind, ty) {
-                (Ok(nearest), Kind::Decimal, FloatType::Float) => {
-                    fault.note(format!("the nearest is written 0x{:016X}", f64::from(nearest).to_bits()))
-                }
-                _ => fault,
-            }
-        })
+        value.map_err(|message| Fault::at(token.span, message))
     }
 
     fn elements(&mut self, open: char, close: char) -> Res<Value> {
@@ -106,11 +104,12 @@ impl Parser<'_> {
         let value = match (token.text, ty) {
             ("true", Type::Int(1)) => Value::Bits(1),
             ("false", Type::Int(1)) => Value::Bits(0),
+            ("zeroinitializer", Type::Ptr(space)) if self.layout.null_is_all_ones(*space) => Value::Zero,
             ("null" | "zeroinitializer", Type::Ptr(_)) => Value::Null,
             ("undef", _) => Value::Undef,
             ("poison", _) => Value::Poison,
             ("none", Type::Token) => Value::None,
-            ("zeroinitializer", Type::Int(width)) => Value::wrapped(*width, &0.into()),
+            ("zeroinitializer", Type::Int(width) | Type::Byte(width)) => Value::wrapped(*width, &0.into()),
             ("zeroinitializer", Type::Float(float)) => Value::wrapped(float.bits(), &0.into()),
             ("zeroinitializer", _) => Value::Zero,
             ("c", _) => {
@@ -125,7 +124,8 @@ impl Parser<'_> {
             ("blockaddress" | "dso_local_equivalent" | "no_cfi" | "ptrauth", Type::Ptr(_)) => {
                 return self.other_constant();
             }
-            (text, Type::Int(width)) if text.starts_with("u0x") || text.starts_with("s0x") => {
+            (text, Type::Float(float)) if text.starts_with("f0x") => return self.float(*float),
+            (text, Type::Int(width) | Type::Byte(width)) if text.starts_with("u0x") || text.starts_with("s0x") => {
                 return self.integer(*width);
             }
             _ => return Ok(Value::Expr(Arc::new(self.constant_expression(ty)?))),
@@ -165,7 +165,7 @@ impl Parser<'_> {
         let opcode = self.word();
         if let Some(op) = CastOp::from_keyword(opcode) {
             self.advance();
-            let flags = self.flags(op.allowed_flags());
+            let flags = self.cast_flags(op);
             return self.parenthesised(|parser| {
                 let value = parser.typed_constant()?;
                 parser.expect_word("to")?;

@@ -6,8 +6,8 @@ use super::Parser;
 use super::token::{Kind, trivia};
 use crate::error::{Fault, Res};
 use crate::ir::{
-    Access, Atomic, BinaryOp, BlockId, CastOp, Clause, Flags, FloatPredicate, IntPredicate, Op, Operand, Ordering,
-    OtherOp, Piece, Tail, Type,
+    Access, Atomic, BinaryOp, BlockId, CastOp, Clause, Flags, FloatPredicate, IntPredicate, Name, Op, Operand,
+    Ordering, OtherOp, Piece, Release, Tail, Type,
 };
 
 impl Parser<'_> {
@@ -29,6 +29,10 @@ impl Parser<'_> {
                 return Ok((Op::VaArg { list }, self.value_type()?));
             }
             "indirectbr" | "callbr" | "catchswitch" | "catchret" | "cleanupret" | "catchpad" | "cleanuppad" => {
+                return self.other_instruction(start.text);
+            }
+            "bitextract" | "bitinsert" => {
+                self.saw_newer_syntax();
                 return self.other_instruction(start.text);
             }
             "store" => self.store()?,
@@ -101,7 +105,7 @@ impl Parser<'_> {
                     self.reject_flag(opcode)?;
                     self.operand_pair().map(|(lhs, rhs)| Op::Binary { op, flags, lhs, rhs })?
                 } else if let Some(op) = CastOp::from_keyword(opcode) {
-                    let flags = self.flags(op.allowed_flags());
+                    let flags = self.cast_flags(op);
                     self.reject_flag(opcode)?;
                     let value = self.typed_operand()?;
                     self.expect_word("to")?;
@@ -129,6 +133,11 @@ impl Parser<'_> {
             self.advance();
         }
         flags
+    }
+
+    pub(super) fn cast_flags(&mut self, op: CastOp) -> Flags {
+        let flags = self.flags(op.flags_in(Release::LLVM_23));
+        if op.allowed_flags().has(flags) { flags } else { self.newer(flags) }
     }
 
     fn reject_flag(&self, opcode: &str) -> Res<()> {
@@ -211,34 +220,55 @@ impl Parser<'_> {
 
     fn load(&mut self) -> Res<(Op, Type)> {
         let (atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
+        let elementwise = atomic && self.elementwise();
         let ty = self.value_type()?;
         self.expect(',')?;
         let pointer = self.typed_operand()?;
         let atomic = if atomic { Some(self.atomic()?) } else { None };
-        Ok((Op::Load { pointer, access: Access { align: self.access_alignment()?, volatile, atomic } }, ty))
+        Ok((
+            Op::Load { pointer, access: Access { align: self.access_alignment()?, volatile, atomic, elementwise } },
+            ty,
+        ))
     }
 
     fn store(&mut self) -> Res<Op> {
         let (atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
+        let elementwise = atomic && self.elementwise();
         let [value, pointer] = self.operands()?;
         let atomic = if atomic { Some(self.atomic()?) } else { None };
-        Ok(Op::Store { value, pointer, access: Access { align: self.access_alignment()?, volatile, atomic } })
+        Ok(Op::Store {
+            value,
+            pointer,
+            access: Access { align: self.access_alignment()?, volatile, atomic, elementwise },
+        })
     }
 
     fn read_modify_write(&mut self) -> Res<Op> {
-        let volatile = self.eat_word("volatile");
-        let op = self.take(Kind::Word, "an operation such as `add` or `xchg`")?.text.into();
+        let (volatile, elementwise) = (self.eat_word("volatile"), self.elementwise());
+        let op: Name = self.take(Kind::Word, "an operation such as `add` or `xchg`")?.text.into();
         let [pointer, value] = self.operands()?;
+        if op.ends_with("mumnum") || matches!(value.ty, Type::Vector(_)) && !op.starts_with('f') {
+            self.saw_newer_syntax();
+        }
         let atomic = Some(self.atomic()?);
-        Ok(Op::AtomicRmw { op, pointer, value, access: Access { align: self.access_alignment()?, volatile, atomic } })
+        Ok(Op::AtomicRmw {
+            op,
+            pointer,
+            value,
+            access: Access { align: self.access_alignment()?, volatile, atomic, elementwise },
+        })
     }
 
     fn compare_exchange(&mut self) -> Res<Op> {
         let (weak, volatile) = (self.eat_word("weak"), self.eat_word("volatile"));
         let [pointer, expected, new] = self.operands()?;
         let (atomic, failure) = (Some(self.atomic()?), self.ordering()?);
-        let access = Access { align: self.access_alignment()?, volatile, atomic };
+        let access = Access { align: self.access_alignment()?, volatile, atomic, elementwise: false };
         Ok(Op::CmpXchg { pointer, expected, new, weak, access, failure })
+    }
+
+    fn elementwise(&mut self) -> bool {
+        self.eat_word("elementwise") && self.newer(true)
     }
 
     fn atomic(&mut self) -> Res<Atomic> {
@@ -328,12 +358,18 @@ impl Parser<'_> {
             }
         }
         push_text(&mut pieces, &self.text[offset..self.previous_end as usize]);
-        let terminator = !opcode.ends_with("pad");
+        let terminator = !matches!(opcode, "catchpad" | "cleanuppad" | "bitextract" | "bitinsert");
         Ok((Op::Other(Arc::new(OtherOp { opcode: opcode.into(), terminator, pieces })), ty))
     }
 
     fn other_syntax(&mut self, opcode: &str) -> Res<Type> {
         match opcode {
+            "bitextract" => {
+                let ty = self.value_type()?;
+                self.expect(',')?;
+                return self.operands::<2>().map(|_| ty);
+            }
+            "bitinsert" => return self.operands().map(|[whole, _, _]| whole.ty),
             "indirectbr" => {
                 self.typed_operand()?;
                 self.expect(',')?;

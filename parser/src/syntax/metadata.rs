@@ -72,6 +72,9 @@ impl<'a> Parser<'a> {
         if let ("tbaa", Metadata::Ref(id)) = (&*kind, &node) {
             self.alias_tags.insert(*id);
         }
-        Ok(Attachment { kind: self.intern(&kind), node })
+        if matches!(&*kind, "nofpclass" | "mem.cache_hint" | "nofreeobj") {
+            self.saw_newer_syntax();
+        }
+        Ok(Attachment { kind: self.intern(if kind == "nofreeobj" { "nofree" } else { &kind }), node })
     }
 }

@@ -1,7 +1,7 @@
 //! The parser of textual LLVM IR: nom parsers for the tokens, and over them a method for each production, which
 //! looks one token ahead.
 //!
-//! It reads LLVM 8 to 22 and yields the IR of LLVM 22. What has no bearing on behaviour is read and dropped: debug
+//! It reads LLVM 8 to 23 and yields the IR of LLVM 22, with what 23 adds to it. What has no bearing on behaviour is read and dropped: debug
 //! records and the intrinsics that they replaced, comdats, use-list orders and module summaries.
 
 mod attributes;
@@ -15,6 +15,7 @@ mod module;
 pub(crate) mod numbers;
 pub(crate) mod token;
 mod types;
+mod unknown;
 
 use std::borrow::Cow;
 use std::str::FromStr;
@@ -25,7 +26,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::token::{Kind, Token, token_at};
 use crate::error::{Fault, Res};
 use crate::escape::{as_number, unescape};
-use crate::ir::{Module, Name, Operand, Piece, Span, Type};
+use crate::ir::{Module, Name, Operand, Piece, Release, Span, Type};
 use crate::{DataLayout, limits};
 
 /// Parses a module, without verifying it. Its `source` is left empty.
@@ -59,6 +60,10 @@ struct Parser<'a> {
     previous_end: u32,
     depth: u32,
     layout: DataLayout,
+    /// The earliest release that reads all that has been read.
+    release: Release,
+    /// Each where it, or its group, is used.
+    unknown_attributes: Vec<(Span, Name)>,
     keywords: FxHashSet<Name>,
     forward: forward::Definitions<'a>,
     types: types::Types<'a>,
@@ -84,6 +89,8 @@ impl<'a> Parser<'a> {
             previous_end: 0,
             depth: 0,
             layout: DataLayout::default(),
+            release: Release::default(),
+            unknown_attributes: Vec::new(),
             keywords: FxHashSet::default(),
             forward: forward::Definitions::default(),
             types: types::Types::default(),
@@ -96,6 +103,17 @@ impl<'a> Parser<'a> {
             locals: body::Locals::default(),
             pieces: None,
         }
+    }
+
+    /// Notes that LLVM 22 would not have read this.
+    fn saw_newer_syntax(&mut self) {
+        self.release = Release::LLVM_23;
+    }
+
+    /// The same, of what `read` came from.
+    fn newer<T>(&mut self, read: T) -> T {
+        self.saw_newer_syntax();
+        read
     }
 
     fn seek(&mut self, offset: usize) {

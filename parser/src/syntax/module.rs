@@ -6,11 +6,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::token::{Kind, Token};
+use super::unknown::Place;
 use super::{Parser, defined_twice};
 use crate::error::{Fault, Res};
 use crate::escape::spelled;
-use crate::ir::{Function, Global, GlobalKind, Metadata, Module, Name, Operand, Param, Span, Type};
-use crate::{DataLayout, upgrade};
+use crate::ir::{Function, Global, GlobalKind, Metadata, Module, Name, Operand, Param, Release, Span, Type};
+use crate::{DataLayout, intrinsic, upgrade};
 
 pub(super) struct GlobalName {
     name: Name,
@@ -63,6 +64,9 @@ impl<'a> Parser<'a> {
         {
             upgrade::alias_tags(&mut module);
         }
+        let unknown = |(span, name): &(Span, Name)| (*span, format!("`{name}` is no attribute that tv knows"));
+        module.warnings.extend(self.unknown_attributes.iter().map(unknown));
+        module.release = self.release.max(Release::named_in(self.text).unwrap_or_default());
         Ok(module)
     }
 
@@ -133,6 +137,9 @@ impl<'a> Parser<'a> {
                     return Err(Fault::at(function.span, "an intrinsic cannot be defined, only declared"));
                 }
                 upgrade::intrinsic(&function.name, &function.ty()).declaration(&mut function);
+                if intrinsic::is_newer(&function.name) {
+                    self.saw_newer_syntax();
+                }
                 if function.name.starts_with("llvm.dbg.") && function.ret == Type::Void
                     || !intrinsics.insert(function.name.clone())
                 {
@@ -157,6 +164,9 @@ impl<'a> Parser<'a> {
             module.triple = Some(text);
         } else {
             self.layout = DataLayout::parse(&text).map_err(|message| Fault::at(span, message))?;
+            if DataLayout::is_newer(&text) {
+                self.saw_newer_syntax();
+            }
             module.data_layout = Some(text);
         }
         Ok(())
@@ -165,7 +175,15 @@ impl<'a> Parser<'a> {
     fn directive(&mut self) -> Res<Name> {
         let start = self.advance();
         if start.text == "module" { self.expect_word("asm") } else { self.expect('=') }?;
+        if start.text == "module" && self.at('(') {
+            self.saw_newer_syntax();
+            self.skip_parenthesised(|_, _| Ok(()))?;
+        }
         self.take(Kind::String, "a string")?;
+        while start.text == "module" && self.token.kind == Kind::String {
+            self.saw_newer_syntax();
+            self.advance();
+        }
         Ok(self.text_since(start.span))
     }
 
@@ -228,6 +246,11 @@ impl<'a> Parser<'a> {
             "align" => {
                 self.advance();
                 self.alignment()?;
+            }
+            "prefalign" => {
+                self.saw_newer_syntax();
+                self.advance();
+                self.parenthesised(Self::alignment)?;
             }
             "no_sanitize_address" | "no_sanitize_hwaddress" | "sanitize_address_dyninit" | "sanitize_memtag" => {
                 self.advance();
@@ -317,7 +340,7 @@ impl<'a> Parser<'a> {
         let mut keywords = Vec::new();
         self.global_keywords(&mut keywords)?;
         let convention = self.convention()?;
-        let ret_attrs = self.value_attributes()?;
+        let ret_attrs = self.value_attributes(Place::Result)?;
         let ret = self.ty()?;
         let name = self.define_global()?;
         let (params, varargs) = self.parameter_list(Self::parameter)?;
@@ -364,7 +387,7 @@ impl<'a> Parser<'a> {
     fn parameter(&mut self) -> Res<Param> {
         let start = self.token.span;
         let ty = self.value_type()?;
-        let attrs = self.value_attributes()?;
+        let attrs = self.value_attributes(Place::Parameter)?;
         let name = (self.token.kind == Kind::Local).then(|| self.advance());
         let span = self.since(start);
         self.locals.define_value(name, &ty, span)?;

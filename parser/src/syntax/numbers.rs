@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use num_bigint::{BigInt, BigUint};
-use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert};
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ppc::DoubleDouble;
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 use crate::ir::{FloatType, Value};
 use crate::limits;
@@ -46,6 +47,55 @@ pub(super) fn hexadecimal(text: &str, ty: FloatType) -> Option<Value> {
         }
         _ => from_double(word(text)?, ty),
     }
+}
+
+/// The digits after `f0x`, which are the type's own bits.
+pub(super) fn bit_pattern(digits: &str, ty: FloatType) -> Result<Value, String> {
+    let wanted = ty.bits() as usize / 4;
+    let is_whole = digits.len() == wanted && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let bits = u128::from_str_radix(digits, 16).ok().filter(|_| is_whole);
+    let bits = bits.ok_or_else(|| format!("the bits of a `{}` are {wanted} hexadecimal digits", ty.keyword()))?;
+    Ok(Value::wrapped(ty.bits(), &bits.into()))
+}
+
+/// A literal as LLVM 23 reads it: a number, which is rounded to the nearest, an infinity or a NaN.
+pub(super) fn rounded(text: &str, ty: FloatType) -> Result<Value, String> {
+    let bits = match ty {
+        FloatType::Half => rounded_to::<Half>(text),
+        FloatType::BFloat => rounded_to::<BFloat>(text),
+        FloatType::Float => rounded_to::<Single>(text),
+        FloatType::Double => rounded_to::<Double>(text),
+        FloatType::X86Fp80 => rounded_to::<X87DoubleExtended>(text),
+        FloatType::Fp128 => rounded_to::<Quad>(text),
+        FloatType::PpcFp128 if text.contains("nan") => rounded_to::<Double>(text),
+        FloatType::PpcFp128 => rounded_to::<DoubleDouble>(text),
+    };
+    let bits = bits.map_err(|fault| format!("this constant {fault} for a `{}`", ty.keyword()))?;
+    Ok(Value::wrapped(ty.bits(), &bits.into()))
+}
+
+fn rounded_to<F: Float>(text: &str) -> Result<u128, &'static str> {
+    /// More digits than the exact value of any `fp128` has.
+    const LONGEST: usize = 20_000;
+    let payload = |rest: &str| {
+        let bits = u128::from_str_radix(rest.trim_end_matches(')'), 16).ok();
+        bits.filter(|bits| bits >> (F::PRECISION - 2) == 0).ok_or("has too wide a payload")
+    };
+    let magnitude = text.trim_start_matches(['+', '-']);
+    let value = match magnitude.split_once("(0x") {
+        Some(("nan", rest)) => F::qnan(Some(payload(rest)?)),
+        Some((_, rest)) if payload(rest)? == 0 => return Err("needs a payload other than zero"),
+        Some((_, rest)) => F::snan(Some(payload(rest)?)),
+        None if magnitude == "inf" => F::INFINITY,
+        None if magnitude == "qnan" => F::NAN,
+        None if magnitude.len() > LONGEST => return Err("is too long"),
+        None => match F::from_str_r(magnitude, Round::NearestTiesToEven).map_err(|_| "is malformed")? {
+            read if read.value.is_infinite() => return Err("is too large"),
+            read if read.value.is_zero() && read.status != Status::OK => return Err("is too small"),
+            read => read.value,
+        },
+    };
+    Ok(if text.starts_with('-') { -value } else { value }.to_bits())
 }
 
 /// The value of the double `bits` in type `ty`, if that holds it exactly.

@@ -2,7 +2,7 @@
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_until, take_while, take_while1};
-use nom::character::complete::{char, digit0, digit1, hex_digit1, one_of};
+use nom::character::complete::{char, digit0, digit1, hex_digit0, hex_digit1, one_of};
 use nom::combinator::{opt, recognize};
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
@@ -31,7 +31,10 @@ pub(crate) enum Kind {
     /// `#dbg_value` and kin.
     DebugRecord,
     Integer,
+    /// A number with a point: `1.5e3`, or `0x1.8p1`.
     Decimal,
+    /// `+inf`, `-qnan`, `+nan(0x1)`, `-snan(0x1)`.
+    NonFinite,
     /// `0x...`, without that prefix.
     Hexadecimal,
     String,
@@ -119,7 +122,7 @@ fn lexeme(input: &[u8]) -> Lexed<'_, Lexeme<'_>> {
             .map(|(text, colon)| (if colon.is_some() { Kind::Label } else { Kind::String }, true, text))
             .parse(input),
         b'$' => alt((label, preceded(char('$'), |rest| name(Kind::Comdat, rest)))).parse(input),
-        b'0'..=b'9' | b'-' | b'+' => alt((label, number)).parse(input),
+        b'0'..=b'9' | b'-' | b'+' => alt((label, number, non_finite)).parse(input),
         _ => word(input).map(|(rest, text)| match rest {
             [b':', rest @ ..] => (rest, (Kind::Label, false, text)),
             _ => (rest, (Kind::Word, false, text)),
@@ -150,6 +153,11 @@ fn name(kind: Kind, input: &[u8]) -> Lexed<'_, Lexeme<'_>> {
 }
 
 fn number(input: &[u8]) -> Lexed<'_, Lexeme<'_>> {
+    if let [b'0', b'x', ..] | [b'+' | b'-', b'0', b'x', ..] = input
+        && let Ok((rest, text)) = hexadecimal_fraction(input)
+    {
+        return Ok((rest, (Kind::Decimal, false, text)));
+    }
     if let [b'0', b'x', rest @ ..] = input {
         let format = take_while(|byte| matches!(byte, b'K' | b'L' | b'M' | b'H' | b'R'));
         return recognize((format, hex_digit1)).map(|text| (Kind::Hexadecimal, false, text)).parse(rest);
@@ -158,4 +166,15 @@ fn number(input: &[u8]) -> Lexed<'_, Lexeme<'_>> {
     let (rest, (_, _, fraction)) = (opt(one_of("+-")), digit1, opt((char('.'), digit0, opt(exponent)))).parse(input)?;
     let kind = if fraction.is_some() { Kind::Decimal } else { Kind::Integer };
     Ok((rest, (kind, false, &input[..input.len() - rest.len()])))
+}
+
+fn hexadecimal_fraction(input: &[u8]) -> Lexed<'_, &[u8]> {
+    let exponent = (one_of("pP"), opt(one_of("+-")), digit1);
+    recognize((opt(one_of("+-")), tag("0x"), hex_digit1, char('.'), hex_digit0, exponent)).parse(input)
+}
+
+fn non_finite(input: &[u8]) -> Lexed<'_, Lexeme<'_>> {
+    let with_payload = recognize((alt((tag("nan"), tag("snan"))), tag("(0x"), hex_digit1, char(')')));
+    let literal = recognize((one_of("+-"), alt((tag("inf"), tag("qnan"), with_payload))));
+    literal.map(|text| (Kind::NonFinite, false, text)).parse(input)
 }

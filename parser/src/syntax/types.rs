@@ -148,10 +148,11 @@ impl<'a> Parser<'a> {
     fn primitive_type(&mut self) -> Res<Type> {
         let token = self.token;
         let ty = match token.text.as_bytes() {
-            [b'i', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
+            [kind @ (b'i' | b'b'), digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
                 let width = token.text[1..].parse().ok().filter(|width| (1..=limits::INTEGER_BITS).contains(width));
                 let message = || format!("an integer type has from 1 bit to the limit of {}", limits::INTEGER_BITS);
-                Type::Int(width.ok_or_else(|| Fault::at(token.span, message()))?)
+                let width = width.ok_or_else(|| Fault::at(token.span, message()))?;
+                if *kind == b'i' { Type::Int(width) } else { self.newer(Type::Byte(width)) }
             }
             b"ptr" => {
                 self.advance();
@@ -230,7 +231,7 @@ impl<'a> Parser<'a> {
         let len = self.length("a vector", limits::VECTOR_LENGTH.into())? as u32;
         let element = self.ty()?;
         self.expect('>')?;
-        let scalar = matches!(element, Type::Int(_) | Type::Float(_) | Type::Ptr(_) | Type::Other(_));
+        let scalar = matches!(element, Type::Int(_) | Type::Byte(_) | Type::Float(_) | Type::Ptr(_) | Type::Other(_));
         if len == 0 || !scalar && self.types.mode != Mode::Skim {
             return Err(Fault::at(self.since(start), "a vector holds one or more integers, floats or pointers"));
         }

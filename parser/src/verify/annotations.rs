@@ -30,6 +30,7 @@ pub(super) fn value_attributes(attributes: &Attributes, ty: &Type) -> Check {
                 is_pointer(ty)
             }
             ("dereferenceable" | "dereferenceable_or_null" | "nonnull" | "noalias" | "captures", _) => is_pointer(ty),
+            ("nofreeobj", _) => is_pointer(ty),
             ("readnone" | "readonly" | "writeonly" | "writable" | "dead_on_unwind" | "dead_on_return", _) => {
                 is_pointer(ty)
             }

@@ -75,7 +75,7 @@ pub(crate) fn alignment(align: u64) -> Check {
 /// Checks that a constant fits its type, without looking into its parts.
 pub(crate) fn constant_shape(Operand { ty, value }: &Operand) -> Check {
     let width = match ty {
-        Type::Int(width) => *width,
+        Type::Int(width) | Type::Byte(width) => *width,
         Type::Float(float) => float.bits(),
         _ => 0,
     };
@@ -88,7 +88,7 @@ pub(crate) fn constant_shape(Operand { ty, value }: &Operand) -> Check {
             !matches!(ty, Type::Void | Type::Function(_) | Type::Label | Type::Metadata)
         }
         (Value::None, Type::Token) | (Value::Metadata(_), Type::Metadata) => true,
-        (Value::Bytes(bytes), Type::Array(array)) if array.element == Type::Int(8) => {
+        (Value::Bytes(bytes), Type::Array(array)) if matches!(array.element, Type::Int(8) | Type::Byte(8)) => {
             require!(array.len == bytes.len() as u64, "this string has {} bytes, but its type is `{ty}`", bytes.len());
             true
         }

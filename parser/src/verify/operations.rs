@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Check, alignment, require};
-use crate::ir::{Access, Call, CastOp, Flags, Op, Operand, Ordering, Type, Value};
+use crate::ir::{Access, Call, CastOp, Flags, Op, Operand, Ordering, Release, Type, Value};
 
 fn is_int(ty: &Type) -> bool {
     matches!(ty.scalar(), Type::Int(_))
@@ -35,7 +35,7 @@ fn shape(ty: &Type) -> Option<(u32, bool)> {
 
 fn scalar_bits(ty: &Type) -> Option<u64> {
     match ty.scalar() {
-        Type::Int(width) => Some((*width).into()),
+        Type::Int(width) | Type::Byte(width) => Some((*width).into()),
         Type::Float(float) => Some(float.bits().into()),
         _ => None,
     }
@@ -71,7 +71,7 @@ pub(super) fn check(op: &Op, ty: &Type) -> Check {
     }
     let allowed = match op {
         Op::Binary { op, .. } => op.allowed_flags(),
-        Op::Cast { op, .. } => op.allowed_flags(),
+        Op::Cast { op, .. } => op.flags_in(Release::LLVM_23),
         Op::ICmp { .. } => Flags::SAMESIGN,
         Op::FCmp { .. } => Flags::FAST,
         Op::GetElementPtr { .. } => Flags::INBOUNDS | Flags::NUSW | Flags::NUW,
@@ -188,6 +188,8 @@ fn can_cast(op: CastOp, from: &Type, to: &Type) -> bool {
             let size = |ty| Some((scalar_bits(ty)? * u64::from(lanes(ty).0), lanes(ty).1));
             return match (from.scalar(), to.scalar()) {
                 (Type::Ptr(a), Type::Ptr(b)) => a == b && lanes(from) == lanes(to),
+                // The size of a pointer is not known here.
+                (Type::Ptr(_), Type::Byte(_)) | (Type::Byte(_), Type::Ptr(_)) => lanes(from).1 == lanes(to).1,
                 (Type::Other(_), _) | (_, Type::Other(_)) => true,
                 _ => size(from).is_some() && size(from) == size(to),
             };
@@ -236,7 +238,11 @@ fn address(op: &Op, source: &Type, base: &Operand, indices: &[Operand]) -> Check
     Ok(())
 }
 
-fn atomic_type(ty: &Type) -> Check {
+fn atomic_type(access: &Access, ty: &Type) -> Check {
+    if access.elementwise {
+        require!(shape(ty).is_some(), "an `elementwise` access moves a vector, not `{ty}`");
+        atomic_type(&Access::default(), ty.scalar())?;
+    }
     let bits = scalar_bits(ty).map(|bits| bits * u64::from(shape(ty).map_or(1, |(len, _)| len)));
     let fits = bits.map_or(is_pointer(ty), |bits| bits >= 8 && bits.is_power_of_two());
     let fixed = shape(ty).is_none_or(|(_, scalable)| !scalable);
@@ -257,7 +263,7 @@ fn plain_access(op: &Op, access: &Access, ty: &Type, forbidden: [Ordering; 2]) -
             atomic.ordering.keyword()
         );
         require!(access.align.is_some(), "an atomic `{}` needs an `align`", op.opcode());
-        atomic_type(ty)?;
+        atomic_type(access, ty)?;
     }
     access.align.map_or(Ok(()), alignment)
 }
@@ -265,15 +271,15 @@ fn plain_access(op: &Op, access: &Access, ty: &Type, forbidden: [Ordering; 2]) -
 fn update(op: &Op, access: &Access, ty: &Type) -> Check {
     let ordered = access.atomic.as_ref().is_some_and(|atomic| atomic.ordering != Ordering::Unordered);
     require!(ordered, "`{}` is at least `monotonic`", op.opcode());
-    atomic_type(ty).and(access.align.map_or(Ok(()), alignment))
+    atomic_type(access, ty).and(access.align.map_or(Ok(()), alignment))
 }
 
 fn read_modify_write(operation: &str, ty: &Type) -> Check {
     let fits = match operation {
-        "xchg" => matches!(ty, Type::Int(_) | Type::Float(_) | Type::Ptr(_)),
-        "add" | "sub" | "and" | "nand" | "or" | "xor" | "max" | "min" | "umax" | "umin" => matches!(ty, Type::Int(_)),
-        "uinc_wrap" | "udec_wrap" | "usub_cond" | "usub_sat" => matches!(ty, Type::Int(_)),
-        "fadd" | "fsub" | "fmax" | "fmin" | "fmaximum" | "fminimum" => is_float(ty),
+        "xchg" => matches!(ty.scalar(), Type::Int(_) | Type::Byte(_) | Type::Float(_) | Type::Ptr(_)),
+        "add" | "sub" | "and" | "nand" | "or" | "xor" | "max" | "min" | "umax" | "umin" => is_int(ty),
+        "uinc_wrap" | "udec_wrap" | "usub_cond" | "usub_sat" => is_int(ty),
+        "fadd" | "fsub" | "fmax" | "fmin" | "fmaximum" | "fminimum" | "fmaximumnum" | "fminimumnum" => is_float(ty),
         _ => return Err(format!("`atomicrmw` has no operation `{operation}`")),
     };
     require!(fits, "`atomicrmw {operation}` cannot work on `{ty}`");

@@ -5,6 +5,7 @@ mod errors;
 mod input;
 mod layout;
 mod machine;
+mod newer;
 mod properties;
 mod round_trip;
 
@@ -12,6 +13,7 @@ use tv_parser::ir::Module;
 
 const GRAMMAR: &str = include_str!("inputs/grammar.ll");
 const OLD: &str = include_str!("inputs/old.ll");
+const NEWER: &str = include_str!("inputs/newer.ll");
 const MACHINE: &str = include_str!("inputs/machine.mir");
 
 #[track_caller]

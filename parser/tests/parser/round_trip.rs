@@ -7,11 +7,12 @@ use expect_test::expect_file;
 use rstest::rstest;
 use tv_parser::ir::{FloatType, Type, Value};
 
-use crate::{GRAMMAR, OLD, parse};
+use crate::{GRAMMAR, NEWER, OLD, parse};
 
 #[rstest]
 #[case(GRAMMAR, "grammar")]
 #[case(OLD, "old")]
+#[case(NEWER, "newer")]
 fn printing_then_parsing_gives_the_same_ir(#[case] text: &str, #[case] name: &str) {
     let module = parse(text);
     let printed = module.to_string();

@@ -196,7 +196,7 @@ impl Lowering<'_> {
         // The alignment is left out of the text when it equals the size.
         let align = Some(memory.align.unwrap_or(1 << bytes.trailing_zeros()));
         let atomic = memory.ordering.map(|ordering| Atomic { ordering, scope: memory.scope.clone() });
-        Ok((stored, Access { align, volatile: memory.volatile, atomic }))
+        Ok((stored, Access { align, volatile: memory.volatile, atomic, elementwise: false }))
     }
 
     fn load(&mut self, opcode: &str, ty: &Type, pointer: &Operand, memory: &MemoryOperand) -> Lowered<Operand> {
