@@ -1,7 +1,7 @@
 //! What the meaning of one instruction may do beside computing a value.
 
 use tv_parser::DataLayout;
-use tv_parser::ir::{Attributes, Call, Type};
+use tv_parser::ir::{Attributes, Call, Release, Type};
 use tv_term::{Rounding, Term, Terms};
 
 use crate::value::Value;
@@ -36,6 +36,9 @@ pub trait Step<'t> {
 
     /// The target triple; empty if the module has none.
     fn triple(&self) -> &'t str;
+
+    /// The release of LLVM whose meanings hold.
+    fn release(&self) -> Release;
 
     /// The attributes of the function that holds the instruction.
     fn function_attrs(&self) -> &'t Attributes;

@@ -3,7 +3,7 @@
 use tv_parser::ir;
 use tv_term::{Term, Terms};
 
-use super::binary::oversized_shift;
+use super::binary::{self, oversized_shift};
 use super::intrinsic::{Entry, Site};
 use super::{derived, element_width, elementwise};
 use crate::step::{Choice, Result, Step};
@@ -22,6 +22,10 @@ pub fn lookup(name: &str) -> Option<Entry> {
         "ctlz" | "cttz" => ("I:Ii", count_zeros),
         "fshl" | "fshr" => ("I:III", |cx, site| total(cx, site, |t, x| funnel_shift(t, site.name, x[0], x[1], x[2]))),
         "clmul" => ("I:II", |cx, site| total(cx, site, |t, x| carryless_product(t, x[0], x[1]))),
+        "umulh" | "smulh" => ("I:II", |cx, site| total(cx, site, |t, x| high_product(t, Sign::of(site.name), x[0], x[1]))),
+        "pext" => ("I:II", |cx, site| total(cx, site, |t, x| gather_bits(t, x[0], x[1]))),
+        "pdep" => ("I:II", |cx, site| total(cx, site, |t, x| scatter_bits(t, x[0], x[1]))),
+        "masked.udiv" | "masked.sdiv" | "masked.urem" | "masked.srem" => ("I:IIB", masked_division),
         "sadd.with.overflow" | "uadd.with.overflow" | "ssub.with.overflow" | "usub.with.overflow"
         | "smul.with.overflow" | "umul.with.overflow" => ("IB:II", with_overflow),
         "sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" => {
@@ -140,6 +144,42 @@ pub fn carryless_product(t: &Terms, a: Term, b: Term) -> Term {
     let width = t.width(a);
     let zero = t.zero(width);
     (0..width).fold(zero, |sum, i| t.xor(sum, t.ite(t.bit(b, i), t.shl(a, t.int(width, i.into())), zero)))
+}
+
+fn high_product(t: &Terms, sign: Sign, a: Term, b: Term) -> Term {
+    let width = t.width(a);
+    t.extract(t.mul(sign.extend(t, a, 2 * width), sign.extend(t, b, 2 * width)), width, width)
+}
+
+/// `pext`: the bits of `x` that `mask` selects, packed at the low end.
+fn gather_bits(t: &Terms, x: Term, mask: Term) -> Term {
+    let width = t.width(x);
+    (0..width).rev().fold(t.zero(width), |packed, i| {
+        t.ite(t.bit(mask, i), t.trunc(t.concat(packed, t.bit(x, i)), width), packed)
+    })
+}
+
+/// `pdep`: the low bits of `x`, spread to the places that `mask` selects.
+fn scatter_bits(t: &Terms, x: Term, mask: Term) -> Term {
+    let (width, mut rest) = (t.width(x), x);
+    let bits = (0..width).map(|i| {
+        let bit = t.and(t.bit(mask, i), t.bit(rest, 0));
+        rest = t.ite(t.bit(mask, i), t.lshr(rest, t.one(width)), rest);
+        bit
+    });
+    bits.reduce(|low, high| t.concat(high, low)).expect("an integer has a bit")
+}
+
+/// A lane that is off divides nothing, and is poison. One whose mask is poison may be on.
+fn masked_division(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
+    let t = cx.terms();
+    let op = ir::BinaryOp::from_keyword(&site.name["masked.".len()..]).ok_or_else(|| site.malformed())?;
+    Ok(elementwise(site.args, |x| {
+        let (mask, one) = (x[2], Scalar::new(t.one(t.width(x[1].bits))));
+        let divisor = Scalar::select(t, t.or(mask.bits, mask.poison), x[1], one);
+        let off = cx.poison_when(t.not(mask.bits), "has this lane masked off");
+        binary::integer(cx, op, ir::Flags::NONE, x[0], divisor).poison_if(t, t.or(mask.poison, off))
+    }))
 }
 
 /// The wrapped result of an operation such as `sadd`, and whether it overflows.

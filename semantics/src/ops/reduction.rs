@@ -14,7 +14,7 @@ pub fn lookup(name: &str) -> Option<Entry> {
     Some(match name.strip_prefix("experimental.").unwrap_or(name).strip_prefix("vector.reduce.")? {
         "add" | "mul" | "and" | "or" | "xor" | "smin" | "smax" | "umin" | "umax" => ("E:V", integer),
         "fadd" | "fmul" => ("E:EV", floating),
-        "fmin" | "fmax" | "fminimum" | "fmaximum" => ("E:V", floating),
+        "fmin" | "fmax" | "fminimum" | "fmaximum" | "fminimumnum" | "fmaximumnum" => ("E:V", floating),
         _ => return None,
     })
 }

@@ -268,6 +268,10 @@ impl<'t> Step<'t> for Run<'_, 't> {
         self.module.triple.as_deref().unwrap_or("")
     }
 
+    fn release(&self) -> tv_parser::ir::Release {
+        self.module.release
+    }
+
     fn function_attrs(&self) -> &'t Attributes {
         &self.frame.plan.function.attrs
     }

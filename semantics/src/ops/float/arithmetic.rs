@@ -1,6 +1,6 @@
 //! The arithmetic instructions, `fcmp`, and the minimum and maximum intrinsics.
 
-use tv_parser::ir::{BinaryOp, Flags, FloatPredicate};
+use tv_parser::ir::{BinaryOp, Flags, FloatPredicate, Release};
 use tv_term::{FloatOp, Term};
 
 use super::math::rewrite_flags;
@@ -84,6 +84,8 @@ fn precedes<'t>(math: &mut Math<'_, 't>, format: Format<'t>, a: Term, b: Term) -
 pub fn extremum<'t>(mut math: Math<'_, 't>, name: &str, format: Format<'t>, lhs: Scalar, rhs: Scalar) -> Scalar {
     let t = math.t;
     let (a, b) = (math.operand(format, lhs), math.operand(format, rhs));
+    // Unlike any other operation, these keep a sign that both operands have.
+    math.frees_zero = Some(t.any([t.xor(format.sign(a), format.sign(b)), format.is_nan(a), format.is_nan(b)]));
     let a_first = precedes(&mut math, format, a, b);
     let of_numbers = if name.starts_with("min") { t.ite(a_first, a, b) } else { t.ite(a_first, b, a) };
     if name.ends_with("mum") {
@@ -94,9 +96,9 @@ pub fn extremum<'t>(mut math: Math<'_, 't>, name: &str, format: Format<'t>, lhs:
     if name.ends_with("mumnum") {
         return math.result("extremum", format, exact);
     }
-    // The LangRef says both that `minnum` orders the zeros and that it may return either.
+    // Up to LLVM 22 the LangRef says both that `minnum` orders the zeros and that it may return either.
     let opposite_zeros = t.all([format.is_zero(a), format.is_zero(b), t.ne(a, b)]);
-    if !math.flags.has(Flags::NSZ) {
+    if !math.flags.has(Flags::NSZ) && math.cx.release() < Release::LLVM_23 {
         math.cx.approximate(opposite_zeros, "`minnum` or `maxnum` of two zeros");
     }
     if math.flags.has(Flags::NNAN) {

@@ -63,6 +63,10 @@ fn each<'t>(
 /// `sqrt` or `fma`.
 pub fn basic<'t>(mut math: Math<'_, 't>, op: FloatOp, format: Format<'t>, x: &[Scalar]) -> Scalar {
     let args: Vec<Term> = x.iter().map(|&x| math.operand(format, x)).collect();
+    if let [a, b, _] = args[..] {
+        // A product that underflows keeps its sign, whichever zero is added to it.
+        math.frees_zero = Some(math.t.or(format.is_zero(a), format.is_zero(b)));
+    }
     let exact = math.compute(op, format, &args);
     math.result(if matches!(op, FloatOp::Fma) { "sum" } else { "root" }, format, exact)
 }
@@ -86,6 +90,8 @@ pub fn multiply_add<'t>(mut math: Math<'_, 't>, format: Format<'t>, x: &[Scalar]
     let [a, b, c] = [x[0], x[1], x[2]].map(|x| math.operand(format, x));
     let product = math.compute(FloatOp::Mul, format, &[a, b]);
     math.doubt_flushing(format, product);
+    let t = math.t;
+    math.frees_zero = Some(t.any([format.is_zero(a), format.is_zero(b), t.and(format.is_zero(c), format.sign(product))]));
     let separate = math.compute(FloatOp::Add, format, &[product, c]);
     let fused = math.compute(FloatOp::Fma, format, &[a, b, c]);
     math.either_result("sum", format, separate, fused)

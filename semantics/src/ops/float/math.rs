@@ -11,7 +11,7 @@
 use std::cell::Cell;
 
 use smallvec::SmallVec;
-use tv_parser::ir::{Flags, FloatType};
+use tv_parser::ir::{Flags, FloatType, Release};
 use tv_term::{FloatOp, Op, Rounding, Term, Terms};
 
 use super::Format;
@@ -32,6 +32,8 @@ pub struct Math<'a, 't> {
     pub raises: Option<&'a Cell<Term>>,
     /// Whether a signaling NaN may pass through unchanged.
     pub may_stay_signaling: bool,
+    /// Where `nsz` frees the sign of a zero result since LLVM 23, if that is not simply where an operand is zero.
+    pub frees_zero: Option<Term>,
     /// The operands, whose payloads a NaN result may copy.
     inputs: SmallVec<[(Format<'t>, Term); 3]>,
     poison: Term,
@@ -47,6 +49,7 @@ impl<'a, 't> Math<'a, 't> {
             rounding,
             raises: None,
             may_stay_signaling: true,
+            frees_zero: None,
             inputs: SmallVec::new(),
             poison: Term::FALSE,
         }
@@ -130,9 +133,10 @@ impl<'a, 't> Math<'a, 't> {
         Scalar::new(bits).poison_if(self.t, self.poison)
     }
 
-    /// A result that is never a NaN, a zero of uncertain sign, or denormal.
+    /// A result that is never a NaN or denormal.
     pub fn certain_result(&mut self, format: Format<'t>, exact: Term) -> Scalar {
-        self.integer_result(exact).poison_if(self.t, excluded(self.cx, self.flags, format, exact))
+        let value = any_zero_sign(self.cx, self.flags, format, exact);
+        self.integer_result(value).poison_if(self.t, excluded(self.cx, self.flags, format, exact))
     }
 
     /// The result, given the IEEE one. Rewrite flags carry over only between operations of one `family`.
@@ -156,7 +160,8 @@ impl<'a, 't> Math<'a, 't> {
             value = t.ite(t.and(flushes, format.is_zero(wish.get(self.cx))), zero, value);
         }
         if self.flags.has(Flags::NSZ) && format.is_zero(value) != Term::FALSE {
-            value = t.ite(format.is_zero(value), format.zero(format.sign(wish.get(self.cx))), value);
+            let is_free = t.and(format.is_zero(value), self.has_free_zero());
+            value = t.ite(is_free, format.zero(format.sign(wish.get(self.cx))), value);
         }
         let mut licences: SmallVec<[&str; 5]> = rewrite_flags(self.cx, self.flags).collect();
         if !is_modelled {
@@ -173,6 +178,15 @@ impl<'a, 't> Math<'a, 't> {
             value = with_nan_choice(format, value, wish, self.allows_payload(format, format.fraction(wish)));
         }
         Scalar::new(value).poison_if(t, poison)
+    }
+
+    /// Where `nsz` lets a zero result have either sign. Since LLVM 23 it flips only the signs of zero operands.
+    fn has_free_zero(&self) -> Term {
+        if self.cx.release() < Release::LLVM_23 {
+            return Term::TRUE;
+        }
+        let zeros = self.inputs.iter().map(|&(format, x)| format.is_zero(without_nan_choice(format, x)));
+        self.frees_zero.unwrap_or_else(|| self.t.any(zeros))
     }
 
     /// <https://llvm.org/docs/LangRef.html#behavior-of-floating-point-nan-values>

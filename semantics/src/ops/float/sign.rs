@@ -2,7 +2,7 @@
 //!
 //! They round nothing, so the rewrite flags allow them no other value.
 
-use tv_parser::ir::{Flags, Type};
+use tv_parser::ir::{Flags, Release, Type};
 use tv_term::Term;
 
 use super::Format;
@@ -39,11 +39,18 @@ pub fn negate(cx: &mut dyn Step<'_>, flags: Flags, format: Format, x: Scalar) ->
 }
 
 pub fn absolute(cx: &mut dyn Step<'_>, flags: Flags, format: Format, x: Scalar) -> Scalar {
+    let flags = of_new_sign(cx, flags);
     flagged(cx, flags, format, Scalar { bits: format.with_sign(x.bits, Term::FALSE), ..x })
 }
 
 pub fn copy_sign(cx: &mut dyn Step<'_>, flags: Flags, format: Format, x: Scalar, sign: Scalar) -> Scalar {
     let sign = flagged(cx, flags, format, sign);
     let copied = Scalar { bits: format.with_sign(x.bits, format.sign(sign.bits)), ..x };
+    let flags = of_new_sign(cx, flags);
     flagged(cx, flags, format, copied.poison_if(format.t, sign.poison))
+}
+
+/// The flags that bear on a result whose sign was replaced. Since LLVM 23, `nsz` acts on operands only.
+fn of_new_sign(cx: &dyn Step<'_>, flags: Flags) -> Flags {
+    if cx.release() < Release::LLVM_23 { flags } else { Flags(flags.0 & !Flags::NSZ.0) }
 }

@@ -108,6 +108,10 @@ impl<'t> Step<'t> for Concrete<'t> {
         ""
     }
 
+    fn release(&self) -> tv_parser::ir::Release {
+        Default::default()
+    }
+
     fn function_attrs(&self) -> &'t Attributes {
         self.attrs
     }
