@@ -9,6 +9,7 @@ use clap::{Args, ColorChoice};
 use serde::{Deserialize, Serialize};
 use tv_engine::Config;
 
+use super::llvm::Tool;
 use crate::catalogue::digest;
 use crate::pair::{Pair, Selection};
 
@@ -129,6 +130,15 @@ pub(super) struct OutputFlags {
     /// When to use colour; `auto` honours NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,
+}
+
+impl Flags {
+    /// The flags for checking what `tool` writes: its release holds, unless the user named one.
+    pub fn for_output_of(&self, tool: &Tool) -> Flags {
+        let mut flags = self.clone();
+        flags.check.llvm = self.check.llvm.or_else(|| tool.newer_release());
+        flags
+    }
 }
 
 impl SelectFlags {

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use tv_parser::Document;
-use tv_parser::ir::Module;
+use tv_parser::ir::{Module, Release};
 
 use super::files;
 use super::llvm::{self, Tool};
@@ -48,7 +48,10 @@ fn disassembled(path: &Path, stdin: &str) -> Result<(String, Vec<u8>)> {
     let name = if is_stdin(path) { stdin.into() } else { files::name(path) };
     let mut bytes = read(path)?;
     if llvm::is_bitcode(&bytes) {
-        let text = Tool::find("opt", None).and_then(|opt| opt.run(["-S"], bytes));
+        let text = Tool::find("opt", None).and_then(|opt| {
+            let release = opt.newer_release().map(|major| format!("{}{major}\n", Release::COMMENT));
+            Ok([opt.run(["-S"], bytes)?, release.unwrap_or_default().into_bytes()].concat())
+        });
         bytes = text.map_err(|error| Error::new(format!("cannot read the bitcode in {name}: {}", error.message())))?;
     }
     Ok((name, bytes))

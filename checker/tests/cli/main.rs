@@ -8,6 +8,7 @@ mod input;
 mod library;
 mod machine;
 mod merge;
+mod newer;
 mod opt;
 mod processes;
 mod reduce;

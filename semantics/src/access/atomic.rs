@@ -247,8 +247,11 @@ impl Accesses<'_, '_, '_> {
             "fmin" => "minnum",
             "fmaximum" => "maximum",
             "fminimum" => "minimum",
+            "fmaximumnum" => "maximumnum",
+            "fminimumnum" => "minimumnum",
             "usub_sat" => "usub.sat",
             "umax" | "umin" => op,
+            _ if operands[0].len() > 1 => return Err(Unsupported(format!("`atomicrmw {op}` on a vector"))),
             _ => {
                 let (a, b) = (operands[0][0], operands[1][0]);
                 let (x, y, one) = (a.bits, b.bits, t.one(t.width(a.bits)));

@@ -20,6 +20,7 @@ const HINTS: &[&str] = &[
     "annotation",
     "srcloc",
     "nontemporal",
+    "mem.cache_hint",
     "nosanitize",
     "irr_loop",
     "make.implicit",

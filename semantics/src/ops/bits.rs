@@ -22,7 +22,9 @@ pub fn lookup(name: &str) -> Option<Entry> {
         "ctlz" | "cttz" => ("I:Ii", count_zeros),
         "fshl" | "fshr" => ("I:III", |cx, site| total(cx, site, |t, x| funnel_shift(t, site.name, x[0], x[1], x[2]))),
         "clmul" => ("I:II", |cx, site| total(cx, site, |t, x| carryless_product(t, x[0], x[1]))),
-        "umulh" | "smulh" => ("I:II", |cx, site| total(cx, site, |t, x| high_product(t, Sign::of(site.name), x[0], x[1]))),
+        "umulh" | "smulh" => {
+            ("I:II", |cx, site| total(cx, site, |t, x| high_product(t, Sign::of(site.name), x[0], x[1])))
+        }
         "pext" => ("I:II", |cx, site| total(cx, site, |t, x| gather_bits(t, x[0], x[1]))),
         "pdep" => ("I:II", |cx, site| total(cx, site, |t, x| scatter_bits(t, x[0], x[1]))),
         "masked.udiv" | "masked.sdiv" | "masked.urem" | "masked.srem" => ("I:IIB", masked_division),
@@ -154,9 +156,9 @@ fn high_product(t: &Terms, sign: Sign, a: Term, b: Term) -> Term {
 /// `pext`: the bits of `x` that `mask` selects, packed at the low end.
 fn gather_bits(t: &Terms, x: Term, mask: Term) -> Term {
     let width = t.width(x);
-    (0..width).rev().fold(t.zero(width), |packed, i| {
-        t.ite(t.bit(mask, i), t.trunc(t.concat(packed, t.bit(x, i)), width), packed)
-    })
+    (0..width)
+        .rev()
+        .fold(t.zero(width), |packed, i| t.ite(t.bit(mask, i), t.trunc(t.concat(packed, t.bit(x, i)), width), packed))
 }
 
 /// `pdep`: the low bits of `x`, spread to the places that `mask` selects.

@@ -7,6 +7,7 @@ pub(super) mod log;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use serde_json::json;
 
@@ -74,6 +75,7 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let items = cases.iter().enumerate().flat_map(|(position, case)| {
         case.items(args, flags).enumerate().map(move |(index, item)| (position, index, item))
     });
+    let of_opt = LazyLock::new(|| args.opt.tool().map_or_else(|_| flags.clone(), |opt| flags.for_output_of(&opt)));
     let work = |(position, index, item): (usize, usize, Item)| {
         let mut record = Record::new(&cases[position].name, index);
         let done = match item {
@@ -81,6 +83,7 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
             Item::Failed(error) => Done::NotChecked(record.not_checked("error", &error.to_string())),
             Item::Excused(reason) => Done::NotChecked(record.excused(&reason)),
             Item::Task(task) => {
+                let flags = if task.pass.is_some() { &*of_opt } else { flags };
                 record.digest = flags.check.digest(&task.pair);
                 match earlier.get(&record.key()).filter(|known| known.digest == record.digest) {
                     Some(known) => Done::Recalled(known.clone()),

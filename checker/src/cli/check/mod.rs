@@ -6,6 +6,7 @@ use super::parallel::map_in_order;
 use super::task::{PairFiles, Task, Tasks};
 use super::{Status, worker};
 use crate::error::Result;
+use crate::release;
 
 pub(super) fn main(files: &PairFiles, flags: &Flags) -> Result<Status> {
     let Tasks { tasks, warnings, gaps } = files.tasks(flags)?;
@@ -23,7 +24,7 @@ pub(super) fn main(files: &PairFiles, flags: &Flags) -> Result<Status> {
         } else {
             worker::check(&task.pair, &flags.check)
         };
-        report.map(|report| task.labelled(report))
+        report.map(|report| task.labelled(release::with_dependence(report, &flags.check.config())))
     };
     let jobs = if is_alone { 1 } else { flags.select.jobs() };
     map_in_order(tasks.into_iter(), jobs, check, |report| report.map_or(Ok(()), |report| output.show(&report)))?;

@@ -116,7 +116,7 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let origins = origins(args, &pass, dialect)?;
 
     let folder = flags.output.report.clone().map_or_else(new_folder, Ok)?;
-    let mut settings = flags.clone();
+    let mut settings = if let Pass::Opt(filter) = &pass { flags.for_output_of(&filter.opt) } else { flags.clone() };
     settings.output.report = Some(folder.clone());
     settings.check.timeout = flags.check.timeout.or(flags.check.smt_to.is_none().then_some(DEFAULT_TIMEOUT));
     let seconds = args.time.or(args.cases.is_none().then_some(DEFAULT_SECONDS));

@@ -41,6 +41,7 @@ pub(super) struct Args {
 
 pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let tool = Tool { limit: Duration::from_secs_f64(args.llc_timeout), ..Tool::find("llc", args.llc.as_deref())? };
+    let flags = &flags.for_output_of(&tool);
     let triple = args.triple.iter().map(|triple| format!("-mtriple={triple}"));
     let llc = Llc { tool, args: triple.chain(args.llc_arg.iter().cloned()).collect() };
     files::protect(&args.files);

@@ -16,6 +16,7 @@ use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use itertools::Itertools;
+use tv_parser::ir::Release;
 
 use super::process;
 use crate::error::{Error, Result};
@@ -26,6 +27,7 @@ pub(super) use pipeline::{Filter, isolate_pass};
 pub(super) use saved_dump::SavedDump;
 
 const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
+const VERSION_LIMIT: Duration = Duration::from_secs(5);
 /// Lines of a failed program's standard error that its error message repeats.
 const LINES_QUOTED: usize = 12;
 
@@ -97,6 +99,13 @@ impl Tool {
         let text = self.run(["--version"], Vec::new()).unwrap_or_default();
         let text = String::from_utf8_lossy(&text);
         text.lines().find(|line| line.contains("version")).unwrap_or("unknown version").trim().to_string()
+    }
+
+    /// The release of the program, if its meanings are newer than those that hold by default.
+    pub fn newer_release(&self) -> Option<u32> {
+        let version = Tool { limit: self.limit.min(VERSION_LIMIT), ..self.clone() }.version();
+        let major = version.split_once("version ")?.1.split('.').next()?.parse().ok()?;
+        (Release(major) > Release::default()).then_some(major)
     }
 
     pub fn command<T: Into<OsString>>(&self, args: impl IntoIterator<Item = T>) -> Command {

@@ -54,6 +54,7 @@ struct Findings {
 pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let filter = args.opt.filter(&args.passes)?;
     files::protect(&args.files);
+    let flags = &flags.for_output_of(&filter.opt);
     let mut output = Output::new(flags)?.with_summary();
     interrupt::catch();
 

@@ -60,6 +60,7 @@ pub(super) fn size(pair: &Pair) -> usize {
 
 pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let filter = args.passes.as_deref().map(|passes| args.opt.filter(passes)).transpose()?;
+    let flags = &filter.as_ref().map_or_else(|| flags.clone(), |filter| flags.for_output_of(&filter.opt));
     let pairs = match (&filter, &args.files.src) {
         (Some(filter), Some(file)) => produced_pairs(filter, file, flags)?,
         _ => args.files.tasks(flags)?.tasks.into_iter().map(|task| task.pair).collect(),

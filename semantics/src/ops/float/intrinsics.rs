@@ -91,7 +91,8 @@ pub fn multiply_add<'t>(mut math: Math<'_, 't>, format: Format<'t>, x: &[Scalar]
     let product = math.compute(FloatOp::Mul, format, &[a, b]);
     math.doubt_flushing(format, product);
     let t = math.t;
-    math.frees_zero = Some(t.any([format.is_zero(a), format.is_zero(b), t.and(format.is_zero(c), format.sign(product))]));
+    math.frees_zero =
+        Some(t.any([format.is_zero(a), format.is_zero(b), t.and(format.is_zero(c), format.sign(product))]));
     let separate = math.compute(FloatOp::Add, format, &[product, c]);
     let fused = math.compute(FloatOp::Fma, format, &[a, b, c]);
     math.either_result("sum", format, separate, fused)
