@@ -34,7 +34,7 @@ use std::path::Path;
 
 pub use error::Error;
 pub use report::{FunctionReport, Report};
-pub use tv_engine::{Config, Counterexample, Failure, Note, Verdict};
+pub use tv_engine::{Assumption, Assumptions, Config, Counterexample, Failure, Note, ReasonCode, Verdict};
 pub use tv_parser::{Builder, Cfg, DataLayout, Dominators, Position, Uses, ir};
 
 use ir::Module;

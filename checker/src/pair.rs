@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use tv_engine::{Config, Side, Unit, Verdict};
+use tv_engine::{Config, ReasonCode, Side, Unit, Verdict};
 use tv_parser::Neighbourhood;
 use tv_parser::ir::{Function, Module};
 
 use crate::catalogue::{Catalogue, digest};
 use crate::error::{Error, Result};
 use crate::report::{FunctionReport, global_name};
-use crate::watchdog::guarded;
+use crate::watchdog::{Stopped, guarded};
 
 /// The engine is given a module with more symbols than this in part, since each of them costs it time.
 const LARGEST_GIVEN_WHOLE: usize = 64;
@@ -165,7 +165,7 @@ impl Pair {
         &self,
         config: &Config,
         question: impl FnOnce(Unit, Unit, &Config) -> T + Send + 'static,
-    ) -> Result<T, String> {
+    ) -> Result<T, Stopped> {
         let (pair, settings) = (self.in_release(self.release(config)), config.clone());
         guarded(config, move || question(pair.src.unit(), pair.tgt.unit(), &settings))
     }
@@ -176,7 +176,7 @@ impl Pair {
         if let Some(side) = self.lacking() {
             let reason =
                 format!("no counterpart: {} does not define {}", side.module.source.name, global_name(side.name()));
-            return FunctionReport::new(self.clone(), Verdict::Unknown(reason));
+            return FunctionReport::unknown(self.clone(), ReasonCode::NoCounterpart, reason);
         }
         let sides = [&self.src, &self.tgt];
         let is_large = |side: &&Subject| side.module.functions.len() + side.module.globals.len() > LARGEST_GIVEN_WHOLE;
@@ -199,11 +199,7 @@ impl Pair {
         }
         let start = Instant::now();
         match self.ask(config, tv_engine::check) {
-            Ok(outcome) => FunctionReport {
-                warnings: outcome.warnings,
-                stats: outcome.stats,
-                ..FunctionReport::new(self.clone(), outcome.verdict)
-            },
+            Ok(outcome) => FunctionReport::of(self.clone(), outcome),
             Err(reason) => FunctionReport::gave_up(self.clone(), reason, start.elapsed()),
         }
     }

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
-use tv_engine::Config;
+use tv_engine::{Config, ReasonCode};
 
 const STACK_BYTES: usize = 256 << 20;
 const MEMORY_POLL: Duration = Duration::from_millis(10);
@@ -65,18 +65,35 @@ pub(crate) fn has_abandoned() -> bool {
     HAS_ABANDONED.load(Ordering::Relaxed)
 }
 
-/// The result of `job`, or in words why there is none.
+/// Why a check was stopped from outside.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Stopped {
+    pub code: ReasonCode,
+    pub message: String,
+}
+
+impl Stopped {
+    pub fn fault(message: String) -> Stopped {
+        Stopped { code: ReasonCode::Fault, message }
+    }
+
+    fn out_of_memory(detail: &str) -> Stopped {
+        Stopped { code: ReasonCode::OutOfMemory, message: format!("out of memory: {detail}") }
+    }
+}
+
+/// The result of `job`, or why there is none.
 pub(crate) fn guarded<T: Send + 'static>(
     config: &Config,
     job: impl FnOnce() -> T + Send + 'static,
-) -> Result<T, String> {
-    let worker = WORKER.take().map_or_else(start_worker, Ok)?;
+) -> Result<T, Stopped> {
+    let worker = WORKER.take().map_or_else(start_worker, Ok).map_err(Stopped::fault)?;
     let (sender, receiver) = channel();
     let job = move || drop(sender.send(catch_unwind(AssertUnwindSafe(job))));
-    let vanished = || "internal error: the checking thread has gone".to_string();
+    let vanished = || Stopped::fault("internal error: the checking thread has gone".into());
     worker.send(Box::new(job)).map_err(|_| vanished())?;
 
-    let abandon = |reason: String| {
+    let abandon = |reason: Stopped| {
         HAS_ABANDONED.store(true, Ordering::Relaxed);
         Err(reason)
     };
@@ -89,15 +106,15 @@ pub(crate) fn guarded<T: Send + 'static>(
                 WORKER.set(Some(worker));
                 return Ok(value);
             }
-            Ok(Err(panic)) => return Err(format!("internal error: {}", panic_message(&*panic))),
+            Ok(Err(panic)) => return Err(Stopped::fault(format!("internal error: {}", panic_message(&*panic)))),
             Err(RecvTimeoutError::Disconnected) => return Err(vanished()),
             Err(RecvTimeoutError::Timeout) if WAS_REFUSED_MEMORY.swap(false, Ordering::Relaxed) => {
-                return abandon("out of memory: the system gives no more".into());
+                return abandon(Stopped::out_of_memory("the system gives no more"));
             }
             Err(RecvTimeoutError::Timeout) if wait == left => return abandon(out_of_time(config.timeout)),
             Err(RecvTimeoutError::Timeout) => {
                 if let Some(limit) = config.max_memory.filter(|&limit| resident_bytes() > limit) {
-                    return abandon(format!("out of memory: over {} MiB", limit >> 20));
+                    return abandon(Stopped::out_of_memory(&format!("over {} MiB", limit >> 20)));
                 }
             }
         }
@@ -109,8 +126,8 @@ pub(crate) fn hard_limit(timeout: Duration) -> Duration {
     timeout.saturating_add(timeout / 20).saturating_add(Duration::from_millis(300))
 }
 
-pub(crate) fn out_of_time(timeout: Duration) -> String {
-    format!("timeout after {} s", timeout.as_secs_f64())
+pub(crate) fn out_of_time(timeout: Duration) -> Stopped {
+    Stopped { code: ReasonCode::Timeout, message: format!("timeout after {} s", timeout.as_secs_f64()) }
 }
 
 fn start_worker() -> Result<Sender<Job>, String> {
@@ -151,7 +168,10 @@ mod tests {
     #[test]
     fn a_panic_costs_one_job() {
         let config = Config::default();
-        assert_eq!(guarded(&config, || -> u8 { panic!("broken {}", 1) }), Err("internal error: broken 1".into()));
+        assert_eq!(
+            guarded(&config, || -> u8 { panic!("broken {}", 1) }),
+            Err(Stopped::fault("internal error: broken 1".into()))
+        );
         assert_eq!(guarded(&config, || 7), Ok(7));
     }
 
@@ -160,7 +180,10 @@ mod tests {
         let mut config = Config::default();
         config.timeout = Duration::from_millis(10);
         let (_release, job) = stuck();
-        assert_eq!(guarded(&config, job), Err("timeout after 0.01 s".into()));
+        assert_eq!(
+            guarded(&config, job),
+            Err(Stopped { code: ReasonCode::Timeout, message: "timeout after 0.01 s".into() })
+        );
         assert_eq!(guarded(&Config::default(), || 7), Ok(7));
     }
 
@@ -170,6 +193,6 @@ mod tests {
         let mut config = Config::default();
         config.max_memory = Some(1 << 20);
         let (_release, job) = stuck();
-        assert_eq!(guarded(&config, job), Err("out of memory: over 1 MiB".into()));
+        assert_eq!(guarded(&config, job), Err(Stopped::out_of_memory("over 1 MiB")));
     }
 }

@@ -5,8 +5,11 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// One liberty that LLVM's passes take.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Assumption {
     WholeUndef,
@@ -70,7 +73,8 @@ impl fmt::Display for Assumption {
 }
 
 /// A set of assumptions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "Vec<Assumption>", into = "Vec<Assumption>")]
 pub struct Assumptions(u32);
 
 impl Assumptions {
@@ -102,5 +106,17 @@ impl Assumptions {
 impl FromIterator<Assumption> for Assumptions {
     fn from_iter<I: IntoIterator<Item = Assumption>>(all: I) -> Assumptions {
         all.into_iter().fold(Assumptions::NONE, Assumptions::with)
+    }
+}
+
+impl From<Vec<Assumption>> for Assumptions {
+    fn from(all: Vec<Assumption>) -> Assumptions {
+        all.into_iter().collect()
+    }
+}
+
+impl From<Assumptions> for Vec<Assumption> {
+    fn from(set: Assumptions) -> Vec<Assumption> {
+        set.iter().collect()
     }
 }

@@ -7,7 +7,7 @@
 
 use std::time::{Duration, Instant};
 
-use tv_semantics::{Pair, Setup, Side};
+use tv_semantics::{Assumption, Pair, Setup, Side};
 use tv_solver::{Options, Solver};
 use tv_term::work::{self, Exhausted};
 use tv_term::{Model, Terms};
@@ -96,6 +96,7 @@ impl<'a> Check<'a> {
     pub fn setup(&self) -> Setup {
         let unroll = self.config.unroll.max(1);
         Setup {
+            assumed: self.config.assume,
             poison_input: self.config.poison_input,
             threads: !self.config.single_threaded,
             sync_fns: self.config.sync_fns.clone(),
@@ -104,6 +105,17 @@ impl<'a> Check<'a> {
             inline: bodies::differing(self.pair),
             ..Setup::new(self.deadline)
         }
+    }
+
+    /// Whether anything that comes from outside may be undef.
+    pub fn allows_undef(&self) -> bool {
+        !self.config.assume.has(Assumption::NoUndef)
+    }
+
+    /// The same setup, with undef wherever the settings allow it.
+    pub fn with_undef(&self, setup: Setup) -> Setup {
+        let allowed = self.allows_undef();
+        Setup { undef_input: allowed && self.config.undef_input, undef_answers: allowed, ..setup }
     }
 
     /// A model in which the two sides of an encoding differ, if there is one among these runs.
@@ -140,6 +152,7 @@ impl<'a> Check<'a> {
     pub fn warn_always_undefined(&mut self) {
         let place = Some(Place::new(Side::Src.into(), self.pair.unit(Side::Src).function.span));
         let warning = Note { message: "the source is undefined for every input, so anything refines it".into(), place };
+        self.stats.always_undefined = true;
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }

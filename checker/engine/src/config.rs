@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use tv_semantics::Assumptions;
+
 /// The settings of a check. Start from [`Config::default`] and set fields.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -17,6 +19,8 @@ pub struct Config {
     pub unroll: u32,
     /// Lanes in the search for a counterexample.
     pub lanes: u32,
+    /// What a proof may take for granted beyond the LangRef.
+    pub assume: Assumptions,
     /// Arguments may be undef.
     pub undef_input: bool,
     /// Arguments may be poison.
@@ -41,6 +45,7 @@ impl Default for Config {
             llvm: None,
             unroll: 2,
             lanes: 4,
+            assume: Assumptions::NONE,
             undef_input: true,
             poison_input: true,
             single_threaded: false,

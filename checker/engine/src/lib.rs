@@ -29,15 +29,14 @@ mod threads;
 
 use itertools::Itertools;
 use tv_parser::ir::{Function, Operand, Value};
+pub use tv_semantics::{Assumption, Assumptions, Unit, is_internal};
 use tv_semantics::{Pair, Setup, World};
-pub use tv_semantics::{Unit, is_internal};
 
 use crate::check::Check;
 use crate::compare::encoding::Encoding;
 use crate::compare::{consistency, signature};
 pub use crate::config::Config;
 pub use crate::outcome::*;
-use crate::replay::Unconfirmed;
 
 /// Decides whether `tgt` refines `src`.
 pub fn check(src: Unit, tgt: Unit, config: &Config) -> Outcome {
@@ -45,6 +44,7 @@ pub fn check(src: Unit, tgt: Unit, config: &Config) -> Outcome {
         true => machine::check(src, tgt, config, check_ir),
         false => check_ir(src, tgt, config),
     });
+    outcome.assumes = config.assume;
     outcome.warnings.extend(parser_warnings(Side::Src, src).chain(parser_warnings(Side::Tgt, tgt)));
     outcome.warnings.extend(signature::reordered_names(src, tgt));
     outcome
@@ -87,20 +87,8 @@ fn replay_ir(src: Unit, tgt: Unit, config: &Config, replay: &Replay) -> Result<C
     }
     let pair = Pair::new(src, tgt);
     let mut check = Check::new(&pair, config);
-    if let Some(witness) = &replay.witness {
-        return threads::witness::replay(&check, witness);
-    }
-    let (setup, pins) = replay.apply(check.setup());
-    if setup.lanes != tv_semantics::Lanes::One {
-        return check.replay_lanes(&setup, &pins).map_err(|other| other.into_note().message);
-    }
-    replay::confirm(&mut check, &setup, pins).map_err(|unconfirmed| match unconfirmed {
-        Unconfirmed::Choices | Unconfirmed::Matching(_) => {
-            "the source can match the target by choosing otherwise".into()
-        }
-        Unconfirmed::Inexact(why) => why,
-        Unconfirmed::Stopped(reason) => reason.to_string(),
-    })
+    let example = stages::stored::replay(&mut check, replay)?;
+    Ok(stages::assumptions::with_needs(&check, example))
 }
 
 /// The refinement query as SMT-LIB: satisfiable if the two differ under the first guess at the source's choices.
@@ -114,7 +102,8 @@ fn query_ir(src: Unit, tgt: Unit, config: &Config) -> Result<String, Note> {
     let check = Check::new(&pair, config);
     let t = check.terms();
     let mut encoding =
-        Encoding::new(&t, &pair, Setup { undef_input: config.undef_input, ..check.setup() }).map_err(stopped)?;
+        Encoding::new(&t, &pair, Setup { undef_input: check.with_undef(check.setup()).undef_input, ..check.setup() })
+            .map_err(stopped)?;
     (0..encoding.obligations.goals.len()).for_each(|goal| encoding.builder().expand(goal));
     let mut assumptions = consistency::disjointness(&mut encoding.w, [&encoding.src, &encoding.tgt], |_, _| true);
     assumptions.extend(encoding.assumptions().into_iter().chain(encoding.within_bounds()));

@@ -61,7 +61,6 @@ pub(crate) fn enumerate(forest: &mut Forest, program: &Program, mode: Mode) -> B
         }
         round += 1;
     }
-    enumerator.forest.steps += (FUEL - enumerator.fuel) as u64;
     enumerator.found
 }
 
@@ -143,6 +142,7 @@ impl Enumerator<'_, '_> {
                 return;
             }
             self.fuel -= 1;
+            self.forest.steps += 1;
             if self.fuel == 0 || state.graph.events.len() == Set::CAPACITY {
                 self.found.incomplete = true;
                 continue;

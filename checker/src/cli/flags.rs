@@ -5,13 +5,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice};
 use serde::{Deserialize, Serialize};
-use tv_engine::Config;
+use tv_engine::{Assumption, Assumptions, Config};
 
 use super::llvm::Tool;
 use crate::catalogue::digest;
 use crate::pair::{Pair, Selection};
+use crate::report::{ALL_ASSUMPTIONS, assumed};
 
 #[derive(Args, Clone)]
 pub(super) struct Flags {
@@ -64,6 +66,10 @@ pub(super) struct CheckFlags {
     /// Lanes in the search for a counterexample [default: 4]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
     pub lanes: Option<u32>,
+    /// Take these for granted beyond the LangRef; `llvm` is all that LLVM's own passes rely on
+    #[arg(long, global = true, value_name = "NAME[,NAME]", value_delimiter = ',', value_parser = assumptions())]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assume: Vec<Assumptions>,
     /// Assume that no argument is undef
     #[arg(long, global = true, alias = "disable-undef-input")]
     pub no_undef_input: bool,
@@ -170,6 +176,7 @@ impl CheckFlags {
         config.unroll = self.unroll.max(self.src_unroll).max(self.tgt_unroll).unwrap_or(config.unroll);
         config.llvm = self.llvm;
         config.lanes = self.lanes.unwrap_or(config.lanes);
+        config.assume = self.assume.iter().flat_map(|set| set.iter()).collect();
         config.undef_input = !self.no_undef_input;
         config.poison_input = !self.no_poison_input;
         config.single_threaded = self.single_threaded;
@@ -196,6 +203,8 @@ impl CheckFlags {
         let mut words: Vec<_> = switches.iter().filter(|(on, _)| *on).map(|(_, flag)| flag.to_string()).collect();
         words.extend(self.unroll.max(self.src_unroll).max(self.tgt_unroll).map(|trips| format!("--unroll={trips}")));
         words.extend(self.llvm.map(|release| format!("--llvm={release}")));
+        let assume = self.config().assume;
+        words.extend((assume != Assumptions::NONE).then(|| format!("--assume={}", assumed(assume))));
         words.extend(self.lanes.map(|lanes| format!("--lanes={lanes}")));
         words.extend(self.sync_fn.iter().map(|name| format!("--sync-fn={name}")));
         words
@@ -209,6 +218,12 @@ fn default_memory() -> u64 {
     // SAFETY: `getrlimit` only writes to the structure.
     unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut space) };
     (space.rlim_cur / 4).min(2 << 30) + crate::watchdog::resident_bytes() / STEP * STEP
+}
+
+fn assumptions() -> impl TypedValueParser<Value = Assumptions> {
+    let each = Assumption::ALL.iter().map(|one| PossibleValue::new(one.name()).help(one.statement()));
+    PossibleValuesParser::new(each.chain([PossibleValue::new(ALL_ASSUMPTIONS).help("all of these")]))
+        .map(|name| Assumption::named(&name).map_or_else(Assumptions::all, |one| Assumptions::NONE.with(one)))
 }
 
 /// A month, in seconds. Z3 counts milliseconds in 32 bits.

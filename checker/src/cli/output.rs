@@ -24,6 +24,8 @@ pub(super) struct Output<'a> {
     /// Some of the work was not done, so no status may say that all is well.
     is_incomplete: bool,
     conclusions: Vec<String>,
+    /// The refutations that are not plain, which are printed last.
+    exotic: Vec<FunctionReport>,
     fields: Vec<(&'static str, Value)>,
 }
 
@@ -44,6 +46,7 @@ impl<'a> Output<'a> {
             warnings: Vec::new(),
             errors: Vec::new(),
             is_incomplete: false,
+            exotic: Vec::new(),
             conclusions: Vec::new(),
             fields: Vec::new(),
         })
@@ -59,8 +62,16 @@ impl<'a> Output<'a> {
         self.print(report).and_then(|()| self.record(report, None))
     }
 
-    /// Prints a verdict, unless the flags ask for JSON or for quiet.
-    pub fn print(&self, report: &FunctionReport) -> Result<()> {
+    /// Prints a verdict, unless the flags ask for JSON or for quiet. A refutation that is not plain waits until the end.
+    pub fn print(&mut self, report: &FunctionReport) -> Result<()> {
+        if report.is_exotic() && !self.flags.output.json {
+            self.exotic.push(report.clone());
+            return Ok(());
+        }
+        self.print_now(report)
+    }
+
+    fn print_now(&self, report: &FunctionReport) -> Result<()> {
         let output = &self.flags.output;
         if output.json || (output.quiet && self.passes(report.verdict.name())) {
             return Ok(());
@@ -80,7 +91,7 @@ impl<'a> Output<'a> {
     /// Counts a verdict, and puts it everywhere but on the terminal. A bug report reruns `producer` as it reduces.
     pub fn record(&mut self, report: &FunctionReport, producer: Option<&dyn Producer>) -> Result<()> {
         let output = &self.flags.output;
-        self.count(report.pass.as_deref(), report.verdict.name(), &report.reason());
+        self.count(report.pass.as_deref(), report.verdict.name(), &report.group());
         if output.json {
             self.functions.push(json::function(report));
         }
@@ -104,7 +115,8 @@ impl<'a> Output<'a> {
     /// Counts a function that an earlier run checked, given as `--json` gives it.
     pub fn recall(&mut self, title: &str, function: &Value) -> Result<()> {
         let [verdict, reason] = ["verdict", "reason"].map(|field| function[field].as_str().unwrap_or_default());
-        self.count(function["pass"].as_str(), verdict, reason);
+        let code = function["reason_code"].as_str().filter(|_| verdict == "unknown");
+        self.count(function["pass"].as_str(), verdict, code.unwrap_or(reason));
         if self.flags.output.json {
             self.functions.push(function.clone());
         } else if verdict == "refuted" {
@@ -114,9 +126,9 @@ impl<'a> Output<'a> {
     }
 
     /// Counts a verdict, and keeps nothing else of it.
-    pub fn count(&mut self, pass: Option<&str>, verdict: &str, reason: &str) {
+    pub fn count(&mut self, pass: Option<&str>, verdict: &str, group: &str) {
         self.tally.add(verdict);
-        self.summary.iter_mut().for_each(|summary| summary.add(pass, verdict, reason));
+        self.summary.iter_mut().for_each(|summary| summary.add(pass, verdict, group));
     }
 
     /// Whether a verdict allows exit status 0.
@@ -170,6 +182,7 @@ impl<'a> Output<'a> {
 
     /// Writes the page, and prints the totals or the JSON object.
     pub fn finish(mut self) -> Result<Status> {
+        self.exotic.iter().try_for_each(|report| self.print_now(report))?;
         if interrupt::requested() {
             self.incomplete("interrupted; these are the results so far".into());
         }

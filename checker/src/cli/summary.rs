@@ -17,14 +17,12 @@ pub(super) struct Summary {
 }
 
 impl Summary {
-    pub fn add(&mut self, pass: Option<&str>, verdict: &str, reason: &str) {
+    pub fn add(&mut self, pass: Option<&str>, verdict: &str, group: &str) {
         if let Some(pass) = pass {
             self.by_pass.entry(pass.into()).or_default().add(verdict);
         }
         if matches!(verdict, "unknown" | "unsupported") {
-            // The place differs from pair to pair.
-            let reason = reason.split(" (line ").next().unwrap_or(reason);
-            *self.by_reason.entry(format!("{verdict}: {}", text::shortened(reason, 100))).or_default() += 1;
+            *self.by_reason.entry(format!("{verdict}: {}", text::shortened(group, 100))).or_default() += 1;
         }
     }
 

@@ -37,9 +37,9 @@ impl Statistics {
         self.verdicts.add(report.verdict.name());
         match report.verdict {
             Verdict::Unknown(_) | Verdict::Unsupported(_) => {
-                *self.undecided.entry(text::shortened(&report.reason(), 100).to_string()).or_default() += 1;
+                *self.undecided.entry(text::shortened(&report.group(), 100).to_string()).or_default() += 1;
             }
-            _ if report.warnings.iter().any(|note| note.message.contains("undefined for every input")) => {
+            _ if report.stats.always_undefined => {
                 self.always_undefined += 1;
             }
             _ => {}

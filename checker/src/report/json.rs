@@ -22,6 +22,8 @@ pub(crate) fn function(report: &FunctionReport) -> Value {
         "target": report.pair.tgt.name(),
         "verdict": report.verdict.name(),
         "reason": report.reason(),
+        "reason_code": report.reason_code,
+        "assumes": report.assumes,
         "warnings": report.warnings.iter().map(|warning| note(&sources, warning)).collect::<Value>(),
         "seconds": report.stats.total.as_secs_f64(),
         "work": report.stats.work,
@@ -38,13 +40,15 @@ pub(crate) fn function(report: &FunctionReport) -> Value {
         object["reversed"] = json!(true);
     }
     match &report.verdict {
-        Verdict::Proved | Verdict::Unknown(_) => {}
+        Verdict::Proved => {}
+        Verdict::Unknown(_) => object["proved_assuming"] = json!(report.proved_assuming),
         Verdict::Bounded(bounds) => object["bounds"] = json!(bounds),
         Verdict::Unsupported(construct) => object["place"] = json!(construct.place.map(|at| place(&sources, at))),
         Verdict::Refuted(example) => {
             let mut fields = json!({
                 "kind": example.kind,
                 "cause": example.cause,
+                "needs": example.needs,
                 "labels": example.labels.iter().map(|label| note(&sources, label)).collect::<Value>(),
                 "notes": example.notes,
                 "inputs": example.inputs,

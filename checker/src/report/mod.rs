@@ -11,9 +11,10 @@ use std::fmt;
 use std::time::Duration;
 
 use itertools::Itertools;
-use tv_engine::{Counterexample, Note, Stats, Verdict};
+use tv_engine::{Assumptions, Counterexample, Note, Outcome, ReasonCode, Stats, Verdict};
 
 use crate::pair::Pair;
+use crate::watchdog::Stopped;
 pub(crate) use sources::Sources;
 
 /// The verdicts on all pairs of functions. It displays as the `tv` command prints it.
@@ -32,6 +33,10 @@ pub struct FunctionReport {
     /// The name of the source function, without its `@`.
     pub name: String,
     pub verdict: Verdict,
+    pub(crate) reason_code: Option<ReasonCode>,
+    pub(crate) assumes: Assumptions,
+    /// Further assumptions under which an `unknown` pair is proved.
+    pub(crate) proved_assuming: Assumptions,
     pub(crate) warnings: Vec<Note>,
     pub(crate) stats: Stats,
     pub(crate) pair: Pair,
@@ -55,8 +60,8 @@ fn rank(verdict: &str) -> usize {
 impl Report {
     /// The worst verdict: `refuted` before `unsupported`, `unknown`, `bounded` and `proved`.
     pub fn verdict(&self) -> &Verdict {
-        let verdicts = self.functions.iter().map(|function| &function.verdict);
-        verdicts.min_by_key(|verdict| rank(verdict.name())).expect("a report has a function")
+        let worst = self.functions.iter().min_by_key(|function| (rank(function.verdict.name()), function.is_exotic()));
+        &worst.expect("a report has a function").verdict
     }
 
     /// Whether every function is `proved` or `bounded`.
@@ -75,7 +80,10 @@ impl FunctionReport {
         let name = pair.src.name().to_string();
         FunctionReport {
             name,
+            reason_code: matches!(verdict, Verdict::Unsupported(_)).then_some(ReasonCode::Unsupported),
             verdict,
+            assumes: Assumptions::NONE,
+            proved_assuming: Assumptions::NONE,
             warnings: Vec::new(),
             stats: Stats::default(),
             pair,
@@ -86,9 +94,23 @@ impl FunctionReport {
         }
     }
 
+    pub(crate) fn of(pair: Pair, outcome: Outcome) -> FunctionReport {
+        let Outcome { verdict, reason_code, assumes, proved_assuming, warnings, stats } = outcome;
+        FunctionReport { reason_code, assumes, proved_assuming, warnings, stats, ..FunctionReport::new(pair, verdict) }
+    }
+
+    pub(crate) fn into_outcome(self) -> Outcome {
+        let FunctionReport { verdict, reason_code, assumes, proved_assuming, warnings, stats, .. } = self;
+        Outcome { verdict, reason_code, assumes, proved_assuming, warnings, stats }
+    }
+
+    pub(crate) fn unknown(pair: Pair, code: ReasonCode, reason: String) -> FunctionReport {
+        FunctionReport { reason_code: Some(code), ..FunctionReport::new(pair, Verdict::Unknown(reason)) }
+    }
+
     /// The report of a check that was stopped from outside.
-    pub(crate) fn gave_up(pair: Pair, reason: String, after: Duration) -> FunctionReport {
-        let mut report = FunctionReport::new(pair, Verdict::Unknown(reason));
+    pub(crate) fn gave_up(pair: Pair, why: Stopped, after: Duration) -> FunctionReport {
+        let mut report = FunctionReport::unknown(pair, why.code, why.message);
         report.stats.decided_by = "watchdog".into();
         report.stats.total = after;
         report
@@ -113,6 +135,29 @@ impl FunctionReport {
         }
     }
 
+    /// Why there is no answer, as a value to match on. `None` unless the verdict is `unknown` or `unsupported`.
+    pub fn reason_code(&self) -> Option<ReasonCode> {
+        self.reason_code
+    }
+
+    /// The assumptions under which the verdict was reached.
+    pub fn assumes(&self) -> Assumptions {
+        self.assumes
+    }
+
+    /// Whether the pair is refuted, but right under some assumptions. Such reports come after the others.
+    pub(crate) fn is_exotic(&self) -> bool {
+        self.counterexample().is_some_and(|example| !example.needs.is_empty())
+    }
+
+    /// What summaries group an undecided pair by: its reason code, or the construct that is unsupported.
+    pub(crate) fn group(&self) -> String {
+        match (&self.verdict, self.reason_code) {
+            (Verdict::Unknown(_), Some(code)) => code.to_string(),
+            _ => self.reason(),
+        }
+    }
+
     /// `@f`, `@src => @tgt`, or `@f after GVNPass`.
     pub(crate) fn title(&self) -> String {
         let mut title =
@@ -133,7 +178,10 @@ impl FunctionReport {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {warning}"))?;
-        self.functions.iter().try_for_each(|function| write!(f, "{function}"))
+        self.functions
+            .iter()
+            .sorted_by_key(|function| function.is_exotic())
+            .try_for_each(|function| write!(f, "{function}"))
     }
 }
 
@@ -178,6 +226,26 @@ impl fmt::Display for Tally {
 /// `@name`, quoted as LLVM would quote it.
 pub(crate) fn global_name(name: &str) -> String {
     tv_parser::spelled('@', name)
+}
+
+/// The name that `--assume` has for every assumption.
+pub(crate) const ALL_ASSUMPTIONS: &str = "llvm";
+
+/// Some assumptions as `--assume` takes them.
+pub(crate) fn assumed(set: Assumptions) -> String {
+    if set == Assumptions::all() { ALL_ASSUMPTIONS.into() } else { set.iter().join(",") }
+}
+
+/// The notes that follow a counterexample.
+pub(crate) fn notes(example: &Counterexample) -> Vec<String> {
+    let needs = (!example.needs.is_empty()).then(|| {
+        let statements = example.needs.iter().map(|one| one.statement()).join(", and ");
+        format!(
+            "this is no plain miscompilation: it goes away if {statements} (`--assume {}`)",
+            example.needs.iter().join(",")
+        )
+    });
+    needs.into_iter().chain(example.notes.iter().cloned()).collect()
 }
 
 /// `1 byte`, `2 bytes`.

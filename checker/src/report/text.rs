@@ -10,7 +10,7 @@ use codespan_reporting::term;
 pub(crate) use codespan_reporting::term::termcolor::Buffer;
 use codespan_reporting::term::termcolor::{Color, ColorSpec, WriteColor};
 use itertools::Itertools;
-use tv_engine::{Counterexample, Note, Place, Run, Side, Stats, Verdict};
+use tv_engine::{Assumptions, Counterexample, Note, Place, Run, Side, Stats, Verdict};
 
 use super::trace::{self, Row};
 use super::{FunctionReport, Sources, counted, global_name};
@@ -116,7 +116,13 @@ pub(crate) fn located(out: &mut Buffer, sources: &Sources, severity: Diagnostic<
 pub(crate) fn verdict(out: &mut Buffer, report: &FunctionReport) {
     verdict_word(out, report);
     let reason = report.reason();
-    line(out, &if reason.is_empty() { reason } else { format!(" ({reason})") });
+    let needs = report
+        .counterexample()
+        .filter(|_| report.is_exotic())
+        .map(|example| format!("needs {}", example.needs.iter().join(",")));
+    let assumes = (report.assumes != Assumptions::NONE).then(|| format!("assuming {}", super::assumed(report.assumes)));
+    let remarks = [reason].into_iter().filter(|reason| !reason.is_empty()).chain(needs).chain(assumes).join("; ");
+    line(out, &if remarks.is_empty() { remarks } else { format!(" ({remarks})") });
 }
 
 fn verdict_word(out: &mut Buffer, report: &FunctionReport) {
@@ -179,11 +185,12 @@ fn counterexample(out: &mut Buffer, report: &FunctionReport, sources: &Sources, 
         table(out, &timeline.columns, &timeline.rows, " | ");
         line(out, "");
     }
-    for note in &example.notes {
+    let notes = super::notes(example);
+    for note in &notes {
         bold(out, Some(Color::Cyan), "note");
         line(out, &format!(": {note}"));
     }
-    if !example.notes.is_empty() {
+    if !notes.is_empty() {
         line(out, "");
     }
 }

@@ -1,5 +1,6 @@
 //! The `tv` binary, run as a user runs it. A test that needs a program of LLVM's says so and passes where it is absent.
 
+mod assume;
 mod batch;
 mod contract;
 mod fuzz;

@@ -7,8 +7,8 @@
 use std::cell::Cell;
 use std::time::Instant;
 
-/// About how many ticks an idle core of a slow machine does in a millisecond.
-const TICKS_PER_MS: u64 = 30_000;
+/// About how many ticks an idle core does in a millisecond.
+const TICKS_PER_MS: u64 = 50_000;
 
 thread_local! {
     static DONE: Cell<u64> = const { Cell::new(0) };

@@ -35,6 +35,7 @@ pub(crate) fn counterexample(encoding: &mut Encoding, model: &Model) -> Countere
         memory: memory(&mut show),
         src: run(&mut show, Side::Src),
         tgt: run(&mut show, Side::Tgt),
+        needs: Vec::new(),
         timelines: Vec::new(),
         litmus: Vec::new(),
         replay: Default::default(),

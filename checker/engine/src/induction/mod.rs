@@ -79,7 +79,7 @@ impl<'a> Induction<'a> {
     /// Tries up to `count` tactics. One that runs out of work is kept for when there is more.
     pub fn attempt(&mut self, check: &mut Check<'a>, setup: &Setup, count: usize, ticks: u64) -> Option<Held> {
         let end = work::done() + ticks;
-        let setup = Setup { undef_input: check.config.undef_input, undef_answers: true, ..setup.clone() };
+        let setup = check.with_undef(setup.clone());
         if ticks <= std::mem::take(&mut self.too_little) {
             self.tactics.pop_front();
         }

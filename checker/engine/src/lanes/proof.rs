@@ -82,7 +82,7 @@ impl Check<'_> {
         let t = self.terms();
         let mut solver = self.solver(&t);
         let lanes = Lanes::Any { follow_reads: effort != Effort::TwoLanes };
-        let setup = Setup { lanes, undef_input: self.config.undef_input, undef_answers: true, ..setup };
+        let setup = self.with_undef(Setup { lanes, ..setup });
         let mut encoding = match Encoding::new(&t, self.pair, setup) {
             Ok(encoding) if !encoding.w.uses_vscale && (effort != Effort::WholeWave || t.len() < SMALL_ENCODING) => {
                 encoding

@@ -26,7 +26,9 @@ impl<'a> Check<'a> {
         let (mut bounds, mut doubt) = (Ok(Vec::new()), None);
         let most = self.config.lanes.min(64);
         // The most lanes are searched once more, with undef.
-        for (count, undef) in (2..=most).map(|count| (count, false)).chain((most > 1).then_some((most, true))) {
+        for (count, undef) in
+            (2..=most).map(|count| (count, false)).chain((most > 1 && self.allows_undef()).then_some((most, true)))
+        {
             let lanes = Lanes::Few { count, opaque_intrinsics: one_holds };
             let undef_input = undef && self.config.undef_input;
             bounds = self.among(Setup { lanes, undef_input, undef_answers: undef, ..setup.clone() }, one_holds);

@@ -1,7 +1,7 @@
 //! A verdict before it is put into words. The stages pass these to each other, and only the last becomes a [`Verdict`].
 
 use itertools::Itertools;
-use tv_semantics::Stop;
+use tv_semantics::{Assumptions, Stop};
 
 use super::{Bound, Counterexample, Note, Obstacle, Outcome, Place, Reason, ReasonCode, Stats, Verdict};
 
@@ -97,6 +97,10 @@ impl From<Conclusion> for Findings {
 
 impl From<Findings> for Outcome {
     fn from(Findings { conclusion, warnings, stats }: Findings) -> Outcome {
+        let proved_assuming = match &conclusion {
+            Conclusion::Unknown(Reason { shown: Some(shown), .. }) if shown.within.is_empty() => shown.assuming,
+            _ => Assumptions::NONE,
+        };
         let (verdict, reason_code) = match conclusion {
             Conclusion::Proved => (Verdict::Proved, None),
             Conclusion::Bounded(bounds) => (Verdict::Bounded(bounds.iter().map(Bound::to_string).collect()), None),
@@ -104,6 +108,6 @@ impl From<Findings> for Outcome {
             Conclusion::Unknown(reason) => (Verdict::Unknown(reason.to_string()), Some(reason.code())),
             Conclusion::Unsupported(note) => (Verdict::Unsupported(note), Some(ReasonCode::Unsupported)),
         };
-        Outcome { verdict, reason_code, warnings, stats }
+        Outcome { verdict, reason_code, assumes: Assumptions::NONE, proved_assuming, warnings, stats }
     }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use tv_semantics::{Lanes, Setup};
+use tv_semantics::{Assumption, Lanes, Setup};
 use tv_term::Model;
 
 use crate::outcome::{Note, Place};
@@ -14,6 +14,9 @@ pub struct Counterexample {
     pub kind: Failure,
     /// The cause, in one sentence.
     pub cause: String,
+    /// A minimal set of assumptions under which the pair is right. If it is empty the miscompilation is *plain*: it
+    /// stands with every assumption granted.
+    pub needs: Vec<Assumption>,
     /// The first marks where the target goes wrong, the others the cause.
     #[doc(hidden)]
     pub labels: Vec<Note>,

@@ -35,6 +35,8 @@ pub enum ReasonCode {
     BoundsTooSmall,
     /// The answer depends on how Machine IR is read.
     MachineIr,
+    /// The function is on one side only.
+    NoCounterpart,
     /// A construct has no meaning in `tv`.
     Unsupported,
     /// The check broke down: the solver failed, or `tv` has a bug.
@@ -75,11 +77,11 @@ pub(crate) enum Obstacle {
     MachineIr(String),
 }
 
-/// A weaker statement than refinement.
+/// A weaker statement than refinement: there is no counterexample within some bounds, given some more assumptions.
 #[derive(Clone, Debug)]
-pub(crate) enum Partial {
-    /// There is no counterexample within these bounds if these assumptions are granted too.
-    Holds { assuming: Assumptions, within: Vec<Bound> },
+pub(crate) struct Partial {
+    pub assuming: Assumptions,
+    pub within: Vec<Bound>,
 }
 
 /// One limit on the runs that a search has covered.
@@ -123,7 +125,7 @@ impl Reason {
 
     /// The same reason, with the news that there is no counterexample under these terms.
     pub fn though_holding(self, assuming: Assumptions, within: Vec<Bound>) -> Reason {
-        Reason { shown: Some(Partial::Holds { assuming, within }), ..self }
+        Reason { shown: Some(Partial { assuming, within }), ..self }
     }
 }
 
@@ -151,7 +153,7 @@ impl From<GaveUp> for Reason {
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", self.obstacle)?;
-        let Some(Partial::Holds { assuming, within }) = &self.shown else { return Ok(()) };
+        let Some(Partial { assuming, within }) = &self.shown else { return Ok(()) };
         f.write_str(if within.is_empty() { "; the pair is right" } else { "; there is no counterexample" })?;
         if *assuming != Assumptions::NONE {
             write!(f, " with `--assume {}`", assuming.iter().join(","))?;

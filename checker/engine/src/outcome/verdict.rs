@@ -3,16 +3,20 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use tv_semantics::Assumptions;
 
 use super::{Counterexample, ReasonCode};
 
 /// The result of checking one pair of functions.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
     pub verdict: Verdict,
     /// Why, if the verdict is `unknown` or `unsupported`.
     pub reason_code: Option<ReasonCode>,
+    /// What the user has granted.
+    pub assumes: Assumptions,
+    /// If the verdict is `unknown`: further assumptions under which it is `proved`, if such are known.
+    pub proved_assuming: Assumptions,
     pub warnings: Vec<Note>,
     pub stats: Stats,
 }
@@ -92,4 +96,6 @@ pub struct Stats {
     pub total: Duration,
     /// The counted work, which is the same on every machine.
     pub work: u64,
+    /// The source turned out to be undefined for every input.
+    pub always_undefined: bool,
 }

@@ -39,7 +39,7 @@ fn refines_with<'a: 't, 't>(
     let undef_input = check.config.undef_input
         && pair.unit(Side::Src).function.params.iter().any(|param| !param.attrs.has("noundef"));
     let undef_answers = !pair.is_machine_code() && (reads(Side::Src) || reads(Side::Tgt));
-    if !(undef_input || undef_answers) || setup.argument_bits.is_some() {
+    if !(undef_input || undef_answers) || !check.allows_undef() || setup.argument_bits.is_some() {
         return Ok(held);
     }
     let with_undef = Setup { undef_input, undef_answers, holds_without_undef: true, free_choices: false, ..setup };

@@ -5,6 +5,7 @@
 //! | File | Deals with |
 //! |---|---|
 //! | this one | The limits: a larger plan if the first was too small, and no `bounded` after the deadline |
+//! | [`assumptions`] | After a failure, what it owes to the exotic parts of the LangRef |
 //! | [`threads`] | `detach`, and differences that only another thread can see |
 //! | [`lanes`] | Operations among the lanes of a wave |
 //! | [`weaker`] | A check that is about to time out |
@@ -13,9 +14,11 @@
 //! | [`inputs`] | Undef among the inputs |
 //! | [`settle`] | One encoding, from its first difference to a counterexample or a proof |
 
+pub(crate) mod assumptions;
 mod inputs;
 mod lanes;
 mod settle;
+pub(crate) mod stored;
 mod threads;
 mod trips;
 mod vscales;
@@ -42,6 +45,7 @@ pub(crate) fn decide(mut check: Check) -> Findings {
         conclusion = threads::decide(&mut check);
     }
     conclusion = unless_late(&check, conclusion);
+    conclusion = assumptions::qualify(&mut check, conclusion);
     if conclusion.is_refuted() && bodies::has_only_known_callers(check.pair) {
         conclusion = Obstacle::InternalFunction.into();
     }

@@ -16,7 +16,7 @@ use tv_parser::ir::{
     AttributeArg, Attributes, BlockId, Call, CastOp, Function, Inst, Module, Op, Operand, Span, Type, Value,
 };
 use tv_parser::{Position, Uses};
-use tv_semantics::{Behaviour, Pair, Race, Setup, Side, Tasks, Unit, World};
+use tv_semantics::{Assumption, Behaviour, Pair, Race, Setup, Side, Tasks, Unit, World};
 use tv_solver::{Answer, Options, Solver};
 use tv_term::{Evaluator, Model, Term, Terms};
 
@@ -81,7 +81,8 @@ fn racing_load(function: &Function, race: &Race) -> Option<Span> {
 fn setup(config: &Config, deadline: Instant) -> Setup {
     Setup {
         threads: true,
-        undef_input: config.undef_input,
+        assumed: config.assume,
+        undef_input: config.undef_input && !config.assume.has(Assumption::NoUndef),
         poison_input: config.poison_input,
         sync_fns: config.sync_fns.clone(),
         unroll: config.unroll.max(2),

@@ -16,7 +16,7 @@ use crate::outcome::{Note, Place};
 /// Instructions that one run may spend in loops.
 const FUEL: u64 = 5_000;
 /// About how many ticks take as long as one step of the enumeration.
-const TICKS_PER_STEP: u64 = 100;
+const TICKS_PER_STEP: u64 = 120;
 /// The efforts up to which a search is quick, and at which it is complete.
 const QUICK: usize = 4;
 const FULL: usize = tv_rc11::Pair::FULL_EFFORT + MAX_DELAY;
@@ -161,6 +161,7 @@ fn counterexample(
         memory: Vec::new(),
         src: Run::default(),
         tgt: Run::default(),
+        needs: Vec::new(),
         timelines: timelines.collect(),
         litmus,
         replay: Replay::of_witness(StoredWitness { inputs: model.clone(), context: witness.context.clone() }),

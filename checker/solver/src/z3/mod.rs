@@ -23,7 +23,7 @@ use crate::{Answer, GaveUp};
 
 const POLL: Duration = Duration::from_millis(10);
 /// About how many ticks take as long as one of the steps that Z3 counts.
-const TICKS_PER_STEP: u64 = 10;
+const TICKS_PER_STEP: u64 = 15;
 const STACK_BYTES: usize = 512 << 20;
 
 thread_local! {

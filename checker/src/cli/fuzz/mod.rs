@@ -200,7 +200,7 @@ impl Campaign {
                         findings.refuted(report, self.is_over(), &mut output)?;
                     }
                     (_, Some(report)) => {
-                        output.count(report.pass.as_deref(), report.verdict.name(), &report.reason());
+                        output.count(report.pass.as_deref(), report.verdict.name(), &report.group());
                         if args.keep_undecided
                             && matches!(report.verdict, Verdict::Unknown(_) | Verdict::Unsupported(_))
                         {

@@ -357,12 +357,16 @@ impl<'a> Search<'a> {
     fn replayed(&self, pair: Pair, config: &Config) -> FunctionReport {
         let replay = self.best.counterexample().map(|example| example.replay.clone()).unwrap_or_default();
         let outcome = pair.ask(config, move |src, tgt, config| tv_engine::replay(src, tgt, config, &replay));
-        let verdict = outcome.and_then(|it| it).map_or_else(Verdict::Unknown, |it| Verdict::Refuted(Box::new(it)));
+        let verdict = outcome
+            .unwrap_or_else(|stopped| Err(stopped.message))
+            .map_or_else(Verdict::Unknown, |it| Verdict::Refuted(Box::new(it)));
         FunctionReport { stats: self.best.stats.clone(), ..FunctionReport::new(pair, verdict) }
     }
 
     fn fails_alike(&self, report: &FunctionReport) -> bool {
-        report.counterexample().is_some_and(|example| example.kind == self.kind)
+        // A plain miscompilation must stay one.
+        report.is_exotic() <= self.best.is_exotic()
+            && report.counterexample().is_some_and(|example| example.kind == self.kind)
     }
 
     fn keeps_the_fault(&self, candidate: &Pair, scope: Scope) -> bool {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use tv_engine::Verdict;
+use tv_engine::{ReasonCode, Verdict};
 
 use super::bundle::Saved;
 use super::flags::Flags;
@@ -32,11 +32,14 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let mut output = Output::new(flags)?;
 
     let outcome = pair.ask(&flags.check.config(), move |src, tgt, config| tv_engine::replay(src, tgt, config, &replay));
-    let verdict = match outcome.and_then(|replayed| replayed) {
-        Ok(example) => Verdict::Refuted(Box::new(example)),
-        Err(reason) => Verdict::Unknown(format!("the counterexample does not replay: {reason}")),
+    let failed =
+        |code, why| FunctionReport::unknown(pair.clone(), code, format!("the counterexample does not replay: {why}"));
+    let report = match outcome {
+        Ok(Ok(example)) => FunctionReport::new(pair.clone(), Verdict::Refuted(Box::new(example))),
+        Ok(Err(why)) => failed(ReasonCode::Unconfirmed, why),
+        Err(stopped) => failed(stopped.code, stopped.message),
     };
-    output.show(&FunctionReport::new(pair, verdict))?;
+    output.show(&FunctionReport { assumes: flags.check.config().assume, ..report })?;
     output.finish()
 }
 

@@ -37,7 +37,7 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
         move || tv_engine::run(subject.unit(), &arguments, &config)
     });
     let sources = Sources::new(&module.source, &module.source);
-    match result.unwrap_or_else(|message| Err(Note { message, place: None })) {
+    match result.unwrap_or_else(|stopped| Err(Note { message: stopped.message, place: None })) {
         Ok(execution) => {
             show(&execution, &sources, flags)?;
             Ok(if execution.undefined.is_some() { Status::Refuted } else { Status::Success })

@@ -12,14 +12,14 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use tv_engine::{Note, Stats, Verdict};
+use tv_engine::Outcome;
 use tv_parser::ir::Source;
 
 use super::flags::CheckFlags;
 use super::{interrupt, process};
 use crate::pair::Pair;
 use crate::report::FunctionReport;
-use crate::watchdog;
+use crate::watchdog::{self, Stopped};
 pub(super) use serve::main;
 
 /// Time for a worker to start, beyond its budget for the check. It gets a second more for each megabyte to parse.
@@ -57,20 +57,18 @@ struct Reply {
 /// A verdict without the IR that it is about.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Answer {
-    verdict: Verdict,
-    warnings: Vec<Note>,
-    stats: Stats,
+    outcome: Outcome,
     /// The worker died, perhaps by another's hand, so the pair deserves another try.
     pub is_lost: bool,
 }
 
 impl Answer {
-    fn of(FunctionReport { verdict, warnings, stats, .. }: FunctionReport) -> Answer {
-        Answer { verdict, warnings, stats, is_lost: false }
+    fn of(report: FunctionReport) -> Answer {
+        Answer { outcome: report.into_outcome(), is_lost: false }
     }
 
     pub fn report(self, pair: Pair) -> FunctionReport {
-        FunctionReport { warnings: self.warnings, stats: self.stats, ..FunctionReport::new(pair, self.verdict) }
+        FunctionReport::of(pair, self.outcome)
     }
 }
 
@@ -87,7 +85,7 @@ pub(super) fn answer(pair: &Pair, flags: &CheckFlags) -> Option<Answer> {
     let start = Instant::now();
     let gave_up = |reason| Answer::of(FunctionReport::gave_up(pair.clone(), reason, start.elapsed()));
     let idle = IDLE.lock().ok().and_then(|mut idle| idle.pop());
-    let asked = idle.map_or_else(Worker::start, Ok).and_then(|worker| worker.ask(pair, flags));
+    let asked = idle.map_or_else(Worker::start, Ok).map_err(Stopped::fault).and_then(|worker| worker.ask(pair, flags));
     match asked {
         Ok(answer) => Some(answer),
         Err(_) if interrupt::requested() => None,
@@ -120,7 +118,7 @@ impl Worker {
     }
 
     /// Returns the worker to the pool if it can take another order.
-    fn ask(mut self, pair: &Pair, flags: &CheckFlags) -> Result<Answer, String> {
+    fn ask(mut self, pair: &Pair, flags: &CheckFlags) -> Result<Answer, Stopped> {
         let sides = [&pair.src, &pair.tgt];
         let sources = sides.map(|side| side.module.source.clone());
         let sent = |side: usize| match self.kept.iter().position(|kept| Arc::ptr_eq(kept, &sources[side])) {
@@ -130,7 +128,8 @@ impl Worker {
         };
         let functions = sides.map(|side| side.name().into());
         let order = Order { modules: [0, 1].map(sent), functions, flags: flags.clone() };
-        let mut line = serde_json::to_vec(&order).map_err(|error| format!("cannot ask a worker: {error}"))?;
+        let mut line =
+            serde_json::to_vec(&order).map_err(|error| Stopped::fault(format!("cannot ask a worker: {error}")))?;
         line.push(b'\n');
         self.kept = sources.into();
 
@@ -148,6 +147,10 @@ impl Worker {
         let stderr = process::receive(&self.complaints, deadline).unwrap_or_default();
         let stderr = String::from_utf8_lossy(&stderr);
         let detail = stderr.lines().find(|line| !line.is_empty()).map(|line| format!(": {line}"));
-        Err(format!("internal error: the check {}{}", process::describe(status), detail.unwrap_or_default()))
+        Err(Stopped::fault(format!(
+            "internal error: the check {}{}",
+            process::describe(status),
+            detail.unwrap_or_default()
+        )))
     }
 }

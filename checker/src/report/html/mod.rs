@@ -19,6 +19,8 @@ pub(crate) struct Page {
     tally: Tally,
     rows: String,
     sections: String,
+    /// Those of the refutations that are not plain.
+    exotic_sections: String,
 }
 
 impl Page {
@@ -28,7 +30,7 @@ impl Page {
         let mut title = escape(&report.title());
         if let Some(example) = report.counterexample() {
             let id = format!("refuted-{}", self.tally.count(verdict));
-            self.sections +=
+            *if report.is_exotic() { &mut self.exotic_sections } else { &mut self.sections } +=
                 &format!("<section id=\"{id}\">\n<h2>{title}</h2>\n{}</section>\n", section(report, example));
             title = format!("<a href=\"#{id}\">{title}</a>");
         }
@@ -41,7 +43,8 @@ impl Page {
     }
 
     pub fn finish(self) -> String {
-        let Page { tally, rows, sections } = self;
+        let Page { tally, rows, sections, exotic_sections } = self;
+        let sections = sections + &exotic_sections;
         let totals = format!("{}: {tally}", counted(tally.total(), "pair"));
         let overview = match tally.total() == 1 && !sections.is_empty() {
             true => String::new(),
@@ -104,7 +107,8 @@ fn section(report: &FunctionReport, example: &Counterexample) -> String {
     html += &format!("<div class=\"timelines\">{}</div>\n", timelines.format("\n"));
     let unplaced = example.labels.iter().filter(|label| label.place.is_none()).map(|label| &label.message);
     let warnings = report.warnings.iter().map(|warning| &warning.message);
-    for note in unplaced.chain(&example.notes).chain(warnings) {
+    let notes = super::notes(example);
+    for note in unplaced.chain(&notes).chain(warnings) {
         html += &format!("<p class=\"note\">{}</p>\n", escape(note));
     }
     html

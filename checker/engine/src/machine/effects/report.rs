@@ -61,6 +61,7 @@ pub(super) fn counterexample(graphs: &[Graph; 2], paths: &[Vec<usize>; 2], diffe
         memory: Vec::new(),
         src: run(Side::Src, &graphs[0], &paths[0]),
         tgt: run(Side::Tgt, &graphs[1], &paths[1]),
+        needs: Vec::new(),
         timelines: Vec::new(),
         litmus: Vec::new(),
         replay: Replay::default(),
