@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use tv_parser::ir::{Atomic, Name, Span, Type};
+use tv_parser::ir::{Atomic, BlockId, Name, Span, Type};
 use tv_term::Term;
 
 use crate::annotations::effects::Effects;
@@ -53,10 +53,20 @@ pub struct Behaviour {
     /// The conditions that it branches on, and those that it selects by.
     pub branches: Vec<Term>,
     pub selects: Vec<Term>,
+    /// The blocks of the function itself that it enters, once for each trip.
+    pub entries: Vec<Entry>,
     pub trace: Vec<Traced>,
     /// How many instructions were executed.
     pub steps: u32,
     pub strands: Strands,
+}
+
+/// The start of one execution of a block.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub block: BlockId,
+    pub guard: Term,
+    pub step: u32,
 }
 
 /// One execution of an instruction.

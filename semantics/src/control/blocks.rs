@@ -8,7 +8,7 @@ use tv_term::{Bias, Term};
 
 use super::Executor;
 use crate::annotations::effects::may;
-use crate::behaviour::{At, Traced};
+use crate::behaviour::{At, Entry, Traced};
 use crate::ops;
 use crate::plan::Item;
 use crate::run::paths::{Edge, State};
@@ -53,6 +53,9 @@ impl<'t> Executor<'_, '_, 't> {
         let Some(Edge { state, values }) = self.run.merge(edges) else { return Ok(()) };
         self.run.state = state;
         self.run.enter_strand(block);
+        if self.run.frame.depth == 0 {
+            self.run.out.entries.push(Entry { block, guard: self.run.state.guard, step: self.run.steps });
+        }
         let plan = self.run.frame.plan.clone();
         let mut carried = values.into_iter();
         for (index, &inst) in plan.blocks[block.0 as usize].iter().enumerate() {

@@ -160,6 +160,7 @@ impl<'t> World<'t> {
 
     /// Counts a small step of work, and says whether to give up.
     pub(crate) fn tick(&mut self) -> bool {
+        work::spend(40);
         self.ticks = self.ticks.wrapping_add(1);
         if self.ticks.is_multiple_of(64) {
             if let Err(limit) = work::check(self.setup.deadline) {
@@ -285,6 +286,9 @@ impl World<'_> {
     /// One scalar of an argument as the caller passes it, and whether it is undef.
     pub fn argument(&mut self, index: usize, element: usize, leaf: &Type, width: u32) -> (Scalar, Term) {
         let name = format!("arg.{index}.{element}");
+        let fixed = self.setup.argument_values.iter().find(|fixed| fixed.0 == index && self.setup.pins.is_none());
+        let fixed = fixed.map(|(_, value)| self.t.constant(value.clone()));
+        self.aliases.extend(fixed.map(|value| (name.clone(), value)));
         let (bits, provenance) = match leaf {
             Type::Ptr(space) => {
                 let address = self.outside_address(&name, &[], width, index as u64 + 1);
@@ -296,7 +300,7 @@ impl World<'_> {
                 self.aliases.push((name.clone(), value));
                 (value, Term::FALSE)
             }
-            _ => (self.input(&name, &[], width, Bias::Edge), Term::FALSE),
+            _ => (fixed.unwrap_or_else(|| self.input(&name, &[], width, Bias::Edge)), Term::FALSE),
         };
         // Where the source would be undefined at once there is nothing to check.
         let defined = requires_definedness(&self.pair.unit(Side::Src).function.params[index].attrs);

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{Name, Operand};
-use tv_term::{Model, Term};
+use tv_term::{Bits, Model, Term};
 
 use super::lanes::Lanes;
 use crate::assumption::Assumptions;
@@ -19,6 +19,8 @@ pub struct Setup {
     pub poison_input: bool,
     /// Integer arguments take only the values of a signed number of this many bits.
     pub argument_bits: Option<u32>,
+    /// The integer parameters at these positions have these values.
+    pub argument_values: Vec<(usize, Bits)>,
     /// Memory and the environment's answers may hold undef.
     pub undef_answers: bool,
     /// The pair is known to refine when no input is undef, so what follows from that need not be shown again.
@@ -62,6 +64,7 @@ impl Setup {
             undef_input: false,
             poison_input: true,
             argument_bits: None,
+            argument_values: Vec::new(),
             undef_answers: false,
             holds_without_undef: false,
             branched_on: FxHashSet::default(),

@@ -229,7 +229,7 @@ impl Terms {
 
     /// Applies any operator but `Const`, giving a term of this width.
     pub fn build(&self, op: Op, width: u32, args: &[Term]) -> Term {
-        work::spend(4);
+        work::spend(2 + args.len() as u64);
         if matches!(op, Op::Apply(_)) {
             return self.raw(op, width, args);
         }

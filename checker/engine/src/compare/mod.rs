@@ -1,6 +1,7 @@
 //! Runs both functions in one world, and states as terms the ways in which the target can fail to refine the source.
 
 pub(crate) mod align;
+pub(crate) mod blocks;
 pub(crate) mod bodies;
 pub(crate) mod consistency;
 pub(crate) mod encoding;

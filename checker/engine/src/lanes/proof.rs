@@ -117,7 +117,7 @@ impl Check<'_> {
             encoding.facts.extend(facts);
         }
         let held = extent(self, &mut solver, &encoding);
-        if held.meaningful || held.bounds.is_empty() { Proof::Holds(held.bounds) } else { FAILS }
+        if held.is_meaningful() { Proof::Holds(held.bounds) } else { FAILS }
     }
 
     /// Shows gatherings equal where both are used. Adds the equalities to `truths`, and gives them.

@@ -53,7 +53,10 @@ impl<'a> Check<'a> {
                         message: "`vscale` in a function whose lanes communicate".into(),
                         place: Some(Place::new(Side::Src.into(), self.pair.unit(Side::Src).function.span)),
                     })),
-                    false => Ok(held.bounds),
+                    false => match held.gap(self) {
+                        Some(gap) => Err(Obstacle::Gap(gap, held.bounds).into()),
+                        None => Ok(held.bounds),
+                    },
                 };
             };
             if encoding.w.source_chooses && !setup.free_choices {

@@ -8,5 +8,5 @@ mod verdict;
 pub(crate) use conclusion::{Conclusion, Findings, Staged};
 pub use counterexample::*;
 pub use reason::ReasonCode;
-pub(crate) use reason::{Bound, Obstacle, Reason};
+pub(crate) use reason::{Bound, Gap, Obstacle, Reason};
 pub use verdict::*;

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tv_semantics::Assumptions;
 use tv_solver::GaveUp;
+use tv_term::Bits;
 use tv_term::work::Exhausted;
 
 /// Why a verdict is `unknown` or `unsupported`. The names are stable, and more may come.
@@ -72,9 +73,19 @@ pub(crate) enum Obstacle {
     InternalFunction,
     OtherThreads,
     Schedules,
-    SourceNeverEnds(Vec<Bound>),
+    /// There is no difference within these bounds, but they leave out too much.
+    Gap(Gap, Vec<Bound>),
     /// In the words of the module for Machine IR.
     MachineIr(String),
+}
+
+/// What a bounded search has left out that it must not.
+#[derive(Clone, Debug)]
+pub(crate) enum Gap {
+    SourceNeverEnds,
+    TargetNeverEnds,
+    /// This block of the target, which the rewrite has changed.
+    NotEntered(String),
 }
 
 /// A weaker statement than refinement: there is no counterexample within some bounds, given some more assumptions.
@@ -95,6 +106,8 @@ pub(crate) enum Bound {
         beside_threads: bool,
     },
     ArgumentBits(u32),
+    /// Beyond the bound on trips, the runs in which some parameters have one of these lists of values.
+    Arguments(Vec<Vec<(String, Bits)>>),
     /// In the words of whoever set it.
     Other(String),
 }
@@ -111,7 +124,7 @@ impl Reason {
             Obstacle::ReplaceableBody(_) => ReasonCode::ReplaceableBody,
             Obstacle::InternalFunction => ReasonCode::InternalFunction,
             Obstacle::OtherThreads | Obstacle::Schedules => ReasonCode::Threads,
-            Obstacle::SourceNeverEnds(_) => ReasonCode::BoundsTooSmall,
+            Obstacle::Gap(..) => ReasonCode::BoundsTooSmall,
             Obstacle::MachineIr(_) => ReasonCode::MachineIr,
         }
     }
@@ -189,8 +202,22 @@ impl fmt::Display for Obstacle {
             Obstacle::Schedules => {
                 f.write_str("the two may differ under some schedule, but no context was found that shows it")
             }
-            Obstacle::SourceNeverEnds(bounds) => {
-                write!(f, "the source never ends within {}", bounds.iter().join(" and "))
+            Obstacle::Gap(gap, bounds) => write!(f, "{gap} within {}", bounds.iter().join(" and ")),
+        }
+    }
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Gap::SourceNeverEnds => f.write_str("the source never ends"),
+            Gap::TargetNeverEnds => f.write_str("the target never ends"),
+            Gap::NotEntered(block) => {
+                write!(
+                    f,
+                    "no run was found that enters the target's changed block `{}`",
+                    tv_parser::spelled('%', block)
+                )
             }
         }
     }
@@ -207,6 +234,12 @@ impl fmt::Display for Bound {
                 f.write_str(if *beside_threads { "" } else { " and no other thread" })
             }
             Bound::ArgumentBits(bits) => write!(f, "integer arguments that fit in {bits} bits"),
+            Bound::Arguments(runs) => {
+                let value =
+                    |(name, value): &(String, Bits)| format!("{} = {}", tv_parser::spelled('%', name), value.to_big());
+                let runs = runs.iter().map(|values| values.iter().map(value).join(", "));
+                write!(f, "more trips only without undef and with {}", runs.format(" or "))
+            }
             Bound::Other(words) => f.write_str(words),
         }
     }

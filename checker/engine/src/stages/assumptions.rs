@@ -32,7 +32,9 @@ pub(super) fn qualify(check: &mut Check, conclusion: Conclusion) -> Conclusion {
     match &conclusion {
         _ if check.config.assume == Assumptions::all() => conclusion,
         Conclusion::Refuted(example) => timed(check, &|inquiry| inquiry.plainest(example).into()),
-        Conclusion::Unknown(reason) if !matches!(reason.obstacle, Obstacle::Exhausted(_) | Obstacle::Fault(_)) => {
+        Conclusion::Unknown(reason)
+            if !matches!(reason.obstacle, Obstacle::Exhausted(_) | Obstacle::Fault(_) | Obstacle::Gap(..)) =>
+        {
             timed(check, &|inquiry| inquiry.unless_assumed(reason))
         }
         _ => conclusion,

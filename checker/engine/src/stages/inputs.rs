@@ -9,13 +9,22 @@ use tv_term::{Term, Terms};
 use super::settle::settle;
 use crate::check::Check;
 use crate::compare::{align, selects};
-use crate::extent::{Held, extent};
+use crate::extent::{Held, extent, partial_extent};
 use crate::outcome::{Conclusion, Staged};
 
 pub(super) fn refines(check: &mut Check, setup: &Setup) -> Staged<Held> {
+    refines_and(check, setup, |_, _| Ok(()))
+}
+
+/// The same. `meanwhile` may look for a plain counterexample in other ways before any work goes into undef.
+pub(super) fn refines_and(
+    check: &mut Check,
+    setup: &Setup,
+    meanwhile: impl FnOnce(&mut Check, &Held) -> Staged<()>,
+) -> Staged<Held> {
     let t = check.terms();
     let mut solver = check.solver(&t);
-    let result = refines_with(check, &t, &mut solver, Setup { deadline: check.deadline, ..setup.clone() });
+    let result = refines_with(check, &t, &mut solver, Setup { deadline: check.deadline, ..setup.clone() }, meanwhile);
     check.stats.stages.extend(solver.stats().into_iter().map(|(name, time)| (format!("solver: {name}"), time)));
     result
 }
@@ -25,6 +34,7 @@ fn refines_with<'a: 't, 't>(
     t: &'t Terms,
     solver: &mut Solver<'t>,
     setup: Setup,
+    meanwhile: impl FnOnce(&mut Check, &Held) -> Staged<()>,
 ) -> Staged<Held> {
     let pair = check.pair;
     let encoding = check.timed("defined inputs", |check| {
@@ -32,20 +42,24 @@ fn refines_with<'a: 't, 't>(
         let aligned = check.config.shortcuts && align::is_worthwhile(pair.unit(Side::Src).function);
         settle(check, t, solver, Setup { branched_on, aligned, ..setup })
     })?;
-    let held = check.aside(|check| check.timed("bounds", |check| extent(check, solver, &encoding)));
     let setup = encoding.w.setup.clone();
+    if setup.argument_bits.is_some() || !setup.argument_values.is_empty() {
+        return Ok(partial_extent(check, solver, &encoding));
+    }
+    let held = check.aside(|check| check.timed("bounds", |check| extent(check, solver, &encoding)));
+    meanwhile(check, &held)?;
     let reads =
         |side| pair.unit(side).function.insts().any(|inst| inst.op.access().is_some() || inst.op.call().is_some());
     let undef_input = check.config.undef_input
         && pair.unit(Side::Src).function.params.iter().any(|param| !param.attrs.has("noundef"));
     let undef_answers = !pair.is_machine_code() && (reads(Side::Src) || reads(Side::Tgt));
-    if !(undef_input || undef_answers) || !check.allows_undef() || setup.argument_bits.is_some() {
+    if !(undef_input || undef_answers) || !check.allows_undef() {
         return Ok(held);
     }
     let with_undef = Setup { undef_input, undef_answers, holds_without_undef: true, free_choices: false, ..setup };
     match check.timed("undef inputs", |check| settle(check, t, solver, with_undef)) {
         Ok(_) => Ok(held),
-        Err(Conclusion::Unknown(reason)) if held.meaningful && !held.uses_vscale => {
+        Err(Conclusion::Unknown(reason)) if held.is_meaningful() && !held.uses_vscale => {
             Err(reason.though_holding(Assumptions::NONE.with(Assumption::NoUndef), held.bounds).into())
         }
         Err(conclusion) => Err(conclusion),

@@ -11,9 +11,11 @@
 //! | [`weaker`] | A check that is about to time out |
 //! | [`vscales`] | Scalable vectors |
 //! | [`trips`] | Loops |
+//! | [`aimed`] | Changed blocks that a few trips do not reach |
 //! | [`inputs`] | Undef among the inputs |
 //! | [`settle`] | One encoding, from its first difference to a counterexample or a proof |
 
+mod aimed;
 pub(crate) mod assumptions;
 mod inputs;
 mod lanes;

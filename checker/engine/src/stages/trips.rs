@@ -6,16 +6,18 @@
 use tv_semantics::{Setup, Side, World};
 use tv_term::work::{self, Exhausted};
 
-use super::inputs;
+use super::{aimed, inputs};
 use crate::check::Check;
 use crate::extent::Held;
 use crate::induction::Induction;
-use crate::outcome::{Conclusion, Obstacle, Staged};
+use crate::outcome::{Conclusion, Gap, Obstacle, Staged};
 use crate::replay::run_deep;
 
 /// Loops are unrolled further than was asked while that has taken less than this.
 const SPARE_WORK: u64 = work::millis(15);
 const MAX_UNROLL: u32 = 1 << 10;
+/// The instructions for which a target may go on after its source has ended.
+const PATIENCE: u64 = 30_000;
 /// The work for a first look for a counterexample, once the likeliest proof has failed.
 const GLANCE_WORK: u64 = work::millis(20);
 /// The work for the less likely proofs, before the loops are unrolled in earnest.
@@ -95,7 +97,7 @@ fn unrolled_or_shallow(check: &mut Check, setup: &Setup) -> Staged<Held> {
         return unrolled(check, setup.clone());
     }
     match check.within(check.work_left() / 4, |check| inputs::refines(check, &shallow)) {
-        Ok(held) if held.meaningful => {
+        Ok(held) if held.is_meaningful() => {
             match check.within(check.work_left() / 2, |check| unrolled(check, setup.clone())) {
                 Err(Conclusion::Unknown(reason)) if reason.exhausted() == Some(Exhausted::Work) => Ok(held),
                 deeper => deeper,
@@ -106,22 +108,34 @@ fn unrolled_or_shallow(check: &mut Check, setup: &Setup) -> Staged<Held> {
     }
 }
 
-/// Unrolls further until that is complete or no longer cheap.
+/// Unrolls further until that is complete, or else meaningful and no longer cheap.
 fn unrolled(check: &mut Check, mut setup: Setup) -> Staged<Held> {
     let spare_until = work::done() + SPARE_WORK;
-    let mut held = inputs::refines(check, &setup)?;
-    while !held.bounds.is_empty() && setup.unroll < MAX_UNROLL && (!held.meaningful || work::done() < spare_until) {
+    let mut aimed = None;
+    let mut held = inputs::refines_and(check, &setup, |check, held| {
+        if !held.missed.is_empty() {
+            aimed = Some(check.within(check.work_left() / 2, |check| aimed::widened(check, &setup, held.clone()))?);
+        }
+        Ok(())
+    })?;
+    let is_enough = |held: &Held| held.is_meaningful() || aimed.as_ref().is_some_and(Held::is_meaningful);
+    let needed_until = work::done() + check.work_left() / 2;
+    while !held.bounds.is_empty() && setup.unroll < MAX_UNROLL && (!is_enough(&held) || work::done() < spare_until) {
+        if matches!(held.no_run, Some(Gap::TargetNeverEnds)) && setup.fuel > PATIENCE {
+            break;
+        }
         setup.unroll *= 2;
         setup.fuel *= 4;
-        let share = if held.meaningful { 2 * SPARE_WORK } else { check.work_left() / 2 };
+        let share = if is_enough(&held) { 2 * SPARE_WORK } else { needed_until.saturating_sub(work::done()) };
         match check.within(share, |check| inputs::refines(check, &setup)) {
             Ok(deeper) => held = deeper,
             Err(refuted @ Conclusion::Refuted(_)) => return Err(refuted),
             Err(_) => break,
         }
     }
-    if !held.meaningful && !held.bounds.is_empty() {
-        return Err(Obstacle::SourceNeverEnds(held.bounds).into());
+    let best = aimed.filter(|aimed| !held.is_meaningful() && aimed.is_meaningful()).unwrap_or(held);
+    match best.gap(check) {
+        Some(gap) => Err(Obstacle::Gap(gap, best.bounds).into()),
+        None => Ok(best),
     }
-    Ok(held)
 }

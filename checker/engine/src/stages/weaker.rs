@@ -37,7 +37,7 @@ pub(super) fn decide(check: &mut Check, full: impl FnOnce(&mut Check) -> Conclus
 
 fn with_narrow_arguments(check: &mut Check, timeout: Reason) -> Conclusion {
     match inputs::refines(check, &Setup { argument_bits: Some(NARROW_BITS), ..check.setup() }) {
-        Ok(held) if held.meaningful && !held.uses_vscale => {
+        Ok(held) if held.no_run.is_none() && !held.uses_vscale => {
             let within = [Bound::ArgumentBits(NARROW_BITS)].into_iter().chain(held.bounds).collect();
             timeout.though_holding(Assumptions::NONE.with(Assumption::NoUndef), within).into()
         }
