@@ -7,6 +7,7 @@ mod bdd;
 mod budget;
 mod cases;
 mod circuit;
+mod integers;
 mod lemmas;
 mod polynomial;
 mod program;

@@ -6,8 +6,10 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tv_term::{Args, Bits, Op, Term, Terms};
+
+use crate::cases::Case;
 
 const MAX_MONOMIALS: usize = 96;
 const MAX_DEGREE: usize = 32;
@@ -37,6 +39,34 @@ pub fn identical(t: &Terms, a: Term, b: Term) -> bool {
         }
     }
     difference.is_empty()
+}
+
+/// The same case without its equations of the form `f * a = f * b`, if it has any. A product is zero exactly if its
+/// factors have as many trailing zeros as it has bits.
+pub fn factor_equations(t: &Terms, case: &Case) -> Option<Case> {
+    let mut roots = [&case.facts[..], &[case.goal]].concat();
+    let factored = |equation: Term| {
+        let [a, b] = t.as_op(Op::Eq, equation).filter(|[a, _]| t.width(*a) > 2)?;
+        let (width, expander) = (t.width(a), Expander { t, width: t.width(a) });
+        let mut difference = sum(expander.atom(a), negated(expander.atom(b)));
+        for _ in 0..MAX_OPERANDS {
+            let is_arithmetic = |factor: &&Term| matches!(t.op(**factor), Op::Add | Op::Mul);
+            let Some(&newest) = difference.keys().flatten().filter(is_arithmetic).max() else { break };
+            difference = substitute(&difference, newest, &expander.by_operator(newest)?)?;
+        }
+        let longest = difference.keys().max_by_key(|factors| factors.len()).filter(|factors| factors.len() > 1)?;
+        let common = *longest.iter().find(|factor| difference.keys().all(|factors| factors.contains(factor)))?;
+        let rest = difference.iter().fold(t.zero(width), |total, (factors, coefficient)| {
+            let at = factors.iter().position(|&factor| factor == common);
+            let others = factors.iter().enumerate().filter(|(index, _)| Some(*index) != at);
+            t.add(total, others.fold(t.constant(coefficient.clone()), |all, (_, &factor)| t.mul(all, factor)))
+        });
+        Some((equation, t.uge(t.add(t.cttz(common), t.cttz(rest)), t.int(width, width.into()))))
+    };
+    let images: FxHashMap<Term, Term> = t.reachable(&roots, |_| true).into_iter().filter_map(factored).collect();
+    t.substitute(&mut roots, &images);
+    let goal = roots.pop()?;
+    (!images.is_empty()).then_some(Case { facts: roots, goal })
 }
 
 /// Whether an operator is one that expansion sees through and the normaliser does not.

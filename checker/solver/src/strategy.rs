@@ -5,7 +5,7 @@
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
-use tv_term::{Model, Op, Term, Terms, work};
+use tv_term::{Evaluator, Model, Op, Term, Terms, work};
 
 use crate::budget::{Budget, Exhausted};
 use crate::cases::{Case, branch, in_context, split, vanishes_in_branches};
@@ -13,9 +13,10 @@ use crate::program::Program;
 use crate::propagate::{disjuncts, propagate};
 use crate::sat::Outcome;
 use crate::search::Search;
+use crate::smtlib::Script;
 use crate::sweep::sweep;
 use crate::testing::{self, Roots, Sampler};
-use crate::{Answer, GaveUp, polynomial, ranges, z3};
+use crate::{Answer, GaveUp, integers, polynomial, ranges, z3};
 
 /// The steps of evaluation spent on testing at first, and again once a goal has proved hard.
 const FIRST_TEST_STEPS: usize = 2_000;
@@ -178,7 +179,9 @@ impl Strategy<'_> {
             }
             let mut undecided = Vec::new();
             for case in cases {
-                undecided.extend(self.attempt(case, effort)?);
+                if !self.by_arithmetic(&case, effort)? {
+                    undecided.extend(self.attempt(case, effort)?);
+                }
             }
             cases = undecided;
             // Effort that grows this far was never spent: the cases are beyond circuits.
@@ -193,6 +196,34 @@ impl Strategy<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Tries to refute a case with wide products or quotients by their laws, which circuits do not know.
+    fn by_arithmetic(&mut self, case: &Case, effort: u64) -> Result<bool, Stop> {
+        let (t, budget) = (self.terms, self.budget);
+        if let Some(factored) = self.timed(Stage::Rewriting, || polynomial::factor_equations(t, case))
+            && self.attempt(factored, effort / 4)?.is_none()
+        {
+            return Ok(true);
+        }
+        let Some(encoding) = integers::encode(t, &case.facts, case.goal) else { return Ok(false) };
+        let goals = [case.goal];
+        let script = Script::new(t, &case.facts, &goals);
+        let turn = effort.min(work::left().map_or(u64::MAX, |left| left / (2 * Z3_PARTS)));
+        for assertions in [encoding.linear.clone(), encoding.linear + &encoding.exact] {
+            let ask = || work::within(turn, || z3::ask(&assertions, &encoding.value_request, &script, budget));
+            match self.timed(Stage::Z3, ask) {
+                Answer::Unsat => return Ok(true),
+                Answer::Sat(model) => {
+                    let mut values = Evaluator::new(t, &model);
+                    if case.facts.iter().chain(&goals).all(|&term| values.holds(term)) {
+                        return Err(Stop::Found(model));
+                    }
+                }
+                Answer::Unknown(_) => {}
+            }
+        }
+        Ok(false)
     }
 
     /// Gives the case back, perhaps simpler, if it is still undecided.

@@ -329,3 +329,53 @@ fn splitting_by_ranges_keeps_the_answer() {
     }
     assert!(0 < satisfiable && satisfiable < total);
 }
+
+/// The encoding may only add models, or a proof through it would be worthless.
+#[test]
+fn the_integer_encoding_admits_the_value_of_every_term() {
+    if !has_z3() {
+        return;
+    }
+    let mut encoded = 0;
+    for seed in 0..cases(300) {
+        let (t, width) = (Terms::new(), [9, 16, 32, 65][seed as usize % 4]);
+        let mut generator = Generator::new(&t, width, seed);
+        let [a, b, c] = [(); 3].map(|()| generator.term(width, 2));
+        let quotient = if seed % 3 == 0 { Terms::sdiv } else { Terms::udiv };
+        let term = match seed % 5 {
+            0 => quotient(&t, quotient(&t, a, b), c),
+            1 => t.add(quotient(&t, a, t.mul(b, c)), t.srem(b, c)),
+            2 => t.ite(t.smul_overflows(a, b), t.urem(a, c), t.mul(a, b)),
+            3 => t.ite(t.umul_overflows(a, b), t.ashr(a, c), t.mul(t.shl(a, c), b)),
+            _ => t.mul(t.lshr(a, b), c),
+        };
+        let (mut model, mut facts) = (Model::default(), Vec::new());
+        for variable in t.reachable(&[term], |_| true) {
+            let Some((symbol, _)) = t.as_apply(variable).filter(|(_, args)| args.is_empty()) else { continue };
+            let value = sample::edge(&mut generator.rng, t.width(variable));
+            model.set(&t.symbol_info(symbol).name, &[], value.clone());
+            facts.push(t.eq(variable, t.constant(value)));
+        }
+        let goal = t.eq(term, t.constant(Evaluator::new(&t, &model).value(term)));
+        let Some(encoding) = crate::integers::encode(&t, &facts, goal) else { continue };
+        let (goals, budget) = ([goal], Budget::new(deadline(), None));
+        let script = crate::smtlib::Script::new(&t, &facts, &goals);
+        let assertions = encoding.linear + &encoding.exact;
+        let answer =
+            tv_term::work::within(100_000, || crate::z3::ask(&assertions, &encoding.value_request, &script, &budget));
+        assert!(!matches!(answer, Answer::Unsat), "seed {seed}: {}", t.display(term));
+        encoded += u64::from(matches!(answer, Answer::Sat(_)));
+    }
+    assert!(encoded > cases(100), "only {encoded} terms were encoded and solved");
+}
+
+#[test]
+fn a_common_factor_is_taken_out_of_an_equation_exactly() {
+    for width in 3..=5 {
+        let t = Terms::new();
+        let [x, y, z] = vars(&t, width);
+        let goal = t.eq(t.mul(x, z), t.mul(t.add(y, t.int(width, 3)), t.mul(z, z)));
+        let factored = crate::polynomial::factor_equations(&t, &Case { facts: Vec::new(), goal }).unwrap();
+        assert!(matches!(check(&t, &[], t.xor(goal, factored.goal)), Answer::Unsat));
+    }
+}

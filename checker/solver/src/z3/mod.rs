@@ -3,7 +3,15 @@
 //! Z3 does not always notice an interruption soon; it therefore runs on a thread of its own, which the caller can leave
 //! behind at its deadline.
 
+#[cfg(not(feature = "link-z3"))]
 mod library;
+#[cfg(feature = "link-z3")]
+mod library {
+    /// The program has loaded Z3 as it started.
+    pub fn load() -> Result<(), &'static str> {
+        Ok(())
+    }
+}
 #[cfg(test)]
 mod tests;
 
@@ -37,10 +45,15 @@ pub fn z3_version() -> String {
 
 pub fn check(terms: &Terms, assumptions: &[Term], goals: &[Term], budget: &Budget) -> Answer {
     let script = Script::new(terms, assumptions, goals);
+    ask(&script.assertions(), &script.value_request(), &script, budget)
+}
+
+/// Whether `assertions` are satisfiable. `request` asks for the values of the symbols of `script`.
+pub fn ask(assertions: &str, request: &str, script: &Script, budget: &Budget) -> Answer {
     let answer = || {
         // Z3 counts its work too. A limit of 0 is none.
         let limit = work::left().and_then(|left| u32::try_from(left / TICKS_PER_STEP + 1).ok()).unwrap_or(0);
-        run(format!("(reset)\n{}(set-option :rlimit {limit})", script.assertions()), budget).and_then(silent)?;
+        run(format!("(reset)\n{assertions}(set-option :rlimit {limit})"), budget).and_then(silent)?;
         let output = run("(get-info :rlimit)(check-sat)(set-option :rlimit 0)(get-info :rlimit)".into(), budget)?;
         let (counts, verdict): (Vec<&str>, Vec<&str>) = output.lines().partition(|line| line.starts_with("(:rlimit"));
         let count = |index: usize| counts.get(index)?.trim_matches(|c: char| !c.is_ascii_digit()).parse::<u64>().ok();
@@ -48,7 +61,7 @@ pub fn check(terms: &Terms, assumptions: &[Term], goals: &[Term], budget: &Budge
         let answer = match verdict[..] {
             ["unsat"] => Ok(Answer::Unsat),
             ["sat"] => {
-                let values = run(script.value_request(), budget)?;
+                let values = run(request.into(), budget)?;
                 script.model(&values).map(Answer::Sat).ok_or_else(|| fault("Z3's model is unreadable"))
             }
             _ => Err(fault(format!("Z3 answered: {}", verdict.first().unwrap_or(&"")))),

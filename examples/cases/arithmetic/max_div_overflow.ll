@@ -1,0 +1,11 @@
+; expect: proved
+define i1 @src(i64 noundef %x, i64 noundef %y) {
+  %d = udiv i64 -1, %x
+  %r = icmp ult i64 %d, %y
+  ret i1 %r
+}
+define i1 @tgt(i64 noundef %x, i64 noundef %y) {
+  %o = call {i64, i1} @llvm.umul.with.overflow.i64(i64 %x, i64 %y)
+  %r = extractvalue {i64, i1} %o, 1
+  ret i1 %r
+}
