@@ -217,6 +217,10 @@ impl Pair {
 }
 
 impl Selection {
+    pub fn names_a_pair(&self) -> bool {
+        self.src_fn.is_some() || self.tgt_fn.is_some()
+    }
+
     pub fn includes(&self, name: &str) -> bool {
         self.functions.is_empty() || self.functions.iter().any(|wanted| wanted == name)
     }

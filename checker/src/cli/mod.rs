@@ -8,6 +8,7 @@ mod console;
 mod files;
 mod flags;
 mod fuzz;
+mod infer;
 mod input;
 mod interrupt;
 mod llc;
@@ -38,6 +39,8 @@ const AFTER_HELP: &str = "\
 Examples:
   tv before.ll after.ll                  compare the functions of the same name
   tv pair.ll                             compare @src with @tgt
+  tv Transforms/InstCombine/add.ll       check a lit test against its own CHECK lines
+  tv infer flags pair.ll                 find the flags that the target may have
   opt -S -O1 f.ll | tv f.ll -            read one side from standard input
   tv opt f.c --passes 'default<O2>'      find the pass that miscompiles
   tv fuzz --passes gvn                   test a pass on generated functions
@@ -59,6 +62,9 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     files: task::PairFiles,
+    /// Check a fold at each of these widths, such as 1-16,32,64
+    #[arg(long, value_name = "LIST")]
+    widths: Option<check::Widths>,
     /// Print the versions of tv and of the Z3 that it loads
     #[arg(short = 'V', long)]
     version: bool,
@@ -76,6 +82,8 @@ enum Command {
     Fuzz(fuzz::Args),
     /// Shrink a refuted pair while the same kind of failure stays
     Reduce(reduce::Args),
+    /// Find the flags that a fold may have, or a condition that makes it right
+    Infer(infer::Args),
     /// Run a counterexample that --report saved
     Replay(replay::Args),
     /// Check folders of pairs or of lit tests, resumably
@@ -129,7 +137,9 @@ fn parse(arguments: &[OsString]) -> Cli {
         files.src.is_some() && [&files.src, &files.tgt].into_iter().flatten().all(|path| path.extension().is_some())
     };
     match Plain::try_parse_from(arguments) {
-        Ok(Plain { files, flags }) if are_files(&files) => Cli { command: None, files, version: false, flags },
+        Ok(Plain { files, flags }) if are_files(&files) => {
+            Cli { command: None, files, widths: None, version: false, flags }
+        }
         _ => {
             let matches = command().get_matches_from(arguments);
             let cli = applicable::check(&Cli::command(), &matches).and_then(|()| Cli::from_arg_matches(&matches));
@@ -165,8 +175,12 @@ fn dispatch(cli: Cli) -> Result<Status> {
     if let Some(word) = cli.files.src.as_deref().filter(|path| input::is_stray_word(path)) {
         return Err(Error::new(format!("{} is neither a file nor a subcommand; see `tv --help`", word.display())));
     }
+    if cli.widths.is_some() && cli.command.is_some() {
+        return Err(Error::new("no subcommand takes --widths"));
+    }
     match cli.command {
-        None => check::main(&cli.files, flags),
+        None => check::main(&cli.files, cli.widths.as_ref(), flags),
+        Some(Command::Infer(args)) => infer::main(&args, flags),
         Some(Command::Opt(args)) => opt::main(&args, flags),
         Some(Command::Llc(args)) => llc::main(&args, flags),
         Some(Command::Fuzz(args)) => fuzz::main(&args, flags),

@@ -9,12 +9,13 @@ use super::flags::Flags;
 use super::input::{self, is_stdin};
 use super::llvm::{Coverage, Event, Interprocedural, SavedDump};
 use crate::error::{Error, Result};
+use crate::lit;
 use crate::pair::{Pair, Pairing, Selection, contents, definitions};
 use crate::report::FunctionReport;
 
 #[derive(clap::Args)]
 pub(super) struct PairFiles {
-    /// The original (.ll, .ir, .mir or .bc; `-` is standard input). Alone: a file with @src and @tgt, or a dump of opt
+    /// The original (.ll, .ir, .mir or .bc; `-` is standard input). Alone: a file with @src and @tgt, a lit test, or a dump of opt
     #[arg(value_name = "SRC")]
     pub src: Option<PathBuf>,
     /// The rewritten version
@@ -22,12 +23,15 @@ pub(super) struct PairFiles {
     pub tgt: Option<PathBuf>,
 }
 
+#[derive(Clone)]
 pub(super) struct Task {
     pub pair: Pair,
     /// What made the target, where that is known.
     pub pass: Option<String>,
     /// It is the second direction of `--bidirectional`.
     pub reversed: bool,
+    /// How far the `CHECK` lines give the target, if it was rebuilt from them.
+    pub lines: Option<lit::Lines>,
 }
 
 #[derive(Default)]
@@ -39,8 +43,13 @@ pub(super) struct Tasks {
 }
 
 impl Task {
+    pub fn new(pair: Pair, pass: Option<String>) -> Task {
+        Task { pair, pass, reversed: false, lines: None }
+    }
+
     /// The report on its pair, with what the task knows beside.
-    pub fn labelled(self, report: FunctionReport) -> FunctionReport {
+    pub fn labelled(self, mut report: FunctionReport) -> FunctionReport {
+        self.lines.iter().for_each(|lines| lines.qualify(&mut report));
         FunctionReport { pass: self.pass, reversed: self.reversed, ..report }
     }
 }
@@ -53,6 +62,9 @@ impl PairFiles {
         match (&self.src, &self.tgt) {
             (None, _) => return Err(Error::new("no input file; see `tv --help`")),
             (Some(file), None) => match input::load_document(file)? {
+                Document::Module(module) if lit::is_test(&module.source.text) && !selection.names_a_pair() => {
+                    all.add_test(lit::Test::read(&module.source.name, &module.source.text, &selection)?);
+                }
                 Document::Module(module) => all.add(Pairing::within(&module, &selection)?),
                 Document::Several(modules) => all.add_several(&modules, &selection)?,
                 Document::Dump(text) => all.add_dump(SavedDump::read(&text, &selection)?)?,
@@ -69,7 +81,7 @@ impl PairFiles {
         }
         if flags.select.bidirectional {
             let both_ways = |task: Task| {
-                let back = Task { pair: task.pair.reversed(), pass: task.pass.clone(), reversed: true };
+                let back = Task { pair: task.pair.reversed(), reversed: true, ..task.clone() };
                 let has_both_sides = task.pair.lacking().is_none();
                 [task].into_iter().chain(has_both_sides.then_some(back))
             };
@@ -81,7 +93,7 @@ impl PairFiles {
 
 impl Tasks {
     fn add(&mut self, pairing: Pairing) {
-        self.tasks.extend(pairing.pairs.into_iter().map(|pair| Task { pair, pass: None, reversed: false }));
+        self.tasks.extend(pairing.pairs.into_iter().map(|pair| Task::new(pair, None)));
         self.warnings.extend(pairing.warnings);
     }
 
@@ -100,6 +112,12 @@ impl Tasks {
         Ok(())
     }
 
+    fn add_test(&mut self, test: lit::Test) {
+        let task = |one: lit::Expectation| Task { lines: Some(one.lines), ..Task::new(one.pair, Some(one.pass)) };
+        self.tasks.extend(test.expectations.into_iter().map(task));
+        (self.warnings, self.gaps) = (test.warnings, test.skipped);
+    }
+
     fn add_dump(&mut self, dump: SavedDump) -> Result<()> {
         if dump.changes.is_empty() && dump.gaps.is_empty() {
             let advice = "-print-before-all shows the input of the first pass";
@@ -107,7 +125,7 @@ impl Tasks {
         }
         let mut coverage = Coverage::new(Interprocedural::default());
         let changes = dump.changes.into_iter().filter_map(|change| coverage.admit(Event::Change(change)));
-        self.tasks.extend(changes.map(|change| Task { pair: change.pair, pass: Some(change.pass), reversed: false }));
+        self.tasks.extend(changes.map(|change| Task::new(change.pair, Some(change.pass))));
         self.gaps = dump.gaps;
         self.gaps.extend(coverage.skipped_in_words().map(|changes| format!("not checked: {changes}")));
         Ok(())

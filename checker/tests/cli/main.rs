@@ -3,10 +3,12 @@
 mod assume;
 mod batch;
 mod contract;
+mod folds;
 mod fuzz;
 mod gpu;
 mod input;
 mod library;
+mod lit;
 mod machine;
 mod merge;
 mod newer;

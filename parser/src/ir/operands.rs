@@ -178,6 +178,17 @@ impl Op {
             _ => Flags::NONE,
         }
     }
+
+    /// The flags, to be changed, if the operation can carry any.
+    pub fn flags_mut(&mut self) -> Option<&mut Flags> {
+        match self {
+            Op::Binary { flags, .. } | Op::FNeg { flags, .. } | Op::ICmp { flags, .. } => Some(flags),
+            Op::FCmp { flags, .. } | Op::Cast { flags, .. } | Op::Select { flags, .. } => Some(flags),
+            Op::Phi { flags, .. } | Op::GetElementPtr { flags, .. } => Some(flags),
+            Op::Call(call) | Op::Invoke { call, .. } => Some(&mut Arc::make_mut(call).flags),
+            _ => None,
+        }
+    }
 }
 
 impl Call {

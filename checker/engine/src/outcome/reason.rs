@@ -38,6 +38,8 @@ pub enum ReasonCode {
     MachineIr,
     /// The function is on one side only.
     NoCounterpart,
+    /// The answer depends on what the `CHECK` lines of a lit test leave out.
+    LeftOut,
     /// A construct has no meaning in `tv`.
     Unsupported,
     /// The check broke down: the solver failed, or `tv` has a bug.

@@ -122,8 +122,7 @@ fn items_of_run<'a>(mut events: Events, coverage: Coverage, needs_a_function: bo
     let (mut coverage, mut has_failed) = (Some(coverage), false);
     let batches = std::iter::from_fn(move || match events.next() {
         Some(Ok(event)) => {
-            let task =
-                coverage.as_mut()?.admit(event).map(|it| Task { pair: it.pair, pass: Some(it.pass), reversed: false });
+            let task = coverage.as_mut()?.admit(event).map(|it| Task::new(it.pair, Some(it.pass)));
             Some(Vec::from_iter(task.map(Item::Task)))
         }
         Some(Err(error)) => {

@@ -2,22 +2,19 @@
 
 use itertools::Itertools;
 
+use crate::lit::commands;
+
 /// Flags whose value names a file that `opt` would write or load as code.
 const FILE_FLAGS: [&str; 7] = ["load", "output", "-file", "-dir", "-path", "prefix", "plugin"];
 
 /// For each `RUN` line that starts with `opt`: the arguments that choose what it does, or why it cannot be rerun.
 pub(super) fn opt_runs(text: &str) -> Vec<Result<Vec<String>, String>> {
-    let joined = run_lines(text).map(str::trim).join("\n").replace("\\\n", " ");
     let is_opt = |command: &&str| command.split_whitespace().next() == Some("opt");
-    joined.lines().filter(is_opt).map(arguments).unique().collect()
+    commands(text).iter().map(String::as_str).filter(is_opt).map(arguments).unique().collect()
 }
 
 pub(super) fn is_test(text: &str) -> bool {
-    run_lines(text).next().is_some()
-}
-
-fn run_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter_map(|line| line.trim_start_matches([';', '#', ' ', '\t']).strip_prefix("RUN:"))
+    !commands(text).is_empty()
 }
 
 fn arguments(command: &str) -> Result<Vec<String>, String> {
