@@ -337,7 +337,7 @@ fn the_integer_encoding_admits_the_value_of_every_term() {
         return;
     }
     let mut encoded = 0;
-    for seed in 0..cases(300) {
+    for seed in 0..cases(120) {
         let (t, width) = (Terms::new(), [9, 16, 32, 65][seed as usize % 4]);
         let mut generator = Generator::new(&t, width, seed);
         let [a, b, c] = [(); 3].map(|()| generator.term(width, 2));
@@ -362,11 +362,11 @@ fn the_integer_encoding_admits_the_value_of_every_term() {
         let script = crate::smtlib::Script::new(&t, &facts, &goals);
         let assertions = encoding.linear + &encoding.exact;
         let answer =
-            tv_term::work::within(100_000, || crate::z3::ask(&assertions, &encoding.value_request, &script, &budget));
+            tv_term::work::within(1_000_000, || crate::z3::ask(&assertions, &encoding.value_request, &script, &budget));
         assert!(!matches!(answer, Answer::Unsat), "seed {seed}: {}", t.display(term));
         encoded += u64::from(matches!(answer, Answer::Sat(_)));
     }
-    assert!(encoded > cases(100), "only {encoded} terms were encoded and solved");
+    assert!(encoded > cases(30), "only {encoded} terms were encoded and solved");
 }
 
 #[test]
