@@ -19,7 +19,7 @@ LARGEST_GROWTH = 12
 COMMANDS = {
     "tv": ["m.src.ll", "m.tgt.ll"],
     "tv batch": ["batch", "m.src.ll"],
-    "tv opt": ["opt", "m.src.ll", "--passes=instcombine"],
+    "tv opt": ["opt", "m.src.ll", "--passes=instcombine", "--no-cache"],
 }
 
 

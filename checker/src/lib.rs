@@ -22,6 +22,7 @@
 mod catalogue;
 #[doc(hidden)]
 pub mod cli;
+mod demangle;
 mod edit;
 mod error;
 mod fold;

@@ -10,6 +10,7 @@ use tv_parser::Neighbourhood;
 use tv_parser::ir::{Function, Module};
 
 use crate::catalogue::{Catalogue, digest};
+use crate::demangle::is_called;
 use crate::error::{Error, Result};
 use crate::report::{FunctionReport, global_name};
 use crate::watchdog::{Stopped, guarded};
@@ -37,6 +38,8 @@ pub(crate) struct Pair {
 pub(crate) struct Selection {
     /// Only these; all if empty.
     pub functions: Vec<String>,
+    /// They are spelled as in the IR, and none is a demangled name.
+    pub is_exact: bool,
     /// The source's name, where it is not the usual one.
     pub src_fn: Option<String>,
     pub tgt_fn: Option<String>,
@@ -65,9 +68,14 @@ impl Subject {
 
     /// The same, for one of many functions of a module.
     pub fn look_up(catalogue: &Arc<Catalogue>, name: &str) -> Result<Subject> {
-        match catalogue.index().function(name).filter(|function| !function.is_declaration()) {
-            Some(function) => Ok(Subject::new(catalogue, function)),
-            None => Err(Error::new(format!("no function {}: {}", global_name(name), contents(&catalogue.module)))),
+        let exact = catalogue.index().function(name).filter(|function| !function.is_declaration());
+        let called = || definitions(&catalogue.module).filter(|function| is_called(&function.name, &[name])).collect();
+        match exact.map_or_else(called, |function| vec![function]).as_slice() {
+            [function] => Ok(Subject::new(catalogue, function)),
+            [] => Err(Error::new(format!("no function {}: {}", global_name(name), contents(&catalogue.module)))),
+            [one, other, ..] => {
+                Err(Error::new(format!("{name} may be {} or {}", global_name(&one.name), global_name(&other.name))))
+            }
         }
     }
 
@@ -155,6 +163,16 @@ impl Pair {
         Ok(Pair { src: self.src.reprinted("src")?, tgt: self.tgt.reprinted("tgt")? })
     }
 
+    /// Each side as a file of its own, with no debug information, and with the same numbers for the same metadata.
+    pub fn bare_texts(&self) -> [String; 2] {
+        if self.src.is_machine_ir() {
+            return [&self.src, &self.tgt].map(Subject::standalone_text);
+        }
+        let bare =
+            |side: &Subject| side.extracted().module.without_debug_information().extract(side.name()).to_string();
+        tv_parser::renumbered([&bare(&self.src), &bare(&self.tgt)])
+    }
+
     /// A hash of a parsed pair's texts and names, the same in every run.
     pub fn digest(&self) -> String {
         digest([&self.src, &self.tgt].into_iter().flat_map(|side| [side.name(), side.catalogue.digest()]))
@@ -207,8 +225,7 @@ impl Pair {
     /// Checks IR that may have been built or edited. A report that points into such IR is made from its printed text.
     pub fn check_edited(&self, config: &Config) -> FunctionReport {
         let report = self.check(config);
-        let points_into_text = matches!(report.verdict, Verdict::Refuted(_) | Verdict::Unsupported(_));
-        if !points_into_text || (self.src.matches_its_text() && self.tgt.matches_its_text()) {
+        if !report.points_into_text() || (self.src.matches_its_text() && self.tgt.matches_its_text()) {
             return report;
         }
         let again = self.reprinted().ok().map(|pair| pair.check(config));
@@ -222,7 +239,10 @@ impl Selection {
     }
 
     pub fn includes(&self, name: &str) -> bool {
-        self.functions.is_empty() || self.functions.iter().any(|wanted| wanted == name)
+        match self.is_exact {
+            true => self.functions.iter().any(|wanted| wanted == name),
+            false => self.functions.is_empty() || is_called(name, &self.functions),
+        }
     }
 }
 
@@ -235,7 +255,12 @@ impl Pairing {
             return Pairing::of_names(&src_all, src_fn, &tgt_all, tgt_fn);
         }
         for name in &selection.functions {
-            Subject::look_up(&src_all, name).and(Subject::look_up(&tgt_all, name))?;
+            for side in [&src_all, &tgt_all] {
+                // A demangled name may stand for several overloads, and selects them all.
+                if !definitions(&side.module).any(|function| is_called(&function.name, &[name])) {
+                    Subject::look_up(side, name)?;
+                }
+            }
         }
 
         let selected = |function: &&Arc<Function>| selection.includes(&function.name);

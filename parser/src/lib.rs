@@ -8,6 +8,7 @@
 
 mod analysis;
 mod builder;
+mod debug;
 mod edit;
 mod error;
 mod escape;
@@ -20,6 +21,7 @@ pub mod limits;
 pub mod mir;
 mod pasted;
 mod print;
+mod renumber;
 mod syntax;
 mod upgrade;
 mod verify;
@@ -28,10 +30,12 @@ use std::sync::Arc;
 
 pub use analysis::{Cfg, Dominators, Position, Uses};
 pub use builder::Builder;
+pub use debug::SourceLine;
 pub use error::Error;
 pub use escape::spelled;
 pub use extract::{Index, Neighbourhood};
 pub use layout::DataLayout;
+pub use renumber::renumbered;
 
 use error::Fault;
 use ir::{Module, Operand, Source, Span, Type};
@@ -45,7 +49,7 @@ pub fn parse_module(name: &str, text: &str) -> Result<Module, Error> {
 
 /// Decodes the contents of a file, then parses and verifies them.
 pub fn parse_bytes(name: &str, bytes: &[u8]) -> Result<Module, Error> {
-    let text = input::decode(bytes).map_err(|fault| fault.into_error(&source(name, String::new())))?;
+    let text = decode(name, bytes)?;
     parse_source(source(name, text))
 }
 
@@ -60,7 +64,13 @@ pub enum Document {
 
 /// Like [`parse_bytes`], for a file that may hold more than one module.
 pub fn parse_document(name: &str, bytes: &[u8]) -> Result<Document, Error> {
-    let error = match parse_bytes(name, bytes) {
+    let whole = parse_bytes(name, bytes);
+    let text = &whole.as_ref().map_or_else(|error| &error.source, |module| &module.source).text;
+    let sides = text.contains("```diff").then(|| pasted::diff_sides(text)).flatten();
+    if let Some([Ok(before), Ok(after)]) = sides.map(|sides| sides.map(|side| parse_source(source(name, side)))) {
+        return Ok(Document::Several(vec![before, after]));
+    }
+    let error = match whole {
         Ok(module) => return Ok(Document::Module(module)),
         Err(error) => error,
     };
@@ -79,9 +89,14 @@ pub fn parse_document(name: &str, bytes: &[u8]) -> Result<Document, Error> {
     }
 }
 
+/// The text of a file, whatever its encoding and its line endings.
+pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Error> {
+    input::decode(bytes).map_err(|fault| fault.into_error(&source(name, String::new())))
+}
+
 /// The IR in a file as LLVM's own programs read it: UTF-8 with no mark, and nothing around it. Lines keep their numbers.
 pub fn plain_text(name: &str, bytes: &[u8]) -> Result<String, Error> {
-    let text = input::decode(bytes).map_err(|fault| fault.into_error(&source(name, String::new())))?;
+    let text = decode(name, bytes)?;
     let text = pasted::excerpts(&text).map(|excerpts| pasted::in_place(&text, &excerpts)).unwrap_or(text);
     Ok(if text.contains('\u{a0}') { input::with_plain_spaces(&text) } else { text })
 }

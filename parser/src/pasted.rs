@@ -45,6 +45,20 @@ pub(crate) fn alone(text: &str, excerpt: Range<usize>) -> String {
     "\n".repeat(memchr::memchr_iter(b'\n', &text.as_bytes()[..excerpt.start]).count()) + &text[excerpt]
 }
 
+/// The text before and after, if the first fence of a page is a diff. Lines keep their numbers.
+pub(crate) fn diff_sides(text: &str) -> Option<[String; 2]> {
+    let mut fences = lines(text, 0..text.len()).filter_map(|(at, line)| Some((at, fence(line)?)));
+    let (start, (opening, _)) = fences.next().filter(|(_, (_, language))| *language == "diff")?;
+    let (end, _) = fences.find(|(_, (marks, _))| marks.starts_with(opening))?;
+    Some([['+', '-'], ['-', '+']].map(|[other, own]| {
+        let side = |line: &str| {
+            if line.starts_with(other) { "\n".into() } else { line.replacen(own, " ", line.starts_with(own).into()) }
+        };
+        alone(text, start.end..start.end)
+            + &text[start.end..end.start].split_inclusive('\n').map(side).collect::<String>()
+    }))
+}
+
 /// Whether the text holds several dumps of `opt`.
 pub(crate) fn is_dump(text: &str) -> bool {
     text.lines().filter(|line| line.trim_start_matches([';', ' ']).starts_with("*** IR Dump ")).nth(1).is_some()

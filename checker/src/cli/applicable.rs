@@ -19,7 +19,7 @@ fn takes(subcommand: &str, flag: &Arg) -> bool {
             "merge" => is_in("json quiet require_proof force"),
             "run" => is_in("function timeout max_memory json quiet"),
             "infer" => is_in("json") || !is_in(OUTPUT) && !is_in("bidirectional jobs"),
-            "completions" => false,
+            "cc" | "completions" => false,
             _ => true,
         }
 }

@@ -1,8 +1,10 @@
 //! Writes the files that the user asked for. It replaces none without `--force`, and an input never.
 
 use std::collections::BTreeSet;
+use std::fs::{File, Permissions};
+use std::io::{self, BufWriter, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -70,13 +72,36 @@ pub(super) fn claim_folder(path: &Path, force: bool) -> Result<()> {
 }
 
 pub(super) fn require_writable(folder: &Path) -> Result<()> {
-    let probe = tempfile::tempfile_in(folder).and_then(|mut file| std::io::Write::write_all(&mut file, b"\n"));
+    let probe = tempfile::tempfile_in(folder).and_then(|mut file| file.write_all(b"\n"));
     probe.map_err(Error::cannot("write into", folder))
 }
 
 pub(super) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     refuse_input(path)?;
     std::fs::write(path, contents).map_err(Error::cannot("write", path))
+}
+
+/// Writes a file under another name and then moves it into place, so that no reader sees a part of it.
+pub(super) fn replace(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    let mut writer = BufWriter::new(file.as_file());
+    fill(&mut writer).and_then(|()| writer.flush())?;
+    drop(writer);
+    file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// The wanted files in a folder and below. Links to folders are not followed, so there is no cycle.
+pub(super) fn walk(folder: &Path, is_wanted: &impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in folder.read_dir().map_err(Error::cannot("read", folder))? {
+        let entry = entry.map_err(Error::cannot("read", folder))?;
+        match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            true => found.extend(walk(&entry.path(), is_wanted)?),
+            false => found.extend(Some(entry.path()).filter(|path| is_wanted(path))),
+        }
+    }
+    Ok(found)
 }
 
 /// A name from the IR, made safe as one component of a path.

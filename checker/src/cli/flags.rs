@@ -28,7 +28,7 @@ pub(super) struct Flags {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "What to check")]
 pub(super) struct SelectFlags {
-    /// Only this function; repeatable
+    /// Only this function, by its name in the IR or in C++ or Rust; repeatable
     #[arg(long, global = true, value_name = "NAME", alias = "func", value_parser = function_name)]
     pub function: Vec<String>,
     /// The name of the source function
@@ -149,7 +149,12 @@ impl Flags {
 
 impl SelectFlags {
     pub fn selection(&self) -> Selection {
-        Selection { functions: self.function.clone(), src_fn: self.src_fn.clone(), tgt_fn: self.tgt_fn.clone() }
+        Selection {
+            functions: self.function.clone(),
+            is_exact: false,
+            src_fn: self.src_fn.clone(),
+            tgt_fn: self.tgt_fn.clone(),
+        }
     }
 
     pub fn jobs(&self) -> usize {

@@ -3,10 +3,12 @@
 mod applicable;
 mod batch;
 mod bundle;
+mod cc;
 mod check;
 mod console;
 mod files;
 mod flags;
+mod functions;
 mod fuzz;
 mod infer;
 mod input;
@@ -18,6 +20,8 @@ mod opt;
 mod output;
 mod parallel;
 mod process;
+mod progress;
+mod project;
 mod reduce;
 mod replay;
 mod run;
@@ -42,7 +46,8 @@ Examples:
   tv Transforms/InstCombine/add.ll       check a lit test against its own CHECK lines
   tv infer flags pair.ll                 find the flags that the target may have
   opt -S -O1 f.ll | tv f.ll -            read one side from standard input
-  tv opt f.c --passes 'default<O2>'      find the pass that miscompiles
+  tv opt f.c                             find the pass that miscompiles
+  tv opt build/compile_commands.json     the same, for a whole project
   tv fuzz --passes gvn                   test a pass on generated functions
   tv before.ll after.ll --report bug     write a bug report with a reduced pair
   tv run f.ll --function gcd 12 18       interpret a function
@@ -76,6 +81,8 @@ struct Cli {
 enum Command {
     /// Run opt, check each function after each pass that changed it, and name the first wrong pass
     Opt(opt::Args),
+    /// Compile as usual, and record what `tv opt` is to check
+    Cc(cc::Args),
     /// Run llc -global-isel, check each function after each step, and name the first wrong step
     Llc(llc::Args),
     /// Generate functions, run a pass on them, and reduce each distinct failure
@@ -111,9 +118,14 @@ enum Status {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ! {
-    let cli = parse(&std::env::args_os().map(flags::with_two_dashes).collect::<Vec<_>>());
-    console::configure(cli.flags.output.color, cli.flags.output.quiet);
-    exit(dispatch(cli).unwrap_or_else(|error| match error.0 {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    // A compiler's arguments are its own, however much they look like those of `tv`.
+    let ended = cc::command_in(arguments.get(1..).unwrap_or_default()).map(cc::main).unwrap_or_else(|| {
+        let cli = parse(&arguments.iter().cloned().map(flags::with_two_dashes).collect::<Vec<_>>());
+        console::configure(cli.flags.output.color, cli.flags.output.quiet);
+        dispatch(cli)
+    });
+    exit(ended.unwrap_or_else(|error| match error.0 {
         Cause::ClosedPipe => Status::ClosedPipe,
         _ => {
             console::eprint(|out| text::error(out, &error));
@@ -182,6 +194,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         None => check::main(&cli.files, cli.widths.as_ref(), flags),
         Some(Command::Infer(args)) => infer::main(&args, flags),
         Some(Command::Opt(args)) => opt::main(&args, flags),
+        Some(Command::Cc(args)) => cc::main(&args.command),
         Some(Command::Llc(args)) => llc::main(&args, flags),
         Some(Command::Fuzz(args)) => fuzz::main(&args, flags),
         Some(Command::Reduce(args)) => reduce::main(&args, flags),

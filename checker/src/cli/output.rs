@@ -4,20 +4,24 @@ use serde_json::Value;
 
 use super::bundle::{self, Producer};
 use super::flags::Flags;
+use super::functions::Functions;
+use super::progress::Progress;
 use super::summary::Summary;
 use super::{Status, console, files, interrupt};
 use crate::error::{Error, Result};
 use crate::report::html::Page;
 use crate::report::{FunctionReport, Tally, counted, json, text};
 
-const BAR_WIDTH: usize = 20;
-
 pub(super) struct Output<'a> {
     flags: &'a Flags,
     pub tally: Tally,
     summary: Option<Summary>,
     page: Page,
-    functions: Vec<Value>,
+    /// The steps of a pipeline, for the table at its end.
+    pub functions: Functions,
+    progress: Progress,
+    /// For `--json`.
+    results: Vec<Value>,
     warnings: Vec<String>,
     /// Inputs that could not be checked.
     errors: Vec<String>,
@@ -42,7 +46,9 @@ impl<'a> Output<'a> {
             tally: Tally::default(),
             summary: None,
             page: Page::default(),
-            functions: Vec::new(),
+            functions: Functions::default(),
+            progress: Progress::start(),
+            results: Vec::new(),
             warnings: Vec::new(),
             errors: Vec::new(),
             is_incomplete: false,
@@ -93,7 +99,7 @@ impl<'a> Output<'a> {
         let output = &self.flags.output;
         self.count(report.pass.as_deref(), report.verdict.name(), &report.group());
         if output.json {
-            self.functions.push(json::function(report));
+            self.results.push(json::function(report));
         }
         if output.html.is_some() {
             self.page.add(report);
@@ -106,8 +112,8 @@ impl<'a> Output<'a> {
             }
         }
         if let Some(folder) = output.report.as_ref().map(|folder| folder.join(name)) {
-            bundle::write(&folder, report, producer, self.flags)?;
-            self.conclude(format!("Bug report: {}", folder.join("issue.md").display()));
+            let remark = bundle::write(&folder, report, producer, self.flags)?.map(|remark| format!(" ({remark})"));
+            self.conclude(format!("Bug report: {}{}", folder.join("issue.md").display(), remark.unwrap_or_default()));
         }
         Ok(())
     }
@@ -118,7 +124,7 @@ impl<'a> Output<'a> {
         let code = function["reason_code"].as_str().filter(|_| verdict == "unknown");
         self.count(function["pass"].as_str(), verdict, code.unwrap_or(reason));
         if self.flags.output.json {
-            self.functions.push(function.clone());
+            self.results.push(function.clone());
         } else if verdict == "refuted" {
             console::print(|out| text::line(out, &format!("{title}: {verdict} ({reason})")))?;
         }
@@ -157,17 +163,27 @@ impl<'a> Output<'a> {
                 text::line(out, &format!("  while checking {input}"));
             }
         });
-        self.errors.push(format!("{input}: {}", error.message()));
+        self.errors.push(if input.is_empty() {
+            error.message().into()
+        } else {
+            format!("{input}: {}", error.message())
+        });
     }
 
     pub fn has_failed(&self) -> bool {
         !self.errors.is_empty()
     }
 
-    /// On a terminal, shows that `done` of `total` inputs are finished, and which is at hand.
-    pub fn progress(&self, done: usize, total: usize, current: &str) {
-        let filled = "#".repeat(BAR_WIDTH * done / total.max(1));
-        console::status(&format!("[{filled:BAR_WIDTH$}] {done}/{total}  {}  {current}", self.tally));
+    /// On a terminal, shows what share of the work is done, and which input is at hand.
+    pub fn progress(&self, share: f64, current: &str) {
+        console::status(&format!("{}  {}  {current}", self.progress.at(share), self.tally));
+    }
+
+    /// Puts a step that is not checked on the page.
+    pub fn skip(&mut self, report: &FunctionReport) {
+        if self.flags.output.html.is_some() {
+            self.page.skip(report);
+        }
     }
 
     /// Adds a line to the end of the text.
@@ -195,14 +211,18 @@ impl<'a> Output<'a> {
             files::write(path, std::mem::take(&mut self.page).finish())?;
         }
         if output.json {
-            let mut document = json::document(self.functions, &self.warnings);
+            let mut document = json::document(self.results, &self.warnings);
             self.fields.extend(self.summary.map(|summary| ("summary", summary.to_json())));
+            self.fields.extend((!self.functions.is_empty()).then(|| ("by_function", self.functions.to_json())));
             self.fields.extend([("errors", self.errors.into()), ("complete", (!self.is_incomplete).into())]);
             self.fields.into_iter().for_each(|(name, value)| document[name] = value);
             console::print_json(&document)?;
         } else if !output.quiet {
             console::print(|out| {
                 self.summary.iter().for_each(|summary| summary.render(out));
+                if !self.functions.is_empty() {
+                    self.functions.render(out);
+                }
                 if self.tally.total() > usize::from(self.summary.is_none()) {
                     text::heading(out, &format!("{}: {}", counted(self.tally.total(), "pair"), self.tally));
                 }

@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 use tv_engine::{Note, Place, Run, Verdict};
 
+use super::origin::Origin;
 use super::{FunctionReport, Sources};
+use crate::demangle::demangled;
 
 pub(crate) const SCHEMA: u32 = 1;
 
@@ -13,12 +15,24 @@ pub(crate) fn document(functions: Vec<Value>, warnings: &[String]) -> Value {
     document
 }
 
+/// The fields that say which function a result is about.
+pub(crate) fn identity(report: &FunctionReport) -> Value {
+    let fields = [
+        ("name", Some(json!(report.name))),
+        ("demangled", demangled(&report.name).map(Value::from)),
+        ("source", Origin::of_function(&report.pair.src).map(|origin| origin.to_json())),
+        ("pass", report.pass.clone().map(Value::from)),
+        ("file", report.file.clone().map(Value::from)),
+        ("reversed", report.reversed.then_some(true.into())),
+    ];
+    fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+}
+
 pub(crate) fn function(report: &FunctionReport) -> Value {
     let sources = std::cell::LazyCell::new(|| Sources::of(&report.pair));
     let stages =
         report.stats.stages.iter().map(|(stage, time)| json!({ "stage": stage, "seconds": time.as_secs_f64() }));
     let mut object = json!({
-        "name": report.name,
         "target": report.pair.tgt.name(),
         "verdict": report.verdict.name(),
         "reason": report.reason(),
@@ -30,14 +44,8 @@ pub(crate) fn function(report: &FunctionReport) -> Value {
         "decided_by": report.stats.decided_by,
         "stages": stages.collect::<Value>(),
     });
-    if let Some(pass) = &report.pass {
-        object["pass"] = json!(pass);
-    }
-    if let Some(file) = &report.file {
-        object["file"] = json!(file);
-    }
-    if report.reversed {
-        object["reversed"] = json!(true);
+    if let (Some(object), Value::Object(identity)) = (object.as_object_mut(), identity(report)) {
+        object.extend(identity);
     }
     match &report.verdict {
         Verdict::Proved => {}
@@ -55,6 +63,9 @@ pub(crate) fn function(report: &FunctionReport) -> Value {
                 "memory": example.memory,
                 "timelines": example.timelines,
             });
+            if let Some((origin, _)) = Origin::of_labels(report).first() {
+                fields["source"] = origin.to_json();
+            }
             fields["src"] = run(&sources, &example.src);
             fields["tgt"] = run(&sources, &example.tgt);
             object["counterexample"] = fields;

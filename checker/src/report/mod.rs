@@ -1,8 +1,10 @@
 //! What checks found, and the forms in which it is shown.
 
+pub(crate) mod diff;
 pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod markup;
+pub(crate) mod origin;
 mod sources;
 pub(crate) mod text;
 pub(crate) mod trace;
@@ -46,8 +48,19 @@ pub struct FunctionReport {
     pub(crate) reversed: bool,
     /// The input that the pair came from, in a run over several.
     pub(crate) file: Option<String>,
-    /// The pair is as small as the reducer can make it.
-    pub(crate) reduced: bool,
+    /// How far the reducer has come with the pair, if it has been tried.
+    pub(crate) reduced: Option<Reduced>,
+}
+
+/// Why the reducer stopped.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reduced {
+    /// No smaller pair that it tries fails in the same way.
+    Fully,
+    OutOfTime,
+    /// The user has given it no time.
+    NotAsked,
+    MachineIr,
 }
 
 /// The names of the verdicts, worst first.
@@ -90,7 +103,7 @@ impl FunctionReport {
             pass: None,
             reversed: false,
             file: None,
-            reduced: false,
+            reduced: None,
         }
     }
 
@@ -145,6 +158,12 @@ impl FunctionReport {
         self.assumes
     }
 
+    /// Whether it marks places in the pair's text, and so holds for no other text.
+    pub(crate) fn points_into_text(&self) -> bool {
+        let is_placed = |note: &Note| note.place.is_some();
+        matches!(self.verdict, Verdict::Refuted(_) | Verdict::Unsupported(_)) || self.warnings.iter().any(is_placed)
+    }
+
     /// Whether the pair is refuted, but right under some assumptions. Such reports come after the others.
     pub(crate) fn is_exotic(&self) -> bool {
         self.counterexample().is_some_and(|example| !example.needs.is_empty())
@@ -162,6 +181,9 @@ impl FunctionReport {
     pub(crate) fn title(&self) -> String {
         let mut title =
             self.file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default() + &global_name(&self.name);
+        title.extend(
+            crate::demangle::demangled(&self.name).filter(|_| self.pass.is_some()).map(|name| format!(" ({name})")),
+        );
         if self.pair.tgt.name() != self.name {
             title += &format!(" => {}", global_name(self.pair.tgt.name()));
         }

@@ -12,6 +12,7 @@ use codespan_reporting::term::termcolor::{Color, ColorSpec, WriteColor};
 use itertools::Itertools;
 use tv_engine::{Assumptions, Counterexample, Note, Place, Run, Side, Stats, Verdict};
 
+use super::origin::Origin;
 use super::trace::{self, Row};
 use super::{FunctionReport, Sources, counted, global_name};
 use crate::error::{Cause, Error};
@@ -161,6 +162,42 @@ pub(crate) fn function(out: &mut Buffer, report: &FunctionReport) {
 
 fn counterexample(out: &mut Buffer, report: &FunctionReport, sources: &Sources, example: &Counterexample) {
     diagnostic(out, sources, Diagnostic::error().with_message(&example.cause), &example.labels);
+    origins(out, report);
+    runs(out, report, sources, example, Detail::Steps);
+}
+
+/// The lines of the program that a refutation marks.
+fn origins(out: &mut Buffer, report: &FunctionReport) {
+    let origins = Origin::of_labels(report);
+    if origins.is_empty() {
+        return;
+    }
+    heading(out, "In the program");
+    for (origin, label) in origins {
+        line(out, &format!("  {origin}: {}", label.message));
+        if let Some((text, column)) = origin.text().filter(|(_, column)| *column < LONGEST_INSTRUCTION) {
+            line(out, &format!("      {}\n      {:column$}^", shortened(&text, LONGEST_INSTRUCTION), ""));
+        }
+    }
+    line(out, "");
+}
+
+/// How much of a run is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Detail {
+    Steps,
+    /// Only the steps that have a value, an effect or a mark.
+    Values,
+}
+
+/// The inputs of a counterexample, and what each side does with them.
+pub(crate) fn runs(
+    out: &mut Buffer,
+    report: &FunctionReport,
+    sources: &Sources,
+    example: &Counterexample,
+    detail: Detail,
+) {
     if !example.inputs.is_empty() || !example.memory.is_empty() {
         heading(out, "Inputs");
         for input in &example.inputs {
@@ -175,7 +212,7 @@ fn counterexample(out: &mut Buffer, report: &FunctionReport, sources: &Sources, 
     {
         if !run.steps.is_empty() || !run.ending.is_empty() {
             heading(out, &format!("{role} {}", global_name(subject.name())));
-            path(out, sources, run, &example.labels);
+            steps(out, sources, run, &example.labels, detail);
             line(out, "");
         }
     }
@@ -197,6 +234,10 @@ fn counterexample(out: &mut Buffer, report: &FunctionReport, sources: &Sources, 
 
 /// Each step of a run beside its value, then how the run ends.
 pub(crate) fn path(out: &mut Buffer, sources: &Sources, run: &Run, labels: &[Note]) {
+    steps(out, sources, run, labels, Detail::Steps);
+}
+
+fn steps(out: &mut Buffer, sources: &Sources, run: &Run, labels: &[Note], detail: Detail) {
     let cells = |row: &Row| match row {
         Row::Block(name) => (format!("  {}:", name.trim_start_matches('%')), String::new()),
         Row::Gap(count) => (format!("    ... {} ...", counted(*count, "step")), String::new()),
@@ -206,7 +247,14 @@ pub(crate) fn path(out: &mut Buffer, sources: &Sources, run: &Run, labels: &[Not
             (format!("  {mark} {}", shortened(&text, LONGEST_INSTRUCTION)), trace::outcome(step))
         }
     };
-    let rows = trace::rows(run, labels).iter().map(cells).collect_vec();
+    let is_shown = |row: &&Row| match row {
+        Row::Step(step) if detail == Detail::Values => {
+            !trace::outcome(step).is_empty() || labels.iter().any(|label| label.place == Some(step.place))
+        }
+        Row::Block(_) => detail == Detail::Steps,
+        _ => true,
+    };
+    let rows = trace::rows(run, labels).iter().filter(is_shown).map(cells).collect_vec();
     let widths = rows.iter().filter(|(_, outcome)| !outcome.is_empty()).map(|(text, _)| text.chars().count());
     let width = widths.max().unwrap_or(0).min(VALUE_COLUMN);
     for (text, outcome) in rows {

@@ -14,6 +14,7 @@ mod merge;
 mod newer;
 mod opt;
 mod processes;
+mod project;
 mod reduce;
 mod reports;
 mod sandbox;

@@ -68,9 +68,11 @@ fn llvm_16_merges_convergent_calls_and_the_report_is_small() {
     // The lit test fails with the release that has the bug, and passes with one that has the fix.
     let test = sandbox.read("bug/1-vote/test.ll");
     let run = test.lines().next().unwrap().strip_prefix("; RUN: opt ").unwrap().replace("%s", "bug/1-vote/test.ll");
-    assert!(run.contains("-passes=early-cse"), "{run}");
-    sandbox.shell(&format!("opt-16 {run}")).exits(1);
-    if have("opt-22") {
+    assert!(run.contains("-passes=early-cse") && !run.contains("tv "), "{run}");
+    assert!(sandbox.read("bug/1-vote/issue.md").contains("\nopt-16 -S "));
+    if have("opt-22") && have("FileCheck-22") {
+        let run = run.replace("FileCheck", "FileCheck-22");
+        sandbox.shell(&format!("opt-16 {run}")).exits(1).complains("excluded string found");
         sandbox.shell(&format!("opt-22 {run}")).exits(0);
     }
 }

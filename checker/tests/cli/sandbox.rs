@@ -91,6 +91,7 @@ impl Sandbox {
         let path = format!("{}:{}", tv.parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut command = Command::new("sh");
         command.args(["-c", line]).current_dir(self.0.path()).env("PATH", path).stdin(Stdio::null());
+        command.env("XDG_CACHE_HOME", self.path(".cache"));
         command
     }
 

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::{Args, lit};
 use crate::cli::flags::Flags;
-use crate::cli::llvm::{self, Coverage, Events, Filter};
+use crate::cli::llvm::{self, Coverage, Events, Filter, Interprocedural};
 use crate::cli::task::{PairFiles, Task, Tasks};
 use crate::cli::{files, input};
 use crate::error::{Error, Result};
@@ -38,7 +38,7 @@ pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<Case>> {
     let mut files = Vec::new();
     for path in paths {
         match path.metadata().map_err(Error::cannot("read", path))?.is_dir() {
-            true => walk(path, &mut files)?,
+            true => files.extend(files::walk(path, &is_ir)?),
             false => files.push(path.clone()),
         }
     }
@@ -55,18 +55,8 @@ pub(super) fn find(paths: &[PathBuf]) -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-/// Links to folders are not followed, so there is no cycle.
-fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
-    for entry in folder.read_dir().map_err(Error::cannot("read", folder))? {
-        let entry = entry.map_err(Error::cannot("read", folder))?;
-        let path = entry.path();
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            walk(&path, files)?;
-        } else if path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known)) {
-            files.push(path);
-        }
-    }
-    Ok(())
+fn is_ir(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known))
 }
 
 /// `NAME.to.EXT` for `NAME.from.EXT`, and `to.EXT` for `from.EXT`.
@@ -104,13 +94,14 @@ impl Case {
             return Err(Error::new("--bidirectional does not apply to a lit test"));
         }
         let (tool, selection) = (args.opt.tool()?, flags.select.selection());
+        let extra = args.opt.arguments(&[])?;
         let items_of = move |run: Result<Vec<String>, String>| -> Items {
             let filter = match run {
-                Ok(run) => Filter { opt: tool.clone(), passes: None, args: [run, args.opt.opt_arg.clone()].concat() },
+                Ok(run) => Filter { opt: tool.clone(), passes: None, args: [run, extra.clone()].concat() },
                 Err(reason) => return Box::new([Item::Skipped(reason)].into_iter()),
             };
             let events = llvm::watch(&filter, bytes.clone(), &selection);
-            items_of_run(events, Coverage::new(args.interprocedural), selection.functions.is_empty())
+            items_of_run(events, args.interprocedural, selection.functions.is_empty())
         };
         let items = runs.into_iter().flat_map(items_of);
         Ok(Box::new(items.pad_using(1, |_| Item::Excused("no pass changes a function".into()))))
@@ -118,8 +109,8 @@ impl Case {
 }
 
 /// The changes of one run of `opt`, and then what was left out.
-fn items_of_run<'a>(mut events: Events, coverage: Coverage, needs_a_function: bool) -> Items<'a> {
-    let (mut coverage, mut has_failed) = (Some(coverage), false);
+fn items_of_run<'a>(mut events: Events, choice: Interprocedural, needs_a_function: bool) -> Items<'a> {
+    let (mut coverage, mut has_failed) = (Some(Coverage::new(choice)), false);
     let batches = std::iter::from_fn(move || match events.next() {
         Some(Ok(event)) => {
             let task = coverage.as_mut()?.admit(event).map(|it| Task::new(it.pair, Some(it.pass)));
@@ -131,7 +122,7 @@ fn items_of_run<'a>(mut events: Events, coverage: Coverage, needs_a_function: bo
         }
         None => {
             let coverage = coverage.take()?;
-            let mut last = coverage.gaps().into_iter().map(Item::Skipped).collect_vec();
+            let mut last = coverage.gaps(choice).into_iter().map(Item::Skipped).collect_vec();
             if coverage.functions.is_empty() && needs_a_function && !has_failed {
                 last.push(Item::Skipped("the file defines no function".into()));
             }

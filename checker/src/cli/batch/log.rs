@@ -4,7 +4,7 @@
 //! records of that one, replaces some, and adds a last line if it completes. Runs that no other resumes stand side by
 //! side, so logs may be joined with `cat`. A line that a killed run left unfinished is ignored.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::fs::FileExt;
@@ -38,6 +38,9 @@ pub(in crate::cli) struct Record {
 }
 
 pub(in crate::cli) type Key = (String, usize);
+
+/// How many records each case has.
+pub(in crate::cli) type Counts = BTreeMap<String, usize>;
 
 /// The last line of a run that completed.
 #[derive(Serialize, Deserialize)]
@@ -122,6 +125,10 @@ impl Record {
     pub fn title(&self) -> String {
         format!("{}: {}", self.case, self.function())
     }
+}
+
+pub(in crate::cli) fn counts<'a>(records: impl IntoIterator<Item = &'a Record>) -> Counts {
+    records.into_iter().map(|record| (record.case.clone(), record.index + 1)).collect()
 }
 
 /// The runs of a log that no other has resumed, in the order in which they began.
@@ -219,6 +226,14 @@ impl Runs {
 }
 
 impl Log {
+    /// Begins a run that resumes the last of its shard, and gives that one's records.
+    pub fn resume(path: Option<&Path>, shard: Shard) -> Result<(Option<Log>, BTreeMap<Key, Record>)> {
+        let runs = path.filter(|path| path.is_file()).map(read).transpose()?.unwrap_or_default();
+        let resumed = runs.into_iter().rfind(|run| run.shard.is_none_or(|own| own == shard));
+        let log = path.map(|path| Log::append_to(path, shard, resumed.as_ref())).transpose()?;
+        Ok((log, resumed.unwrap_or_default().records))
+    }
+
     /// Begins a run, which may resume one that the log holds.
     pub fn append_to(path: &Path, shard: Shard, resumes: Option<&Run>) -> Result<Log> {
         files::claim_file(path, true)?;
@@ -239,9 +254,20 @@ impl Log {
         self.write(record)
     }
 
-    /// Marks the run as complete, with these records. `files` is a digest of the names of the files of all shards.
-    pub fn finish<'a>(mut self, records: impl IntoIterator<Item = &'a Record>, files: Option<String>) -> Result<()> {
-        let cases = records.into_iter().map(|record| (record.case.clone(), record.index + 1)).collect();
+    /// Marks the run as complete. `all` are the cases of all shards, and `counts` says how many records each has here.
+    pub fn finish_over(self, all: &[&str], mut counts: Counts, earlier: &BTreeMap<Key, Record>) -> Result<()> {
+        // A refutation outlasts a run over other files, for as long as its own file does.
+        let covered: HashSet<&str> = all.iter().copied().collect();
+        let refuted =
+            earlier.values().filter(|record| record.field("verdict") == "refuted").map(|record| &*record.case);
+        let is_there = |case: &str| case.contains('\\') || Path::new(case).exists();
+        let kept: HashSet<&str> = refuted.filter(|case| !covered.contains(case) && is_there(case)).collect();
+        counts.extend(self::counts(earlier.values().filter(|record| kept.contains(&*record.case))));
+        self.finish(counts, Some(digest(all)))
+    }
+
+    /// Marks the run as complete. `files` is a digest of the names of the files of all shards.
+    pub fn finish(mut self, cases: Counts, files: Option<String>) -> Result<()> {
         self.write(Finished { finished: self.shard.to_string(), cases, files })
     }
 

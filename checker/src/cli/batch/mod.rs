@@ -5,7 +5,6 @@ pub(super) mod junit;
 mod lit;
 pub(super) mod log;
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -17,7 +16,6 @@ use super::output::Output;
 use super::parallel::map_in_order;
 use super::shard::Shard;
 use super::{Status, files, interrupt, worker};
-use crate::catalogue::digest;
 use crate::error::{Error, Result};
 use crate::report::{FunctionReport, counted, json};
 use cases::{Case, Item};
@@ -65,11 +63,8 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     if let Some(path) = &args.junit {
         junit::claim(path, flags.output.force)?;
     }
-    let runs = args.output.as_deref().filter(|path| path.is_file()).map(log::read).transpose()?.unwrap_or_default();
-    let resumed = runs.into_iter().rfind(|run| run.shard.is_none_or(|shard| shard == args.shard));
     let mut output = Output::new(flags)?.with_summary();
-    let log = args.output.as_deref().map(|path| Log::append_to(path, args.shard, resumed.as_ref()));
-    let (mut log, earlier) = (log.transpose()?, resumed.unwrap_or_default().records);
+    let (mut log, earlier) = Log::resume(args.output.as_deref(), args.shard)?;
     interrupt::catch();
 
     let items = cases.iter().enumerate().flat_map(|(position, case)| {
@@ -116,19 +111,13 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
             _ => count(record, &mut output)?,
         }
         records.push(record.clone());
-        output.progress(position, cases.len(), &record.case);
+        output.progress(position as f64 / cases.len() as f64, &record.case);
         Ok(())
     })?;
 
     if let Some(log) = log.filter(|_| !interrupt::requested()) {
-        // A refutation outlasts a run over other files, for as long as its own file does.
-        let covered: HashSet<&str> = all.iter().map(|case| &*case.name).collect();
-        let refuted =
-            earlier.values().filter(|record| record.field("verdict") == "refuted").map(|record| &*record.case);
-        let is_there = |case: &str| case.contains('\\') || std::path::Path::new(case).exists();
-        let kept: HashSet<&str> = refuted.filter(|case| !covered.contains(case) && is_there(case)).collect();
-        let kept = earlier.values().filter(|record| kept.contains(&*record.case));
-        log.finish(records.iter().chain(kept), Some(digest(all.iter().map(|case| &case.name))))?;
+        let names: Vec<&str> = all.iter().map(|case| &*case.name).collect();
+        log.finish_over(&names, log::counts(&records), &earlier)?;
     }
     let is_idle = output.tally.total() == 0 && !records.iter().any(Record::is_excused);
     if args.shard.is_whole() && is_idle && !output.has_failed() && !interrupt::requested() {

@@ -16,19 +16,45 @@ pub(super) fn test(report: &FunctionReport, producer: Option<&dyn Producer>, rec
     let (comment, extension) = if src.is_machine_ir() { ('#', "mir") } else { (';', "ll") };
     let (text, cause) = (inert(src), one_line(&report.reason()).replace(':', " -"));
     let escaped = |words: &str| one_line(words).replace('%', "%%");
-    let prefix = unused_prefix(&[&text, recheck]);
+    let wrong = producer.and_then(|producer| Some((producer, producer.print(&text).ok()?)));
+    let prefix = unused_prefix(&[&text, recheck, wrong.as_ref().map_or("", |(_, output)| output)]);
     let file_check =
         if prefix == "CHECK" { "FileCheck %s".into() } else { format!("FileCheck %s --check-prefix={prefix}") };
-    let (run, checks) = match producer {
-        Some(producer) => {
-            (format!("{} < %s | tv %s -{}", escaped(&producer.command()), escaped(recheck)), String::new())
-        }
+    let (run, checks) = match wrong {
+        Some((producer, output)) => (
+            format!("{} < %s | {file_check}", escaped(&producer.lit_command())),
+            format!(
+                "; This forbids the wrong output. Once that is fixed, update_test_checks.py writes exact lines.\n\
+                 ; {prefix}-NOT: {}\n",
+                pattern(&output)
+            ),
+        ),
         None => (
             format!("not tv %s %S/tgt.{extension}{} | {file_check}", escaped(recheck)),
             format!("{comment} {prefix}: refuted\n"),
         ),
     };
     format!("{comment} RUN: {run}\n{comment} END.\n{checks}\n{comment} {cause}\n\n{text}")
+}
+
+/// What FileCheck matches with this module, from its first global or function on, and with no other. A single line of
+/// it would not do, since a right result may have that line too.
+fn pattern(output: &str) -> String {
+    let is_preamble =
+        |line: &&str| line.is_empty() || [";", "source_filename", "target "].iter().any(|it| line.starts_with(it));
+    let literal = |line: &str| {
+        let mut text = String::new();
+        for (before, c) in std::iter::once(' ').chain(line.split_whitespace().join(" ").chars()).tuple_windows() {
+            match c {
+                '{' => text += "{{[{]}}",
+                '[' if before == '[' => text += r"{{\[}}",
+                ':' if before.is_uppercase() => text += "{{:}}",
+                _ => text.push(c),
+            }
+        }
+        text
+    };
+    output.lines().skip_while(is_preamble).filter(|line| !line.trim().is_empty()).map(literal).join("{{[[:space:]]+}}")
 }
 
 fn unused_prefix(texts: &[&str]) -> String {

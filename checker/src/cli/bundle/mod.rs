@@ -16,26 +16,36 @@ pub(super) use saved::Saved;
 
 /// What made a target from its source, and can do so again: a pass of `opt`, say.
 pub(super) trait Producer {
-    /// The target for `src`, parsed from text of its own.
-    fn apply(&self, src: &Subject) -> Result<Subject>;
+    /// What it prints for this input.
+    fn print(&self, input: &str) -> Result<String>;
 
-    /// The shell command that does the same from standard input to standard output, as a lit test spells it.
+    /// The target for `src`, parsed from text of its own.
+    fn apply(&self, src: &Subject) -> Result<Subject> {
+        Subject::parse("tgt.ll", &self.print(&src.standalone_text())?, src.name())?.reprinted("tgt")
+    }
+
+    /// The shell command that does the same from standard input to standard output.
     fn command(&self) -> String;
+
+    /// The same, as a test of LLVM spells it.
+    fn lit_command(&self) -> String;
 
     /// The program and its version.
     fn version(&self) -> String;
 }
 
 /// Reduces a refuted pair, unless that is done or turned off, and writes its report into `folder`.
+///
+/// If the pair is not as small as it might be, the result says why.
 pub(super) fn write(
     folder: &Path,
     found: &FunctionReport,
     producer: Option<&dyn Producer>,
     flags: &Flags,
-) -> Result<()> {
-    let reduced = (!found.reduced).then(|| reduce::shrink(found, producer, flags));
+) -> Result<Option<String>> {
+    let reduced = found.reduced.is_none().then(|| reduce::shrink(found, producer, flags));
     let report = reduced.as_ref().unwrap_or(found);
-    let Some(example) = report.counterexample() else { return Ok(()) };
+    let Some(example) = report.counterexample() else { return Ok(None) };
     let pair = &report.pair;
     let extension = if pair.src.is_machine_ir() { "mir" } else { "ll" };
 
@@ -65,11 +75,13 @@ pub(super) fn write(
     }
     let recheck = issue::recheck_arguments(report, &settings);
     save(&format!("test.{extension}"), &lit::test(report, producer, &recheck))?;
-    save("issue.md", &issue::text(report, producer, &recheck, demonstration.as_ref()))?;
+    let remark = issue::on_reduction(found, report, flags);
+    save("issue.md", &issue::text([found, report], producer, &recheck, remark.as_deref(), demonstration.as_ref()))?;
 
     let mut page = html::Page::default();
     page.add(report);
-    save("report.html", &page.finish())
+    save("report.html", &page.finish())?;
+    Ok(remark)
 }
 
 /// Removes the files that only some reports have, so that none of another bug's stays beside the new ones.

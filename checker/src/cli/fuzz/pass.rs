@@ -117,8 +117,17 @@ impl Pass {
 }
 
 impl Producer for Pass {
-    fn apply(&self, src: &Subject) -> Result<Subject> {
-        Subject::find(&Arc::new(self.transform(&src.standalone_text())?), src.name())?.reprinted("tgt")
+    fn print(&self, input: &str) -> Result<String> {
+        match self {
+            Pass::Opt(filter) => filter.print(input),
+            Pass::Command { shell, line } => {
+                Ok(String::from_utf8_lossy(&shell.run(["-c", line], input.into())?).into())
+            }
+        }
+    }
+
+    fn lit_command(&self) -> String {
+        if let Pass::Opt(filter) = self { filter.lit_command() } else { self.command() }
     }
 
     fn command(&self) -> String {

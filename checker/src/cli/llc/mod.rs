@@ -51,7 +51,7 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let mut first_wrong: Vec<(String, String, String)> = Vec::new();
     for (done, path) in args.files.iter().enumerate().take_while(|_| !interrupt::requested()) {
         let file = files::name(path);
-        output.progress(done, args.files.len(), &file);
+        output.progress(done as f64 / args.files.len() as f64, &file);
         let run = match input::read_for_llvm(path).and_then(|ir| llc.run(&ir, &flags.select.selection())) {
             Ok(run) => run,
             Err(error) => {

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::history::{Change, Event};
 use crate::report::{counted, global_name};
 
 /// What to do with a change by a pass that draws on other functions.
-#[derive(clap::Args, Clone, Copy, Default)]
+#[derive(clap::Args, Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::cli) struct Interprocedural {
     /// Also check passes that draw on other functions, such as the inliner; they may be right though refuted
     #[arg(long)]
@@ -19,7 +20,7 @@ pub(in crate::cli) struct Interprocedural {
 }
 
 /// Follows the events of one input.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::cli) struct Coverage {
     choice: Interprocedural,
     /// The selected functions of the input.
@@ -41,12 +42,16 @@ impl Coverage {
                 self.optnone.extend(is_optnone.then(|| name.clone()));
                 self.functions.push(name);
             }
-            Event::Change(change) if !self.choice.interprocedural && is_interprocedural(&change.pass) => {
+            Event::Change(change) if self.skips(&change) => {
                 *self.skipped.entry(change.pass).or_default() += 1;
             }
             Event::Change(change) => return Some(change),
         }
         None
+    }
+
+    pub fn skips(&self, change: &Change) -> bool {
+        !self.choice.interprocedural && is_interprocedural(&change.pass)
     }
 
     pub fn absorb(&mut self, other: Coverage) {
@@ -62,8 +67,14 @@ impl Coverage {
     }
 
     /// What the user has asked for and does not get, in words.
-    pub fn gaps(&self) -> Vec<String> {
-        let optnone = self.optnone.first().map(|first| {
+    pub fn gaps(&self, choice: Interprocedural) -> Vec<String> {
+        let skipped = self.skipped_in_words().filter(|_| !choice.skip_interprocedural);
+        let skipped = skipped.map(|changes| format!("not checked: {changes}; --skip-interprocedural accepts that"));
+        self.optnone_in_words().into_iter().chain(skipped).collect()
+    }
+
+    pub fn optnone_in_words(&self) -> Option<String> {
+        self.optnone.first().map(|first| {
             let others = match self.optnone.len() - 1 {
                 0 => String::new(),
                 others => format!(" and {}", counted(others, "other function")),
@@ -73,10 +84,7 @@ impl Coverage {
                  `-O2 -Xclang -disable-llvm-passes` or `-O0 -Xclang -disable-O0-optnone`",
                 global_name(first)
             )
-        });
-        let skipped = self.skipped_in_words().filter(|_| !self.choice.skip_interprocedural);
-        let skipped = skipped.map(|changes| format!("not checked: {changes}; --skip-interprocedural accepts that"));
-        optnone.into_iter().chain(skipped).collect()
+        })
     }
 }
 

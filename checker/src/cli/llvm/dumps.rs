@@ -34,7 +34,10 @@ impl Section {
         let after = banner.strip_prefix("Dump After ").map(|rest| rest.split_once(" on ").unwrap_or((rest, "")));
         let deleted = banner.strip_prefix("Pass ").and_then(|rest| rest.strip_suffix(" invalidated"));
         let deleted = deleted.or(after.filter(|_| banner.ends_with("(invalidated)")).map(|(pass, _)| pass));
-        match (deleted, after) {
+        // As clang and GCC spell it, in the name of a plugin's class.
+        let unqualified =
+            |pass| ["(anonymous namespace)::", "{anonymous}::"].into_iter().fold(pass, str::trim_start_matches);
+        match (deleted.map(unqualified), after.map(|(pass, unit)| (unqualified(pass), unit))) {
             (Some(pass), _) if pass.contains("PassManager") || pass.contains("Adaptor") => Banner::Other,
             (Some(pass), _) => Banner::Deleted { pass },
             (None, Some((pass, unit))) => Banner::After { pass, unit },

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::pair::{Pair, Selection};
 
 /// What one pass did to one function. Each side is a file of its own.
+#[derive(Clone)]
 pub(in crate::cli) struct Change {
     /// The pass's class: `EarlyCSEPass`.
     pub pass: String,

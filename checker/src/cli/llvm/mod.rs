@@ -26,6 +26,7 @@ pub(super) use parts::{Events, watch};
 pub(super) use pipeline::{Filter, isolate_pass};
 pub(super) use saved_dump::SavedDump;
 
+pub(super) const LOAD_PLUGIN: &str = "-load-pass-plugin=";
 const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
 const VERSION_LIMIT: Duration = Duration::from_secs(5);
 /// Lines of a failed program's standard error that its error message repeats.
@@ -47,7 +48,10 @@ pub(super) struct OptFlags {
     pub opt: Option<PathBuf>,
     /// A further argument for opt; repeatable
     #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
-    pub opt_arg: Vec<String>,
+    opt_arg: Vec<String>,
+    /// A pass plugin for opt to load; repeatable
+    #[arg(long, value_name = "FILE")]
+    plugin: Vec<PathBuf>,
     /// Treat opt as hanging when one pass takes this long
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = super::flags::seconds)]
     pub opt_timeout: f64,
@@ -63,7 +67,21 @@ impl OptFlags {
         if passes.trim().is_empty() {
             return Err(Error::new("--passes is empty"));
         }
-        Ok(Filter { opt: self.tool()?, passes: Some(passes.into()), args: self.opt_arg.clone() })
+        Ok(Filter { opt: self.tool()?, passes: Some(passes.into()), args: self.arguments(&[])? })
+    }
+
+    /// The arguments for `opt` beside the pipeline, after those that a compiler's own flags ask for.
+    pub fn arguments(&self, compilers: &[String]) -> Result<Vec<String>> {
+        let load = |plugin: &PathBuf| {
+            plugin.metadata().map_err(Error::cannot("read the plugin", plugin))?;
+            // Without a slash, the system would look for it among its libraries.
+            let whole = std::path::absolute(plugin).map_err(Error::cannot("find", plugin))?;
+            Ok(format!("{LOAD_PLUGIN}{}", whole.display()))
+        };
+        let plugins: Vec<String> = self.plugin.iter().map(load).collect::<Result<_>>()?;
+        // A plugin that is loaded twice adds its passes twice.
+        let plugins = plugins.into_iter().filter(|plugin| !compilers.contains(plugin));
+        Ok(compilers.iter().cloned().chain(plugins).chain(self.opt_arg.iter().cloned()).collect())
     }
 }
 
@@ -103,9 +121,21 @@ impl Tool {
 
     /// The release of the program, if its meanings are newer than those that hold by default.
     pub fn newer_release(&self) -> Option<u32> {
+        self.release().filter(|&major| Release(major) > Release::default())
+    }
+
+    pub fn release(&self) -> Option<u32> {
         let version = Tool { limit: self.limit.min(VERSION_LIMIT), ..self.clone() }.version();
-        let major = version.split_once("version ")?.1.split('.').next()?.parse().ok()?;
-        (Release(major) > Release::default()).then_some(major)
+        version.split_once("version ")?.1.split('.').next()?.parse().ok()
+    }
+
+    /// How a user would call it: by its name if that finds it, and otherwise by its path.
+    pub fn spelled(&self) -> String {
+        if locate(self.name().as_ref()).as_ref() == Some(&self.path) {
+            self.name()
+        } else {
+            self.path.display().to_string()
+        }
     }
 
     pub fn command<T: Into<OsString>>(&self, args: impl IntoIterator<Item = T>) -> Command {
@@ -117,10 +147,14 @@ impl Tool {
 
     /// What the program writes on standard output, given `input` on standard input.
     pub fn run<T: Into<OsString>>(&self, args: impl IntoIterator<Item = T>, input: Vec<u8>) -> Result<Vec<u8>> {
-        let finished = process::run(&mut self.command(args), input, self.limit);
-        let finished = finished.map_err(Error::cannot("run", &self.path))?;
+        Ok(self.finish(&mut self.command(args), input)?.stdout)
+    }
+
+    /// Runs a command of this program, which must succeed.
+    pub fn finish(&self, command: &mut Command, input: Vec<u8>) -> Result<process::Finished> {
+        let finished = process::run(command, input, self.limit).map_err(Error::cannot("run", &self.path))?;
         match finished.status {
-            Some(status) if status.success() => Ok(finished.stdout),
+            Some(status) if status.success() => Ok(finished),
             Some(status) => Err(self.failure(status, &String::from_utf8_lossy(&finished.stderr))),
             None => Err(self.hang()),
         }

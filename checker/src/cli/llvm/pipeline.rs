@@ -1,13 +1,15 @@
 //! `opt` as a filter from IR to IR, and the search for the one pass of a pipeline that repeats a wrong rewrite.
 
+use std::path::PathBuf;
+
 use itertools::Itertools;
 
-use super::{Event, Tool, shell_words, watch};
+use super::{Event, LOAD_PLUGIN, Tool, shell_words, watch};
 use crate::cli::bundle::Producer;
 use crate::cli::flags::CheckFlags;
 use crate::cli::worker;
 use crate::error::Result;
-use crate::pair::{Selection, Subject};
+use crate::pair::Selection;
 use crate::report::FunctionReport;
 
 #[derive(Clone, Debug)]
@@ -23,6 +25,15 @@ impl Filter {
         self.passes.iter().map(|passes| format!("-passes={passes}")).chain(self.args.iter().cloned()).collect()
     }
 
+    /// The files that hold its code.
+    pub fn programs(&self) -> Vec<PathBuf> {
+        [self.opt.path.clone()].into_iter().chain(self.plugins().map(PathBuf::from)).collect()
+    }
+
+    fn plugins(&self) -> impl Iterator<Item = &str> {
+        self.args.iter().filter_map(|arg| Some(arg.split_once(LOAD_PLUGIN)?.1))
+    }
+
     /// The same `opt` with the same settings, to read and print IR.
     pub(super) fn without_passes(&self) -> Filter {
         let args = self.args.iter().filter(|arg| !chooses_passes(arg)).cloned().collect();
@@ -31,8 +42,11 @@ impl Filter {
 
     /// The pipeline with aliases such as `default<O2>` expanded, where `opt` can do that.
     fn expanded(&self) -> String {
+        // `opt` would try to read back what it prints, and a plugin's pass is printed by its class.
+        let unverified = self.plugins().next().map(|_| "-disable-pipeline-verification".into());
         let asked = self.arguments().into_iter().chain(["-print-pipeline-passes".into(), "-disable-output".into()]);
-        let printed = self.opt.run(asked, Vec::new()).map(|text| String::from_utf8_lossy(&text).into_owned());
+        let printed = self.opt.run(asked.chain(unverified), Vec::new());
+        let printed = printed.map(|text| String::from_utf8_lossy(&text).replace("(anonymous namespace)::", ""));
         printed.ok().or(self.passes.clone()).unwrap_or_default().trim().into()
     }
 
@@ -54,13 +68,16 @@ impl Filter {
 }
 
 impl Producer for Filter {
-    fn apply(&self, src: &Subject) -> Result<Subject> {
-        let arguments = self.arguments().into_iter().chain(["-S".into()]);
-        let output = self.opt.run(arguments, src.standalone_text().into_bytes())?;
-        Subject::parse("tgt.ll", &String::from_utf8_lossy(&output), src.name())?.reprinted("tgt")
+    fn print(&self, input: &str) -> Result<String> {
+        let output = self.opt.run(self.arguments().into_iter().chain(["-S".into()]), input.into())?;
+        Ok(String::from_utf8_lossy(&output).into_owned())
     }
 
     fn command(&self) -> String {
+        shell_words([self.opt.spelled(), "-S".into()].into_iter().chain(self.arguments()))
+    }
+
+    fn lit_command(&self) -> String {
         format!("opt -S {}", shell_words(self.arguments()))
     }
 
@@ -72,12 +89,13 @@ impl Producer for Filter {
 /// The filter with just the pass of `report`, if that pass by itself gets the same source wrong.
 ///
 /// Dumps name a pass by its class and pipelines by another name, and `opt` does not print the table between them. So
-/// the passes of the pipeline are tried, the likeliest names first.
+/// the passes of the pipeline are tried, the likeliest names first. A plugin's pass is not even listed by its name, so
+/// that is guessed from its class; failing that, `default<O0>` runs little but what plugins add.
 pub(in crate::cli) fn isolate_pass(whole: &Filter, report: &FunctionReport, flags: &CheckFlags) -> Option<Filter> {
     const TRIED: usize = 8;
     let class = report.pass.as_deref()?;
     let text = report.pair.src.standalone_text();
-    let selection = Selection { functions: vec![report.name.clone()], ..Selection::default() };
+    let selection = Selection { functions: vec![report.name.clone()], is_exact: true, ..Selection::default() };
     let is_repeated = |event: Event| match event {
         Event::Change(change) if class.split(" or ").contains(&&*change.pass) => {
             worker::check(&change.pair, flags).is_some_and(|report| report.counterexample().is_some())
@@ -85,8 +103,26 @@ pub(in crate::cli) fn isolate_pass(whole: &Filter, report: &FunctionReport, flag
         _ => false,
     };
     let likeliest = whole.single_passes().into_iter().sorted_by_key(|pass| std::cmp::Reverse(likeness(pass, class)));
-    let mut filters = likeliest.take(TRIED).map(|pass| Filter { passes: Some(pass), ..whole.without_passes() });
+    let has_plugin = whole.plugins().next().is_some();
+    let guesses = if has_plugin { usual_names(class) } else { Vec::new() };
+    let candidates = guesses.into_iter().chain(likeliest.take(TRIED)).chain(has_plugin.then(|| "default<O0>".into()));
+    let mut filters = candidates.unique().map(|pass| Filter { passes: Some(pass), ..whole.without_passes() });
     filters.find(|filter| watch(filter, text.clone().into_bytes(), &selection).flatten().any(is_repeated))
+}
+
+/// The names that the author of a class such as `ns::MyFoldPass` is likely to have given its pass.
+fn usual_names(class: &str) -> Vec<String> {
+    let name = class.rsplit("::").next().unwrap_or(class);
+    let hyphenated = |name: &str| {
+        let letters = name.chars().collect_vec();
+        let is_lower = |at: usize| letters.get(at).is_some_and(|c| c.is_lowercase());
+        let begins_word = |at: usize| at > 0 && letters[at].is_uppercase() && (is_lower(at - 1) || is_lower(at + 1));
+        (0..letters.len())
+            .flat_map(|at| begins_word(at).then_some('-').into_iter().chain(letters[at].to_lowercase()))
+            .collect::<String>()
+    };
+    let stems = [name.strip_suffix("Pass").unwrap_or(name), name].into_iter().dedup();
+    stems.flat_map(|stem| [hyphenated(stem), stem.to_lowercase(), hyphenated(stem).replace('-', "_")]).collect()
 }
 
 fn chooses_passes(argument: &str) -> bool {
@@ -137,6 +173,14 @@ mod tests {
         let pipeline = "function<eager-inv>(early-cse<>,loop-mssa(licm<a;b>,loop-rotate),gvn),require<x(y,z)>";
         let passes = ["early-cse", "loop-mssa(licm<a;b>)", "loop-mssa(loop-rotate)", "gvn", "require<x(y,z)>"];
         assert_eq!(leaves(pipeline), passes);
+    }
+
+    #[test]
+    fn a_plugin_names_its_pass_after_its_class() {
+        assert_eq!(
+            usual_names("ns::MyGVNFoldPass")[..4],
+            ["my-gvn-fold", "mygvnfold", "my_gvn_fold", "my-gvn-fold-pass"]
+        );
     }
 
     #[test]

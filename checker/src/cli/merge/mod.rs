@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tv merge part*.jsonl --output all.jsonl --junit all.xml")]
 pub(super) struct Args {
-    /// Logs that `tv batch --output` wrote
+    /// Logs that `tv batch --output` or `tv opt --output` wrote
     #[arg(required = true, value_name = "LOG")]
     logs: Vec<PathBuf>,
     /// Write the joined log
@@ -51,12 +51,13 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
         let mut log = Log::append_to(path, Shard { index: 1, count: 1 }, None)?;
         records.iter().try_for_each(|record| log.add(record))?;
         if gaps.is_empty() && misfits.is_empty() {
-            log.finish(&records, None)?;
+            log.finish(log::counts(&records), None)?;
         }
     }
     let mut output = Output::new(flags)?.with_summary();
     gaps.into_iter().for_each(|gap| output.incomplete(gap));
     misfits.into_iter().for_each(|(log, why)| output.fail(&log, &Error::new(why)));
+    records.iter().for_each(|record| output.functions.add(&record.result));
     records.iter().try_for_each(|record| batch::count(record, &mut output))?;
     batch::conclude(&records, args.junit.as_deref(), output)
 }

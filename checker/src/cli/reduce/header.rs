@@ -1,8 +1,8 @@
-//! Changes to what a function is given: its parameters and its callees.
+//! Changes to what a function is given: its parameters, its callees and its module.
 
 use std::sync::Arc;
 
-use tv_parser::ir::{Op, Type, Value};
+use tv_parser::ir::{Module, Op, Type, Value};
 
 use crate::edit::Draft;
 use crate::pair::{Pair, Subject};
@@ -41,4 +41,26 @@ pub(super) fn pinned(subject: &Subject, constants: &[Option<Value>]) -> Subject 
         }
     }
     subject.with(function)
+}
+
+pub(super) fn without_flags(module: &Module) -> Module {
+    let mut module = module.clone();
+    module.named_metadata.clear();
+    module
+}
+
+pub(super) fn without_target(module: &Module) -> Module {
+    let mut module = module.clone();
+    (module.triple, module.data_layout) = (None, None);
+    module
+}
+
+/// The module with no attachment of this kind on its instructions.
+pub(super) fn without_metadata(module: &Module, kind: &str) -> Module {
+    let mut module = module.clone();
+    let blocks = module.functions.iter_mut().flat_map(|function| Arc::make_mut(function).blocks.iter_mut());
+    for inst in blocks.flat_map(|block| block.insts.iter_mut()) {
+        Arc::make_mut(inst).metadata.retain(|attachment| &*attachment.kind != kind);
+    }
+    module
 }

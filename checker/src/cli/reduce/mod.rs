@@ -19,7 +19,7 @@ use super::task::PairFiles;
 use super::{Status, files, input, interrupt, worker};
 use crate::error::{Error, Result};
 use crate::pair::{Pair, Pairing};
-use crate::report::{FunctionReport, Tally};
+use crate::report::{FunctionReport, Reduced, Tally};
 use search::Search;
 
 #[derive(clap::Args)]
@@ -44,13 +44,12 @@ pub(super) struct Args {
 /// With a producer, the target is always its real output for the source.
 pub(super) fn shrink(found: &FunctionReport, producer: Option<&dyn Producer>, flags: &Flags) -> FunctionReport {
     let budget = Duration::from_secs(flags.output.reduce_time.into());
-    let report = match found.counterexample() {
-        Some(example) if !found.pair.src.is_machine_ir() => {
-            Search::new(found, example, producer, &flags.check, budget).run()
-        }
-        _ => found.clone(),
+    let (report, reduced) = match found.counterexample() {
+        _ if found.pair.src.is_machine_ir() => (found.clone(), Reduced::MachineIr),
+        Some(example) if !budget.is_zero() => Search::new(found, example, producer, &flags.check, budget).run(),
+        _ => (found.clone(), Reduced::NotAsked),
     };
-    FunctionReport { reduced: true, ..report }
+    FunctionReport { reduced: Some(reduced), ..report }
 }
 
 /// The number of instructions of the longer side.

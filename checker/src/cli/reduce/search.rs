@@ -11,18 +11,18 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_engine::{Config, Counterexample, Failure, Side, Verdict};
-use tv_parser::ir::{AttributeArg, Attributes, Function, Inst, Name, Type, Value};
+use tv_parser::ir::{AttributeArg, Attributes, Function, Inst, Module, Name, Type, Value};
 use tv_parser::{Position, Uses};
 
 use super::align::align;
 use super::fault::{Edits, Fault, Stretch, Trace};
-use super::header::{lopsided, number, pinned, without_body};
+use super::header::{lopsided, number, pinned, without_body, without_flags, without_metadata, without_target};
 use crate::cli::bundle::Producer;
 use crate::cli::flags::CheckFlags;
 use crate::cli::{console, interrupt, worker};
 use crate::edit::{Draft, Edit, Filler};
 use crate::pair::{Pair, Subject, definitions};
-use crate::report::FunctionReport;
+use crate::report::{FunctionReport, Reduced};
 
 /// The successors of a `switch` that are tried.
 const JUMPS: usize = 16;
@@ -109,15 +109,17 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub fn run(mut self) -> FunctionReport {
+    pub fn run(mut self) -> (FunctionReport, Reduced) {
         let scope = if self.producer.is_some() { Scope::Produced } else { Scope::Both };
         self.attempt(self.current.clone(), Scope::Produced);
+        self.strip_module();
         loop {
             let before = self.weight(&self.current);
             self.tidies = true;
             let tidied = self.edited(Edit::Delete, &[], |_| {});
             self.tidies = tidied.is_some_and(|pair| self.weight(&pair) >= before || self.improve(pair, scope));
             self.simplify_header(scope);
+            self.strip_module();
             if scope == Scope::Both {
                 self.follow_the_run();
             }
@@ -133,7 +135,8 @@ impl<'a> Search<'a> {
                 self.effort = match self.effort {
                     Effort::Replay if !self.is_over() => Effort::Brief,
                     Effort::Brief if !self.is_over() && !self.postponed.is_empty() => Effort::Full,
-                    _ => return self.best,
+                    _ if self.is_over() => return (self.best, Reduced::OutOfTime),
+                    _ => return (self.best, Reduced::Fully),
                 };
                 for digest in self.postponed.drain(..) {
                     self.tried.remove(&digest);
@@ -262,6 +265,27 @@ impl<'a> Search<'a> {
             .zip(tgt_draft.used_params())
             .for_each(|(keep, used)| *keep |= used || keeps_params || self.effort == Effort::Replay);
         Some(Pair { src: src.with(src_draft.finish(&keep)?), tgt: tgt.with(tgt_draft.finish(&keep)?) })
+    }
+
+    /// Drops debug information, then the module's flags, each kind of metadata, and the target.
+    fn strip_module(&mut self) {
+        self.change_modules(|module| module.without_debug_information());
+        self.change_modules(without_flags);
+        // Metadata and the data layout may be what makes the rest of a rewrite right, so only a producer can tell.
+        if self.producer.is_some() {
+            let attached = self.current.src.function.insts().flat_map(|inst| inst.metadata.iter());
+            for kind in attached.map(|attachment| attachment.kind.clone()).unique().collect_vec() {
+                self.change_modules(|module| without_metadata(module, &kind));
+            }
+            self.change_modules(without_target);
+        }
+    }
+
+    fn change_modules(&mut self, change: impl Fn(&Module) -> Module) {
+        let changed = |side: &Subject| Subject::find(&change(&side.module).into(), side.name()).ok();
+        if let Some((src, tgt)) = changed(&self.current.src).zip(changed(&self.current.tgt)) {
+            self.improve(Pair { src, tgt }, Scope::Run);
+        }
     }
 
     fn simplify_header(&mut self, scope: Scope) {

@@ -4,11 +4,13 @@
 
 mod graph;
 mod listing;
+mod pipeline;
 
 use itertools::Itertools;
 use tv_engine::{Counterexample, Side};
 
 use super::markup::escape;
+use super::origin::Origin;
 use super::{FunctionReport, Sources, Tally, counted, global_name, trace};
 
 /// Functions that pass are listed up to this many; the totals count them all.
@@ -19,6 +21,8 @@ pub(crate) struct Page {
     tally: Tally,
     rows: String,
     sections: String,
+    /// The steps of a pipeline, in place of `rows`.
+    grid: pipeline::Grid,
     /// Those of the refutations that are not plain.
     exotic_sections: String,
 }
@@ -28,13 +32,15 @@ impl Page {
         let verdict = report.verdict.name();
         self.tally.add(verdict);
         let mut title = escape(&report.title());
+        let id = format!("refuted-{}", self.tally.count(verdict));
         if let Some(example) = report.counterexample() {
-            let id = format!("refuted-{}", self.tally.count(verdict));
             *if report.is_exotic() { &mut self.exotic_sections } else { &mut self.sections } +=
                 &format!("<section id=\"{id}\">\n<h2>{title}</h2>\n{}</section>\n", section(report, example));
             title = format!("<a href=\"#{id}\">{title}</a>");
         }
-        if !matches!(verdict, "proved" | "bounded") || self.tally.count(verdict) <= PASSING_LISTED {
+        if report.pass.is_some() && report.file.is_some() {
+            self.grid.add(report, verdict, report.counterexample().map(|_| &*id));
+        } else if !matches!(verdict, "proved" | "bounded") || self.tally.count(verdict) <= PASSING_LISTED {
             let reason = escape(&report.reason());
             self.rows += &format!(
                 "<tr><td class=\"ir\">{title}</td><td class=\"{verdict}\">{verdict}</td><td>{reason}</td></tr>\n"
@@ -42,18 +48,25 @@ impl Page {
         }
     }
 
+    /// Adds a step of a pipeline that is not checked.
+    pub fn skip(&mut self, report: &FunctionReport) {
+        self.grid.add(report, "skipped", None);
+    }
+
     pub fn finish(self) -> String {
-        let Page { tally, rows, sections, exotic_sections } = self;
+        let Page { tally, rows, sections, exotic_sections, grid } = self;
         let sections = sections + &exotic_sections;
         let totals = format!("{}: {tally}", counted(tally.total(), "pair"));
-        let overview = match tally.total() == 1 && !sections.is_empty() {
+        let is_alone = tally.total() == 1 && !sections.is_empty();
+        let overview = match is_alone || rows.is_empty() {
             true => String::new(),
             false => format!(
                 "<section><table><tr><th>Function</th><th>Verdict</th><th>Reason</th></tr>\n{rows}</table></section>\n"
             ),
         };
+        let (grid, steps) = if grid.is_empty() || is_alone { Default::default() } else { grid.finish() };
         // A long table must not bury the refutations.
-        let body = if tally.total() > 20 { sections + &overview } else { overview + &sections };
+        let body = grid + &if tally.total() > 20 { sections + &overview } else { overview + &sections } + &steps;
         format!(
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
@@ -68,6 +81,14 @@ impl Page {
 fn section(report: &FunctionReport, example: &Counterexample) -> String {
     let sources = Sources::of(&report.pair);
     let mut html = format!("<p class=\"cause\">{}</p>\n", escape(&example.cause));
+    for (origin, label) in Origin::of_labels(report) {
+        let text =
+            origin.text().map(|(text, _)| format!("<pre class=\"ir\">{}</pre>", escape(&text))).unwrap_or_default();
+        let (origin, message) = (escape(&origin.to_string()), escape(&label.message));
+        html += &format!(
+            "<div class=\"origin\"><h3><span class=\"ir\">{origin}</span> <small>{message}</small></h3>{text}</div>\n"
+        );
+    }
 
     let inputs = example.inputs.iter().map(|input| format!("{} {} = {}", input.ty, input.name, input.value));
     let allocations = example.memory.iter().map(trace::allocation);

@@ -1,0 +1,202 @@
+//! A pipeline's steps by function: how much was proved, what was miscompiled, and what is left open and why.
+//!
+//! It reads steps in the form of `--json`, which is also how logs and the cache keep them.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use crate::report::text::{self, Buffer};
+use crate::report::{counted, global_name};
+
+/// With more functions than this, those that are wholly proved are only counted.
+const FEW_FUNCTIONS: usize = 40;
+const LONGEST_NAME: usize = 56;
+const LONGEST_REASON: usize = 90;
+
+#[derive(Default)]
+pub(super) struct Functions {
+    all: Vec<Function>,
+    by_name: FxHashMap<(String, String), usize>,
+}
+
+struct Function {
+    file: String,
+    name: String,
+    demangled: Option<String>,
+    source: Value,
+    steps: usize,
+    /// The steps that are not proved.
+    rest: Vec<Step>,
+}
+
+#[derive(serde::Serialize)]
+struct Step {
+    pass: String,
+    verdict: String,
+    /// Its code, where it has one.
+    reason: String,
+    needs: Vec<String>,
+    proved_assuming: Vec<String>,
+    /// The line that a refutation blames.
+    source: Value,
+}
+
+/// The parts of the table, in their order.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Group {
+    Miscompiled,
+    Needing(Vec<String>),
+    Undecided,
+    /// All that was checked is proved.
+    Skipped,
+    Proved,
+}
+
+impl Functions {
+    /// Takes no notice of a result that is not of a pass.
+    pub fn add(&mut self, step: &Value) {
+        let text = |field: &str| step[field].as_str().unwrap_or_default().to_string();
+        let Some(pass) = step["pass"].as_str() else { return };
+        let at = *self.by_name.entry((text("file"), text("name"))).or_insert_with(|| {
+            let (demangled, source) = (step["demangled"].as_str().map(String::from), step["source"].clone());
+            self.all.push(Function {
+                file: text("file"),
+                name: text("name"),
+                demangled,
+                source,
+                steps: 0,
+                rest: vec![],
+            });
+            self.all.len() - 1
+        });
+        let function = &mut self.all[at];
+        function.steps += 1;
+        if step["verdict"] != "proved" {
+            let example = &step["counterexample"];
+            let code = step["reason_code"].as_str().filter(|_| step["verdict"] == "unknown");
+            function.rest.push(Step {
+                pass: pass.into(),
+                verdict: text("verdict"),
+                reason: code.map_or_else(|| text("reason"), String::from),
+                needs: serde_json::from_value(example["needs"].clone()).unwrap_or_default(),
+                proved_assuming: serde_json::from_value(step["proved_assuming"].clone()).unwrap_or_default(),
+                source: example["source"].clone(),
+            });
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub fn render(&self, out: &mut Buffer) {
+        let sum = |count: fn(&Function) -> usize| self.all.iter().map(count).sum::<usize>();
+        let (steps, proved) = (sum(|function| function.steps), sum(Function::proved));
+        let whole = sum(|function| function.rest.is_empty().into());
+        let (share, functions) = (100 * proved / steps.max(1), counted(self.all.len(), "changed function"));
+        let line =
+            format!("Proved {proved} of {} ({share}%), and {whole} of {functions} in full", counted(steps, "step"));
+        text::heading(out, &line);
+
+        let mut groups: BTreeMap<Group, Vec<&Function>> = BTreeMap::new();
+        self.all.iter().for_each(|function| groups.entry(function.group()).or_default().push(function));
+        for (group, functions) in groups {
+            let title = match &group {
+                Group::Miscompiled => "Miscompiled".into(),
+                Group::Needing(needs) => {
+                    format!("Wrong only without {0}; `--assume {0}` clears these", needs.join(","))
+                }
+                Group::Undecided => "Undecided".into(),
+                Group::Skipped => "Proved, but for steps that are not checked".into(),
+                Group::Proved => "Proved".into(),
+            };
+            text::line(out, "");
+            if group >= Group::Skipped && self.all.len() > FEW_FUNCTIONS {
+                text::heading(out, &format!("{title}: {} (--json lists them)", counted(functions.len(), "function")));
+                continue;
+            }
+            text::heading(out, &title);
+            let rows =
+                functions.iter().sorted_by_key(|it| (&it.file, it.source["line"].as_u64())).flat_map(|it| it.rows());
+            let titles = ["function", "source", "proved", if group == Group::Proved { "" } else { "other steps" }];
+            text::table(out, &titles, &rows.collect_vec(), "  ");
+        }
+        text::line(out, "");
+    }
+
+    pub fn to_json(&self) -> Value {
+        let entry = |function: &Function| {
+            let Function { file, name, demangled, source, steps, rest } = function;
+            json!({
+                "file": file, "name": name, "demangled": demangled, "source": source,
+                "steps": steps, "proved": function.proved(), "rest": rest,
+            })
+        };
+        self.all.iter().sorted_by_key(|function| function.group()).map(entry).collect()
+    }
+}
+
+impl Function {
+    fn proved(&self) -> usize {
+        self.steps - self.rest.len()
+    }
+
+    fn group(&self) -> Group {
+        let refuted = || self.rest.iter().filter(|step| step.verdict == "refuted");
+        if refuted().any(|step| step.needs.is_empty()) {
+            Group::Miscompiled
+        } else if refuted().next().is_some() {
+            Group::Needing(refuted().flat_map(|step| step.needs.clone()).sorted().dedup().collect())
+        } else if self.rest.iter().any(|step| step.verdict != "skipped") {
+            Group::Undecided
+        } else if self.rest.is_empty() {
+            Group::Proved
+        } else {
+            Group::Skipped
+        }
+    }
+
+    /// One row for each reason, the gravest first.
+    fn rows(&self) -> Vec<Vec<String>> {
+        let gravity = |step: &&Step| (step.verdict != "refuted", step.verdict == "skipped", !step.needs.is_empty());
+        let steps =
+            self.rest.iter().sorted_by_key(gravity).map(|step| (step.outcome(), step.pass.as_str())).collect_vec();
+        let mut reasons = steps.iter().map(|(outcome, _)| outcome).unique().map(|outcome| {
+            let passes = || steps.iter().filter(|(other, _)| other == outcome).map(|(_, pass)| *pass);
+            let times = |pass: &str| match passes().filter(|other| *other == pass).count() {
+                1 => pass.to_string(),
+                count => format!("{pass} ({count})"),
+            };
+            format!("{outcome}: {}", passes().unique().map(times).join(", "))
+        });
+        let name = text::shortened(&self.demangled.clone().unwrap_or_else(|| global_name(&self.name)), LONGEST_NAME);
+        let (source, proved) = (line_of(&self.source).unwrap_or_else(|| self.file.clone()), self.proved());
+        let first = vec![name, source, format!("{proved}/{}", self.steps), reasons.next().unwrap_or_default()];
+        [first]
+            .into_iter()
+            .chain(reasons.map(|reason| vec![String::new(), String::new(), String::new(), reason]))
+            .collect()
+    }
+}
+
+impl Step {
+    fn outcome(&self) -> String {
+        match (&*self.verdict, line_of(&self.source)) {
+            ("refuted", Some(line)) => format!("refuted at {line}"),
+            ("refuted" | "bounded", _) => self.verdict.clone(),
+            ("skipped", _) => "not checked".into(),
+            _ if !self.proved_assuming.is_empty() => {
+                format!("proved only with `--assume {}`", self.proved_assuming.join(","))
+            }
+            (verdict, _) => format!("{verdict} ({})", text::shortened(&self.reason, LONGEST_REASON)),
+        }
+    }
+}
+
+/// `app.c:8`.
+pub(super) fn line_of(source: &Value) -> Option<String> {
+    Some(format!("{}:{}", source["file"].as_str()?, source["line"]))
+}

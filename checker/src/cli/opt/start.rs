@@ -1,0 +1,37 @@
+//! Runs a module's `main` before any pass. A program that is undefined to begin with may be "miscompiled" by right.
+
+use std::process::Command;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::cli::flags::CheckFlags;
+use crate::cli::process;
+use crate::watchdog;
+
+const LONGEST_RUN: Duration = Duration::from_secs(2);
+
+/// The undefined behaviour that `main` meets.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Start {
+    pub message: String,
+    /// The `file`, `line` and `column` in the program, if they are known.
+    pub source: Value,
+}
+
+/// `None` if there is no `main`, if its run is defined, or if the interpreter cannot tell.
+pub(super) fn run_main(ir: &[u8], flags: &CheckFlags) -> Option<Start> {
+    let defines_main = |line: &[u8]| line.starts_with(b"define") && line.windows(7).any(|it| it == b" @main(");
+    if !ir.split(|&byte| byte == b'\n').any(defines_main) {
+        return None;
+    }
+    let limit = flags.timeout().min(LONGEST_RUN);
+    let mut command = Command::new(std::env::current_exe().ok()?);
+    command.args(["run", "-", "--json", "--function=main", &format!("--timeout={}", limit.as_secs_f64())]);
+    let finished = process::run(&mut command, ir.to_vec(), watchdog::hard_limit(limit) * 5).ok()?;
+    let result: Value = serde_json::from_slice(&finished.stdout).ok()?;
+    // The result of an unknown call is a guess.
+    let undefined = Some(&result["undefined"]).filter(|_| result["events"].as_array().is_some_and(Vec::is_empty))?;
+    Some(Start { message: undefined["message"].as_str()?.into(), source: undefined["place"]["source"].clone() })
+}
