@@ -4,10 +4,11 @@
 
 use std::borrow::Cow;
 
-use tv_parser::ir::{Atomic, BlockId, Name, Span, Type};
+use tv_parser::ir::{BlockId, Name, Span, Type};
 use tv_term::Term;
 
-use crate::annotations::effects::Effects;
+use crate::event::Event;
+use crate::promise::Promised;
 use crate::run::strands::Strands;
 use crate::summary::Summary;
 use crate::value::{Scalar, Value};
@@ -31,9 +32,13 @@ pub struct Behaviour {
     /// Each argument's position, its value as it is passed, and the type of each of its scalars.
     pub arguments: Vec<(usize, Value, Vec<Type>)>,
     pub undefined: Vec<Condition>,
-    pub claims: Vec<Claim>,
+    pub promises: Vec<Promised>,
     /// Where the model is not exact. A run in which one of these holds refutes nothing.
     pub approximations: Vec<Condition>,
+    /// Where the function may do more than the model shows.
+    pub omissions: Vec<Condition>,
+    /// Where it may do less.
+    pub excesses: Vec<Condition>,
     pub events: Vec<Event>,
     pub returns: Option<Exit>,
     pub unwinds: Option<Exit>,
@@ -44,8 +49,15 @@ pub struct Behaviour {
     /// The loops that were not unrolled.
     pub summaries: Vec<Summary>,
     pub touches: Vec<Touch>,
+    /// The fields that `!tbaa.struct` gives types to, as accesses.
+    pub fields: Vec<Touch>,
+    pub exposures: Vec<Exposure>,
+    /// It executes a `ptrtoint`.
+    pub casts_pointers: bool,
     pub objects: Vec<Object>,
     pub births: Vec<Birth>,
+    /// What the addresses that it chooses must satisfy.
+    pub placements: Vec<Term>,
     /// Integers, floats and addresses that the run computes: what a source choice may be matched with.
     pub computed: Vec<Term>,
     /// A pointer into this object is tested for equality with an unrelated one; the term says that they differ.
@@ -87,56 +99,12 @@ pub struct Condition {
     pub needs_undef: bool,
 }
 
-/// A promise whose breach `tv` cannot detect. The target may make it only where the source makes it too.
-#[derive(Clone, Debug)]
-pub struct Claim {
-    pub made: Condition,
-    /// What the promise is about.
-    pub about: Vec<Term>,
-}
-
 #[derive(Clone, Debug)]
 pub struct Stall {
     pub stalls: Condition,
     pub clock: Term,
     /// The run stops inside an event, so matching the event accounts for it.
     pub in_event: bool,
-}
-
-/// Something that the environment sees happen.
-#[derive(Clone, Debug)]
-pub struct Event {
-    pub guard: Term,
-    /// How many events came before it. The environment's answers are functions of this.
-    pub clock: Term,
-    pub at: At,
-    pub kind: EventKind,
-    /// Everything else that is fixed by the text and must be the same on both sides.
-    pub shape: String,
-    pub operands: Vec<EventOperand>,
-    /// The memory that the environment may read here.
-    pub sees: Vec<View>,
-}
-
-#[derive(Clone, Debug)]
-pub enum EventKind {
-    /// `effects` is all that the callee may do; `site` is what the call site alone allows.
-    Call {
-        callee: Option<Name>,
-        effects: Effects,
-        site: Effects,
-    },
-    Volatile,
-    Atomic(Atomic),
-}
-
-#[derive(Clone, Debug)]
-pub struct EventOperand {
-    pub name: Cow<'static, str>,
-    pub ty: Type,
-    pub value: Scalar,
-    /// The callee cannot keep this pointer, or returns its result there, so another with the same bytes behind it might do as well.
-    pub uncaptured: bool,
 }
 
 /// All the paths that leave the function in one way, merged.
@@ -174,6 +142,10 @@ pub struct Object {
     pub first_shared: usize,
     /// Its address is turned into an integer.
     pub exposed: bool,
+    /// When `ptrtoint` has exposed its provenance, so that whoever learns its address can access it.
+    pub reachable_by_address: Term,
+    /// When the environment has learnt something of its address.
+    pub address_known: Term,
     /// Its address is compared with an unrelated one.
     pub compared: bool,
     /// A callee chose its address, so that is an answer and no choice of this side's.
@@ -232,4 +204,14 @@ pub struct Traced {
     pub operands: Vec<u32>,
     /// Why it creates poison, where it does.
     pub poison: Vec<(Term, &'static str)>,
+}
+
+/// A pointer is turned into an integer.
+#[derive(Clone, Copy, Debug)]
+pub struct Exposure {
+    pub guard: Term,
+    pub at: At,
+    pub block: Term,
+    /// By `ptrtoint`, which exposes the provenance too; otherwise by `ptrtoaddr`.
+    pub with_provenance: bool,
 }

@@ -1,20 +1,24 @@
-//! The meaning of LLVM IR as terms. This crate knows neither a solver nor I/O.
+//! The meaning of LLVM IR as terms. This crate knows neither a solver nor I/O, nor what a function is compared with.
 //!
-//! A [`World`] holds what the two sides of a [`Pair`] share: the inputs, the environment's answers and the memory
-//! states. [`World::execute`] runs one side over all of its paths at once and gives its [`Behaviour`]. With the inputs
-//! pinned to constants the same code follows a single path, which makes it the reference interpreter.
+//! [`execute`] runs a [`Subject`] in an [`Environment`] over all of its paths at once, and gives its [`Behaviour`]. A
+//! [`World`] holds what several such runs share, and a [`Guide`] supplies the choices that a run is free to make. With
+//! the inputs pinned to constants the same code follows a single path, which is how counterexamples are replayed.
+//!
+//! The modules are layers, each of which uses only those before it: `annotations`, `world`, `run`, `memory`, `access`,
+//! `calls`, `threads` and `control`.
 
 mod access;
-mod annotations;
+pub mod annotations;
 mod assumption;
 mod behaviour;
 mod calls;
 mod conflict;
 mod control;
-mod group;
+mod event;
 mod memory;
 pub mod ops;
 mod plan;
+mod promise;
 mod run;
 pub mod step;
 pub mod summary;
@@ -22,25 +26,30 @@ mod threads;
 pub mod value;
 mod world;
 
-pub use annotations::attributes::CONVENTION;
-pub use annotations::effects::Effects;
-pub use annotations::linkage::{has_copies, is_internal};
+pub use annotations::effects::{Arg, Effects, May};
+pub use annotations::linkage::{has_copies, is_internal, is_replaceable};
+pub use annotations::unit::Unit;
 pub use assumption::{Assumption, Assumptions};
 pub use behaviour::*;
-pub use conflict::Conflict;
+pub use conflict::{Conflict, conflict, may_conflict};
+pub use control::{execute, step as step_thread};
+pub use event::{Direction, Event, EventKind, EventOperand, OperandRole, Operation, Signature};
+pub use promise::{Binding, Promise, Promised, Standing};
+pub use run::guide::{Computed, Guide, Here, Key, Latitude, Linked, Placement, PureCall, Wish};
 pub use run::strands::{Strands, Tasks};
-pub use threads::races::{Party, Race};
-pub use threads::stepping::{Notebook, object_at, scope_of};
+pub use threads::races::{Party, Race, Races};
+pub use threads::stepping::{Coverage, Notebook, object_at, scope_of};
 pub use world::bounds::Block;
 pub use world::compare::SeenByte;
+pub use world::environment::{Entity, Environment, Focus, Slot, Subject};
 pub use world::history::History;
 pub use world::lanes::sets::Gathering;
 pub use world::lanes::targets::{communicates, is_barrier};
 pub use world::lanes::{Lanes, Meeting};
 pub use world::nodes::Node;
-pub use world::pair::{Pair, Side, Unit};
 pub use world::setup::Setup;
-pub use world::tags::AliasId;
-pub use world::trips::Cell;
+pub use world::symbols::{Lifespan, Owner};
+pub use world::tags::{AliasId, Separation};
+pub use world::trips::{Cell, Written};
 pub use world::view::{Extent, ObjectId, Range, View};
-pub use world::{Stop, World, mark, provenance};
+pub use world::{CLOCK_BITS, Stop, World, mark, provenance, stable_hash};

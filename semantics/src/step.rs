@@ -18,6 +18,8 @@ pub enum Choice {
     Freeze,
     Nan,
     ZeroSign,
+    /// Whether a weak `cmpxchg` fails for no reason.
+    SpuriousFailure,
     /// Any other freedom that the LangRef leaves.
     Other,
 }
@@ -52,10 +54,10 @@ pub trait Step<'t> {
     /// Returns `condition`, noting for the trace that the instruction creates poison where it holds.
     fn poison_when(&mut self, condition: Term, reason: &'static str) -> Term;
 
-    /// A fresh variable: universal in the target, existential in the source.
+    /// A value that the run may choose freely.
     ///
-    /// The source's choice is first guessed to be the target's of the same `kind` and `key`, and then to be a value
-    /// that the target computes. So `key` should identify the computation, and a choice of a value should be a
+    /// To match a run with another, a checker first guesses a choice to be the other's of the same `kind` and `key`, and
+    /// then to be a value that the other computes. So `key` should identify the computation, and a choice of a value should be a
     /// *wish*: as wide as the result, and granted whenever the LangRef allows that value.
     fn choice(&mut self, kind: Choice, width: u32, key: Term) -> Term;
 

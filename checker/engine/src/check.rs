@@ -7,16 +7,17 @@
 
 use std::time::{Duration, Instant};
 
-use tv_semantics::{Assumption, Pair, Setup, Side};
+use tv_semantics::{Assumption, Setup};
 use tv_solver::{Options, Solver};
-use tv_term::work::{self, Exhausted};
-use tv_term::{Model, Terms};
+use tv_term::work::Exhausted;
+use tv_term::{Model, Terms, work};
 
 use crate::compare::bodies;
 use crate::compare::encoding::Encoding;
 use crate::compare::obligations::Doubt;
 use crate::config::Config;
-use crate::outcome::{Note, Place, Reason, Stats};
+use crate::outcome::{Note, Place, Reason, Side, Stats};
+use crate::pair::Pair;
 use crate::search::{Decision, Runs, Search};
 
 /// Instructions to spend on trips that are not in doubt, for each trip of the unrolling bound.
@@ -150,7 +151,7 @@ impl<'a> Check<'a> {
     }
 
     pub fn warn_always_undefined(&mut self) {
-        let place = Some(Place::new(Side::Src.into(), self.pair.unit(Side::Src).function.span));
+        let place = Some(Place::new(Side::Src, self.pair.unit(Side::Src).function.span));
         let warning = Note { message: "the source is undefined for every input, so anything refines it".into(), place };
         self.stats.always_undefined = true;
         if !self.warnings.contains(&warning) {

@@ -8,14 +8,13 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_parser::Cfg;
 use tv_parser::ir::BlockId;
-use tv_semantics::Side;
 use tv_solver::{Answer, Solver};
 use tv_term::{Evaluator, Term, work};
 
 use crate::check::Check;
 use crate::compare::blocks;
 use crate::compare::encoding::Encoding;
-use crate::outcome::{Bound, Gap};
+use crate::outcome::{Bound, Gap, Side};
 
 /// What one encoding shows, if it shows no difference.
 #[derive(Clone)]

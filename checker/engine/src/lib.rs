@@ -19,9 +19,11 @@ mod config;
 mod explain;
 mod extent;
 mod induction;
+mod joint;
 mod lanes;
 mod machine;
 mod outcome;
+mod pair;
 mod replay;
 mod search;
 mod stages;
@@ -29,12 +31,16 @@ mod threads;
 
 use itertools::Itertools;
 use tv_parser::ir::{Function, Operand, Value};
-pub use tv_semantics::{Assumption, Assumptions, Unit, is_internal};
-use tv_semantics::{Pair, Setup, World};
+use tv_semantics::Setup;
 
 use crate::check::Check;
 use crate::compare::encoding::Encoding;
 use crate::compare::{consistency, signature};
+use crate::joint::Joint;
+use crate::pair::{Pair, interface};
+
+pub use tv_semantics::{Assumption, Assumptions, Unit, is_internal};
+
 pub use crate::config::Config;
 pub use crate::outcome::*;
 
@@ -70,7 +76,14 @@ fn check_ir(src: Unit, tgt: Unit, config: &Config) -> Findings {
     if let Some(note) = signature::mismatch(src, tgt) {
         return Conclusion::Unsupported(note).into();
     }
-    stages::decide(Check::new(&Pair::new(src, tgt), config))
+    let pair = Pair::new(src, tgt);
+    let findings = stages::decide(Check::new(&pair, config));
+    match interface::change(&pair)
+        .filter(|_| !matches!(findings.conclusion, Conclusion::Refuted(_) | Conclusion::Unsupported(_)))
+    {
+        Some(note) => Findings { conclusion: Conclusion::Unsupported(note), ..findings },
+        None => findings,
+    }
 }
 
 /// Runs a stored counterexample again.
@@ -131,8 +144,8 @@ pub fn run(unit: Unit, args: &[Operand], config: &Config) -> Result<Execution, N
         ..Check::new(&pair, config).setup()
     };
     let t = tv_term::Terms::unsimplified();
-    let mut w = World::new(&t, &pair, setup);
-    let behaviour = w.execute(tv_semantics::Side::Src).map_err(stopped)?;
+    let mut w = Joint::new(&t, &pair, setup);
+    let behaviour = w.execute(Side::Src).map_err(stopped)?;
     Ok(explain::execution(&mut w, &behaviour))
 }
 

@@ -1,5 +1,5 @@
 ; Metadata of an unknown kind may change the meaning.
-; expect: unsupported
+; expect: unknown
 ; reason: made.up
 
 define i8 @src(ptr %p) {

@@ -1,5 +1,5 @@
 ; Right. The callee breaks its `memory(none)`, so the source is undefined.
-; expect: unknown
+; expect: proved
 define void @h(ptr %p) memory(none) nounwind willreturn {
   store i32 1, ptr %p
   ret void

@@ -1,5 +1,5 @@
 ; Wrong. The caller's caller may read what was stored.
-; expect: unknown
+; expect: refuted
 define void @h(ptr %p) {
   store i32 1, ptr %p
   ret void

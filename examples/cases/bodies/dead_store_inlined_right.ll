@@ -1,5 +1,5 @@
 ; Right. What the callee stores is dead when it returns.
-; expect: unknown
+; expect: proved
 define i32 @h(ptr dead_on_return %p) {
   store i32 1, ptr %p
   ret i32 0

@@ -1,5 +1,5 @@
 ; Wrong. The two pointers may be equal.
-; expect: unknown
+; expect: refuted
 define internal i32 @h(ptr noalias %p, ptr noalias %q) {
   store i32 1, ptr %p
   %r = load i32, ptr %q

@@ -1,5 +1,5 @@
 ; Wrong. The new callee breaks its `memory(none)`.
-; expect: unknown
+; expect: refuted
 define internal void @h(ptr %p) memory(none) {
   store i32 1, ptr %p
   ret void

@@ -1,5 +1,5 @@
 ; Wrong. From the second trip on, the callee gets the local's address.
-; expect: unknown
+; expect: refuted
 declare void @g(i64)
 define i32 @src(i32 noundef %n) {
 e:

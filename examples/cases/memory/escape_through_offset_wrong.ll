@@ -1,5 +1,5 @@
 ; Wrong. The callee gets the local's address as an offset from null.
-; expect: unknown
+; expect: refuted
 declare void @g(ptr)
 define i32 @src() {
   %a = alloca i32

@@ -1,5 +1,5 @@
 ; Wrong. Nothing says that the result is so aligned.
-; expect: unknown
+; expect: refuted
 define void @src(ptr %p) {
 entry:
   %a = call ptr @al(i64 64)

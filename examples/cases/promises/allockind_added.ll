@@ -1,5 +1,5 @@
 ; The function is no allocator.
-; expect: unknown
+; expect: unsupported
 
 define ptr @src(i64 %n) {
   ret ptr @G

@@ -1,5 +1,5 @@
 ; No reassociation may cross the fence.
-; expect: unknown
+; expect: unsupported
 
 define float @src(float %x, float %y) {
   %a = fadd fast float %x, 1.0

@@ -1,5 +1,5 @@
 ; The caller's caller may still read that memory.
-; expect: unknown
+; expect: refuted
 
 define void @src(ptr %p) {
   call void @g(ptr %p)

@@ -1,5 +1,5 @@
 ; The attribute says that the function never reads the input that it reads.
-; expect: unknown
+; expect: unsupported
 
 define i32 @src() {
   %r = call i32 @llvm.amdgcn.workitem.id.y()

@@ -1,5 +1,5 @@
 ; The attribute lets a back end assume that no value is a NaN.
-; expect: unknown
+; expect: unsupported
 
 define float @src(float %x) {
   %r = fadd float %x, 1.0

@@ -1,5 +1,5 @@
 ; The sum may overflow, and so create poison.
-; expect: unknown
+; expect: unsupported
 
 define i32 @src(i32 %x) {
   %r = add nsw i32 1, %x

@@ -1,5 +1,5 @@
 ; The callee may call back into the module.
-; expect: unknown
+; expect: refuted
 
 define void @src() {
   call void @f()

@@ -1,5 +1,5 @@
 ; The call may not be duplicated.
-; expect: unknown
+; expect: unsupported
 
 define void @src(i1 noundef %c) {
   call void @b()

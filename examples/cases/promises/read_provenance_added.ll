@@ -1,5 +1,5 @@
 ; The callee may keep the pointer and write through it.
-; expect: unknown
+; expect: refuted
 
 define void @src(ptr %p) {
   call void @g(ptr %p)

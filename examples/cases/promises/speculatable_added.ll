@@ -1,5 +1,5 @@
 ; The function divides by its argument, so callers may not speculate it.
-; expect: unknown
+; expect: unsupported
 
 define i32 @src(i32 %x) memory(none) nounwind willreturn {
   %r = udiv i32 1, %x

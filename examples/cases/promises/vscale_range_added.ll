@@ -1,5 +1,5 @@
 ; The target is undefined on a machine with longer vectors.
-; expect: unknown
+; expect: unsupported
 
 define i32 @src() {
   ret i32 1

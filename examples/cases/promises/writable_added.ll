@@ -1,5 +1,5 @@
 ; The memory may be constant.
-; expect: unknown
+; expect: refuted
 
 define void @src(ptr %p) {
   call void @g(ptr dereferenceable(4) %p)

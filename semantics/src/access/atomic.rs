@@ -7,16 +7,17 @@ use tv_parser::ir::{Access, Atomic, BinaryOp, Call, Flags, Inst, Op, Operand, Or
 use tv_term::{Bias, Term};
 
 use super::Accesses;
-use crate::annotations::effects::may;
-use crate::behaviour::{EventKind, EventOperand};
+use crate::annotations::effects::May;
+use crate::event::{Direction, EventKind, EventOperand, OperandRole, Operation};
 use crate::memory::access::{Pointer, Use};
 use crate::ops;
+use crate::promise::{Breach, Promise};
 use crate::run::paths::select;
 use crate::step::{Choice, Result, Step, Unsupported};
 use crate::value::{Scalar, Value};
 use crate::world::history::Happening;
 use crate::world::nodes::{Change, Given};
-use crate::world::pair::Side;
+use crate::world::provenance;
 use crate::world::read::Want;
 use crate::world::view::Extent;
 
@@ -48,7 +49,7 @@ impl Accesses<'_, '_, '_> {
     /// An atomic event that releases where `release` holds: the environment sees the bytes whose permission it lowers.
     fn atomic_event(
         &mut self,
-        what: String,
+        operation: Operation,
         atomic: &Atomic,
         operands: Vec<EventOperand>,
         when: Term,
@@ -56,15 +57,30 @@ impl Accesses<'_, '_, '_> {
     ) -> Term {
         let t = self.run.t;
         let orders = atomic.ordering != Ordering::Monotonic && atomic.scope.as_deref() != Some("singlethread");
-        if orders && !self.run.own_effects.allows(may::SYNC) {
-            self.run.claim(when, "an ordered atomic operation in a `nosync` function", &[]);
-        }
+        self.run.breach_limits(May::SYNC, Breach::Synchronisation, t.and(when, t.bool(orders)), None);
         let (before, release) = (self.run.state.sync, t.and(when, release));
         self.run.state.sync = self.run.w.happened(before, release, Happening::Release(self.run.state.clock));
+        if release != Term::FALSE {
+            self.memory.let_others_free(self.run, self.run.state.clock, release);
+        }
         let extent = Extent::Released(before, self.run.state.sync);
         let seen = |object| self.run.view(object, t.and(release, self.run.region(object).escaped), extent.clone());
         let sees = self.run.present().into_iter().filter_map(seen).collect();
-        self.run.emit(EventKind::Atomic(atomic.clone()), what, operands, sees, when)
+        self.run.emit(EventKind::Atomic(atomic.clone()), operation, operands, sees, when)
+    }
+
+    /// An ordered load counts as a write of its own location.
+    fn check_ordering_allowed(&mut self, pointer: Term) {
+        let t = self.run.t;
+        for level in 0..self.run.activations.len() {
+            let (bases, activation) = (self.run.bases_at(level, pointer), &self.run.activations[level]);
+            let other =
+                t.and(t.bool(activation.limits().contains(May::WRITE_OTHER)), t.not(provenance::is_local(t, pointer)));
+            let broken = bases
+                .iter()
+                .fold(other, |rest, basis| t.ite(basis.when, t.bool(activation.limits_argument_writes()), rest));
+            self.run.breach(level, Breach::Ordering, broken, None);
+        }
     }
 
     /// Whether another thread may be writing the location.
@@ -77,7 +93,7 @@ impl Accesses<'_, '_, '_> {
         let address = self.run.w.flat(pointer.space, pointer.value.bits);
         // The first byte speaks for all, unless a plain write can show that some of them are this thread's.
         let (t, size) = (self.run.t, self.run.store_size(ty));
-        let size = if self.run.pair.finest_write < size { size } else { 1 };
+        let size = if self.run.env.focus.finest_write < size { size } else { 1 };
         let bytes =
             (0..size).map(|index| self.run.w.permission(history, t.add(address, t.int(t.width(address), index))));
         Ok(t.and(shared, t.any(bytes.map(|byte| byte.no_read))))
@@ -113,7 +129,7 @@ impl Accesses<'_, '_, '_> {
                 let name = format!("unordered.{index}:{}", t.width(scalar.bits));
                 let written = Scalar {
                     bits: self.run.w.input(&name, &key, t.width(scalar.bits), Bias::Edge),
-                    poison: self.run.w.flag(&format!("{name}.poison"), &key),
+                    poison: self.run.w.poison_flag(&name, &key),
                     provenance: match scalar.provenance {
                         Term::FALSE => Term::FALSE,
                         _ => self.run.w.outside_provenance(&format!("{name}.block"), &key),
@@ -123,11 +139,17 @@ impl Accesses<'_, '_, '_> {
             }
             return Ok(there);
         }
-        self.run.check_ordering_allowed(Some(pointer.value.provenance));
+        self.check_ordering_allowed(pointer.value.provenance);
         let shared = self.memory.is_shared(self.run, pointer.value.provenance)?;
         let value = if pointer.volatile { there } else { self.atomic_read(pointer, ty, there)? };
         let operands = vec![self.address_operand("its address", pointer)];
-        let key = self.atomic_event(format!("atomic load of {ty}"), atomic, operands, shared, Term::FALSE);
+        let key = self.atomic_event(
+            Operation::Atomic { direction: Direction::Load, ty: ty.clone() },
+            atomic,
+            operands,
+            shared,
+            Term::FALSE,
+        );
         self.acquire(key, t.and(shared, t.bool(acquires(atomic.ordering))));
         Ok(value)
     }
@@ -147,23 +169,29 @@ impl Accesses<'_, '_, '_> {
         let mut operands = vec![self.address_operand("its address", pointer)];
         operands.extend(self.run.value_operands("the value that it writes", ty, value)?);
         let release = self.run.t.bool(releases(atomic.ordering));
-        self.atomic_event(format!("atomic store of {ty}"), atomic, operands, shared, release);
+        self.atomic_event(
+            Operation::Atomic { direction: Direction::Store, ty: ty.clone() },
+            atomic,
+            operands,
+            shared,
+            release,
+        );
         Ok(())
     }
 
-    /// Other threads may see an unordered write, so the target may make only those that the source makes.
+    /// Other threads may see an unordered write, which is no event.
     pub(super) fn unordered_write(&mut self, pointer: Pointer, size: Term) -> Result<()> {
         let (t, shared) = (self.run.t, self.memory.is_shared(self.run, pointer.value.provenance)?);
         if shared != Term::FALSE {
-            let probe = self.run.w.probe("race", self.run.pair.address_bits(), Bias::Address);
+            let probe = self.run.w.probe("race", self.run.env.address_bits(), Bias::Address);
             let distance = t.sub(probe, self.run.w.flat(pointer.space, pointer.value.bits));
             let history = self.memory.permissions_of(self.run, pointer.value.provenance);
             let seen = t.all([shared, t.ult(distance, size), self.run.w.permission(history, probe).no_write]);
             let byte = self.memory.read_byte(self.run, pointer, distance, Want::Bits)?;
             let byte = self.run.w.first_member(byte).bits;
-            // Writing in smaller pieces than the source would let a reader see a torn value.
+            // Writing in smaller pieces would let a reader see a torn value.
             let piece = t.int(64, t.as_u64(size).filter(|_| pointer.piece == 0).unwrap_or(pointer.piece));
-            self.run.claim(seen, "an unordered write that another thread may see", &[byte, piece]);
+            self.run.rely(seen, Promise::UnorderedWrite, &[probe, byte, piece]);
         }
         Ok(())
     }
@@ -177,7 +205,8 @@ impl Accesses<'_, '_, '_> {
         let there = self.memory.read_value(self.run, pointer, ty)?;
         let mut old = match access.volatile && !self.run.is_stepping() {
             true => {
-                let key = self.volatile_event("update", pointer, ty, ("the memory that it reads", &there), access)?;
+                let key =
+                    self.volatile_event(Direction::Update, pointer, ty, ("the memory that it reads", &there), access)?;
                 self.run.answer("volatile", key, ty, &self.run.known_pointers())?
             }
             false => self.atomic_read(pointer, ty, there)?,
@@ -206,10 +235,17 @@ impl Accesses<'_, '_, '_> {
         operands.extend(self.run.value_operands("the value that it writes", ty, &written)?);
         let shared = self.memory.is_shared(self.run, pointer.value.provenance)?;
         let release = t.and(writes, t.bool(releases(atomic.ordering)));
-        let key = self.atomic_event(format!("atomic update of {ty}"), atomic, operands, shared, release);
+        let key = self.atomic_event(
+            Operation::Atomic { direction: Direction::Update, ty: ty.clone() },
+            atomic,
+            operands,
+            shared,
+            release,
+        );
         self.acquire(key, t.and(shared, acquire));
         if access.volatile {
-            let key = self.volatile_event("store", pointer, ty, ("the value that it writes", &written), access)?;
+            let key =
+                self.volatile_event(Direction::Store, pointer, ty, ("the value that it writes", &written), access)?;
             self.run.may_halt(key, writes);
         }
         Ok(())
@@ -283,16 +319,12 @@ impl Accesses<'_, '_, '_> {
         let mut succeeds = self.run.freeze(Value::from_elem(equal, 1))[0].bits;
         if *weak {
             let asked = self.memory.watcher.as_ref().map(|watcher| t.bool(watcher.borrow().fails_spuriously()));
-            let fails = asked.unwrap_or_else(|| self.spurious_failure(pointer));
+            let fails = asked.unwrap_or_else(|| self.run.choice(Choice::SpuriousFailure, 1, pointer.value.bits));
             succeeds = t.and(succeeds, t.not(fails));
         }
         let on_success = access.atomic.as_ref().is_some_and(|atomic| acquires(atomic.ordering));
         let acquire = t.ite(succeeds, t.bool(on_success), t.bool(acquires(*failure)));
-        // A strength that the source lacks is poison there, so that the target may have it.
-        let strength = |has: bool| {
-            let is_open = !has && self.run.side == Side::Src;
-            Scalar::new(t.or(succeeds, t.bool(has))).poison_if(t, t.bool(is_open))
-        };
+        let strength = |has: bool| Scalar::new(t.or(succeeds, t.bool(has)));
         let strengths = [strength(acquires(*failure)), strength(*failure == Ordering::SeqCst)];
         self.end_update(pointer, &new.ty, access, &value, succeeds, acquire)?;
         let operand = self.run.value_operands("its ordering on failure", &Type::array(Type::Int(1), 2), &strengths)?;
@@ -300,29 +332,20 @@ impl Accesses<'_, '_, '_> {
         if let Some(event) =
             events.find(|event| matches!(event.kind, EventKind::Atomic(_))).filter(|event| event.at.step == step)
         {
-            event.operands.extend(operand);
+            event.operands.extend(operand.into_iter().map(|one| EventOperand { role: OperandRole::Strength, ..one }));
         }
         old.push(Scalar::new(succeeds).poison_if(t, equal.poison));
         Ok(old)
     }
 
-    /// Beside other threads the source fails just where the target does. Were it free, it could match anything by
-    /// failing until a loop is past its bound.
-    fn spurious_failure(&mut self, pointer: Pointer) -> Term {
-        let free = self.run.w.setup.free_choices;
-        self.run.w.setup.free_choices &= !self.run.w.setup.threads;
-        let fails = self.run.choice(Choice::Other, 1, pointer.value.bits);
-        self.run.w.setup.free_choices = free;
-        fails
-    }
-
     /// <https://llvm.org/docs/LangRef.html#fence-instruction>
     pub(crate) fn fence(&mut self, atomic: &Atomic) -> Value {
         let (t, threads) = (self.run.t, self.run.t.bool(self.run.w.setup.threads));
-        self.run.check_ordering_allowed(None);
+        // It counts as an access to all memory.
+        self.run.breach_limits(May::WRITE_OTHER | May::READ_OTHER, Breach::Ordering, Term::TRUE, None);
         // What a fence acquires it also passes on, so the acquire comes first.
         self.acquire(self.run.state.clock, t.and(threads, t.bool(acquires(atomic.ordering))));
-        self.atomic_event("fence".into(), atomic, Vec::new(), threads, t.bool(releases(atomic.ordering)));
+        self.atomic_event(Operation::Fence, atomic, Vec::new(), threads, t.bool(releases(atomic.ordering)));
         Value::new()
     }
 }

@@ -1,15 +1,18 @@
 //! The instructions that access memory: loads and stores here, atomics and transfers beside them.
 
 pub(crate) mod atomic;
+pub(crate) mod invariant;
+pub(crate) mod metadata;
 pub(crate) mod transfer;
 
 use tv_parser::ir::{Access, Inst, Operand, Type};
 use tv_term::Term;
 
-use crate::annotations::calls::has_metadata;
-use crate::behaviour::{EventKind, EventOperand};
+use crate::annotations::metadata::{attached, has_metadata};
+use crate::event::{Direction, EventKind, EventOperand, OperandRole, Operation};
 use crate::memory::Memory;
 use crate::memory::access::{Pointer, Use};
+use crate::memory::alias::is_immutable;
 use crate::run::Run;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
@@ -34,12 +37,13 @@ impl Accesses<'_, '_, '_> {
             (self.memory.pointer(self.run, inst, operand, &inst.ty, access)?, self.run.size_term(&inst.ty));
         let pointer = self.memory.access(self.run, pointer, size, Use::Read, Term::TRUE)?;
         let mut value = self.memory.read_value(self.run, pointer, &inst.ty)?;
-        let spaces = &self.run.pair.spaces;
+        let spaces = &self.run.env.spaces;
         if spaces.is_constant(pointer.space) && inst.ty == Type::Ptr(spaces.generic()) {
             self.run.approximate_if(Term::TRUE, "a generic pointer in constant memory, which LLVM takes to be global");
         }
         if access.volatile && !self.run.is_stepping() {
-            let key = self.volatile_event("load", pointer, &inst.ty, ("the memory that it reads", &value), access)?;
+            let key =
+                self.volatile_event(Direction::Load, pointer, &inst.ty, ("the memory that it reads", &value), access)?;
             let answer = self.run.answer("volatile", key, &inst.ty, &self.run.known_pointers())?;
             self.note_volatile_read(pointer, size, &value, &answer);
             value = answer;
@@ -47,11 +51,14 @@ impl Accesses<'_, '_, '_> {
         if let Some(atomic) = &access.atomic {
             value = self.atomic_load(pointer, &inst.ty, atomic, value)?;
         }
-        if has_metadata(inst, "invariant.load") {
-            value = self.memory.invariant_load(self.run, pointer, &inst.ty, value)?;
+        if has_metadata(inst, "invariant.load")
+            || attached(inst, "tbaa").is_some_and(|tag| is_immutable(self.run.module, tag))
+        {
+            self.require_invariant(pointer, &inst.ty);
+            value = self.invariant_load(pointer, &inst.ty, value)?;
         }
         if has_metadata(inst, "invariant.group") && !access.volatile && access.atomic.is_none() {
-            value = self.memory.invariant_group(self.run, pointer, &inst.ty, value);
+            value = self.invariant_group(pointer, &inst.ty, value);
         }
         Ok(value)
     }
@@ -75,15 +82,20 @@ impl Accesses<'_, '_, '_> {
         let pointer = self.memory.access(self.run, pointer, size, Use::Write, Term::TRUE)?;
         self.memory.write_value(self.run, pointer, &stored.ty, &value, Term::TRUE)?;
         if has_metadata(inst, "invariant.group") {
-            self.memory.invariant_group(self.run, pointer, &stored.ty, value.clone());
+            self.invariant_group(pointer, &stored.ty, value.clone());
         }
         if let Some(atomic) = &access.atomic {
             self.atomic_store(pointer, &stored.ty, atomic, &value)?;
         }
         if access.volatile {
             self.memory.publish(self.run, &value, Term::TRUE)?;
-            let key =
-                self.volatile_event("store", pointer, &stored.ty, ("the value that it writes", &value), access)?;
+            let key = self.volatile_event(
+                Direction::Store,
+                pointer,
+                &stored.ty,
+                ("the value that it writes", &value),
+                access,
+            )?;
             self.run.may_halt(key, Term::TRUE);
         }
         Ok(Value::new())
@@ -91,18 +103,18 @@ impl Accesses<'_, '_, '_> {
 
     fn address_operand(&self, name: &'static str, pointer: Pointer) -> EventOperand {
         // Only for a volatile access does it matter through which space the bytes are reached.
-        let generic = self.run.pair.spaces.generic();
+        let generic = self.run.env.spaces.generic();
         let (bits, space) = match !pointer.volatile && self.run.w.is_specific(pointer.space) {
             true => (self.run.w.address_in(generic, self.run.w.flat(pointer.space, pointer.value.bits)), generic),
             false => (pointer.value.bits, pointer.space),
         };
         let value = Scalar { bits, provenance: provenance::none(self.run.t), ..pointer.value };
-        EventOperand { name: name.into(), ty: Type::Ptr(space), value, uncaptured: false }
+        EventOperand { name: name.into(), ty: Type::Ptr(space), value, role: OperandRole::Plain }
     }
 
     fn volatile_event(
         &mut self,
-        what: &str,
+        direction: Direction,
         pointer: Pointer,
         ty: &Type,
         (name, value): (&'static str, &[Scalar]),
@@ -110,15 +122,9 @@ impl Accesses<'_, '_, '_> {
     ) -> Result<Term> {
         let mut operands = vec![self.address_operand("its address", pointer)];
         operands.extend(self.run.value_operands(name, ty, value)?);
-        let space = if pointer.space == 0 { String::new() } else { format!(" in address space {}", pointer.space) };
-        let atomic = if access.atomic.is_some() { "atomic " } else { "" };
-        let key = self.run.emit(
-            EventKind::Volatile,
-            format!("volatile {atomic}{what} of {ty}{space}"),
-            operands,
-            Vec::new(),
-            Term::TRUE,
-        );
+        let operation =
+            Operation::Volatile { direction, ty: ty.clone(), space: pointer.space, is_atomic: access.atomic.is_some() };
+        let key = self.run.emit(EventKind::Volatile, operation, operands, Vec::new(), Term::TRUE);
         self.run.state.hidden = self.run.state.clock;
         Ok(key)
     }

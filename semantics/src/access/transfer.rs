@@ -5,9 +5,11 @@ use tv_parser::ir::Type;
 use tv_term::Term;
 
 use super::Accesses;
-use crate::behaviour::EventKind;
+use crate::event::{EventKind, Operation};
 use crate::memory::access::{Pointer, Use};
 use crate::memory::objects::Place;
+use crate::memory::permissions::MAX_BYTEWISE;
+use crate::promise::Breach;
 use crate::step::Result;
 use crate::value::Scalar;
 use crate::world::nodes::{Change, Content, Given, Location, Node, overlap};
@@ -28,7 +30,7 @@ impl Accesses<'_, '_, '_> {
             operands.extend(self.run.value_operands("the byte that it writes", &Type::Int(8), &[byte])?);
             let key = self.run.emit(
                 EventKind::Volatile,
-                format!("volatile fill in address space {}", to.space),
+                Operation::VolatileFill { space: to.space },
                 operands,
                 Vec::new(),
                 any,
@@ -58,9 +60,15 @@ impl Accesses<'_, '_, '_> {
             let near = overlap(t, (source, size), (target, size));
             self.run.undefined_if(t.all([together, near, t.ne(source, target)]), "copies between bytes that overlap");
         }
-        if self.run.bases(from.value.provenance).iter().any(|&(_, object)| self.run.region(object).shadow != Node::ZERO)
-        {
-            self.run.claim(any, "a copy from a parameter that `initializes`", &[source, size]);
+        for basis in self.run.all_bases(from.value.provenance) {
+            if self.run.parameter(basis).attrs.has("initializes") {
+                let early = match t.as_u64(size).filter(|&size| size <= MAX_BYTEWISE) {
+                    Some(size) => self.run.uninitialised(from.value.provenance, source, size as u32),
+                    None => t.and(any, basis.when),
+                };
+                let promise = self.run.attributes_hold(basis.level, Breach::Access);
+                self.run.rely(early, promise, &[source, size, self.run.state.clock]);
+            }
         }
         let mut content = Content::Copy(self.memory.sources(self.run, from)?);
         let mut halts = None;
@@ -69,7 +77,7 @@ impl Accesses<'_, '_, '_> {
                 vec![self.address_operand("its destination", to), self.address_operand("its source", from)];
             operands.extend(self.run.value_operands("its length", &Type::Int(t.width(size)), &[Scalar::new(size)])?);
             operands.push(self.memory.bytes_operand(self.run, "the memory that it reads".into(), from, size)?);
-            let shape = format!("volatile copy from address space {} to {}", from.space, to.space);
+            let shape = Operation::VolatileCopy { from: from.space, to: to.space };
             let key = self.run.emit(EventKind::Volatile, shape, operands, Vec::new(), any);
             self.run.state.hidden = self.run.state.clock;
             let given = Given { key: Some(key), base: None, known: self.run.known_pointers() };

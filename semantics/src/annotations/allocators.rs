@@ -87,12 +87,12 @@ pub(crate) fn family(call: &Call, callee: Option<&Function>) -> String {
 }
 
 /// Whether a call's result is a new allocation.
-pub(crate) fn allocates(call: &Call, callee: Option<&Function>) -> bool {
+pub fn allocates(call: &Call, callee: Option<&Function>) -> bool {
     Allocator::of(call, callee).is_some_and(|allocator| allocator.allocates) || returns_noalias(call, callee)
 }
 
 /// The family of a call that allocates or frees.
-pub(crate) fn family_of(call: &Call, callee: Option<&Function>) -> Option<String> {
+pub fn family_of(call: &Call, callee: Option<&Function>) -> Option<String> {
     Allocator::of(call, callee).map(|allocator| allocator.family)
 }
 

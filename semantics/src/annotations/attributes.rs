@@ -1,134 +1,30 @@
-//! Which attributes are known.
+//! Reading attributes: which are supported, and how they make a value be passed.
 
-use tv_parser::ir::{AttributeArg, Attributes, Type};
+use std::fmt;
 
+use itertools::Itertools;
+use tv_parser::DataLayout;
+use tv_parser::ir::{Attribute, AttributeArg, Attributes, Function, Name, Type};
+
+use crate::annotations::table::{Check, Class, Position, Row};
 use crate::step::{Result, Unsupported};
 
-/// Say how a value is passed. They must be the same on both sides.
-pub const CONVENTION: &[&str] = &[
-    "zeroext",
-    "signext",
-    "noext",
-    "inreg",
-    "byval",
-    "byref",
-    "sret",
-    "nest",
-    "swiftself",
-    "swiftasync",
-    "alignstack",
-];
-
-/// Attributes of parameters and results whose meaning is given elsewhere, or that have none.
-pub(crate) const OTHER_VALUE_ATTRIBUTES: &[&str] = &[
-    "noundef",
-    "noalias",
-    "captures",
-    "readnone",
-    "readonly",
-    "writeonly",
-    "writable",
-    "initializes",
-    "nofree",
-    "returned",
-    "dead_on_return",
-    "dead_on_unwind",
-    "immarg",
-    "elementtype",
-    "allocalign",
-    "allocptr",
-];
-
-/// Function attributes that are modelled.
-pub(crate) const MODELLED: &[&str] = &[
-    "memory",
-    "nofree",
-    "nosync",
-    "willreturn",
-    "nounwind",
-    "noreturn",
-    "speculatable",
-    "nocallback",
-    "norecurse",
-    "mustprogress",
-    "convergent",
-    "builtin",
-    "nobuiltin",
-    "allockind",
-    "allocsize",
-    "null_pointer_is_valid",
-    "strictfp",
-    "vscale_range",
-    "naked",
-    "presplitcoroutine",
-    "denormal_fpenv",
-];
-
-/// Function attributes that direct the compiler and say nothing of behaviour.
-pub(crate) const DIRECTIVES: &[&str] = &[
-    "alignstack",
-    "alwaysinline",
-    "cold",
-    "coro_elide_safe",
-    "coro_only_destroy_when_complete",
-    "disable_sanitizer_instrumentation",
-    "fn_ret_thunk_extern",
-    "hot",
-    "hybrid_patchable",
-    "inlinehint",
-    "jumptable",
-    "minsize",
-    "nocf_check",
-    "nocreateundeforpoison",
-    "nodivergencesource",
-    "noduplicate",
-    "noimplicitfloat",
-    "noinline",
-    "noipa",
-    "nooutline",
-    "flatten",
-    "nomerge",
-    "nonlazybind",
-    "nooutline",
-    "noprofile",
-    "noredzone",
-    "nosanitize_bounds",
-    "nosanitize_coverage",
-    "optdebug",
-    "optforfuzzing",
-    "optnone",
-    "optsize",
-    "safestack",
-    "sanitize_address",
-    "sanitize_alloc_token",
-    "sanitize_hwaddress",
-    "sanitize_memory",
-    "sanitize_memtag",
-    "sanitize_numerical_stability",
-    "sanitize_realtime",
-    "sanitize_realtime_blocking",
-    "sanitize_thread",
-    "sanitize_type",
-    "shadowcallstack",
-    "skipprofile",
-    "speculative_load_hardening",
-    "ssp",
-    "sspreq",
-    "sspstrong",
-    "uwtable",
-    "align",
-];
-
-pub(crate) fn check_function_attributes(attrs: &Attributes) -> Result<()> {
+/// Fails with the first attribute that the table says is not modelled.
+pub(crate) fn check_supported(position: Position, attrs: &Attributes) -> Result<()> {
     let keywords = attrs.iter().filter(|attribute| !matches!(attribute.arg, AttributeArg::String(_)));
-    match keywords.map(|attribute| &*attribute.name).find(|name| !MODELLED.contains(name) && !DIRECTIVES.contains(name))
-    {
-        Some(name) => Err(Unsupported(format!("the function attribute `{name}`"))),
+    match keywords.map(|attribute| &attribute.name).find(|name| Row::of(position, name).check == Check::Never) {
+        Some(name) if position == Position::Function => Err(Unsupported(format!("the function attribute `{name}`"))),
+        Some(name) => Err(Unsupported(format!("the attribute `{name}`"))),
         None => Ok(()),
     }
 }
 
-pub(crate) fn type_of<'a>(attrs: &'a Attributes, name: &str) -> Option<&'a Type> {
+/// Whether an attribute says anything. A string attribute that is `"false"` does not.
+pub fn is_set(attribute: &Attribute) -> bool {
+    !matches!(&attribute.arg, AttributeArg::String(value) if &**value == "false")
+}
+
+pub fn type_of<'a>(attrs: &'a Attributes, name: &str) -> Option<&'a Type> {
     if let AttributeArg::Type(ty) = attrs.get(name)? { Some(ty) } else { None }
 }
 
@@ -137,4 +33,73 @@ pub(crate) fn requires_definedness(attrs: &Attributes) -> bool {
     ["noundef", "dereferenceable", "dereferenceable_or_null", "byval", "sret", "byref"]
         .iter()
         .any(|name| attrs.has(name))
+}
+
+/// Whether attributes speak of what is done through the pointers based on a parameter.
+pub fn binds_derived_pointers(attrs: &Attributes) -> bool {
+    [
+        "noalias",
+        "readonly",
+        "readnone",
+        "writeonly",
+        "captures",
+        "initializes",
+        "nofree",
+        "dead_on_return",
+        "dead_on_unwind",
+    ]
+    .iter()
+    .any(|name| attrs.has(name))
+}
+
+/// The attributes that several places give one value. Of two with one name, the first counts.
+pub(crate) fn united(sets: &[&Attributes]) -> Attributes {
+    Attributes(sets.iter().flat_map(|attrs| attrs.iter()).unique_by(|attribute| &attribute.name).cloned().collect())
+}
+
+/// How a value is passed: its ABI attributes, each with the size and the alignment that it gives.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Passing(Vec<(Name, u64, u64)>);
+
+impl Passing {
+    pub fn of(layout: &DataLayout, attrs: &Attributes) -> Passing {
+        let is_abi = |attribute: &&Attribute| {
+            let row = Row::of_attribute(Position::Value, attribute);
+            (row.class, row.check) == (Class::Interface, Check::Run)
+        };
+        let entries = attrs.iter().filter(is_abi).map(|attribute| {
+            let (size, align) = match (&*attribute.name, &attribute.arg) {
+                ("byval" | "byref", AttributeArg::Type(ty)) => {
+                    (layout.alloc_size(ty), attrs.int("align").unwrap_or_else(|| layout.abi_align(ty)))
+                }
+                ("elementtype", AttributeArg::Type(ty)) => (layout.store_size(ty), 0),
+                (_, AttributeArg::Ints(align)) => (0, align[0]),
+                _ => (0, 0),
+            };
+            (attribute.name.clone(), size, align)
+        });
+        Passing(entries.sorted().collect())
+    }
+
+    /// For the result of a function, and then for each parameter.
+    pub fn of_function(layout: &DataLayout, function: &Function) -> Vec<Passing> {
+        let params = function.params.iter().map(|param| &param.attrs);
+        [&function.ret_attrs].into_iter().chain(params).map(|attrs| Passing::of(layout, attrs)).collect()
+    }
+
+    /// Whether `other` has an attribute that this lacks.
+    pub(crate) fn lacks_any_of(&self, other: &Passing) -> bool {
+        other.0.iter().any(|theirs| self.0.iter().all(|ours| ours.0 != theirs.0))
+    }
+}
+
+impl fmt::Display for Passing {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|(name, size, align)| match (size, align) {
+            (0, 0) => write!(f, " {name}"),
+            (0, align) => write!(f, " {name}({align})"),
+            (size, 0) => write!(f, " {name}({size} bytes)"),
+            (size, align) => write!(f, " {name}({size} bytes) align {align}"),
+        })
+    }
 }

@@ -2,17 +2,14 @@
 
 use std::borrow::Cow;
 
+use tv_parser::DataLayout;
 use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Inst, Tail};
 
 use super::linkage::is_internal;
-
-/// Whether `captures` allows a pointer to be kept for reading only.
-pub(crate) fn keeps_for_reading(captures: Option<&AttributeArg>) -> bool {
-    matches!(captures, Some(AttributeArg::Words(words)) if words.iter().any(|word| &*word.1 == "read_provenance"))
-}
+use crate::annotations::attributes::Passing;
 
 /// A function attribute, from the call or else from the callee.
-pub(crate) fn attribute<'a>(call: &'a Call, callee: Option<&'a Function>, name: &str) -> Option<&'a AttributeArg> {
+pub fn attribute<'a>(call: &'a Call, callee: Option<&'a Function>, name: &str) -> Option<&'a AttributeArg> {
     call.attrs.get(name).or_else(|| callee?.attrs.get(name))
 }
 
@@ -35,7 +32,7 @@ pub(crate) fn argument_attributes<'a>(
 }
 
 /// Whether the call promises to keep off its caller's stack.
-pub(crate) fn is_tail(call: &Call) -> bool {
+pub fn is_tail(call: &Call) -> bool {
     matches!(call.tail, Some(Tail::Tail | Tail::MustTail))
 }
 
@@ -53,13 +50,13 @@ pub(crate) fn parameter_with(call: &Call, callee: Option<&Function>, name: &str)
 }
 
 /// Whether the callee's name may be taken to mean the library's function.
-pub(crate) fn is_builtin(call: &Call, callee: &Function) -> bool {
+pub fn is_builtin(call: &Call, callee: &Function) -> bool {
     !is_internal(&callee.keywords)
         && (call.attrs.has("builtin") || attribute(call, Some(callee), "nobuiltin").is_none())
 }
 
 /// The call, with `nobuiltin` if its caller's attributes say as much of the callee.
-pub(crate) fn as_made_in<'c>(caller: &Function, call: &'c Call) -> Cow<'c, Call> {
+pub fn as_made_in<'c>(caller: &Function, call: &'c Call) -> Cow<'c, Call> {
     let disables = |attribute: &str| {
         attribute == "no-builtins"
             || attribute.strip_prefix("no-builtin-").is_some_and(|name| Some(name) == call.callee_name())
@@ -72,18 +69,20 @@ pub(crate) fn as_made_in<'c>(caller: &Function, call: &'c Call) -> Cow<'c, Call>
     Cow::Owned(call)
 }
 
-pub(crate) fn has_metadata(inst: &Inst, kind: &str) -> bool {
-    inst.metadata.iter().any(|attachment| &*attachment.kind == kind)
-}
-
-pub(crate) fn launders(inst: &Inst) -> bool {
+pub fn launders(inst: &Inst) -> bool {
     let callee = inst.op.call().and_then(|call| call.callee_name());
     callee.is_some_and(|name| is(name, "launder.invariant.group") || is(name, "strip.invariant.group"))
 }
 
 /// Whether `name` is the intrinsic `llvm.{base}`, with any overloading suffix.
-pub(crate) fn is(name: &str, base: &str) -> bool {
+pub fn is(name: &str, base: &str) -> bool {
     name.strip_prefix("llvm.")
         .and_then(|rest| rest.strip_prefix(base))
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// Whether the callee has an ABI attribute that the call does not repeat.
+pub(crate) fn lacks_passing(layout: &DataLayout, call: &Call, callee: &Function) -> bool {
+    let written = [&call.ret_attrs].into_iter().chain(&call.arg_attrs).map(|attrs| Passing::of(layout, attrs));
+    written.zip(Passing::of_function(layout, callee)).any(|(ours, theirs)| ours.lacks_any_of(&theirs))
 }

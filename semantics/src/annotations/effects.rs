@@ -1,242 +1,363 @@
 //! What a function may do, according to its attributes.
+//!
+//! Each thing that an attribute can rule out is one bit, so `memory` and `captures` keep their whole lattices, and an
+//! attribute is as strong as the set of bits that it clears.
 
-use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Type, Value};
+use bitflags::bitflags;
+use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Name, Type, Value as Written};
 
-use super::calls::{argument_attribute, is_tail};
-use super::library::restrict;
+use crate::annotations::calls::{argument_attribute, is_tail};
+use crate::annotations::library::restrict;
+use crate::annotations::table::{Position, Row};
 
-/// What a function may do as a whole.
-pub mod may {
-    /// Memory that is neither an argument's nor inaccessible.
-    pub const READ_OTHER: u16 = 1;
-    pub const WRITE_OTHER: u16 = 1 << 1;
+bitflags! {
+    /// What a function may do as a whole.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct May: u32 {
+        /// Memory that has no location of its own in `memory`.
+        const READ_OTHER = 1;
+        const WRITE_OTHER = 1 << 1;
+        const READ_ERRNO = 1 << 2;
+        const WRITE_ERRNO = 1 << 3;
+        const READ_INACCESSIBLE = 1 << 4;
+        const WRITE_INACCESSIBLE = 1 << 5;
+        const READ_TARGET0 = 1 << 6;
+        const WRITE_TARGET0 = 1 << 7;
+        const READ_TARGET1 = 1 << 8;
+        const WRITE_TARGET1 = 1 << 9;
+        const FREE = 1 << 10;
+        const SYNC = 1 << 11;
+        /// Return a pointer that is not a new allocation.
+        const ALIAS = 1 << 12;
+        /// Call a function of its caller's module.
+        const CALL_BACK = 1 << 13;
+        /// Be part of a cycle of calls.
+        const RECURSE = 1 << 14;
+        /// Call, at any depth, a function that is waiting for it.
+        const REENTER = 1 << 15;
+        /// Go on for ever without effects.
+        const SPIN = 1 << 16;
+        const STALL = 1 << 17;
+        const UNWIND = 1 << 18;
+        const RETURN = 1 << 19;
+        const UNDEFINED = 1 << 20;
+        /// Access the caller's stack.
+        const STACK = 1 << 21;
+    }
+
+    /// What a function may do with one argument.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Arg: u16 {
+        const READ = 1;
+        const WRITE = 1 << 1;
+        const FREE = 1 << 2;
+        /// Access its bytes through other pointers too.
+        const ALIAS = 1 << 3;
+        /// The components that it may capture otherwise than through its result.
+        const IS_NULL = 1 << 4;
+        const ADDRESS_BITS = 1 << 5;
+        const KEEP_TO_READ = 1 << 6;
+        const KEEP_TO_WRITE = 1 << 7;
+        /// The same components, through its result.
+        const RETURN_IS_NULL = 1 << 8;
+        const RETURN_ADDRESS_BITS = 1 << 9;
+        const RETURN_TO_READ = 1 << 10;
+        const RETURN_TO_WRITE = 1 << 11;
+    }
+}
+
+impl May {
     /// Memory that the module cannot access.
-    pub const READ_HIDDEN: u16 = 1 << 2;
-    pub const WRITE_HIDDEN: u16 = 1 << 3;
-    pub const WRITE_ERRNO: u16 = 1 << 4;
-    pub const FREE: u16 = 1 << 5;
-    pub const SYNC: u16 = 1 << 6;
-    /// Return a pointer that is not a new allocation.
-    pub const ALIAS: u16 = 1 << 7;
-    pub const STALL: u16 = 1 << 8;
-    pub const UNWIND: u16 = 1 << 9;
-    pub const RETURN: u16 = 1 << 10;
-    pub const UNDEFINED: u16 = 1 << 11;
-    /// Access the caller's stack.
-    pub const STACK: u16 = 1 << 12;
-    pub const CALL_BACK: u16 = 1 << 13;
-    pub const ALL: u16 = (1 << 14) - 1;
-    /// What the environment's answers do not show, so that only comparing the attributes can.
-    pub const UNSEEN: u16 = (1 << 8) - 1;
+    pub const READ_HIDDEN: May = May::READ_INACCESSIBLE.union(May::READ_TARGET0).union(May::READ_TARGET1);
+    pub const WRITE_HIDDEN: May = May::WRITE_INACCESSIBLE.union(May::WRITE_TARGET0).union(May::WRITE_TARGET1);
+    pub const READS: May = May::READ_OTHER.union(May::READ_ERRNO).union(May::READ_HIDDEN);
+    pub const WRITES: May = May::WRITE_OTHER.union(May::WRITE_ERRNO).union(May::WRITE_HIDDEN);
+    pub const CALLS: May = May::CALL_BACK.union(May::RECURSE).union(May::REENTER);
+    /// What a function does if any of its callees does.
+    pub const INHERITED: May =
+        May::READS.union(May::WRITES).union(May::FREE).union(May::SYNC).union(May::CALL_BACK).union(May::REENTER);
+    /// What an unknown callee's result and way of ending do not show, so that the environment is asked.
+    pub const UNSEEN: May = May::INHERITED.union(May::RECURSE).union(May::SPIN).union(May::ALIAS);
+
+    /// The first of these, as what a callee may do.
+    pub(crate) fn verb(self) -> &'static str {
+        let verbs = [
+            (May::WRITE_OTHER, "write other memory than its arguments'"),
+            (May::READ_OTHER, "read other memory than its arguments'"),
+            (May::READ_ERRNO | May::WRITE_ERRNO, "access `errno`"),
+            (May::READ_HIDDEN | May::WRITE_HIDDEN, "access inaccessible memory"),
+            (May::FREE, "free memory"),
+            (May::SYNC, "synchronise"),
+            (May::ALIAS, "return a pointer that is not new"),
+            (May::CALL_BACK, "call back"),
+            (May::RECURSE | May::REENTER, "recurse"),
+        ];
+        verbs.into_iter().find(|verb| self.intersects(verb.0)).map_or("never make progress", |verb| verb.1)
+    }
 }
 
-/// What a function may do with one argument.
-pub mod arg {
-    pub const READ: u8 = 1;
-    pub const WRITE: u8 = 1 << 1;
-    pub const IS_NULL: u8 = 1 << 2;
-    /// Learn its address.
-    pub const ADDRESS: u8 = 1 << 3 | IS_NULL;
+impl Arg {
+    pub const ACCESS: Arg = Arg::READ.union(Arg::WRITE);
+    pub const ADDRESS: Arg = Arg::IS_NULL.union(Arg::ADDRESS_BITS);
     /// Keep it for later accesses.
-    pub const KEEP: u8 = 1 << 4;
-    pub const RETURN: u8 = 1 << 5;
-    pub const FREE: u8 = 1 << 6;
-    /// Access its bytes through other pointers too.
-    pub const ALIAS: u8 = 1 << 7;
-    pub const ALL: u8 = u8::MAX;
+    pub const KEEP: Arg = Arg::KEEP_TO_READ.union(Arg::KEEP_TO_WRITE);
+    pub const RETURN_ADDRESS: Arg = Arg::ADDRESS.through_result();
+    pub const RETURN_PROVENANCE: Arg = Arg::KEEP.through_result();
+    pub const RETURN: Arg = Arg::RETURN_ADDRESS.union(Arg::RETURN_PROVENANCE);
+    pub const CAPTURE: Arg = Arg::ADDRESS.union(Arg::KEEP).union(Arg::RETURN);
+
+    const fn through_result(self) -> Arg {
+        Arg::from_bits_truncate(self.bits() << 4)
+    }
+
+    /// The first of these, as what a callee may do with a pointer.
+    pub(crate) fn verb(self) -> &'static str {
+        let verbs =
+            [(Arg::WRITE, "write through"), (Arg::READ, "read through"), (Arg::FREE, "free"), (Arg::ALIAS, "alias")];
+        verbs.into_iter().find(|verb| self.intersects(verb.0)).map_or("capture", |verb| verb.1)
+    }
+
+    /// What `captures` allows. Components without a label go for the result too, unless it has its own.
+    fn captured(words: &[(Option<Name>, Name)]) -> Arg {
+        let components = |of_result: bool| {
+            let listed = words.iter().filter(|(label, _)| label.is_some() == of_result);
+            let each = listed.map(|(_, component)| match &**component {
+                "none" => Arg::empty(),
+                "address_is_null" => Arg::IS_NULL,
+                "address" => Arg::ADDRESS,
+                "read_provenance" => Arg::KEEP_TO_READ,
+                _ => Arg::KEEP,
+            });
+            each.reduce(Arg::union)
+        };
+        let other = components(false).unwrap_or(Arg::empty());
+        other | (other | components(true).unwrap_or(other)).through_result()
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Effects {
-    whole: u16,
-    /// For each argument; 0 for one that holds no pointer.
-    args: Vec<u8>,
+    whole: May,
+    /// For each argument; nothing for one that holds no pointer.
+    args: Vec<Arg>,
     /// For an argument without attributes.
-    plain_arg: u8,
+    plain_arg: Arg,
 }
-
-const READS: u8 = arg::READ;
-const WRITES: u8 = arg::WRITE;
 
 impl Effects {
-    pub(crate) fn of_function(function: &Function) -> Effects {
+    pub fn of_function(function: &Function) -> Effects {
         let mut effects = Effects::anything(function.params.iter().map(|param| &param.ty));
         effects.restrict(&function.attrs, &function.ret_attrs, function.params.iter().map(|param| &param.attrs));
         effects
     }
 
     /// What the call site allows, and the callee's declaration if it is given.
-    pub(crate) fn of_call(call: &Call, callee: Option<&Function>) -> Effects {
+    pub fn of_call(call: &Call, callee: Option<&Function>) -> Effects {
+        Effects::written(call, callee, true).normalised(&call.ty.ret)
+    }
+
+    /// What the callee may do whatever the call site says.
+    pub(crate) fn of_callee(call: &Call, callee: Option<&Function>) -> Effects {
+        Effects::written(call, callee, false).normalised(&call.ty.ret)
+    }
+
+    /// What the attributes say, with nothing drawn from that.
+    pub(crate) fn written(call: &Call, callee: Option<&Function>, with_site: bool) -> Effects {
         let mut effects = Effects::anything(call.args.iter().map(|arg| &arg.ty));
+        let has_body = callee.is_some_and(|callee| !callee.is_declaration());
         if let Some(callee) = callee {
             effects.restrict(&callee.attrs, &callee.ret_attrs, callee.params.iter().map(|param| &param.attrs));
             restrict(&mut effects, call, callee);
         }
         for bundle in &call.bundles {
             effects.whole |= match &*bundle.tag {
-                "convergencectrl" | "funclet" | "ptrauth" | "kcfi" => 0,
-                "deopt" => may::READ_OTHER | may::READ_HIDDEN,
-                _ => may::UNSEEN & !may::ALIAS,
+                "deopt" => May::READS,
+                tag if Row::of(Position::Bundle, tag).is_listed() => May::empty(),
+                _ => May::READS | May::WRITES | May::FREE | May::SYNC,
             };
         }
-        effects.restrict(&call.attrs, &call.ret_attrs, call.arg_attrs.iter());
-        if matches!(&call.callee.value, Value::Asm(asm) if asm.keywords.iter().all(|word| &**word != "unwind")) {
-            effects.forbid(may::UNWIND);
+        if with_site {
+            effects.restrict(&call.attrs, &call.ret_attrs, call.arg_attrs.iter());
+            effects.whole.set(May::STACK, !is_tail(call));
         }
-        if is_tail(call) {
-            effects.whole &= !may::STACK;
+        if has_body {
+            // `nocallback` says nothing of a function in the module. A body may come to call the function that is being
+            // checked, whose own `speculatable` is in question.
+            effects.whole |= May::CALL_BACK | May::UNDEFINED;
+            effects.whole.set(May::REENTER, effects.allows(May::RECURSE));
+        }
+        if matches!(&call.callee.value, Written::Asm(asm) if asm.keywords.iter().all(|word| &**word != "unwind")) {
+            effects.forbid(May::UNWIND);
         }
         for (index, allowed) in effects.args.iter_mut().enumerate() {
             // The callee gets a copy.
             if argument_attribute(call, callee, index, "byval").is_some() {
-                *allowed = 0;
+                *allowed = Arg::empty();
             }
         }
-        effects.normalised(&call.ty.ret)
+        effects
     }
 
-    fn anything<'a>(args: impl Iterator<Item = &'a Type>) -> Effects {
-        Effects {
-            whole: may::ALL,
-            args: args.map(|ty| if holds_pointer(ty) { arg::ALL } else { 0 }).collect(),
-            plain_arg: arg::ALL,
-        }
+    pub(crate) fn anything<'a>(args: impl Iterator<Item = &'a Type>) -> Effects {
+        let args = args.map(|ty| if holds_pointer(ty) { Arg::all() } else { Arg::empty() }).collect();
+        Effects { whole: May::all(), args, plain_arg: Arg::all() }
     }
 
     fn restrict<'a>(&mut self, attrs: &Attributes, result: &Attributes, args: impl Iterator<Item = &'a Attributes>) {
-        let promises = [
-            ("nofree", may::FREE),
-            ("nosync", may::SYNC),
-            ("willreturn", may::STALL),
-            ("nounwind", may::UNWIND),
-            ("noreturn", may::RETURN),
-            ("speculatable", may::UNDEFINED | may::STALL | may::UNWIND),
-            ("nocallback", may::CALL_BACK),
-            ("norecurse", may::CALL_BACK),
-        ];
-        promises.into_iter().filter(|(name, _)| attrs.has(name)).for_each(|(_, ruled_out)| self.forbid(ruled_out));
-        if result.has("noalias") {
-            self.forbid(may::ALIAS);
-        }
-        if let Some(AttributeArg::Words(words)) = attrs.get("memory") {
-            let access = |location: Option<&str>| {
-                let (_, kind) = words.iter().rfind(|(label, _)| label.as_deref() == location)?;
-                Some((u8::from(kind.contains("read")) * READS) | (u8::from(kind.contains("write")) * WRITES))
-            };
-            let other = access(None).unwrap_or(0);
-            let at = |location| access(Some(location)).unwrap_or(other);
-            let hidden = at("inaccessiblemem") | at("target_mem0") | at("target_mem1");
-            let locations = [
-                (other | at("errnomem") & READS, may::READ_OTHER, may::WRITE_OTHER),
-                (hidden, may::READ_HIDDEN, may::WRITE_HIDDEN),
-                (at("errnomem"), 0, may::WRITE_ERRNO),
-            ];
-            for (kinds, read, write) in locations {
-                self.forbid(if kinds & READS == 0 { read } else { 0 } | if kinds & WRITES == 0 { write } else { 0 });
+        for attribute in attrs.iter() {
+            match (&*attribute.name, &attribute.arg) {
+                ("memory", AttributeArg::Words(words)) => self.restrict_memory(words),
+                (name, AttributeArg::None) => self.forbid(match name {
+                    "nofree" => May::FREE,
+                    "nosync" => May::SYNC,
+                    "willreturn" => May::STALL | May::SPIN,
+                    "mustprogress" => May::SPIN,
+                    "nounwind" => May::UNWIND,
+                    "noreturn" => May::RETURN,
+                    "speculatable" => May::UNDEFINED | May::STALL | May::SPIN | May::UNWIND,
+                    "nocallback" => May::CALL_BACK | May::REENTER,
+                    "norecurse" => May::RECURSE | May::REENTER,
+                    _ => May::empty(),
+                }),
+                _ => {}
             }
-            let kept = at("argmem") | !(READS | WRITES);
-            self.plain_arg &= kept;
-            self.args.iter_mut().for_each(|allowed| *allowed &= kept);
+        }
+        if result.has("noalias") {
+            self.forbid(May::ALIAS);
         }
         for (allowed, attrs) in self.args.iter_mut().zip(args) {
-            let promises = [
-                ("readnone", READS | WRITES),
-                ("readonly", WRITES),
-                ("writeonly", READS),
-                ("nofree", arg::FREE),
-                ("noalias", arg::ALIAS),
-            ];
-            promises.into_iter().filter(|(name, _)| attrs.has(name)).for_each(|(_, ruled_out)| *allowed &= !ruled_out);
-            if let Some(AttributeArg::Words(words)) = attrs.get("captures") {
-                let captured = words.iter().map(|(label, component)| match (&**component, label.is_some()) {
-                    ("none", _) => 0,
-                    (_, true) => arg::RETURN,
-                    ("address", _) => arg::ADDRESS,
-                    ("address_is_null", _) => arg::IS_NULL,
-                    _ => arg::KEEP | arg::RETURN,
-                });
-                *allowed &= captured.fold(!(arg::ADDRESS | arg::KEEP | arg::RETURN), |all, one| all | one);
+            for attribute in attrs.iter() {
+                *allowed -= match (&*attribute.name, &attribute.arg) {
+                    ("captures", AttributeArg::Words(words)) => Arg::CAPTURE - Arg::captured(words),
+                    ("readnone", AttributeArg::None) => Arg::ACCESS,
+                    ("readonly", AttributeArg::None) => Arg::WRITE,
+                    ("writeonly", AttributeArg::None) => Arg::READ,
+                    ("nofree", AttributeArg::None) => Arg::FREE,
+                    ("noalias", AttributeArg::None) => Arg::ALIAS,
+                    _ => Arg::empty(),
+                };
             }
+        }
+    }
+
+    fn restrict_memory(&mut self, words: &[(Option<Name>, Name)]) {
+        let kind = |location: Option<&str>| words.iter().rfind(|(label, _)| label.as_deref() == location);
+        let lacks = |location, access| !kind(location).or(kind(None)).is_some_and(|(_, kind)| kind.contains(access));
+        let locations = [
+            (None, May::READ_OTHER, May::WRITE_OTHER),
+            (Some("errnomem"), May::READ_ERRNO, May::WRITE_ERRNO),
+            (Some("inaccessiblemem"), May::READ_INACCESSIBLE, May::WRITE_INACCESSIBLE),
+            (Some("target_mem0"), May::READ_TARGET0, May::WRITE_TARGET0),
+            (Some("target_mem1"), May::READ_TARGET1, May::WRITE_TARGET1),
+        ];
+        for (location, read, write) in locations {
+            for (access, effect) in [("read", read), ("write", write)] {
+                self.whole.set(effect, self.allows(effect) && !lacks(location, access));
+            }
+        }
+        for (_, effect) in
+            [("read", Arg::READ), ("write", Arg::WRITE)].into_iter().filter(|one| lacks(Some("argmem"), one.0))
+        {
+            self.plain_arg -= effect;
+            self.forbid_args(effect);
         }
     }
 
     /// Drops what the rest rules out, so that equal effects are written alike.
     pub(crate) fn normalised(mut self, result: &Type) -> Effects {
-        let writes_args = self.args.iter().any(|allowed| allowed & WRITES != 0);
-        if !self.allows(may::WRITE_OTHER) {
-            // Synchronising would let other threads' writes be seen.
-            self.forbid(may::SYNC);
+        if !self.any_arg(Arg::WRITE) && !self.allows(May::WRITE_OTHER | May::WRITE_HIDDEN) {
+            // Each of these counts as a write.
+            self.forbid(May::FREE | May::SYNC);
+            if !self.allows(May::UNWIND) {
+                self.forbid_args(Arg::KEEP);
+            }
         }
-        if !writes_args && !self.allows(may::WRITE_OTHER | may::WRITE_HIDDEN) {
-            self.forbid(may::FREE);
-            let kept = if self.allows(may::UNWIND) { arg::ALL } else { !arg::KEEP };
-            self.args.iter_mut().for_each(|allowed| *allowed &= kept);
+        if !self.allows(May::FREE) {
+            self.forbid_args(Arg::FREE);
         }
-        let frees = if self.allows(may::FREE) { arg::ALL } else { !arg::FREE };
-        let returns = if *result == Type::Void { !arg::RETURN } else { arg::ALL };
-        self.args.iter_mut().for_each(|allowed| *allowed &= frees & returns);
+        if *result == Type::Void {
+            self.forbid_args(Arg::RETURN);
+        }
         self
     }
 
-    pub(crate) fn forbid(&mut self, effects: u16) {
-        self.whole &= !effects;
+    pub(crate) fn forbid(&mut self, effects: May) {
+        self.whole -= effects;
     }
 
-    pub(super) fn forbid_arg(&mut self, index: usize, effects: u8) {
-        self.args.get_mut(index).into_iter().for_each(|allowed| *allowed &= !effects);
+    pub(super) fn forbid_arg(&mut self, index: usize, effects: Arg) {
+        self.args.get_mut(index).into_iter().for_each(|allowed| *allowed -= effects);
     }
 
-    /// Adds what a call that synchronises does.
+    fn forbid_args(&mut self, effects: Arg) {
+        self.args.iter_mut().for_each(|allowed| *allowed -= effects);
+    }
+
+    /// Adds what a call that acquires and releases does.
     pub(crate) fn synchronise(&mut self) {
-        self.whole |= may::UNSEEN & !may::FREE & !may::ALIAS | may::STACK;
+        self.whole |= May::READS | May::WRITES | May::SYNC | May::STACK;
+    }
+
+    /// Whether the call may order other threads' accesses to any memory, which counts as writing it.
+    pub(crate) fn synchronises(&self) -> bool {
+        self.whole.contains(May::SYNC | May::WRITE_OTHER)
     }
 
     /// Whether any of these is allowed.
-    pub(crate) fn allows(&self, effects: u16) -> bool {
-        self.whole & effects != 0
+    pub fn allows(&self, effects: May) -> bool {
+        self.whole.intersects(effects)
     }
 
-    pub(crate) fn arg(&self, index: usize) -> u8 {
-        self.args.get(index).copied().unwrap_or(arg::ALL)
+    pub(crate) fn whole(&self) -> May {
+        self.whole
     }
 
-    pub(crate) fn any_arg(&self, effects: u8) -> bool {
-        self.args.iter().any(|allowed| allowed & effects != 0)
+    pub(crate) fn arg(&self, index: usize) -> Arg {
+        self.args.get(index).copied().unwrap_or(Arg::all())
+    }
+
+    /// Whether any of these is allowed of an argument.
+    pub(crate) fn lets(&self, index: usize, effects: Arg) -> bool {
+        self.arg(index).intersects(effects)
+    }
+
+    pub fn any_arg(&self, effects: Arg) -> bool {
+        self.args.iter().any(|allowed| allowed.intersects(effects))
     }
 
     /// Whether `memory` allows that, whatever each argument's own attributes say.
     pub(crate) fn writes_argument_memory(&self) -> bool {
-        self.plain_arg & WRITES != 0
+        self.plain_arg.contains(Arg::WRITE)
     }
 
     /// Whether it matters if an access is through an argument.
-    pub(crate) fn tells_arguments_apart(&self) -> bool {
-        let other =
-            (u8::from(self.allows(may::READ_OTHER)) * READS) | (u8::from(self.allows(may::WRITE_OTHER)) * WRITES);
-        other != self.plain_arg & (READS | WRITES)
+    pub fn tells_arguments_apart(&self) -> bool {
+        [(May::READ_OTHER, Arg::READ), (May::WRITE_OTHER, Arg::WRITE)]
+            .into_iter()
+            .any(|(other, through)| self.allows(other) != self.plain_arg.contains(through))
     }
 
     /// What either allows.
-    pub(crate) fn join(&self, other: &Effects) -> Effects {
+    pub fn join(&self, other: &Effects) -> Effects {
         let args = (0..self.args.len().max(other.args.len())).map(|index| self.arg(index) | other.arg(index)).collect();
         Effects { whole: self.whole | other.whole, args, plain_arg: self.plain_arg | other.plain_arg }
     }
 
     /// What both allow, except for how the call ends, which the environment's answers settle.
     pub(crate) fn meet(&mut self, other: &Effects) {
-        self.whole &= other.whole | may::STALL | may::UNWIND | may::RETURN | may::UNDEFINED | may::ALIAS;
+        self.whole &= other.whole | May::STALL | May::UNWIND | May::RETURN | May::UNDEFINED | May::ALIAS;
         self.args.iter_mut().enumerate().for_each(|(index, allowed)| *allowed &= other.arg(index));
     }
 
-    /// Whether this promises something that `other` does not, and that no answer of the environment shows.
+    /// Whether this lets a callee see or change less than `other` does.
     pub fn promises_more_than(&self, other: &Effects) -> bool {
-        other.whole & !self.whole & may::UNSEEN != 0
-            || (0..self.args.len()).any(|index| other.arg(index) & !self.arg(index) != 0)
+        (other.whole - self.whole).intersects(May::READS | May::WRITES | May::FREE | May::SYNC | May::ALIAS)
+            || (0..self.args.len()).any(|index| !self.arg(index).contains(other.arg(index)))
     }
 
     /// Whether the call may access its caller's stack objects.
     pub fn reaches_stack(&self) -> bool {
-        self.allows(may::STACK)
+        self.allows(May::STACK)
     }
 }
 

@@ -4,7 +4,8 @@
 use tv_parser::ir::{Call, Function, Type, Value as Written};
 
 use super::calls::{attribute, is_builtin};
-use super::effects::{Effects, arg, may};
+use super::effects::Effects;
+use crate::annotations::effects::{Arg, May};
 use crate::ops;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -180,32 +181,30 @@ impl Prototype {
     }
 
     pub fn restrict(self, effects: &mut Effects) {
-        const RETURNS: u16 = may::STALL | may::UNWIND | may::CALL_BACK;
-        const WRITES: u16 = may::WRITE_OTHER | may::WRITE_HIDDEN | may::WRITE_ERRNO;
-        const READS: u16 = may::READ_OTHER | may::READ_HIDDEN;
-        effects.forbid(may::FREE);
+        const RETURNS: May = May::STALL.union(May::SPIN).union(May::UNWIND).union(May::CALLS).union(May::SYNC);
+        effects.forbid(May::FREE);
         effects.forbid(match self.conduct {
-            Conduct::Arguments => RETURNS | READS | WRITES,
-            Conduct::Checked => may::UNWIND | may::CALL_BACK | READS | WRITES,
-            Conduct::Math => RETURNS | READS | WRITES & !may::WRITE_ERRNO,
-            Conduct::Reads => RETURNS | WRITES,
-            Conduct::Returns => RETURNS,
-            Conduct::Stream => may::UNWIND,
-            Conduct::Query => may::UNWIND | WRITES,
-            Conduct::System => 0,
+            Conduct::Arguments => RETURNS | May::READS | May::WRITES,
+            Conduct::Checked => (RETURNS - May::STALL) | May::READS | May::WRITES,
+            Conduct::Math => RETURNS | May::READS | (May::WRITES - May::WRITE_ERRNO),
+            Conduct::Reads => RETURNS | May::WRITES,
+            Conduct::Returns => RETURNS - May::SYNC,
+            Conduct::Stream => May::UNWIND,
+            Conduct::Query => May::UNWIND | May::WRITES,
+            Conduct::System => May::empty(),
         });
         for (index, letter) in self.params.chars().enumerate().filter(|&(_, letter)| letter != 'p') {
             let access = match letter.to_ascii_lowercase() {
-                'r' | 's' => arg::WRITE,
-                'w' => arg::READ,
-                _ if self.conduct == Conduct::Query => arg::WRITE,
-                _ => 0,
+                'r' | 's' => Arg::WRITE,
+                'w' => Arg::READ,
+                _ if self.conduct == Conduct::Query => Arg::WRITE,
+                _ => Arg::empty(),
             };
             let capture = match letter {
                 // `strtol` hands its first argument back through its second.
-                'S' if self.conduct == Conduct::Returns => 0,
-                'U' | 'R' | 'W' | 'S' => arg::ADDRESS | arg::KEEP,
-                _ => arg::ADDRESS | arg::KEEP | arg::RETURN,
+                'S' if self.conduct == Conduct::Returns => Arg::empty(),
+                'U' | 'R' | 'W' | 'S' => Arg::ADDRESS | Arg::KEEP,
+                _ => Arg::CAPTURE,
             };
             effects.forbid_arg(index, access | capture);
         }
@@ -221,15 +220,15 @@ pub(crate) fn restrict(effects: &mut Effects, call: &Call, callee: &Function) {
     prototype.restrict(effects);
     let name = &*callee.name;
     if name.starts_with("strto") && name != "strtok" && call.args[1].value == Written::Null {
-        effects.forbid_arg(0, arg::ADDRESS | arg::KEEP | arg::RETURN);
+        effects.forbid_arg(0, Arg::ADDRESS | Arg::KEEP | Arg::RETURN);
     }
     if matches!(name, "strdup" | "strndup") {
-        effects.forbid(may::READ_OTHER | may::WRITE_OTHER | may::WRITE_ERRNO);
+        effects.forbid(May::READ_OTHER | May::WRITE_OTHER | May::WRITE_ERRNO);
     }
     // C declares these `restrict`.
     if name.contains("cpy") || name.contains("cat") {
-        (0..2).for_each(|index| effects.forbid_arg(index, arg::ALIAS));
+        (0..2).for_each(|index| effects.forbid_arg(index, Arg::ALIAS));
     } else if matches!(name, "sprintf" | "snprintf") {
-        effects.forbid_arg(0, arg::ALIAS);
+        effects.forbid_arg(0, Arg::ALIAS);
     }
 }

@@ -10,7 +10,7 @@ pub fn is_internal(keywords: &[Name]) -> bool {
 pub(crate) const REPLACEABLE: &[&str] =
     &["weak", "linkonce", "common", "extern_weak", "appending", "externally_initialized"];
 
-pub(crate) fn is_replaceable(keywords: &[Name]) -> bool {
+pub fn is_replaceable(keywords: &[Name]) -> bool {
     keywords.iter().any(|keyword| REPLACEABLE.contains(&&**keyword))
 }
 

@@ -1,8 +1,12 @@
 //! What attributes, metadata, linkage and well-known names say. Nothing here runs a function or builds a term.
 
-pub(crate) mod allocators;
-pub(crate) mod attributes;
-pub(crate) mod calls;
-pub(crate) mod effects;
-pub(crate) mod library;
-pub(crate) mod linkage;
+pub mod allocators;
+pub mod attributes;
+pub mod calls;
+pub mod effects;
+pub mod library;
+pub mod linkage;
+
+pub mod metadata;
+pub mod table;
+pub mod unit;

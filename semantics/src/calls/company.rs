@@ -3,8 +3,9 @@
 use tv_parser::ir::Type;
 use tv_term::{Bias, Term};
 
-use crate::annotations::effects::{Effects, arg, may};
-use crate::behaviour::{EventOperand, ObjectKind};
+use crate::annotations::effects::{Arg, Effects, May};
+use crate::behaviour::ObjectKind;
+use crate::event::{EventOperand, OperandRole};
 use crate::run::Run;
 use crate::step::{Result, Unsupported};
 use crate::value::Scalar;
@@ -26,12 +27,12 @@ impl Company {
         match self.meaning {
             Some(Meaning::Barrier) => {
                 effects.synchronise();
-                effects.forbid(may::FREE | may::STALL | may::UNWIND | may::WRITE_ERRNO);
+                effects.forbid(May::FREE | May::STALL | May::SPIN | May::UNWIND | May::WRITE_ERRNO | May::CALLS);
             }
-            Some(_) => effects.forbid(!(may::READ_HIDDEN | may::RETURN | may::ALIAS | may::STACK)),
+            Some(_) => effects.forbid(!(May::READ_HIDDEN | May::RETURN | May::ALIAS | May::STACK)),
             None => {}
         }
-        effects.allows(may::STALL | may::UNWIND) || effects.any_arg(arg::WRITE)
+        effects.allows(May::STALL | May::UNWIND) || effects.any_arg(Arg::WRITE)
     }
 
     /// The operand by which an event shows its lane set. Each member's own event shows its arguments.
@@ -42,7 +43,7 @@ impl Company {
             Lanes::Any { .. } => run.w.digest(self.set, Term::TRUE),
         };
         let ty = Type::Int(run.t.width(lanes));
-        Some(EventOperand { name: "its mask of lanes".into(), ty, value: Scalar::new(lanes), uncaptured: false })
+        Some(EventOperand { name: "its mask of lanes".into(), ty, value: Scalar::new(lanes), role: OperandRole::Plain })
     }
 
     /// The key to the answers of a call that is no event, given the key that its own inputs select in each lane.
@@ -61,7 +62,7 @@ pub(crate) fn check_exchanged(run: &Run, terms: impl IntoIterator<Item = Term>) 
     let free = run.w.setup.free_choices && matches!(run.w.setup.lanes, Lanes::Any { .. });
     let marks = terms.into_iter().fold(0, |marks, term| marks | run.t.marks(term));
     let allocates = || run.out.objects.iter().any(|object| object.kind == ObjectKind::Heap);
-    if free && marks & (mark::SOURCE | mark::PROBE) != 0 {
+    if free && marks & (mark::CHOSEN | mark::PROBE) != 0 {
         Err(Unsupported("a choice of the source that other lanes depend on".into()))
     } else if run.w.setup.lanes != Lanes::One && marks & mark::ADDRESS != 0 && allocates() {
         Err(Unsupported("the address of a heap allocation that other lanes depend on".into()))

@@ -1,23 +1,25 @@
 //! Heap allocation: the C and C++ library's functions, and those that `allockind` describes.
 //!
-//! Whether an allocation fails is the environment's to say, the same on both sides. One that the target has removed is
-//! taken to succeed, as LLVM takes it.
+//! Whether an allocation fails is the environment's to say, the same in every run, unless its
+//! [`Slot`] says that it succeeds.
 
+use itertools::Itertools;
 use tv_parser::ir::{Call, Function, Inst, Type};
 use tv_term::{Bias, Term};
 
 use crate::annotations::allocators::Allocator;
-use crate::annotations::effects::{Effects, arg, may};
+use crate::annotations::effects::{Arg, Effects, May};
 use crate::behaviour::ObjectKind;
 use crate::memory::Memory;
 use crate::memory::access::{Pointer, Use};
 use crate::memory::objects::{Allocation, Place};
+use crate::promise::{Breach, Promise, Request};
 use crate::run::Run;
+use crate::run::activation::Activation;
 use crate::step::{Result, Unsupported};
 use crate::value::{Scalar, Value};
 use crate::world::history::Happening;
 use crate::world::nodes::{Change, Content, Given, Location, Node};
-use crate::world::pair::Side;
 use crate::world::view::Range;
 use crate::world::{CLOCK_BITS, provenance, stable_hash};
 
@@ -42,7 +44,7 @@ impl Heap<'_, '_, '_> {
         allocator: &Allocator,
         args: &[Value],
     ) -> Result<Value> {
-        let (t, width) = (self.run.t, self.run.pair.address_bits());
+        let (t, width) = (self.run.t, self.run.env.address_bits());
         let effects = Effects::of_call(call, Some(callee));
         self.check_allocator_promises(call, &effects, allocator, args);
         let old = allocator.frees.map(|index| {
@@ -50,12 +52,8 @@ impl Heap<'_, '_, '_> {
             Pointer::new(self.run.defined(args[index][0], Term::TRUE, "frees a pointer that is"), space)
         });
         if let Some(old) = old {
-            let what = format!("freeing memory of the family `{}`", allocator.family);
-            self.run.promise(
-                t.and(t.bool(self.run.pair.mixes_families), t.not(t.is_zero(old.value.bits))),
-                what,
-                &[old.value.bits],
-            );
+            let frees = t.and(t.bool(self.run.env.focus.mixes_families), t.not(t.is_zero(old.value.bits)));
+            self.run.rely(frees, Promise::Family(allocator.family.clone()), &[old.value.bits]);
         }
         let (Some(site), &Type::Ptr(space)) = (inst.result, &inst.ty) else {
             return old.map_or(Ok(()), |old| self.free(old, Term::TRUE)).map(|()| Value::new());
@@ -78,7 +76,7 @@ impl Heap<'_, '_, '_> {
             None => 1,
         };
         let mut node = if allocator.zeroed { Node::ZERO } else { Node::UNDEF };
-        let slot = self.run.pair.slot(self.run.side, site).filter(|_| self.run.frame.depth == 0);
+        let slot = self.run.subject.slots.get(&site).copied().filter(|_| self.run.frame.depth == 0);
         if allocator.fills {
             self.run.approximate_if(Term::TRUE, "what an allocator puts into a new block");
             // Answers that no event gives.
@@ -98,11 +96,8 @@ impl Heap<'_, '_, '_> {
                 Term::TRUE,
                 Change::Write { at: Location::at(t.zero(width), 1), size: kept, content },
             );
-            self.run.claim(
-                t.and(t.is_zero(size), t.not(t.is_zero(old.value.bits))),
-                "a reallocation to no bytes",
-                &[old.value.bits],
-            );
+            let empties = t.and(t.is_zero(size), t.not(t.is_zero(old.value.bits)));
+            self.run.rely(empties, Promise::Allocation(Request::NoBytes), &[old.value.bits]);
         }
         let local = self.memory.new_local(
             self.run,
@@ -113,22 +108,24 @@ impl Heap<'_, '_, '_> {
             node,
         )?;
         let pointer = self.run.out.objects[local].pointer;
-        let what = format!("an allocation of the family `{}`", allocator.family);
-        self.run.promise(t.bool(self.run.pair.mixes_families), what, &[pointer.provenance]);
+        let family = Promise::Family(allocator.family.clone());
+        self.run.rely(t.bool(self.run.env.focus.mixes_families), family, &[pointer.provenance, pointer.bits]);
         if let Some(asked) = asked.filter(|&asked| t.as_u64(asked) != Some(align)) {
-            self.run.claim(Term::TRUE, "an allocation whose alignment is not a constant power of two", &[asked]);
+            self.run.approximate_if(Term::TRUE, Promise::Allocation(Request::OddAlignment).to_string());
+            self.run.rely(Term::TRUE, Promise::Allocation(Request::OddAlignment), &[asked, pointer.provenance]);
         }
-        let is_kept = slot.is_none_or(|slot| slot.matched) || self.run.side == Side::Tgt;
+        let is_kept = slot.is_none_or(|slot| !slot.succeeds);
         let refused = self.run.w.flag(&format!("refused.{}", self.run.out.objects[local].id.0), &[]);
         if allocator.throws {
-            self.run.claim(fails, "an allocation that is too large", &[size]);
+            self.run.exceed_if(fails, Promise::Allocation(Request::TooLarge).to_string());
+            self.run.rely(fails, Promise::Allocation(Request::TooLarge), &[size, self.run.state.clock]);
             fails = Term::FALSE;
-            if is_kept && effects.allows(may::UNWIND) {
+            if is_kept && effects.allows(May::UNWIND) {
                 self.run.approximate_if(refused, "an allocation that throws");
                 self.run.throw_if(refused, t.int(CLOCK_BITS, 1 << (CLOCK_BITS - 2)));
             }
         } else if is_kept {
-            let may_be_unmatched = self.run.pair.heap_differs || !self.run.w.setup.inline.is_empty();
+            let may_be_unmatched = self.run.env.focus.heap_differs || !self.run.w.setup.inline.is_empty();
             self.run.approximate_if(t.and(refused, t.bool(may_be_unmatched)), "which of the allocations fails");
             fails = t.or(fails, refused);
         } else if !t.is_const(size) {
@@ -150,21 +147,23 @@ impl Heap<'_, '_, '_> {
     /// An allocator has no answers by which to break its attributes, nor a meaning for its other arguments.
     fn check_allocator_promises(&mut self, call: &Call, effects: &Effects, allocator: &Allocator, args: &[Value]) {
         let t = self.run.t;
-        self.run.undefined_if(t.bool(!effects.allows(may::RETURN)), "returns in spite of `noreturn`");
-        let cannot_free = |index: usize| effects.arg(index) & (arg::FREE | arg::WRITE) != arg::FREE | arg::WRITE;
-        let is_too_strict = !effects.allows(may::WRITE_HIDDEN) || allocator.frees.is_some_and(cannot_free);
-        self.run.promise(t.bool(is_too_strict), "attributes that an allocator is not known to have", &[]);
-        let is_ruled_out = self.run.newly_forbids(&[may::READ_HIDDEN, may::WRITE_HIDDEN]);
-        self.run.promise(t.bool(is_ruled_out), "a use of the heap that the function's new attributes rule out", &[]);
+        self.run.undefined_if(t.bool(!effects.allows(May::RETURN)), "returns in spite of `noreturn`");
+        let cannot_free = |index: usize| !effects.arg(index).contains(Arg::FREE | Arg::WRITE);
+        let is_too_strict = !effects.allows(May::WRITE_HIDDEN) || allocator.frees.is_some_and(cannot_free);
+        let given = args.iter().flatten().map(|&scalar| self.run.w.first_member(scalar).bits).collect_vec();
+        let (name, hidden) = (call.callee_name().unwrap_or_default(), May::READ_INACCESSIBLE | May::WRITE_INACCESSIBLE);
+        self.run.rely(t.bool(is_too_strict), Promise::Callee(name.into(), effects.clone()), &given);
+        self.run.breach_limits(hidden, Breach::Heap, Term::TRUE, None);
         let is_known = |index: &usize| {
             allocator.size.iter().chain(&allocator.align).chain(&allocator.frees).any(|known| known == index)
         };
         let others = (0..args.len()).filter(|index| !is_known(index)).flat_map(|index| &args[index]);
         let mut others: Vec<Term> = others.flat_map(|scalar| [scalar.bits, scalar.poison]).collect();
-        let what = format!("the other arguments of `{}`", call.callee_name().unwrap_or_default());
+
         let has_others = t.bool(!others.is_empty());
         others.extend(allocator.frees.map(|index| self.run.w.first_member(args[index][0]).bits));
-        self.run.promise(has_others, what, &others);
+        others.extend(allocator.size.iter().map(|&index| self.run.w.first_member(args[index][0]).bits));
+        self.run.rely(has_others, Promise::Allocation(Request::OtherArguments(name.into())), &others);
     }
 
     fn free(&mut self, pointer: Pointer, when: Term) -> Result<()> {
@@ -186,7 +185,7 @@ impl Heap<'_, '_, '_> {
                     let fixed = t.any([
                         provenance::is_global(t, block),
                         self.run.w.is_read_only(block),
-                        self.run.w.flag("block.stack", &[block]),
+                        self.run.w.common("block.stack", &[block], 1, Bias::Zero),
                     ]);
                     (heap, outside) = (t.or(heap, t.and(here, t.not(fixed))), here);
                 }
@@ -199,11 +198,16 @@ impl Heap<'_, '_, '_> {
             .undefined_if(t.and(when, t.not(t.and(heap, start))), "frees what is not the start of a heap allocation");
         let alive = self.memory.is_alive(self.run, provenance, None)?;
         self.run.undefined_if(t.and(when, t.not(alive)), "frees an allocation that is dead");
-        self.memory.check_allowed(self.run, provenance, outside, Use::Write, when);
-        let mut forbidden = t.and(outside, t.bool(!self.run.own_effects.allows(may::FREE)));
-        for (based, object) in self.run.bases(provenance) {
-            forbidden =
-                t.or(forbidden, t.and(based, t.bool(self.run.parameter_attrs(self.run.side, object).has("nofree"))));
+        self.memory.check_allowed(self.run, provenance, (low, t.sub(high, low)), outside, Use::Write, when)?;
+        let mut forbidden = t.and(outside, t.bool(!self.run.all_allow(May::FREE)));
+        for (here, allocation) in self.memory.allocations(self.run, provenance)? {
+            let is_older =
+                |activation: &Activation| matches!(allocation, Allocation::Local(local) if local < activation.objects);
+            let is_forbidden = self.run.activations.iter().any(|one| is_older(one) && !one.effects.allows(May::FREE));
+            forbidden = t.or(forbidden, t.and(here, t.bool(is_forbidden)));
+        }
+        for basis in self.run.all_bases(provenance) {
+            forbidden = t.or(forbidden, t.and(basis.when, t.bool(self.run.parameter(basis).attrs.has("nofree"))));
         }
         self.run.undefined_if(t.and(when, forbidden), "frees memory in spite of `nofree`");
         self.run.state.frees = self.run.w.happened(self.run.state.frees, t.and(when, outside), Happening::Free(block));

@@ -1,6 +1,7 @@
 //! Calls whose callee's body is not executed: unknown functions, intrinsics, the library, allocators and lanes.
 
 pub(crate) mod company;
+pub(crate) mod conduct;
 pub(crate) mod heap;
 pub(crate) mod intrinsics;
 pub(crate) mod lanes;
@@ -28,6 +29,13 @@ pub(crate) struct Callee<'t> {
     pub function: Option<&'t Function>,
     /// `None` for inline assembly and for intrinsics.
     pub address: Option<Scalar>,
+    /// The function as the environment knows it, whose attributes need no check.
+    pub known: Option<&'t Function>,
+}
+
+impl Callee<'_> {
+    /// Inline assembly, or code that the call does not name.
+    pub const UNNAMED: Callee<'static> = Callee { function: None, address: None, known: None };
 }
 
 /// What a run remembers of the calls that it has made.

@@ -1,98 +1,126 @@
-//! What a call's attributes and metadata promise of an unknown callee, where its answers cannot show the breach.
+//! What a call's arguments and metadata promise of an unknown callee, beyond what it may do.
 
-use tv_parser::ir::{Call, Inst, Type, Value as Written};
+use tv_parser::ir::{AttributeArg, Call, Inst, Type, Value as Written};
 use tv_term::Term;
 
-use super::{Callee, Calls};
-use crate::annotations::calls::{
-    argument_attribute, attribute, is_tail, keeps_for_reading, parameter_with, without_attributes,
-};
-use crate::annotations::effects::{Effects, arg, may};
+use crate::annotations::calls::{argument_attribute, is_tail};
+use crate::annotations::effects::{Arg, Effects, May};
+use crate::calls::reach::Passed;
+use crate::calls::{Callee, Calls};
+use crate::promise::{Breach, Promise, Standing};
+use crate::run::activation::Write;
 use crate::step::Result;
-use crate::value::Value;
-use crate::world::pair::Side;
 use crate::world::tags::AliasId;
 
-/// Function attributes whose breach no answer shows, each with the effect without which it says nothing new.
-const UNSHOWN: [(&str, Option<u16>); 5] = [
-    ("nocallback", Some(may::CALL_BACK)),
-    ("norecurse", Some(may::CALL_BACK)),
-    ("mustprogress", Some(may::STALL)),
-    ("speculatable", None),
-    ("nocreateundeforpoison", None),
-];
-
 impl Calls<'_, '_, '_> {
-    pub(crate) fn make_promises(&mut self, inst: &Inst, call: &Call, callee: Callee, args: &[Value]) -> Result<()> {
-        let address: Vec<Term> = callee.address.iter().map(|address| address.bits).collect();
-        let pointers = args.iter().flatten().filter(|scalar| scalar.provenance != Term::FALSE);
-        let pointers = pointers.map(|&pointer| self.run.w.first_member(pointer).bits);
-        // What is said of one call is not said of another with other pointers.
-        let this_call: Vec<Term> = address.iter().copied().chain(pointers).collect();
-        // A body answers for its own attributes when it is checked. A declaration has only the source's to go by.
-        let trusted = callee.function.map(|function| match function.is_declaration() && !address.is_empty() {
-            true => self.run.pair.function(Side::Src, &function.name).unwrap_or(function),
-            false => function,
-        });
-        for (name, ruled_out) in UNSHOWN {
-            if attribute(call, callee.function, name).is_some()
-                && !trusted.is_some_and(|function| function.attrs.has(name))
-                && ruled_out.is_none_or(|effect| Effects::of_call(&without_attributes(call), trusted).allows(effect))
-            {
-                self.run.promise(Term::TRUE, format!("`{name}` on a call or its callee"), &this_call);
-            }
-        }
-        if !address.is_empty() && (callee.function.is_none() || self.run.side == Side::Src) {
-            let fixed = call.ty.varargs.then_some(call.ty.params.len());
-            let kind = fixed.map_or("only fixed".into(), |count| format!("{count} fixed"));
-            self.run.promise(Term::TRUE, format!("a callee with {kind} parameters"), &address);
-        }
-        for (index, value) in args.iter().enumerate().filter(|(index, _)| matches!(call.args[*index].ty, Type::Ptr(_)))
-        {
-            let attribute = |name| argument_attribute(call, callee.function, index, name);
-            for name in ["writable", "dead_on_unwind"].into_iter().filter(|name| attribute(name).is_some()) {
-                self.run.promise(Term::TRUE, format!("`{name}` on argument {}", index + 1), &this_call);
-            }
-            if attribute("dead_on_return").is_some() {
-                self.run.claim(Term::TRUE, format!("`dead_on_return` on argument {}", index + 1), &this_call);
-            }
-            if call.arg_attrs.get(index).is_some_and(|attrs| keeps_for_reading(attrs.get("captures"))) {
-                self.run.promise(Term::TRUE, format!("`read_provenance` on argument {}", index + 1), &this_call);
-            }
-            if attribute("captures").is_none() {
-                let pointer = self.run.w.first_member(value[0]).provenance;
-                let is_kept = Effects::of_call(call, callee.function).arg(index) & arg::KEEP != 0;
-                self.run.check_kept_for_writing(pointer, self.run.t.bool(is_kept));
-            }
-        }
-        self.promise_of_operands(call, callee, &this_call);
-        let tags = self.memory.alias_of(self.run, inst)?;
-        self.memory.alias.of_calls.extend(Some(tags).filter(|&tags| tags != AliasId::NONE));
-        for promise in self.run.w.memory.tags.promises(tags) {
-            self.run.claim(Term::TRUE, format!("{promise} on a call"), &this_call);
-        }
-        Ok(())
-    }
-
-    fn promise_of_operands(&mut self, call: &Call, callee: Callee, this_call: &[Term]) {
-        let is_declared = parameter_with(&without_attributes(call), callee.function, "allocalign").is_some();
-        if !is_declared && call.arg_attrs.iter().any(|attrs| attrs.has("allocalign")) {
-            self.run.promise(Term::TRUE, "`allocalign` on an argument", this_call);
+    /// Makes the promises of the call whose answers `key` selects.
+    pub(super) fn make_promises(&mut self, inst: &Inst, call: &Call, callee: Callee, key: Term) -> Result<()> {
+        let t = self.run.t;
+        if let Some(address) = callee.address {
+            let standing = if callee.function.is_some() { Standing::Granted } else { Standing::Relied };
+            let arity = Promise::Arity(call.ty.varargs.then_some(call.ty.params.len()));
+            self.run.promise(standing, Term::TRUE, arity, &[address.bits]);
         }
         if self.memory.shows_varargs && is_tail(call) {
-            self.run.promise(Term::TRUE, "a tail call that can reach the variable arguments", this_call);
+            self.run.rely(Term::TRUE, Promise::OffStack, &[key]);
         }
         if let Written::Asm(asm) = &call.callee.value
             && asm.constraints.split(|&byte| byte == b',').any(|constraint| matches!(constraint, b"i" | b"n"))
         {
             for index in (0..call.args.len()).filter(|&index| call.args[index].as_local().is_some()) {
-                let text = String::from_utf8_lossy(&asm.text);
-                self.run.promise(
-                    Term::TRUE,
-                    format!("operand {} of `{text}`, which may have to be constant", index + 1),
-                    &[],
-                );
+                self.run.rely(Term::TRUE, Promise::VariableOperand, &[key, t.int(u16::BITS, index as u64)]);
             }
         }
+        self.promise_tags(inst, key)
+    }
+
+    /// The alias metadata of a call speaks of accesses that the run does not see.
+    pub(crate) fn promise_tags(&mut self, inst: &Inst, key: Term) -> Result<()> {
+        let tags = self.memory.alias_of(self.run, inst)?;
+        self.memory.alias.of_calls.extend(Some(tags).filter(|&tags| tags != AliasId::NONE));
+        for tag in self.run.w.memory.tags.parts(tags) {
+            self.run.rely(Term::TRUE, Promise::CallTag(tag), &[key]);
+        }
+        Ok(())
+    }
+
+    /// Notes what the callee may write through each pointer, and what the pointer's attributes say of that.
+    pub(super) fn note_writes(
+        &mut self,
+        call: &Call,
+        callee: Callee,
+        effects: &Effects,
+        passed: &[Passed],
+        key: Term,
+    ) -> Result<()> {
+        let (t, width) = (self.run.t, self.run.env.address_bits());
+        if effects.allows(May::WRITE_OTHER) || effects.any_arg(Arg::WRITE) {
+            self.run.note_unseen_writes();
+        }
+        for one in passed {
+            let (Type::Ptr(space), provenance) = (&call.args[one.index].ty, one.pointer.provenance) else { continue };
+            let start = self.run.w.flat(*space, one.pointer.bits);
+            let initialised = argument_attribute(call, callee.function, one.index, "initializes");
+            if let Some(AttributeArg::Intervals(intervals)) = initialised {
+                let known = callee.known.and_then(|known| known.params.get(one.index)?.attrs.get("initializes"));
+                for &(low, high) in intervals {
+                    let (address, size) = (t.add(start, t.signed(width, low)), t.signed(width, high.wrapping_sub(low)));
+                    self.run.rely(t.bool(known != initialised), Promise::Initialises, &[key, address, size]);
+                    self.run.note_write(Write { when: Term::TRUE, provenance, address, size, by_call: None });
+                }
+                self.run.omit_if(Term::TRUE, Promise::Initialises.to_string());
+            }
+            for basis in self.run.all_bases(provenance).into_iter().filter(|_| initialised.is_none()) {
+                let is_unsure = self.run.parameter(basis).has_new("initializes") && one.allowed.intersects(Arg::ACCESS);
+                let is_early = self.run.is_left_uninitialised(basis.level, basis.position);
+                let when = t.all([basis.when, t.bool(is_unsure), is_early]);
+                self.run.breach(basis.level, Breach::Kept(basis.index), when, None);
+            }
+            if one.allowed.contains(Arg::WRITE) {
+                let write = self.write_by(one, key)?;
+                self.run.note_write(write);
+            }
+            if one.allowed & Arg::ACCESS == Arg::WRITE {
+                self.note_room(effects, one, *space, key)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What the callee may write through a pointer.
+    fn write_by(&mut self, one: &Passed, key: Term) -> Result<Write> {
+        let (provenance, (low, high)) = (one.pointer.provenance, self.memory.bounds(self.run, one.pointer.provenance)?);
+        Ok(Write { when: Term::TRUE, provenance, address: low, size: self.run.t.sub(high, low), by_call: Some(key) })
+    }
+
+    /// A callee that only writes through a pointer sees no bytes there, and so not that some are missing.
+    fn note_room(&mut self, effects: &Effects, one: &Passed, space: u32, key: Term) -> Result<()> {
+        let (t, size, pointer) = (self.run.t, self.run.w.distance_probe(".written"), one.pointer);
+        let mut room = t.and(
+            self.memory.in_bounds(self.run, pointer, space, Some(size))?,
+            self.memory.is_alive(self.run, pointer.provenance, None)?,
+        );
+        if !effects.reaches_stack() {
+            room = t.and(room, t.not(self.memory.is_on_own_stack(self.run, pointer.provenance)?));
+        }
+        self.run.rely(t.or(pointer.poison, t.not(room)), Promise::Room, &[key, t.int(u16::BITS, one.index as u64)]);
+        Ok(())
+    }
+
+    /// Makes poison of what the callee has written through the arguments that have the attribute `dead`.
+    pub(super) fn kill_pointees(
+        &mut self,
+        call: &Call,
+        callee: Callee,
+        passed: &[Passed],
+        dead: &str,
+        key: Term,
+    ) -> Result<()> {
+        for one in passed.iter().filter(|one| argument_attribute(call, callee.function, one.index, dead).is_some()) {
+            self.run.approximate_if(self.run.t.bool(self.run.is_stepping()), format!("`{dead}` on an argument"));
+            let write = self.write_by(one, key)?;
+            self.memory.spoil(self.run, write)?;
+        }
+        Ok(())
     }
 }

@@ -4,26 +4,30 @@
 //! memory that it may write, and whether it returns. A call with effects is an event, and its answers are functions of
 //! its place among the events. For the others see [`pure`].
 
-use std::fmt::Write;
+use std::rc::Rc;
 
 use itertools::Itertools;
-use tv_parser::ir::{AttributeArg, Call, Inst, Metadata, Type, Value as Written};
+use tv_parser::ir::{AttributeArg, Attributes, Call, Inst, Metadata, Operand, Type, Value as Written};
 use tv_term::{Bias, Term};
 
 use super::company::Company;
 use super::{Callee, Calls};
+use crate::access::Accesses;
 use crate::annotations::allocators::returns_noalias;
-use crate::annotations::attributes::{CONVENTION, type_of};
-use crate::annotations::calls::{argument_attribute, argument_attributes, attribute};
-use crate::annotations::effects::{Effects, arg, may};
-use crate::behaviour::{EventKind, EventOperand, ObjectKind};
+use crate::annotations::attributes::{Passing, united};
+use crate::annotations::calls::{argument_attribute, argument_attributes, attribute, lacks_passing};
+use crate::annotations::effects::{Arg, Effects, May};
+use crate::annotations::library::Prototype;
+use crate::assumption::Assumption;
+use crate::behaviour::ObjectKind;
+use crate::event::{EventKind, EventOperand, OperandRole, Operation, Signature};
 use crate::memory::access::{Pointer, Use};
+use crate::run::guide::PureCall;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
 use crate::world::nodes::{Change, Given, Node};
-use crate::world::pair::Side;
-use crate::world::provenance;
 use crate::world::view::{Extent, View};
+use crate::world::{STALLS, provenance};
 
 const REPEATED: &str = "a repeated call that cannot read what it writes";
 
@@ -53,65 +57,83 @@ impl<'t> Calls<'_, '_, 't> {
             self.run.approximate_if(Term::TRUE, REPEATED);
             return Ok(value);
         }
-        self.make_promises(inst, call, callee, args)?;
+
         let mut operands = self.call_operands(call, callee, &effects, args)?;
         let passed = self.pass(call, callee, &effects, args)?;
         let pointers = passed.iter().map(|one| (one.pointer, one.allowed));
         self.run.note_call(callee.function, &effects, &operands, pointers, is_event);
         let reach = self.reach(&effects, &passed)?;
-        let reads = self.footprint(&effects, &passed, may::READ_OTHER, arg::READ)?;
-        let writes = self.footprint(&effects, &passed, may::WRITE_OTHER, arg::WRITE)?;
+        let reads = self.footprint(&effects, &passed, May::READ_OTHER, Arg::READ)?;
+        let writes = self.footprint(&effects, &passed, May::WRITE_OTHER, Arg::WRITE)?;
         let mut sees: Vec<View> =
             reach.iter().filter_map(|one| self.run.view(one.object, one.read, Extent::All)).collect();
         if reads.as_ref().is_none_or(|ranges| !ranges.is_empty()) {
             sees.extend(self.run.view(0, Term::TRUE, reads.clone().map_or(Extent::All, Extent::Ranges)));
         }
-        let shape = self.call_shape(call, callee) + company.map_or("", |_| " convergent");
+        let operation = self.operation(call, callee, company.is_some());
         for bundle in
             call.bundles.iter().filter(|bundle| !matches!(&*bundle.tag, "deopt" | "funclet" | "convergencectrl"))
         {
             self.run.approximate_if(Term::TRUE, format!("the operand bundle `\"{}\"`", bundle.tag));
         }
         let key = if is_event {
-            if !effects.allows(may::READ_HIDDEN | may::READ_OTHER)
-                && self.run.out.events.last().is_some_and(|last| last.shape == shape)
+            if !effects.allows(May::READ_HIDDEN | May::READ_OTHER)
+                && self.run.out.events.last().is_some_and(|last| last.operation == operation)
             {
                 self.run.approximate_if(Term::TRUE, REPEATED);
             }
             operands.extend(company.and_then(|company| company.operand(self.run)));
             let name = callee.function.map(|function| function.name.clone());
-            let kind = EventKind::Call { callee: name, effects: effects.clone(), site: Effects::of_call(call, None) };
-            let key = self.run.emit(kind, shape, operands, sees, Term::TRUE);
-            if effects.allows(may::WRITE_HIDDEN) {
+            let kind = EventKind::Call { callee: name, effects: effects.clone() };
+            let key = self.run.emit(kind, operation, operands, sees, Term::TRUE);
+            if effects.allows(May::WRITE_HIDDEN) {
                 self.run.state.hidden = self.run.state.clock;
             }
             key
         } else {
-            self.doubt_other_memory(&shape, &operands);
-            self.note_reads(&sees);
+            let lent = operands.iter().positions(|operand| operand.role == OperandRole::Lent).collect();
             let mut inputs: Value = operands.drain(..).map(|operand| operand.value).collect();
-            inputs.extend(effects.allows(may::READ_HIDDEN).then_some(Scalar::new(self.run.state.hidden)));
-            let key = self.pure_call(shape, callee, &effects, inputs, sees);
+            inputs.extend(effects.allows(May::READ_HIDDEN).then_some(Scalar::new(self.run.state.hidden)));
+            let is_deterministic = self.is_deterministic(call, callee, company);
+            let name = callee.function.map(|function| function.name.clone());
+            let key =
+                self.pure_key(PureCall { number: 0, operation, callee: name, inputs, lent, sees, is_deterministic });
+            if self.may_be_undefined(call, callee) {
+                let undefined = self.run.w.flag("undefined", &[key]);
+                self.run.undefined_if(undefined, "calls a function that may be undefined on these inputs");
+            }
             company.map_or(Ok(key), |company| company.key(self.run, key))?
         };
-        self.check_own_promises(&effects, &passed, &writes, key, is_event)?;
+        self.make_promises(inst, call, callee, key)?;
+        self.check_own_attributes(call, callee, &passed, key);
+        self.check_callers_attributes(&effects, &passed, key)?;
+        self.check_passing(call, callee, key);
+        self.note_writes(call, callee, &effects, &passed, key)?;
         self.write_back(&effects, &reach, (&reads, writes), key);
+        self.kill_pointees(call, callee, &passed, "dead_on_return", key)?;
         self.may_free(&effects, &passed, &reach, key);
-        if effects.allows(may::WRITE_OTHER) || effects.any_arg(arg::WRITE) {
-            self.memory.call_near_invariants(self.run, key)?;
+        if effects.allows(May::WRITE_OTHER) || effects.any_arg(Arg::WRITE) {
+            Accesses::new(self.run, self.memory).call_near_invariants(key)?;
         }
-        if !is_event && attribute(call, callee.function, "mustprogress").is_some() && effects.allows(may::STALL) {
+        if !is_event && attribute(call, callee.function, "mustprogress").is_some() && effects.allows(May::STALL) {
             self.run.approximate_if(
                 self.run.w.flag("stalls", &[key]),
                 "a `mustprogress` callee that neither writes nor returns",
             );
         }
-        self.end_call(&effects, callee, key);
+        let thrown = self.run.thrown.len();
+        self.end_call(call, callee, &effects, key);
+        if let Some(mut edge) = (self.run.thrown.len() > thrown).then(|| self.run.thrown.pop()).flatten() {
+            std::mem::swap(&mut self.run.state, &mut edge.state);
+            self.kill_pointees(call, callee, &passed, "dead_on_unwind", key)?;
+            std::mem::swap(&mut self.run.state, &mut edge.state);
+            self.run.thrown.push(edge);
+        }
         if returns_noalias(call, callee.function) && matches!(inst.ty, Type::Ptr(_)) && inst.result.is_some() {
             return self.fresh_result(inst, key);
         }
         let mut known = self.run.known_pointers().to_vec();
-        for one in passed.iter().filter(|one| one.allowed & arg::RETURN != 0) {
+        for one in passed.iter().filter(|one| one.allowed.intersects(Arg::RETURN_PROVENANCE)) {
             for (when, object) in self.memory.referents(self.run, one.pointer.provenance)? {
                 known.push(self.run.known(object, t.and(when, t.not(self.run.region(object).escaped))));
             }
@@ -128,9 +150,8 @@ impl<'t> Calls<'_, '_, 't> {
     fn effects_of(&mut self, call: &Call, callee: Callee, company: Option<Company>) -> (Effects, bool) {
         let mut effects = Effects::of_call(call, callee.function);
         let name = callee.function.map(|function| function.name.clone());
-        let inherited =
-            self.run.pair.source_effects.get(&name).filter(|_| self.run.side == Side::Tgt && self.run.frame.depth == 0);
-        inherited.into_iter().for_each(|source| effects.meet(source));
+        let inherited = self.run.env.callees.get(&name).filter(|_| self.run.frame.depth == 0);
+        inherited.into_iter().for_each(|known| effects.meet(known));
         let synchronises = name.is_some_and(|name| self.run.w.setup.sync_fns.iter().any(|one| **one == *name));
         if synchronises {
             effects.synchronise();
@@ -139,8 +160,8 @@ impl<'t> Calls<'_, '_, 't> {
         let side_effect =
             matches!(&call.callee.value, Written::Asm(asm) if asm.keywords.iter().any(|word| &**word == "sideeffect"));
         // A call that only fills in its arguments' memory, and then returns, is a function too.
-        let is_event = effects.allows(may::WRITE_OTHER | may::WRITE_HIDDEN)
-            || (effects.any_arg(arg::WRITE) || effects.allows(may::WRITE_ERRNO))
+        let is_event = effects.allows(May::WRITE_OTHER | May::WRITE_HIDDEN)
+            || (effects.any_arg(Arg::WRITE) || effects.allows(May::WRITE_ERRNO))
                 && !self.surely_returns(&effects, callee)
             || side_effect
             || waits;
@@ -148,54 +169,72 @@ impl<'t> Calls<'_, '_, 't> {
     }
 
     fn surely_returns(&self, effects: &Effects, callee: Callee) -> bool {
-        !self.as_in_source(effects, callee).allows(may::STALL)
+        !self.as_known(effects, callee).allows(May::STALL)
     }
 
-    /// What the source's calls let the callee do; `effects` if it has none.
-    fn as_in_source<'e>(&'e self, effects: &'e Effects, callee: Callee) -> &'e Effects {
-        self.run.pair.source_effects.get(&callee.function.map(|function| function.name.clone())).unwrap_or(effects)
+    /// What the environment knows of the callee's calls; `effects` if nothing.
+    fn as_known<'e>(&'e self, effects: &'e Effects, callee: Callee) -> &'e Effects {
+        self.run.env.callees.get(&callee.function.map(|function| function.name.clone())).unwrap_or(effects)
+    }
+
+    /// Whether some call of the callee may be undefined. Only the environment's `speculatable` says that none is.
+    fn may_be_undefined(&self, call: &Call, callee: Callee) -> bool {
+        Effects::of_callee(call, callee.known).allows(May::UNDEFINED)
+    }
+
+    /// Whether the callee makes no choices. Code in LLVM IR may, with `freeze` or by reading undef.
+    fn is_deterministic(&self, call: &Call, callee: Callee, company: Option<Company>) -> bool {
+        let is_library = callee.function.is_some_and(|function| Prototype::of(call, function).is_some());
+        callee.address.is_none()
+            || company.is_some()
+            || is_library
+            || self.run.w.assumes(Assumption::DeterministicCalls)
+    }
+
+    /// ABI attributes must be on the call as well as on its callee, or else the call may be undefined.
+    fn check_passing(&mut self, call: &Call, callee: Callee, key: Term) {
+        if callee.address.is_some()
+            && callee.function.is_some_and(|function| lacks_passing(&self.run.env.layout, call, function))
+        {
+            let misread = self.run.w.flag("misreads", &[key]);
+            self.run.undefined_if(misread, "lacks an ABI attribute that its callee has");
+        }
     }
 
     /// What the text fixes about a call, apart from its callee.
-    pub(super) fn call_shape(&self, call: &Call, callee: Callee) -> String {
-        let mut shape = format!("call {} {}", call.convention.as_deref().unwrap_or(""), call.ty.ret);
-        let results = [Some(&call.ret_attrs), callee.function.map(|function| &function.ret_attrs)];
-        for name in CONVENTION.iter().filter(|name| results.iter().flatten().any(|attrs| attrs.has(name))) {
-            let _ = write!(shape, " {name}");
-        }
-        for (index, operand) in call.args.iter().enumerate() {
-            let _ = write!(shape, ", {}", operand.ty);
-            let sets = argument_attributes(call, callee.function, index);
-            for name in CONVENTION.iter().filter(|name| sets.iter().any(|attrs| attrs.has(name))) {
-                let _ = write!(shape, " {name}");
-            }
-            if let Some(ty) = sets.iter().find_map(|attrs| type_of(attrs, "byval")) {
-                let align = sets.iter().find_map(|attrs| attrs.int("align"));
-                let _ = write!(shape, " align {}", align.unwrap_or_else(|| self.run.pair.layout.abi_align(ty)));
-            }
-            if let Some(ty) = sets.iter().find_map(|attrs| type_of(attrs, "elementtype")) {
-                let _ = write!(shape, " of {} bytes", self.run.pair.layout.store_size(ty));
-            }
-            if let Written::Metadata(node) = &operand.value {
-                let _ = write!(shape, " {}", self.run.describe(node, 3));
-                // Only its number tells a distinct node from another like it.
-                if let Metadata::Ref(id) = **node
-                    && matches!(self.run.module.metadata.get(&id), Some(Metadata::Tuple { distinct: true, .. }))
-                {
-                    let _ = write!(shape, " !{id}");
-                }
-            }
-        }
-        for bundle in &call.bundles {
-            let _ =
-                write!(shape, " [{:?} {}]", bundle.tag, bundle.operands.iter().map(|operand| &operand.ty).join(", "));
-        }
-        match (&call.callee.value, callee.address) {
-            (Written::Asm(asm), _) => drop(write!(shape, " {asm:?}")),
-            (Written::Global(name), None) => drop(write!(shape, " {name}")),
-            _ => {}
-        }
-        shape
+    pub(super) fn operation(&self, call: &Call, callee: Callee, is_convergent: bool) -> Operation {
+        let passing = |sets: &[&Attributes]| Passing::of(&self.run.env.layout, &united(sets));
+        let results = [&call.ret_attrs].into_iter().chain(callee.function.map(|function| &function.ret_attrs));
+        let arguments = call.args.iter().enumerate();
+        let arguments =
+            arguments.map(|(index, arg)| (arg.ty.clone(), passing(&argument_attributes(call, callee.function, index))));
+        let metadata = call.args.iter().filter_map(|arg| {
+            let Written::Metadata(node) = &arg.value else { return None };
+            // Only its number tells a distinct node from another like it.
+            let is_distinct =
+                |id| matches!(self.run.module.metadata.get(id), Some(Metadata::Tuple { distinct: true, .. }));
+            let number = if let Metadata::Ref(id) = &**node
+                && is_distinct(id)
+            {
+                format!(" !{id}")
+            } else {
+                String::new()
+            };
+            Some(self.run.describe(node) + &number)
+        });
+        let types = |operands: &[Operand]| operands.iter().map(|operand| operand.ty.clone()).collect();
+        Operation::Call(Rc::new(Signature {
+            convention: call.convention.clone(),
+            values: [(call.ty.ret.clone(), passing(&results.collect_vec()))].into_iter().chain(arguments).collect(),
+            metadata: metadata.collect(),
+            bundles: call.bundles.iter().map(|bundle| (bundle.tag.clone(), types(&bundle.operands))).collect(),
+            code: match (&call.callee.value, callee.address) {
+                (Written::Asm(asm), _) => Some(format!("{asm:?}")),
+                (Written::Global(name), None) => Some(name.to_string()),
+                _ => None,
+            },
+            is_convergent,
+        }))
     }
 
     fn call_operands(
@@ -212,7 +251,7 @@ impl<'t> Calls<'_, '_, 't> {
                 name: "its callee".into(),
                 ty: call.callee.ty.clone(),
                 value,
-                uncaptured: false,
+                role: OperandRole::Callee,
             });
         }
         let bundled = call.bundles.iter().flat_map(|bundle| &bundle.operands);
@@ -226,7 +265,17 @@ impl<'t> Calls<'_, '_, 't> {
                 (argument_attribute(call, callee.function, index, "byval"), &operand.ty)
             {
                 let size = self.run.size_term(ty);
-                let from = self.memory.access(self.run, Pointer::new(value[0], space), size, Use::Read, Term::TRUE)?;
+                let align = argument_attributes(call, callee.function, index)
+                    .into_iter()
+                    .find_map(|attrs| attrs.int("align"))
+                    .unwrap_or(1);
+                let from = self.memory.access(
+                    self.run,
+                    Pointer { align, ..Pointer::new(value[0], space) },
+                    size,
+                    Use::Read,
+                    Term::TRUE,
+                )?;
                 operands.push(self.memory.bytes_operand(self.run, format!("the memory behind {name}"), from, size)?);
                 for (when, holder) in self.memory.referents(self.run, from.value.provenance)? {
                     self.memory.escape_contents(self.run, holder, when);
@@ -234,33 +283,36 @@ impl<'t> Calls<'_, '_, 't> {
                 continue;
             }
             let is_result = argument_attribute(call, callee.function, index, "sret").is_some();
-            let uncaptured = index < args.len() && (is_result || effects.arg(index) & arg::KEEP == 0);
+            let is_lent = index < args.len() && (is_result || !effects.lets(index, Arg::KEEP));
             for (ty, value) in self.run.leaf_types(&operand.ty)?.into_iter().zip(value) {
-                operands.push(EventOperand { name: name.clone().into(), ty, value, uncaptured });
+                let role =
+                    if is_lent && value.provenance != Term::FALSE { OperandRole::Lent } else { OperandRole::Plain };
+                let value = Scalar { provenance: self.run.rooted(value.provenance), ..value };
+                operands.push(EventOperand { name: name.clone().into(), ty, value, role });
             }
         }
         Ok(operands)
     }
 
     /// The call returns, unwinds or does neither, as the environment says.
-    fn end_call(&mut self, effects: &Effects, callee: Callee, key: Term) {
+    fn end_call(&mut self, call: &Call, callee: Callee, effects: &Effects, key: Term) {
         let t = self.run.t;
         let is_event = self.run.out.events.last().is_some_and(|event| event.at.step == self.run.at.step);
         // A function that is `speculatable` and does not return makes the program undefined even if it is never called.
-        let may_fail = self.as_in_source(effects, callee).allows(may::UNDEFINED);
-        let [stalls, throws] = ["stalls", "throws"].map(|name| t.and(t.bool(may_fail), self.run.w.flag(name, &[key])));
-        if !effects.allows(may::STALL) {
+        let may_fail = self.may_be_undefined(call, callee);
+        let [stalls, throws] = [STALLS, "throws"].map(|name| t.and(t.bool(may_fail), self.run.w.flag(name, &[key])));
+        if !effects.allows(May::STALL) {
             self.run.undefined_if(stalls, "does not return in spite of `willreturn`");
         } else {
             self.run.stall(stalls, "does not return", is_event);
             self.run.narrow(t.not(stalls));
         }
-        if !effects.allows(may::UNWIND) {
+        if !effects.allows(May::UNWIND) {
             self.run.undefined_if(throws, "unwinds in spite of `nounwind`");
         } else {
             self.run.throw_if(throws, key);
         }
-        if !effects.allows(may::RETURN) {
+        if !effects.allows(May::RETURN) {
             self.run.undefined_if(Term::TRUE, "returns in spite of `noreturn`");
             self.run.narrow(Term::FALSE);
         }
@@ -268,7 +320,7 @@ impl<'t> Calls<'_, '_, 't> {
 
     /// A `noalias` result: null, or a new allocation whose size and contents are the callee's to say.
     fn fresh_result(&mut self, inst: &Inst, key: Term) -> Result<Value> {
-        let (t, width) = (self.run.t, self.run.pair.address_bits());
+        let (t, width) = (self.run.t, self.run.env.address_bits());
         let (Some(site), &Type::Ptr(space)) = (inst.result, &inst.ty) else { unreachable!("checked by the caller") };
         let size =
             t.xor(self.run.w.input("result.size", &[key], width - 1, Bias::Zero), t.int(width - 1, 1 << (width / 4)));
@@ -281,6 +333,6 @@ impl<'t> Calls<'_, '_, 't> {
         let null = self.run.w.flag("result.null", &[key]);
         self.run.update(local, |region| region.alive = t.not(null));
         let result = Scalar::select(t, null, self.run.zero_of(&inst.ty)?, pointer);
-        Ok(Value::from_elem(result.poison_if(t, self.run.w.flag(&format!("result.0:{width}.poison"), &[key])), 1))
+        Ok(Value::from_elem(result.poison_if(t, self.run.w.poison_flag(&format!("result.0:{width}"), &[key])), 1))
     }
 }

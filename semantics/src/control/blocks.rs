@@ -7,19 +7,18 @@ use tv_parser::ir::{BlockId, Clause, Flags, Inst, Op, Operand, Type, Value as Wr
 use tv_term::{Bias, Term};
 
 use super::Executor;
-use crate::annotations::effects::may;
+use crate::annotations::effects::May;
 use crate::behaviour::{At, Entry, Traced};
 use crate::ops;
 use crate::plan::Item;
+use crate::promise::{Breach, Promise};
+use crate::run::guide::Computed;
 use crate::run::paths::{Edge, State};
 use crate::step::{Result, Unsupported};
 use crate::value::{Scalar, Value};
-use crate::world::pair::Side;
 
 /// How many computed values are kept as candidates for the source's choices.
 const MAX_COMPUTED: usize = 4096;
-/// What a landing pad without clauses says of its exception. A source that lets the exception out says so too.
-pub(crate) const CLEANS_UP: &str = "a landing pad that does not catch";
 
 /// The opcode, with the flags that can make its result poison.
 fn with_flags(op: &Op) -> String {
@@ -82,7 +81,7 @@ impl<'t> Executor<'_, '_, 't> {
                 _ => self.instruction(inst)?,
             };
             self.run.at = at;
-            self.reassociate(inst, &mut value)?;
+            self.review(inst, &mut value)?;
             self.record(inst, block, guard, value);
             let thrown = take(&mut self.run.thrown);
             self.run.frame.unwinds.extend(thrown.into_iter().map(|edge| (edge, at)));
@@ -98,18 +97,28 @@ impl<'t> Executor<'_, '_, 't> {
         self.run.steps += 1;
         self.run.at = At { span: inst.span, step: self.run.steps };
         self.run.frame.position = (block.0, index);
-        self.run.names = 0;
-        if self.run.pair.launders {
-            self.memory.note_unlaundered(self.run, inst)?;
+        (self.run.names, self.run.pure_calls) = (0, 0);
+        if self.run.env.focus.launders {
+            self.accesses().note_unlaundered(inst)?;
         }
-        self.memory.check_metadata(self.run, inst)
+        self.accesses().note_metadata(inst)
+    }
+
+    /// Lets the guide see an instruction's value, and change it.
+    fn review(&mut self, inst: &Inst, value: &mut Value) -> Result<()> {
+        let Some(result) = inst.result.filter(|_| self.run.guide.reviews()) else { return Ok(()) };
+        let is_arithmetic = matches!(inst.ty.scalar(), Type::Float(_)) && !inst.op.is_phi();
+        let written = inst.op.call().map_or_else(|| inst.op.operands().into_vec(), |call| call.args.iter().collect());
+        let operands = written.into_iter().take(if is_arithmetic { 2 } else { 0 });
+        let operands = operands.map(|operand| self.memory.operand(self.run, operand)).collect::<Result<_>>()?;
+        let (function, trips) = (self.run.frame.plan.function, self.run.frame.trips.clone());
+        let name = (self.run.frame.depth == 0).then(|| &function.values[result.0 as usize]);
+        self.run.ask(|guide, w, here| guide.review(w, here, Computed { inst, name, trips: &trips, operands }, value));
+        Ok(())
     }
 
     /// Gives the instruction's register its value.
     fn record(&mut self, inst: &Inst, block: BlockId, guard: Term, mut value: Value) {
-        if let Some(result) = inst.result.filter(|_| self.run.w.setup.aligned) {
-            self.align(&self.run.frame.plan.function.values[result.0 as usize].clone(), &inst.ty, &mut value);
-        }
         if self.run.w.has_undef(&value) {
             for scalar in &mut value {
                 if let Some(opaque) = self.run.w.contain(*scalar) {
@@ -150,6 +159,7 @@ impl<'t> Executor<'_, '_, 't> {
                 let condition = self.memory.operand(self.run, condition)?[0];
                 let taken = self.run.defined(condition, Term::TRUE, "branches on").bits;
                 self.run.out.branches.push(taken);
+                self.memory.publish_branch(self.run, taken)?;
                 if then == otherwise {
                     return self.branch(block, *then, Term::TRUE);
                 }
@@ -158,7 +168,8 @@ impl<'t> Executor<'_, '_, 't> {
             }
             Op::Switch { value, default, cases } => {
                 let value = self.memory.operand(self.run, value)?[0];
-                let value = self.switched_on(value, cases)?;
+                let value = self.run.defined(value, Term::TRUE, "switches on").bits;
+                self.memory.publish_branch(self.run, value)?;
                 // A chain of tests, so that a switch has the same terms as the branches that it replaces.
                 let mut by_target = cases.iter().into_group_map_by(|case| case.1);
                 for to in cases.iter().map(|case| case.1).filter(|to| to != default) {
@@ -197,11 +208,12 @@ impl<'t> Executor<'_, '_, 't> {
                 for field in fields.iter().skip(1) {
                     let given = self.selectors.iter().filter(|&&selector| t.width(selector) == t.width(field.bits));
                     let is_given = t.and(t.any(given.map(|&selector| t.eq(selector, field.bits))), t.not(field.poison));
-                    self.run.promise(t.not(is_given), "a selector that no landing pad gave", &[]);
+                    self.run.rely(t.not(is_given), Promise::Selector, &[fields[0].bits, field.bits, field.poison]);
                 }
                 let exception = match fields.first() {
-                    Some(first) => Scalar::new(t.zext_or_trunc(first.bits, self.run.pair.address_bits()))
-                        .poison_if(t, first.poison),
+                    Some(first) => {
+                        Scalar::new(t.zext_or_trunc(first.bits, self.run.env.address_bits())).poison_if(t, first.poison)
+                    }
                     None => return Err(Unsupported("`resume` of an empty value".into())),
                 };
                 let edge = Edge { state: self.run.state.clone(), values: vec![Value::from_elem(exception, 1)] };
@@ -223,25 +235,6 @@ impl<'t> Executor<'_, '_, 't> {
                 opcode => Err(Unsupported(format!("the `{opcode}` instruction"))),
             },
         }
-    }
-
-    /// The one value that a switch tests.
-    ///
-    /// A load that is pieced together from memory can be undef in only some of its bits, which the model otherwise
-    /// leaves out. In the target such bits count only if they can change which case is taken.
-    fn switched_on(&mut self, value: Scalar, cases: &[(Operand, BlockId)]) -> Result<Term> {
-        let t = self.run.t;
-        if self.run.side == Side::Src || !self.run.w.setup.undef_answers || cases.is_empty() {
-            return Ok(self.run.defined(value, Term::TRUE, "switches on").bits);
-        }
-        let mut earlier = Term::FALSE;
-        for (case, _) in cases {
-            let test = Scalar::new(t.eq(value.bits, self.memory.operand(self.run, case)?[0].bits));
-            earlier = t.or(earlier, self.run.defined(test, t.not(earlier), "switches on").bits);
-        }
-        let own = self.run.w.with_defined_answers(value);
-        self.run.undefined_if(value.poison, "switches on poison");
-        Ok(self.run.defined(own, Term::TRUE, "switches on").bits)
     }
 
     /// Leaves `from` for `to` where `condition` holds.
@@ -298,8 +291,11 @@ impl<'t> Executor<'_, '_, 't> {
         let exception = exception.ok_or_else(|| Unsupported("a landing pad without an exception".into()))?[0];
         let function = self.run.frame.plan.function;
         let catches_all = |clause: &Clause| matches!(clause, Clause::Catch(operand) if operand.value == Written::Null);
-        if self.run.frame.depth == 0 && self.run.newly_forbids(&[may::UNWIND]) && !clauses.iter().any(catches_all) {
-            self.run.promise(Term::TRUE, "`nounwind` on a function whose landing pad does not catch everything", &[]);
+        if self.run.activations[0].limits().contains(May::UNWIND)
+            && self.run.frame.depth == 0
+            && !clauses.iter().any(catches_all)
+        {
+            self.run.breach(0, Breach::Catching, Term::TRUE, None);
         }
         let cleanup = if cleanup && !clauses.iter().any(catches_all) { "cleanup " } else { "" };
         let clauses = clauses.iter().map(|clause| match clause {
@@ -309,9 +305,11 @@ impl<'t> Executor<'_, '_, 't> {
         let clauses = clauses.collect_vec().join(" ");
         if clauses.is_empty() {
             // A callee's pad is also entered for what its caller catches.
-            self.run.promise(t.bool(self.run.frame.depth == 0), CLEANS_UP, &[exception.bits]);
+            self.run.rely(t.bool(self.run.frame.depth == 0), Promise::CleansUp, &[exception.bits]);
         } else {
-            self.run.claim(Term::TRUE, format!("the landing pad's clauses `{cleanup}{clauses}`"), &[exception.bits]);
+            let promise = Promise::Clauses(format!("{cleanup}{clauses}"));
+            self.run.exceed_if(Term::TRUE, promise.to_string());
+            self.run.rely(Term::TRUE, promise, &[exception.bits]);
         }
         let mut field = 0;
         self.run.build_value(ty, &mut |x, leaf| {

@@ -2,42 +2,42 @@
 
 use std::mem::take;
 
-use tv_parser::ir::{AttributeArg, Param, Type, ValueId};
+use tv_parser::ir::{Attribute, AttributeArg, Param, Type, ValueId};
 use tv_term::Term;
 
 use super::Executor;
-use super::blocks::CLEANS_UP;
-use crate::annotations::attributes::{check_function_attributes, type_of};
-use crate::annotations::effects::{Effects, may};
-use crate::behaviour::{At, Exit, ObjectKind};
+use crate::annotations::attributes::{Passing, check_supported, type_of};
+use crate::annotations::effects::May;
+use crate::annotations::table::{Position, Row};
+use crate::behaviour::{At, Exit};
+use crate::promise::{Breach, Promise, Standing};
 use crate::run::paths::Edge;
-use crate::step::{Result, Unsupported};
+use crate::step::Result;
 use crate::value::{Scalar, Value};
-use crate::world::pair::Side;
 use crate::world::provenance;
-
-/// Parameter attributes that speak of the pointers based on the parameter.
-const ABOUT_DERIVED_POINTERS: &[&str] = &[
-    "noalias",
-    "readonly",
-    "readnone",
-    "writeonly",
-    "captures",
-    "initializes",
-    "nofree",
-    "dead_on_return",
-    "dead_on_unwind",
-];
 
 impl Executor<'_, '_, '_> {
     pub(super) fn enter(&mut self) -> Result<()> {
         let function = self.run.frame.plan.function;
-        check_function_attributes(&function.attrs)?;
-        if let Some(name) = ["naked", "presplitcoroutine"].into_iter().find(|name| function.attrs.has(name)) {
-            return Err(Unsupported(format!("a `{name}` function")));
-        }
+        check_supported(Position::Function, &function.attrs)?;
         self.memory.start_memory(self.run)?;
-        self.run.check_new_attributes();
+        let [own, known] =
+            [function, self.run.env.declared.function].map(|one| Passing::of_function(&self.run.env.layout, one));
+        self.run.undefined_if(
+            self.run.t.bool(own != known),
+            "has other ABI attributes than its callers pass its values with",
+        );
+        for attribute in function.attrs.iter().filter(|attribute| !matches!(attribute.arg, AttributeArg::String(_))) {
+            let is_unknown = !Row::of_attribute(Position::Function, attribute).is_listed();
+            self.run
+                .approximate_if(self.run.t.bool(is_unknown), format!("the function attribute `{}`", attribute.name));
+        }
+        let relaxes =
+            |one: &&Attribute| one.name.ends_with("-fp-math") && function.attrs.string(&one.name) == Some("true");
+        let computes = || function.insts().any(|inst| matches!(inst.ty.scalar(), Type::Float(_)));
+        if let Some(attribute) = function.attrs.iter().find(relaxes).filter(|_| computes()) {
+            self.run.omit_if(Term::TRUE, format!("what the function attribute `{}` allows", attribute.name));
+        }
         for (index, param) in function.params.iter().enumerate() {
             self.run.at.span = param.span;
             self.run.frame.position = (u32::MAX, index);
@@ -66,7 +66,7 @@ impl Executor<'_, '_, '_> {
                     x.w.assume(x.t.implies(x.t.is_zero(scalar.bits), x.t.eq(blocks[0], blocks[1])));
                 }
             }
-            Ok(Scalar { bits: x.w.undef_in(scalar.bits, x.t.sext(undef, width)), ..scalar })
+            Ok(Scalar { bits: x.w.undef_in(scalar.bits, undef), ..scalar })
         })?;
         let leaves = self.run.leaf_types(&param.ty)?;
         self.run.out.arguments.push((index, value.clone(), leaves));
@@ -77,24 +77,22 @@ impl Executor<'_, '_, '_> {
         if let Some(ty) = type_of(&param.attrs, "byval") {
             value[0] = self.memory.receive_copy(self.run, ValueId(index as u32), param, ty, None)?;
         } else if let Type::Ptr(space) = param.ty {
-            let both = [Side::Src, Side::Tgt].map(|side| self.run.pair.unit(side).function);
-            let tracked = both.iter().any(|function| {
-                Effects::of_function(function).tells_arguments_apart()
-                    || ABOUT_DERIVED_POINTERS.iter().any(|name| function.params[index].attrs.get(name).is_some())
-            });
-            if tracked || self.run.pair.spaces.is_constant(space) {
+            if self.run.env.focus.tracked[index] || self.run.env.spaces.is_constant(space) {
                 value[0] = self.memory.track_parameter(self.run, index, space, value[0])?;
             }
         }
         let value = self.memory.apply_attributes(self.run, value, &param.ty, &[&param.attrs])?;
         if let Type::Ptr(space) = param.ty {
-            self.memory.prepare_pointee(self.run, param, space, value[0])?;
+            self.memory.require_writable(self.run, &param.attrs, value[0], space)?;
+            if ["dereferenceable", "dereferenceable_or_null", "sret"].iter().any(|name| param.attrs.has(name)) {
+                self.memory.dereferenceable.push(provenance::block(self.run.t, value[0].provenance));
+            }
         }
         Ok(value)
     }
 
     /// Applies the current function's promises about its result.
-    pub(super) fn returning(&mut self, value: Value) -> Result<Value> {
+    pub(super) fn returning(&mut self, mut value: Value) -> Result<Value> {
         let t = self.run.t;
         let function = self.run.frame.plan.function;
         if function.attrs.has("noreturn") {
@@ -108,45 +106,43 @@ impl Executor<'_, '_, '_> {
                         t.all([t.ne(promised.bits, actual.bits), t.not(promised.poison), t.not(actual.poison)]);
                     self.run.undefined_if(differs, "does not return the `returned` parameter");
                     let other = t.and(provenance::difference(t, actual, promised, false).any, t.not(promised.poison));
-                    self.run.promise(
-                        t.and(other, t.not(differs)),
-                        "`returned` on a pointer with another provenance",
-                        &[],
-                    );
+                    self.run.breach(self.run.level(), Breach::OtherProvenance, t.and(other, t.not(differs)), None);
                 }
             }
         }
-        if self.run.frame.depth == 0 {
-            for scalar in value.iter().filter(|scalar| scalar.provenance != Term::FALSE) {
-                self.memory.return_pointer(self.run, *scalar, function.ret_attrs.has("noalias"))?;
-            }
-            self.memory.publish(self.run, &value, Term::TRUE)?;
-            self.memory.check_initialised(self.run);
+        let aligned = function.params.iter().position(|param| param.attrs.has("allocalign"));
+        if let (Some(index), Type::Ptr(_)) = (aligned, &function.ret) {
+            self.memory.require_alignment(self.run, value[0], self.run.frame.values[index][0])?;
         }
+        for scalar in value.iter_mut().filter(|scalar| scalar.provenance != Term::FALSE) {
+            *scalar = self.memory.return_pointer(self.run, *scalar)?;
+            let outer =
+                self.run.activations[self.run.level()].tags.max(self.run.subject.unit.function.params.len() as u32);
+            scalar.provenance = self.run.stripped(scalar.provenance, outer);
+        }
+        if self.run.frame.depth == 0 {
+            self.memory.publish(self.run, &value, Term::TRUE)?;
+        }
+        self.run.check_initialised();
         self.memory.end_stack_frame(self.run);
         self.memory.apply_attributes(self.run, value, &function.ret, &[&function.ret_attrs])
     }
 
     pub(super) fn leave(&mut self) -> Result<()> {
-        let function = self.run.frame.plan.function;
         let (returns, mut unwinds) = (take(&mut self.run.frame.returns), take(&mut self.run.frame.unwinds));
-        if !Effects::of_function(function).allows(may::UNWIND) {
+        if !self.run.all_allow(May::UNWIND) {
             for (edge, at) in take(&mut unwinds) {
                 (self.run.state, self.run.at) = (edge.state, at);
                 self.run.undefined_if(Term::TRUE, "unwinds out of a `nounwind` function");
             }
         }
-        for (edge, at) in unwinds.iter().filter(|_| self.run.side == Side::Src).cloned().collect::<Vec<_>>() {
+        for (edge, at) in unwinds.clone() {
             (self.run.state, self.run.at) = (edge.state, at);
-            self.run.promise(Term::TRUE, CLEANS_UP, &[edge.values[0][0].bits]);
+            self.run.promise(Standing::Granted, Term::TRUE, Promise::CleansUp, &[edge.values[0][0].bits]);
         }
         self.run.out.returns = self.exit(returns, &["dead_on_return"])?;
         self.run.out.unwinds = self.exit(unwinds, &["dead_on_return", "dead_on_unwind"])?;
-        self.memory.promise_apart_from_calls(self.run);
-        if self.run.side == Side::Src && !self.run.is_stepping() {
-            (self.run.state.guard, self.run.at.span) = (Term::TRUE, function.span);
-            self.doubt_internal_globals();
-        }
+        self.memory.alias.promise_apart_from_calls(self.run);
         Ok(())
     }
 
@@ -158,19 +154,8 @@ impl Executor<'_, '_, '_> {
         };
         (self.run.state, self.run.at) = (state, places[0].1);
         self.lanes().join_lanes()?;
-        self.memory.leave_invariants(self.run);
-        let params = &self.run.frame.plan.function.params;
-        for object in 0..self.run.out.objects.len() {
-            if let ObjectKind::Parameter { index, .. } = self.run.out.objects[object].kind
-                && let Some(name) = dead.iter().find(|name| params[index].attrs.get(name).is_some())
-            {
-                let bytes = match params[index].attrs.get(name) {
-                    Some(AttributeArg::Ints(bytes)) => bytes.first().copied(),
-                    _ => None,
-                };
-                self.memory.kill_pointee(self.run, object, bytes, *name == "dead_on_unwind");
-            }
-        }
+        self.memory.invariants.leave(self.run);
+        self.memory.kill_pointees(self.run, dead)?;
         let sees = self.memory.seen_by_caller(self.run);
         let state = &self.run.state;
         Ok(Some(Exit {

@@ -1,38 +1,41 @@
 //! Calls: finds what is called, applies the attributes of the arguments and the result, and dispatches.
 
-use tv_parser::ir::{AttributeArg, Call, Inst, Type, Value as Written};
+use crate::calls::intrinsics::reads_bundles;
+use tv_parser::ir::Bundle;
+use tv_parser::ir::{Attribute, AttributeArg, Call, Inst, Tail, Type, Value as Written};
 use tv_term::Term;
 
 use super::Executor;
 use crate::annotations::allocators::Allocator;
-use crate::annotations::attributes::check_function_attributes;
-use crate::annotations::calls::{argument_attributes, as_made_in, attribute, parameter_with};
+use crate::annotations::attributes::{check_supported, is_set, united};
+use crate::annotations::calls::{argument_attributes, as_made_in, attribute, is, is_tail, parameter_with};
+use crate::annotations::table::Class;
+use crate::annotations::table::{Check, Position, Row};
 use crate::calls::Callee;
 use crate::calls::heap::Heap;
 use crate::calls::intrinsics::Intrinsics;
 use crate::ops;
+use crate::promise::{Binding, Breach, Promise, Standing};
 use crate::step::Result;
 use crate::value::{Scalar, Value};
-use crate::world::entities::Entity;
-use crate::world::pair::Side;
+use crate::world::lanes::targets::communicates;
 use crate::world::provenance;
 
 impl<'t> Executor<'_, '_, 't> {
     pub(crate) fn call(&mut self, inst: &'t Inst, call: &'t Call) -> Result<Value> {
         let callee = self.callee(inst, call)?;
         let function = callee.function;
-        check_function_attributes(&call.attrs)?;
-        function.map_or(Ok(()), |function| check_function_attributes(&function.attrs))?;
-        self.run.check_call_allowed(call, function);
+        self.note_annotations(inst, call, callee)?;
+        self.note_bindings(call, callee)?;
         let mut args = Vec::new();
         for (index, arg) in call.args.iter().enumerate() {
             let value = self.memory.operand(self.run, arg)?;
-            args.push(self.memory.apply_attributes(
-                self.run,
-                value,
-                &arg.ty,
-                &argument_attributes(call, function, index),
-            )?);
+            let sets = argument_attributes(call, function, index);
+            let value = self.memory.apply_attributes(self.run, value, &arg.ty, &sets)?;
+            if let (&Type::Ptr(space), true) = (&arg.ty, sets.iter().any(|attrs| attrs.has("writable"))) {
+                self.memory.require_writable(self.run, &united(&sets), value[0], space)?;
+            }
+            args.push(value);
         }
         let mut value = self.dispatch(inst, call, callee, &args)?;
         if self.run.state.guard == Term::FALSE {
@@ -40,7 +43,7 @@ impl<'t> Executor<'_, '_, 't> {
         }
         if let Some(index) = parameter_with(call, function, "returned").filter(|&index| call.args[index].ty == inst.ty)
         {
-            value = self.returned(call, value, &args[index]);
+            value = self.returned(call, callee, value, &args[index]);
         }
         if let (Some(AttributeArg::Ints(factors)), &Type::Ptr(space)) =
             (attribute(call, function, "allocsize"), &inst.ty)
@@ -48,7 +51,13 @@ impl<'t> Executor<'_, '_, 't> {
         {
             self.allocated_size(factors, &args, value[0], space)?;
         }
-        let value = self.memory.apply_metadata(self.run, inst, value)?;
+        if let (Some(index), Type::Ptr(_)) = (parameter_with(call, function, "allocalign"), &inst.ty)
+            && Allocator::of(&as_made_in(self.run.frame.plan.function, call), function)
+                .is_none_or(|one| one.align != Some(index))
+        {
+            self.memory.require_alignment(self.run, value[0], args[index][0])?;
+        }
+        let value = self.accesses().apply_metadata(inst, value)?;
         let declared = function.map(|function| &function.ret_attrs);
         self.memory.apply_attributes(
             self.run,
@@ -61,9 +70,10 @@ impl<'t> Executor<'_, '_, 't> {
     fn callee(&mut self, inst: &Inst, call: &'t Call) -> Result<Callee<'t>> {
         let t = self.run.t;
         match &call.callee.value {
-            Written::Asm(_) => return Ok(Callee { function: None, address: None }),
+            Written::Asm(_) => return Ok(Callee::UNNAMED),
             Written::Global(name) if name.starts_with("llvm.") => {
-                return Ok(Callee { function: self.run.pair.function(self.run.side, name), address: None });
+                let function = self.run.subject.function(name);
+                return Ok(Callee { function, address: None, known: function });
             }
             _ => {}
         }
@@ -79,17 +89,12 @@ impl<'t> Executor<'_, '_, 't> {
                 .collect::<Result<Vec<_>>>()?;
             self.run.undefined_if(t.not(t.any(allowed)), "calls a function that its `!callees` does not list");
         }
-        let named = t
-            .as_u64(provenance::block(t, address.provenance))
-            .and_then(|block| self.run.w.named_global(self.run.side, block as u32));
+        let named =
+            t.as_u64(provenance::block(t, address.provenance)).and_then(|block| self.run.w.named_global(block as u32));
         let mut function = match named {
-            _ if call.callee_name().is_some() => {
-                call.callee_name().and_then(|name| self.run.pair.function(self.run.side, name))
-            }
-            Some((index, Entity::Function(function)))
-                if self.memory.place_global(self.run, index)?.pointer.bits == address.bits =>
-            {
-                Some(function)
+            _ if call.callee_name().is_some() => call.callee_name().and_then(|name| self.run.subject.function(name)),
+            Some((index, entity)) if self.memory.place_global(self.run, index)?.pointer.bits == address.bits => {
+                self.run.subject.own(index, entity).as_function()
             }
             _ => None,
         };
@@ -99,17 +104,107 @@ impl<'t> Executor<'_, '_, 't> {
                 "uses another calling convention than its callee",
             );
             if declared.ty() != *call.ty {
-                self.run.claim(Term::TRUE, "a call whose type is not its callee's", &[address.bits]);
+                let promise = Promise::CallType(call.ty.as_ref().clone().into());
+                self.run.exceed_if(Term::TRUE, promise.to_string());
+                self.run.rely(Term::TRUE, promise, &[address.bits]);
                 function = None;
             }
         }
-        Ok(Callee { function, address: Some(address) })
+        let known = function.map(|function| {
+            let index = self.run.subject.globals.get(&*function.name).map(|own| own.0);
+            index
+                .and_then(|index| self.run.env.globals[index].as_function())
+                .filter(|known| known.ty() == *call.ty)
+                .unwrap_or(function)
+        });
+        Ok(Callee { function, address: Some(address), known })
+    }
+
+    /// Makes the promises of the attributes that have no meaning in a run.
+    fn note_annotations(&mut self, inst: &Inst, call: &Call, callee: Callee) -> Result<()> {
+        check_supported(Position::Function, &call.attrs)?;
+        let values = [&call.ret_attrs].into_iter().chain(&call.arg_attrs).map(|attrs| (Position::Value, attrs));
+        for (place, (position, attrs)) in [(Position::Function, &call.attrs)].into_iter().chain(values).enumerate() {
+            for attribute in attrs.iter().filter(|attribute| is_set(attribute)) {
+                let row = Row::of_attribute(position, attribute);
+                if row.check == Check::Site {
+                    self.note_attribute(inst, row, attribute, place)?;
+                }
+            }
+        }
+        let Some((own, known)) = callee.function.zip(callee.known) else { return Ok(()) };
+        check_supported(Position::Function, &own.attrs)?;
+        for attribute in own.attrs.iter().filter(|attribute| is_set(attribute)) {
+            let row = Row::of_attribute(Position::Function, attribute);
+            let is_new = || known.attrs.get(&attribute.name) != Some(&attribute.arg);
+            if row.class == Class::Effect
+                && (row.check == Check::Site || &*attribute.name == "speculatable")
+                && is_new()
+            {
+                self.note_attribute(inst, row, attribute, 0)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `place` is 0 for the call itself, 1 for its result, and then counts its arguments.
+    fn note_attribute(&mut self, inst: &Inst, row: &Row, attribute: &Attribute, place: usize) -> Result<()> {
+        let text = match place {
+            0 => attribute.to_string(),
+            1 => format!("{attribute} on the result"),
+            _ => format!("{attribute} on argument {}", place - 1),
+        };
+        if !matches!(attribute.arg, AttributeArg::String(_)) && row.class != Class::Guarantee {
+            self.run.omit_if(Term::TRUE, format!("`{text}`"));
+        }
+        self.accesses().note_annotation(inst, row, text)
+    }
+
+    /// Notes what a call does not demand of the machine code, where another call might.
+    fn note_bindings(&mut self, call: &Call, callee: Callee) -> Result<()> {
+        let (t, name) = (self.run.t, call.callee_name().unwrap_or_default());
+        let is_transfer = is(name, "memcpy") || is(name, "memset");
+        for &binding in &self.run.env.focus.bindings {
+            let is_free = match binding {
+                Binding::MustTail => callee.address.is_some() && call.tail != Some(Tail::MustTail),
+                Binding::NoTail => callee.address.is_some() && call.tail != Some(Tail::NoTail),
+                Binding::Inline => is_transfer && !name.contains(".inline"),
+                Binding::Declaration => false,
+            };
+            if is_free {
+                let what = callee.address.map_or_else(|| Ok(self.memory.operand(self.run, &call.args[0])?[0]), Ok)?;
+                let subject = [self.run.w.first_member(what).bits, self.run.state.clock];
+                let standing =
+                    if binding == Binding::NoTail && !is_tail(call) { Standing::Granted } else { Standing::Relied };
+                self.run.promise(standing, Term::TRUE, Promise::Unbound(binding), &subject);
+            }
+        }
+        let [own, known] =
+            [self.run.subject.unit, self.run.env.declared].map(|unit| unit.function.attrs.has("convergent"));
+        let is_lost = known && !own && communicates(self.run.env, self.run.module, call);
+        self.run.breach(0, Breach::Convergence, t.bool(is_lost), None);
+        Ok(())
     }
 
     fn dispatch(&mut self, inst: &'t Inst, call: &'t Call, callee: Callee<'t>, args: &[Value]) -> Result<Value> {
         let as_made = as_made_in(self.run.frame.plan.function, call);
-        if let Some(name) = call.callee_name().filter(|name| name.starts_with("llvm.")) {
-            Intrinsics::new(self.run, self.memory).check_intrinsic_attributes(call, name);
+        let intrinsic = call.callee_name().filter(|name| name.starts_with("llvm."));
+        // Any other bundle may be seen by the callee, or let it do anything.
+        let is_inert = |bundle: &Bundle| matches!(&*bundle.tag, "funclet" | "convergencectrl");
+        if !call.bundles.iter().all(is_inert) && !intrinsic.is_some_and(reads_bundles) {
+            let may_be_folded =
+                intrinsic.is_some() || call.callee_name().is_some_and(|name| self.run.env.trend(name).is_ne());
+            self.run.approximate_if(
+                self.run.t.bool(may_be_folded),
+                "a call with an operand bundle, which is taken for unknown",
+            );
+            let has_body = callee.function.is_some_and(|function| !function.is_declaration());
+            self.run.approximate_if(self.run.t.bool(has_body), "the body of a callee with an operand bundle");
+        } else if let Some(name) = intrinsic {
+            if call.bundles.iter().any(|bundle| &*bundle.tag == "funclet") {
+                self.accesses().note_annotation(inst, Row::of(Position::Bundle, "funclet"), "funclet".into())?;
+            }
+            Intrinsics::new(self.run, self.memory).check_intrinsic_attributes(call, name, args);
             if ops::is_intrinsic(name) {
                 let mut args = args.to_vec();
                 self.run.w.separate(&mut args);
@@ -126,12 +221,12 @@ impl<'t> Executor<'_, '_, 't> {
         } else if let Some(function) =
             callee.function.filter(|function| !self.run.w.setup.sync_fns.iter().any(|name| **name == *function.name))
         {
-            self.library().doubt_library_knowledge(call, &as_made, function);
+            self.library().doubt_library_knowledge(call, &as_made, function, callee.known.unwrap_or(function));
             if self.run.w.setup.inline.contains(&function.name) && self.can_inline(call, function) {
-                let value = self.inline(inst, call, callee, function, args)?;
+                let value = self.inline(inst, call, function, args)?;
                 return self.calls().apply_flags(call, args, value);
             }
-            if let Some(allocator) = Allocator::of(&as_made, Some(function)) {
+            if let Some(allocator) = Allocator::of(&as_made, Some(function)).filter(|_| call.bundles.is_empty()) {
                 return Heap::new(self.run, self.memory).allocator_call(inst, call, function, &allocator, args);
             }
             if attribute(call, Some(function), "allockind").is_some() {
@@ -149,35 +244,28 @@ impl<'t> Executor<'_, '_, 't> {
     }
 
     /// The callee is undefined unless it returns this argument.
-    fn returned(&mut self, call: &Call, answer: Value, argument: &Value) -> Value {
+    fn returned(&mut self, call: &Call, callee: Callee, answer: Value, argument: &Value) -> Value {
         let t = self.run.t;
-        let called_by_source = |name: &&str| self.run.pair.source_effects.contains_key(&Some((*name).into()));
-        let declared =
-            call.callee_name().filter(called_by_source).and_then(|name| self.run.pair.function(Side::Src, name));
-        if declared.is_some_and(|callee| callee.params.iter().any(|param| param.attrs.has("returned"))) {
+        let is_seen =
+            callee.function.is_some_and(|function| self.run.env.callees.contains_key(&Some(function.name.clone())));
+        if is_seen && callee.known.is_some_and(|known| known.params.iter().any(|param| param.attrs.has("returned"))) {
             return argument.clone();
         }
-        let mut result = argument.clone();
-        for (&answer, result) in answer.iter().zip(&mut result) {
-            let (first, passed) = (self.run.w.first_member(answer), self.run.w.first_member(*result));
+        let is_on_call = call.arg_attrs.iter().any(|attrs| attrs.has("returned"));
+        for (&answer, &passed) in answer.iter().zip(argument) {
+            let (first, passed) = (self.run.w.first_member(answer), self.run.w.first_member(passed));
             let differs = provenance::difference(t, passed, first, false).any;
             self.run.undefined_if(differs, "does not return its `returned` argument");
-            if self.run.side == Side::Tgt {
-                let on_site = call.arg_attrs.iter().any(|attrs| attrs.has("returned"));
-                self.run.approximate_if(
-                    t.and(differs, t.bool(!on_site)),
-                    "a callee whose `returned` the source does not see",
-                );
-                *result = Scalar::select(t, passed.poison, answer, *result);
-            }
+            self.run.exceed_if(t.and(differs, t.bool(!is_on_call)), "a callee whose `returned` only one function sees");
+            self.run.exceed_if(t.and(passed.poison, t.not(first.poison)), "a `returned` argument that is poison");
         }
-        result
+        argument.clone()
     }
 
     /// `allocsize`: the result is null or has that many bytes.
     fn allocated_size(&mut self, factors: &[u64], args: &[Value], result: Scalar, space: u32) -> Result<()> {
         let t = self.run.t;
-        let mut size = t.one(self.run.pair.address_bits());
+        let mut size = t.one(self.run.env.address_bits());
         for factor in factors.iter().filter_map(|&index| args.get(index as usize)?.first()) {
             size = t.mul(size, t.zext_or_trunc(self.run.w.first_member(*factor).bits, t.width(size)));
         }

@@ -9,11 +9,11 @@ use tv_term::{Bias, Term};
 use super::Executor;
 use crate::behaviour::ObjectKind;
 use crate::memory::access::Pointer;
-use crate::summary::{Carrier, Level, Outline, Schedule, Snapshot};
+use crate::summary::{Carrier, Level, LoopOutline, Snapshot};
 use crate::value::{Scalar, Value};
 use crate::world::history::Happening;
 use crate::world::nodes::Change;
-use crate::world::pair::Side;
+use crate::world::symbols::Lifespan;
 use crate::world::trips::Trips;
 use crate::world::view::ObjectId;
 use crate::world::{CLOCK_BITS, provenance};
@@ -25,13 +25,18 @@ type Held = Vec<((ObjectId, ObjectId), Term)>;
 const PROVENANCE_PICK: u32 = 8;
 
 impl Executor<'_, '_, '_> {
-    pub(super) fn snapshot(&mut self, outline: &Outline, index: usize, registers: Vec<(ValueId, Value)>) -> Snapshot {
-        let Schedule { class, ref mirrors, .. } = *outline.schedule(self.run.side, index);
+    pub(super) fn snapshot(
+        &mut self,
+        outline: &LoopOutline,
+        index: usize,
+        registers: Vec<(ValueId, Value)>,
+    ) -> Snapshot {
+        let mirrors = &outline.schedule.mirrors;
         let mut values: BTreeMap<Carrier, Value> =
             registers.into_iter().map(|(register, value)| (Carrier::Register(register), value)).collect();
         for &scalar in values.values().flatten().filter(|scalar| scalar.provenance == Term::FALSE) {
             for local in self.memory.addressed_by(self.run, scalar).unwrap_or_default() {
-                self.run.out.objects[local].exposed = true;
+                self.memory.expose_for_good(self.run, local);
             }
         }
         let mut state = vec![(Carrier::Clock, self.run.state.clock), (Carrier::Hidden, self.run.state.hidden)];
@@ -42,7 +47,7 @@ impl Executor<'_, '_, '_> {
             nodes.insert(id, region.node);
         }
         values.extend(state.into_iter().map(|(carrier, term)| (carrier, Value::from_elem(Scalar::new(term), 1))));
-        for (index, cell) in outline.class(class).cells.iter().enumerate().filter(|_| self.run.side == Side::Src) {
+        for (index, cell) in outline.class.cells.iter().enumerate().filter(|_| outline.carries_cells) {
             if let Some(&node) = nodes.get(&cell.object) {
                 values.insert(Carrier::Cell(index), Value::from_elem(self.run.w.read_cell(node, cell), 1));
             }
@@ -89,9 +94,11 @@ impl Executor<'_, '_, '_> {
     }
 
     /// Makes unknown all that the outline says a loop changes.
-    pub(super) fn start_step(&mut self, outline: &Outline, index: usize, entry: &Snapshot) -> Snapshot {
-        let class = outline.schedule(self.run.side, index).class;
-        self.forget_state(outline, index);
+    pub(super) fn start_step(&mut self, outline: &LoopOutline, index: usize, entry: &Snapshot) -> Snapshot {
+        let class = outline.schedule.class;
+        self.run.note_unseen_writes();
+        let outer = self.run.w.symbols.begin(Lifespan::Step(class));
+        self.forget_state(outline);
         self.forget_contents(outline, class);
         let (mut registers, mut cells) = (Vec::new(), Vec::new());
         for (&carrier, value) in entry.values.iter().filter(|(carrier, _)| carrier.is_value()) {
@@ -107,14 +114,15 @@ impl Executor<'_, '_, '_> {
                 _ => {}
             }
         }
+        self.run.w.symbols.begin(outer);
         let mut start = self.snapshot(outline, index, registers);
         start.values.extend(cells.into_iter().chain(start.mirrored.clone()));
         start
     }
 
-    fn forget_state(&mut self, outline: &Outline, index: usize) {
-        let (t, schedule) = (self.run.t, outline.schedule(self.run.side, index));
-        let class = outline.class(schedule.class);
+    fn forget_state(&mut self, outline: &LoopOutline) {
+        let (t, schedule) = (self.run.t, &outline.schedule);
+        let class = &outline.class;
         let unknown = |x: &Self, name: &str, width| {
             x.run.w.input(&format!("loop.{}.{name}", schedule.class), &[], width, Bias::Small)
         };
@@ -150,13 +158,13 @@ impl Executor<'_, '_, '_> {
                 self.memory.held.push((holder, object, Term::TRUE));
             }
         }
-        for object in schedule.exposed.iter().filter_map(|id| self.memory.objects.get(id)) {
-            self.run.out.objects[*object].exposed = true;
+        for &object in schedule.exposed.iter().filter_map(|id| self.memory.objects.get(id)) {
+            self.memory.expose_for_good(self.run, object);
         }
     }
 
-    fn forget_contents(&mut self, outline: &Outline, number: usize) {
-        let class = outline.class(number);
+    fn forget_contents(&mut self, outline: &LoopOutline, number: usize) {
+        let class = &outline.class;
         for (id, writes) in &class.writes {
             let Some(&holder) = self.memory.objects.get(id) else { continue };
             let known = self.run.present().into_iter().skip(1).map(|object| {
@@ -165,14 +173,18 @@ impl Executor<'_, '_, '_> {
                 self.run.known(object, if certain { Term::TRUE } else { self.run.region(object).escaped })
             });
             let known = known.filter(|known| known.when != Term::FALSE).sorted_by_key(|known| known.id).collect();
-            let owner = if class.private.contains(id) { format!(".{:?}", self.run.side) } else { String::new() };
+            let owner = if class.private.contains(id) { format!(".{}", outline.run) } else { String::new() };
             let name = format!("loop.{number}.memory{}{owner}", id.0).into();
-            self.run.change(holder, Term::TRUE, Change::Trips(Trips { name, writes: writes.clone(), known }));
+            self.run.change(
+                holder,
+                Term::TRUE,
+                Change::Trips(Trips { class: number, name, writes: writes.clone(), known }),
+            );
         }
     }
 
-    fn fill_cell(&mut self, outline: &Outline, class: usize, index: usize, mut value: Scalar, poison: &[Term]) {
-        let cell = &outline.class(class).cells[index];
+    fn fill_cell(&mut self, outline: &LoopOutline, class: usize, index: usize, mut value: Scalar, poison: &[Term]) {
+        let cell = &outline.class.cells[index];
         if value.provenance == Term::FALSE {
             // Until the first store, the cell may hold a pointer.
             value.provenance = self.run.w.outside_provenance(&format!("loop.{class}.cell{index}.block"), &[]);
@@ -185,21 +197,21 @@ impl Executor<'_, '_, '_> {
     /// One scalar of a carrier at the start of a step, with the flags of which each makes it poison.
     fn unknown(
         &mut self,
-        outline: &Outline,
+        outline: &LoopOutline,
         index: usize,
         carrier: Carrier,
         lane: usize,
         entry: Scalar,
     ) -> (Scalar, Vec<Term>) {
-        let (t, schedule) = (self.run.t, outline.schedule(self.run.side, index));
+        let (t, schedule) = (self.run.t, &outline.schedule);
         let (class, own_width) = (schedule.class, t.width(entry.bits));
-        let twin = schedule.twins.get(&carrier).zip(outline.source(class));
-        let (side, index, carrier, width) = match twin {
-            Some((twin, source)) => (Side::Src, source, twin.carrier, twin.width),
-            None => (self.run.side, index, carrier, own_width),
+        let twin = schedule.twins.get(&carrier).zip(outline.leader.as_ref());
+        let (owner, levels, carrier, width) = match twin {
+            Some((twin, (leader, levels))) => (leader.clone(), levels, twin.carrier, twin.width),
+            None => (format!("{}{index}", outline.run), &schedule.levels, carrier, own_width),
         };
-        let level = outline.schedule(side, index).levels.get(&carrier).cloned().unwrap_or_default();
-        let name = format!("loop.{class}.{side:?}{index}.{}.{lane}:{width}", carrier.name());
+        let level = levels.get(&carrier).cloned().unwrap_or_default();
+        let name = format!("loop.{class}.{owner}.{}.{lane}:{width}", carrier.name());
         let is_pointer = entry.provenance != Term::FALSE;
         let mut bits = match is_pointer {
             true => self.run.w.outside_address(&format!("{name}.address"), &[], width, 1),

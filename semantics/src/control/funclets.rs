@@ -66,7 +66,7 @@ impl Executor<'_, '_, '_> {
     /// Unwinds to a block, or else to the caller.
     fn pass_exception(&mut self, exception: Value, from: BlockId, to: Option<BlockId>) -> Result<()> {
         if self.run.state.guard != Term::FALSE
-            && exception.iter().map(|x| self.run.t.width(x.bits)).ne([self.run.pair.address_bits()])
+            && exception.iter().map(|x| self.run.t.width(x.bits)).ne([self.run.env.address_bits()])
         {
             return Err(Unsupported("unwinding from a token that is no pad's".into()));
         }
@@ -87,7 +87,7 @@ impl Executor<'_, '_, '_> {
         let args = operands.iter().map(|operand| self.memory.operand(self.run, operand)).collect::<Result<Vec<_>>>()?;
         self.run.approximate_if(Term::TRUE, "what a personality function does");
         let silent = Inst { ty: Type::Void, ..inst.clone() };
-        self.calls().unknown_call(&silent, &call, Callee { function: None, address: None }, &args)?;
+        self.calls().unknown_call(&silent, &call, Callee::UNNAMED, &args)?;
         // No exception comes out of these instructions, so both sides' runs end at that answer.
         self.run.thrown.clear();
         Ok(())

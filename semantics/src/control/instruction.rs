@@ -3,7 +3,6 @@
 use tv_parser::ir::{Inst, Op};
 
 use super::Executor;
-use crate::access::Accesses;
 use crate::calls::intrinsics::Intrinsics;
 use crate::step::{Result, Unsupported};
 use crate::value::Value;
@@ -14,15 +13,13 @@ impl<'t> Executor<'_, '_, 't> {
             Op::Alloca { ty, count, align, keywords } => {
                 self.memory.alloca(self.run, inst, ty, count.as_ref(), *align, keywords)?
             }
-            Op::Load { pointer, access } => Accesses::new(self.run, self.memory).load(inst, pointer, access)?,
-            Op::Store { value, pointer, access } => {
-                Accesses::new(self.run, self.memory).store(inst, value, pointer, access)?
-            }
+            Op::Load { pointer, access } => self.accesses().load(inst, pointer, access)?,
+            Op::Store { value, pointer, access } => self.accesses().store(inst, value, pointer, access)?,
             Op::AtomicRmw { op, pointer, value, access } => {
-                Accesses::new(self.run, self.memory).atomic_rmw(inst, op, pointer, value, access)?
+                self.accesses().atomic_rmw(inst, op, pointer, value, access)?
             }
-            Op::CmpXchg { .. } => Accesses::new(self.run, self.memory).compare_exchange(inst)?,
-            Op::Fence(atomic) => Accesses::new(self.run, self.memory).fence(atomic),
+            Op::CmpXchg { .. } => self.accesses().compare_exchange(inst)?,
+            Op::Fence(atomic) => self.accesses().fence(atomic),
             Op::Call(call) => return self.call(inst, call),
             Op::VaArg { list } => Intrinsics::new(self.run, self.memory).next_argument(inst, list)?,
             Op::Other(_) => {
@@ -30,6 +27,6 @@ impl<'t> Executor<'_, '_, 't> {
             }
             op => self.memory.operation(self.run, op, &inst.ty)?,
         };
-        self.memory.apply_metadata(self.run, inst, value)
+        self.accesses().apply_metadata(inst, value)
     }
 }

@@ -10,16 +10,14 @@ use tv_term::Term;
 
 use super::Executor;
 use crate::plan::Loop;
+use crate::run::guide::Latitude;
 use crate::run::paths::{Edge, select};
 use crate::step::Result;
 use crate::value::Value;
-use crate::world::pair::Side;
 
 impl Executor<'_, '_, '_> {
     pub(super) fn run_loop(&mut self, index: usize) -> Result<()> {
-        let outline =
-            self.run.w.setup.outline.clone().filter(|_| self.run.frame.depth == 0 && !self.run.w.progress.suspended);
-        match outline.filter(|outline| outline.loops[self.run.side as usize].contains_key(&index)) {
+        match self.run.guide.outline(index).filter(|_| self.run.frame.depth == 0 && !self.run.progress.suspended) {
             Some(outline) => self.summarise_loop(&outline, index),
             None => self.unroll_loop(index),
         }
@@ -68,8 +66,8 @@ impl Executor<'_, '_, '_> {
             let trip = self.run.frame.trips.last().copied().unwrap_or(0);
             let unroll = self.run.w.setup.unroll;
             let at_bound = counted > unroll || (self.fuel < 0 && trip >= unroll);
-            // A choice lets the source do otherwise on a later trip, and other lanes may do otherwise on either side.
-            let may_repeat = (self.run.side == Side::Tgt || self.run.choices == before.1)
+            // Other lanes may do otherwise on a later trip. So may a choice, but the run can go on making the same one.
+            let may_repeat = (self.run.choices == before.1 || self.run.guide.takes(Latitude::RepeatChoices))
                 && self.run.w.wave.exchanges == exchanges
                 && self.as_thread(|thread| thread.has_stepped(this)) != Some(true);
             if let (Some(start), Some(edge), true) = (&start, &back, may_repeat) {

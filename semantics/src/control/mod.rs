@@ -3,7 +3,6 @@
 //! A block whose guard is false is skipped, so with constant inputs exactly one path is followed. The [`Executor`] owns
 //! branches, loops, exceptions and the frames of callees, and hands every other instruction to the layers below.
 
-pub(crate) mod align;
 pub(crate) mod blocks;
 pub(crate) mod boundary;
 pub(crate) mod call;
@@ -11,11 +10,8 @@ pub(crate) mod forget;
 pub(crate) mod funclets;
 pub(crate) mod indirect;
 pub(crate) mod inline;
-pub(crate) mod inlined_promises;
 pub(crate) mod instruction;
-pub(crate) mod internal;
 pub(crate) mod loops;
-pub(crate) mod reassociate;
 pub(crate) mod summarise;
 pub(crate) mod tapir;
 
@@ -25,8 +21,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use tv_term::Term;
 
-use self::align::Aligner;
-use self::reassociate::Expressions;
+use crate::access::Accesses;
 use crate::behaviour::Behaviour;
 use crate::calls::lanes::LaneCalls;
 use crate::calls::library::Library;
@@ -34,68 +29,71 @@ use crate::calls::{Calls, Made};
 use crate::memory::{Memory, Watcher};
 use crate::plan::Plan;
 use crate::run::Run;
-use crate::threads::stepping::{Notebook, Stepper, Thread};
-use crate::world::pair::Side;
+use crate::run::guide::Guide;
+use crate::threads::stepping::{Coverage, Notebook, Stepper, Thread};
+use crate::world::environment::Subject;
 use crate::world::{Stop, World};
 
 pub(crate) struct Executor<'a, 'w, 't> {
     run: &'a mut Run<'w, 't>,
     memory: &'a mut Memory,
     made: Made,
-    aligner: Option<&'a mut Aligner<'a, 't>>,
+
     stepper: Option<Rc<RefCell<Stepper>>>,
     /// What the landing pads have given beside their exceptions.
     selectors: Vec<Term>,
-    expressions: Expressions,
-    /// The functions whose bodies are being executed for a call.
-    active: Vec<&'t str>,
+
     callee_plans: FxHashMap<&'t str, Rc<Plan<'t>>>,
     /// Instructions that may still be spent on trips that do not count towards the unrolling bound.
     fuel: i64,
 }
 
-impl<'t> World<'t> {
-    /// Runs one side. Run the target first: the source's choices are guessed from it.
-    pub fn execute(&mut self, side: Side) -> std::result::Result<Behaviour, Stop> {
-        execute(self, side, None, None)
-    }
-
-    /// Runs the source, taking the target's values where `aligner` allows. Needs [`Setup::aligned`].
-    pub fn execute_aligned(&mut self, aligner: &mut Aligner<'_, 't>) -> std::result::Result<Behaviour, Stop> {
-        execute(self, Side::Src, Some(aligner), None)
-    }
-
-    /// The steps of one side, given the answers to its questions. The setup must pin the inputs and have no threads.
-    pub fn step(&mut self, side: Side, answers: &[tv_rc11::Value], notebook: &mut Notebook) -> Vec<tv_rc11::Step> {
-        let stepper = Rc::new(RefCell::new(Stepper::new(answers, std::mem::take(notebook))));
-        self.is_stepping = true;
-        // Every run stops with an error. Steps that end in neither a question nor an end mean "unknown".
-        let _ = execute(self, side, None, Some(stepper.clone()));
-        self.is_stepping = false;
-        let steps;
-        (steps, *notebook) = stepper.borrow_mut().finish();
-        if self.finished().is_ok() { steps } else { Vec::new() }
-    }
+/// Runs a function over all of its paths.
+pub fn execute<'t>(
+    w: &mut World<'t>,
+    subject: &'t Subject<'t>,
+    guide: &mut dyn Guide<'t>,
+) -> std::result::Result<Behaviour, Stop> {
+    run(w, subject, guide, None)
 }
 
-fn execute<'t>(
+/// The steps of a function as one thread, given the answers to its questions. The setup must pin the inputs and have no
+/// threads.
+pub fn step<'t>(
     w: &mut World<'t>,
-    side: Side,
-    aligner: Option<&mut Aligner<'_, 't>>,
+    subject: &'t Subject<'t>,
+    guide: &mut dyn Guide<'t>,
+    coverage: Coverage,
+    answers: &[tv_rc11::Value],
+    notebook: &mut Notebook,
+) -> Vec<tv_rc11::Step> {
+    let stepper = Rc::new(RefCell::new(Stepper::new(answers, std::mem::take(notebook), coverage)));
+    w.is_stepping = true;
+    // Every run stops with an error. Steps that end in neither a question nor an end mean "unknown".
+    let _ = run(w, subject, guide, Some(stepper.clone()));
+    w.is_stepping = false;
+    let steps;
+    (steps, *notebook) = stepper.borrow_mut().finish();
+    if w.finished().is_ok() { steps } else { Vec::new() }
+}
+
+fn run<'t>(
+    w: &mut World<'t>,
+    subject: &'t Subject<'t>,
+    guide: &mut dyn Guide<'t>,
     stepper: Option<Rc<RefCell<Stepper>>>,
 ) -> std::result::Result<Behaviour, Stop> {
     let fuel = i64::try_from(w.setup.fuel).unwrap_or(i64::MAX);
-    let (mut run, mut memory) = (Run::new(w, side), Memory::default());
+    let (mut run, mut memory) = (Run::new(w, subject, guide), Memory::default());
     memory.watcher = stepper.clone().map(|stepper| stepper as Rc<RefCell<dyn Watcher>>);
     let mut executor = Executor {
         run: &mut run,
         memory: &mut memory,
         made: Made::default(),
-        aligner: aligner.map(|aligner| aligner as _),
+
         stepper,
         selectors: Vec::new(),
-        expressions: Expressions::default(),
-        active: Vec::new(),
+
         callee_plans: FxHashMap::default(),
         fuel,
     };
@@ -104,13 +102,17 @@ fn execute<'t>(
     run.w.finished()?;
     match result {
         Ok(()) => Ok(Behaviour { steps: run.steps, ..run.out }),
-        Err(unsupported) => Err(Stop::Unsupported { what: unsupported.0, side, span: run.at.span }),
+        Err(unsupported) => Err(Stop::Unsupported { what: unsupported.0, subject: subject.id, span: run.at.span }),
     }
 }
 
 impl<'w, 't> Executor<'_, 'w, 't> {
     fn calls(&mut self) -> Calls<'_, 'w, 't> {
         Calls::new(self.run, self.memory, &mut self.made)
+    }
+
+    fn accesses(&mut self) -> Accesses<'_, 'w, 't> {
+        Accesses::new(self.run, self.memory)
     }
 
     fn library(&mut self) -> Library<'_, 'w, 't> {

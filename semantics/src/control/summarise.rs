@@ -10,9 +10,9 @@ use super::Executor;
 use crate::plan::{Item, Loop, Plan};
 use crate::run::paths::{Edge, select};
 use crate::step::{Result, Unsupported};
-use crate::summary::{Carrier, Outline, Schedule, Summary};
+use crate::summary::{Carrier, LoopOutline, Schedule, Summary};
 use crate::value::Value;
-use crate::world::pair::Side;
+use crate::world::symbols::Lifespan;
 
 /// A loop on its way through the executor.
 struct Tour<'a> {
@@ -25,9 +25,9 @@ struct Tour<'a> {
 }
 
 impl Executor<'_, '_, '_> {
-    pub(super) fn summarise_loop(&mut self, outline: &Outline, index: usize) -> Result<()> {
+    pub(super) fn summarise_loop(&mut self, outline: &LoopOutline, index: usize) -> Result<()> {
         let plan = self.run.frame.plan.clone();
-        let (this, schedule) = (&plan.loops[index], outline.schedule(self.run.side, index));
+        let (this, schedule) = (&plan.loops[index], &outline.schedule);
         let parts = this.body.split_at(schedule.rotate);
         let mut tour = Tour { this, parts, cut: plan.first_block(parts.1[0]), stretches: Vec::new() };
         let entering = take(&mut self.run.frame.incoming[this.header.0 as usize]);
@@ -38,7 +38,7 @@ impl Executor<'_, '_, '_> {
         if let Some(edge) = edge.clone().filter(|_| schedule.ghost) {
             self.run_ghost(&tour, edge)?;
         }
-        if let Some(edge) = self.take_up_slack(&mut tour, schedule, edge, 0)? {
+        if let Some(edge) = self.take_up_slack(&mut tour, schedule, edge, outline.arrivals[0])? {
             self.run_step(&mut tour, outline, index, edge)?;
         }
         self.run.frame.trips.pop();
@@ -49,9 +49,9 @@ impl Executor<'_, '_, '_> {
         Ok(())
     }
 
-    fn run_step(&mut self, tour: &mut Tour, outline: &Outline, index: usize, mut edge: Edge) -> Result<()> {
-        let (t, plan) = (self.run.t, self.run.frame.plan.clone());
-        let schedule = outline.schedule(self.run.side, index);
+    fn run_step(&mut self, tour: &mut Tour, outline: &LoopOutline, index: usize, mut edge: Edge) -> Result<()> {
+        let plan = self.run.frame.plan.clone();
+        let schedule = &outline.schedule;
         let (class, step, objects) = (schedule.class, self.run.steps, self.run.out.objects.len());
         let phis = plan.phis(tour.cut).filter_map(|phi| phi.result).collect_vec();
         if phis.len() != edge.values.len() {
@@ -65,36 +65,38 @@ impl Executor<'_, '_, '_> {
         };
         self.run.state = edge.state.clone();
         let entry = self.snapshot(outline, index, registers(self, &edge));
-        let proceeds = self.run.w.input(&format!("loop.{class}.proceeds"), &[], 1, Bias::Ones);
+        let name = format!("loop.{class}.proceeds");
+        self.run.w.symbols.limit(&name, Lifespan::Step(class));
+        let proceeds = self.run.w.input(&name, &[], 1, Bias::Ones);
         self.run.narrow(proceeds);
         let start = self.start_step(outline, index, &entry);
         let value = |register: &ValueId| start.values[&Carrier::Register(*register)].clone();
         edge = Edge { state: self.run.state.clone(), values: phis.iter().map(value).collect() };
         carried.iter().for_each(|register| self.run.frame.values[register.0 as usize] = value(register));
-        let shadows = |edge: &Edge| edge.state.regions.iter().map(|region| region.map(|one| one.shadow)).collect_vec();
-        let (before, (held, exposed)) = (shadows(&edge), self.leaks());
+        // What earlier trips have written through a parameter is not listed, so it must not matter.
+        let initialising = |x: &Self| {
+            let params = x.run.activations[0].params.iter().filter(|param| param.attrs.has("initializes"));
+            params.map(|param| param.writes.len()).collect_vec()
+        };
+        let awaited =
+            (0..self.run.activations[0].params.len()).any(|at| self.run.is_left_uninitialised(0, at) != Term::FALSE);
+        let (before, (held, exposed)) = (initialising(self), self.leaks());
 
-        if self.run.side == Side::Src {
-            self.run.w.progress.entered.insert(class);
-        }
-        self.run.w.progress.open.push(class);
+        self.run.progress.entered.insert(class);
+        self.run.progress.open.push(class);
         let back = (0..schedule.step).try_fold(Some(edge), |edge, _| self.run_trip(tour, edge))?;
         let compared = self.compared_in(&plan, tour.this);
-        let back = self.take_up_slack(tour, schedule, back, 1)?;
-        self.run.w.progress.open.pop();
+        let back = self.take_up_slack(tour, schedule, back, outline.arrivals[1])?;
+        self.run.progress.open.pop();
 
-        if self.run.out.objects.len() != objects || back.as_ref().is_some_and(|back| shadows(back) != before) {
+        if self.run.out.objects.len() != objects || awaited && initialising(self) != before {
             return Err(Unsupported("a loop that allocates or initialises memory".into()));
         }
         let end = back.map(|back| {
             self.run.state = back.state.clone();
             self.snapshot(outline, index, registers(self, &back))
         });
-        if self.run.side == Side::Tgt {
-            let [first, again] = self.run.w.progress.arrivals.entry(class).or_insert([Term::FALSE; 2]);
-            *first = t.or(*first, entry.guard);
-            *again = t.or(*again, end.as_ref().map_or(Term::FALSE, |end| end.guard));
-        }
+
         let after = self.leaks();
         let held =
             after.0.into_iter().filter(|(link, when)| !held.contains(&(*link, *when))).map(|one| one.0).collect();
@@ -144,9 +146,9 @@ impl Executor<'_, '_, '_> {
 
     /// Trips in which inner loops are unrolled.
     fn run_plain_trips(&mut self, tour: &mut Tour, edge: Option<Edge>, count: u32) -> Result<Option<Edge>> {
-        let suspended = replace(&mut self.run.w.progress.suspended, true);
+        let suspended = replace(&mut self.run.progress.suspended, true);
         let edge = (0..count).try_fold(edge, |edge, _| self.run_trip(tour, edge));
-        self.run.w.progress.suspended = suspended;
+        self.run.progress.suspended = suspended;
         edge
     }
 
@@ -170,21 +172,21 @@ impl Executor<'_, '_, '_> {
         Ok(())
     }
 
-    /// Lets the source finish the loop by itself in the runs in which the target does not make this arrival at the
-    /// cut. Gives the other runs.
+    /// Finishes the loop by unrolling, unless the loops that it has slack for come to their cut `together` with it.
+    /// Gives the other runs.
     fn take_up_slack(
         &mut self,
         tour: &mut Tour,
         schedule: &Schedule,
         edge: Option<Edge>,
-        arrival: usize,
+        together: Term,
     ) -> Result<Option<Edge>> {
         let Some(edge) = edge else { return Ok(None) };
         if schedule.slack == 0 {
             return Ok(Some(edge));
         }
         let t = self.run.t;
-        let together = self.run.w.progress.arrivals.get(&schedule.class).map_or(Term::FALSE, |guards| guards[arrival]);
+
         let [with, without] = [together, t.not(together)].map(|condition| {
             let state = self.run.narrowed(edge.state.clone(), condition);
             (state.guard != Term::FALSE).then(|| Edge { state, values: edge.values.clone() })

@@ -2,21 +2,27 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
 use tv_parser::ir::{Access, Inst, Operand, Type};
 use tv_term::{Term, Terms};
 
 use super::Memory;
 use super::objects::{Allocation, Place};
 use super::permissions::MAX_BYTEWISE;
-use crate::annotations::effects::arg;
-use crate::behaviour::{EventOperand, ObjectKind, Touch};
+use crate::annotations::effects::{Arg, May};
+use crate::behaviour::{ObjectKind, Touch};
+use crate::event::{EventOperand, OperandRole};
+use crate::promise::{Breach, Promise};
 use crate::run::Run;
+use crate::run::activation::Write;
+use crate::run::guide::Latitude;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
 use crate::world::nodes::{Change, Content, Location, Node, overlap};
 use crate::world::provenance;
 use crate::world::read::Want;
 use crate::world::tags::AliasId;
+use crate::world::view::Range;
 
 impl Memory {
     /// Writes `size` bytes through a pointer that has been checked.
@@ -52,13 +58,24 @@ impl Memory {
         let pointer = Pointer {
             value: self.operand(run, operand)?[0],
             space,
-            align: access.align.unwrap_or_else(|| run.pair.layout.abi_align(ty)),
+            align: access.align.unwrap_or_else(|| run.env.layout.abi_align(ty)),
             alias: self.alias_of(run, inst)?,
             volatile: access.volatile,
             atomic: access.atomic.is_some(),
             piece: 0,
         };
         Ok(if run.store_size(ty) > 0 { self.in_own_space(run, pointer) } else { pointer })
+    }
+
+    /// What an instruction's alias metadata says.
+    pub(crate) fn alias_of(&mut self, run: &mut Run, inst: &Inst) -> Result<AliasId> {
+        let (id, unclear) = self.alias.tags_of(run, inst);
+        for promise in unclear {
+            let subject = self.subject(run, inst)?;
+            run.omit_if(Term::TRUE, promise.to_string());
+            run.rely(Term::TRUE, promise, &subject);
+        }
+        Ok(id)
     }
 
     /// Whether the allocation behind a pointer is alive. A dead stack object may still be read.
@@ -101,33 +118,25 @@ impl Memory {
         let Scalar { bits, provenance, .. } = pointer.value;
         let (address, when) = (run.w.flat(pointer.space, bits), t.and(when, t.not(t.is_zero(size))));
         run.undefined_if(t.and(when, run.misaligned(bits, pointer.align)), "is misaligned");
-        let (mut mutable, mut constant) = (Term::FALSE, Term::FALSE);
         for (here, allocation) in self.allocations(run, provenance)? {
-            match allocation {
-                Allocation::Local(local) => {
-                    // Whether the access is aligned then depends on where the local happens to be.
-                    run.out.objects[local].compared |= pointer.align > run.out.objects[local].align;
-                    let forbidden = usage == Use::Write && self.read_only_copies.contains(&local);
-                    run.undefined_if(
-                        t.all([when, here, t.bool(forbidden)]),
-                        "writes to a `byval` copy in spite of its attributes",
-                    );
-                }
-                Allocation::Global(index) if self.place_global(run, index)?.constant => constant = t.or(constant, here),
-                Allocation::Outside => {
-                    let read_only = run.w.is_read_only(provenance::block(t, provenance));
-                    constant = t.or(constant, t.and(here, read_only));
-                    mutable = t.or(mutable, here);
-                }
-                Allocation::Global(_) | Allocation::None => mutable = t.or(mutable, here),
-            }
+            let Allocation::Local(local) = allocation else { continue };
+            // Whether the access is aligned then depends on where the local happens to be.
+            run.out.objects[local].compared |= pointer.align > run.out.objects[local].align;
+            let forbidden = usage == Use::Write && self.read_only_copies.contains(&local);
+            run.undefined_if(
+                t.all([when, here, t.bool(forbidden)]),
+                "writes to a `byval` copy in spite of its attributes",
+            );
         }
-        self.check_allowed(run, provenance, mutable, usage, when);
+        let (mutable, constant) = self.mutability(run, provenance)?;
+        self.check_allowed(run, provenance, (address, size), mutable, usage, when)?;
         if pointer.volatile {
-            self.capture(run, provenance, arg::ADDRESS, when);
+            run.capture(provenance, Arg::ADDRESS, when);
             self.expose(run, provenance)?;
-            run.check_volatile_allowed(t.and(when, t.not(provenance::is_local(t, provenance))));
-            let reshaped = t.and(provenance::is_local(t, provenance), t.bool(run.pair.locals_differ));
+            // It may synchronise, and may access state that the module cannot.
+            let effects = May::SYNC | May::READ_INACCESSIBLE | May::WRITE_INACCESSIBLE;
+            run.breach_limits(effects, Breach::Volatile, t.and(when, t.not(provenance::is_local(t, provenance))), None);
+            let reshaped = t.and(provenance::is_local(t, provenance), t.bool(run.env.focus.locals_differ));
             run.approximate_if(
                 t.and(when, reshaped),
                 "where the parts of a split local are, which a volatile access shows",
@@ -136,7 +145,7 @@ impl Memory {
             self.check_allocated(run, pointer, size, usage, when)?;
             self.after_volatile_reads(run, address, size, when);
             if usage == Use::Write {
-                let constant = t.or(constant, t.bool(run.pair.spaces.is_constant(pointer.space)));
+                let constant = t.or(constant, t.bool(run.env.spaces.is_constant(pointer.space)));
                 run.undefined_if(t.and(when, constant), "writes to constant memory");
                 if !pointer.atomic {
                     let shared = self.is_shared(run, provenance)?;
@@ -147,28 +156,42 @@ impl Memory {
         }
         if usage == Use::Write {
             if pointer.volatile || pointer.atomic {
-                let early = self.uninitialised(
-                    run,
-                    provenance,
-                    address,
-                    t.as_u64(size).unwrap_or(1).clamp(1, MAX_BYTEWISE) as u32,
-                );
+                let early =
+                    run.uninitialised(provenance, address, t.as_u64(size).unwrap_or(1).clamp(1, MAX_BYTEWISE) as u32);
                 run.undefined_if(t.and(when, early), "is volatile or atomic, and so cannot initialise a parameter");
-            } else {
-                self.initialise(run, provenance, address, size, when);
             }
-            self.write_near_invariants(run, address, size, when);
-        } else {
-            self.note_read(run, pointer, address, size, when)?;
+            run.note_write(Write { when, provenance, address, size, by_call: None });
+            self.invariants.write(run, address, size, when);
+        } else if pointer.piece > 0 {
+            self.note_unordered_copy(run, pointer, address, size, when)?;
         }
         let (guard, writes, frees) = (t.and(run.state.guard, when), usage == Use::Write, run.state.frees);
         let Pointer { volatile, alias, align, .. } = pointer;
         let touch = Touch { guard, at: run.at, address, size, align, provenance, writes, volatile, alias, frees };
+        self.exclusion.check(run, touch);
+        let touch = Touch { provenance: run.rooted(provenance), ..touch };
         run.out.touches.push(touch);
         if let Some(watcher) = self.watcher.clone() {
             watcher.borrow_mut().access(run, self, pointer, touch)?;
         }
         Ok(pointer)
+    }
+
+    /// When a pointer leads to memory that is not a local and may be mutable, and when to constant memory.
+    pub(super) fn mutability(&mut self, run: &mut Run, pointer: Term) -> Result<(Term, Term)> {
+        let (t, mut mutable, mut constant) = (run.t, Term::FALSE, Term::FALSE);
+        for (here, allocation) in self.allocations(run, pointer)? {
+            match allocation {
+                Allocation::Local(_) => {}
+                Allocation::Global(index) if self.place_global(run, index)?.constant => constant = t.or(constant, here),
+                Allocation::Outside => {
+                    constant = t.or(constant, t.and(here, run.w.is_read_only(provenance::block(t, pointer))));
+                    mutable = t.or(mutable, here);
+                }
+                Allocation::Global(_) | Allocation::None => mutable = t.or(mutable, here),
+            }
+        }
+        Ok((mutable, constant))
     }
 
     fn check_allocated(&mut self, run: &mut Run, pointer: Pointer, size: Term, usage: Use, when: Term) -> Result<()> {
@@ -186,19 +209,25 @@ impl Memory {
         if pointer.space == 0 && run.w.null_is_valid() && !run.frame.plan.function.attrs.has("null_pointer_is_valid") {
             run.undefined_if(t.and(when, t.is_zero(bits)), "accesses the null address");
         }
-        if run.pair.spaces.is_constant(pointer.space) && run.bases(provenance).is_empty() {
+        if run.env.spaces.is_constant(pointer.space) && run.bases(provenance).is_empty() {
             let unnamed = self.allocations(run, provenance)?.iter().any(|case| case.1 == Allocation::Outside);
-            run.claim(t.and(when, t.bool(unnamed)), "constant memory that is not a parameter's", &[bits]);
+            run.rely(t.and(when, t.bool(unnamed)), Promise::ConstantMemory, &[bits, size]);
         }
         Ok(())
     }
 
     /// The nodes that a read through a pointer may come from.
     pub(crate) fn sources(&mut self, run: &mut Run, pointer: Pointer) -> Result<Rc<[(Term, Node, Location)]>> {
-        let places = self.places(run, pointer.value.provenance)?.into_iter();
-        places
-            .map(|(when, place)| self.locate(run, place, pointer.location()).map(|(node, at)| (when, node, at)))
-            .collect()
+        let mut sources = Vec::new();
+        for (when, place) in self.places(run, pointer.value.provenance)? {
+            let (node, at) = self.locate(run, place, pointer.location())?;
+            let race = match place {
+                Place::Region(object) if !pointer.atomic && !pointer.volatile => self.racing(run, object),
+                _ => None,
+            };
+            sources.push((when, node, Location { race, ..at }));
+        }
+        Ok(sources.into())
     }
 
     /// The value behind a pointer that [`Self::access`] has checked.
@@ -206,21 +235,16 @@ impl Memory {
         let t = run.t;
         let sources = self.sources(run, pointer)?;
         let (address, provenance) = (run.w.flat(pointer.space, pointer.value.bits), pointer.value.provenance);
-        let racy = if run.w.has_atomics && !pointer.atomic && !pointer.volatile {
-            self.is_shared(run, provenance)?
-        } else {
-            Term::FALSE
-        };
+
         let value = self.decode(run, ty, 0, &mut |x, run, offset, size, want| {
             let mut value = None;
             for &(when, node, at) in sources.iter().rev() {
-                let here = run.w.read(node, run.w.advanced(at, offset), size, want);
+                let here = run.w.plain_read(node, run.w.advanced(at, offset), size, want);
                 value = Some(value.map_or(here, |rest| Scalar::select(t, when, here, rest)));
             }
             let address = t.add(address, t.int(t.width(address), offset));
             let value = value.unwrap_or_else(|| run.w.read(Node::POISON, Location::at(address, 1), size, want));
-            let value = if racy == Term::FALSE { value } else { x.racing(run, value, provenance, address, racy) };
-            Ok(x.poison_if_uninitialised(run, value, provenance, address, size))
+            x.poison_if_unwritten(run, value, provenance, address, size)
         })?;
         Ok(run.independent(value))
     }
@@ -247,16 +271,38 @@ impl Memory {
             let node = run.w.merge_memories(when, node, before);
             run.update(object, |region| region.node = node);
             for scalar in value {
-                let mut held: Vec<_> =
-                    self.addressed_by(run, *scalar)?.into_iter().map(|local| (Term::TRUE, local)).collect();
+                let addressed = self.addressed_by(run, *scalar)?.into_iter();
+                let mut held = addressed.map(|local| (self.reveal(run, local, when), local)).collect_vec();
                 if scalar.provenance != Term::FALSE {
                     let lasting =
                         if run.out.objects[object].is_local() { run.region(object).escaped } else { Term::TRUE };
-                    self.capture(run, scalar.provenance, arg::ADDRESS | arg::KEEP, t.and(when, lasting));
+                    run.capture(scalar.provenance, Arg::ADDRESS | Arg::KEEP, t.and(when, lasting));
+                    run.keep(scalar.provenance, when);
                     held.extend(self.referents(run, scalar.provenance)?);
                 }
                 held.into_iter().for_each(|(points, referent)| self.hold(run, object, referent, t.and(when, points)));
             }
+        }
+        Ok(())
+    }
+
+    /// Makes poison of what has been written through a pointer.
+    pub(crate) fn spoil(&mut self, run: &mut Run, write: Write) -> Result<()> {
+        let (t, provenance) = (run.t, run.rooted(write.provenance));
+        for (here, place) in self.places(run, provenance)? {
+            let Place::Region(index) = place else { continue };
+            let (object, when) = (&run.out.objects[index], t.and(here, run.given_guard(write.when)));
+            let low = if object.is_local() { t.sub(write.address, object.base) } else { write.address };
+            let range = Range { when: Term::TRUE, low, high: t.add(low, write.size), provenance: Some(provenance) };
+            let poison = Content::Repeat(Scalar::new(t.zero(8)).poison_if(t, Term::TRUE));
+            run.change(
+                index,
+                when,
+                match write.by_call.filter(|_| !run.guide.takes(Latitude::MorePoison)) {
+                    Some(key) => Change::Spoil(range, key),
+                    None => Change::Write { at: Location::at(low, 1), size: write.size, content: poison },
+                },
+            );
         }
         Ok(())
     }
@@ -279,13 +325,13 @@ impl Memory {
         let mut value = None;
         for &(when, node, at) in self.sources(run, pointer)?.iter().rev() {
             let address = t.add(at.address, t.zext_or_trunc(distance, t.width(at.address)));
-            let here = run.w.read(node, Location { address, align: 1, ..at }, 1, want);
+            let here = run.w.plain_read(node, Location { address, align: 1, ..at }, 1, want);
             value = Some(value.map_or(here, |rest| Scalar::select(t, when, here, rest)));
         }
         let value = value.unwrap_or_else(|| run.w.read(Node::POISON, Location::at(distance, 1), 1, want));
         let start = run.w.flat(pointer.space, pointer.value.bits);
         let address = t.add(start, t.zext_or_trunc(distance, t.width(start)));
-        Ok(self.poison_if_uninitialised(run, value, pointer.value.provenance, address, 1))
+        self.poison_if_unwritten(run, value, pointer.value.provenance, address, 1)
     }
 
     /// Stands for all of the `size` bytes behind a pointer in an event: the one at a probe.
@@ -299,7 +345,7 @@ impl Memory {
         let distance = run.w.distance_probe("");
         let value =
             self.read_byte(run, pointer, distance, Want::Provenance)?.poison_if(run.t, run.t.uge(distance, size));
-        Ok(EventOperand { name: name.into(), ty: Type::Int(8), value, uncaptured: false })
+        Ok(EventOperand { name: name.into(), ty: Type::Int(8), value, role: OperandRole::Plain })
     }
 }
 
@@ -323,7 +369,7 @@ impl Pointer {
 
     pub fn location(self) -> Location {
         let (address, provenance) = (self.value.bits, Some(self.value.provenance));
-        Location { space: Some(self.space), address, align: self.align, provenance, alias: self.alias }
+        Location { space: Some(self.space), address, align: self.align, provenance, alias: self.alias, race: None }
     }
 
     /// The pointer some bytes further on.

@@ -5,14 +5,13 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use tv_parser::ir::{Inst, Metadata, Module};
+use tv_parser::ir::{Attachment, Inst, Metadata, Module, Op};
 use tv_term::Term;
 
-use super::Memory;
-use crate::behaviour::{Claim, Condition};
+use crate::annotations::metadata::attached;
+use crate::promise::{Promise, Promised, Standing};
 use crate::run::Run;
-use crate::step::Result;
-use crate::world::tags::{AliasId, AliasTags, BY_SCOPES, Scope, Tags, TypeId, TypeTag};
+use crate::world::tags::{AliasId, AliasTags, Scope, Separation, Tags, TypeId, TypeTag};
 
 /// How deep a type descriptor may nest.
 const MAX_DEPTH: usize = 64;
@@ -32,6 +31,13 @@ pub(crate) struct AliasReader {
 
 fn number(node: Option<&Metadata>) -> Option<u64> {
     if let Metadata::Value(operand) = node? { operand.as_u64() } else { None }
+}
+
+/// Whether a `!tbaa` tag says that no one ever writes the memory.
+pub(crate) fn is_immutable(module: &Module, tag: &Metadata) -> bool {
+    let items = module.tuple(tag).unwrap_or_default();
+    let flag = if matches!(items.first(), Some(Metadata::String(_))) { 2 } else { 3 };
+    items.len() == flag + 1 && number(items.get(flag)).is_some_and(|immutable| immutable != 0)
 }
 
 impl AliasReader {
@@ -100,78 +106,73 @@ impl AliasReader {
         scopes.sorted().collect()
     }
 
+    /// An instruction's tags, and what its metadata says beyond them.
+    pub fn tags_of(&mut self, run: &mut Run, inst: &Inst) -> (AliasId, Vec<Promise>) {
+        let (mut found, mut unclear, module) = (Tags::default(), Vec::new(), run.module);
+        for Attachment { kind, node } in &inst.metadata {
+            match &**kind {
+                "tbaa" => {
+                    found.tbaa = self.type_tag(&mut run.w.memory.tags, module, node);
+                    // A tag in the format with sizes is not read, and only a load gives immutability a meaning.
+                    if found.tbaa.is_none() || is_immutable(module, node) && !matches!(inst.op, Op::Load { .. }) {
+                        let text = format!("!tbaa {}", run.describe(node));
+                        unclear.push(Promise::Annotation { opcode: inst.op.opcode().into(), text });
+                    }
+                }
+                "alias.scope" => found.scopes = self.scopes(module, node),
+                "noalias" => found.noalias = self.scopes(module, node),
+                _ => {}
+            }
+        }
+        let is_skipped = |scope: &Scope| {
+            let guard = self.declared.get(&scope.scope).map_or(Term::TRUE, |latest| latest.1);
+            guard != Term::TRUE && !run.paths.implies(run.state.path, guard)
+        };
+        // A callee's scopes are new in each of its activations.
+        if found.scopes.iter().chain(&found.noalias).any(|scope| run.frame.depth > 0 || is_skipped(scope)) {
+            let tbaa = found.tbaa.take();
+            unclear.push(Promise::UnclearScopes(found.parts()));
+            found = Tags { tbaa, ..Tags::default() };
+        }
+        (run.w.memory.tags.intern(found), unclear)
+    }
+
+    /// The fields of a copy's `!tbaa.struct`: each offset and size, with its tag.
+    pub fn fields_of(&mut self, run: &mut Run, inst: &Inst) -> Vec<(u64, u64, AliasId)> {
+        let items = attached(inst, "tbaa.struct").and_then(|node| run.module.tuple(node)).unwrap_or_default();
+        let fields = items.chunks_exact(3).filter_map(|field| {
+            let tbaa = self.type_tag(&mut run.w.memory.tags, run.module, &field[2]);
+            Some((
+                number(field.first())?,
+                number(field.get(1))?,
+                run.w.memory.tags.intern(Tags { tbaa, ..Tags::default() }),
+            ))
+        });
+        fields.collect()
+    }
+
+    /// Called at the end. That a call keeps off an access which scopes separate from it is a promise of the access's.
+    pub fn promise_apart_from_calls(&self, run: &mut Run) {
+        let calls = self.of_calls.iter().copied().unique().collect_vec();
+        for (tags, touch) in calls.into_iter().cartesian_product(&run.out.touches) {
+            if run.w.memory.tags.are_disjoint(tags, touch.alias) == Some(Separation::Scopes) {
+                let (promise, subject) =
+                    (Promise::ApartFromCalls { tags, writes: touch.writes }, vec![touch.address, touch.size]);
+                run.out.promises.push(Promised {
+                    promise,
+                    subject,
+                    when: touch.guard,
+                    at: touch.at,
+                    standing: Standing::Relied,
+                });
+            }
+        }
+    }
+
     /// `llvm.experimental.noalias.scope.decl`.
     pub fn declare(&mut self, module: &Module, list: &Metadata, guard: Term) {
         for scope in self.scopes(module, list) {
             self.declared.insert(scope.scope, (scope.instance + 1, guard));
-        }
-    }
-}
-
-impl Memory {
-    pub(crate) fn alias_of(&mut self, run: &mut Run, inst: &Inst) -> Result<AliasId> {
-        let mut found = Tags::default();
-        for attachment in &inst.metadata {
-            let (module, node) = (run.module, &attachment.node);
-            match &*attachment.kind {
-                "tbaa" => {
-                    found.tbaa = self.alias.type_tag(&mut run.w.memory.tags, module, node);
-                    if found.tbaa.is_none() {
-                        run.claim(
-                            Term::TRUE,
-                            format!("`!tbaa {}`, in the format with sizes", run.describe(node, 4)),
-                            &[],
-                        );
-                        continue;
-                    }
-                    let items = module.tuple(node).unwrap_or_default();
-                    let flag = if matches!(items[0], Metadata::String(_)) { 2 } else { 3 };
-                    if number(items.get(flag)).is_some_and(|immutable| immutable != 0) {
-                        run.claim(Term::TRUE, "a `!tbaa` tag that calls memory immutable", &[]);
-                    }
-                }
-                "alias.scope" => found.scopes = self.alias.scopes(module, node),
-                "noalias" => found.noalias = self.alias.scopes(module, node),
-                _ => {}
-            }
-        }
-        let is_skipped = |scope: &&Scope| {
-            let guard = self.alias.declared.get(&scope.scope).map_or(Term::TRUE, |latest| latest.1);
-            guard != Term::TRUE && !run.paths.implies(run.state.path, guard)
-        };
-        let scopes = || found.scopes.iter().chain(&found.noalias);
-        // A callee's scopes are new in each of its activations.
-        let unclear = match (run.frame.depth > 0 && scopes().next().is_some(), scopes().find(is_skipped)) {
-            (true, _) => Some(format!("alias scopes within `@{}`", run.frame.plan.function.name)),
-            (_, skipped) => skipped.map(|_| {
-                let [within, without] =
-                    [&found.scopes, &found.noalias].map(|all| all.iter().map(|one| one.scope).join(", "));
-                format!("the alias scopes ({within}) and ({without}), of which some path skips a declaration")
-            }),
-        };
-        if let Some(what) = unclear {
-            run.claim(Term::TRUE, what, &[]);
-            found = Tags { tbaa: found.tbaa, ..Tags::default() };
-        }
-        if found == Tags::default() {
-            return Ok(AliasId::NONE);
-        }
-        let tags = &mut run.w.memory.tags;
-        Ok(*tags.interned.entry(found).or_insert_with_key(|found| {
-            tags.tags.push(found.clone());
-            AliasId(tags.tags.len() as u32)
-        }))
-    }
-
-    /// Called at the end. That a call keeps off an access which scopes separate from it is a promise of the access's.
-    pub(crate) fn promise_apart_from_calls(&mut self, run: &mut Run) {
-        let (tags, calls) = (&run.w.memory.tags, self.alias.of_calls.iter().copied().unique().collect_vec());
-        for (call, touch) in calls.into_iter().cartesian_product(&run.out.touches) {
-            if tags.are_disjoint(call, touch.alias) == Some(BY_SCOPES) {
-                let reason = format!("an access that is apart from a call with {}", tags.promises(call).join(", "));
-                let made = Condition { holds: touch.guard, at: touch.at, reason: reason.into(), needs_undef: false };
-                run.out.claims.push(Claim { made, about: vec![touch.address] });
-            }
         }
     }
 }

@@ -1,12 +1,15 @@
-//! Attributes on values. One that is not listed here makes its function unsupported.
+//! The attributes that are conditions on a value.
 
 use tv_parser::ir::{AttributeArg, Attributes, Type};
 use tv_term::{Bits, Term};
 
 use super::Memory;
-use crate::annotations::attributes::{CONVENTION, OTHER_VALUE_ATTRIBUTES, requires_definedness};
+use crate::annotations::attributes::{check_supported, requires_definedness, type_of};
+use crate::annotations::table::Class;
+use crate::annotations::table::{Position, Row};
 use crate::ops;
 use crate::run::Run;
+use crate::run::activation::Write;
 use crate::step::{Result, Step, Unsupported};
 use crate::value::{Scalar, Value};
 use crate::world::provenance;
@@ -46,14 +49,15 @@ impl Memory {
         let t = run.t;
         let leaves = run.leaf_types(ty)?;
         let mut readable = Vec::new();
+        sets.iter().try_for_each(|attrs| check_supported(Position::Value, attrs))?;
         for attribute in sets.iter().flat_map(|attrs| attrs.iter()) {
             match (&*attribute.name, &attribute.arg) {
                 ("dereferenceable", AttributeArg::Ints(bytes)) => readable.push((bytes[0], false)),
                 ("dereferenceable_or_null", AttributeArg::Ints(bytes)) => readable.push((bytes[0], true)),
                 ("sret" | "byref" | "byval", AttributeArg::Type(ty)) => readable.push((run.store_size(ty), false)),
                 ("align", _) if sets.iter().any(|attrs| attrs.has("byval")) => {}
-                (_, AttributeArg::String(_)) => {}
-                (name, _) if CONVENTION.contains(&name) || OTHER_VALUE_ATTRIBUTES.contains(&name) => {}
+                ("noundef", _) => {}
+                _ if Row::of_attribute(Position::Value, attribute).class != Class::Value => {}
                 (name, arg) => {
                     for (scalar, leaf) in value.iter_mut().zip(&leaves) {
                         let (broken, reason) = self.breach(run, name, arg, *scalar, leaf)?;
@@ -67,15 +71,64 @@ impl Memory {
                 *scalar = run.defined(*scalar, Term::TRUE, "has a `noundef` value that is");
             }
         }
+        if let Some(returned) = sets.iter().find_map(|attrs| type_of(attrs, "sret"))
+            && sets.iter().all(|attrs| !attrs.has("align"))
+        {
+            let align = AttributeArg::Ints(vec![run.env.layout.abi_align(returned)]);
+            let (broken, _) = self.breach(run, "align", &align, value[0], ty)?;
+            run.undefined_if(broken, "has an `sret` pointer that is misaligned");
+        }
         if let Type::Ptr(space) = *ty {
             for (bytes, or_null) in readable {
                 let when = if or_null { t.not(t.is_zero(value[0].bits)) } else { Term::TRUE };
-                let width = run.pair.address_bits();
+                let width = run.env.address_bits();
                 let bytes = bytes.min(u64::MAX >> u64::BITS.saturating_sub(width));
                 self.require_dereferenceable(run, value[0], space, t.int(width, bytes), when)?;
             }
         }
         Ok(value)
+    }
+
+    /// Applies `writable` and `sret`: the bytes that are said to be dereferenceable can be stored back.
+    pub(crate) fn require_writable(
+        &mut self,
+        run: &mut Run,
+        attrs: &Attributes,
+        pointer: Scalar,
+        space: u32,
+    ) -> Result<()> {
+        let t = run.t;
+        let typed = ["sret", "byref"].into_iter().find_map(|name| type_of(attrs, name)).map(|ty| run.alloc_size(ty));
+        let surely = attrs.int("dereferenceable").max(typed);
+        let bytes = surely.or(attrs.int("dereferenceable_or_null"));
+        let Some(bytes) = bytes.filter(|_| (attrs.has("writable") || attrs.has("sret")) && !attrs.has("byval")) else {
+            return Ok(());
+        };
+        let when = if surely.is_some() { Term::TRUE } else { t.not(t.is_zero(pointer.bits)) };
+        let (address, size) = (run.w.flat(space, pointer.bits), t.int(run.env.address_bits(), bytes));
+        let (_, constant) = self.mutability(run, pointer.provenance)?;
+        run.undefined_if(t.and(when, constant), "is not writable");
+        if attrs.has("writable") {
+            let (shared, history) =
+                (self.is_shared(run, pointer.provenance)?, self.permissions_of(run, pointer.provenance));
+            self.require_permission(run, history, address, size, t.and(when, shared));
+            run.note_stored_back(Write { when, provenance: pointer.provenance, address, size, by_call: None });
+        }
+        Ok(())
+    }
+
+    /// `allocalign`: a result is null, or has the alignment that an argument asks for.
+    pub(crate) fn require_alignment(&mut self, run: &mut Run, result: Scalar, align: Scalar) -> Result<()> {
+        let (t, result, align) = (run.t, run.w.first_member(result), run.w.first_member(align));
+        let wanted = t.zext_or_trunc(align.bits, t.width(result.bits));
+        let mask = t.sub(wanted, t.one(t.width(wanted)));
+        let is_power = t.and(t.is_zero(t.and(wanted, mask)), t.not(t.is_zero(wanted)));
+        let broken = t.not(t.is_zero(t.ite(is_power, t.and(result.bits, mask), result.bits)));
+        run.undefined_if(
+            t.all([broken, t.not(result.poison), t.not(align.poison)]),
+            "has a result that breaks `allocalign`",
+        );
+        self.expose(run, result.provenance)
     }
 
     /// When a scalar breaks an attribute that makes it poison.
@@ -136,6 +189,9 @@ impl Memory {
         run.undefined_if(t.and(when, dead), "has a `dereferenceable` pointer to an allocation that is dead");
         let elsewhere = t.not(run.w.lies_in(space, run.w.flat(space, pointer.bits)));
         run.undefined_if(t.and(when, elsewhere), "has a `dereferenceable` pointer into another address space");
+        if space == 0 && run.w.null_is_valid() && !run.frame.plan.function.attrs.has("null_pointer_is_valid") {
+            run.undefined_if(t.and(when, t.is_zero(pointer.bits)), "has a `dereferenceable` pointer that is null");
+        }
         let unsure = t.all([when, outside, provenance::is_from_integer(t, pointer.provenance)]);
         run.approximate_if(unsure, "the bounds of a pointer that is made from an integer");
         Ok(())

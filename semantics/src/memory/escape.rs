@@ -1,8 +1,8 @@
 //! What the environment can reach.
 //!
-//! An object escapes when a pointer to it, or an integer computed from its address, is passed to a callee that may keep
-//! it, returned, or stored where the environment can read it. Learning an address through control flow alone does not
-//! count.
+//! An object escapes when a pointer to it is passed to a callee that may keep it, returned, or stored where the
+//! environment can read it. It also escapes once `ptrtoint` has exposed its provenance and the environment has learnt
+//! anything of its address, from a value or from a branch.
 
 use itertools::Itertools;
 use tv_term::Term;
@@ -69,7 +69,6 @@ impl Memory {
 
     /// Notes that a pointer to `object` is put into `holder`, where `when` holds.
     pub(crate) fn hold(&mut self, run: &mut Run, holder: usize, object: usize, when: Term) {
-        self.check_stored_parameter(run, object, when);
         let escaped = run.region(holder).escaped;
         self.escape_object(run, object, run.t.and(when, escaped), &mut Vec::new());
         if escaped != Term::TRUE {
@@ -95,7 +94,44 @@ impl Memory {
     /// The same, but for the object that a pointer leads to.
     pub(crate) fn publish_offset(&mut self, run: &mut Run, scalar: Scalar, when: Term) -> Result<()> {
         for local in self.addressed_by(run, scalar)? {
-            self.escape_object(run, local, when, &mut Vec::new());
+            let reachable = self.reveal(run, local, when);
+            self.escape_object(run, local, run.t.and(when, reachable), &mut Vec::new());
+        }
+        Ok(())
+    }
+
+    /// Lets the environment see which way a branch goes.
+    pub(crate) fn publish_branch(&mut self, run: &mut Run, condition: Term) -> Result<()> {
+        let is_exposed = |object: &Object| object.reachable_by_address != Term::FALSE;
+        if run.env.focus.all_expose && run.out.objects.iter().any(is_exposed) {
+            self.publish_offset(run, Scalar::new(condition), Term::TRUE)?;
+        }
+        Ok(())
+    }
+
+    /// Notes that something of a local's address gets known, and says when that is enough to access it.
+    pub(super) fn reveal(&self, run: &mut Run, local: usize, when: Term) -> Term {
+        let (t, object) = (run.t, &mut run.out.objects[local]);
+        object.address_known = t.or(object.address_known, t.and(run.state.guard, when));
+        let reachable = object.reachable_by_address;
+        if self.held.iter().any(|held| held.1 == local) { Term::TRUE } else { run.given_guard(reachable) }
+    }
+
+    /// Takes an object's address and provenance to be exposed, on whichever path.
+    pub(crate) fn expose_for_good(&self, run: &mut Run, object: usize) {
+        (run.out.objects[object].exposed, run.out.objects[object].reachable_by_address) = (true, Term::TRUE);
+    }
+
+    /// `ptrtoint` lets whoever knows the address access the object.
+    pub(super) fn expose_provenance(&mut self, run: &mut Run, pointer: Term) -> Result<()> {
+        let t = run.t;
+        for (when, index) in self.referents(run, pointer)? {
+            let object = &mut run.out.objects[index];
+            object.reachable_by_address = t.or(object.reachable_by_address, t.and(run.state.guard, when));
+            let known = object.address_known;
+            if known != Term::FALSE {
+                self.escape_object(run, index, t.and(when, run.given_guard(known)), &mut Vec::new());
+            }
         }
         Ok(())
     }
@@ -104,9 +140,10 @@ impl Memory {
     pub(crate) fn addressed_by(&mut self, run: &mut Run, scalar: Scalar) -> Result<Vec<usize>> {
         let (t, is_pointer) = (run.t, scalar.provenance != Term::FALSE);
         // A pointer in memory may be loaded as an integer.
-        let is_held = |index: usize| !is_pointer && self.held.iter().any(|held| held.1 == index);
+        let is_held =
+            |index: usize| !is_pointer && t.width(scalar.bits) > 1 && self.held.iter().any(|held| held.1 == index);
         let may_show = |&(index, object): &(usize, &Object)| object.is_local() && (object.exposed || is_held(index));
-        if t.width(scalar.bits) == 1 || t.is_const(scalar.bits) {
+        if t.is_const(scalar.bits) && run.w.setup.pins.is_none() {
             return Ok(Vec::new());
         }
         let candidates = run.out.objects.iter().enumerate().filter(may_show).collect_vec();
@@ -114,10 +151,14 @@ impl Memory {
             return Ok(Vec::new());
         }
         // What a summarised loop computes is unknown, and so is what it is computed from.
-        let is_opaque = !run.out.summaries.is_empty() || !run.w.progress.open.is_empty();
+        let is_opaque = !run.out.summaries.is_empty() || !run.progress.open.is_empty();
         let variables = t.marked_vars(&[scalar.bits], mark::ADDRESS);
+        // A pinned address is a constant, so a replay goes by what the search found.
+        let site = format!("leak.{}.{}", run.subject.id, run.site());
+        let name = |object: &Object| format!("{site}.{}", object.slot);
         let used = |object: &Object| {
-            is_opaque && object.exposed
+            run.w.setup.pins.as_ref().is_some_and(|pins| pins.get(&name(object), &[]).is_some())
+                || is_opaque && object.exposed
                 || t.marked_vars(&[object.pointer.bits], mark::ADDRESS).iter().any(|v| variables.contains(v))
         };
         let mut found = candidates.into_iter().filter(|(_, object)| used(object)).map(|(index, _)| index).collect_vec();
@@ -125,6 +166,9 @@ impl Memory {
             let own = self.referents(run, scalar.provenance)?;
             found.retain(|&local| own.iter().all(|referent| referent.1 != local));
         }
+        let exposed = found.iter().map(|&local| &run.out.objects[local]).filter(|object| object.exposed);
+        let leaks = exposed.map(|object| (name(object), Term::TRUE));
+        run.w.symbols.aliases.extend(leaks.collect_vec());
         let is_punned = found.iter().any(|&local| !run.out.objects[local].exposed);
         run.approximate_if(t.bool(is_punned), "a pointer to a local that may be loaded as an integer");
         Ok(found)

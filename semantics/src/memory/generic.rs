@@ -35,7 +35,7 @@ impl Memory {
     /// Notes a cast from a specific space, whose result has no provenance outside it, and gives its simplest address.
     pub(super) fn widened(&mut self, run: &mut Run, pointer: Scalar, cast: Scalar, from: u32, to: u32) -> Result<Term> {
         let t = run.t;
-        if !run.pair.spaces.is_generic(to) {
+        if !run.env.spaces.is_generic(to) {
             return Ok(cast.bits);
         }
         let moved = t.zext_or_trunc(run.w.flat(from, pointer.bits), t.width(cast.bits));
@@ -43,7 +43,7 @@ impl Memory {
         // Nothing is allocated at the null address.
         let named =
             matches!(self.allocations(run, cast.provenance)?[..], [(_, Allocation::Local(_) | Allocation::Global(_))]);
-        let inside = named && self.in_bounds(run, pointer, from, Some(t.one(run.pair.address_bits())))? == Term::TRUE;
+        let inside = named && self.in_bounds(run, pointer, from, Some(t.one(run.env.address_bits())))? == Term::TRUE;
         let widening = Widening { result: if inside { moved } else { cast.bits }, is_null, moved };
         let (space, casts) = self.widenings.entry(cast.provenance).or_insert((from, Vec::new()));
         if *space == from && mentions(t, widening.result, is_null) && !casts.contains(&widening) {
@@ -63,7 +63,7 @@ impl Memory {
 
     /// The pointer in its own space, for an access of at least one byte.
     pub(super) fn in_own_space(&mut self, run: &mut Run, pointer: Pointer) -> Pointer {
-        let (t, spaces) = (run.t, &run.pair.spaces);
+        let (t, spaces) = (run.t, &run.env.spaces);
         let provenance = pointer.value.provenance;
         let wanted = spaces.is_generic(pointer.space) && !pointer.volatile && run.w.setup.pins.is_none();
         let known = self.space_behind(run, provenance, if wanted { MAX_MERGES } else { 0 });

@@ -9,10 +9,8 @@ use crate::run::Run;
 use crate::step::{Result, Unsupported};
 use crate::value::Scalar;
 use crate::world::bounds::Placed;
-use crate::world::definitions::alignment;
-use crate::world::entities::Entity;
+use crate::world::environment::Entity;
 use crate::world::nodes::{Change, Content, Location, Node};
-use crate::world::pair::Side;
 use crate::world::provenance;
 
 /// The alignment of a function's address: <https://llvm.org/docs/LangRef.html#data-layout>, under `F`.
@@ -29,7 +27,7 @@ fn function_align(module: &Module, function: &Function) -> u64 {
 
 impl Memory {
     pub(super) fn global_pointer(&mut self, run: &mut Run, name: &str) -> Result<Scalar> {
-        let found = run.pair.globals.by_name[run.side as usize].get(name);
+        let found = run.subject.globals.get(name);
         let &(index, entity) = found.ok_or_else(|| Unsupported(format!("the undeclared global `@{name}`")))?;
         match entity {
             Entity::Variable(Global { kind: GlobalKind::Alias, init: Some(aliasee), keywords, .. })
@@ -46,14 +44,14 @@ impl Memory {
             _ => {
                 let global = self.place_global(run, index)?;
                 if run.t.as_u64(global.size).is_none() && global.least > 0 {
-                    let larger = run.t.ne(global.size, run.t.int(run.pair.address_bits(), global.least));
+                    let larger = run.t.ne(global.size, run.t.int(run.env.address_bits(), global.least));
                     run.approximate_if(larger, "a global that is larger than its declaration says");
                 }
                 if entity.written_align() > Some(global.align) {
                     run.approximate_if(Term::TRUE, "equal strings with different alignments");
                 }
-                if run.pair.globals.entities[index][0].is_none() && !global.constant {
-                    run.approximate_if(Term::TRUE, "a global that only the target has");
+                if let Some(doubt) = run.guide.link(index)?.doubt {
+                    run.approximate_if(Term::TRUE, doubt);
                 }
                 Ok(global.pointer)
             }
@@ -64,37 +62,28 @@ impl Memory {
         if let Some(&placed) = run.w.memory.placed.get(&index) {
             return Ok(placed);
         }
-        let (t, layout, width) = (run.t, &run.pair.layout, run.pair.address_bits());
-        let sides = run.pair.globals.entities[index];
-        let entity = sides[0].or(sides[1]).expect("an entry comes from one of the modules");
-        if let Some(name) = run.pair.disagreement(index) {
-            return Err(Unsupported(format!("`@{name}`, which the two modules define differently")));
-        }
-        let (space, least, exact, align, keywords) = match (entity, sides[1]) {
-            (Entity::Function(function), _) => (
-                function.address_space,
-                1,
-                true,
-                function_align(run.pair.unit(Side::Src).module, function),
-                &function.keywords,
-            ),
-            (Entity::Variable(ours), theirs) => {
-                let theirs = if let Some(Entity::Variable(theirs)) = theirs { theirs } else { ours };
+        let (t, layout, width) = (run.t, &run.env.layout, run.env.address_bits());
+        let (entity, linked) = (run.env.globals[index], run.guide.link(index)?);
+        let (space, least, exact, align, keywords) = match entity {
+            Entity::Function(function) => {
+                (function.address_space, 1, true, function_align(run.env.declared.module, function), &function.keywords)
+            }
+            Entity::Variable(ours) => {
                 if ours.metadata.iter().any(|attachment| &*attachment.kind == "absolute_symbol") {
                     return Err(Unsupported(format!("`@{}`, which has `!absolute_symbol`", ours.name)));
                 }
                 let exact = ours.init.is_some() && !is_replaceable(&ours.keywords);
-                let align = alignment(layout, ours).max(alignment(layout, theirs));
-                (ours.address_space, layout.alloc_size(&ours.ty), exact, align, &ours.keywords)
+
+                (ours.address_space, layout.alloc_size(&ours.ty), exact, linked.align, &ours.keywords)
             }
         };
         run.check_space(space)?;
         let name = format!("global.{index}");
         let mut size = t.int(width, least);
         if !exact {
-            size = t.add(size, t.zext(run.w.input(&format!("{name}.extra"), &[], width - 4, Bias::Zero), width));
+            size = t.add(size, t.zext(run.w.common(&format!("{name}.extra"), &[], width - 4, Bias::Zero), width));
         }
-        let raw = |bits| run.w.input(&name, &[], bits, Bias::Zero);
+        let raw = |bits| run.w.common(&name, &[], bits, Bias::Zero);
         let mut address = run.w.placed_address(raw, space, align, (1, index as u64 + 1));
         run.w.assume(run.w.fits(space, address, size));
         let id = u64::from(provenance::GLOBAL) + index as u64;
@@ -111,7 +100,7 @@ impl Memory {
             }
         }
         if keywords.iter().any(|keyword| &**keyword == "extern_weak") {
-            let absent = run.w.flag(&format!("{name}.absent"), &[]);
+            let absent = run.w.common(&format!("{name}.absent"), &[], 1, Bias::Zero);
             address = t.ite(absent, t.zero(t.width(address)), address);
             pointer = t.ite(absent, provenance::none(t), pointer);
         }
@@ -124,8 +113,7 @@ impl Memory {
     /// The content of a constant global, by offset. `None` if it is not known.
     pub(super) fn global_image(&mut self, run: &mut Run, index: usize) -> Result<Option<Node>> {
         let placed = self.place_global(run, index)?;
-        let block = provenance::GLOBAL + index as u32;
-        let Some((_, Entity::Variable(global))) = run.pair.globals.with_block(run.side, block) else {
+        let Entity::Variable(global) = run.subject.own(index, run.env.globals[index]) else {
             return Ok(None);
         };
         match &global.init {
@@ -150,10 +138,10 @@ impl Memory {
             let Some(init) = &global.init else { continue };
             let pointer = self.global_pointer(run, &global.name)?;
             let image = self.write_constant(run, Node::ZERO, 0, init)?;
-            let (t, width) = (run.t, run.pair.address_bits());
+            let (t, width) = (run.t, run.env.address_bits());
             let at = Location { space: Some(global.address_space), ..Location::at(pointer.bits, 1) };
             let content = Content::Copy([(Term::TRUE, image, Location::at(t.zero(width), 1))].into());
-            let size = t.int(width, run.pair.layout.alloc_size(&global.ty));
+            let size = t.int(width, run.env.layout.alloc_size(&global.ty));
             node = run.w.changed(node, Term::TRUE, Change::Write { at, size, content });
         }
         Ok(node)

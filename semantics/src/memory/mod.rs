@@ -7,10 +7,12 @@ pub(crate) mod access;
 pub(crate) mod alias;
 pub(crate) mod attributes;
 pub(crate) mod escape;
+pub(crate) mod exclusion;
 pub(crate) mod generic;
 pub(crate) mod globals;
+
 pub(crate) mod invariant;
-pub(crate) mod metadata;
+pub(crate) mod limits;
 pub(crate) mod objects;
 pub(crate) mod operand;
 pub(crate) mod parameters;
@@ -29,6 +31,7 @@ use self::alias::AliasReader;
 use self::generic::Widenings;
 use self::invariant::Invariants;
 use crate::behaviour::Touch;
+use crate::memory::exclusion::Exclusion;
 use crate::run::Run;
 use crate::step::Result;
 use crate::value::Scalar;
@@ -49,6 +52,7 @@ pub(crate) struct Memory {
     pub volatile_reads: Vec<(Term, Term, Term)>,
     pub alias: AliasReader,
     pub invariants: Invariants,
+    pub exclusion: Exclusion,
     widenings: Widenings,
     /// How many objects were on the stack at each `llvm.stacksave`, by its result.
     saved_stacks: FxHashMap<Scalar, usize>,

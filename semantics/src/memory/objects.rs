@@ -7,12 +7,13 @@ use tv_term::{Bias, Term};
 use super::Memory;
 use crate::behaviour::{Birth, Object, ObjectKind};
 use crate::run::Run;
+use crate::run::guide::Placement;
 use crate::run::paths::Region;
 use crate::step::{Result, Unsupported};
 use crate::value::{Scalar, Value};
 use crate::world::nodes::{Location, Node};
-use crate::world::pair::Side;
 use crate::world::provenance::Origin;
+use crate::world::symbols::Owner;
 use crate::world::tags::AliasId;
 use crate::world::view::ObjectId;
 use crate::world::{mark, provenance, stable_hash};
@@ -43,11 +44,11 @@ impl Place {
 
 impl Memory {
     pub(crate) fn start_memory(&mut self, run: &mut Run) -> Result<()> {
-        let nothing = run.t.zero(run.pair.address_bits());
+        let nothing = run.t.zero(run.env.address_bits());
         let pointer = Scalar { bits: nothing, poison: Term::FALSE, provenance: provenance::none(run.t) };
         let node = if run.w.setup.arguments.is_some() { self.initial_image(run)? } else { Node::INITIAL };
         let object = self.object(run, ObjectId::EXTERNAL, ObjectKind::External, "memory".into(), pointer, 0);
-        self.add_object(run, object, Region { node, shadow: Node::ZERO, alive: Term::TRUE, escaped: Term::TRUE });
+        self.add_object(run, object, Region { node, alive: Term::TRUE, escaped: Term::TRUE });
         Ok(())
     }
 
@@ -68,12 +69,14 @@ impl Memory {
             pointer,
             space,
             base: run.w.flat(space, pointer.bits),
-            size: run.t.zero(run.pair.address_bits()),
+            size: run.t.zero(run.env.address_bits()),
             align: 1,
             created: run.state.guard,
             shared: false,
             first_shared: 0,
             exposed: false,
+            reachable_by_address: Term::FALSE,
+            address_known: Term::FALSE,
             compared: false,
             placed_by_callee: false,
         }
@@ -101,31 +104,28 @@ impl Memory {
         let t = run.t;
         run.check_space(space)?;
         let name = run.frame.plan.function.values[site.0 as usize].clone();
-        let mut slot = match run.pair.slot(run.side, site).filter(|_| run.frame.depth == 0) {
+        let own_slot = match run.subject.slots.get(&site).filter(|_| run.frame.depth == 0) {
             Some(slot) => format!("{}{}", slot.number, run.trip_suffix()),
             None => run.site(),
         };
-        let own_slot = slot.clone();
-        if let Some(other) = run.w.setup.slots.get(&slot).filter(|_| run.side == Side::Src) {
-            slot = other.clone();
-        }
+        let Placement { slot, is_chosen: free } = run.guide.place(&own_slot);
         let memory = &mut run.w.memory;
         let (id, shared_align) = *memory.locals.entry(slot.clone()).or_insert_with(|| {
             let mut ids =
                 (stable_hash(&slot) >> 32..).map(|hash| provenance::LOCAL | (hash as u32 % provenance::GLOBAL));
             (ids.find(|&id| memory.local_ids.insert(id)).expect("the range is endless"), align)
         });
-        let free = run.side == Side::Src && run.w.setup.free_addresses.contains(&own_slot);
+
         let placed_align = if free { align } else { align.max(shared_align) };
         let variable = format!("local.{slot}.{space}.{placed_align}");
         let raw = |bits| match free {
-            true => t.var(&format!("choice.{variable}"), bits, Bias::Zero, mark::SOURCE | mark::ADDRESS),
-            false => run.w.marked_input(&variable, &[], bits, Bias::Zero, mark::ADDRESS),
+            true => t.var(&format!("choice.{variable}"), bits, Bias::Zero, mark::CHOSEN | mark::ADDRESS),
+            false => run.w.symbol(Owner::Group, &variable, &[], bits, Bias::Zero, mark::ADDRESS),
         };
         let address = run.w.placed_address(raw, space, placed_align, (2, id.into()));
         let fits = t.or(t.is_negative(size), run.w.fits(space, address, size));
         if free {
-            run.w.placements.push(fits);
+            run.out.placements.push(fits);
         } else {
             let fits = run.w.first_member(Scalar::new(fits)).bits;
             run.w.assume(if t.is_const(size) { fits } else { t.implies(run.state.guard, fits) });
@@ -135,11 +135,7 @@ impl Memory {
             Object { slot: own_slot, size, align, ..self.object(run, ObjectId(id), kind, name, pointer, space) };
         let alive = !run.frame.plan.starts_dead.contains(&site);
         let node = if alive { node } else { Node::POISON };
-        let local = self.add_object(
-            run,
-            object,
-            Region { node, shadow: Node::ZERO, alive: t.bool(alive), escaped: Term::FALSE },
-        );
+        let local = self.add_object(run, object, Region { node, alive: t.bool(alive), escaped: Term::FALSE });
         self.note_birth(run, local, t.bool(alive));
         Ok(local)
     }
@@ -164,7 +160,7 @@ impl Memory {
         align: Option<u64>,
         keywords: &[Name],
     ) -> Result<Value> {
-        let (t, width) = (run.t, run.pair.address_bits());
+        let (t, width) = (run.t, run.env.address_bits());
         let (Type::Ptr(space), Some(site), None) = (&inst.ty, inst.result, keywords.first()) else {
             return Err(Unsupported(format!("`alloca {}`", keywords.iter().join(" "))));
         };
@@ -179,7 +175,7 @@ impl Memory {
             run.undefined_if(too_large, "is larger than any stack");
             size = t.zext_or_trunc(total, width);
         }
-        let align = align.unwrap_or_else(|| run.pair.layout.preferred_align(ty));
+        let align = align.unwrap_or_else(|| run.env.layout.preferred_align(ty));
         run.approximate_if(
             t.bool(t.as_u64(size) == Some(0)),
             "an `alloca` of no bytes, whose address need not be its own",
@@ -250,7 +246,7 @@ impl Memory {
                         self.objects.get(&ObjectId(id)).map_or((Allocation::None, id), |&i| (Allocation::Local(i), id)),
                     );
                 }
-                block => match block.and_then(|id| Some((id, run.w.named_global(run.side, id)?.0))) {
+                block => match block.and_then(|id| Some((id, run.w.named_global(id)?.0))) {
                     Some((id, index)) => {
                         self.place_global(run, index)?;
                         found.push((Allocation::Global(index), id));
@@ -297,6 +293,7 @@ impl Memory {
     /// The node and location of an access in one of its places.
     pub(super) fn locate(&mut self, run: &mut Run, place: Place, at: Location) -> Result<(Node, Location)> {
         let space = at.space.expect("an access has an address space");
+        let at = Location { provenance: at.provenance.map(|provenance| run.rooted(provenance)), ..at };
         match place {
             Place::Region(index) => {
                 let (object, node) = (&run.out.objects[index], run.region(index).node);

@@ -1,6 +1,6 @@
 //! Operands and constants.
 
-use tv_parser::ir::{CastOp, Function, Op, Operand, Type, Value as Written};
+use tv_parser::ir::{CastOp, Function, Inst, Op, Operand, Type, Value as Written};
 use tv_parser::spelled;
 use tv_term::{Bias, Bits, Term};
 
@@ -9,7 +9,6 @@ use crate::ops;
 use crate::run::Run;
 use crate::step::{Result, Step, Unsupported};
 use crate::value::{Scalar, Value};
-use crate::world::pair::Side;
 use crate::world::{provenance, stable_hash};
 
 impl Memory {
@@ -58,6 +57,26 @@ impl Memory {
         }
     }
 
+    /// What ties a promise to this execution of an instruction: its operands, and unless it is a plain load, the clock.
+    pub(crate) fn subject(&mut self, run: &mut Run, inst: &Inst) -> Result<Vec<Term>> {
+        let mut terms = Vec::new();
+        let is_value = |operand: &&Operand| match &operand.value {
+            Written::Global(name) => !name.starts_with("llvm."),
+            other => !matches!(other, Written::Asm(_)) && !inst.op.is_phi(),
+        };
+        for operand in inst.op.operands().into_iter().filter(is_value) {
+            for scalar in self.operand(run, operand)? {
+                let bits = run.w.first_member(scalar).bits;
+                terms.push(if let Type::Ptr(space) = operand.ty.scalar() { run.w.flat(*space, bits) } else { bits });
+            }
+        }
+        terms.push(match &inst.op {
+            Op::Load { access, .. } if access.atomic.is_none() && !access.volatile => run.size_term(&inst.ty),
+            _ => run.state.clock,
+        });
+        Ok(terms)
+    }
+
     /// <https://llvm.org/docs/LangRef.html#addresses-of-basic-blocks>
     fn written_label(&mut self, run: &mut Run, text: &str, ty: &Type) -> Result<Scalar> {
         let unsupported = || Unsupported(format!("the constant `{text}`"));
@@ -74,7 +93,7 @@ impl Memory {
 
     pub(crate) fn label_address(&mut self, run: &mut Run, function: &Function, label: &str, width: u32) -> Term {
         let t = run.t;
-        let is_checked = function.name == run.pair.unit(run.side).function.name;
+        let is_checked = function.name == run.subject.unit.function.name;
         let name = format!("label.{}{label}:{width}", if is_checked { "" } else { &function.name });
         let number = stable_hash(&name);
         let address = t.xor(run.w.input(&name, &[], width, Bias::Zero), t.int(width, number));
@@ -94,7 +113,7 @@ impl Memory {
             if let [only] = &mut condition[..] {
                 let first = run.w.first_member(*only).bits;
                 run.out.selects.push(first);
-                if run.side == Side::Tgt && run.w.setup.branched_on.contains(&first) {
+                if run.guide.is_strict_in(first) {
                     *only = run.defined(*only, Term::TRUE, "selects by");
                 }
             }
@@ -119,8 +138,8 @@ impl Memory {
                     .try_for_each(|(&a, &b)| self.note_comparison(run, *predicate, a, b))?;
                 let &Type::Ptr(space) = lhs.ty.scalar() else { unreachable!("the guard of this arm") };
                 let whole = ops::apply(run, op, ty, &operands)?;
-                let width = run.pair.layout.index_bits(space);
-                if width == run.pair.layout.pointer_bits(space) {
+                let width = run.env.layout.index_bits(space);
+                if width == run.env.layout.pointer_bits(space) {
                     return Ok(whole);
                 }
                 // Only the address bits are compared, but it is whole pointers that are kept apart and away from null.

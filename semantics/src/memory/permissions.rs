@@ -5,16 +5,17 @@ use tv_term::{Bias, Term};
 use super::Memory;
 use super::access::Pointer;
 use super::objects::Place;
+use crate::assumption::Assumption;
+use crate::behaviour::ObjectKind;
+use crate::promise::Promise;
 use crate::run::Run;
 use crate::step::Result;
-use crate::value::Scalar;
-use crate::world::history::History;
-use crate::world::pair::Side;
+use crate::world::history::{Happening, History};
+use crate::world::nodes::Racing;
+use crate::world::provenance;
 
 /// The largest write whose permission is checked for each byte rather than at a probe.
-pub(super) const MAX_BYTEWISE: u64 = 64;
-const RACING_READ: &str = "a read that may race with another thread";
-const RACING_COPY: &str = "an unordered copy that may race with another thread";
+pub(crate) const MAX_BYTEWISE: u64 = 64;
 
 impl Memory {
     /// Whether other threads may reach the bytes behind a pointer.
@@ -33,6 +34,22 @@ impl Memory {
         Ok(shared)
     }
 
+    /// Another thread that learns of a release may free what it can reach. `key` selects what it does.
+    pub(crate) fn let_others_free(&mut self, run: &mut Run, key: Term, when: Term) {
+        let t = run.t;
+        if run.w.assumes(Assumption::NoConcurrentFree) {
+            return;
+        }
+        for object in run.present() {
+            let (info, escaped) = (&run.out.objects[object], run.region(object).escaped);
+            if matches!(info.kind, ObjectKind::Heap | ObjectKind::Parameter { apart: true, .. }) {
+                let freed = t.all([when, escaped, run.w.frees(key, provenance::block(t, info.pointer.provenance))]);
+                run.update(object, |region| region.alive = t.and(region.alive, t.not(freed)));
+            }
+        }
+        run.state.frees = run.w.happened(run.state.frees, when, Happening::MayFree(key, None));
+    }
+
     /// The permissions that hold for the bytes behind a pointer. No one else may use a `noalias` parameter's.
     pub(crate) fn permissions_of(&mut self, run: &mut Run, pointer: Term) -> History {
         let mut history = run.state.sync;
@@ -45,9 +62,9 @@ impl Memory {
         history
     }
 
-    /// Whether some of `size` bytes may not be written. In the source it may be false although some may not.
+    /// Whether some of `size` bytes may not be written. Beyond a few bytes it is asked of one at a probe.
     fn lacks_permission(&mut self, run: &mut Run, history: History, address: Term, size: Term) -> Term {
-        let (t, width) = (run.t, run.pair.address_bits());
+        let (t, width) = (run.t, run.env.address_bits());
         match t.as_u64(size) {
             Some(size) if size <= MAX_BYTEWISE && run.w.has_atomics => {
                 let bytes =
@@ -75,35 +92,24 @@ impl Memory {
         }
     }
 
-    /// A plain read gives undef in each byte that it has no permission for. In the source that may be poison too.
-    pub(super) fn racing(
-        &mut self,
-        run: &mut Run,
-        value: Scalar,
-        pointer: Term,
-        address: Term,
-        shared: Term,
-    ) -> Scalar {
-        let t = run.t;
-        let history = self.permissions_of(run, pointer);
-        let byte = |index: u32| t.add(address, t.int(t.width(address), index.into()));
-        let races: Vec<Term> = (0..t.width(value.bits) / 8)
-            .map(|index| t.and(shared, run.w.permission(history, byte(index)).no_read))
-            .collect();
-        let mask = run.w.join_bytes(races.iter().map(|&race| t.sext(race, 8)));
-        let first = run.w.first_member(value);
-        let bits = t.xor(run.w.undef_in(first.bits, mask), t.and(t.xor(first.bits, value.bits), t.not(mask)));
-        let poison = if run.side == Side::Src { run.w.undef_in(Term::FALSE, t.any(races)) } else { Term::FALSE };
-        Scalar { bits, ..value }.poison_if(t, poison)
+    /// What decides whether a plain read of an object races, if it can.
+    pub(crate) fn racing(&self, run: &mut Run, object: usize) -> Option<Racing> {
+        if !(run.w.setup.threads && run.w.has_atomics || run.w.has_contention()) {
+            return None;
+        }
+        let (info, escaped) = (&run.out.objects[object], run.region(object).escaped);
+        let (base, shared) = if info.is_local() { (Some(info.base), escaped) } else { (None, Term::TRUE) };
+        let history = match info.kind {
+            // No one else may write what is written through a `noalias` parameter.
+            ObjectKind::Parameter { .. } if escaped == Term::FALSE && !run.w.has_atomics => return None,
+            ObjectKind::Parameter { .. } => run.w.merge_histories(escaped, run.state.sync, History::START),
+            _ => run.state.sync,
+        };
+        (shared != Term::FALSE).then_some(Racing { shared, history, base })
     }
 
-    /// The byte at which permissions are compared, if they can change.
-    pub(crate) fn race_probe(&mut self, run: &mut Run) -> Option<Term> {
-        (run.w.has_atomics && run.w.setup.threads).then(|| run.w.probe("race", run.pair.address_bits(), Bias::Address))
-    }
-
-    /// Only a load gives undef where it races. Any other read of the target may race only where the source does.
-    pub(super) fn note_read(
+    /// Each unordered copy that races may see another value, so a run promises how many it makes.
+    pub(super) fn note_unordered_copy(
         &mut self,
         run: &mut Run,
         pointer: Pointer,
@@ -111,30 +117,13 @@ impl Memory {
         size: Term,
         when: Term,
     ) -> Result<()> {
-        let (block, index) = run.frame.position;
-        let inst = run.frame.plan.blocks.get(block as usize).and_then(|insts| insts.get(index));
-        let is_load = inst.is_some_and(|inst| inst.op.access().is_some());
-        if pointer.volatile || is_load && (pointer.atomic || run.side == Side::Tgt) {
-            return Ok(());
-        }
-        let (t, Some(probe)) = (run.t, self.race_probe(run)) else { return Ok(()) };
-        let reads = t.all([when, self.is_shared(run, pointer.value.provenance)?, t.ult(t.sub(probe, address), size)]);
+        let (t, shared) = (run.t, self.is_shared(run, pointer.value.provenance)?);
+        let probe = run.w.probe("race", run.env.address_bits(), Bias::Address);
         let history = self.permissions_of(run, pointer.value.provenance);
-        if !pointer.atomic {
-            self.may_race(run, history, probe, reads);
-            return Ok(());
-        }
-        // Each such copy may see another value, so the target may make no more than the source.
-        let earlier = run.out.claims.iter().filter(|claim| claim.made.reason == RACING_COPY);
-        let count = earlier.fold(t.zero(u16::BITS), |count, claim| t.add(count, t.zext(claim.made.holds, u16::BITS)));
-        let races = t.and(reads, run.w.permission(history, probe).no_read);
-        run.promise(races, RACING_COPY, &[count]);
+        let earlier = run.out.promises.iter().filter(|one| one.promise == Promise::RacingCopy);
+        let count = earlier.fold(t.zero(u16::BITS), |count, one| t.add(count, t.zext(one.when, u16::BITS)));
+        let races = t.all([when, shared, t.ult(t.sub(probe, address), size), run.w.permission(history, probe).no_read]);
+        run.rely(races, Promise::RacingCopy, &[count]);
         Ok(())
-    }
-
-    /// The byte at the [`Self::race_probe`] is read where `reads` holds.
-    pub(crate) fn may_race(&mut self, run: &mut Run, history: History, probe: Term, reads: Term) {
-        let races = run.t.and(reads, run.w.permission(history, probe).no_read);
-        run.promise(races, RACING_READ, &[]);
     }
 }

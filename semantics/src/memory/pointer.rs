@@ -5,18 +5,19 @@ use tv_term::Term;
 
 use super::Memory;
 use super::objects::Allocation;
-use crate::annotations::effects::arg;
+use crate::annotations::effects::Arg;
+use crate::behaviour::Exposure;
+use crate::promise::Promise;
 use crate::run::Run;
 use crate::step::{Choice, Result, Step};
 use crate::value::{Scalar, Value};
-use crate::world::pair::Side;
 use crate::world::{mark, provenance};
 
 impl Memory {
     /// Whether `size` bytes at an address lie within the pointer's allocation; with no size, whether the address does
     /// or is its end.
     pub(crate) fn in_bounds(&mut self, run: &mut Run, pointer: Scalar, space: u32, size: Option<Term>) -> Result<Term> {
-        let (t, width) = (run.t, run.pair.address_bits());
+        let (t, width) = (run.t, run.env.address_bits());
         let length = size.unwrap_or(t.zero(width));
         let fits = |offset, room| t.and(t.ule(length, room), t.ule(offset, t.sub(room, length)));
         let mut inside = Term::FALSE;
@@ -79,9 +80,9 @@ impl Memory {
         };
         run.check_space(space)?;
         if let Some((low, high)) = inrange {
-            run.claim(Term::TRUE, format!("`inrange({low}, {high})`"), &[operands[0][0].bits]);
+            run.rely(Term::TRUE, Promise::Inrange(*low, *high), &[operands[0][0].bits]);
         }
-        let (t, width) = (run.t, run.pair.layout.index_bits(space));
+        let (t, width) = (run.t, run.env.layout.index_bits(space));
         let element = |value: &Value, lane: usize| value[lane % value.len()];
         (0..crate::ops::scalar_count(run, ty)?)
             .map(|lane| {
@@ -93,7 +94,7 @@ impl Memory {
                     poison = t.or(poison, index.poison);
                     if let (Type::Struct(record), true) = (current, position > 0) {
                         let field = t.as_u64(index.bits).unwrap_or(0) as usize;
-                        let offset = run.pair.layout.field_offset(record, field) * run.scale_of(current);
+                        let offset = run.env.layout.field_offset(record, field) * run.scale_of(current);
                         steps.push((t.int(width, offset), t.bool(field != 0)));
                         current = &record.fields[field];
                         continue;
@@ -244,18 +245,20 @@ impl Memory {
             results.push(match (operand.ty.scalar(), to.scalar()) {
                 (&Type::Ptr(from), &Type::Ptr(to)) => self.cast_space(run, scalar, from, to)?,
                 (&Type::Ptr(space), _) => {
-                    let kept = if *op == CastOp::PtrToInt { arg::ADDRESS | arg::KEEP } else { arg::ADDRESS };
-                    self.capture(run, scalar.provenance, kept, Term::TRUE);
+                    let kept = if *op == CastOp::PtrToInt { Arg::ADDRESS | Arg::KEEP } else { Arg::ADDRESS };
+                    run.capture(scalar.provenance, kept, Term::TRUE);
                     self.expose(run, scalar.provenance)?;
-                    if *op == CastOp::PtrToAddr && run.side == Side::Tgt {
-                        // Both are taken to expose the provenance, which only `ptrtoint` does.
-                        let [before, after] = [Side::Src, Side::Tgt].map(|side| {
-                            let insts = run.pair.unit(side).function.insts();
-                            insts.filter(|inst| matches!(inst.op, Op::Cast { op: CastOp::PtrToInt, .. })).count()
-                        });
-                        run.claim(t.bool(after < before), "a `ptrtoaddr` in place of a `ptrtoint`", &[]);
+                    let with_provenance = *op == CastOp::PtrToInt;
+                    if with_provenance {
+                        run.out.casts_pointers = true;
+                        run.keep(scalar.provenance, Term::TRUE);
+                        self.expose_provenance(run, scalar.provenance)?;
                     }
-                    let layout = &run.pair.layout;
+                    if run.env.focus.takes_addresses {
+                        let block = provenance::block(t, run.w.first_member(scalar).provenance);
+                        run.out.exposures.push(Exposure { guard: run.state.guard, at: run.at, block, with_provenance });
+                    }
+                    let layout = &run.env.layout;
                     let address = if *op == CastOp::PtrToInt {
                         scalar.bits
                     } else {
@@ -334,7 +337,7 @@ impl Memory {
     fn cast_space(&mut self, run: &mut Run, pointer: Scalar, from: u32, to: u32) -> Result<Scalar> {
         let t = run.t;
         run.check_space(from).and(run.check_space(to))?;
-        if !run.pair.spaces.is_known(from) || !run.pair.spaces.is_known(to) {
+        if !run.env.spaces.is_known(from) || !run.env.spaces.is_known(to) {
             run.approximate_if(Term::TRUE, "a cast between address spaces that `tv` has no table for");
         }
         let mut cast = Scalar { bits: run.w.cast_address(pointer.bits, from, to), ..pointer };
@@ -372,7 +375,7 @@ impl Memory {
         }
         for (ours, theirs) in [(a, b), (b, a)] {
             let against_null = t.as_u64(theirs.bits) == Some(0);
-            self.capture(run, ours.provenance, if against_null { arg::IS_NULL } else { arg::ADDRESS }, Term::TRUE);
+            run.capture(ours.provenance, if against_null { Arg::IS_NULL } else { Arg::ADDRESS }, Term::TRUE);
             for (when, local) in self.referents(run, ours.provenance)? {
                 run.out.objects[local].compared |= !against_null;
                 let unrelated =
@@ -391,7 +394,7 @@ impl Memory {
     /// `None` for an allocation of the environment's.
     pub(crate) fn allocation_size(&mut self, run: &mut Run, allocation: Allocation) -> Result<Option<Term>> {
         Ok(match allocation {
-            Allocation::None => Some(run.t.zero(run.pair.address_bits())),
+            Allocation::None => Some(run.t.zero(run.env.address_bits())),
             Allocation::Local(local) => Some(run.out.objects[local].size),
             Allocation::Global(index) => Some(self.place_global(run, index)?.size),
             Allocation::Outside => None,

@@ -1,5 +1,6 @@
 //! How typed values lie in memory.
 
+use crate::step::Step;
 use itertools::Itertools;
 use tv_parser::ir::{FloatType, Operand, Type, Value as Written};
 use tv_term::Term;
@@ -7,15 +8,15 @@ use tv_term::Term;
 use super::Memory;
 use crate::ops;
 use crate::run::Run;
+use crate::run::guide::Latitude;
 use crate::step::{Result, Unsupported};
 use crate::value::{Scalar, Value};
 use crate::world::nodes::{Change, Content, Location, Node};
-use crate::world::pair::Side;
 use crate::world::provenance;
 use crate::world::read::Want;
 
 /// Reads some bytes at an offset.
-pub(super) type Reader<'r> = dyn FnMut(&mut Memory, &mut Run, u64, u32, Want) -> Result<Scalar> + 'r;
+pub(crate) type Reader<'r> = dyn FnMut(&mut Memory, &mut Run, u64, u32, Want) -> Result<Scalar> + 'r;
 
 /// Bytes to write at an offset.
 pub(super) enum Part {
@@ -33,7 +34,7 @@ impl Memory {
                 (0..array.len).map(|index| (index * stride, &array.element)).collect()
             }
             Type::Struct(record) => {
-                let (scale, layout) = (run.scale_of(ty), &run.pair.layout);
+                let (scale, layout) = (run.scale_of(ty), &run.env.layout);
                 record
                     .fields
                     .iter()
@@ -46,7 +47,7 @@ impl Memory {
     }
 
     fn width_in_memory(&mut self, run: &mut Run, leaf: &Type) -> Result<u32> {
-        if *leaf == Type::Float(FloatType::PpcFp128) && run.pair.layout.big_endian() {
+        if *leaf == Type::Float(FloatType::PpcFp128) && run.env.layout.big_endian() {
             return Err(Unsupported("`ppc_fp128` in big-endian memory".into()));
         }
         run.width_of(leaf)
@@ -55,15 +56,15 @@ impl Memory {
     /// The bit at which each element of a packed vector starts.
     fn lane_starts(&self, run: &Run, count: usize, width: u32) -> Vec<u32> {
         let starts = (0..count as u32).map(|lane| lane * width);
-        if run.pair.layout.big_endian() { starts.rev().collect() } else { starts.collect() }
+        if run.env.layout.big_endian() { starts.rev().collect() } else { starts.collect() }
     }
 
     /// The offset of the byte that holds a bit of a value of `bytes` bytes.
     fn byte_of(&self, run: &Run, bit: u32, bytes: u32) -> u32 {
-        if run.pair.layout.big_endian() { bytes - 1 - bit / 8 } else { bit / 8 }
+        if run.env.layout.big_endian() { bytes - 1 - bit / 8 } else { bit / 8 }
     }
 
-    pub(super) fn decode(&mut self, run: &mut Run, ty: &Type, offset: u64, read: &mut Reader) -> Result<Value> {
+    pub(crate) fn decode(&mut self, run: &mut Run, ty: &Type, offset: u64, read: &mut Reader) -> Result<Value> {
         let t = run.t;
         let count = ops::scalar_count(run, ty)?;
         let mut value = Value::new();
@@ -102,8 +103,15 @@ impl Memory {
                             t.eq(read(self, run, offset + 1, 1, Want::Provenance)?.provenance, provenance::padded(t)),
                         );
                     }
-                    let bits = t.int(u32::BITS, (count as u32 * width).into());
-                    run.claim(mixed, "a load of a fraction of a byte that was stored with another type", &[bits]);
+                    run.approximate_if(mixed, "a load of a fraction of a byte that was stored with another type");
+                    // The result is undefined then. Whether that is so of the environment's bytes is for it to say.
+                    let is_foreign = t.and(t.ne(first, provenance::padded(t)), t.not(t.is_zero(first)));
+                    let mistyped = run.w.poison_flag(&format!("mistyped.{}", count as u32 * width), &[first]);
+                    let mistyped = run.poison_when(
+                        t.and(t.or(mixed, is_foreign), mistyped),
+                        "reads bytes that were stored with another type",
+                    );
+                    value.iter_mut().for_each(|scalar| *scalar = scalar.poison_if(t, mistyped));
                 }
             }
         }
@@ -116,8 +124,8 @@ impl Memory {
         run.w.memory.punned = false;
         let mut scalar = read(self, run, offset, width.div_ceil(8), want)?;
         scalar.bits = t.trunc(scalar.bits, width);
-        if run.w.memory.punned && run.w.setup.trace && run.side == Side::Src && !run.w.has_atomics {
-            run.approximate_if(Term::TRUE, "a load of part of a pointer, or of a pointer from parts");
+        if run.w.memory.punned && run.w.setup.trace && !run.w.has_atomics {
+            run.omit_if(Term::TRUE, "a load of part of a pointer, or of a pointer from parts");
         }
         if let Type::Ptr(space) = leaf
             && run
@@ -127,31 +135,13 @@ impl Memory {
                 .any(|origin| origin.is_data() || *origin == provenance::Origin::ANY)
         {
             let made = self.provenance_at(run, scalar.bits, *space);
-            scalar.provenance = self.replace_data(run, scalar.provenance, made);
+            scalar.provenance = run.w.map_choices(scalar.provenance, &mut |w, read| {
+                let may_be_data =
+                    w.origins(read).iter().any(|origin| origin.is_data() || *origin == provenance::Origin::ANY);
+                if may_be_data { t.ite(provenance::is_data(t, read), made, read) } else { read }
+            });
         }
         Ok(scalar)
-    }
-
-    /// `made` where the bytes are data. Keeps the term a tree of choices between pointers.
-    fn replace_data(&mut self, run: &mut Run, read: Term, made: Term) -> Term {
-        let t = run.t;
-        let tree = t.reachable(&[read], |term| t.width(term) == provenance::BITS && t.as_ite(term).is_some());
-        let mut replaced = rustc_hash::FxHashMap::default();
-        let mut image = |_x: &mut Self, replaced: &rustc_hash::FxHashMap<Term, Term>, term: Term| match replaced
-            .get(&term)
-        {
-            Some(&image) => image,
-            None if run.w.origins(term).iter().any(|origin| origin.is_data() || *origin == provenance::Origin::ANY) => {
-                t.ite(provenance::is_data(t, term), made, term)
-            }
-            None => term,
-        };
-        for node in tree {
-            let (pick, then, otherwise) = t.as_ite(node).expect("only these were collected");
-            let rebuilt = t.ite(pick, image(self, &replaced, then), image(self, &replaced, otherwise));
-            replaced.insert(node, rebuilt);
-        }
-        image(self, &replaced, read)
     }
 
     /// Lays a value out as writes. Takes its scalars from the front of `value`.
@@ -214,13 +204,11 @@ impl Memory {
     }
 
     pub(super) fn write_part(&self, run: &Run, at: Location, part: &Part) -> Change {
-        let (t, width) = (run.t, run.pair.address_bits());
+        let (t, width) = (run.t, run.env.address_bits());
         let (size, content) = match *part {
             Part::Value(value) => (u64::from(t.width(value.bits) / 8), Content::Value(value)),
             // The LangRef fills padding with undef, but LLVM copies poison over it. A counterexample must not need either.
-            Part::Padding(size) if run.side == Side::Src && run.w.setup.trace && run.w.setup.arguments.is_none() => {
-                (size, run.blank_content(Node::POISON))
-            }
+            Part::Padding(size) if run.guide.takes(Latitude::MorePoison) => (size, run.blank_content(Node::POISON)),
             Part::Padding(size) => (size, run.blank_content(Node::UNDEF)),
         };
         let at = Location { align: at.align.min(size.next_power_of_two()), ..at };
@@ -235,7 +223,7 @@ impl Memory {
         offset: u64,
         constant: &Operand,
     ) -> Result<Node> {
-        let (t, width) = (run.t, run.pair.address_bits());
+        let (t, width) = (run.t, run.env.address_bits());
         let at = |offset: u64| Location::at(t.int(width, offset), 1 << (offset | 1 << 16).trailing_zeros());
         if let Some(table) = self.table(run, constant) {
             let (size, content) = (t.int(width, table.len() as u64), Content::Table(table.into()));
@@ -283,7 +271,7 @@ impl Memory {
             (Written::Bits(bits), ty @ (Type::Int(8 | 16 | 32 | 64) | Type::Float(_))) => {
                 let bytes = &mut table[..run.store_size(ty) as usize];
                 bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]);
-                if run.pair.layout.big_endian() {
+                if run.env.layout.big_endian() {
                     bytes.reverse();
                 }
             }

@@ -3,8 +3,10 @@
 //! A [`Run`] knows the condition for being on the current path, and turns "this is undefined here" or "this event
 //! happens here" into entries of its [`Behaviour`]. Memory, calls and control are built on it, and it knows none of them.
 
+pub(crate) mod activation;
+pub(crate) mod derived;
+pub(crate) mod guide;
 pub(crate) mod paths;
-pub(crate) mod promises;
 pub(crate) mod regions;
 pub(crate) mod strands;
 pub(crate) mod values;
@@ -15,33 +17,42 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use tv_parser::DataLayout;
-use tv_parser::ir::{Attributes, Call, Module, Type};
+use tv_parser::ir::{Attributes, Call, Inst, Module, Type};
 use tv_term::{Bias, Term, Terms};
 
 use self::paths::{Edge, PathId, Paths, State};
-use crate::annotations::effects::Effects;
-use crate::behaviour::{At, Behaviour, Claim, Condition, Event, EventKind, EventOperand, Stall};
+use crate::annotations::effects::{Effects, May};
+use crate::behaviour::{At, Behaviour, Condition, Stall};
+use crate::event::{Event, EventKind, EventOperand, Operation};
 use crate::plan::Plan;
+use crate::promise::{Promise, Promised, Standing};
+use crate::run::activation::Activation;
+use crate::run::guide::{Guide, Here, Wish};
 use crate::step::{Choice, ROUNDING_MODES, Result, Step};
+use crate::summary::Progress;
 use crate::value::{Scalar, Value};
+use crate::world::environment::{Environment, Subject};
 use crate::world::history::History;
-use crate::world::pair::{Pair, Side};
+use crate::world::symbols::Lifespan;
 use crate::world::view::View;
-use crate::world::{CLOCK_BITS, World, mark};
+use crate::world::{CLOCK_BITS, STALLS, World, mark};
 
 pub(crate) struct Run<'w, 't> {
     pub w: &'w mut World<'t>,
     pub t: &'t Terms,
-    pub pair: &'t Pair<'t>,
-    pub side: Side,
+    pub env: &'t Environment<'t>,
+    pub subject: &'t Subject<'t>,
+    pub guide: &'w mut dyn Guide<'t>,
     pub module: &'t Module,
     pub out: Behaviour,
     pub state: State,
     pub paths: Paths,
     pub frame: Frame<'t>,
     pub at: At,
-    /// What the attributes of the function being checked let it do.
-    pub own_effects: Rc<Effects>,
+    pub activations: Vec<Activation<'t>>,
+    /// The provenance that each tag of a callee stands in front of.
+    tagged: Vec<Term>,
+    pub progress: Progress,
     /// The paths on which the current call unwinds, each with its exception.
     pub thrown: Vec<Edge>,
     /// How many instructions have been executed.
@@ -50,18 +61,21 @@ pub(crate) struct Run<'w, 't> {
     pub choices: u32,
     /// How many names the current instruction has drawn.
     pub names: u32,
+    /// How many pure calls it has made.
+    pub pure_calls: u32,
     pub poison_reasons: Vec<(Term, &'static str)>,
 }
 
 impl<'w, 't> Run<'w, 't> {
-    pub fn new(w: &'w mut World<'t>, side: Side) -> Self {
-        let (t, pair) = (w.t, w.pair);
-        let (unit, start) = (pair.unit(side), t.zero(CLOCK_BITS));
+    pub fn new(w: &'w mut World<'t>, subject: &'t Subject<'t>, guide: &'w mut dyn Guide<'t>) -> Self {
+        let (t, env) = (w.t, w.env);
+        let (unit, start) = (subject.unit, t.zero(CLOCK_BITS));
         Run {
             w,
             t,
-            pair,
-            side,
+            env,
+            subject,
+            guide,
             module: unit.module,
             out: Behaviour::default(),
             state: State {
@@ -74,13 +88,16 @@ impl<'w, 't> Run<'w, 't> {
                 frees: History::START,
             },
             paths: Paths::new(),
-            frame: Frame::new(pair.plan(side), String::new(), 0),
+            frame: Frame::new(subject.plan.clone(), String::new(), 0),
             at: At { span: unit.function.span, step: 0 },
-            own_effects: Rc::new(Effects::of_function(unit.function)),
+            activations: vec![Activation::new(unit.function, Effects::of_function(unit.function), env.bound.clone())],
+            tagged: Vec::new(),
+            progress: Progress::default(),
             thrown: Vec::new(),
             steps: 0,
             choices: 0,
             names: 0,
+            pure_calls: 0,
             poison_reasons: Vec::new(),
         }
     }
@@ -106,6 +123,8 @@ pub(crate) struct Frame<'t> {
     pub position: (u32, usize),
     /// The trip of each loop around it.
     pub trips: Vec<u32>,
+    /// It was called from within a loop.
+    pub is_in_trip: bool,
 }
 
 impl<'t> Frame<'t> {
@@ -122,11 +141,35 @@ impl<'t> Frame<'t> {
             depth,
             position: (0, 0),
             trips: Vec::new(),
+            is_in_trip: false,
         }
     }
 }
 
-impl Run<'_, '_> {
+impl<'t> Run<'_, 't> {
+    /// Puts a question to the guide.
+    pub fn ask<T>(&mut self, question: impl FnOnce(&mut dyn Guide<'t>, &mut World<'t>, &Here) -> T) -> T {
+        let here = Here {
+            site: self.site(),
+            guard: self.state.guard,
+            lifespan: if self.frame.trips.is_empty() && !self.frame.is_in_trip {
+                Lifespan::Run
+            } else {
+                Lifespan::Trip
+            },
+            open: self.progress.open.last().copied(),
+            entered: &self.progress.entered,
+            undefined: &self.out.undefined,
+        };
+        question(self.guide, self.w, &here)
+    }
+
+    /// The current instruction, unless the function is still being entered.
+    pub fn inst(&self) -> Option<&'t Inst> {
+        let (block, index) = self.frame.position;
+        self.frame.plan.blocks.get(block as usize)?.get(index).copied()
+    }
+
     /// Names this execution of the current instruction, the same in every encoding.
     pub fn site(&self) -> String {
         let (block, index) = self.frame.position;
@@ -154,23 +197,37 @@ impl Run<'_, '_> {
         self.out.approximations.extend(self.here(condition, what));
     }
 
-    /// Where `condition` holds the instruction makes a promise that `tv` cannot check.
-    pub fn claim(&mut self, condition: Term, what: impl Into<Cow<'static, str>>, about: &[Term]) {
-        let what = what.into();
-        self.approximate_if(condition, what.clone());
-        self.promise(condition, what, about);
+    /// Where `condition` holds, the function may do more than the run shows.
+    pub fn omit_if(&mut self, condition: Term, what: impl Into<Cow<'static, str>>) {
+        self.out.omissions.extend(self.here(condition, what));
     }
 
-    /// The same, for a promise that no rewrite within the function relies on, so that the run may still refute.
-    pub fn promise(&mut self, condition: Term, what: impl Into<Cow<'static, str>>, about: &[Term]) {
-        self.out.claims.extend(self.here(condition, what).map(|made| Claim { made, about: about.to_vec() }));
+    /// Where `condition` holds, it may do less.
+    pub fn exceed_if(&mut self, condition: Term, what: impl Into<Cow<'static, str>>) {
+        self.out.excesses.extend(self.here(condition, what));
+    }
+
+    /// Where `condition` holds, the run relies on a promise of a subject.
+    pub fn rely(&mut self, condition: Term, promise: Promise, subject: &[Term]) {
+        self.promise(Standing::Relied, condition, promise, subject);
+    }
+
+    pub fn promise(&mut self, standing: Standing, condition: Term, promise: Promise, subject: &[Term]) {
+        let when = self.t.and(self.state.guard, condition);
+        if when == Term::FALSE {
+            return;
+        }
+        if standing != Standing::Granted && promise.is_exploited() {
+            self.omit_if(condition, promise.to_string());
+        }
+        self.out.promises.push(Promised { promise, subject: subject.to_vec(), when, at: self.at, standing });
     }
 
     /// Adds an event that happens where `when` holds, and gives the key to the environment's answers to it.
     pub fn emit(
         &mut self,
         kind: EventKind,
-        shape: String,
+        operation: Operation,
         operands: Vec<EventOperand>,
         sees: Vec<View>,
         when: Term,
@@ -178,7 +235,7 @@ impl Run<'_, '_> {
         let (t, clock) = (self.t, self.state.clock);
         let guard = t.and(self.state.guard, when);
         if guard != Term::FALSE {
-            self.out.events.push(Event { guard, clock, at: self.at, kind, shape, operands, sees });
+            self.out.events.push(Event { guard, clock, at: self.at, kind, operation, operands, sees });
             self.state.clock = t.ite(when, t.add(clock, t.one(CLOCK_BITS)), clock);
         }
         clock
@@ -201,32 +258,24 @@ impl Run<'_, '_> {
 
     /// Fixes each undef in a value to one arbitrary member.
     pub fn fix_undef(&mut self, value: &mut [Scalar]) {
-        let t = self.t;
         let mut picks = FxHashMap::default();
         for variable in self.w.undef_variables(value.iter().flat_map(|scalar| scalar.terms())) {
             self.names += 1;
-            let width = t.width(variable);
-            let pick = match self.w.undef_origin(variable).1 {
-                Some(base) => t.xor(base, self.named_choice(Choice::Other, self.names, width, variable)),
-                None if self.side == Side::Tgt => self.named_choice(Choice::Other, self.names, width, variable),
-                // Of an opaque set the source knows only the members that the target has picked.
-                None => self.w.target_choice(Choice::Other, width, variable).unwrap_or(t.zero(width)),
-            };
-            picks.insert(variable, pick);
-            self.w.undefs.fixed.extend((self.side == Side::Tgt).then_some(variable));
+            self.choices += 1;
+            let number = self.names;
+            picks.insert(variable, self.ask(|guide, w, here| guide.fix(w, here, number, variable)));
         }
         self.w.substitute_value(value, &picks);
     }
 
-    fn named_choice(&mut self, kind: Choice, number: u32, width: u32, key: Term) -> Term {
+    fn wish(&mut self, wish: Wish) -> Term {
         self.choices += 1;
-        let site = format!("{}#{number}", self.site());
-        self.w.choose(self.side, &site, kind, width, key)
+        self.ask(|guide, w, here| guide.choose(w, here, wish))
     }
 
     /// Notes that the run never ends where `condition` holds.
     pub(crate) fn stall(&mut self, condition: Term, reason: &'static str, in_event: bool) {
-        if self.pair.unit(self.side).function.attrs.has("willreturn") {
+        if !self.all_allow(May::STALL) {
             self.undefined_if(condition, "does not return, but the function is `willreturn`");
         }
         let clock = self.state.clock;
@@ -235,14 +284,14 @@ impl Run<'_, '_> {
 
     /// A volatile store need not return.
     pub(crate) fn may_halt(&mut self, key: Term, when: Term) {
-        let halts = self.t.and(when, self.w.flag("stalls", &[key]));
+        let halts = self.t.and(when, self.w.flag(STALLS, &[key]));
         self.stall(halts, "is a volatile store, after which execution need not go on", true);
         self.narrow(self.t.not(halts));
     }
 
     /// The current call unwinds where `throws` holds, with the exception that `key` selects.
     pub(crate) fn throw_if(&mut self, throws: Term, key: Term) {
-        let exception = Scalar::new(self.w.outside_address("exception", &[key], self.pair.address_bits(), 0x100));
+        let exception = Scalar::new(self.w.outside_address("exception", &[key], self.env.address_bits(), 0x100));
         let state = self.narrowed(self.state.clone(), throws);
         if state.guard != Term::FALSE {
             self.thrown.push(Edge { state, values: vec![Value::from_elem(exception, 1)] });
@@ -261,7 +310,7 @@ impl<'t> Step<'t> for Run<'_, 't> {
     }
 
     fn layout(&self) -> &'t DataLayout {
-        &self.pair.layout
+        &self.env.layout
     }
 
     fn triple(&self) -> &'t str {
@@ -295,16 +344,10 @@ impl<'t> Step<'t> for Run<'_, 't> {
     fn choice(&mut self, kind: Choice, width: u32, key: Term) -> Term {
         self.names += 1;
         let first = self.w.first_member(Scalar::new(key)).bits;
-        let choice = self.named_choice(kind, self.names, width, first);
-        if first == key {
-            return choice;
-        }
         // Each use of the result picks its operands anew, and so makes this choice anew.
-        match self.side {
-            Side::Src => self.w.lasting_choices -= 1,
-            Side::Tgt => drop(self.w.undefs.choices.insert(choice)),
-        }
-        self.w.undef_in(choice, self.t.ones(width))
+        let is_renewed = first != key;
+        let choice = self.wish(Wish { kind, number: self.names, width, key: first, is_renewed });
+        if is_renewed { self.w.undef_in(choice, self.t.ones(width)) } else { choice }
     }
 
     fn approximate(&mut self, condition: Term, what: &'static str) {
@@ -326,7 +369,7 @@ impl<'t> Step<'t> for Run<'_, 't> {
         }
         // Neither the number nor the order of exceptions need be kept, but both are kept here.
         self.approximate_if(when, "a floating-point exception");
-        self.emit(EventKind::Volatile, what, operands, Vec::new(), when);
+        self.emit(EventKind::Volatile, Operation::Named(what.into()), operands, Vec::new(), when);
         self.state.hidden = t.ite(when, self.state.clock, self.state.hidden);
         Ok(())
     }

@@ -143,7 +143,7 @@ impl Run<'_, '_> {
                 (Some(x), Some(y)) if x == y => Some(x),
                 (Some(x), Some(y)) => Some(Region {
                     node: self.w.merge_memories(pick, x.node, y.node),
-                    shadow: self.w.merge_memories(pick, x.shadow, y.shadow),
+
                     alive: t.ite(pick, x.alive, y.alive),
                     escaped: t.ite(pick, x.escaped, y.escaped),
                 }),
@@ -180,8 +180,7 @@ pub(crate) fn select(t: &Terms, condition: Term, then: &Value, otherwise: &Value
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Region {
     pub node: Node,
-    /// For a parameter that `initializes`: poison in each byte that has not been initialised yet.
-    pub shadow: Node,
+
     pub alive: Term,
     /// The environment has a pointer to it.
     pub escaped: Term,

@@ -3,17 +3,14 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use tv_parser::ir::Attributes;
 use tv_term::Term;
 
 use super::Run;
 use super::paths::Region;
-use crate::behaviour::ObjectKind;
+use crate::run::activation::Basis;
 use crate::value::Scalar;
 use crate::world::nodes::{Change, Content, Location, Node};
-use crate::world::pair::Side;
-use crate::world::provenance;
-use crate::world::provenance::{Known, Origin};
+use crate::world::provenance::Known;
 use crate::world::view::{Extent, View};
 
 impl<'t> Run<'_, 't> {
@@ -50,7 +47,7 @@ impl<'t> Run<'_, 't> {
     }
 
     pub(crate) fn region(&self, object: usize) -> Region {
-        let absent = Region { node: Node::POISON, shadow: Node::ZERO, alive: Term::FALSE, escaped: Term::FALSE };
+        let absent = Region { node: Node::POISON, alive: Term::FALSE, escaped: Term::FALSE };
         self.state.regions.get(object).copied().flatten().unwrap_or(absent)
     }
 
@@ -70,41 +67,23 @@ impl<'t> Run<'_, 't> {
         self.state.regions.iter().positions(Option::is_some).collect()
     }
 
-    /// The tracked parameters that a pointer may be based on, each with its condition.
+    /// The objects of the function's own parameters that a pointer may be based on, each with its condition.
     pub(crate) fn bases(&mut self, pointer: Term) -> Vec<(Term, usize)> {
-        let (t, origins) = (self.t, self.w.origins(pointer));
-        let at_entry = self.out.objects.iter().enumerate().take(1 + self.pair.unit(self.side).function.params.len());
-        let parameters = at_entry.filter(|(_, object)| matches!(object.kind, ObjectKind::Parameter { .. }));
-        let based = parameters.filter_map(|(index, object)| {
-            let id = object.id.0;
-            let tag = || provenance::tag(t, pointer);
-            match origins.iter().filter(|origin| origin.tag == id || **origin == Origin::ANY).count() {
-                0 => None,
-                _ if origins.iter().all(|origin| origin.tag == id) => Some((Term::TRUE, index)),
-                _ => Some((t.eq(tag(), t.int(t.width(tag()), id.into())), index)),
-            }
-        });
-        based.collect()
+        let bases = self.bases_at(0, pointer).into_iter();
+        let object = |basis: Basis| self.out.objects.iter().position(|object| object.id.0 == self.parameter(basis).tag);
+        bases.filter_map(|basis| Some((basis.when, object(basis)?))).collect()
     }
 
     /// The distance of an address from an allocation's start, as wide as a flat address.
     pub(crate) fn offset_from(&self, start: Scalar, start_space: u32, address: Term, space: u32) -> Term {
         let t = self.t;
         match space == start_space {
-            true => t.zext_or_trunc(t.sub(address, start.bits), self.pair.address_bits()),
+            true => t.zext_or_trunc(t.sub(address, start.bits), self.env.address_bits()),
             false => t.sub(self.w.flat(space, address), self.w.flat(start_space, start.bits)),
         }
     }
 
-    /// The attributes that `side` gives the parameter that an object tracks.
-    pub(crate) fn parameter_attrs(&self, side: Side, object: usize) -> &'t Attributes {
-        let ObjectKind::Parameter { index, .. } = self.out.objects[object].kind else {
-            unreachable!("not a parameter")
-        };
-        &self.pair.unit(side).function.params[index].attrs
-    }
-
     pub(crate) fn blank_content(&self, blank: Node) -> Content {
-        Content::Copy([(Term::TRUE, blank, Location::at(self.t.zero(self.pair.address_bits()), 1))].into())
+        Content::Copy([(Term::TRUE, blank, Location::at(self.t.zero(self.env.address_bits()), 1))].into())
     }
 }

@@ -10,8 +10,9 @@ use tv_parser::ir::{BlockId, Function, Inst, Name, Op};
 use tv_term::Term;
 
 use super::Run;
-use crate::annotations::effects::Effects;
-use crate::behaviour::{At, EventOperand};
+use crate::annotations::effects::{Arg, Effects};
+use crate::behaviour::At;
+use crate::event::EventOperand;
 use crate::value::Scalar;
 
 /// Which task each block of a function is in.
@@ -97,7 +98,7 @@ pub(crate) struct CallRecord {
     pub operands: Vec<Scalar>,
     pub is_event: bool,
     /// Each pointer that it is given, with what it may do there.
-    pub passed: Vec<(Scalar, u8)>,
+    pub passed: Vec<(Scalar, Arg)>,
 }
 
 impl Strands {
@@ -130,7 +131,7 @@ impl Run<'_, '_> {
         callee: Option<&Function>,
         effects: &Effects,
         operands: &[EventOperand],
-        passed: impl Iterator<Item = (Scalar, u8)>,
+        passed: impl Iterator<Item = (Scalar, Arg)>,
         is_event: bool,
     ) {
         if self.is_stepping() || self.out.strands.has_forked() {

@@ -1,12 +1,14 @@
 //! The scalars that make up a value of some type, and the sizes of types.
 
-use itertools::Itertools;
 use tv_parser::ir::{Inst, Metadata, Operand, Type};
 use tv_term::{Bias, Term};
 
 use super::Run;
-use crate::behaviour::EventOperand;
+use crate::annotations::metadata::describe;
+use crate::annotations::unit::Unit;
+use crate::event::{EventOperand, OperandRole};
 use crate::ops;
+use crate::run::guide::Wish;
 use crate::step::{Choice, Result, Step, Unsupported};
 use crate::value::{Scalar, Value};
 use crate::world::provenance;
@@ -69,7 +71,7 @@ impl Run<'_, '_> {
         match leaf {
             Type::Int(width) => Ok(*width),
             Type::Float(float) => Ok(float.bits()),
-            Type::Ptr(space) => Ok(self.pair.layout.pointer_bits(*space)),
+            Type::Ptr(space) => Ok(self.env.layout.pointer_bits(*space)),
             Type::Token => Ok(TOKEN_BITS),
             other => Err(Unsupported(format!("a value of type `{other}`"))),
         }
@@ -85,7 +87,6 @@ impl Run<'_, '_> {
 
     /// A value that the environment gives as a function of `key`. A pointer in it may be one of `known`.
     pub(crate) fn answer(&mut self, name: &str, key: Term, ty: &Type, known: &[provenance::Known]) -> Result<Value> {
-        let t = self.t;
         let mut index = 0;
         self.build_value(ty, &mut |x, leaf| {
             let width = x.width_of(leaf)?;
@@ -98,23 +99,14 @@ impl Run<'_, '_> {
                 _ => (x.w.input(&name, &[key], width, Bias::Edge), Term::FALSE),
             };
             if x.w.setup.undef_answers {
-                let undef = x.w.flag(&format!("{name}.undef"), &[key]);
-                bits = x.w.undef_in(bits, t.sext(undef, width));
+                bits = x.w.undef_in(bits, x.w.undef_mask(&name, &[key], width));
             }
-            Ok(Scalar { bits, poison: x.w.flag(&format!("{name}.poison"), &[key]), provenance })
+            Ok(Scalar { bits, poison: x.w.poison_flag(&name, &[key]), provenance })
         })
     }
 
-    /// A node's content, without the numbers that differ between modules.
-    pub(crate) fn describe(&self, node: &Metadata, depth: u32) -> String {
-        match (node, self.module.tuple(node)) {
-            (_, Some(items)) if depth > 0 => {
-                format!("!{{{}}}", items.iter().map(|item| self.describe(item, depth - 1)).join(", "))
-            }
-            (Metadata::String(text), _) => format!("!{text:?}"),
-            (Metadata::Value(operand), _) => self.frame.plan.function.display_operand(operand).to_string(),
-            _ => "...".into(),
-        }
+    pub(crate) fn describe(&self, node: &Metadata) -> String {
+        describe(Unit { module: self.module, function: self.frame.plan.function }, node)
     }
 
     /// The constants in an instruction's node of this kind.
@@ -130,7 +122,7 @@ impl Run<'_, '_> {
 
     /// A count of bytes, as wide as a flat address.
     pub(crate) fn length(&mut self, length: Scalar) -> Term {
-        let (t, width) = (self.t, self.pair.address_bits());
+        let (t, width) = (self.t, self.env.address_bits());
         let length = self.defined(length, Term::TRUE, "has a length that is").bits;
         let narrowed = t.zext_or_trunc(length, width);
         if t.width(length) > width {
@@ -145,7 +137,8 @@ impl Run<'_, '_> {
         self.fix_undef(&mut value);
         for (index, scalar) in (0..).zip(&mut value) {
             if scalar.poison != Term::FALSE {
-                let any = self.named_choice(Choice::Freeze, index, t.width(scalar.bits), scalar.poison);
+                let (width, key) = (t.width(scalar.bits), scalar.poison);
+                let any = self.wish(Wish { kind: Choice::Freeze, number: index, width, key, is_renewed: false });
                 let provenance = if scalar.provenance == Term::FALSE { Term::FALSE } else { provenance::none(t) };
                 let chosen = Scalar { bits: any, poison: Term::FALSE, provenance };
                 *scalar = Scalar::select(t, scalar.poison, chosen, Scalar { poison: Term::FALSE, ..*scalar });
@@ -163,7 +156,7 @@ impl Run<'_, '_> {
     }
 
     pub(crate) fn size_term(&mut self, ty: &Type) -> Term {
-        self.t.int(self.pair.address_bits(), self.store_size(ty))
+        self.t.int(self.env.address_bits(), self.store_size(ty))
     }
 
     pub(crate) fn value_operands(
@@ -173,11 +166,11 @@ impl Run<'_, '_> {
         value: &[Scalar],
     ) -> Result<Vec<EventOperand>> {
         let leaves = self.leaf_types(ty)?.into_iter().zip(value);
-        Ok(leaves.map(|(ty, &value)| EventOperand { name: name.into(), ty, value, uncaptured: false }).collect())
+        Ok(leaves.map(|(ty, &value)| EventOperand { name: name.into(), ty, value, role: OperandRole::Plain }).collect())
     }
 
     pub(crate) fn alloc_size(&mut self, ty: &Type) -> u64 {
-        self.pair.layout.alloc_size(ty).saturating_mul(self.scale_of(ty))
+        self.env.layout.alloc_size(ty).saturating_mul(self.scale_of(ty))
     }
 
     /// `vscale` if the type's size is a multiple of it, else 1.
@@ -191,9 +184,9 @@ impl Run<'_, '_> {
     }
 
     pub(crate) fn check_space(&self, space: u32) -> Result<()> {
-        let layout = &self.pair.layout;
+        let layout = &self.env.layout;
         let bits = layout.pointer_bits(space);
-        if bits > self.pair.address_bits() || bits < 8 {
+        if bits > self.env.address_bits() || bits < 8 {
             return Err(Unsupported(format!(
                 "memory in address space {space}, whose pointers are not plain addresses"
             )));
@@ -205,10 +198,10 @@ impl Run<'_, '_> {
         if space == 0 && !self.w.null_is_valid() {
             return provenance::none(self.t);
         }
-        self.w.owner(self.w.flat(space, self.t.zero(self.pair.layout.pointer_bits(space))))
+        self.w.owner(self.w.flat(space, self.t.zero(self.env.layout.pointer_bits(space))))
     }
 
     pub(crate) fn store_size(&mut self, ty: &Type) -> u64 {
-        self.pair.layout.store_size(ty).saturating_mul(self.scale_of(ty))
+        self.env.layout.store_size(ty).saturating_mul(self.scale_of(ty))
     }
 }

@@ -4,39 +4,40 @@
 //! arbitrary state, and the paths that leave the loop go on into the rest of the function. The paths that come back
 //! to the cut end, and a [`Summary`] records their state for the checker to relate.
 //!
-//! The loops of one *class*, one of the source and any number of the target, share their unknowns. A shared unknown
-//! stands for the source's state, and the target is run on that in place of its own. That is sound where the target's
-//! state refines the source's, because more poison or undef in a state only adds behaviours.
-//!
-//! An [`Outline`] says what is unknown. It starts with too little, and [`Outline::grow`] adds what an encoding turns
-//! out to change. Only an encoding that needs nothing added means anything.
+//! The loops of one *class* share their unknowns, even across runs. A [`LoopOutline`] says what is unknown; the summary
+//! means something only if that covers all that the step turns out to change.
 
-pub(crate) mod grow;
 pub(crate) mod shape;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use tv_parser::ir::ValueId;
 use tv_term::Term;
 
-pub use self::grow::Invariance;
-pub use self::shape::Shape;
-use crate::value::Value;
+use crate::value::{Scalar, Value};
 use crate::world::history::History;
 use crate::world::nodes::Node;
-use crate::world::pair::Side;
 use crate::world::provenance::Origin;
 use crate::world::trips::{Cell, Written};
 use crate::world::view::ObjectId;
+use crate::world::{World, mark};
 
-/// Which loops are summarised, and how.
-#[derive(Clone, Debug, Default)]
-pub struct Outline {
-    /// For each side, by the loop's index among the side's shapes. Other loops are unrolled.
-    pub loops: [BTreeMap<usize, Schedule>; 2],
-    classes: Vec<Class>,
+pub use self::shape::Shape;
+
+/// All that a run needs in order to summarise one loop.
+pub struct LoopOutline {
+    pub schedule: Schedule,
+    pub class: Class,
+    /// Tells the unknowns of this run from those of another.
+    pub run: String,
+    /// The name of the loop whose carriers the twins are, and what is known of those.
+    pub leader: Option<(String, BTreeMap<Carrier, Level>)>,
+    /// The class's cells are among its carriers.
+    pub carries_cells: bool,
+    /// When the loops that it has slack for come to their cut: at first, and again.
+    pub arrivals: [Term; 2],
 }
 
 /// How one loop is executed.
@@ -51,21 +52,21 @@ pub struct Schedule {
     pub step: u32,
     /// The first trip is executed on its own too, for its undefined behaviour and its promises.
     pub ghost: bool,
-    /// Where the target does not come to the cut, the source goes on for up to this many trips instead.
+    /// Where the other loops of its class do not come to their cut, it goes on for up to this many trips instead.
     pub slack: u32,
     /// The source's carrier that each of the target's is made from.
     pub twins: BTreeMap<Carrier, Twin>,
     /// The phis of the target that hold what a load would give, each with that load.
     pub mirrors: BTreeMap<Carrier, ValueId>,
-    pub(crate) levels: BTreeMap<Carrier, Level>,
+    pub levels: BTreeMap<Carrier, Level>,
     /// The objects that the first may hold a pointer to.
-    pub(crate) held: BTreeSet<(ObjectId, ObjectId)>,
-    pub(crate) exposed: BTreeSet<ObjectId>,
+    pub held: BTreeSet<(ObjectId, ObjectId)>,
+    pub exposed: BTreeSet<ObjectId>,
 }
 
 /// What the loops of a class have in common.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Class {
+pub struct Class {
     pub source: Option<usize>,
     /// The carriers that change, among those that are no value of the program.
     pub changing: BTreeSet<Carrier>,
@@ -100,7 +101,7 @@ pub struct Twin {
 
 /// How little is known of a carrier.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Level {
+pub struct Level {
     pub undef: bool,
     /// Its provenance depends on undef.
     pub undef_provenance: bool,
@@ -126,8 +127,8 @@ pub struct Summary {
     pub end: Option<Snapshot>,
     /// The operands of its comparisons.
     pub compared: Vec<Term>,
-    pub(crate) held: BTreeSet<(ObjectId, ObjectId)>,
-    pub(crate) exposed: BTreeSet<ObjectId>,
+    pub held: BTreeSet<(ObjectId, ObjectId)>,
+    pub exposed: BTreeSet<ObjectId>,
 }
 
 /// The state at a cut.
@@ -142,88 +143,15 @@ pub struct Snapshot {
     pub frees: History,
 }
 
-/// What the source's summaries need to know of the target's.
+/// How far a run has come through its summarised loops.
 #[derive(Default)]
 pub(crate) struct Progress {
-    /// For each class, when the target comes to the cut: at first, and again.
-    pub arrivals: FxHashMap<usize, [Term; 2]>,
     /// The classes whose steps are being executed.
     pub open: Vec<usize>,
-    /// Loops are unrolled for now, whatever the outline says.
-    pub suspended: bool,
-    /// The target's choices that are made anew in each step of a class.
-    choices: FxHashMap<Term, usize>,
-    /// The classes whose cuts the source has come to.
+    /// The classes whose steps have been begun.
     pub entered: FxHashSet<usize>,
-}
-
-impl Progress {
-    pub fn note_target_choice(&mut self, choice: Term) {
-        self.choices.extend(self.open.last().map(|&class| (choice, class)));
-    }
-
-    /// Whether the source may copy a choice of the target. One choice before a loop cannot match one in each trip.
-    pub fn may_copy(&self, choice: Term) -> bool {
-        self.choices.get(&choice).is_none_or(|class| self.entered.contains(class))
-    }
-}
-
-impl Outline {
-    /// Summarises a loop, in the given class or else in a new one.
-    pub fn add(&mut self, side: Side, index: usize, class: Option<usize>) -> &mut Schedule {
-        let class = class.unwrap_or_else(|| {
-            self.classes.push(Class { source: (side == Side::Src).then_some(index), ..Class::default() });
-            self.classes.len() - 1
-        });
-        self.loops[side as usize].entry(index).or_insert(Schedule {
-            class,
-            rotate: 0,
-            peel: 0,
-            step: 1,
-            ghost: false,
-            slack: 0,
-            twins: BTreeMap::new(),
-            mirrors: BTreeMap::new(),
-            levels: BTreeMap::new(),
-            held: BTreeSet::new(),
-            exposed: BTreeSet::new(),
-        })
-    }
-
-    pub fn schedule(&self, side: Side, index: usize) -> &Schedule {
-        &self.loops[side as usize][&index]
-    }
-
-    /// The source's loop in a class.
-    pub fn source(&self, class: usize) -> Option<usize> {
-        self.classes[class].source
-    }
-
-    pub(crate) fn class(&self, class: usize) -> &Class {
-        &self.classes[class]
-    }
-
-    /// Whether a class takes a carrier that is no value of the program to change.
-    pub fn changes(&self, class: usize, carrier: Carrier) -> bool {
-        self.classes[class].changing.contains(&carrier)
-    }
-
-    /// Whether a class changes the permissions, and the set of live allocations.
-    pub fn changes_histories(&self, class: usize) -> (bool, bool) {
-        (self.classes[class].synchronises, self.classes[class].frees)
-    }
-
-    /// The objects whose unknown contents a class shares, each with the addresses and sizes that are left out.
-    pub fn shared_objects(&self, class: usize) -> impl Iterator<Item = (ObjectId, Vec<&Cell>)> {
-        let class = &self.classes[class];
-        let shared = class.writes.keys().filter(|object| !class.private.contains(object));
-        shared.map(|&object| (object, class.cells.iter().filter(|cell| cell.object == object).collect()))
-    }
-
-    /// Gives each side unknown contents of its own for an object.
-    pub fn unshare(&mut self, class: usize, object: ObjectId) {
-        self.classes[class].private.insert(object);
-    }
+    /// Loops are unrolled for now, whatever their outlines say.
+    pub suspended: bool,
 }
 
 impl Carrier {
@@ -236,5 +164,32 @@ impl Carrier {
 impl Twin {
     pub fn resize(self, t: &tv_term::Terms, bits: Term, width: u32) -> Term {
         if self.signed { t.sext_or_trunc(bits, width) } else { t.zext_or_trunc(bits, width) }
+    }
+}
+
+impl Carrier {
+    pub(crate) fn name(self) -> String {
+        match self {
+            Carrier::Register(value) => format!("register{}", value.0),
+            Carrier::Cell(index) => format!("cell{index}"),
+            Carrier::Clock => "clock".into(),
+            Carrier::Hidden => "hidden".into(),
+            Carrier::Alive(object) => format!("alive{}", object.0),
+            Carrier::Escaped(object) => format!("escaped{}", object.0),
+        }
+    }
+}
+
+impl Level {
+    /// Makes room for some values. `moves` says that the provenance changes from step to step.
+    pub fn cover(&mut self, w: &mut World, values: &[Scalar], moves: bool) -> Option<()> {
+        self.undef |= w.has_undef(values);
+        self.undef_provenance |= values.iter().any(|value| w.t.marks(value.provenance) & mark::UNDEF != 0);
+        if moves || self.undef_provenance || !self.origins.is_empty() {
+            for value in values.iter().filter(|value| value.provenance != Term::FALSE) {
+                self.origins.extend(w.origins(value.provenance).iter());
+            }
+        }
+        (!self.origins.contains(&Origin::ANY)).then_some(())
     }
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use tv_parser::ir::{BlockId, Inst, Op};
 
 use crate::plan::{Item, Loop, Plan};
-use crate::world::pair::{Pair, Side};
+use crate::world::environment::Subject;
 
 pub struct Shape<'t> {
     pub parent: Option<usize>,
@@ -21,10 +21,10 @@ pub struct Shape<'t> {
     pub must_progress: bool,
 }
 
-impl<'t> Pair<'t> {
-    /// The loops of one side, outer ones before those within them.
-    pub fn shapes(&self, side: Side) -> Vec<Shape<'t>> {
-        let plan = self.plan(side);
+impl<'t> Subject<'t> {
+    /// Its loops, outer ones before those within them.
+    pub fn shapes(&self) -> Vec<Shape<'t>> {
+        let plan = self.plan.clone();
         let shape = |(index, this): (usize, &Loop)| {
             let blocks = this.blocks.iter().copied().sorted().collect_vec();
             let leaves = |block: &BlockId| successors(&plan, *block).iter().any(|to| !this.blocks.contains(to));
@@ -37,7 +37,7 @@ impl<'t> Pair<'t> {
                 rotations: rotations(&plan, this),
                 exits_at_latch: this.latches.iter().any(leaves),
                 summarisable: this.reducible && this.latches.iter().any(spins),
-                must_progress: this.must_progress(&plan, self.unit(side).module),
+                must_progress: this.must_progress(&plan, self.unit.module),
             }
         };
         plan.loops.iter().enumerate().map(shape).collect()

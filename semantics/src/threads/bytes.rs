@@ -7,9 +7,9 @@ use tv_term::{Evaluator, Model, Term};
 use super::stepping::Thread;
 use crate::memory::access::Pointer;
 use crate::step::Result;
+use crate::threads::stepping::Coverage;
 use crate::value::Scalar;
 use crate::world::nodes::{Content, Location, Node};
-use crate::world::pair::Side;
 use crate::world::read::Want;
 use crate::world::{mark, provenance};
 
@@ -45,9 +45,9 @@ impl Thread<'_, '_, '_> {
             variables.iter().any(|&one| (0..t.width(one) / 8).any(|index| t.extract(one, 8 * index, 8) == bits))
         };
         let is_open = !t.is_const(bits) || poison != Term::FALSE || !t.is_const(origin);
-        if poison == Term::TRUE || (self.run.side == Side::Tgt && self.settled(poison) == 1) {
+        if poison == Term::TRUE || (self.stepper.coverage == Coverage::Certain && self.settled(poison) == 1) {
             return Byte::Poison;
-        } else if is_open && (self.run.side == Side::Src || is_whole_undef()) {
+        } else if is_open && (self.stepper.coverage == Coverage::Possible || is_whole_undef()) {
             return Byte::Undef;
         }
         let (bits, origin) = match t.as_u64(bits).zip(t.as_u64(origin)) {
@@ -79,7 +79,7 @@ impl Thread<'_, '_, '_> {
             let bytes: Value = (0..size)
                 .map(|index| self.byte(t.extract(bits, 8 * index, 8), scalar.poison, scalar.provenance))
                 .collect();
-            all.0.extend(if self.run.pair.layout.big_endian() { bytes.reversed().0 } else { bytes.0 });
+            all.0.extend(if self.run.env.layout.big_endian() { bytes.reversed().0 } else { bytes.0 });
         }
         all
     }
@@ -89,7 +89,7 @@ impl Thread<'_, '_, '_> {
         let (mut origin, mut left) = (Term::FALSE, 0);
         let marked = bytes.into_iter().map(|byte| {
             if self.run.t.as_u64(provenance::block(self.run.t, byte.provenance)) != Some(0) {
-                (origin, left) = (byte.provenance, self.run.pair.layout.pointer_bits(0) / 8);
+                (origin, left) = (byte.provenance, self.run.env.layout.pointer_bits(0) / 8);
             }
             let own = if left > 0 { origin } else { Term::FALSE };
             left = left.saturating_sub(1);
@@ -99,7 +99,7 @@ impl Thread<'_, '_, '_> {
     }
 
     pub(super) fn local_bytes(&mut self, node: Node, size: u64) -> Value {
-        let (t, width) = (self.run.t, self.run.pair.address_bits());
+        let (t, width) = (self.run.t, self.run.env.address_bits());
         let bytes = (0..size)
             .map(|offset| self.run.w.read(node, Location::at(t.int(width, offset), 1), 1, Want::Provenance))
             .collect();
@@ -123,7 +123,7 @@ impl Thread<'_, '_, '_> {
         };
         let runs = value.0.chunk_by(|a, b| kind(a) == kind(b));
         let mut offset = 0;
-        for piece in runs.flat_map(|run| run.chunks(self.run.pair.layout.pointer_bits(0) as usize / 8)) {
+        for piece in runs.flat_map(|run| run.chunks(self.run.env.layout.pointer_bits(0) as usize / 8)) {
             let width = 8 * piece.len() as u32;
             let bits = match piece[0] {
                 Byte::Undef => self.run.w.undef(width),
@@ -140,7 +140,7 @@ impl Thread<'_, '_, '_> {
             self.memory.write_bytes(
                 self.run,
                 at,
-                t.int(self.run.pair.address_bits(), piece.len() as u64),
+                t.int(self.run.env.address_bits(), piece.len() as u64),
                 &content,
                 Term::TRUE,
             )?;

@@ -3,14 +3,16 @@
 //! A run without races has the same result under every schedule (Feng and Leiserson, "Efficient Detection of
 //! Determinacy Races in Cilk Programs", 1997). Footprints are overstated, which may lose a proof.
 
+use crate::conflict::conflict;
 use itertools::Itertools;
+use tv_parser::ir::Function;
 use tv_term::Term;
 
-use crate::annotations::effects::{arg, may};
-use crate::behaviour::{At, Behaviour, EventKind, ObjectKind, Touch};
+use crate::annotations::effects::{Arg, May};
+use crate::behaviour::{At, Behaviour, ObjectKind, Touch};
+use crate::event::EventKind;
 use crate::run::strands::{CallRecord, Strands};
 use crate::world::nodes::overlap;
-use crate::world::pair::Side;
 use crate::world::{World, provenance};
 
 /// One of the two sides of a race.
@@ -67,11 +69,16 @@ impl Strands {
     }
 }
 
-impl World<'_> {
+/// Finds the races between the strands of a run.
+pub struct Races<'a, 't> {
+    pub w: &'a mut World<'t>,
+}
+
+impl Races<'_, '_> {
     /// The pairs of parallel steps that may not commute. Two events on memory that nothing else touches do not race:
-    /// the environment answers them in any order. `twin` is the other side's run.
-    pub fn races(&mut self, side: Side, run: &Behaviour, twin: &Behaviour) -> Vec<Race> {
-        let t = self.t;
+    /// the environment answers them in any order. `twin` is the run that it is compared with.
+    pub fn find(&mut self, function: &Function, run: &Behaviour, twin: &Behaviour) -> Vec<Race> {
+        let t = self.w.t;
         let plain = [run, twin].into_iter().flat_map(|run| {
             let fork = run.strands.detaches.first().map_or(0, |detach| detach.step);
             let later = run.touches.iter().filter(move |touch| touch.at.step > fork);
@@ -103,7 +110,7 @@ impl World<'_> {
         let mut races = Vec::new();
         for (a, b) in actors.iter().tuple_combinations() {
             let ((guard_a, mut party_a), (guard_b, mut party_b)) = (a.party(), b.party());
-            if self.tick() {
+            if self.w.tick() {
                 break;
             }
             let parallel = t.all([guard_a, guard_b, run.strands.parallel(t, party_a.at.step, party_b.at.step)]);
@@ -129,17 +136,17 @@ impl World<'_> {
                     Actor::Access(touch) => same_block(pointer, touch.provenance),
                     Actor::Call(call) => self.reaches(run, call, pointer, true),
                     &Actor::Life(.., other) => same_block(pointer, other),
-                    _ => is_reachable(self, run, pointer),
+                    _ => is_reachable(self.w, run, pointer),
                 },
                 (Actor::Access(a), Actor::Access(b)) if a.writes || b.writes => {
-                    let promised = self.conflict(side, a, b).map_or(Term::FALSE, |conflict| conflict.holds);
+                    let promised = conflict(self.w, function, a, b).map_or(Term::FALSE, |conflict| conflict.holds);
                     t.and(self.overlap_of(a, b), t.not(promised))
                 }
                 (Actor::Access(_), Actor::Access(_)) | (Actor::Ordering(..), Actor::Ordering(..)) => Term::FALSE,
                 (Actor::Access(touch), Actor::Call(call)) | (Actor::Call(call), Actor::Access(touch)) => {
                     self.reaches(run, call, touch.provenance, touch.writes)
                 }
-                (Actor::Access(touch), _) | (_, Actor::Access(touch)) => is_reachable(self, run, touch.provenance),
+                (Actor::Access(touch), _) | (_, Actor::Access(touch)) => is_reachable(self.w, run, touch.provenance),
                 (Actor::Call(a), Actor::Call(b)) => t.or(self.disturbs(run, a, b), self.disturbs(run, b, a)),
                 _ => Term::TRUE,
             };
@@ -151,7 +158,7 @@ impl World<'_> {
 
     /// Whether two accesses have a byte in common.
     pub fn overlap_of(&self, a: &Touch, b: &Touch) -> Term {
-        let t = self.t;
+        let t = self.w.t;
         let near = overlap(t, (a.address, a.size), (b.address, b.size));
         let is_named = |touch: &Touch| {
             let named = t.or(provenance::is_local(t, touch.provenance), provenance::is_global(t, touch.provenance));
@@ -164,28 +171,28 @@ impl World<'_> {
 
     /// Whether a call may write the allocation behind a pointer, or read it if `is_written`.
     fn reaches(&self, run: &Behaviour, call: &CallRecord, pointer: Term, is_written: bool) -> Term {
-        let t = self.t;
+        let t = self.w.t;
         let (other, through) = match is_written {
-            true => (may::READ_OTHER | may::WRITE_OTHER, arg::READ | arg::WRITE),
-            false => (may::WRITE_OTHER, arg::WRITE),
+            true => (May::READ_OTHER | May::WRITE_OTHER, Arg::READ | Arg::WRITE),
+            false => (May::WRITE_OTHER, Arg::WRITE),
         };
-        let given = call.passed.iter().filter(|(_, allowed)| allowed & through != 0);
+        let given = call.passed.iter().filter(|(_, allowed)| allowed.intersects(through));
         let same = given.map(|(given, _)| t.eq(provenance::block(t, given.provenance), provenance::block(t, pointer)));
         let is_named = t.or(provenance::is_local(t, pointer), provenance::is_global(t, pointer));
-        let errno = t.and(t.bool(call.effects.allows(may::WRITE_ERRNO)), t.not(is_named));
-        t.any(same.chain([errno, t.and(t.bool(call.effects.allows(other)), is_reachable(self, run, pointer))]))
+        let errno = t.and(t.bool(call.effects.allows(May::WRITE_ERRNO)), t.not(is_named));
+        t.any(same.chain([errno, t.and(t.bool(call.effects.allows(other)), is_reachable(self.w, run, pointer))]))
     }
 
     /// Whether `writer` may write what `other` touches.
     fn disturbs(&self, run: &Behaviour, writer: &CallRecord, other: &CallRecord) -> Term {
-        let t = self.t;
-        let meets = |writes: u16, touches: u16| writer.effects.allows(writes) && other.effects.allows(touches);
-        let unseen = meets(may::WRITE_OTHER | may::WRITE_ERRNO, may::READ_OTHER | may::WRITE_OTHER | may::WRITE_ERRNO)
-            || meets(may::WRITE_HIDDEN, may::READ_HIDDEN | may::WRITE_HIDDEN);
-        let given = other.passed.iter().filter(|(_, allowed)| allowed & (arg::READ | arg::WRITE) != 0);
+        let t = self.w.t;
+        let meets = |writes: May, touches: May| writer.effects.allows(writes) && other.effects.allows(touches);
+        let unseen = meets(May::WRITE_OTHER | May::WRITE_ERRNO, May::READ_OTHER | May::WRITE_OTHER | May::WRITE_ERRNO)
+            || meets(May::WRITE_HIDDEN, May::READ_HIDDEN | May::WRITE_HIDDEN);
+        let given = other.passed.iter().filter(|(_, allowed)| allowed.intersects(Arg::READ | Arg::WRITE));
         t.any(
             given
-                .map(|(pointer, allowed)| self.reaches(run, writer, pointer.provenance, allowed & arg::WRITE != 0))
+                .map(|(pointer, allowed)| self.reaches(run, writer, pointer.provenance, allowed.intersects(Arg::WRITE)))
                 .chain([t.bool(unseen)]),
         )
     }

@@ -15,10 +15,10 @@ use super::stepping::{MAX_BYTES, Thread};
 use crate::plan::Loop;
 use crate::run::paths::Edge;
 use crate::step::Result;
+use crate::threads::stepping::Coverage;
 use crate::value::{Scalar, Value};
 use crate::world::mark;
 use crate::world::nodes::Node;
-use crate::world::pair::Side;
 
 /// How often a state may recur, with trips that cannot be deleted, before the run is given up.
 const MAX_RECURRENCES: usize = 3;
@@ -62,7 +62,9 @@ impl Thread<'_, '_, '_> {
             };
             let trip = &self.stepper.steps[last.steps..];
             let writes = trip.iter().any(|step| matches!(step.action, Action::Write(..)));
-            if changed.is_empty() || (self.run.side == Side::Tgt && !writes && !changed.iter().any(steers)) {
+            if changed.is_empty()
+                || (self.stepper.coverage == Coverage::Certain && !writes && !changed.iter().any(steers))
+            {
                 recurrences = last.recurrences + 1;
                 self.repeat(this, last.steps, recurrences)?;
             } else if !changed.iter().any(steers) && self.is_idle(last.steps) {
@@ -96,7 +98,7 @@ impl Thread<'_, '_, '_> {
     }
 
     fn forgotten(&self, index: usize, part: &str, width: u32) -> Term {
-        self.run.t.var(&format!("forgotten.{index}.{part}:{width}"), width, Bias::Edge, mark::SOURCE)
+        self.run.t.var(&format!("forgotten.{index}.{part}:{width}"), width, Bias::Edge, mark::CHOSEN)
     }
 
     /// Whether every value of `new` is one of `old`.

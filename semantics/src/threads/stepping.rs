@@ -11,14 +11,16 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::ir::{self, Atomic, Inst, Name, Op, Ordering, Span};
+use tv_parser::ir;
+use tv_parser::ir::{Atomic, Inst, Name, Op, Ordering, Span};
 use tv_rc11::{Access, Action, Call, End, Location, Order, Reach, Scope, Step, Value};
 use tv_term::Term;
 
 use super::spin::Trip;
 use crate::annotations::allocators::Allocator;
-use crate::annotations::effects::{arg, may};
+use crate::annotations::effects::{Arg, May};
 use crate::behaviour::{Condition, Object, ObjectKind, Touch};
+use crate::conflict::{conflict, may_conflict};
 use crate::memory::access::Pointer;
 use crate::memory::objects::Place;
 use crate::memory::{Memory, Watcher};
@@ -29,7 +31,6 @@ use crate::step::{Result, Unsupported};
 use crate::value::Scalar;
 use crate::world::history::History;
 use crate::world::nodes::Node;
-use crate::world::pair::Side;
 use crate::world::view::ObjectId;
 use crate::world::{World, provenance};
 
@@ -75,7 +76,17 @@ pub struct Notebook {
     pub reserved: FxHashSet<Location>,
 }
 
+/// What the steps show where it is open what a function does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Coverage {
+    /// All that it may do.
+    Possible,
+    /// Only what it is sure to be able to do.
+    Certain,
+}
+
 pub(crate) struct Stepper {
+    pub(super) coverage: Coverage,
     answers: std::vec::IntoIter<Value>,
     pub(crate) notebook: Notebook,
     pub(crate) steps: Vec<Step>,
@@ -108,8 +119,9 @@ struct Current {
 }
 
 impl Stepper {
-    pub fn new(answers: &[Value], notebook: Notebook) -> Stepper {
+    pub fn new(answers: &[Value], notebook: Notebook, coverage: Coverage) -> Stepper {
         Stepper {
+            coverage,
             answers: Vec::from(answers).into_iter(),
             notebook,
             steps: Vec::new(),
@@ -238,7 +250,7 @@ impl Thread<'_, '_, '_> {
                 }
             }
             Op::Call(call) | Op::Invoke { call, .. } => {
-                let callee = call.callee_name().and_then(|name| self.run.pair.function(self.run.side, name));
+                let callee = call.callee_name().and_then(|name| self.run.subject.function(name));
                 if let Some(index) = Allocator::of(call, callee).and_then(|found| found.frees) {
                     self.stepper.current.freeing = Some(self.memory.operand(self.run, &call.args[index])?[0]);
                 }
@@ -253,7 +265,7 @@ impl Thread<'_, '_, '_> {
         if order(atomic.ordering) > Order::Monotonic && self.run.frame.plan.function.attrs.has("nosync") {
             return self.end_steps(End::Unknown);
         }
-        let doubtful = if self.run.side == Side::Src { Scope::NONE } else { Scope::SYSTEM };
+        let doubtful = if self.stepper.coverage == Coverage::Possible { Scope::NONE } else { Scope::SYSTEM };
         let scope = scope_of(atomic.scope.as_deref()).unwrap_or(doubtful);
         Ok(Access { location, order: order(atomic.ordering), scope })
     }
@@ -311,9 +323,9 @@ impl Thread<'_, '_, '_> {
             Term::TRUE => {}
             _ => return self.end_steps(End::Unknown),
         }
-        if self.run.w.makes_promises(&self.run.out.touches) {
+        if may_conflict(self.run.env, &self.run.out.touches) {
             for earlier in self.run.out.touches.clone() {
-                if self.run.w.conflict(self.run.side, &earlier, &touch).is_some() {
+                if conflict(self.run.w, self.run.subject.unit.function, &earlier, &touch).is_some() {
                     return self.end_steps(End::Unknown);
                 }
             }
@@ -336,16 +348,17 @@ impl Thread<'_, '_, '_> {
         if !is_event && !forks {
             return Ok(());
         }
-        let (own, bound) = (&self.run.frame.plan.function.name, self.run.pair.source_bound.clone());
-        let name = callee.map(|name| if name == own { &self.run.pair.unit(Side::Src).function.name } else { name });
-        let mut reach = |other: u16, through: u8| -> Result<Reach> {
+        let (own, bound) = (&self.run.frame.plan.function.name, self.run.env.bound.clone());
+        let name = callee.map(|name| if name == own { &self.run.env.declared.function.name } else { name });
+        let mut reach = |other: May, through: Arg| -> Result<Reach> {
             let mut given = Vec::new();
-            for (pointer, _) in passed.iter().filter(|(_, allowed)| allowed & through != 0 && bound.allows(other)) {
+            for (pointer, _) in passed.iter().filter(|(_, allowed)| allowed.intersects(through) && bound.allows(other))
+            {
                 given.extend(self.allocation_of(*pointer)?);
             }
             Ok(Reach { shared: effects.allows(other) && bound.allows(other), given })
         };
-        let (mut reads, mut writes) = (reach(may::READ_OTHER, arg::READ)?, reach(may::WRITE_OTHER, arg::WRITE)?);
+        let (mut reads, mut writes) = (reach(May::READ_OTHER, Arg::READ)?, reach(May::WRITE_OTHER, Arg::WRITE)?);
         // What a call that is no event reads cannot be observed, and a runtime's sync does nothing but wait.
         let only_waits = callee.is_some_and(|name| self.run.w.setup.sync_fns.iter().any(|one| **one == **name));
         if !is_event || only_waits {
@@ -355,7 +368,7 @@ impl Thread<'_, '_, '_> {
             writes = Reach::default();
         }
         let args = is_event.then(|| self.bytes_of_all(operands.iter().copied()));
-        let synchronises = effects.allows(may::SYNC) && bound.allows(may::SYNC);
+        let synchronises = effects.allows(May::SYNC) && bound.allows(May::SYNC);
         let callee = name.map_or("an unknown function".into(), |name| format!("@{name}"));
         self.stepper.current.calls.push(Call { callee, args, reads, writes, synchronises });
         Ok(())
@@ -377,13 +390,17 @@ impl Thread<'_, '_, '_> {
     /// Ends the run if the current instruction is undefined or inexact.
     fn check_step(&mut self) -> Result<()> {
         let is_placed = |object: &Object| object.is_local() && (object.exposed || object.compared);
-        if !self.run.out.approximations.is_empty()
-            || (self.run.side == Side::Src && self.run.out.objects.iter().any(is_placed))
+        let out = &self.run.out;
+        let one_way = if self.stepper.coverage == Coverage::Possible { &out.omissions } else { &out.excesses };
+        if !out.approximations.is_empty()
+            || !one_way.is_empty()
+            || (self.stepper.coverage == Coverage::Possible && self.run.out.objects.iter().any(is_placed))
         {
             return self.end_steps(End::Unknown);
         }
         let first = std::mem::replace(&mut self.stepper.current.undefined, self.run.out.undefined.len());
-        let happens = |condition: &&Condition| self.run.side == Side::Src || self.may_hold(condition.holds);
+        let happens =
+            |condition: &&Condition| self.stepper.coverage == Coverage::Possible || self.may_hold(condition.holds);
         let reason = self.run.out.undefined[first..].iter().find(happens).map(|condition| Rc::from(&*condition.reason));
         reason.map_or(Ok(()), |reason| self.end_steps(End::Undefined(reason)))
     }
@@ -478,7 +495,7 @@ impl Thread<'_, '_, '_> {
 
     /// Called once the arguments are in place.
     fn first_step(&mut self) -> Result<()> {
-        let (function, source) = (self.run.frame.plan.function, self.run.pair.unit(Side::Src).function);
+        let (function, source) = (self.run.frame.plan.function, self.run.env.declared.function);
         self.stepper.current.span = function.span;
         for (index, param) in source.params.iter().enumerate().filter(|(_, param)| matches!(param.ty, ir::Type::Ptr(_)))
         {

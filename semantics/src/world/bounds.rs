@@ -4,11 +4,10 @@ use itertools::Itertools;
 use tv_parser::ir::{GlobalKind, Name};
 use tv_term::{Bias, Bits, Evaluator, Model, Term};
 
-use super::entities::Entity;
 use super::nodes::Node;
-use super::pair::Side;
 use super::{World, provenance};
 use crate::value::Scalar;
+use crate::world::environment::Entity;
 
 /// A global that has an address.
 #[derive(Clone, Copy)]
@@ -38,12 +37,12 @@ pub struct Block {
 impl<'t> World<'t> {
     /// Whether address 0 may be allocated.
     pub(crate) fn null_is_valid(&self) -> bool {
-        self.pair.unit(Side::Src).function.attrs.has("null_pointer_is_valid")
+        self.env.declared.function.attrs.has("null_pointer_is_valid")
     }
 
     /// The flat address of the start and of the end of a block that is not a local.
     pub fn outside_bounds(&mut self, block: Term) -> (Term, Term) {
-        let (t, width) = (self.t, self.pair.address_bits());
+        let (t, width) = (self.t, self.env.address_bits());
         if let Some(id) = t.as_u64(block) {
             let index = (id as usize).wrapping_sub(provenance::GLOBAL as usize);
             if let Some(global) = self.memory.placed.get(&index) {
@@ -66,18 +65,18 @@ impl<'t> World<'t> {
 
     /// By default a block fills most of the lowest quarter of memory, below the globals and the locals.
     pub(crate) fn unknown_bounds(&self, block: Term) -> (Term, Term) {
-        let (t, width) = (self.t, self.pair.address_bits());
-        let bound = |(name, default)| t.xor(self.input(name, &[block], width, Bias::Zero), t.int(width, default));
+        let (t, width) = (self.t, self.env.address_bits());
+        let bound = |(name, default)| t.xor(self.common(name, &[block], width, Bias::Zero), t.int(width, default));
         self.window_bounds(block).unwrap_or_else(|| self.default_bounds().map(bound).into())
     }
 
     fn default_bounds(&self) -> [(&'static str, u64); 2] {
-        [("block.low", 16), ("block.high", (1 << (self.pair.address_bits() - 2)) - 16)]
+        [("block.low", 16), ("block.high", (1 << (self.env.address_bits() - 2)) - 16)]
     }
 
     /// Gives the block of each global the bounds and the mutability that follow from its address in `model`.
     pub fn complete_globals(&self, model: &mut Model) {
-        let (t, width) = (self.t, self.pair.address_bits());
+        let (t, width) = (self.t, self.env.address_bits());
         let mut values = Evaluator::new(t, model);
         let mut entries = Vec::new();
         for (index, global) in &self.memory.placed {
@@ -91,8 +90,14 @@ impl<'t> World<'t> {
         entries.into_iter().for_each(|(name, block, value)| model.set(name, &[block], value));
     }
 
+    /// The flat address of `errno`, which has four bytes. By default it is at the top of memory.
+    pub(crate) fn errno(&self) -> Term {
+        let (t, width) = (self.t, self.env.address_bits());
+        t.and(t.not(self.input("errno", &[], width, Bias::Zero)), t.signed(width, -8))
+    }
+
     pub(crate) fn is_read_only(&self, block: Term) -> Term {
-        self.flag("block.constant", &[block])
+        self.common("block.constant", &[block], 1, Bias::Zero)
     }
 
     /// The globals that have addresses.
@@ -101,20 +106,17 @@ impl<'t> World<'t> {
         indices.into_iter().filter_map(|index| self.global_block(provenance::GLOBAL + index as u32)).collect()
     }
 
-    /// The global that a constant block names. To a model, a global that neither side mentions was any allocation.
-    pub(crate) fn named_global(&self, side: Side, block: u32) -> Option<(usize, Entity<'t>)> {
+    /// The global that a constant block names. To a model, a global that no run mentions was any allocation.
+    pub(crate) fn named_global(&self, block: u32) -> Option<(usize, Entity<'t>)> {
         let used = |index: usize| {
             self.setup.pins.as_ref().is_none_or(|pins| pins.get(&format!("global.{index}.used"), &[]).is_some())
         };
-        self.pair
-            .globals
-            .with_block(side, block)
-            .filter(|&(index, _)| self.memory.placed.contains_key(&index) || used(index))
+        self.env.with_block(block).filter(|&(index, _)| self.memory.placed.contains_key(&index) || used(index))
     }
 
     /// Whether a linker may give two blocks one address: one does not mind, and their contents may be the same.
     pub fn may_be_merged(&self, blocks: [Term; 2]) -> bool {
-        let entity = |block| Some(self.pair.globals.with_block(Side::Src, self.t.as_u64(block)? as u32)?.1);
+        let entity = |block| Some(self.env.with_block(self.t.as_u64(block)? as u32)?.1);
         let [Some(a), Some(b)] = blocks.map(entity) else { return false };
         let are_alike = match (a, b) {
             (Entity::Function(_), Entity::Function(_)) => true,
@@ -129,7 +131,7 @@ impl<'t> World<'t> {
 
     /// The global with this block, if it has an address.
     pub fn global_block(&mut self, id: u32) -> Option<Block> {
-        let (index, entity) = self.pair.globals.with_block(Side::Src, id)?;
+        let (index, entity) = self.env.with_block(id)?;
         let image = self.memory.placed.get(&index)?.image;
         let (low, high) = self.outside_bounds(self.t.int(provenance::BLOCK_BITS, id.into()));
         Some(Block { id, name: entity.name().clone(), low, high, image })
@@ -150,7 +152,7 @@ impl<'t> World<'t> {
         let default = (quarter << (bits - 2)) | ((number << stride) % (1 << (bits - 2)));
         let high = t.xor(raw(bits - zeros), t.int(bits - zeros, default >> zeros));
         let address = if zeros == 0 { high } else { t.concat(high, t.zero(zeros)) };
-        t.zext(address, self.pair.layout.pointer_bits(space))
+        t.zext(address, self.env.layout.pointer_bits(space))
     }
 
     /// Whether an allocation of `size` bytes can be at `address`.
@@ -160,7 +162,7 @@ impl<'t> World<'t> {
         let start = t.zext_or_trunc(address, t.width(size));
         let limit = t.int(t.width(size), u64::MAX >> (64 - self.usable_bits(space).min(64)));
         t.all([
-            t.or(t.bool(self.pair.spaces.allocates_zero(space)), t.not(t.is_zero(address))),
+            t.or(t.bool(self.env.spaces.allocates_zero(space)), t.not(t.is_zero(address))),
             t.ule(size, t.sub(limit, start)),
             t.not(t.uadd_overflows(low, size)),
             t.not(t.is_negative(size)),

@@ -37,7 +37,7 @@ impl SeenByte {
 impl World<'_> {
     /// The bytes at the probe called `probe` of each region in which the second views may differ from the first.
     pub fn compare_views(&mut self, first: &[View], second: &[View], probe: &str) -> Vec<SeenByte> {
-        let (t, width) = (self.t, self.pair.address_bits());
+        let (t, width) = (self.t, self.env.address_bits());
         let mut compared = Vec::new();
         for ours in first {
             let theirs = second.iter().find(|view| view.object == ours.object);
@@ -138,8 +138,8 @@ impl World<'_> {
     }
 
     /// An arbitrary distance from a pointer. Events share the one without an owner.
-    pub(crate) fn distance_probe(&mut self, owner: &str) -> Term {
-        self.probe(&format!("distance{owner}"), self.pair.address_bits(), Bias::Small)
+    pub fn distance_probe(&mut self, owner: &str) -> Term {
+        self.probe(&format!("distance{owner}"), self.env.address_bits(), Bias::Small)
     }
 
     /// The byte at a flat address, or at an offset into a local.

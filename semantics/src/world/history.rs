@@ -7,9 +7,10 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use tv_term::Term;
+use tv_term::{Bias, Term};
 
 use super::{World, provenance};
+use crate::assumption::Assumption;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct History(u32);
@@ -41,6 +42,17 @@ enum Entry {
 pub struct Permission {
     pub no_read: Term,
     pub no_write: Term,
+    /// Another thread writes it although this one does too. That is no undefined behaviour, but a read may see both.
+    pub contended: Term,
+}
+
+impl Permission {
+    fn combine(self, other: Permission, f: impl Fn(Term, Term) -> Term) -> Permission {
+        let [no_read, no_write, contended] =
+            [(self.no_read, other.no_read), (self.no_write, other.no_write), (self.contended, other.contended)]
+                .map(|(ours, theirs)| f(ours, theirs));
+        Permission { no_read, no_write, contended }
+    }
 }
 
 #[derive(Default)]
@@ -82,6 +94,11 @@ impl World<'_> {
         }
     }
 
+    /// Whether writes may race. What a read then gives is undef, so it goes with the other undef in memory.
+    pub(crate) fn has_contention(&self) -> bool {
+        self.setup.threads && self.setup.undef_answers && !self.assumes(Assumption::NoRacingWrites)
+    }
+
     /// The permission for the byte at a flat address.
     pub fn permission(&mut self, history: History, address: Term) -> Permission {
         if let Some(&known) = self.memory.histories.permissions.get(&(history, address)) {
@@ -90,22 +107,25 @@ impl World<'_> {
         let t = self.t;
         let answer = |w: &World, name: &str, key: &[Term]| {
             let no_read = w.flag(&format!("permission.{name}.read"), key);
-            Permission { no_read, no_write: t.or(no_read, w.flag(&format!("permission.{name}.write"), key)) }
+            let no_write = t.or(no_read, w.flag(&format!("permission.{name}.write"), key));
+            let contended =
+                if w.has_contention() { w.flag(&format!("permission.{name}.contended"), key) } else { Term::FALSE };
+            Permission { no_read, no_write, contended }
         };
         let permission = match self.memory.histories.get(history) {
             None => answer(self, "entry", &[address]),
             Some(Entry::Merge(pick, then, otherwise)) => {
                 let (a, b) = (self.permission(then, address), self.permission(otherwise, address));
-                Permission { no_read: t.ite(pick, a.no_read, b.no_read), no_write: t.ite(pick, a.no_write, b.no_write) }
+                a.combine(b, |a, b| t.ite(pick, a, b))
             }
             Some(Entry::After(_, Happening::Synchronise(key))) => answer(self, "call", &[key, address]),
             Some(Entry::After(before, Happening::Acquire(key))) => {
                 let (old, new) = (self.permission(before, address), answer(self, "acquire", &[key, address]));
-                Permission { no_read: t.and(old.no_read, new.no_read), no_write: t.and(old.no_write, new.no_write) }
+                old.combine(new, |old, new| t.and(old, new))
             }
             Some(Entry::After(before, Happening::Release(key))) => {
                 let (old, new) = (self.permission(before, address), answer(self, "release", &[key, address]));
-                Permission { no_read: t.or(old.no_read, new.no_read), no_write: t.or(old.no_write, new.no_write) }
+                old.combine(new, |old, new| t.or(old, new))
             }
             Some(Entry::After(before, _)) => self.permission(before, address),
         };
@@ -131,7 +151,7 @@ impl World<'_> {
         }
         let t = self.t;
         let alive = match self.memory.histories.get(history) {
-            None => t.not(self.flag("block.dead", &[block])),
+            None => t.not(self.common("block.dead", &[block], 1, Bias::Zero)),
             Some(Entry::Merge(pick, then, otherwise)) => {
                 t.ite(pick, self.survives(then, block), self.survives(otherwise, block))
             }

@@ -24,7 +24,7 @@ use super::view::Range;
 use crate::value::Scalar;
 
 /// Whether either of two runs of bytes, each a flat address and a size, starts within the other.
-pub(crate) fn overlap(t: &Terms, (a, a_size): (Term, Term), (b, b_size): (Term, Term)) -> Term {
+pub fn overlap(t: &Terms, (a, a_size): (Term, Term), (b, b_size): (Term, Term)) -> Term {
     t.or(t.ult(t.sub(a, b), b_size), t.ult(t.sub(b, a), a_size))
 }
 
@@ -52,11 +52,23 @@ pub(crate) struct Location {
     /// `None` for a probe, or where the region says it all.
     pub provenance: Option<Term>,
     pub alias: AliasId,
+    /// For a read that other threads may race with.
+    pub race: Option<Racing>,
+}
+
+/// What decides whether a read races.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Racing {
+    /// Other threads can reach the bytes.
+    pub shared: Term,
+    pub history: History,
+    /// The flat address of the region's offset 0, for a local.
+    pub base: Option<Term>,
 }
 
 impl Location {
     pub fn at(address: Term, align: u64) -> Location {
-        Location { space: None, address, align, provenance: None, alias: AliasId::NONE }
+        Location { space: None, address, align, provenance: None, alias: AliasId::NONE, race: None }
     }
 }
 
@@ -66,6 +78,10 @@ pub(crate) enum Change {
     Write { at: Location, size: Term, content: Content },
     /// An allocation is freed. No defined access reads it again, so only probes look here.
     Free(Range),
+    /// The bytes of a range that the call with this key has written through a pointer become poison.
+    Spoil(Range, Term),
+    /// The bytes that cannot be read at this point are poison. Only the views of callees have this.
+    Race(Racing),
     /// The environment writes: everywhere, or within some ranges.
     Havoc { given: Given, within: Option<Rc<[Range]>>, partly: bool },
     /// Bytes that could not be read before `History` get new contents.

@@ -9,10 +9,13 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use tv_term::{Bias, Term, Terms};
 
 use super::World;
+use crate::assumption::Assumption;
 use crate::value::Scalar;
+use crate::world::symbols::Owner;
 
 pub const BITS: u32 = 32;
 pub const BLOCK_BITS: u32 = 24;
@@ -22,7 +25,7 @@ pub const DEFAULT_BLOCK: u32 = 0x2a_5001;
 const GLOBAL_BIT: u32 = 22;
 const LOCAL_BIT: u32 = 23;
 pub(crate) const GLOBAL: u32 = 1 << GLOBAL_BIT;
-pub(crate) const LOCAL: u32 = 1 << LOCAL_BIT;
+pub const LOCAL: u32 = 1 << LOCAL_BIT;
 const FROM_INTEGER: u32 = 1 << 31;
 /// One more than the highest tag.
 pub(crate) const TAGS: u32 = (1 << TAG_BITS) - 1;
@@ -45,11 +48,11 @@ pub fn block(t: &Terms, provenance: Term) -> Term {
     t.extract(provenance, 0, BLOCK_BITS)
 }
 
-pub(crate) fn tag(t: &Terms, provenance: Term) -> Term {
+pub fn tag(t: &Terms, provenance: Term) -> Term {
     t.extract(provenance, BLOCK_BITS, TAG_BITS)
 }
 
-pub(crate) fn is_global(t: &Terms, block: Term) -> Term {
+pub fn is_global(t: &Terms, block: Term) -> Term {
     t.bit(block, GLOBAL_BIT)
 }
 
@@ -57,7 +60,7 @@ pub fn is_local(t: &Terms, provenance: Term) -> Term {
     t.bit(provenance, LOCAL_BIT)
 }
 
-pub(crate) fn is_from_integer(t: &Terms, provenance: Term) -> Term {
+pub fn is_from_integer(t: &Terms, provenance: Term) -> Term {
     t.bit(provenance, BITS - 1)
 }
 
@@ -98,6 +101,14 @@ pub fn difference(t: &Terms, src: Scalar, tgt: Scalar, is_byte: bool) -> Differe
     }
 }
 
+impl World<'_> {
+    /// When a scalar of one run fails to refine another's, given what is assumed.
+    pub fn differs(&self, src: Scalar, tgt: Scalar, is_byte: bool) -> Term {
+        let Difference { any, stripped, .. } = difference(self.t, src, tgt, is_byte);
+        if self.assumes(Assumption::IntegerProvenance) { self.t.and(any, self.t.not(stripped)) } else { any }
+    }
+}
+
 /// A pointer that the environment holds, and so may hand back, where `when` holds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Known {
@@ -108,7 +119,7 @@ pub(crate) struct Known {
 
 /// One of the things that a provenance term may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Origin {
+pub struct Origin {
     /// `None` for any block but a local.
     pub block: Option<u32>,
     pub tag: u32,
@@ -126,7 +137,7 @@ impl Origin {
 
 impl World<'_> {
     /// A superset of what a provenance may be.
-    pub(crate) fn origins(&mut self, provenance: Term) -> Rc<[Origin]> {
+    pub fn origins(&mut self, provenance: Term) -> Rc<[Origin]> {
         if let Some(known) = self.memory.origins.get(&provenance) {
             return known.clone();
         }
@@ -165,23 +176,24 @@ impl World<'_> {
     }
 
     /// By default all of the environment's pointers are into one large block.
-    fn outside_block(&mut self, name: &str, key: &[Term]) -> Term {
-        let block =
-            self.t.xor(self.input(name, key, LOCAL_BIT, Bias::Zero), self.t.int(LOCAL_BIT, DEFAULT_BLOCK.into()));
+    fn outside_block(&mut self, owner: Owner, name: &str, key: &[Term]) -> Term {
+        let block = self
+            .t
+            .xor(self.symbol(owner, name, key, LOCAL_BIT, Bias::Zero, 0), self.t.int(LOCAL_BIT, DEFAULT_BLOCK.into()));
         self.memory.given_blocks.insert(block);
         block
     }
 
     /// The provenance of a pointer from the environment into its own memory or a global.
     pub(crate) fn outside_provenance(&mut self, name: &str, key: &[Term]) -> Term {
-        let block = self.outside_block(name, key);
+        let block = self.outside_block(self.symbols.owner.get(), name, key);
         self.compose(block, 0, false)
     }
 
     /// An unknown provenance of the given origin.
     pub(crate) fn any_of_origin(&mut self, origin: Origin, name: &str, key: &[Term]) -> Term {
         let Some(block) = origin.block else {
-            let block = self.outside_block(name, key);
+            let block = self.outside_block(self.symbols.owner.get(), name, key);
             return self.compose(block, origin.tag, origin.from_integer);
         };
         let made = if origin.from_integer { FROM_INTEGER } else { 0 };
@@ -210,19 +222,50 @@ impl World<'_> {
     /// The provenance of whatever of the environment's is at a flat address.
     pub(crate) fn owner(&mut self, address: Term) -> Term {
         let block = self.window_block_at(address).map(|block| self.t.int(LOCAL_BIT, block.into()));
-        let block = block.unwrap_or_else(|| self.outside_block("owner", &[address]));
+        let block = block.unwrap_or_else(|| self.outside_block(Owner::Group, "owner", &[address]));
         self.compose(block, 0, true)
     }
 
     /// The provenance of a pointer argument in this address space.
     pub(super) fn argument_provenance(&mut self, name: &str, space: u32) -> Term {
         let block = self.window_block(space).map(|block| self.t.int(LOCAL_BIT, block.into()));
-        let block = block.unwrap_or_else(|| self.outside_block(name, &[]));
+        let block = block.unwrap_or_else(|| self.outside_block(self.symbols.owner.get(), name, &[]));
         self.compose(block, 0, false)
     }
 
     /// The same block, based on the parameter with this tag.
     pub(crate) fn tagged(&mut self, provenance: Term, tag: u32) -> Term {
         self.compose(self.t.trunc(provenance, LOCAL_BIT), tag, false)
+    }
+
+    /// The same for any provenance, of a local too. One that allows no access stays as it is.
+    pub(crate) fn retagged(&mut self, provenance: Term, tag: u32) -> Term {
+        let t = self.t;
+        self.map_choices(provenance, &mut |w, leaf| match (t.as_u64(leaf), &w.origins(leaf)[..]) {
+            (Some(0), _) => leaf,
+            (Some(value), _) => t.int(BITS, (value as u32 & !(TAGS << BLOCK_BITS) | tag << BLOCK_BITS).into()),
+            (_, &[Origin { block: None, from_integer, .. }]) => w.compose(t.trunc(leaf, LOCAL_BIT), tag, from_integer),
+            _ => t.concat_all(&[is_from_integer(t, leaf), t.int(TAG_BITS, tag.into()), block(t, leaf)]),
+        })
+    }
+
+    /// Replaces each of the provenances that a term chooses between.
+    pub(crate) fn map_choices(&mut self, provenance: Term, image: &mut dyn FnMut(&mut Self, Term) -> Term) -> Term {
+        let t = self.t;
+        let mut images = FxHashMap::default();
+        let mut of = |w: &mut Self, images: &FxHashMap<Term, Term>, term| {
+            images.get(&term).copied().unwrap_or_else(|| image(w, term))
+        };
+        for node in t.reachable(&[provenance], |term| t.width(term) == BITS && t.as_ite(term).is_some()) {
+            let (pick, then, otherwise) = t.as_ite(node).expect("only these were collected");
+            let rebuilt = t.ite(pick, of(self, &images, then), of(self, &images, otherwise));
+            images.insert(node, rebuilt);
+        }
+        of(self, &images, provenance)
+    }
+
+    /// The blocks of the pointers that the environment has given.
+    pub fn given_blocks(&self) -> impl Iterator<Item = Term> {
+        self.memory.given_blocks.iter().map(|&block| self.t.zext(block, BLOCK_BITS))
     }
 }

@@ -6,7 +6,11 @@ use tv_term::{Bias, Bits, Term};
 use super::nodes::{Change, Content, Entry, Given, Location, Node};
 use super::view::Range;
 use super::{World, provenance};
+use crate::assumption::Assumption;
 use crate::value::{Scalar, Value};
+use crate::world::history::Permission;
+use crate::world::nodes::Racing;
+use crate::world::symbols::Owner;
 
 /// Whether a read needs the provenance of its first byte.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,6 +43,33 @@ impl World<'_> {
         self.resolve(node, Read { at, size, want })
     }
 
+    /// The same, for a plain read of the program's. Bytes that it has no permission for are undef by the LangRef. They
+    /// are poison here unless memory holds none: no rewrite can tell, and a load may then move down past an acquire.
+    pub(crate) fn plain_read(&mut self, node: Node, at: Location, size: u32, want: Want) -> Scalar {
+        let (t, value) = (self.t, self.read(node, at, size, want));
+        let Some(race) = at.race.filter(|_| self.has_atomics) else { return value };
+        let races = self.each_byte(at, size, race, |permission| permission.no_read);
+        if !self.assumes(Assumption::NoPoisonInMemory) {
+            return value.poison_if(t, t.any(races));
+        }
+        let mask = self.join_bytes(races.into_iter().map(|race| t.sext(race, 8)));
+        Scalar { bits: self.raced(value.bits, mask), ..value }
+    }
+
+    fn each_byte(&mut self, at: Location, size: u32, race: Racing, pick: fn(Permission) -> Term) -> Vec<Term> {
+        let (t, start) = (self.t, self.flat_of(at, race.base));
+        let bytes = (0..size).map(|index| t.add(start, t.int(t.width(start), index.into())));
+        bytes.map(|byte| t.and(race.shared, pick(self.permission(race.history, byte)))).collect()
+    }
+
+    /// What a read finds of the run's own write.
+    fn reread(&mut self, value: Scalar, read: Read) -> Scalar {
+        let Some(race) = read.at.race.filter(|_| self.has_contention()) else { return value };
+        let contended = self.each_byte(read.at, read.size, race, |permission| permission.contended);
+        let mask = self.join_bytes(contended.into_iter().map(|byte| self.t.sext(byte, 8)));
+        Scalar { bits: self.raced(value.bits, mask), ..value }
+    }
+
     fn resolve(&mut self, node: Node, read: Read) -> Scalar {
         let key = (node, read.at, read.size, read.want);
         if let Some(&known) = self.memory.reads.get(&key) {
@@ -66,7 +97,8 @@ impl World<'_> {
                 Change::Write { at, size, content } => match self.overlap(read, at, *size) {
                     Overlap::Split(point) => return self.in_two(node, read, point),
                     Overlap::Within(hit, distance) if hit != Term::FALSE => {
-                        Some((hit, self.content(content, distance, read)))
+                        let written = self.content(content, distance, read);
+                        Some((hit, self.reread(written, read)))
                     }
                     _ => None,
                 },
@@ -74,6 +106,16 @@ impl World<'_> {
                     Some((self.in_range(read.at, range), self.blank(Node::POISON, read)))
                 }
                 Change::Free(_) => None,
+                Change::Spoil(range, _) if self.other_blocks(read.at.provenance, range.provenance) => None,
+                Change::Spoil(..) | Change::Race(_) if read.size > 1 => return self.in_two(node, read, read.size / 2),
+                Change::Spoil(range, key) => {
+                    let written = self.flag("written", &[*key, self.flat_of(read.at, None)]);
+                    Some((t.and(self.in_range(read.at, range), written), self.blank(Node::POISON, read)))
+                }
+                Change::Race(race) => {
+                    let races = self.each_byte(read.at, 1, *race, |permission| permission.no_read)[0];
+                    Some((races, self.blank(Node::POISON, read)))
+                }
                 Change::Trips(trips) => {
                     self.after_trips(trips, read.at, read.size, read.want).map(|value| (Term::TRUE, value))
                 }
@@ -86,7 +128,7 @@ impl World<'_> {
                         let kept = t.all(bytes.map(|byte| self.untouched(given.key.unwrap_or(Term::FALSE), byte)));
                         if read.size > 1 {
                             let pieces = self.in_two(node, read, read.size / 2);
-                            return match self.pair.has_invariants {
+                            return match self.env.focus.has_invariants {
                                 true => Scalar::select(t, kept, self.resolve(before, read), pieces),
                                 false => pieces,
                             };
@@ -114,7 +156,7 @@ impl World<'_> {
 
     /// Whether the call that `key` selects leaves the byte at a flat address as it was, if it may write there.
     pub(crate) fn untouched(&self, key: Term, address: Term) -> Term {
-        self.flag("after.untouched", &[key, address])
+        self.symbol(Owner::Callee, "after.untouched", &[key, address], 1, Bias::Zero, 0)
     }
 
     /// The latest node of a run of stores that may matter to the read.
@@ -166,13 +208,13 @@ impl World<'_> {
 
     /// Whether two accesses that overlapped would make the run undefined.
     pub(super) fn never_alias(&mut self, a: &Location, b: &Location) -> bool {
-        let spaces = a.space.zip(b.space).is_some_and(|(a, b)| self.pair.spaces.are_disjoint(a, b));
+        let spaces = a.space.zip(b.space).is_some_and(|(a, b)| self.env.spaces.are_disjoint(a, b));
         spaces
             || self.memory.tags.are_disjoint(a.alias, b.alias).is_some()
             || self.other_blocks(a.provenance, b.provenance)
     }
 
-    pub(crate) fn other_blocks(&mut self, a: Option<Term>, b: Option<Term>) -> bool {
+    pub fn other_blocks(&mut self, a: Option<Term>, b: Option<Term>) -> bool {
         let Some((a, b)) = a.zip(b) else { return false };
         let (a, b) = (self.origins(a), self.origins(b));
         let named = |origin: &provenance::Origin| {
@@ -189,7 +231,7 @@ impl World<'_> {
         t.all([range.when, t.ule(range.low, address), t.ult(address, range.high)])
     }
 
-    fn flat_of(&mut self, at: Location, base: Option<Term>) -> Term {
+    fn flat_of(&self, at: Location, base: Option<Term>) -> Term {
         match (at.space, base) {
             (Some(space), _) => self.flat(space, at.address),
             (None, Some(base)) => self.t.add(base, at.address),
@@ -210,7 +252,7 @@ impl World<'_> {
         self.separate(&mut parts);
         let [first, second] = parts.map(|part| part[0]);
         self.memory.punned |= read.want == Want::Provenance;
-        let bits = match self.pair.layout.big_endian() {
+        let bits = match self.env.layout.big_endian() {
             true => t.concat(first.bits, second.bits),
             false => t.concat(second.bits, first.bits),
         };
@@ -226,7 +268,7 @@ impl World<'_> {
                 let whole = t.width(value.bits);
                 self.memory.punned |= whole != width && provenance::is_data(t, value.provenance) != Term::TRUE;
                 let part = |start: u32| {
-                    let low = if self.pair.layout.big_endian() { whole - width - 8 * start } else { 8 * start };
+                    let low = if self.env.layout.big_endian() { whole - width - 8 * start } else { 8 * start };
                     let provenance = if start == 0 && read.want == Want::Provenance { value.provenance } else { data };
                     Scalar { bits: t.extract(value.bits, low, width), poison: value.poison, provenance }
                 };
@@ -254,7 +296,7 @@ impl World<'_> {
                 let mut value = None;
                 for &(when, node, from) in sources.iter().rev() {
                     let address = t.add(from.address, t.zext_or_trunc(distance, t.width(from.address)));
-                    let here = self.read(
+                    let here = self.plain_read(
                         node,
                         Location { address, align: from.align.min(1 << known), ..from },
                         read.size,
@@ -295,12 +337,12 @@ impl World<'_> {
         let width = 8 * read.size;
         let provenance = match read.want {
             Want::Bits => Term::FALSE,
-            Want::Provenance if node == Node::ZERO || self.pair.is_machine_code() => provenance::data(t),
+            Want::Provenance if node == Node::ZERO || self.env.is_machine_code => provenance::data(t),
             Want::Provenance => provenance::none(t),
         };
         match node {
             Node::INITIAL => self.given(&Given { key: None, base: None, known: [].into() }, read),
-            Node::UNDEF if self.pair.is_machine_code() => {
+            Node::UNDEF if self.env.is_machine_code => {
                 let byte = |index: u32| t.add(read.at.address, t.int(t.width(read.at.address), index.into()));
                 let junk =
                     (0..read.size).map(|index| self.input("junk", &[t.zext_or_trunc(byte(index), 64)], 8, Bias::Edge));
@@ -313,31 +355,34 @@ impl World<'_> {
 
     fn given(&mut self, given: &Given, read: Read) -> Scalar {
         let t = self.t;
-        let [name, poison, undef] = match given.key {
-            None => ["memory", "memory.poison", "memory.undef"],
-            Some(_) => ["after", "after.poison", "after.undef"],
-        };
+        let (name, owner) = if given.key.is_some() { ("after", Owner::Callee) } else { ("memory", Owner::Memory) };
         let start = self.flat_of(read.at, given.base);
         let keys: Vec<Vec<Term>> = (0..read.size)
             .map(|index| given.key.into_iter().chain([t.add(start, t.int(t.width(start), index.into()))]).collect())
             .collect();
+        let outer = self.symbols.owner.replace(owner);
         let mut bits = self.join_bytes(keys.iter().map(|key| self.input(name, key, 8, Bias::Edge)));
         if self.setup.undef_answers {
-            // What one load takes from the environment is undef as a whole or not at all, as an argument is.
-            let mask = t.sext(t.any(keys.iter().map(|key| self.flag(undef, key))), t.width(bits));
+            let mut mask = self.join_bytes(keys.iter().map(|key| self.undef_mask(name, key, 8)));
+            if self.assumes(Assumption::WholeUndef) {
+                mask = t.sext(t.not(t.is_zero(mask)), t.width(bits));
+            }
             bits = self.undef_in(bits, mask);
         }
         let provenance = match read.want {
             Want::Bits => Term::FALSE,
-            Want::Provenance if self.pair.is_machine_code() => provenance::data(t),
+            Want::Provenance if self.env.is_machine_code => provenance::data(t),
             Want::Provenance => self.given_provenance(name, &keys[0], &given.known),
         };
-        Scalar { bits, poison: t.any(keys.iter().map(|key| self.flag(poison, key))), provenance }
+        let poisoned = keys.iter().filter(|_| !self.assumes(Assumption::NoPoisonInMemory));
+        let poison = t.any(poisoned.map(|key| self.poison_flag(name, key)));
+        self.symbols.owner.set(outer);
+        Scalar { bits, poison, provenance }
     }
 
     /// The number that some bytes make, given in the order of their addresses.
     pub(crate) fn join_bytes(&self, bytes: impl Iterator<Item = Term>) -> Term {
-        let (t, big_endian) = (self.t, self.pair.layout.big_endian());
+        let (t, big_endian) = (self.t, self.env.layout.big_endian());
         let join = |earlier, later| if big_endian { t.concat(earlier, later) } else { t.concat(later, earlier) };
         bytes.reduce(join).expect("a read has at least one byte")
     }

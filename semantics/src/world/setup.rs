@@ -2,15 +2,14 @@
 
 use std::time::Instant;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use tv_parser::ir::{Name, Operand};
-use tv_term::{Bits, Model, Term};
+use tv_term::{Bits, Model};
 
 use super::lanes::Lanes;
 use crate::assumption::Assumptions;
-use crate::summary::Outline;
 
-/// How a pair is encoded.
+/// Which runs are encoded.
 #[derive(Clone, Debug)]
 pub struct Setup {
     /// What the environment is taken not to do.
@@ -23,13 +22,6 @@ pub struct Setup {
     pub argument_values: Vec<(usize, Bits)>,
     /// Memory and the environment's answers may hold undef.
     pub undef_answers: bool,
-    /// The pair is known to refine when no input is undef, so what follows from that need not be shown again.
-    pub holds_without_undef: bool,
-    /// The target is required to have no poison or undef in these conditions of its selects, as the source is where it
-    /// branches on them. A select then gives the same terms as the phi that it replaces. Good for proofs only.
-    pub branched_on: FxHashSet<Term>,
-    /// The target's values are kept by name, for [`World::execute_aligned`].
-    pub aligned: bool,
     /// Other threads and lanes exist.
     pub threads: bool,
     pub lanes: Lanes,
@@ -38,17 +30,11 @@ pub struct Setup {
     pub unroll: u32,
     /// How many instructions may be spent on trips that are not in doubt.
     pub fuel: u64,
-    /// The loops that are summarised rather than unrolled.
-    pub outline: Option<std::rc::Rc<Outline>>,
     pub vscale: u32,
     /// The functions whose bodies are executed at their calls.
     pub inline: FxHashSet<Name>,
-    /// The source's choices are variables of their own, rather than guessed to be the target's.
+    /// The checker quantifies over choices rather than guessing them, so the symbols that have marks must be variables.
     pub free_choices: bool,
-    /// The addresses of these locals of the source are its choices.
-    pub free_addresses: FxHashSet<String>,
-    /// Matches locals of the source with other slots than their own.
-    pub slots: FxHashMap<String, String>,
     /// Values for the inputs and answers; what is absent has its default. Choices and probes that are absent stay open.
     pub pins: Option<Model>,
     /// Constants for the parameters, in place of inputs.
@@ -66,20 +52,14 @@ impl Setup {
             argument_bits: None,
             argument_values: Vec::new(),
             undef_answers: false,
-            holds_without_undef: false,
-            branched_on: FxHashSet::default(),
-            aligned: false,
             threads: false,
             lanes: Lanes::One,
             sync_fns: Vec::new(),
             unroll: 2,
             fuel: 2_000,
-            outline: None,
             vscale: 1,
             inline: FxHashSet::default(),
             free_choices: false,
-            free_addresses: FxHashSet::default(),
-            slots: FxHashMap::default(),
             pins: None,
             arguments: None,
             trace: false,

@@ -7,7 +7,6 @@
 use tv_parser::DataLayout;
 use tv_term::{Bias, Term};
 
-use super::pair::Side;
 use super::{World, provenance};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -126,15 +125,15 @@ impl Spaces {
 impl World<'_> {
     /// The high bits of the addresses in a known window. The low three of them tell the windows apart.
     fn window_number(&self, space: u32) -> Term {
-        let (t, spaces) = (self.t, &self.pair.spaces);
+        let (t, spaces) = (self.t, &self.env.spaces);
         let width = spaces.flat_bits - spaces.window_bits();
         let position = spaces.windows().position(|window| window == space).unwrap_or(0);
-        let high = self.input(&format!("window.{space}"), &[], width - 3, Bias::Zero);
+        let high = self.common(&format!("window.{space}"), &[], width - 3, Bias::Zero);
         t.concat(t.not(high), t.int(3, position as u64 + 1))
     }
 
     fn window(&self, space: u32) -> Option<Term> {
-        let (t, spaces) = (self.t, &self.pair.spaces);
+        let (t, spaces) = (self.t, &self.env.spaces);
         match spaces.kind(space) {
             Kind::Generic | Kind::Global => None,
             Kind::Window => Some(t.concat(self.window_number(space), t.zero(spaces.window_bits()))),
@@ -142,7 +141,7 @@ impl World<'_> {
             Kind::Unknown => {
                 let low = 12.min(spaces.flat_bits / 2);
                 Some(t.concat(
-                    self.input(&format!("window.{space}"), &[], spaces.flat_bits - low, Bias::Zero),
+                    self.common(&format!("window.{space}"), &[], spaces.flat_bits - low, Bias::Zero),
                     t.zero(low),
                 ))
             }
@@ -152,18 +151,18 @@ impl World<'_> {
     /// In a witness, what the environment has in a window is one allocation. This is its block.
     pub(super) fn window_block(&self, space: u32) -> Option<u32> {
         const FIRST: u32 = 0x1f_0000;
-        (self.is_stepping && self.pair.spaces.kind(space) == Kind::Window).then(|| FIRST + space)
+        (self.is_stepping && self.env.spaces.kind(space) == Kind::Window).then(|| FIRST + space)
     }
 
     /// The [`window_block`](Self::window_block) that a flat address lies in.
     pub(super) fn window_block_at(&self, address: Term) -> Option<u32> {
         let holds = |&space: &u32| self.is_stepping && self.lies_in(space, address) == Term::TRUE;
-        self.pair.spaces.windows().find(holds).and_then(|space| self.window_block(space))
+        self.env.spaces.windows().find(holds).and_then(|space| self.window_block(space))
     }
 
     /// The flat bounds of a [`window_block`](Self::window_block).
     pub(super) fn window_bounds(&self, block: Term) -> Option<(Term, Term)> {
-        let (t, spaces) = (self.t, &self.pair.spaces);
+        let (t, spaces) = (self.t, &self.env.spaces);
         let id = u32::try_from(t.as_u64(block)?).ok()?;
         let space = spaces.windows().find(|&space| self.window_block(space) == Some(id))?;
         Some(
@@ -176,7 +175,7 @@ impl World<'_> {
     /// The flat address of an address in some space.
     pub fn flat(&self, space: u32, address: Term) -> Term {
         let t = self.t;
-        let address = t.zext_or_trunc(address, self.pair.spaces.flat_bits);
+        let address = t.zext_or_trunc(address, self.env.spaces.flat_bits);
         self.window(space).map_or(address, |window| t.add(window, address))
     }
 
@@ -184,18 +183,18 @@ impl World<'_> {
     pub(crate) fn address_in(&self, space: u32, flat: Term) -> Term {
         let t = self.t;
         let moved = self.window(space).map_or(flat, |window| t.sub(flat, window));
-        t.zext_or_trunc(moved, self.pair.layout.pointer_bits(space))
+        t.zext_or_trunc(moved, self.env.layout.pointer_bits(space))
     }
 
     /// How many bits the address of an allocation in this space may have.
     pub(super) fn usable_bits(&self, space: u32) -> u32 {
-        let (bits, spaces) = (self.pair.layout.pointer_bits(space), &self.pair.spaces);
+        let (bits, spaces) = (self.env.layout.pointer_bits(space), &self.env.spaces);
         if spaces.kind(space) == Kind::Window { bits.min(spaces.window_bits()) } else { bits }
     }
 
     /// Whether the memory at a flat address belongs to a space.
     pub(crate) fn lies_in(&self, space: u32, address: Term) -> Term {
-        let (t, spaces) = (self.t, &self.pair.spaces);
+        let (t, spaces) = (self.t, &self.env.spaces);
         let low = spaces.window_bits();
         let inside = |window| t.eq(t.extract(address, low, spaces.flat_bits - low), self.window_number(window));
         match spaces.kind(space) {
@@ -209,15 +208,15 @@ impl World<'_> {
     pub(crate) fn spans_in(&self, space: u32, low: Term, high: Term) -> Term {
         let t = self.t;
         let mut inside = t.and(self.lies_in(space, low), self.lies_in(space, high));
-        match (self.pair.spaces.kind(space), self.window(space)) {
+        match (self.env.spaces.kind(space), self.window(space)) {
             (Kind::Global, _) => {
-                for window in self.pair.spaces.windows().filter_map(|window| self.window(window)) {
+                for window in self.env.spaces.windows().filter_map(|window| self.window(window)) {
                     inside = t.and(inside, t.eq(t.ult(low, window), t.ult(high, window)));
                 }
             }
             (Kind::Window, Some(_)) => {
                 // An offset into an allocation fits the space's index type as a signed number.
-                let half = t.int(t.width(low), 1 << (self.pair.spaces.window_bits() - 1));
+                let half = t.int(t.width(low), 1 << (self.env.spaces.window_bits() - 1));
                 inside = t.and(inside, t.ult(t.sub(high, low), half));
                 // Nothing is allocated at the null address.
                 if let Some(null) = self.null_of(space) {
@@ -233,7 +232,7 @@ impl World<'_> {
     /// The space that an argument of the given space points into. A host can name only global memory to a kernel.
     pub(crate) fn argument_space(&self, space: u32) -> u32 {
         const GLOBAL: u32 = 1;
-        let (convention, spaces) = (self.pair.unit(Side::Src).function.convention.as_deref(), &self.pair.spaces);
+        let (convention, spaces) = (self.env.declared.function.convention.as_deref(), &self.env.spaces);
         let from_host = matches!(convention, Some("amdgpu_kernel" | "ptx_kernel"));
         if from_host && spaces.is_generic(space) && spaces.is_known(GLOBAL) { GLOBAL } else { space }
     }
@@ -249,11 +248,11 @@ impl World<'_> {
     }
 
     pub(crate) fn null_of(&self, space: u32) -> Option<Term> {
-        Some(self.t.signed(self.pair.layout.pointer_bits(space), self.pair.spaces.get(space)?.null?))
+        Some(self.t.signed(self.env.layout.pointer_bits(space), self.env.spaces.get(space)?.null?))
     }
 
     pub(crate) fn is_specific(&self, space: u32) -> bool {
-        matches!(self.pair.spaces.kind(space), Kind::Global | Kind::Window)
+        matches!(self.env.spaces.kind(space), Kind::Global | Kind::Window)
     }
 
     /// The address that `addrspacecast` gives.

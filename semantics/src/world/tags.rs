@@ -5,8 +5,6 @@ use std::cell::RefCell;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-pub(crate) const BY_SCOPES: &str = "`!noalias`";
-
 /// What an access's metadata says. The same on both sides if the metadata says the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AliasId(pub(crate) u32);
@@ -22,8 +20,42 @@ pub(crate) struct Tags {
     pub noalias: Vec<Scope>,
 }
 
+impl Tags {
+    pub fn parts(&self) -> Vec<Tag> {
+        let ty = self.tbaa.iter().map(|tag| Tag::Type(tag.path.clone()));
+        let within = (!self.scopes.is_empty()).then(|| Tag::Within(self.scopes.clone()));
+        ty.chain(within).chain(self.noalias.iter().copied().map(Tag::Outside)).collect()
+    }
+}
+
+/// One thing that alias metadata says.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Tag {
+    Type(Vec<(TypeId, u64)>),
+    Within(Vec<Scope>),
+    Outside(Scope),
+}
+
+/// What promises that two accesses are apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Separation {
+    Types,
+    Scopes,
+    Parameter,
+}
+
+impl std::fmt::Display for Separation {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Separation::Types => "`!tbaa`",
+            Separation::Scopes => "`!noalias`",
+            Separation::Parameter => "`noalias`",
+        })
+    }
+}
+
 /// A type descriptor, numbered by its content.
-pub(crate) type TypeId = usize;
+pub type TypeId = usize;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct TypeTag {
@@ -33,8 +65,8 @@ pub(crate) struct TypeTag {
     pub ancestors: Vec<TypeId>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Scope {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Scope {
     pub domain: usize,
     pub scope: usize,
     /// How often the scope had been declared. Each declaration starts a new one.
@@ -42,41 +74,54 @@ pub(crate) struct Scope {
 }
 
 #[derive(Default)]
-pub(crate) struct AliasTags {
-    pub tags: Vec<Tags>,
-    pub interned: FxHashMap<Tags, AliasId>,
+pub struct AliasTags {
+    tags: Vec<Tags>,
+    interned: FxHashMap<Tags, AliasId>,
     pub types: FxHashMap<(String, Vec<(TypeId, u64)>), TypeId>,
     /// The fields of each type; a scalar's one field is its parent.
     pub fields: Vec<Vec<(TypeId, u64)>>,
-    verdicts: RefCell<FxHashMap<(AliasId, AliasId), Option<&'static str>>>,
+    verdicts: RefCell<FxHashMap<(AliasId, AliasId), Option<Separation>>>,
 }
 
 impl AliasTags {
-    /// The promises that some tags make, each in words that are the same on both sides.
-    pub fn promises(&self, id: AliasId) -> Vec<String> {
-        let Some(tags) = id.0.checked_sub(1).map(|index| &self.tags[index as usize]) else { return Vec::new() };
-        let name = |scope: &Scope| format!("{}.{}", scope.scope, scope.instance);
-        let types = tags
-            .tbaa
-            .iter()
-            .map(|tag| format!("`!tbaa` type {}", tag.path.iter().map(|(ty, at)| format!("{ty}+{at}")).join(" in ")));
-        let within =
-            (!tags.scopes.is_empty()).then(|| format!("`!alias.scope` {}", tags.scopes.iter().map(name).join(", ")));
-        types
-            .chain(within)
-            .chain(tags.noalias.iter().map(|scope| format!("`!noalias` scope {}", name(scope))))
-            .collect()
+    /// The separate things that some tags say.
+    pub fn parts(&self, id: AliasId) -> Vec<Tag> {
+        self.get(id).map(Tags::parts).unwrap_or_default()
+    }
+
+    fn get(&self, id: AliasId) -> Option<&Tags> {
+        self.tags.get(id.0.checked_sub(1)? as usize)
+    }
+
+    pub(crate) fn intern(&mut self, tags: Tags) -> AliasId {
+        if tags == Tags::default() {
+            return AliasId::NONE;
+        }
+        *self.interned.entry(tags).or_insert_with_key(|tags| {
+            self.tags.push(tags.clone());
+            AliasId(self.tags.len() as u32)
+        })
+    }
+
+    /// Whether an access has a `!tbaa` type that can be told from some other.
+    pub fn is_typed(&self, id: AliasId) -> bool {
+        self.get(id).is_some_and(|tags| tags.tbaa.is_some())
+    }
+
+    /// Whether the type of `general` aliases all that the type of `specific` does.
+    pub fn generalises(&self, general: AliasId, specific: AliasId) -> bool {
+        let path = |id| Some(&self.get(id)?.tbaa.as_ref()?.path);
+        path(general).is_none_or(|general| path(specific).is_some_and(|specific| specific.ends_with(general)))
     }
 
     /// The kind of metadata by which two accesses are apart, if there is one.
-    pub fn are_disjoint(&self, a: AliasId, b: AliasId) -> Option<&'static str> {
-        let get = |id: AliasId| self.tags.get(id.0.checked_sub(1)? as usize);
-        let (x, y) = (get(a)?, get(b)?);
+    pub fn are_disjoint(&self, a: AliasId, b: AliasId) -> Option<Separation> {
+        let (x, y) = (self.get(a)?, self.get(b)?);
         *self.verdicts.borrow_mut().entry((a, b)).or_insert_with(|| {
             if x.tbaa.as_ref().zip(y.tbaa.as_ref()).is_some_and(|(x, y)| !types_may_alias(x, y)) {
-                Some("`!tbaa`")
+                Some(Separation::Types)
             } else {
-                (excludes(x, y) || excludes(y, x)).then_some(BY_SCOPES)
+                (excludes(x, y) || excludes(y, x)).then_some(Separation::Scopes)
             }
         })
     }

@@ -15,13 +15,15 @@ use super::view::ObjectId;
 use super::{World, provenance};
 use crate::behaviour::Touch;
 use crate::value::Scalar;
+use crate::world::symbols::Lifespan;
+use crate::world::tags::AliasTags;
 
 /// The largest place that is carried round a loop as a value.
 const MAX_CELL: u64 = 16;
 
 /// What is known of a write in whichever trip it happens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Written {
+pub struct Written {
     space: Option<u32>,
     alias: AliasId,
     provenance: Option<Term>,
@@ -35,7 +37,7 @@ pub(crate) struct Written {
 /// A place that a loop stores one scalar in, trip after trip.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cell {
-    pub(crate) object: ObjectId,
+    pub object: ObjectId,
     write: Written,
     address: Term,
     pub(crate) size: u32,
@@ -44,6 +46,7 @@ pub struct Cell {
 /// The contents that a loop leaves in a region.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Trips {
+    pub class: usize,
     pub name: Rc<str>,
     pub writes: Rc<[Written]>,
     pub known: Rc<[Known]>,
@@ -68,20 +71,20 @@ impl Written {
 }
 
 impl Cell {
-    pub(crate) fn of(object: ObjectId, write: &Written) -> Option<Cell> {
+    pub fn of(object: ObjectId, write: &Written) -> Option<Cell> {
         let (address, size) = write.range.filter(|range| range.1 <= MAX_CELL && write.pointer.is_some())?;
         Some(Cell { object, write: *write, address, size: size as u32 })
     }
 
     fn location(&self) -> Location {
         let Written { space, alias, provenance, align, .. } = self.write;
-        Location { space, address: self.address, align, provenance, alias }
+        Location { space, address: self.address, align, provenance, alias, race: None }
     }
 }
 
 impl World<'_> {
     /// The writes that lead from one state of a region to a later one.
-    pub(crate) fn writes_between(&self, start: Node, end: Node) -> Vec<Written> {
+    pub fn writes_between(&self, start: Node, end: Node) -> Vec<Written> {
         let t = self.t;
         let (mut writes, mut work, mut seen) = (Vec::new(), vec![end], FxHashSet::from_iter([start]));
         while let Some(node) = work.pop() {
@@ -116,6 +119,7 @@ impl World<'_> {
                 Change::Havoc { within: Some(ranges), .. } => {
                     writes.extend(ranges.iter().map(|one| Written { provenance: one.provenance, ..Written::ANYWHERE }));
                 }
+                Change::Spoil(range, _) => writes.push(Written { provenance: range.provenance, ..Written::ANYWHERE }),
                 Change::Trips(trips) => writes.extend(trips.writes.iter()),
                 _ => return vec![Written::ANYWHERE],
             }
@@ -130,19 +134,21 @@ impl World<'_> {
         }
         let (t, name) = (self.t, &trips.name);
         let start = at.space.map_or(at.address, |space| self.flat(space, at.address));
+        let outer = self.symbols.begin(Lifespan::Step(trips.class));
         let keys: Vec<[Term; 1]> = (0..size).map(|index| [t.add(start, t.int(t.width(start), index.into()))]).collect();
         let bytes = |name: &str, bias| self.join_bytes(keys.iter().map(|key| self.input(name, key, 8, bias)));
         // A trip may store a byte of which only some bits are undef.
         let (bits, mask) = (bytes(name, Bias::Edge), bytes(&format!("{name}.undef"), Bias::Zero));
-        let poison = format!("{name}.poison");
-        Some(Scalar {
+        let value = Scalar {
             bits: self.tied_undef_in(bits, mask),
-            poison: t.any(keys.iter().map(|key| self.flag(&poison, key))),
+            poison: t.any(keys.iter().map(|key| self.poison_flag(name, key))),
             provenance: match want {
                 Want::Bits => Term::FALSE,
                 Want::Provenance => self.given_provenance(name, &keys[0], &trips.known),
             },
-        })
+        };
+        self.symbols.begin(outer);
+        Some(value)
     }
 
     fn misses(&mut self, write: &Written, at: Location, size: u32) -> bool {
@@ -164,7 +170,7 @@ impl World<'_> {
 
     /// Puts bits into a cell, and poison into each byte whose flag holds.
     pub(crate) fn write_cell(&mut self, node: Node, cell: &Cell, value: Scalar, poison: &[Term]) -> Node {
-        let (t, width, at) = (self.t, self.pair.address_bits(), cell.location());
+        let (t, width, at) = (self.t, self.env.address_bits(), cell.location());
         let write = |at, size: u32, value| Change::Write { at, size: t.int(width, size.into()), content: value };
         let whole = Content::Value(Scalar { poison: Term::FALSE, ..value });
         let mut node = self.changed(node, Term::TRUE, write(at, cell.size, whole));
@@ -199,5 +205,9 @@ impl World<'_> {
     /// Numbers alias metadata as another encoding of the pair did, so that an outline means the same in both.
     pub fn inherit_alias_tags(&mut self, earlier: &mut World) {
         self.memory.tags = std::mem::take(&mut earlier.memory.tags);
+    }
+
+    pub fn alias_tags(&self) -> &AliasTags {
+        &self.memory.tags
     }
 }

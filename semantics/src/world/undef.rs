@@ -25,18 +25,15 @@ const MAX_REPEATS: usize = 48;
 const MAX_VARIABLES: usize = 512;
 
 #[derive(Default)]
-pub(crate) struct Undefs {
+pub struct Undefs {
     origins: Vec<Origin>,
     by_key: FxHashMap<(Key, u32), usize>,
     /// The origin and number of each variable.
     variables: FxHashMap<Term, (usize, usize)>,
     supports: FxHashMap<Term, Rc<[Term]>>,
-    /// The uses that the target has turned into choices, as `freeze` does, once for each time.
-    pub fixed: Vec<Term>,
+
     /// The bases of the origins that are arguments.
     pub arguments: FxHashSet<Term>,
-    /// The bases of the origins that are choices of the target.
-    pub choices: FxHashSet<Term>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,18 +41,20 @@ enum Key {
     Masked { base: Term, mask: Term },
     Opaque(Scalar),
     Tied { base: Term, mask: Term },
+    Raced { base: Term, mask: Term },
 }
 
 struct Origin {
     /// The member that a zero variable picks; `None` if the origin is opaque.
     base: Option<Term>,
     is_tied: bool,
+    is_raced: bool,
     variables: Vec<Term>,
 }
 
 impl World<'_> {
     /// `base`, with undef in the bits of `mask`.
-    pub(crate) fn undef_in(&mut self, base: Term, mask: Term) -> Term {
+    pub fn undef_in(&mut self, base: Term, mask: Term) -> Term {
         let t = self.t;
         if t.as_const(mask).is_some_and(|mask| mask.is_zero()) {
             return base;
@@ -68,6 +67,18 @@ impl World<'_> {
     pub(super) fn tied_undef_in(&mut self, base: Term, mask: Term) -> Term {
         let t = self.t;
         t.xor(base, t.and(self.first_variable(Key::Tied { base, mask }, None, t.width(base)), mask))
+    }
+
+    /// A value, with undef in the bits of `mask` because they race with another thread's write.
+    pub(super) fn raced(&mut self, bits: Term, mask: Term) -> Term {
+        let (t, base) = (self.t, self.first_member(Scalar::new(bits)).bits);
+        let variable = self.first_variable(Key::Raced { base, mask }, Some(base), t.width(base));
+        t.xor(base, t.or(t.and(variable, mask), t.and(t.xor(base, bits), t.not(mask))))
+    }
+
+    /// Whether a variable picks what a race gives, which no input could stand for.
+    pub fn is_raced(&self, variable: Term) -> bool {
+        self.undefs.origins[self.undefs.variables[&variable].0].is_raced
     }
 
     /// Whether a variable picks from a set that may go by other terms on the other side.
@@ -92,7 +103,12 @@ impl World<'_> {
         let undefs = &mut self.undefs;
         let origin = *undefs.by_key.entry((key, width)).or_insert(undefs.origins.len());
         if origin == undefs.origins.len() {
-            undefs.origins.push(Origin { base, is_tied: matches!(key, Key::Tied { .. }), variables: Vec::new() });
+            undefs.origins.push(Origin {
+                base,
+                is_tied: matches!(key, Key::Tied { .. }),
+                is_raced: matches!(key, Key::Raced { .. }),
+                variables: Vec::new(),
+            });
         }
         self.variable(origin, 0, width)
     }
@@ -111,19 +127,6 @@ impl World<'_> {
     pub fn undef_origin(&self, variable: Term) -> (usize, Option<Term>) {
         let origin = self.undefs.variables[&variable].0;
         (origin, self.undefs.origins[origin].base)
-    }
-
-    /// Whether every pick of the undefs in some terms is also what the terms give for some inputs that are not undef.
-    ///
-    /// That is so if each argument and choice is used at most once, and all other answers once in all: two might be the
-    /// same byte. A use that has been fixed no longer shows in any term, so it counts for all.
-    pub fn uses_inputs_once(&mut self, terms: impl IntoIterator<Item = Term>) -> bool {
-        let uses = self.undef_variables(terms).into_iter().chain(self.undefs.fixed.iter().copied());
-        let origins = uses.map(|variable| self.undef_origin(variable));
-        let inputs = origins.filter(|(_, base)| base.is_none_or(|base| !self.t.is_const(base))).collect_vec();
-        let is_own = |base: Term| self.undefs.arguments.contains(&base) || self.undefs.choices.contains(&base);
-        inputs.iter().all(|(_, base)| base.is_some())
-            && inputs.iter().map(|&(origin, base)| base.is_some_and(is_own).then_some(origin)).all_unique()
     }
 
     /// The undef variables of some terms, in order.
@@ -152,7 +155,7 @@ impl World<'_> {
     }
 
     /// Renumbers so that no two of the values share a variable: each is a use of its own.
-    pub(crate) fn separate(&mut self, values: &mut [Value]) {
+    pub fn separate(&mut self, values: &mut [Value]) {
         if values.iter().filter(|value| self.has_undef(value)).count() < 2 {
             return;
         }
@@ -196,17 +199,6 @@ impl World<'_> {
         let variables = self.undef_variables(scalar.terms());
         let mut value = [scalar];
         self.substitute_value(&mut value, &variables.into_iter().map(|v| (v, t.zero(t.width(v)))).collect());
-        value[0]
-    }
-
-    /// The scalar with only the undef of arguments and constants left.
-    pub(crate) fn with_defined_answers(&mut self, scalar: Scalar) -> Scalar {
-        let t = self.t;
-        let variables = self.undef_variables(scalar.terms()).into_iter();
-        let is_answer = |base: Term| !t.is_const(base) && !self.undefs.arguments.contains(&base);
-        let answers = variables.filter(|&variable| self.undef_origin(variable).1.is_some_and(is_answer));
-        let mut value = [scalar];
-        self.substitute_value(&mut value, &answers.map(|variable| (variable, t.zero(t.width(variable)))).collect());
         value[0]
     }
 

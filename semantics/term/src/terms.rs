@@ -214,6 +214,10 @@ impl Terms {
         symbol
     }
 
+    pub fn symbol_named(&self, name: &str) -> Option<Symbol> {
+        self.arena.borrow().symbols_by_name.get(name).copied()
+    }
+
     pub fn symbol_info(&self, symbol: Symbol) -> Arc<SymbolInfo> {
         self.arena.borrow().symbols[symbol.0 as usize].clone()
     }

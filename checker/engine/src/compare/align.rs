@@ -2,12 +2,15 @@
 
 use tv_parser::ir::Function;
 use tv_semantics::value::Scalar;
-use tv_semantics::{Condition, Pair, Setup, Side, Stop, World};
+use tv_semantics::{Condition, Setup, Stop, World};
 use tv_solver::{Answer, Solver};
 use tv_term::{Term, Terms, work};
 
 use crate::compare::encoding::Encoding;
 use crate::compare::undef::Comparison;
+use crate::joint::{Joint, Matching};
+use crate::outcome::Side;
+use crate::pair::Pair;
 
 /// Smaller functions are quicker to decide in one query.
 const LEAST_INSTRUCTIONS: usize = 80;
@@ -26,8 +29,9 @@ pub(crate) fn encode<'t>(
     pair: &'t Pair<'t>,
     solver: &mut Solver<'t>,
     setup: Setup,
+    matching: Matching,
 ) -> Result<Encoding<'t>, Stop> {
-    let mut w = World::new(t, pair, setup);
+    let mut w = Joint::matched(t, pair, setup, matching);
     let tgt = w.execute(Side::Tgt);
     let mut failures = 0;
     let mut refines = |w: &mut World<'t>, undefined: &[Condition], guard: Term, scalars: &[(Scalar, Scalar)]| {

@@ -4,7 +4,9 @@
 //! of instruction made it, and the like of its successors. A block differs if more of the target's blocks have its
 //! outline than of the source's. So the neighbours of a changed block may count as changed too.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::BuildHasher;
+
+use std::hash::Hash;
 
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};

@@ -3,7 +3,10 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_parser::ir::{Function, Name, Op, Value, ValueId};
-use tv_semantics::{Pair, Side, has_copies, is_internal};
+use tv_semantics::{has_copies, is_internal};
+
+use crate::outcome::Side;
+use crate::pair::Pair;
 
 /// The functions with bodies that a function names, once for each mention.
 fn mentioned<'t>(pair: &Pair<'t>, side: Side, function: &'t Function) -> Vec<&'t Function> {
@@ -29,9 +32,8 @@ pub(crate) fn reachable(pair: &Pair) -> FxHashSet<Name> {
 /// an inline function, which need not have been optimised in the same way.
 pub(crate) fn trusted(pair: &Pair) -> FxHashSet<Name> {
     let is_copied = |name: &Name| pair.function(Side::Tgt, name).is_some_and(|function| has_copies(&function.keywords));
-    let (kept, differing) = (reachable_from(pair, Side::Tgt), differing(pair));
-    let is_trusted = |name: &Name| !kept.contains(name) || !is_copied(name) || differing.contains(name);
-    reachable(pair).into_iter().filter(is_trusted).collect()
+    let kept = reachable_from(pair, Side::Tgt);
+    reachable(pair).into_iter().filter(|name| !kept.contains(name) || !is_copied(name)).collect()
 }
 
 /// The callees that cannot be taken for the same unknown function on both sides: those that one side calls more often,
@@ -44,11 +46,10 @@ pub(crate) fn differing(pair: &Pair) -> FxHashSet<Name> {
             .filter(|callee| callee.name != own.name)
             .counts_by(|callee| callee.name.clone())
     });
-    ours.keys()
-        .chain(theirs.keys())
-        .filter(|name| ours.get(*name) != theirs.get(*name) || has_changed(pair, name))
-        .cloned()
-        .collect()
+    let names =
+        ours.keys().chain(theirs.keys()).filter(|name| ours.get(*name) != theirs.get(*name) || has_changed(pair, name));
+    let differing: FxHashSet<Name> = names.cloned().collect();
+    if differing.is_empty() { differing } else { &differing & &trusted(pair) }
 }
 
 /// Whether the source names a function that is not the same unknown function on both sides.

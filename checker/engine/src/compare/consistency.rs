@@ -3,10 +3,12 @@
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_semantics::{AliasId, At, Behaviour, History, Object, Side, Touch, World, mark, provenance};
+use tv_semantics::{AliasId, At, Behaviour, History, Object, Touch, mark, may_conflict, provenance};
 use tv_term::{Evaluator, Model, Term, Terms};
 
 use crate::compare::excuses::Excuses;
+use crate::joint::Joint;
+use crate::outcome::Side;
 
 /// With no more pairs than this, one broken fact brings in all the others.
 const FEW_PAIRS: usize = 200;
@@ -35,7 +37,7 @@ pub(crate) fn is_observed(object: &Object) -> bool {
     object.is_local() && (object.shared || object.exposed || object.compared)
 }
 
-fn outside(w: &mut World, sides: [&Behaviour; 2]) -> Vec<Outside> {
+fn outside(w: &mut Joint, sides: [&Behaviour; 2]) -> Vec<Outside> {
     let t = w.t;
     let id = |id: u32| t.int(provenance::BLOCK_BITS, id.into());
     let globals = w.global_blocks().into_iter();
@@ -70,7 +72,7 @@ fn outside(w: &mut World, sides: [&Behaviour; 2]) -> Vec<Outside> {
 
 /// That allocations which are alive together do not overlap, for the pairs that `wanted` accepts by their bounds.
 pub(crate) fn disjointness(
-    w: &mut World,
+    w: &mut Joint,
     sides: [&Behaviour; 2],
     mut wanted: impl FnMut([Term; 4], usize) -> bool,
 ) -> Vec<Term> {
@@ -109,7 +111,7 @@ pub(crate) fn disjointness(
 }
 
 /// The facts about allocations that are worth adding because of a model. Empty if it breaks none.
-pub(crate) fn broken_disjointness(w: &mut World, sides: [&Behaviour; 2], model: &Model) -> Vec<Term> {
+pub(crate) fn broken_disjointness(w: &mut Joint, sides: [&Behaviour; 2], model: &Model) -> Vec<Term> {
     let t = w.t;
     let mut values = Evaluator::new(t, model);
     let facts = disjointness(w, sides, |bounds, pairs| {
@@ -153,7 +155,7 @@ pub(crate) fn overlapping<'a>(
 }
 
 /// For some pairs of the source's accesses, when they break a promise in a way that excuses the target.
-fn conflicts(w: &mut World, excuses: &Excuses, pairs: Vec<(&Touch, &Touch)>) -> Vec<Term> {
+fn conflicts(w: &mut Joint, excuses: &Excuses, pairs: Vec<(&Touch, &Touch)>) -> Vec<Term> {
     let t = w.t;
     let excuse =
         |(a, b): (&Touch, &Touch)| Some(excuses.at(t, a.at.step.max(b.at.step), w.conflict(Side::Src, a, b)?.holds));
@@ -162,14 +164,14 @@ fn conflicts(w: &mut World, excuses: &Excuses, pairs: Vec<(&Touch, &Touch)>) -> 
 
 /// That the source keeps its promises about aliasing where that depends on its choices. A model shows one choice only,
 /// so it cannot call for these. The error is an access that has too many others beside it.
-pub(crate) fn chosen_promises(w: &mut World, src: &Behaviour, excuses: &Excuses) -> Result<Vec<Term>, At> {
+pub(crate) fn chosen_promises(w: &mut Joint, src: &Behaviour, excuses: &Excuses) -> Result<Vec<Term>, At> {
     let t = w.t;
-    if !w.setup.free_choices || !w.makes_promises(&src.touches) {
+    if !w.setup.free_choices || !may_conflict(w.env, &src.touches) {
         return Ok(Vec::new());
     }
     let is_chosen = |touch: &&Touch| {
         let place = [touch.guard, touch.address, touch.size, touch.provenance];
-        place.iter().any(|&term| t.marks(term) & mark::SOURCE != 0)
+        place.iter().any(|&term| t.marks(term) & mark::CHOSEN != 0)
             && (touch.alias != AliasId::NONE || provenance::is_local(t, touch.provenance) != Term::TRUE)
     };
     let chosen = src.touches.iter().filter(is_chosen).collect_vec();
@@ -181,9 +183,9 @@ pub(crate) fn chosen_promises(w: &mut World, src: &Behaviour, excuses: &Excuses)
 }
 
 /// That the source keeps its promises about aliasing, for the pairs that are worth adding because of a model.
-pub(crate) fn broken_promises(w: &mut World, src: &Behaviour, excuses: &Excuses, model: &Model) -> Vec<Term> {
+pub(crate) fn broken_promises(w: &mut Joint, src: &Behaviour, excuses: &Excuses, model: &Model) -> Vec<Term> {
     let t = w.t;
-    if !w.makes_promises(&src.touches) {
+    if !may_conflict(w.env, &src.touches) {
         return Vec::new();
     }
     let mut values = Evaluator::new(t, model);
@@ -197,9 +199,9 @@ pub(crate) fn broken_promises(w: &mut World, src: &Behaviour, excuses: &Excuses,
 }
 
 /// That the two sides do not reach one byte through different regions, which would hide their writes from each other.
-pub(crate) fn mixed_regions(w: &mut World, [src, tgt]: [&Behaviour; 2], model: &Model) -> Vec<Term> {
+pub(crate) fn mixed_regions(w: &mut Joint, [src, tgt]: [&Behaviour; 2], model: &Model) -> Vec<Term> {
     let t = w.t;
-    if !w.makes_promises(&[]) {
+    if !may_conflict(w.env, &[]) {
         return Vec::new();
     }
     let mut values = Evaluator::new(t, model);

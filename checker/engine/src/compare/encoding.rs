@@ -1,15 +1,18 @@
 //! Both sides executed in one world, with what must be shown of them.
 
 use rustc_hash::FxHashSet;
-use tv_semantics::{Behaviour, Pair, Setup, Side, Stop, World, mark};
+use tv_semantics::{Behaviour, Setup, Stop, mark};
 use tv_term::{Term, Terms};
 
 use crate::compare::consistency;
 use crate::compare::excuses::Excuses;
 use crate::compare::obligations::{Builder, Obligations};
+use crate::joint::{Joint, Matching};
+use crate::outcome::Side;
+use crate::pair::Pair;
 
 pub(crate) struct Encoding<'t> {
-    pub w: World<'t>,
+    pub w: Joint<'t>,
     pub src: Behaviour,
     pub tgt: Behaviour,
     pub obligations: Obligations,
@@ -20,14 +23,18 @@ pub(crate) struct Encoding<'t> {
 
 impl<'t> Encoding<'t> {
     pub fn new(t: &'t Terms, pair: &'t Pair<'t>, setup: Setup) -> Result<Encoding<'t>, Stop> {
-        let mut w = World::new(t, pair, setup);
+        Encoding::matched(t, pair, setup, Matching::default())
+    }
+
+    pub fn matched(t: &'t Terms, pair: &'t Pair<'t>, setup: Setup, matching: Matching) -> Result<Encoding<'t>, Stop> {
+        let mut w = Joint::matched(t, pair, setup, matching);
         let tgt = w.execute(Side::Tgt);
         // Of two unsupported constructs, the source's is the one to name.
         let src = w.execute(Side::Src)?;
         Encoding::of(w, src, tgt?)
     }
 
-    pub fn of(mut w: World<'t>, src: Behaviour, tgt: Behaviour) -> Result<Encoding<'t>, Stop> {
+    pub fn of(mut w: Joint<'t>, src: Behaviour, tgt: Behaviour) -> Result<Encoding<'t>, Stop> {
         let t = w.t;
         let excuses = Excuses::new(&mut w, &src, &tgt);
         let facts = src.undefined.iter().map(|one| t.not(excuses.of(t, one.holds, one.holds))).collect();
@@ -49,8 +56,8 @@ impl<'t> Encoding<'t> {
 
     fn place_source_locals(&mut self) {
         let t = self.w.t;
-        if !self.w.setup.free_addresses.is_empty() {
-            let is_free = |bounds: [Term; 4], _| bounds.iter().any(|&bound| t.marks(bound) & mark::SOURCE != 0);
+        if !self.w.matching.free_addresses.is_empty() {
+            let is_free = |bounds: [Term; 4], _| bounds.iter().any(|&bound| t.marks(bound) & mark::CHOSEN != 0);
             let facts = consistency::disjointness(&mut self.w, [&self.src, &self.tgt], is_free);
             self.w.placements.extend(facts);
         }

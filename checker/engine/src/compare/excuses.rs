@@ -5,8 +5,10 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use tv_semantics::{Behaviour, Event, World, mark, provenance};
+use tv_semantics::{Behaviour, Event, mark, may_conflict, provenance};
 use tv_term::{Term, Terms};
+
+use crate::joint::Joint;
 
 #[derive(Default)]
 pub(crate) struct Excuses {
@@ -17,7 +19,7 @@ pub(crate) struct Excuses {
 }
 
 impl Excuses {
-    pub fn new(w: &mut World, src: &Behaviour, tgt: &Behaviour) -> Excuses {
+    pub fn new(w: &mut Joint, src: &Behaviour, tgt: &Behaviour) -> Excuses {
         // A replay grants every excuse, since a callee that always returns would make it a good one.
         if !w.setup.free_choices || w.setup.pins.is_some() {
             return Excuses::default();
@@ -25,7 +27,7 @@ impl Excuses {
         let t = w.t;
         let chosen = src.undefined.iter().filter(|one| is_chosen(t, one.holds));
         let steps: FxHashMap<Term, u32> = chosen.rev().map(|one| (one.holds, one.at.step)).collect();
-        let last_promise = src.touches.last().filter(|_| w.makes_promises(&src.touches)).map(|touch| touch.at.step);
+        let last_promise = src.touches.last().filter(|_| may_conflict(w.env, &src.touches)).map(|touch| touch.at.step);
         let last = steps.values().copied().chain(last_promise).max().unwrap_or(0);
         let earlier = src.events.iter().filter(|event| event.at.step < last);
         let partings = earlier.map(|event| (event.at.step, parts(w, event, tgt)));
@@ -45,14 +47,14 @@ impl Excuses {
 }
 
 fn is_chosen(t: &Terms, term: Term) -> bool {
-    t.marks(term) & mark::SOURCE != 0
+    t.marks(term) & mark::CHOSEN != 0
 }
 
 /// When an event of the source happens and the target has none like it.
-fn parts(w: &mut World, event: &Event, tgt: &Behaviour) -> Term {
+fn parts(w: &mut Joint, event: &Event, tgt: &Behaviour) -> Term {
     let t = w.t;
     let mut matches = Vec::new();
-    for other in tgt.events.iter().filter(|other| other.shape == event.shape) {
+    for other in tgt.events.iter().filter(|other| other.operation == event.operation) {
         let same_place = t.and(other.guard, t.eq(other.clock, event.clock));
         if same_place == Term::FALSE {
             continue;

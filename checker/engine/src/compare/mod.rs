@@ -7,6 +7,7 @@ pub(crate) mod consistency;
 pub(crate) mod encoding;
 pub(crate) mod excuses;
 pub(crate) mod obligations;
+mod promises;
 pub(crate) mod selects;
 pub(crate) mod signature;
 pub(crate) mod undef;

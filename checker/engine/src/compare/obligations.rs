@@ -9,11 +9,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{Atomic, Ordering};
 use tv_semantics::value::Scalar;
 use tv_semantics::{
-    At, Behaviour, Event, EventKind, Exit, Object, SeenByte, Side, Touch, View, World, mark, provenance,
+    At, Behaviour, Event, EventKind, Exit, Object, OperandRole, SeenByte, Touch, View, mark, may_conflict, provenance,
 };
 use tv_term::{Bias, Term};
 
+use super::promises;
 use crate::compare::undef::Comparison;
+use crate::joint::Joint;
+use crate::outcome::Side;
 
 /// One way to fail.
 #[derive(Clone)]
@@ -84,7 +87,7 @@ impl Obligations {
 }
 
 pub(crate) struct Builder<'b, 't> {
-    pub w: &'b mut World<'t>,
+    pub w: &'b mut Joint<'t>,
     pub src: &'b Behaviour,
     pub tgt: &'b Behaviour,
     pub out: &'b mut Obligations,
@@ -98,9 +101,9 @@ impl Builder<'_, '_> {
             }
         }
         self.undefined();
-        self.claims();
+        promises::compare(self);
         self.conflicts();
-        self.new_types();
+
         self.events();
         self.stalls();
         for ending in [Ending::Returns, Ending::Unwinds] {
@@ -124,8 +127,8 @@ impl Builder<'_, '_> {
     /// of its uses of an input, what the target picks at its one use. A lasting choice could not follow that.
     fn is_known(&mut self, terms: &[Term]) -> bool {
         let w = &mut *self.w;
-        w.setup.holds_without_undef
-            && w.lasting_choices == 0
+        w.matching.holds_without_undef
+            && w.choices.lasting == 0
             && !w.has_atomics
             && w.uses_inputs_once(terms.iter().copied())
     }
@@ -139,32 +142,15 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn claims(&mut self) {
-        let t = self.w.t;
-        let by_reason = self.src.claims.iter().into_group_map_by(|claim| &claim.made.reason);
-        for claim in &self.tgt.claims {
-            let widths = |terms: &[Term]| terms.iter().map(|&term| t.width(term)).collect_vec();
-            let others = by_reason.get(&claim.made.reason).map_or(&[][..], Vec::as_slice);
-            if others.iter().any(|other| other.made.holds == claim.made.holds && other.about == claim.about) {
-                continue;
-            }
-            let made_too = others.iter().filter(|other| widths(&other.about) == widths(&claim.about)).map(|other| {
-                t.and(other.made.holds, t.all(other.about.iter().zip(&claim.about).map(|(&a, &b)| t.eq(a, b))))
-            });
-            let is_new = t.and(claim.made.holds, t.not(t.any(made_too)));
-            self.unconfirmable(is_new, claim.made.at, &claim.made.reason);
-        }
-    }
-
     /// Two accesses that both have twins in the source break a promise only if the twins do.
     fn conflicts(&mut self) {
         let t = self.w.t;
-        if !self.w.makes_promises(&self.tgt.touches) {
+        if !may_conflict(self.w.env, &self.tgt.touches) {
             return;
         }
         let promises = |side| self.w.pair.unit(side).function.params.iter().map(|param| param.attrs.has("noalias"));
         let adds_noalias = promises(Side::Tgt).zip(promises(Side::Src)).any(|(ours, theirs)| ours && !theirs);
-        let by_parameter = self.w.makes_promises(&[]);
+        let by_parameter = may_conflict(self.w.env, &[]);
         let by_kind = self.src.touches.iter().into_group_map_by(|touch| touch.size);
         let mut seen = FxHashSet::default();
         for (index, touch) in self.tgt.touches.iter().enumerate() {
@@ -193,23 +179,11 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn new_types(&mut self) {
-        // The tags of a copy's fields may go to the accesses that it is split into.
-        if self.src.claims.iter().any(|claim| claim.made.reason.starts_with("`!tbaa")) {
-            return;
-        }
-        // A summary does not show all of a run.
-        let by_run = self.src.summaries.is_empty();
-        for (is_new, at) in self.w.with_new_types(&self.src.touches, &self.tgt.touches, by_run) {
-            self.unconfirmable(is_new, at, "a `!tbaa` type that the source does not have");
-        }
-    }
-
     /// A way to fail that no run of the function alone can show.
-    fn unconfirmable(&mut self, holds: Term, at: At, what: &str) {
+    pub(super) fn unconfirmable(&mut self, holds: Term, (side, at): (Side, At), what: &str) {
         if holds != Term::FALSE {
             self.goal(holds, Why::Unconfirmable);
-            self.out.doubts.push(Doubt { holds, side: Side::Tgt, at, what: what.into(), is_own_goal: true });
+            self.out.doubts.push(Doubt { holds, side, at, what: what.into(), is_own_goal: true });
         }
     }
 
@@ -244,12 +218,12 @@ impl Builder<'_, '_> {
         if src.provenance != tgt.provenance {
             let (ours, theirs) = (self.w.first_member(src), self.w.first_member(tgt));
             let provenance::Difference { doubtful, stripped, .. } = provenance::difference(t, ours, theirs, is_byte);
-            if self.w.pair.source_loads_integers {
+            if self.w.pair.source_loads_integers || self.tgt.casts_pointers {
                 self.doubt(
                     t.and(when, stripped),
                     Side::Tgt,
                     at,
-                    "a pointer in memory that the source reads as an integer",
+                    "a pointer in memory that is also taken as an integer",
                 );
             }
             self.doubt(
@@ -260,7 +234,7 @@ impl Builder<'_, '_> {
             );
         }
         if src.terms().iter().all(|&term| t.marks(term) & mark::UNDEF == 0) {
-            return provenance::difference(t, src, tgt, is_byte).any;
+            return self.w.differs(src, tgt, is_byte);
         }
         let comparison = Comparison::new(self.w, src, tgt, is_byte);
         if comparison.instances == Term::FALSE {
@@ -285,17 +259,17 @@ impl Builder<'_, '_> {
 
     fn events(&mut self) {
         let t = self.w.t;
-        let by_shape = self.src.events.iter().into_group_map_by(|event| &event.shape);
+        let by_shape = self.src.events.iter().into_group_map_by(|event| &event.operation);
         let by_place: FxHashMap<(Term, Term), &Event> =
             self.src.events.iter().map(|event| ((event.guard, event.clock), event)).collect();
         for (index, event) in self.tgt.events.iter().enumerate() {
             // No two events of one side happen at the same clock, so a twin with the same guard is the only candidate.
             let candidates = match by_place.get(&(event.guard, event.clock)) {
                 Some(&twin) => vec![twin],
-                None => by_shape.get(&event.shape).cloned().unwrap_or_default(),
+                None => by_shape.get(&event.operation).cloned().unwrap_or_default(),
             };
             let mut matched = Vec::new();
-            for other in candidates.into_iter().filter(|other| other.shape == event.shape) {
+            for other in candidates.into_iter().filter(|other| other.operation == event.operation) {
                 let same_place = t.and(
                     if other.guard == event.guard { Term::TRUE } else { other.guard },
                     t.eq(other.clock, event.clock),
@@ -313,20 +287,19 @@ impl Builder<'_, '_> {
         match (&src.kind, &tgt.kind) {
             (EventKind::Volatile, EventKind::Volatile) => true,
             (EventKind::Atomic(ours), EventKind::Atomic(theirs)) => is_as_strong(theirs, ours),
-            (EventKind::Call { callee, effects, .. }, EventKind::Call { callee: theirs, effects: allowed, site }) => {
+            (EventKind::Call { callee, effects, .. }, EventKind::Call { callee: theirs, effects: allowed }) => {
                 let named = callee.is_some() && theirs.is_some();
                 if named && callee != theirs && src.operands[0].value.bits != tgt.operands[0].value.bits {
                     return false;
                 }
-                let adds = site.promises_more_than(effects);
-                if !adds
-                    && (allowed.promises_more_than(effects)
-                        || effects.promises_more_than(allowed)
-                        || !effects.reaches_stack() && allowed.reaches_stack())
-                {
-                    self.doubt(when, Side::Tgt, tgt.at, "a call whose callee has other attributes than in the source");
+                const OTHER: &str = "a call whose callee has other attributes than in the source";
+                if effects.promises_more_than(allowed) || !effects.reaches_stack() && allowed.reaches_stack() {
+                    self.doubt(when, Side::Tgt, tgt.at, OTHER);
                 }
-                !(adds || named && allowed.promises_more_than(effects))
+                // The target's callee sees and changes less. Mostly its attributes are then found broken.
+                let is_narrower = named && allowed.promises_more_than(effects);
+                self.unconfirmable(self.w.t.and(when, self.w.t.bool(is_narrower)), (Side::Tgt, tgt.at), OTHER);
+                true
             }
             _ => false,
         }
@@ -340,7 +313,7 @@ impl Builder<'_, '_> {
             differences.push(self.differs(ours.value, theirs.value, is_byte, (when, tgt.at)));
             if ours.value.provenance != Term::FALSE
                 && ours.value != theirs.value
-                && (ours.uncaptured || self.shares_slots())
+                && (ours.role == OperandRole::Lent || self.is_reborn(theirs.value.provenance))
             {
                 let [a, b] = [ours, theirs].map(|operand| self.w.first_member(operand.value));
                 let moved = t.all([
@@ -377,14 +350,10 @@ impl Builder<'_, '_> {
         t.or(operands_differ, t.any(memory.into_iter().map(|difference| difference.0)))
     }
 
-    /// Whether the target seems to keep in one local, in turn, what the source keeps in several.
-    fn shares_slots(&self) -> bool {
-        let [ours, theirs] = [self.src, self.tgt].map(|side| {
-            let lives =
-                side.births.iter().filter(|birth| side.objects[birth.object].shared).counts_by(|birth| birth.object);
-            (lives.len(), lives.into_values().max())
-        });
-        theirs.0 < ours.0 && theirs.1 > ours.1
+    /// Whether a pointer of the target leads to a local with several lives, each of which may be another of the source's.
+    fn is_reborn(&self, pointer: Term) -> bool {
+        let lives = self.tgt.births.iter().filter(|birth| self.tgt.objects[birth.object].pointer.provenance == pointer);
+        lives.count() > 1
     }
 
     /// Whether a pointer leads to a local that is matched with one of another size, of which it may have become a part.
@@ -426,7 +395,7 @@ impl Builder<'_, '_> {
             let freed = t.and(self.w.alive(src.frees, block), t.not(self.w.alive(tgt.frees, block)));
             self.goal(t.and(both.0, freed), Why::Freed(ending));
             let leaked = t.and(self.w.alive(tgt.frees, block), t.not(self.w.alive(src.frees, block)));
-            self.unconfirmable(t.and(both.0, leaked), both.1, "memory that the target no longer frees");
+            self.unconfirmable(t.and(both.0, leaked), (Side::Tgt, both.1), "memory that the target no longer frees");
         }
     }
 }

@@ -1,9 +1,12 @@
-//! Branches that the target has turned into selects, for [`Setup::branched_on`](tv_semantics::Setup::branched_on).
+//! Branches that the target has turned into selects, for [`Matching::branched_on`](crate::joint::Matching::branched_on).
 
 use rustc_hash::FxHashSet;
 use tv_parser::ir::Op;
-use tv_semantics::{Behaviour, Pair, Side};
+use tv_semantics::Behaviour;
 use tv_term::{Term, Terms};
+
+use crate::outcome::Side;
+use crate::pair::Pair;
 
 /// Whether the target seems to have turned branches into selects.
 pub(crate) fn makes_selects(pair: &Pair) -> bool {

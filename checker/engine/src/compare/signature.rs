@@ -2,14 +2,17 @@
 
 use itertools::Itertools;
 use tv_parser::DataLayout;
-use tv_parser::ir::{AttributeArg, Attributes, Function, Name, Type};
-use tv_semantics::{CONVENTION, Unit};
+use tv_parser::ir::{Attributes, Type};
+use tv_semantics::annotations::attributes::Passing;
+use tv_semantics::{Unit, is_internal};
 
-use crate::outcome::{self, Note, Place};
+use crate::outcome::{Note, Place, Side};
 
 /// Why the two cannot be compared, if they cannot.
 pub(crate) fn mismatch(src: Unit, tgt: Unit) -> Option<Note> {
     let (ours, theirs) = (src.function, tgt.function);
+    // The callers of any other function stay as they are, so another way of passing a value is undefined.
+    let is_private = is_internal(&ours.keywords);
     let message = if ours.is_declaration() || theirs.is_declaration() {
         "a function without a body".to_owned()
     } else if DataLayout::of(src.module) != DataLayout::of(tgt.module) && !is_filled_in(src, tgt) {
@@ -17,20 +20,14 @@ pub(crate) fn mismatch(src: Unit, tgt: Unit) -> Option<Note> {
         format!("a change of data layout, from \"{a}\" to \"{b}\"")
     } else if architecture(src).zip(architecture(tgt)).is_some_and(|(before, after)| before != after) {
         "a change of target architecture".to_owned()
-    } else if signature(ours) != signature(theirs) {
-        format!("a change of signature, from `{}` to `{}`", signature(ours), signature(theirs))
+    } else if signature(src, is_private) != signature(tgt, is_private) {
+        format!("a change of signature, from `{}` to `{}`", signature(src, true), signature(tgt, true))
     } else if ours.personality.as_ref().zip(theirs.personality.as_ref()).is_some_and(|(a, b)| a != b) {
         "a change of personality function".to_owned()
-    } else if let Some(kind) =
-        ["gc", "prefix", "prologue"].into_iter().find(|kind| property(ours, kind) != property(theirs, kind))
-    {
-        format!("a change of `{kind}`")
-    } else if copied_bytes(src) != copied_bytes(tgt) {
-        "a change in the size of a `byval` parameter".to_owned()
     } else {
         return None;
     };
-    Some(Note { message, place: Some(Place::new(outcome::Side::Tgt, theirs.span)) })
+    Some(Note { message, place: Some(Place::new(Side::Tgt, theirs.span)) })
 }
 
 /// A warning if the target has the source's names for its parameters, but in another order.
@@ -40,7 +37,7 @@ pub(crate) fn reordered_names(src: Unit, tgt: Unit) -> Option<Note> {
     let is_reordered = ours != theirs && ours.iter().sorted().eq(theirs.iter().sorted());
     is_reordered.then(|| Note {
         message: "the parameters have the source's names in another order; they are matched by position".into(),
-        place: Some(Place::new(outcome::Side::Tgt, tgt.function.span)),
+        place: Some(Place::new(Side::Tgt, tgt.function.span)),
     })
 }
 
@@ -53,22 +50,11 @@ fn architecture(unit: Unit<'_>) -> Option<&str> {
     unit.module.triple.as_deref()?.split('-').next().filter(|name| !name.is_empty())
 }
 
-fn property<'f>(function: &'f Function, kind: &str) -> Option<&'f Name> {
-    function.properties.iter().find(|property| property.split(' ').next() == Some(kind))
-}
-
-fn copied_bytes(unit: Unit) -> Vec<u64> {
-    let types = unit.function.params.iter().filter_map(|param| match param.attrs.get("byval") {
-        Some(AttributeArg::Type(ty)) => Some(ty),
-        _ => None,
-    });
-    types.map(|ty| DataLayout::of(unit.module).alloc_size(ty)).collect()
-}
-
-fn signature(function: &Function) -> String {
-    let typed = |ty: &Type, attrs: &Attributes| {
-        let passing = CONVENTION.iter().filter(|name| attrs.has(name)).map(|name| format!(" {name}"));
-        format!("{}{}", structure(ty), passing.collect::<String>())
+fn signature(unit: Unit, with_passing: bool) -> String {
+    let (function, layout) = (unit.function, DataLayout::of(unit.module));
+    let typed = |ty: &Type, attrs: &Attributes| match with_passing {
+        true => format!("{}{}", structure(ty), Passing::of(&layout, attrs)),
+        false => structure(ty),
     };
     let params = function
         .params

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tv_semantics::value::Scalar;
-use tv_semantics::{World, mark, provenance};
+use tv_semantics::{World, mark};
 use tv_term::{Bias, FloatFormat, Term, Terms};
 
 /// A term for each of some variables.
@@ -32,9 +32,17 @@ impl Comparison {
         let mut this = Comparison { placeholder, instances: Term::TRUE, src, tgt, is_byte };
         let uses = this.uses(w);
         let [in_order, all_first, ..] = uses.policies(w);
-        this.instances = this.differs(t, &in_order);
+        this.instances = this.differs(w, &in_order);
         if this.instances != Term::FALSE && all_first != in_order {
-            this.instances = t.and(this.instances, this.differs(t, &all_first));
+            this.instances = t.and(this.instances, this.differs(w, &all_first));
+        }
+        // What a race gives may be the value that was there.
+        if this.instances != Term::FALSE && uses.ours.iter().any(|&variable| w.is_raced(variable)) {
+            let is_own = |variable: &Term| w.is_raced(*variable) && !uses.theirs.contains(variable);
+            let mut guess = in_order.clone();
+            guess
+                .extend(uses.ours.iter().copied().filter(is_own).map(|variable| (variable, t.zero(t.width(variable)))));
+            this.instances = t.and(this.instances, this.differs(w, &guess));
         }
         // A read that races is undef in some bytes, and may find undef in the others: all its uses change together.
         if this.instances != Term::FALSE && w.setup.threads && w.has_atomics {
@@ -47,18 +55,19 @@ impl Comparison {
             let is_transparent = |variable: &Term| w.undef_origin(*variable).1.is_some();
             let mut guess = in_order.clone();
             guess.extend(uses.ours.iter().filter(|variable| is_transparent(variable)).map(fitting));
-            this.instances = t.and(this.instances, this.differs(t, &guess));
+            this.instances = t.and(this.instances, this.differs(w, &guess));
         }
         this
     }
 
     /// Whether they differ when the source's undefs are as guessed.
-    pub fn differs(&self, t: &Terms, guess: &Guess) -> Term {
+    pub fn differs(&self, w: &World, guess: &Guess) -> Term {
+        let t = w.t;
         let mut terms = self.src.terms();
         t.substitute(&mut terms, guess);
         let [bits, poison, provenance] = terms;
         let src = Scalar { bits, poison, provenance };
-        if src == self.tgt { Term::FALSE } else { provenance::difference(t, src, self.tgt, self.is_byte).any }
+        if src == self.tgt { Term::FALSE } else { w.differs(src, self.tgt, self.is_byte) }
     }
 
     pub fn uses(&self, w: &mut World) -> Uses {

@@ -104,14 +104,12 @@ fn undefined(show: &mut Show, index: usize) -> Cause {
 
 fn conflict(show: &mut Show, touch: usize) -> Cause {
     let touches = &show.side(Side::Tgt).touches;
-    let (mut labels, mut promise) = (Vec::new(), "attributes");
+    let (mut labels, mut promise) = (Vec::new(), String::from("attributes"));
     for other in touches {
-        if let Some(conflict) = show
-            .w
-            .conflict(tv_semantics::Side::Tgt, &touches[touch], other)
-            .filter(|conflict| show.holds(conflict.holds))
+        if let Some(conflict) =
+            show.w.conflict(Side::Tgt, &touches[touch], other).filter(|conflict| show.holds(conflict.holds))
         {
-            promise = conflict.promise;
+            promise = conflict.promise.to_string();
             labels = [&touches[touch], other]
                 .map(|touch| {
                     label(Side::Tgt, touch.at, format!("this {}", show.touch(Side::Tgt, touch).unwrap_or_default()))
@@ -143,7 +141,7 @@ fn event(show: &mut Show, ours: &Event) -> Cause {
         (EventKind::Atomic(a), EventKind::Atomic(b)) => !is_as_strong(a, b),
         _ => name != event_name(theirs),
     };
-    if ours.shape != theirs.shape || other_kind {
+    if ours.operation != theirs.operation || other_kind {
         let other = show.event(Side::Src, theirs);
         let sentence = format!("the target's {name} stands where the source has its {}", event_name(theirs));
         return Cause::new(
@@ -214,8 +212,8 @@ fn result(show: &mut Show, ending: Ending, index: usize) -> Cause {
     let [ours, theirs] =
         [Side::Tgt, Side::Src].map(|side| ending.of(show.side(side)).expect("both sides have a result"));
     let (verb, ty) = match ending {
-        Ending::Returns => ("returns", show.w.pair.unit(tv_semantics::Side::Src).function.ret.clone()),
-        Ending::Unwinds => ("throws", Type::Int(show.w.pair.address_bits())),
+        Ending::Returns => ("returns", show.w.pair.unit(Side::Src).function.ret.clone()),
+        Ending::Unwinds => ("throws", Type::Int(show.w.pair.env.address_bits())),
     };
     let (got, wanted) = (show.value(Side::Tgt, &ty, &ours.value), show.value(Side::Src, &ty, &theirs.value));
     let mut labels = vec![

@@ -4,14 +4,15 @@ mod cause;
 mod show;
 
 use itertools::Itertools;
-use tv_semantics::{Behaviour, Node, ObjectId, World};
+use tv_semantics::{Behaviour, Node, ObjectId};
 use tv_term::{Bits, Evaluator, Model, Term};
 
-pub(crate) use self::show::Show;
 use crate::compare::encoding::Encoding;
 use crate::compare::obligations::Ending;
-use crate::outcome::{Allocation, ByteHistory, Counterexample, Execution, Input, Run, TraceStep};
-use crate::outcome::{Note, Place, Side};
+use crate::joint::Joint;
+use crate::outcome::{Allocation, ByteHistory, Counterexample, Execution, Input, Note, Place, Run, Side, TraceStep};
+
+pub(crate) use self::show::Show;
 
 /// The most bytes of one access that a counterexample lists.
 const MAX_BYTES: u64 = 32;
@@ -42,17 +43,15 @@ pub(crate) fn counterexample(encoding: &mut Encoding, model: &Model) -> Countere
     }
 }
 
-pub(crate) fn execution(w: &mut World, behaviour: &Behaviour) -> Execution {
+pub(crate) fn execution(w: &mut Joint, behaviour: &Behaviour) -> Execution {
     let model = Model::default();
     let mut show = Show::new(w, [behaviour, behaviour], &model);
     let undefined = show.undefined(Side::Src);
     let end = undefined.map_or(u32::MAX, |undefined| undefined.at.step);
     let events = show.events(Side::Src).into_iter().filter(|event| event.at.step < end);
-    let is_claim = |reason: &str| behaviour.claims.iter().any(|claim| claim.made.reason == reason);
-    let inexact = behaviour
-        .approximations
-        .iter()
-        .find(|one| one.holds == Term::TRUE && one.at.step < end && !is_claim(&one.reason));
+    // Those that are only omissions come last, and leave this run exact.
+    let inexact = &behaviour.approximations[..behaviour.approximations.len() - behaviour.omissions.len()];
+    let inexact = inexact.iter().find(|one| one.holds == Term::TRUE && one.at.step < end);
     Execution {
         inexact: inexact.map(|one| Note {
             message: format!("from here on the run depends on {}, which is not modelled exactly", one.reason),
@@ -120,7 +119,7 @@ pub(crate) fn simpler(encoding: &Encoding, model: &Model) -> Option<Model> {
 }
 
 fn inputs(show: &mut Show) -> Vec<Input> {
-    let function = show.w.pair.unit(tv_semantics::Side::Src).function;
+    let function = show.w.pair.unit(Side::Src).function;
     let arguments = show.side(Side::Src).arguments.iter().map(|(index, value, _)| {
         let ty = &function.params[*index].ty;
         let pointer = value.first().filter(|_| matches!(ty, tv_parser::ir::Type::Ptr(_)));
@@ -136,7 +135,7 @@ fn inputs(show: &mut Show) -> Vec<Input> {
 }
 
 fn memory(show: &mut Show) -> Vec<Allocation> {
-    let (t, width) = (show.w.t, show.w.pair.address_bits());
+    let (t, width) = (show.w.t, show.w.pair.env.address_bits());
     let mut allocations = Vec::new();
     for area in show.areas.clone() {
         let addresses = area
@@ -198,7 +197,7 @@ fn run(show: &mut Show, side: Side) -> Run {
             effect: (!effects.is_empty()).then_some(effects),
         });
     }
-    let ty = &show.w.pair.unit(tv_semantics::Side::Src).function.ret;
+    let ty = &show.w.pair.unit(Side::Src).function.ret;
     let returns = behaviour.returns.as_ref().filter(|exit| undefined.is_none() && show.holds(exit.guard));
     Run { steps, ending: show.ending(side), returned: returns.and_then(|exit| show.constant(ty, &exit.value)) }
 }

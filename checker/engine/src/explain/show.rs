@@ -4,10 +4,11 @@ use itertools::Itertools;
 use tv_parser::ir::{FloatType, Operand, Type, Value as Written};
 use tv_semantics::value::Scalar;
 use tv_semantics::{
-    At, Behaviour, Condition, Event, EventKind, Node, ObjectId, Touch, Traced, World, mark, provenance,
+    At, Behaviour, Condition, Event, EventKind, Node, ObjectId, OperandRole, Touch, Traced, mark, provenance,
 };
 use tv_term::{Bits, Evaluator, Model, Term};
 
+use crate::joint::Joint;
 use crate::outcome::Side;
 
 /// The used parts of a very large allocation are shown as allocations of their own. One takes in the addresses that are
@@ -36,7 +37,7 @@ pub(crate) struct Area {
 }
 
 pub(crate) struct Show<'s, 't> {
-    pub w: &'s mut World<'t>,
+    pub w: &'s mut Joint<'t>,
     sides: [&'s Behaviour; 2],
     pub areas: Vec<Area>,
     values: Evaluator<'s>,
@@ -46,7 +47,7 @@ pub(crate) struct Show<'s, 't> {
 type Leaf<'f, S> = dyn FnMut(&mut S, &Type, Scalar) -> Option<String> + 'f;
 
 impl<'s, 't: 's> Show<'s, 't> {
-    pub fn new(w: &'s mut World<'t>, sides: [&'s Behaviour; 2], model: &'s Model) -> Show<'s, 't> {
+    pub fn new(w: &'s mut Joint<'t>, sides: [&'s Behaviour; 2], model: &'s Model) -> Show<'s, 't> {
         let values = Evaluator::new(w.t, model);
         let mut show = Show { w, sides, areas: Vec::new(), values };
         for (_, value, leaves) in &sides[0].arguments {
@@ -242,7 +243,7 @@ impl<'s, 't: 's> Show<'s, 't> {
                 Type::Token => return None,
                 _ => Written::wrapped(bits.width(), &bits.to_signed_big()),
             };
-            let function = show.w.pair.unit(tv_semantics::Side::Src).function;
+            let function = show.w.pair.unit(Side::Src).function;
             let text = function.display_operand(&Operand { ty: leaf.clone(), value }).to_string();
             Some(text.strip_prefix(&format!("{leaf} ")).map_or(text.clone(), str::to_owned))
         })
@@ -275,7 +276,7 @@ impl<'s, 't: 's> Show<'s, 't> {
     }
 
     pub fn event(&mut self, side: Side, event: &Event) -> String {
-        let operands = event.operands.iter().filter(|operand| operand.name != "its callee");
+        let operands = event.operands.iter().filter(|operand| operand.role != OperandRole::Callee);
         let operands = operands.map(|operand| self.scalar(side, &operand.ty, operand.value)).join(", ");
         format!("{} ({operands})", event_name(event))
     }
@@ -302,7 +303,7 @@ impl<'s, 't: 's> Show<'s, 't> {
             return format!("has undefined behaviour: {}", self.sentence(side, undefined.at, &undefined.reason));
         }
         if let Some(exit) = behaviour.returns.as_ref().filter(|exit| self.holds(exit.guard)) {
-            let ty = &self.w.pair.unit(tv_semantics::Side::Src).function.ret;
+            let ty = &self.w.pair.unit(Side::Src).function.ret;
             return format!("returns {}", self.value(side, ty, &exit.value)).trim_end().to_owned();
         }
         if behaviour.unwinds.as_ref().is_some_and(|exit| self.holds(exit.guard)) {
@@ -319,8 +320,8 @@ pub(super) fn event_name(event: &Event) -> String {
     match &event.kind {
         EventKind::Call { callee: Some(callee), .. } => format!("call to `@{callee}`"),
         EventKind::Call { .. } => "call".into(),
-        EventKind::Volatile => event.shape.clone(),
-        EventKind::Atomic(atomic) => format!("{} {}", atomic.ordering.keyword(), event.shape),
+        EventKind::Volatile => event.operation.to_string(),
+        EventKind::Atomic(atomic) => format!("{} {}", atomic.ordering.keyword(), event.operation),
     }
 }
 

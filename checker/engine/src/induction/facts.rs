@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use tv_semantics::World;
-use tv_semantics::summary::{Carrier, Invariance, Summary, Twin};
+use tv_semantics::summary::{Carrier, Summary, Twin};
 use tv_semantics::value::Scalar;
 use tv_term::{Term, Terms};
+
+use crate::joint::Joint;
+use crate::joint::outline::Invariance;
 
 /// How many of the values that a loop compares with are tried as bounds.
 const MAX_BOUNDS: usize = 6;
@@ -38,7 +40,7 @@ const START: usize = 1;
 const END: usize = 2;
 
 pub(super) struct Candidates<'c, 't> {
-    w: &'c mut World<'t>,
+    w: &'c mut Joint<'t>,
     t: &'t Terms,
     /// When the loops are at each stage.
     guards: [Term; 3],
@@ -50,7 +52,7 @@ pub(super) struct Candidates<'c, 't> {
 impl<'c, 't> Candidates<'c, 't> {
     /// `twins` are those of the second loop, which have no unknowns of their own.
     pub fn new(
-        w: &'c mut World<'t>,
+        w: &'c mut Joint<'t>,
         mut invariance: Invariance,
         loops: &[&Summary],
         twins: Option<&BTreeMap<Carrier, Twin>>,
@@ -68,7 +70,7 @@ impl<'c, 't> Candidates<'c, 't> {
                 let end = summary.end.as_ref().map_or(start, |end| &end.values[carrier]);
                 for (&entry, &start, &end) in itertools::izip!(&summary.entry.values[carrier], start, end) {
                     let [initial, before, after] = [entry, start, end].map(|scalar| w.first_member(scalar).bits);
-                    let stride = Some(t.sub(after, before)).filter(|&stride| invariance.holds(stride));
+                    let stride = Some(t.sub(after, before)).filter(|&stride| invariance.holds(w, stride));
                     variables.push(Variable {
                         stages: [entry, start, end],
                         initial,
@@ -80,13 +82,13 @@ impl<'c, 't> Candidates<'c, 't> {
         }
         variables.truncate(MAX_VARIABLES);
         let compared = loops.iter().flat_map(|summary| &summary.compared).copied().unique();
-        let bounds = compared.filter(|&term| invariance.holds(term)).take(MAX_BOUNDS).collect();
+        let bounds = compared.filter(|&term| invariance.holds(w, term)).take(MAX_BOUNDS).collect();
         let guards = [entered, t.and(entered, loops[0].proceeds), again];
         Candidates { w, t, guards, variables, bounds, found: Vec::new() }
     }
 
     /// Proposes a fact, given as a function of the stage.
-    fn add(&mut self, mut fact: impl FnMut(&mut World, usize) -> Term) {
+    fn add(&mut self, mut fact: impl FnMut(&mut Joint, usize) -> Term) {
         let t = self.t;
         let [entry, start, end] = [0, START, END].map(|stage| fact(self.w, stage));
         // What is true of every use of undef is true of the first member too.

@@ -3,9 +3,9 @@
 use std::mem::take;
 
 use itertools::Itertools;
-use tv_semantics::summary::{Carrier, Invariance, Outline, Shape, Snapshot, Summary};
+use tv_semantics::summary::{Carrier, Shape, Snapshot, Summary};
 use tv_semantics::value::Scalar;
-use tv_semantics::{At, Extent, ObjectId, SeenByte, Side, View, provenance};
+use tv_semantics::{At, Extent, ObjectId, SeenByte, View, provenance};
 use tv_solver::Solver;
 use tv_term::{Bias, Term};
 
@@ -13,6 +13,8 @@ use super::facts::{Candidate, Candidates};
 use super::{Failure, failing};
 use crate::compare::encoding::Encoding;
 use crate::compare::obligations::{Builder, Goal, Why};
+use crate::joint::outline::{Invariance, Outline};
+use crate::outcome::Side;
 
 /// Something that the outline takes the two sides to share, and that can be given up.
 #[derive(Clone, Copy, Debug)]
@@ -220,7 +222,7 @@ fn state_differences(builder: &mut Builder, outline: &Outline, class: usize, [sr
         state.filter_map(|(carrier, ours)| Some(t.ne(ours[0].bits, tgt.values.get(carrier)?[0].bits))).collect_vec();
     let (synchronises, frees) = outline.changes_histories(class);
     if synchronises && src.sync != tgt.sync {
-        let address = w.probe("permission", w.pair.address_bits(), Bias::Address);
+        let address = w.probe("permission", w.pair.env.address_bits(), Bias::Address);
         let (ours, theirs) = (w.permission(src.sync, address), w.permission(tgt.sync, address));
         differences.extend([t.ne(ours.no_read, theirs.no_read), t.ne(ours.no_write, theirs.no_write)]);
     }

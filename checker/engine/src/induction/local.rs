@@ -1,9 +1,8 @@
 //! The first stage of a check: a proof by `tv-local`, which executes neither function as a whole.
 
-use tv_semantics::Side;
-
 use crate::check::Check;
 use crate::compare::bodies;
+use crate::outcome::Side;
 
 pub(crate) fn holds(check: &mut Check) -> bool {
     let [src, tgt] = [Side::Src, Side::Tgt].map(|side| {

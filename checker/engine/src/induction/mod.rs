@@ -19,11 +19,11 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use tv_parser::ir::Inst;
-use tv_semantics::summary::{Outline, Shape};
-use tv_semantics::{Pair, Setup, Side, Stop, World};
+use tv_semantics::summary::Shape;
+use tv_semantics::{Setup, Stop};
 use tv_solver::{Answer, GaveUp, Solver};
-use tv_term::work::{self, Exhausted};
-use tv_term::{Evaluator, Term, Terms};
+use tv_term::work::Exhausted;
+use tv_term::{Evaluator, Term, Terms, work};
 
 use self::goals::{Guess, Step};
 use self::pairing::Tactic;
@@ -33,6 +33,10 @@ use crate::compare::encoding::Encoding;
 use crate::compare::obligations::Goal;
 use crate::compare::selects::only_branched_on;
 use crate::extent::Held;
+use crate::joint::outline::Outline;
+use crate::joint::{Joint, Matching};
+use crate::outcome::Side;
+use crate::pair::Pair;
 use crate::search::{Decision, Runs, Search};
 
 /// After this many encodings of a growing outline, writes are no longer told apart by address.
@@ -66,7 +70,7 @@ impl From<Stop> for Failure {
 
 impl<'a> Induction<'a> {
     pub fn new(pair: &Pair<'a>, setup: &Setup) -> Induction<'a> {
-        let shapes = [Side::Src, Side::Tgt].map(|side| pair.shapes(side));
+        let shapes = [Side::Src, Side::Tgt].map(|side| pair.subject(side).shapes());
         let possible = shapes.iter().any(|side| !side.is_empty()) && !relates_trips(pair, &shapes, setup);
         let tactics = if possible { pairing::tactics(pair, &shapes) } else { VecDeque::new() };
         Induction { shapes, tactics, too_little: 0 }
@@ -157,11 +161,12 @@ fn encode<'t>(
     outline: &mut Outline,
     matcher: &mut Matcher,
     tactic: &Tactic,
-    mut earlier: Option<World<'t>>,
+    mut earlier: Option<Joint<'t>>,
 ) -> Result<Encoding<'t>, Failure> {
-    let mut setup = setup.clone();
+    let mut matching = Matching::default();
     for round in 0..MAX_ROUNDS {
-        let mut w = World::new(t, pair, Setup { outline: Some(Rc::new(outline.clone())), ..setup.clone() });
+        matching.outline = Some(Rc::new(outline.clone()));
+        let mut w = Joint::matched(t, pair, setup.clone(), matching.clone());
         earlier.iter_mut().for_each(|earlier| w.inherit_alias_tags(earlier));
         let tgt = w.execute(Side::Tgt)?;
         let src = w.execute(Side::Src)?;
@@ -169,7 +174,7 @@ fn encode<'t>(
         let mut changed = matcher.improve(&mut w, outline, [&src, &tgt], !grown) || grown;
         if tactic.selects && round < EXACT_ROUNDS {
             let branched_on = only_branched_on(t, &src);
-            changed |= branched_on != std::mem::replace(&mut setup.branched_on, branched_on.clone());
+            changed |= branched_on != std::mem::replace(&mut matching.branched_on, branched_on.clone());
         }
         if !changed {
             return Ok(Encoding::of(w, src, tgt)?);

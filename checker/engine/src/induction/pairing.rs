@@ -5,8 +5,11 @@ use std::collections::VecDeque;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_parser::ir::{BinaryOp, BlockId, Inst, Op};
-use tv_semantics::summary::{Outline, Shape};
-use tv_semantics::{Pair, Side};
+use tv_semantics::summary::Shape;
+
+use crate::joint::outline::Outline;
+use crate::outcome::Side;
+use crate::pair::Pair;
 
 /// The most trips that are peeled, or taken as one step.
 const MAX_TRIPS: usize = 32;

@@ -5,13 +5,17 @@ use std::hash::{Hash, Hasher};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use tv_parser::ir::{CastOp, Flags, Inst, Op, Type, ValueId};
-use tv_semantics::summary::{Carrier, Outline, Schedule, Shape, Summary, Twin};
+use tv_semantics::Behaviour;
+use tv_semantics::summary::{Carrier, Schedule, Shape, Summary, Twin};
 use tv_semantics::value::Value;
-use tv_semantics::{Behaviour, Pair, Side, World};
 use tv_term::{Term, Terms};
 
 use super::goals::Guess;
 use super::pairing::is_telling;
+use crate::joint::Joint;
+use crate::joint::outline::Outline;
+use crate::outcome::Side;
+use crate::pair::Pair;
 
 /// What each likeness of two carriers counts for.
 const SAME_NAME: u32 = 100;
@@ -61,7 +65,7 @@ impl<'m, 't> Matcher<'m, 't> {
                 };
                 let width = match phi.ty {
                     Type::Int(width) => width,
-                    Type::Ptr(space) => pair.layout.pointer_bits(space),
+                    Type::Ptr(space) => pair.env.layout.pointer_bits(space),
                     _ => continue,
                 };
                 if let Some(&(twin, _)) = found {
@@ -118,7 +122,7 @@ impl<'m, 't> Matcher<'m, 't> {
     /// Drops the twins that do not fit an encoding, and finds new ones. Says whether anything changed.
     pub fn improve(
         &mut self,
-        w: &mut World,
+        w: &mut Joint,
         outline: &mut Outline,
         [src, tgt]: [&Behaviour; 2],
         settled: bool,
@@ -135,7 +139,7 @@ impl<'m, 't> Matcher<'m, 't> {
 
     fn improve_one(
         &mut self,
-        w: &mut World,
+        w: &mut Joint,
         outline: &mut Outline,
         [ours, theirs]: [&Summary; 2],
         carrier: Carrier,
@@ -217,7 +221,7 @@ impl<'m, 't> Matcher<'m, 't> {
     /// Each possible twin with its score, and whether its name or its first value speaks for it.
     fn candidates(
         &self,
-        w: &mut World,
+        w: &mut Joint,
         [ours, theirs]: [&Summary; 2],
         carrier: Carrier,
         claimed: &[Carrier],

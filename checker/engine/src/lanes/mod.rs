@@ -5,10 +5,13 @@ mod search;
 mod trace;
 
 use tv_parser::ir::{Function, Op};
-use tv_semantics::{Pair, Side, communicates, is_barrier};
+use tv_semantics::{communicates, is_barrier};
+
+use crate::compare::bodies;
+use crate::outcome::Side;
+use crate::pair::Pair;
 
 pub(crate) use self::proof::{Effort, Proof};
-use crate::compare::bodies;
 
 /// The functions that a side may run.
 fn bodies<'t>(pair: &Pair<'t>, side: Side) -> Vec<&'t Function> {
@@ -22,7 +25,9 @@ fn count_ops(pair: &Pair, side: Side, wanted: impl Fn(&Op) -> bool) -> usize {
 
 /// Whether either side has an operation that depends on other lanes.
 pub(crate) fn are_involved(pair: &Pair) -> bool {
-    let among = |side| count_ops(pair, side, |op| op.call().is_some_and(|call| communicates(pair, side, call)));
+    let among = |side| {
+        count_ops(pair, side, |op| op.call().is_some_and(|call| communicates(&pair.env, pair.unit(side).module, call)))
+    };
     among(Side::Src) + among(Side::Tgt) > 0
 }
 
@@ -34,6 +39,8 @@ fn has_atomic_accesses(pair: &Pair) -> bool {
 /// Whether the only synchronisation is by barriers, with as many fences about them on each side.
 pub(crate) fn only_barriers_synchronise(pair: &Pair) -> bool {
     let fences = [Side::Src, Side::Tgt].map(|side| count_ops(pair, side, |op| matches!(op, Op::Fence(_))));
-    let barriers = count_ops(pair, Side::Src, |op| op.call().is_some_and(|call| is_barrier(pair, Side::Src, call)));
+    let barriers = count_ops(pair, Side::Src, |op| {
+        op.call().is_some_and(|call| is_barrier(&pair.env, pair.unit(Side::Src).module, call))
+    });
     barriers > 0 && fences[0] == fences[1] && !has_atomic_accesses(pair)
 }

@@ -5,7 +5,7 @@
 //! equality that is shown in this way holds in every lane, and helps to show the next. Nothing here counts lanes.
 
 use itertools::Itertools;
-use tv_semantics::{Gathering, Lanes, Setup, Side, mark};
+use tv_semantics::{Gathering, Lanes, Setup, mark};
 use tv_solver::{Answer, Solver};
 use tv_term::{Term, Terms, work};
 
@@ -13,7 +13,7 @@ use crate::check::Check;
 use crate::compare::bodies;
 use crate::compare::encoding::Encoding;
 use crate::extent::extent;
-use crate::outcome::Bound;
+use crate::outcome::{Bound, Side};
 use crate::search::Runs;
 
 /// How many other gatherings each is compared with.
@@ -91,7 +91,7 @@ impl Check<'_> {
             _ => return FAILS,
         };
         let reads = (1..=MAX_FOLLOWED).contains(&encoding.w.varying_reads());
-        let fails = Proof::Fails { reads, choices: encoding.w.source_chooses };
+        let fails = Proof::Fails { reads, choices: encoding.w.choices.source_chooses };
         let mut lanes = encoding.w.lanes_read().iter().copied().take(MAX_READ_LANES).collect_vec();
         let own_facts = encoding.facts.len();
         if t.len() < SPLIT_ENCODING {
@@ -131,18 +131,20 @@ impl Check<'_> {
         let (t, w) = (encoding.w.t, &mut encoding.w);
         let lanes = read.iter().copied().chain([w.other_lane()]).collect_vec();
         // Those of the two sides that are as far along are the likeliest to be equal.
-        let sides = [Side::Tgt, Side::Src]
-            .map(|side| w.gatherings().iter().copied().filter(|one| one.side == side).enumerate().collect_vec());
+        let sides = [Side::Tgt, Side::Src].map(|side| {
+            w.gatherings().iter().copied().filter(|one| one.subject == side as usize).enumerate().collect_vec()
+        });
         let all = sides.iter().flatten().copied().sorted_by_key(|(rank, _)| *rank).collect_vec();
         let is_shared =
-            |one: &Gathering| all.iter().any(|(_, other)| other.side != one.side && other.whole == one.whole);
+            |one: &Gathering| all.iter().any(|(_, other)| other.subject != one.subject && other.whole == one.whole);
         let (mut lemmas, mut tried, mut settled) = (Vec::new(), Vec::new(), Vec::new());
         for (rank, one) in all.iter().filter(|(_, one)| !is_shared(one)) {
             let alike = |other: &Gathering| {
                 (other.is_mask, t.width(other.share)) == (one.is_mask, t.width(one.share)) && other.whole != one.whole
             };
             let partners = all.iter().filter(|(_, other)| alike(other));
-            let partners = partners.sorted_by_key(|(place, other)| (place.abs_diff(*rank), other.side == one.side));
+            let partners =
+                partners.sorted_by_key(|(place, other)| (place.abs_diff(*rank), other.subject == one.subject));
             let empty = Gathering { whole: t.zero(t.width(one.whole)), share: Term::FALSE, ..*one };
             for other in partners.map(|(_, other)| *other).take(MAX_PARTNERS).chain(one.is_mask.then_some(empty)) {
                 let both = t.and(one.guard, other.guard);
@@ -163,7 +165,7 @@ impl Check<'_> {
                 }
                 let equal = t.eq(one.whole, other.whole);
                 let lemma = if never(differ) { equal } else { t.implies(both, equal) };
-                if one.side != other.side && (lemma == equal || never(t.xor(one.guard, other.guard))) {
+                if one.subject != other.subject && (lemma == equal || never(t.xor(one.guard, other.guard))) {
                     settled.extend([*one, other]);
                 }
                 lemmas.push(lemma);
@@ -195,5 +197,5 @@ fn truths(encoding: &Encoding) -> Vec<Term> {
     let (t, free) = (encoding.w.t, encoding.w.setup.free_choices);
     let defined = encoding.src.undefined.iter().map(|undefined| t.not(undefined.holds));
     let all = encoding.w.axioms.iter().copied().chain(defined);
-    all.filter(|&truth| !free || t.marks(truth) & (mark::SOURCE | mark::PROBE) == 0).collect()
+    all.filter(|&truth| !free || t.marks(truth) & (mark::CHOSEN | mark::PROBE) == 0).collect()
 }

@@ -1,7 +1,7 @@
 //! The search among a few lanes, in which every operation has its real meaning.
 
 use itertools::Itertools;
-use tv_semantics::{Lanes, Setup, Side, mark};
+use tv_semantics::{Lanes, Setup, mark};
 use tv_term::{Bits, Evaluator, Model, Term, Terms};
 
 use super::{has_atomic_accesses, trace};
@@ -10,7 +10,7 @@ use crate::compare::encoding::Encoding;
 use crate::compare::obligations::{Goal, Why};
 use crate::compare::{bodies, consistency};
 use crate::extent::extent;
-use crate::outcome::{Bound, Conclusion, Counterexample, Note, Obstacle, Place, Replay, Staged};
+use crate::outcome::{Bound, Conclusion, Counterexample, Note, Obstacle, Place, Replay, Side, Staged};
 use crate::search::Runs;
 
 /// Models are simplified only in encodings with fewer terms than this.
@@ -51,7 +51,7 @@ impl<'a> Check<'a> {
                 return match held.uses_vscale {
                     true => Err(Conclusion::Unsupported(Note {
                         message: "`vscale` in a function whose lanes communicate".into(),
-                        place: Some(Place::new(Side::Src.into(), self.pair.unit(Side::Src).function.span)),
+                        place: Some(Place::new(Side::Src, self.pair.unit(Side::Src).function.span)),
                     })),
                     false => match held.gap(self) {
                         Some(gap) => Err(Obstacle::Gap(gap, held.bounds).into()),
@@ -59,7 +59,7 @@ impl<'a> Check<'a> {
                     },
                 };
             };
-            if encoding.w.source_chooses && !setup.free_choices {
+            if encoding.w.choices.source_chooses && !setup.free_choices {
                 setup.free_choices = true;
                 continue;
             }
@@ -117,18 +117,18 @@ impl<'a> Check<'a> {
         let t = Terms::unsimplified();
         let mut encoding = self.group(&t, Setup { trace: true, ..setup.clone() })?;
         let mut model = model.clone();
-        let quantified = |term| t.marks(term) & (mark::SOURCE | mark::UNDEF) != 0;
+        let quantified = |term| t.marks(term) & (mark::CHOSEN | mark::UNDEF) != 0;
         let formula = encoding.assumptions().into_iter().chain(encoding.goals()).collect_vec();
         let direct = encoding.obligations.comparisons.is_empty()
             && !formula.iter().copied().any(quantified)
-            && encoding.w.source_chooses <= setup.free_choices
+            && encoding.w.choices.source_chooses <= setup.free_choices
             && shows_difference(&encoding, &model)
             && is_consistent(&mut encoding, &model);
         if !direct {
             encoding.facts.extend(pins(&t, &formula, &model));
             let mut solver = self.solver(&t);
             model = match self.difference(&mut encoding, &mut solver, Runs::Exact)? {
-                Some(model) if encoding.w.source_chooses <= setup.free_choices => model,
+                Some(model) if encoding.w.choices.source_chooses <= setup.free_choices => model,
                 _ => {
                     return Err(
                         Obstacle::NotReplayed("a difference between lanes does not show in replay".into()).into()
@@ -162,7 +162,7 @@ fn pins(t: &Terms, roots: &[Term], model: &Model) -> Vec<Term> {
     let mut values = Evaluator::new(t, model);
     let is_input = |term: &Term| {
         let name = t.as_apply(*term).map(|(symbol, _)| t.symbol_info(symbol).name.clone());
-        let fixed = t.marks(*term) & (mark::SOURCE | mark::PROBE | mark::UNDEF | mark::CHECKER) == 0;
+        let fixed = t.marks(*term) & (mark::CHOSEN | mark::PROBE | mark::UNDEF | mark::CHECKER) == 0;
         fixed && name.is_some_and(|name| ["arg.", "wave.", "memory"].iter().any(|prefix| name.starts_with(prefix)))
     };
     let inputs = t.reachable(roots, |_| true).into_iter().filter(is_input);

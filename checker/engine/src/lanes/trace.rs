@@ -87,7 +87,7 @@ impl<'s> Lanes<'s, '_> {
     /// A row for each argument, value and convergent operation. A lane's cell is empty where it does not go.
     fn table(&mut self, side: Side) -> Timeline {
         let (lanes, behaviour) = (self.lanes.clone(), self.show.side(side));
-        let function = self.show.w.pair.unit(tv_semantics::Side::Src).function;
+        let function = self.show.w.pair.unit(Side::Src).function;
         let mut rows = Vec::new();
         let mut row = |name: String, cell: &mut dyn FnMut(usize) -> String| {
             let cells = lanes.iter().map(|lane| cell(lane.0)).collect_vec();
@@ -99,7 +99,8 @@ impl<'s> Lanes<'s, '_> {
             let ty = &function.params[*index].ty;
             row(format!("%{}", function.values[*index]), &mut |lane| self.value_in(side, ty, value, lane));
         }
-        let meetings = self.show.w.meetings().iter().filter(|one| Side::from(one.side) == side).cloned().collect_vec();
+        let meetings =
+            self.show.w.meetings().iter().filter(|one| Side::BOTH[one.subject] == side).cloned().collect_vec();
         for traced in self.steps(side).into_iter().filter(|traced| traced.ty != tv_parser::ir::Type::Token) {
             let meeting = meetings.iter().find(|meeting| meeting.at.step == traced.at.step);
             let name = match (&traced.name, meeting) {
@@ -134,7 +135,7 @@ impl<'s> Lanes<'s, '_> {
     fn met(&mut self, side: Side) -> Vec<Met> {
         let mut met = Vec::new();
         for meeting in self.show.w.meetings().to_vec() {
-            if Side::from(meeting.side) == side && self.show.holds(meeting.guard) {
+            if Side::BOTH[meeting.subject] == side && self.show.holds(meeting.guard) {
                 let members = self.lanes.iter().filter(|lane| self.show.holds(meeting.members[lane.0]));
                 met.push(Met { members: members.map(|lane| lane.1).collect(), meeting });
             }

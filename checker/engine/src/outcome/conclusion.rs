@@ -4,6 +4,7 @@ use itertools::Itertools;
 use tv_semantics::{Assumptions, Stop};
 
 use super::{Bound, Counterexample, Note, Obstacle, Outcome, Place, Reason, ReasonCode, Stats, Verdict};
+use crate::outcome::Side;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Conclusion {
@@ -81,8 +82,9 @@ impl From<Counterexample> for Conclusion {
 impl From<Stop> for Conclusion {
     fn from(stop: Stop) -> Conclusion {
         match stop {
-            Stop::Unsupported { what, side, span } => {
-                Conclusion::Unsupported(Note { message: what, place: Some(Place::new(side.into(), span)) })
+            Stop::Unsupported { what, subject, span } => {
+                let side = Side::BOTH[subject];
+                Conclusion::Unsupported(Note { message: what, place: Some(Place::new(side, span)) })
             }
             Stop::Exhausted(what) => Conclusion::unknown(what),
         }

@@ -161,7 +161,7 @@ impl Replay {
     /// `open` has values for what the setup's pins leave open.
     pub(crate) fn of(setup: &Setup, open: &Model) -> Replay {
         let mut values = setup.pins.clone().unwrap_or_default();
-        for name in open.names().filter(|name| name.contains(".Tgt.")) {
+        for name in open.names() {
             open.entries(name).for_each(|(key, value)| values.set(name, key, value.clone()));
         }
         let inline = setup.inline.iter().map(|name| name.to_string()).sorted().collect();

@@ -56,6 +56,10 @@ pub enum Side {
     Tgt,
 }
 
+impl Side {
+    pub(crate) const BOTH: [Side; 2] = [Side::Src, Side::Tgt];
+}
+
 /// A range of bytes in the text of one side's module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
@@ -67,15 +71,6 @@ pub struct Place {
 impl Place {
     pub(crate) fn new(side: Side, span: tv_parser::ir::Span) -> Place {
         Place { side, start: span.start, end: span.end }
-    }
-}
-
-impl From<tv_semantics::Side> for Side {
-    fn from(side: tv_semantics::Side) -> Side {
-        match side {
-            tv_semantics::Side::Src => Side::Src,
-            tv_semantics::Side::Tgt => Side::Tgt,
-        }
     }
 }
 

@@ -12,6 +12,7 @@ use crate::check::Check;
 use crate::compare::consistency;
 use crate::compare::encoding::Encoding;
 use crate::explain;
+use crate::joint::Matching;
 use crate::outcome::{Counterexample, Reason, Replay};
 use crate::search::Runs;
 
@@ -42,19 +43,18 @@ impl From<Stop> for Unconfirmed {
     }
 }
 
-pub(crate) fn confirm(check: &mut Check, setup: &Setup, pins: Model) -> Result<Counterexample, Unconfirmed> {
+pub(crate) fn confirm(
+    check: &mut Check,
+    setup: &Setup,
+    slots: &FxHashMap<String, String>,
+    pins: Model,
+) -> Result<Counterexample, Unconfirmed> {
     // No trip of a single run is in doubt, so all of them spend fuel.
     let fuel = setup.fuel.saturating_add(REPLAY_FUEL);
-    let mut setup = Setup {
-        pins: Some(pins),
-        free_choices: false,
-        holds_without_undef: false,
-        fuel,
-        deadline: check.deadline,
-        ..setup.clone()
-    };
+    let mut setup = Setup { pins: Some(pins), free_choices: false, fuel, deadline: check.deadline, ..setup.clone() };
     let t = Terms::unsimplified();
-    let traced = |setup: &Setup| Encoding::new(&t, check.pair, Setup { trace: true, ..setup.clone() });
+    let (pair, matching) = (check.pair, Matching { slots: slots.clone(), ..Matching::default() });
+    let traced = |setup: &Setup| Encoding::matched(&t, pair, Setup { trace: true, ..setup.clone() }, matching.clone());
     let mut encoding = traced(&setup)?;
     let mut model = shown_difference(
         check,
@@ -67,37 +67,41 @@ pub(crate) fn confirm(check: &mut Check, setup: &Setup, pins: Model) -> Result<C
     let free = observed.iter().filter(|object| !object.placed_by_callee && (object.exposed || !object.shared));
     let free_addresses: rustc_hash::FxHashSet<String> = free.map(|object| object.slot.clone()).collect();
     let matchings = matchings(&encoding);
-    if encoding.w.source_chooses || !free_addresses.is_empty() {
-        let chosen = exclude_choices(
-            check,
-            Setup { free_choices: true, free_addresses, ..setup.clone() },
-            Unconfirmed::Choices,
-        )?;
-        if !encoding.w.target_choices.is_empty() {
+    if encoding.w.choices.source_chooses || !free_addresses.is_empty() {
+        let chosen =
+            exclude_choices(check, &setup, Matching { free_addresses, ..matching.clone() }, Unconfirmed::Choices)?;
+        if !encoding.w.choices.target.is_empty() {
             let pins = setup.pins.as_mut().expect("set above");
-            for name in chosen.names().filter(|name| name.starts_with("choice.Tgt") || name.starts_with("freeze.Tgt")) {
+            for name in chosen.names() {
                 chosen.entries(name).for_each(|(key, value)| pins.set(name, key, value.clone()));
             }
-            encoding = Encoding::new(&t, check.pair, Setup { trace: true, ..setup.clone() })?;
+            encoding = traced(&setup)?;
             model = shown_difference(check, &t, &mut encoding, Unconfirmed::Choices)?;
         }
     }
     for slots in matchings {
         exclude_choices(
             check,
-            Setup { free_choices: true, slots: slots.clone(), ..setup.clone() },
+            &setup,
+            Matching { slots: slots.clone(), ..Matching::default() },
             Unconfirmed::Matching(slots),
         )?;
     }
     let mut counterexample = explain::counterexample(&mut encoding, &model);
-    counterexample.replay = Replay::of(&setup, &model);
+    counterexample.replay = Replay::of(&setup, &encoding.w.choices.of_target(&model));
     Ok(counterexample)
 }
 
-fn exclude_choices(check: &mut Check, setup: Setup, otherwise: Unconfirmed) -> Result<Model, Unconfirmed> {
+/// Choices of the target for which no choice of the source's will do.
+fn exclude_choices(
+    check: &mut Check,
+    setup: &Setup,
+    matching: Matching,
+    otherwise: Unconfirmed,
+) -> Result<Model, Unconfirmed> {
     let t = check.terms();
-    let mut encoding = Encoding::new(&t, check.pair, setup)?;
-    shown_difference(check, &t, &mut encoding, otherwise)
+    let mut encoding = Encoding::matched(&t, check.pair, Setup { free_choices: true, ..setup.clone() }, matching)?;
+    shown_difference(check, &t, &mut encoding, otherwise).map(|model| encoding.w.choices.of_target(&model))
 }
 
 /// Values for what the pins leave open, under which the two sides differ.
@@ -134,7 +138,7 @@ fn matchings(encoding: &Encoding) -> Vec<FxHashMap<String, String>> {
         objects.iter().sorted_by_key(|object| object.first_shared).map(|object| object.slot.clone()).collect_vec()
     };
     let (ours, theirs) = (order(&ours), order(&theirs));
-    let current = |slot: &String| encoding.w.setup.slots.get(slot).unwrap_or(slot).clone();
+    let current = |slot: &String| encoding.w.matching.slots.get(slot).unwrap_or(slot).clone();
     let assign = |targets: Vec<&String>| -> FxHashMap<String, String> {
         let mut slots: FxHashMap<String, String> = ours.iter().cloned().zip(targets.into_iter().cloned()).collect();
         let taken = slots.values().cloned().collect_vec();

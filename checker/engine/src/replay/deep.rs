@@ -3,14 +3,16 @@
 //! They can only refute. Each pins every input, so the executor follows one path on each side.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use tv_parser::ir::{Op, Type};
-use tv_semantics::{Setup, Side, World};
+use tv_semantics::Setup;
 use tv_term::{Bits, Model, Term};
 
 use super::confirm;
 use crate::check::Check;
 use crate::compare::encoding::Encoding;
-use crate::outcome::Counterexample;
+use crate::joint::Joint;
+use crate::outcome::{Counterexample, Side};
 use crate::search::Runs;
 
 /// The counts that are tried: past 2^5, 2^8 and 2^10.
@@ -60,14 +62,14 @@ pub(crate) fn run_deep(check: &mut Check, setup: &Setup) -> Option<Counterexampl
             }
             let t = check.terms();
             let pinned = Setup { pins: Some(inputs(check, count, layout)), ..setup.clone() };
-            let mut encoding = encode(World::new(&t, check.pair, pinned))?;
+            let mut encoding = encode(Joint::new(&t, check.pair, pinned))?;
             let pins = encoding.w.setup.pins.clone()?;
             let steps = u64::from(encoding.src.steps);
             spent += steps + u64::from(encoding.tgt.steps);
             *length = (*length != Some(steps) && encoding.src.cuts.is_empty()).then_some(steps);
             let solver = &mut check.solver(&t);
             if let Ok(Some(_)) = check.difference(&mut encoding, solver, Runs::Exact)
-                && let Ok(counterexample) = confirm(check, &setup, pins)
+                && let Ok(counterexample) = confirm(check, &setup, &FxHashMap::default(), pins)
             {
                 return Some(counterexample);
             }
@@ -88,7 +90,7 @@ fn counts(check: &Check) -> Vec<u64> {
 }
 
 fn inputs(check: &Check, count: u64, layout: Layout) -> Model {
-    let (mut pins, width) = (Model::default(), check.pair.address_bits());
+    let (mut pins, width) = (Model::default(), check.pair.env.address_bits());
     let mut buffers = Vec::new();
     for (index, param) in check.pair.unit(Side::Src).function.params.iter().enumerate() {
         let name = format!("arg.{index}.0");
@@ -105,7 +107,7 @@ fn inputs(check: &Check, count: u64, layout: Layout) -> Model {
                     Layout::Ends => PAGE + rank * 8 * count,
                     Layout::Apart | Layout::Only(_) => own,
                 };
-                pins.set(&name, &[], Bits::new(check.pair.layout.pointer_bits(0), address ^ own));
+                pins.set(&name, &[], Bits::new(check.pair.env.layout.pointer_bits(0), address ^ own));
                 buffers.push(address);
             }
             _ => {}
@@ -124,8 +126,8 @@ fn inputs(check: &Check, count: u64, layout: Layout) -> Model {
 }
 
 /// Runs both sides, and pins the place at which their memories are compared: a byte in which they end up differing.
-fn encode(mut w: World) -> Option<Encoding> {
-    let (t, width) = (w.t, w.pair.address_bits());
+fn encode(mut w: Joint) -> Option<Encoding> {
+    let (t, width) = (w.t, w.pair.env.address_bits());
     let (tgt, src) = (w.execute(Side::Tgt).ok()?, w.execute(Side::Src).ok()?);
     let views = |exit: &Option<tv_semantics::Exit>| exit.iter().flat_map(|exit| exit.sees.clone()).collect_vec();
     let regions = views(&src.returns).into_iter().cartesian_product(views(&tgt.returns));

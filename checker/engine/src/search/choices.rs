@@ -24,7 +24,7 @@ impl Search<'_, '_> {
         if latest.is_empty() {
             return Ok(None);
         }
-        let keep = mark::SOURCE | mark::CHECKER;
+        let keep = mark::CHOSEN | mark::CHECKER;
         let mut wanted = pinned(t, &self.encoding.w.placements, &views[0], keep);
         let undefined = t.any(self.open_conditions().0.into_iter().map(|condition| condition.1));
         let mut repairs = Vec::new();
@@ -32,10 +32,8 @@ impl Search<'_, '_> {
             let Encoding { w, obligations, .. } = &mut *self.encoding;
             let mut goals = obligations.goals.iter().map(|goal| goal.holds).collect_vec();
             let open = obligations.comparisons.iter().enumerate().map(|(index, comparison)| {
-                (
-                    comparison.placeholder,
-                    comparison.differs(t, &opened(t, &comparison.uses(w).ours, &format!("{number}.{index}"))),
-                )
+                let open = opened(t, &comparison.uses(w).ours, &format!("{number}.{index}"));
+                (comparison.placeholder, comparison.differs(w, &open))
             });
             t.substitute(&mut goals, &open.collect());
             let fails = t.and(t.all(assumptions.iter().copied()), t.any(goals));
@@ -46,7 +44,7 @@ impl Search<'_, '_> {
         let Some(any) = self.check(&[], &[wanted])? else { return Ok(None) };
         let mut values = Evaluator::new(t, &views[0]);
         let choices = t
-            .marked_vars(&[wanted], mark::SOURCE)
+            .marked_vars(&[wanted], mark::CHOSEN)
             .into_iter()
             .filter(|choice| latest.contains_key(choice))
             .collect_vec();
@@ -82,7 +80,7 @@ impl Search<'_, '_> {
         let computed = tgt.computed.iter().rev().chain(&src.computed).copied();
         let exact = shown
             .iter()
-            .chain(&w.target_choices)
+            .chain(&w.choices.target)
             .copied()
             .chain(arguments.clone())
             .chain(computed)
@@ -91,7 +89,7 @@ impl Search<'_, '_> {
         let nans = shown.iter().copied().chain(arguments).filter_map(|term| nan_in_width(t, term, width));
         let resized = shown.iter().map(|&term| t.zext_or_trunc(term, width)).chain(nans.take(MAX_CANDIDATES));
         let terms = exact
-            .filter(|&term| t.marks(term) & (mark::SOURCE | mark::PROBE) == 0)
+            .filter(|&term| t.marks(term) & (mark::CHOSEN | mark::PROBE) == 0)
             .unique()
             .take(MAX_CANDIDATES)
             .chain(resized)

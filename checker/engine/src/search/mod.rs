@@ -60,8 +60,8 @@ impl Search<'_, '_> {
     fn run(&mut self) -> Step<Decision> {
         let t = self.encoding.w.t;
         let mut first =
-            Instance { choices: self.encoding.w.source_choices.iter().copied().collect(), ..Instance::default() };
-        for address in t.marked_vars(&self.encoding.w.placements, mark::SOURCE) {
+            Instance { choices: self.encoding.w.choices.source.iter().copied().collect(), ..Instance::default() };
+        for address in t.marked_vars(&self.encoding.w.placements, mark::CHOSEN) {
             first.choices.entry(address).or_insert(t.zero(t.width(address)));
         }
         let mut instances = vec![first];
@@ -157,7 +157,7 @@ impl Search<'_, '_> {
         let before = facts.len() + exact.len();
         facts.extend(consistency::broken_promises(w, src, excuses, view));
         let t = w.t;
-        let fixed = |fact: &Term| t.marks(*fact) & (mark::SOURCE | mark::ADDRESS) != mark::SOURCE | mark::ADDRESS;
+        let fixed = |fact: &Term| t.marks(*fact) & (mark::CHOSEN | mark::ADDRESS) != mark::CHOSEN | mark::ADDRESS;
         let broken = consistency::broken_disjointness(w, [src, tgt], view).into_iter().filter(fixed).collect_vec();
         let mut values = Evaluator::new(t, view);
         if !broken.iter().all(|&fact| values.holds(fact)) {

@@ -25,10 +25,10 @@ impl Search<'_, '_> {
             if placeholders.contains(&comparison.placeholder) && values.holds(comparison.instances) {
                 let uses = comparison.uses(w);
                 let open = opened(t, &uses.ours, "");
-                let matches = t.not(comparison.differs(t, &open));
+                let matches = t.not(comparison.differs(w, &open));
                 if let Some(guess) = self.guess(&uses, &open, pinned(t, &[matches], view, mark::CHECKER)[0], view)? {
                     let comparison = &mut self.encoding.obligations.comparisons[index];
-                    comparison.instances = t.and(comparison.instances, comparison.differs(t, &guess));
+                    comparison.instances = t.and(comparison.instances, comparison.differs(&self.encoding.w, &guess));
                 }
             }
         }

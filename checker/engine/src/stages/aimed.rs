@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 use tv_parser::ir::{BlockId, Type};
-use tv_semantics::{Setup, Side};
+use tv_semantics::Setup;
 use tv_solver::Answer;
 use tv_term::{Bits, Evaluator, Term};
 
@@ -13,7 +13,7 @@ use super::inputs;
 use crate::check::Check;
 use crate::compare::encoding::Encoding;
 use crate::extent::Held;
-use crate::outcome::{Bound, Conclusion, Staged};
+use crate::outcome::{Bound, Conclusion, Side, Staged};
 
 const MAX_RUNS: usize = 6;
 /// The values are sought below each of these powers of two in turn, since the source may make that many trips.

@@ -2,7 +2,7 @@
 //! and then with.
 
 use rustc_hash::FxHashSet;
-use tv_semantics::{Assumption, Assumptions, Setup, Side, World};
+use tv_semantics::{Assumption, Assumptions, Setup};
 use tv_solver::Solver;
 use tv_term::{Term, Terms};
 
@@ -10,7 +10,8 @@ use super::settle::settle;
 use crate::check::Check;
 use crate::compare::{align, selects};
 use crate::extent::{Held, extent, partial_extent};
-use crate::outcome::{Conclusion, Staged};
+use crate::joint::{Joint, Matching};
+use crate::outcome::{Conclusion, Side, Staged};
 
 pub(super) fn refines(check: &mut Check, setup: &Setup) -> Staged<Held> {
     refines_and(check, setup, |_, _| Ok(()))
@@ -40,7 +41,7 @@ fn refines_with<'a: 't, 't>(
     let encoding = check.timed("defined inputs", |check| {
         let branched_on = branches_made_selects(check, t, &setup);
         let aligned = check.config.shortcuts && align::is_worthwhile(pair.unit(Side::Src).function);
-        settle(check, t, solver, Setup { branched_on, aligned, ..setup })
+        settle(check, t, solver, setup, Matching { branched_on, aligned, ..Matching::default() })
     })?;
     let setup = encoding.w.setup.clone();
     if setup.argument_bits.is_some() || !setup.argument_values.is_empty() {
@@ -56,8 +57,9 @@ fn refines_with<'a: 't, 't>(
     if !(undef_input || undef_answers) || !check.allows_undef() {
         return Ok(held);
     }
-    let with_undef = Setup { undef_input, undef_answers, holds_without_undef: true, free_choices: false, ..setup };
-    match check.timed("undef inputs", |check| settle(check, t, solver, with_undef)) {
+    let with_undef = Setup { undef_input, undef_answers, free_choices: false, ..setup };
+    let matching = Matching { holds_without_undef: true, ..encoding.w.matching.clone() };
+    match check.timed("undef inputs", |check| settle(check, t, solver, with_undef, matching)) {
         Ok(_) => Ok(held),
         Err(Conclusion::Unknown(reason)) if held.is_meaningful() && !held.uses_vscale => {
             Err(reason.though_holding(Assumptions::NONE.with(Assumption::NoUndef), held.bounds).into())
@@ -71,5 +73,5 @@ fn branches_made_selects(check: &Check, t: &Terms, setup: &Setup) -> FxHashSet<T
     if !selects::makes_selects(check.pair) {
         return FxHashSet::default();
     }
-    selects::only_branched_on(t, &World::new(t, check.pair, setup.clone()).execute(Side::Src).unwrap_or_default())
+    selects::only_branched_on(t, &Joint::new(t, check.pair, setup.clone()).execute(Side::Src).unwrap_or_default())
 }

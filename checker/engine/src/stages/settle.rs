@@ -15,6 +15,7 @@ use crate::check::Check;
 use crate::compare::encoding::Encoding;
 use crate::compare::{align, bodies};
 use crate::explain;
+use crate::joint::Matching;
 use crate::outcome::{Conclusion, Obstacle, Staged};
 use crate::replay::{Unconfirmed, confirm};
 use crate::search::Runs;
@@ -64,6 +65,7 @@ struct Settling<'s, 'a, 't> {
     solver: &'s mut Solver<'t>,
     /// A body that is executed although a linker may replace it.
     untrusted: Option<Name>,
+    matching: Matching,
 }
 
 /// Shows that an encoding has no difference, or ends the check. Gives the encoding that was shown to hold.
@@ -72,8 +74,9 @@ pub(super) fn settle<'a: 't, 't>(
     t: &'t Terms,
     solver: &mut Solver<'t>,
     setup: Setup,
+    matching: Matching,
 ) -> Staged<Encoding<'t>> {
-    Settling { check, t, solver, untrusted: None }.settle(setup)
+    Settling { check, t, solver, untrusted: None, matching }.settle(setup)
 }
 
 impl<'a: 't, 't> Settling<'_, 'a, 't> {
@@ -99,9 +102,9 @@ impl<'a: 't, 't> Settling<'_, 'a, 't> {
     }
 
     fn search(&mut self, setup: Setup) -> Staged<(Encoding<'t>, Option<Model>)> {
-        let mut encoding = match setup.aligned {
-            true => align::encode(self.t, self.check.pair, self.solver, setup)?,
-            false => Encoding::new(self.t, self.check.pair, setup)?,
+        let mut encoding = match self.matching.aligned {
+            true => align::encode(self.t, self.check.pair, self.solver, setup, self.matching.clone())?,
+            false => Encoding::matched(self.t, self.check.pair, setup, self.matching.clone())?,
         };
         let model = self.check.difference(&mut encoding, self.solver, Runs::All)?;
         Ok((encoding, model))
@@ -112,8 +115,8 @@ impl<'a: 't, 't> Settling<'_, 'a, 't> {
         let (pair, mut setup) = (self.check.pair, suspect.encoding.w.setup.clone());
         let applies = match remedy {
             Remedy::NoShortcuts => {
-                let branched_on = std::mem::replace(&mut setup.branched_on, FxHashSet::default());
-                std::mem::take(&mut setup.aligned) || !branched_on.is_empty()
+                let branched_on = std::mem::replace(&mut self.matching.branched_on, FxHashSet::default());
+                std::mem::take(&mut self.matching.aligned) || !branched_on.is_empty()
             }
             Remedy::TrustedBodies => {
                 let known = setup.inline.len();
@@ -128,14 +131,14 @@ impl<'a: 't, 't> Settling<'_, 'a, 't> {
             }
             Remedy::OtherMatching => match self.replay(suspect)? {
                 Some(Unconfirmed::Matching(slots)) => {
-                    setup.slots = slots;
+                    self.matching.slots = slots;
                     true
                 }
                 _ => false,
             },
             Remedy::FreeChoices => {
                 self.replay(suspect)?;
-                suspect.encoding.w.source_chooses && !std::mem::replace(&mut setup.free_choices, true)
+                suspect.encoding.w.choices.source_chooses && !std::mem::replace(&mut setup.free_choices, true)
             }
             Remedy::ExactRuns => {
                 if let Some(Unconfirmed::Inexact(what)) = self.replay(suspect)? {
@@ -158,8 +161,9 @@ impl<'a: 't, 't> Settling<'_, 'a, 't> {
         let w = &encoding.w;
         if unconfirmed.is_none() && !(w.setup.undef_answers || w.setup.threads && w.has_atomics) {
             let sequential = Setup { threads: false, ..w.setup.clone() };
-            let mut run =
-                |model: &Model| self.check.timed("replay", |check| confirm(check, &sequential, w.pins_from(model)));
+            let mut run = |model: &Model| {
+                self.check.timed("replay", |check| confirm(check, &sequential, &w.matching.slots, w.pins_from(model)))
+            };
             let simpler = explain::simpler(encoding, model).and_then(|simpler| run(&simpler).ok());
             *unconfirmed = match simpler.map_or_else(|| run(model), Ok) {
                 Ok(example) => return Err(example.into()),
@@ -189,6 +193,6 @@ impl<'a: 't, 't> Settling<'_, 'a, 't> {
 
     /// What a setup with less in it comes to, unless it holds.
     fn plainer(&mut self, setup: Setup) -> Option<Conclusion> {
-        settle(self.check, self.t, self.solver, setup).err()
+        settle(self.check, self.t, self.solver, setup, self.matching.clone()).err()
     }
 }

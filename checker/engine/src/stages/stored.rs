@@ -1,5 +1,6 @@
 //! Runs a counterexample again, by the method that found it.
 
+use rustc_hash::FxHashMap;
 use tv_semantics::Lanes;
 
 use crate::check::Check;
@@ -19,7 +20,7 @@ pub(crate) fn replay(check: &mut Check, replay: &Replay) -> Result<Counterexampl
     if setup.lanes != Lanes::One {
         return check.replay_lanes(&setup, &pins).map_err(|other| other.into_note().message);
     }
-    confirm(check, &setup, pins).map_err(|unconfirmed| match unconfirmed {
+    confirm(check, &setup, &FxHashMap::default(), pins).map_err(|unconfirmed| match unconfirmed {
         Unconfirmed::Choices | Unconfirmed::Matching(_) => {
             "the source can match the target by choosing otherwise".into()
         }

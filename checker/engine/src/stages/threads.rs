@@ -6,15 +6,16 @@
 
 use itertools::Itertools;
 use tv_parser::ir::Function;
-use tv_semantics::{Pair, Side, Unit};
+use tv_semantics::Unit;
 use tv_term::Model;
 
 use super::lanes;
 use crate::check::Check;
 use crate::config::Config;
-use crate::outcome::{Bound, Conclusion, Counterexample, Failure, Obstacle};
-use crate::threads::tapir::{self, Schedules};
-use crate::threads::{advice, rules, witness};
+use crate::outcome::{Bound, Conclusion, Counterexample, Failure, Obstacle, Side};
+use crate::pair::Pair;
+use crate::threads::tapir::Schedules;
+use crate::threads::{advice, rules, tapir, witness};
 
 pub(super) fn decide(check: &mut Check) -> Conclusion {
     let warnings =
@@ -74,7 +75,7 @@ fn lemma_on(check: &Check, functions: &[Function; 2]) -> Conclusion {
 
 fn by_rules(check: &Check) -> Option<Conclusion> {
     let [src, tgt] = units(check);
-    rules::rewritten(src, tgt, &check.pair.layout, check.deadline)
+    rules::rewritten(src, tgt, &check.pair.env.layout, check.deadline)
         .iter()
         .find_map(|functions| lemma_on(check, functions).bounds())
         .map(Conclusion::within)

@@ -3,14 +3,16 @@
 //! Most rewrites are right and keep their loops, so the likeliest proof comes first. Each later method gets a share of
 //! the work, so that one that cannot succeed does not starve the others.
 
-use tv_semantics::{Setup, Side, World};
-use tv_term::work::{self, Exhausted};
+use tv_semantics::Setup;
+use tv_term::work;
+use tv_term::work::Exhausted;
 
 use super::{aimed, inputs};
 use crate::check::Check;
 use crate::extent::Held;
 use crate::induction::Induction;
-use crate::outcome::{Conclusion, Gap, Obstacle, Staged};
+use crate::joint::Joint;
+use crate::outcome::{Conclusion, Gap, Obstacle, Side, Staged};
 use crate::replay::run_deep;
 
 /// Loops are unrolled further than was asked while that has taken less than this.
@@ -82,7 +84,7 @@ fn is_unchanged(check: &Check, setup: &Setup) -> bool {
         return false;
     }
     let t = check.terms();
-    let executed = World::new(&t, check.pair, Setup { unroll: 1, fuel: 0, ..setup.clone() }).execute(Side::Src);
+    let executed = Joint::new(&t, check.pair, Setup { unroll: 1, fuel: 0, ..setup.clone() }).execute(Side::Src);
     executed.is_ok()
 }
 
@@ -91,7 +93,7 @@ fn unrolled_or_shallow(check: &mut Check, setup: &Setup) -> Staged<Held> {
     let shallow = Setup { fuel: 0, ..setup.clone() };
     let steps = |setup: &Setup| {
         let t = check.terms();
-        World::new(&t, check.pair, setup.clone()).execute(Side::Src).map_or(0, |run| run.steps)
+        Joint::new(&t, check.pair, setup.clone()).execute(Side::Src).map_or(0, |run| run.steps)
     };
     if check.work_done() < SPARE_WORK || steps(setup) < FUELLED_SHARE * steps(&shallow) {
         return unrolled(check, setup.clone());

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 use tv_parser::ir::AttributeArg;
-use tv_semantics::{Setup, Side};
+use tv_semantics::Setup;
 
 use super::trips;
 use crate::check::Check;
-use crate::outcome::{Bound, Conclusion};
+use crate::outcome::{Bound, Conclusion, Side};
 
 /// The values that are searched, as multiples of the least.
 const VSCALES: [u32; 3] = [1, 2, 4];

@@ -5,12 +5,12 @@
 use std::time::Instant;
 
 use tv_parser::ir::Type;
-use tv_semantics::{Assumption, Assumptions, Setup, Side};
+use tv_semantics::{Assumption, Assumptions, Setup};
 use tv_term::work::Exhausted;
 
 use super::{inputs, unless_late};
 use crate::check::Check;
-use crate::outcome::{Bound, Conclusion, Reason};
+use crate::outcome::{Bound, Conclusion, Reason, Side};
 
 const NARROW_BITS: u32 = 8;
 /// One part in this many of the time is kept for the weaker statement.
@@ -48,7 +48,8 @@ fn with_narrow_arguments(check: &mut Check, timeout: Reason) -> Conclusion {
 
 #[cfg(test)]
 mod tests {
-    use tv_semantics::{Pair, Unit};
+    use crate::pair::Pair;
+    use tv_semantics::Unit;
 
     use super::*;
     use crate::config::Config;

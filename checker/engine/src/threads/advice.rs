@@ -1,11 +1,9 @@
 //! Warnings and notes about a sync that has been lowered to a call.
 
 use tv_parser::ir::{AttributeArg, Attributes, Inst, Op};
-use tv_semantics::Side;
 
 use crate::check::Check;
-use crate::outcome::{Counterexample, Failure};
-use crate::outcome::{Note, Place};
+use crate::outcome::{Counterexample, Failure, Note, Place, Side};
 
 /// Runtime entries that exist to order one thread's accesses after another's.
 const RUNTIME_ENTRIES: &[&str] = &[
@@ -69,7 +67,7 @@ pub(crate) fn warnings(check: &Check) -> Vec<Note> {
             "`@{name}` is there to synchronise, but its attributes say that it does not, so accesses may move across it; \
              correct the declaration, or pass `--sync-fn {name}` to check what was meant"
         ),
-        place: Some(Place::new(Side::Src.into(), inst.span)),
+        place: Some(Place::new(Side::Src, inst.span)),
     });
     warnings.collect()
 }

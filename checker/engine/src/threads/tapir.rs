@@ -16,11 +16,14 @@ use tv_parser::ir::{
     AttributeArg, Attributes, BlockId, Call, CastOp, Function, Inst, Module, Op, Operand, Span, Type, Value,
 };
 use tv_parser::{Position, Uses};
-use tv_semantics::{Assumption, Behaviour, Pair, Race, Setup, Side, Tasks, Unit, World};
+use tv_semantics::{Assumption, Behaviour, Race, Setup, Tasks, Unit};
 use tv_solver::{Answer, Options, Solver};
 use tv_term::{Evaluator, Model, Term, Terms};
 
 use crate::config::Config;
+use crate::joint::Joint;
+use crate::outcome::Side;
+use crate::pair::Pair;
 
 /// How many times racing loads are made undef before giving up.
 const ROUNDS: usize = 4;
@@ -101,7 +104,7 @@ pub(crate) fn is_determinate(unit: Unit, config: &Config, deadline: Instant) -> 
         return true;
     }
     let (terms, pair) = (Terms::new(), Pair::new(unit, unit));
-    let mut world = World::new(&terms, &pair, setup(config, deadline));
+    let mut world = Joint::new(&terms, &pair, setup(config, deadline));
     let Ok(run) = world.execute(Side::Src) else { return false };
     let races = world.races(Side::Src, &run, &run).into_iter().map(|race| race.holds);
     let stalls =
@@ -116,7 +119,7 @@ pub(crate) fn is_determinate(unit: Unit, config: &Config, deadline: Instant) -> 
 
 fn find_races(src: Unit, tgt: Unit, undone: &[FxHashSet<u32>; 2], config: &Config, deadline: Instant) -> Found {
     let (terms, pair) = (Terms::new(), Pair::new(src, tgt));
-    let (t, mut world) = (&terms, World::new(&terms, &pair, setup(config, deadline)));
+    let (t, mut world) = (&terms, Joint::new(&terms, &pair, setup(config, deadline)));
     let trips = world.setup.unroll;
     let (Ok(target), Ok(source)) = (world.execute(Side::Tgt), world.execute(Side::Src)) else {
         return Found::Other(None);

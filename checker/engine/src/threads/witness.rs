@@ -5,13 +5,15 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use tv_rc11::{Comparison, Process, Step, Value, Witness};
-use tv_semantics::{Pair, Setup, Side, World};
+use tv_semantics::Setup;
 use tv_term::{Model, Terms, work};
 
-use super::inputs::{self, Memory};
+use super::inputs;
+use super::inputs::Memory;
 use crate::check::Check;
-use crate::outcome::{Counterexample, Failure, Replay, Run, StoredWitness, Timeline};
-use crate::outcome::{Note, Place};
+use crate::joint::Joint;
+use crate::outcome::{Counterexample, Failure, Note, Place, Replay, Run, Side, StoredWitness, Timeline};
+use crate::pair::Pair;
 
 /// Instructions that one run may spend in loops.
 const FUEL: u64 = 5_000;
@@ -36,7 +38,7 @@ struct Thread<'a, 't> {
 
 impl Process for Thread<'_, '_> {
     fn run(&self, answers: &[Value]) -> Vec<Step> {
-        let mut world = World::new(self.t, self.pair, self.setup.clone());
+        let mut world = Joint::new(self.t, self.pair, self.setup.clone());
         let notebook = &mut self.memory.notebook.borrow_mut();
         let steps = world.step(self.side, answers, notebook);
         if self.names_known.replace(notebook.sites.len()) != notebook.sites.len() {
@@ -51,7 +53,7 @@ fn with_searches<R>(check: &Check, models: &[Model], then: impl FnOnce(&mut [tv_
     let [src, tgt] = [Side::Src, Side::Tgt].map(|side| check.pair.unit(side));
     let (t, pair) = (Terms::new(), Pair::new(src, tgt));
     let constants = inputs::constants([src.function, tgt.function]);
-    let memory = || Memory { layout: &check.pair.layout, constants: &constants, notebook: Default::default() };
+    let memory = || Memory { layout: &check.pair.env.layout, constants: &constants, notebook: Default::default() };
     let memories = models.iter().map(|_| memory()).collect_vec();
     let searches = models.iter().zip(&memories).map(|(model, memory)| {
         let (pins, inline) = (Some(model.clone()), crate::compare::bodies::reachable(check.pair));
@@ -67,7 +69,7 @@ fn with_searches<R>(check: &Check, models: &[Model], then: impl FnOnce(&mut [tv_
 /// The block and the default address of the first globals that the source accesses.
 fn globals(check: &Check) -> Vec<(u32, u64)> {
     let (t, pair) = (Terms::new(), Pair::new(check.pair.unit(Side::Src), check.pair.unit(Side::Tgt)));
-    let mut world = World::new(&t, &pair, Setup { pins: Some(Model::default()), threads: false, ..check.setup() });
+    let mut world = Joint::new(&t, &pair, Setup { pins: Some(Model::default()), threads: false, ..check.setup() });
     let touches = world.execute(Side::Src).map(|run| run.touches).unwrap_or_default();
     let blocks =
         world.global_blocks().into_iter().filter(|block| touches.iter().any(|touch| touch.address == block.low));
@@ -82,7 +84,7 @@ pub(crate) fn search<T>(
 ) -> Option<Result<Counterexample, T>> {
     let [src, tgt] = [Side::Src, Side::Tgt].map(|side| check.pair.unit(side));
     let constants = inputs::constants([src.function, tgt.function]);
-    let models = inputs::models(src, &check.pair.layout, &constants, hint, &globals(check));
+    let models = inputs::models(src, &check.pair.env.layout, &constants, hint, &globals(check));
     with_searches(check, &models, |searches, memories| {
         let mut interlude = Some(interlude);
         // The interlude keeps half of the work.
@@ -136,7 +138,7 @@ fn counterexample(
     let labels = explanation.marks.iter().map(|mark| {
         let side = if mark.side == tv_rc11::Side::Src { Side::Src } else { Side::Tgt };
         let span = memory.notebook.borrow().sites.get(mark.site as usize).copied();
-        Note { message: mark.message.clone(), place: span.map(|span| Place::new(side.into(), span)) }
+        Note { message: mark.message.clone(), place: span.map(|span| Place::new(side, span)) }
     });
     let mut notes = explanation.notes.clone();
     let function = check.pair.unit(Side::Src).function;
@@ -157,7 +159,7 @@ fn counterexample(
         cause: explanation.cause,
         labels: labels.collect(),
         notes,
-        inputs: inputs::describe(function, &check.pair.layout, model, memory),
+        inputs: inputs::describe(function, &check.pair.env.layout, model, memory),
         memory: Vec::new(),
         src: Run::default(),
         tgt: Run::default(),

@@ -4,20 +4,23 @@ pub(crate) mod masked;
 pub(crate) mod object_size;
 pub(crate) mod varargs;
 
+use itertools::Itertools;
 use tv_parser::ir::{Bundle, Call, Inst, Type, Value as Written};
 use tv_term::Term;
 
 use crate::access::Accesses;
 use crate::annotations::calls::{argument_attributes, is, is_tail};
-use crate::annotations::effects::{Effects, arg, may};
-use crate::behaviour::{EventKind, ObjectKind, Stall};
+use crate::annotations::effects::{Arg, Effects, May};
+use crate::behaviour::{ObjectKind, Stall, Touch};
+use crate::event::{EventKind, Operation};
 use crate::memory::Memory;
 use crate::memory::access::Pointer;
+use crate::memory::invariant::Invariants;
+use crate::promise::Promise;
 use crate::run::Run;
 use crate::step::{Result, Unsupported};
 use crate::value::{Scalar, Value};
 use crate::world::lanes::Lanes;
-use crate::world::pair::Side;
 use crate::world::view::Extent;
 
 /// Executes intrinsics.
@@ -34,7 +37,7 @@ impl<'a, 'w, 't> Intrinsics<'a, 'w, 't> {
 
 impl Intrinsics<'_, '_, '_> {
     /// An intrinsic with a meaning of its own has no answers by which to break the attributes of the call.
-    pub(crate) fn check_intrinsic_attributes(&mut self, call: &Call, name: &str) {
+    pub(crate) fn check_intrinsic_attributes(&mut self, call: &Call, name: &str, args: &[Value]) {
         let any = |bases: &[&str]| bases.iter().any(|base| is(name, base));
         let copies = any(&["memcpy", "memmove"]);
         let (written, read) = match () {
@@ -48,14 +51,15 @@ impl Intrinsics<'_, '_, '_> {
             return;
         }
         let site = Effects::of_call(call, None);
-        let lacks = |index: Option<usize>, needed: u8| index.is_some_and(|index| site.arg(index) & needed == 0);
-        let overlaps = is(name, "memmove") && (lacks(written, arg::ALIAS) || lacks(read, arg::ALIAS));
-        if lacks(written, arg::WRITE)
-            || lacks(read, arg::READ)
+        let lacks = |index: Option<usize>, needed: Arg| index.is_some_and(|index| !site.lets(index, needed));
+        let overlaps = is(name, "memmove") && (lacks(written, Arg::ALIAS) || lacks(read, Arg::ALIAS));
+        if lacks(written, Arg::WRITE)
+            || lacks(read, Arg::READ)
             || overlaps
-            || !site.allows(may::RETURN) && !name.contains("trap")
+            || !site.allows(May::RETURN) && !name.contains("trap")
         {
-            self.run.claim(Term::TRUE, format!("attributes that `{name}` is not known to have"), &[]);
+            let given = args.iter().flatten().map(|&scalar| self.run.w.first_member(scalar).bits).collect_vec();
+            self.run.rely(Term::TRUE, Promise::Callee(name.into(), site), &given);
         }
     }
 
@@ -97,7 +101,7 @@ impl Intrinsics<'_, '_, '_> {
                 self.memory.alias.declare(self.run.module, list, self.run.state.guard);
             }
             done(Ok(()))
-        } else if any(&["sideeffect"]) && !Effects::of_call(call, None).allows(may::WRITE_HIDDEN) {
+        } else if any(&["sideeffect"]) && !Effects::of_call(call, None).allows(May::WRITE_HIDDEN) {
             done(Ok(()))
         } else if any(&["trap", "ubsantrap", "debugtrap", "sideeffect"]) {
             done(self.signal(call, name, args))
@@ -117,7 +121,8 @@ impl Intrinsics<'_, '_, '_> {
         } else if let (true, [.., size, pointer], Some(&Type::Ptr(space))) =
             (any(&["invariant.start", "invariant.end"]), args, call.args.last().map(|arg| &arg.ty))
         {
-            self.memory.invariant_scope(self.run, is(name, "invariant.start"), size[0], pointer[0], space);
+            let mark = if is(name, "invariant.start") { Invariants::start } else { Invariants::end };
+            mark(&mut self.memory.invariants, self.run, size[0], pointer[0], space);
             Some(self.run.build_value(&inst.ty, &mut Run::zero_of))
         } else if any(&["ptrmask"]) {
             let mut args = args.to_vec();
@@ -195,7 +200,14 @@ impl Intrinsics<'_, '_, '_> {
             return Accesses::new(self.run, self.memory).fill(to, args[1][0], size);
         }
         let from = pointer(1)?;
-        Accesses::new(self.run, self.memory).copy(to, from, size, is(name, "memmove"))
+        let first = self.run.out.touches.len();
+        Accesses::new(self.run, self.memory).copy(to, from, size, is(name, "memmove"))?;
+        for (offset, bytes, alias) in self.memory.alias.fields_of(self.run, inst) {
+            let [offset, size] = [offset, bytes].map(|number| t.int(t.width(size), number));
+            let field = |touch: &Touch| Touch { address: t.add(touch.address, offset), size, alias, ..*touch };
+            self.run.out.fields.extend(self.run.out.touches[first..].iter().map(field));
+        }
+        Ok(())
     }
 
     fn lifetime(&mut self, pointer: Scalar, starts: bool) -> Result<()> {
@@ -211,20 +223,21 @@ impl Intrinsics<'_, '_, '_> {
                     t.eq(t.zext_or_trunc(pointer.bits, t.width(object.pointer.bits)), object.pointer.bits),
                 ]);
                 elsewhere = t.and(elsewhere, t.not(here));
-                if starts && self.run.region(local).alive != Term::FALSE && self.run.side == Side::Tgt {
+                if starts && self.run.region(local).alive != Term::FALSE {
                     // Older LLVMs left a live object as it was.
-                    self.run.approximate_if(
+                    self.run.exceed_if(
                         t.and(here, self.run.region(local).alive),
                         "`llvm.lifetime.start` on an object that is alive",
                     );
                 }
                 let popped = t.any(self.memory.popped.iter().filter(|one| starts && one.0 == local).map(|one| one.1));
-                self.run.claim(t.and(here, popped), "`llvm.lifetime.start` on an object that has left the stack", &[]);
+                self.run.rely(t.and(here, popped), Promise::LiveStack, &[pointer.bits]);
                 self.run.note_life(pointer.provenance, here);
                 self.memory.set_lifetime(self.run, local, here, starts);
             }
         }
-        self.run.claim(elsewhere, "a lifetime marker on what is not a stack object", &[pointer.bits]);
+        self.run.exceed_if(elsewhere, Promise::LiveStack.to_string());
+        self.run.rely(elsewhere, Promise::LiveStack, &[pointer.bits, t.bool(starts), self.run.state.clock]);
         Ok(())
     }
 
@@ -282,7 +295,13 @@ impl Intrinsics<'_, '_, '_> {
         for (operand, value) in call.args.iter().zip(args) {
             operands.extend(self.run.value_operands("its argument", &operand.ty, value)?);
         }
-        self.run.emit(EventKind::Volatile, format!("call of `{name}`"), operands, Vec::new(), Term::TRUE);
+        self.run.emit(
+            EventKind::Volatile,
+            Operation::Named(format!("call of `{name}`").into()),
+            operands,
+            Vec::new(),
+            Term::TRUE,
+        );
         if is(name, "trap") || is(name, "ubsantrap") {
             self.run.stall(Term::TRUE, "traps", true);
             self.run.narrow(Term::FALSE);
@@ -302,10 +321,7 @@ impl Intrinsics<'_, '_, '_> {
         }
         let seen = |object| self.run.view(object, self.run.region(object).escaped, Extent::All);
         let sees = self.run.present().into_iter().filter_map(seen).collect();
-        let shape = format!(
-            "deoptimisation with {:?}",
-            operands.iter().map(|operand| operand.ty.to_string()).collect::<Vec<_>>()
-        );
+        let shape = Operation::Deoptimise(operands.iter().map(|operand| operand.ty.clone()).collect());
         // A guard may also fail when its condition is true, which is what lets LLVM widen one.
         self.run.approximate_if(fails, "a guard that fails");
         let going_on = self.run.narrowed(self.run.state.clone(), t.not(fails));
@@ -320,6 +336,13 @@ impl Intrinsics<'_, '_, '_> {
         self.run.state = going_on;
         Ok(())
     }
+}
+
+/// Whether an intrinsic gives operand bundles a meaning of its own.
+pub(crate) fn reads_bundles(name: &str) -> bool {
+    is(name, "assume")
+        || is(name, "experimental.guard")
+        || NOT_CALLS.iter().any(|family| name["llvm.".len()..].starts_with(family))
 }
 
 /// Families whose meaning depends on more than their arguments and memory, so that they cannot pass for unknown calls.

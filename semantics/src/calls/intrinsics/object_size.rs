@@ -26,7 +26,7 @@ impl Intrinsics<'_, '_, '_> {
                 "the size of an object that the function did not allocate",
             );
         }
-        let wide = width.max(self.run.pair.address_bits());
+        let wide = width.max(self.run.env.address_bits());
         let left = t.sub(self.memory.bounds(self.run, pointer.provenance)?.1, self.run.w.flat(space, pointer.bits));
         let left = t.ite(self.memory.in_bounds(self.run, pointer, space, None)?, t.zext(left, wide), t.zero(wide));
 

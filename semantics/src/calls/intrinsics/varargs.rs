@@ -27,7 +27,7 @@ impl Intrinsics<'_, '_, '_> {
             return Err(Unsupported(format!("`{name}` with these arguments")));
         }
         let list = self.pointer_argument(inst, call, args, 0)?;
-        let size = t.int(self.run.pair.address_bits(), self.va_list_size(list)?);
+        let size = t.int(self.run.env.address_bits(), self.va_list_size(list)?);
         self.memory.shows_varargs |= provenance::is_local(t, list.value.provenance) != Term::TRUE;
         if is(name, "va_copy") {
             let from = self.pointer_argument(inst, call, args, 1)?;
@@ -76,7 +76,7 @@ impl Intrinsics<'_, '_, '_> {
 
     /// By the target's ABI. Without a triple, by the room that the list has been given.
     fn va_list_size(&mut self, list: Pointer) -> Result<u64> {
-        let pointer = u64::from(self.run.pair.layout.pointer_bits(0)).div_ceil(8);
+        let pointer = u64::from(self.run.env.layout.pointer_bits(0)).div_ceil(8);
         let triple = self.run.module.triple.as_deref().unwrap_or("");
         let is_plain = ["windows", "mingw", "cygwin", "uefi"].iter().any(|system| triple.contains(system));
         let by_abi = match triple.split('-').next().unwrap_or("") {

@@ -8,7 +8,6 @@ use crate::step::Result;
 use crate::value::{Scalar, Value};
 use crate::world::lanes::Lanes;
 use crate::world::lanes::targets::Meaning;
-use crate::world::pair::Side;
 
 impl LaneCalls<'_, '_, '_> {
     pub(super) fn identity(&mut self, meaning: Meaning, inst: &Inst, call: &Call, args: &[Value]) -> Result<Value> {
@@ -22,7 +21,8 @@ impl LaneCalls<'_, '_, '_> {
             Meaning::LaneNumber => Scalar::new(number()),
             Meaning::WaveSize => {
                 self.run.approximate_if(t.bool(self.run.w.wave.known_size.is_none()), "a wave size that is not stated");
-                let unknown = || t.ite(self.run.w.flag("wave.narrow", &[]), t.int(32, 32), t.int(32, 64));
+                let unknown =
+                    || t.ite(self.run.w.common("wave.narrow", &[], 1, Bias::Zero), t.int(32, 32), t.int(32, 64));
                 Scalar::new(self.run.w.wave.known_size.map_or_else(unknown, |size| t.int(32, size.into())))
             }
             Meaning::LaneMask(wanted) => {
@@ -50,10 +50,10 @@ impl LaneCalls<'_, '_, '_> {
         let id = match self.run.w.setup.lanes {
             // The lanes are taken from one row of their group.
             Lanes::Few { .. } if axis == 0 => {
-                let wave = self.run.w.input("wave.row", &[], width - self.run.w.lane_bits(), Bias::Zero);
+                let wave = self.run.w.common("wave.row", &[], width - self.run.w.lane_bits(), Bias::Zero);
                 t.concat(wave, self.run.w.lane_number(self.run.w.own_lane()))
             }
-            Lanes::Few { .. } => self.run.w.input(&format!("wave.item.{axis}"), &[], width, Bias::Zero),
+            Lanes::Few { .. } => self.run.w.common(&format!("wave.item.{axis}"), &[], width, Bias::Zero),
             _ => self.run.w.input(&format!("item.{axis}"), &[], width, Bias::Small),
         };
         if let Some(size) = self.group_size(axis).filter(|&size| 0 < size && size < below) {
@@ -64,7 +64,7 @@ impl LaneCalls<'_, '_, '_> {
 
     /// The most work-items that the source says its group has along an axis.
     pub(super) fn group_size(&self, axis: usize) -> Option<u64> {
-        let unit = self.run.pair.unit(Side::Src);
+        let unit = self.run.env.declared;
         let numbers = |name| {
             let numbers = unit.function.attrs.string(name)?.split(',').map(|number| number.trim().parse().ok());
             numbers.collect::<Option<Vec<u64>>>()

@@ -9,8 +9,9 @@ use tv_parser::ir::Call;
 use tv_term::Term;
 
 use super::LaneCalls;
-use crate::behaviour::{EventKind, ObjectKind, Touch};
+use crate::behaviour::{ObjectKind, Touch};
 use crate::calls::company::Company;
+use crate::event::{EventKind, Operation};
 use crate::memory::objects::Place;
 use crate::step::{Result, Step, Unsupported};
 use crate::value::{Scalar, Value};
@@ -30,7 +31,7 @@ impl LaneCalls<'_, '_, '_> {
         }
         operands.extend(company.operand(self.run));
         let shape = format!("barrier `@{}`", call.callee_name().unwrap_or(""));
-        self.run.emit(EventKind::Volatile, shape, operands, Vec::new(), Term::TRUE);
+        self.run.emit(EventKind::Volatile, Operation::Named(shape.into()), operands, Vec::new(), Term::TRUE);
         self.take_over_writes(company.set, self.run.at.step)?;
         self.run.poison(&call.ty.ret)
     }
@@ -50,7 +51,7 @@ impl LaneCalls<'_, '_, '_> {
         if !matches!(self.run.w.setup.lanes, Lanes::Few { .. }) {
             return Ok(());
         }
-        let set = self.run.w.lane_set(self.run.side, self.run.state.guard, Term::TRUE);
+        let set = self.run.w.lane_set(self.run.subject.id, self.run.state.guard, Term::TRUE);
         self.take_over_writes(set, u32::MAX)
     }
 
@@ -68,7 +69,7 @@ impl LaneCalls<'_, '_, '_> {
                     continue;
                 }
                 for (index, lane) in self.run.w.listed_lanes().into_iter().enumerate() {
-                    let known = self.run.w.barrier_between(self.run.side, (touch.at.step, step), index);
+                    let known = self.run.w.barrier_between(self.run.subject.id, (touch.at.step, step), index);
                     let when =
                         t.all([self.run.w.is_member(set, lane), self.run.w.in_lane(written, lane), t.not(known)]);
                     if when == Term::FALSE {
@@ -76,7 +77,7 @@ impl LaneCalls<'_, '_, '_> {
                     }
                     for (at, value) in self.pieces(before.node, &touch)? {
                         let at = Location::at(self.run.w.in_lane(at.address, lane), at.align);
-                        let size = t.int(self.run.pair.address_bits(), u64::from(t.width(value.bits) / 8));
+                        let size = t.int(self.run.env.address_bits(), u64::from(t.width(value.bits) / 8));
                         let content = Content::Value(self.run.w.scalar_in_lane(value, lane));
                         self.run.change(object, when, Change::Write { at, size, content });
                     }

@@ -16,7 +16,6 @@ use crate::value::{Scalar, Value};
 use crate::world::lanes::sets::LaneSet;
 use crate::world::lanes::targets::{Meaning, Shuffle, Token, Vote, exec_register, is_marked_convergent};
 use crate::world::lanes::{Lanes, Meeting};
-use crate::world::pair::Side;
 
 fn misdeclared(call: &Call) -> Unsupported {
     Unsupported(format!("`{}` with the type `{}`", call.callee_name().unwrap_or(""), call.ty.ret))
@@ -49,9 +48,9 @@ impl<'t> LaneCalls<'_, '_, 't> {
         args: &[Value],
     ) -> Option<Result<Value>> {
         let meaning = self.run.w.wave.target.meaning(self.run.module, call);
-        let size = (self.run.w.wave.target.wave_size)(&self.run.pair.unit(self.run.side).function.attrs);
+        let size = (self.run.w.wave.target.wave_size)(&self.run.subject.unit.function.attrs);
         Some(match meaning {
-            None if !is_marked_convergent(self.run.pair, call) => return None,
+            None if !is_marked_convergent(self.run.env, call) => return None,
             _ if size != self.run.w.wave.known_size => Err(Unsupported("a change of wave size".into())),
             Some(Meaning::Token(kind)) => {
                 self.new_token(kind, call).map(|token| Value::from_elem(Scalar::new(token), 1))
@@ -109,7 +108,7 @@ impl<'t> LaneCalls<'_, '_, 't> {
     fn meet(&mut self, meaning: Option<Meaning>, call: &Call) -> Result<LaneSet> {
         let (guard, token) = (self.run.state.guard, self.token_of(call)?);
         check_exchanged(self.run, [guard, token])?;
-        let set = self.run.w.lane_set(self.run.side, guard, token);
+        let set = self.run.w.lane_set(self.run.subject.id, guard, token);
         self.run.w.wave.exchanges += u32::from(self.run.w.setup.lanes != Lanes::One);
         if matches!(self.run.w.setup.lanes, Lanes::Few { .. }) {
             let block = BlockId(self.run.frame.position.0);
@@ -121,7 +120,7 @@ impl<'t> LaneCalls<'_, '_, 't> {
             let callee = call.callee_name().map_or("the call".into(), |name| format!("`@{name}`"));
             let is_barrier = meaning == Some(Meaning::Barrier);
             self.run.w.wave.meetings.push(Meeting {
-                side: self.run.side,
+                subject: self.run.subject.id,
                 at: self.run.at,
                 guard,
                 callee,
@@ -191,10 +190,7 @@ impl<'t> LaneCalls<'_, '_, 't> {
                 let from = t.extract(address.bits, 2, self.run.w.lane_bits());
                 let absent = self.is_absent(set, None, from);
                 // The hardware gives zero, but LLVM folds as if the result were undefined.
-                self.run.approximate_if(
-                    t.and(absent, t.bool(self.run.side == Side::Src)),
-                    "a permute from an inactive lane",
-                );
+                self.run.omit_if(absent, "a permute from an inactive lane");
                 let zero = |one: Scalar| Scalar { bits: t.zero(t.width(one.bits)), poison: Term::FALSE, ..one };
                 let read = self.fetch(set, value, from)?.into_iter();
                 Ok(read.map(|one| Scalar::select(t, absent, zero(one), one).poison_if(t, address.poison)).collect())
@@ -268,13 +264,10 @@ impl<'t> LaneCalls<'_, '_, 't> {
         let mask = self.run.defined(mask, Term::TRUE, "has a mask that is").bits;
         let own = self.run.w.lane_number(self.run.w.own_lane());
         self.run.undefined_if(t.not(self.run.w.has_lane(mask, own)), "is executed by a lane that its mask leaves out");
-        if self.run.side == Side::Src && matches!(self.run.w.setup.lanes, Lanes::Few { .. }) {
-            let all = self.run.w.lane_set(self.run.side, Term::TRUE, Term::TRUE);
+        if matches!(self.run.w.setup.lanes, Lanes::Few { .. }) {
+            let all = self.run.w.lane_set(self.run.subject.id, Term::TRUE, Term::TRUE);
             let elsewhere = t.xor(self.run.w.mask_where(all, Term::TRUE), self.run.w.mask_where(set, Term::TRUE));
-            self.run.approximate_if(
-                t.not(t.is_zero(t.and(mask, elsewhere))),
-                "a mask that names a lane which is elsewhere",
-            );
+            self.run.omit_if(t.not(t.is_zero(t.and(mask, elsewhere))), "a mask that names a lane which is elsewhere");
         }
         Ok((Some(mask), rest))
     }

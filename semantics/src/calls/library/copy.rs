@@ -4,7 +4,7 @@ use tv_term::Term;
 
 use super::{Library, Site};
 use crate::access::Accesses;
-use crate::behaviour::EventKind;
+use crate::event::{EventKind, Operation};
 use crate::memory::access::Pointer;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
@@ -101,7 +101,13 @@ impl Library<'_, '_, '_> {
         let overflows = t.and(is_known, t.ugt(needed, room));
         let going_on = self.run.narrowed(self.run.state.clone(), t.not(overflows));
         self.run.narrow(overflows);
-        self.run.emit(EventKind::Volatile, "report of a buffer overflow".into(), Vec::new(), Vec::new(), Term::TRUE);
+        self.run.emit(
+            EventKind::Volatile,
+            Operation::Named("report of a buffer overflow".into()),
+            Vec::new(),
+            Vec::new(),
+            Term::TRUE,
+        );
         self.run.stall(Term::TRUE, "finds its buffer too small", true);
         self.run.state = going_on;
     }

@@ -5,12 +5,12 @@
 use tv_term::Term;
 
 use super::{Library, Site};
-use crate::annotations::effects::{Effects, may};
+use crate::annotations::effects::{Effects, May};
 use crate::ops;
+use crate::promise::Promise;
 use crate::step::{Choice, Result, Step};
 use crate::value::Value;
 use crate::world::CLOCK_BITS;
-use crate::world::pair::Side;
 
 impl Library<'_, '_, '_> {
     pub(super) fn math(&mut self, site: Site, effects: &Effects) -> Result<Value> {
@@ -19,35 +19,27 @@ impl Library<'_, '_, '_> {
         self.run.w.separate(&mut args);
         let value =
             ops::math_call(self.run, site.name, site.call, &args).expect("the catalogue has checked the prototype")?;
-        if !self.run.pair.source_bound.allows(may::WRITE_ERRNO) {
+        if !self.run.env.bound.allows(May::WRITE_ERRNO) {
             return Ok(value);
         }
         let first: Vec<Term> =
             args.iter().chain([&value]).map(|value| self.run.w.first_member(value[0]).bits).collect();
         let (domain, range) = ops::math_errors(t, site.name, site.call, &first);
-        if !effects.allows(may::WRITE_ERRNO) {
+        if !effects.allows(May::WRITE_ERRNO) {
             // Front ends say this where `errno` is never read. A pass may say it only where there is no error.
-            let silenced = self
-                .run
-                .pair
-                .source_effects
-                .get(&Some(site.name.into()))
-                .is_none_or(|source| !source.allows(may::WRITE_ERRNO));
+            let silenced =
+                self.run.env.callees.get(&Some(site.name.into())).is_none_or(|source| !source.allows(May::WRITE_ERRNO));
             if silenced {
                 return Ok(value);
             }
-            self.run.approximate_if(domain, "a call that is said not to set `errno`, but would");
-            self.run.undefined_if(
-                t.and(domain, t.bool(self.run.side == Side::Tgt)),
-                "sets `errno` in spite of its attributes",
-            );
+            self.run.rely(domain, Promise::LeavesErrno(site.name.into()), &first);
             return Ok(value);
         }
         let optional =
             if range == Term::FALSE { range } else { t.and(range, self.run.choice(Choice::Other, 1, range)) };
         let sets = t.or(domain, optional);
         self.run.approximate_if(sets, "a math function that sets `errno`");
-        if !self.run.own_effects.allows(may::WRITE_ERRNO) {
+        if !self.run.all_allow(May::WRITE_ERRNO) {
             self.run.undefined_if(sets, "sets `errno` in spite of the function's attributes");
         }
         // Two keys that no event reaches stand for the two error codes.

@@ -1,7 +1,7 @@
 //! Functions of the C library.
 //!
 //! Those that LLVM folds get their meaning from the C standard. Any other in the [`catalogue`] is an unknown function
-//! with fewer effects. If the two sides call such a function differently often, LLVM may have folded a call by
+//! with fewer effects. If the calls of such a function have become fewer or more, LLVM may have folded a call by
 //! knowledge that is missing here, and so an execution through one does not refute.
 
 pub(crate) mod copy;
@@ -10,24 +10,23 @@ pub(crate) mod output;
 pub(crate) mod scan;
 pub(crate) mod search;
 
-use std::cmp::Ordering;
-
+use itertools::Itertools;
 use tv_parser::ir::{Attributes, Call, Function, Inst, Type};
 use tv_term::Term;
 
 use crate::annotations::allocators::Allocator;
 use crate::annotations::calls::{attribute, is_builtin, without_attributes};
-use crate::annotations::effects::{Effects, may};
+use crate::annotations::effects::{Effects, May};
 use crate::annotations::library::{Conduct, Prototype, is_also_folded, is_listed, restrict};
 use crate::behaviour::ObjectKind;
 use crate::calls::intrinsics::Intrinsics;
 use crate::calls::{Callee, Calls, Made};
 use crate::memory::Memory;
 use crate::memory::access::Pointer;
+use crate::promise::Promise;
 use crate::run::Run;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
-use crate::world::pair::Side;
 
 /// One call of a library function.
 #[derive(Clone, Copy)]
@@ -81,25 +80,31 @@ impl<'t> Library<'_, '_, 't> {
     }
 
     /// LLVM knows more of the C library than the catalogue does. It folds calls, and adds attributes to declarations.
-    pub(crate) fn doubt_library_knowledge(&mut self, call: &Call, as_made: &Call, function: &Function) {
+    pub(crate) fn doubt_library_knowledge(
+        &mut self,
+        call: &Call,
+        as_made: &Call,
+        function: &Function,
+        before: &Function,
+    ) {
         let name = &*function.name;
         if !is_builtin(call, function) {
             return;
         }
         if !function.is_declaration() {
-            let may_be_folded = is_listed(name) && self.change_in_calls(name).is_ne();
+            let may_be_folded = is_listed(name) && self.run.env.trend(name).is_ne();
             return self
                 .run
                 .approximate_if(self.run.t.bool(may_be_folded), format!("whether `@{name}` is the library's"));
         }
         // The prototypes are those of targets whose `int` has 32 bits.
-        let is_folded = is_also_folded(name) || self.run.pair.layout.pointer_bits(0) < 32 && is_listed(name);
-        let before = self.run.pair.function(Side::Src, name).unwrap_or(function);
+        let is_folded = is_also_folded(name) || self.run.env.layout.pointer_bits(0) < 32 && is_listed(name);
+
         let is_same = (&before.attrs, &before.ret_attrs) == (&function.attrs, &function.ret_attrs)
             && before.params.iter().zip(&function.params).all(|(a, b)| a.attrs == b.attrs);
         let what = match is_same {
             false => format!("the attributes that the declaration of `@{name}` has gained"),
-            true if is_folded && self.change_in_calls(name).is_ne() => {
+            true if is_folded && self.run.env.trend(name).is_ne() => {
                 format!("`{name}`, which is taken for an unknown function")
             }
             true => return,
@@ -128,7 +133,7 @@ impl<'t> Library<'_, '_, 't> {
                     self.run,
                     args[index][0],
                     space,
-                    t.one(self.run.pair.address_bits()),
+                    t.one(self.run.env.address_bits()),
                     Term::TRUE,
                 )?;
             }
@@ -149,14 +154,14 @@ impl<'t> Library<'_, '_, 't> {
             return Ok(value);
         }
         let may_be_folded = !prototype.is_noundef() || site.name.contains("sprintf") || site.name.contains("snprintf");
-        if may_be_folded && self.change_in_calls(site.name).is_ne() {
+        if may_be_folded && self.run.env.trend(site.name).is_ne() {
             self.run.approximate_if(Term::TRUE, format!("`{}`, which is taken for an unknown function", site.name));
         }
-        let is_fresh = |side| self.run.pair.function(side, site.name).map(|declared| declared.ret_attrs.has("noalias"));
+
         if site.call.ret_attrs.has("dereferenceable_or_null") && matches!(site.name, "strdup" | "strndup") {
             self.run.approximate_if(Term::TRUE, format!("the size of the result of `{}`", site.name));
         }
-        if is_fresh(Side::Src) == Some(false) && is_fresh(Side::Tgt) == Some(true) {
+        if function.ret_attrs.has("noalias") && callee.known.is_some_and(|known| !known.ret_attrs.has("noalias")) {
             self.run.approximate_if(Term::TRUE, format!("the `noalias` result of `{}`", site.name));
         }
         let mut value = self.calls().unknown_call(site.inst, site.call, callee, &args)?;
@@ -180,34 +185,26 @@ impl<'t> Library<'_, '_, 't> {
         restrict(&mut known, &bare, function);
         let mut known = known.normalised(&site.inst.ty);
         if prototype.conduct == Conduct::Math {
-            known.forbid(may::WRITE_ERRNO);
+            known.forbid(May::WRITE_ERRNO);
         }
-        let is_speculatable = prototype.conduct != Conduct::Math && !effects.allows(may::UNDEFINED);
-        let always_returns = known.allows(may::STALL) && !effects.allows(may::STALL);
+        let is_speculatable = prototype.conduct != Conduct::Math && !effects.allows(May::UNDEFINED);
+        let always_returns = known.allows(May::STALL) && !effects.allows(May::STALL);
         if effects.promises_more_than(&known) || is_speculatable || always_returns {
-            self.run.claim(Term::TRUE, format!("attributes that `{}` is not known to have", site.name), &[]);
+            let given = site.args.iter().flatten().map(|&scalar| self.run.w.first_member(scalar).bits).collect_vec();
+            self.run.rely(Term::TRUE, Promise::Callee(site.name.into(), effects.clone()), &given);
         }
-        self.run.undefined_if(self.run.t.bool(!effects.allows(may::RETURN)), "returns in spite of `noreturn`");
+        self.run.undefined_if(self.run.t.bool(!effects.allows(May::RETURN)), "returns in spite of `noreturn`");
         if effects.reaches_stack() {
             return Ok(());
         }
         for pointer in site.args.iter().flatten().filter(|scalar| scalar.provenance != Term::FALSE) {
             for (when, object) in self.memory.referents(self.run, pointer.provenance)? {
                 if self.run.out.objects[object].kind == ObjectKind::Stack {
-                    self.run.claim(when, "a tail call that is given the caller's stack", &[]);
+                    self.run.rely(when, Promise::OffStack, &[pointer.bits, self.run.state.clock]);
                 }
             }
         }
         Ok(())
-    }
-
-    /// Whether the target has more or fewer calls of `name` than the source.
-    fn change_in_calls(&self, name: &str) -> Ordering {
-        let count = |side| {
-            let calls = self.run.pair.unit(side).function.insts().filter_map(|inst| inst.op.call());
-            calls.filter(|call| call.callee_name() == Some(name)).count()
-        };
-        count(Side::Tgt).cmp(&count(Side::Src))
     }
 
     fn pointer_at(&mut self, site: Site, index: usize) -> Result<Pointer> {
@@ -223,6 +220,6 @@ impl<'t> Library<'_, '_, 't> {
     }
 
     fn size(&self, bytes: u64) -> Term {
-        self.run.t.int(self.run.pair.address_bits(), bytes)
+        self.run.t.int(self.run.env.address_bits(), bytes)
     }
 }

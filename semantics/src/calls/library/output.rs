@@ -40,7 +40,7 @@ impl Library<'_, '_, '_> {
             self.run.approximate_if(t.bool(site.name == "fputs"), "the result of `fputs`");
             return Ok(Some(self.integer_result(site, self.size(0))));
         }
-        let changes = WRITERS.map(|name| self.change_in_calls(name));
+        let changes = WRITERS.map(|name| self.run.env.trend(name));
         if !changes.contains(&Ordering::Less) || !changes.contains(&Ordering::Greater) {
             return Ok(None);
         }
@@ -67,10 +67,10 @@ impl Library<'_, '_, '_> {
         match site.name {
             "fwrite" => {
                 let nothing = t.or(t.is_zero(site.arg(1).bits), t.is_zero(site.arg(2).bits));
-                if nothing != Term::TRUE && self.change_in_calls("fwrite").is_ne() {
+                if nothing != Term::TRUE && self.run.env.trend("fwrite").is_ne() {
                     self.run.approximate_if(nothing, "an `fwrite` of nothing");
                 }
-                Ok(nothing == Term::TRUE && self.change_in_calls("fwrite").is_ne())
+                Ok(nothing == Term::TRUE && self.run.env.trend("fwrite").is_ne())
             }
             "fputs" => is_empty(self, 0),
             "printf" | "fprintf" => {
@@ -122,7 +122,7 @@ impl Library<'_, '_, '_> {
         let t = self.run.t;
         let format = self.pointer_at(site, index)?;
         let Some(literal) = self.literal(format)? else {
-            let changed = self.change_in_calls(site.name).is_ne();
+            let changed = self.run.env.trend(site.name).is_ne();
             self.run.approximate_if(t.bool(changed), "a format that is not a literal");
             return Ok(None);
         };
@@ -142,7 +142,7 @@ impl Library<'_, '_, '_> {
 
     /// Calls a stand-in with the stream, the length of the text, and its byte at a probe.
     fn write_text(&mut self, site: Site, text: &Text, stream: Option<usize>) -> Result<()> {
-        let (t, width) = (self.run.t, self.run.pair.address_bits());
+        let (t, width) = (self.run.t, self.run.env.address_bits());
         let distance = self.run.w.probe("distance", width, Bias::Small);
         let (mut length, mut byte) = (self.size(0), text.last.unwrap_or(Scalar::new(t.zero(8))));
         if let Some((start, size)) = text.bytes {
@@ -160,17 +160,17 @@ impl Library<'_, '_, '_> {
         call.attrs = Attributes([keyword("nounwind"), keyword("nofree")].into());
         call.convention.clone_from(&site.call.convention);
         let values: Vec<Value> = args.iter().map(|arg| Value::from_elem(arg.1, 1)).collect();
-        self.calls().unknown_call(site.inst, &call, Callee { function: None, address: None }, &values).map(drop)
+        self.calls().unknown_call(site.inst, &call, Callee::UNNAMED, &values).map(drop)
     }
 
     fn print_to_memory(&mut self, site: Site) -> Result<Option<Value>> {
         let t = self.run.t;
         let room =
-            if site.name == "snprintf" { self.run.length(site.arg(1)) } else { t.ones(self.run.pair.address_bits()) };
+            if site.name == "snprintf" { self.run.length(site.arg(1)) } else { t.ones(self.run.env.address_bits()) };
         let to = self.pointer_at(site, 0)?;
         self.memory.require_dereferenceable(self.run, to.value, to.space, self.size(1), t.not(t.is_zero(room)))?;
         // Only the side that has the call can tell whether its format is simple, so a call that stays is left unknown.
-        if self.change_in_calls(site.name).is_eq() {
+        if self.run.env.trend(site.name).is_eq() {
             return Ok(None);
         }
         let length = match self.formatted(site, 1 + usize::from(site.name == "snprintf"))? {

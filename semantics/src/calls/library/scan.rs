@@ -7,8 +7,10 @@
 use tv_term::{Bias, Term};
 
 use super::Library;
+use crate::event::Operation;
 use crate::memory::access::{Pointer, Use};
 use crate::memory::objects::Place;
+use crate::run::guide::PureCall;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
 use crate::world::read::Want;
@@ -226,13 +228,10 @@ impl Library<'_, '_, '_> {
         let numbers = walk.parameters.iter().copied().chain(walk.limit).map(Scalar::new);
         let inputs = walk.pointers.iter().map(|pointer| pointer.value).chain(numbers).collect();
         let spaces: Vec<u32> = walk.pointers.iter().map(|pointer| pointer.space).collect();
-        let site = format!("{}.walk{}", self.run.site(), self.run.w.pure_calls.len());
-        Ok(self.calls().token(
-            &site,
-            format!("walk until {} {spaces:?} {}", walk.test, walk.limit.is_some()),
-            None,
-            inputs,
-            sees,
-        ))
+        let operation =
+            Operation::Named(format!("walk until {} {spaces:?} {}", walk.test, walk.limit.is_some()).into());
+        let call =
+            PureCall { number: 0, operation, callee: None, inputs, lent: Vec::new(), sees, is_deterministic: true };
+        Ok(self.calls().pure_key(call))
     }
 }

@@ -18,8 +18,9 @@ use tv_term::{Bias, Term};
 use self::targets::Target;
 use crate::behaviour::At;
 use crate::value::Scalar;
-use crate::world::pair::{Pair, Side};
-use crate::world::{World, mark};
+use crate::world::environment::Environment;
+use crate::world::symbols::Owner;
+use crate::world::{STALLS, World, mark};
 
 /// Which lanes are active.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +43,8 @@ pub enum Lanes {
 /// One execution of a convergent operation among [`Lanes::Few`].
 #[derive(Clone, Debug)]
 pub struct Meeting {
-    pub side: Side,
+    /// The [`Subject::id`] of the function that made it.
+    pub subject: usize,
     pub at: At,
     pub guard: Term,
     pub callee: String,
@@ -66,12 +68,9 @@ pub(crate) struct Wave {
     pub exchanges: u32,
 }
 
-/// The inputs that are the same for all lanes, by how their names start.
-const SHARED: &[&str] = &["wave.", "block.", "global.", "local.", "window.", "owner"];
-
 impl Wave {
-    pub fn new(pair: &Pair, lanes: Lanes) -> Wave {
-        let unit = pair.unit(Side::Src);
+    pub fn new(env: &Environment, lanes: Lanes) -> Wave {
+        let unit = env.declared;
         let target = Target::of(unit.module);
         let keywords = unit.module.globals.iter().flat_map(|global| &global.keywords);
         Wave {
@@ -101,7 +100,7 @@ impl World<'_> {
         let (t, width) = (self.t, self.lane_bits());
         match self.setup.lanes {
             Lanes::One => t.zero(width),
-            // The source's choices must suit every lane, so the lane is picked after them.
+            // Free choices must suit every lane, so the lane is picked after them.
             Lanes::Few { .. } if self.setup.free_choices => {
                 t.var("probe.lane", width, Bias::Small, mark::LANE | mark::PROBE)
             }
@@ -123,7 +122,7 @@ impl World<'_> {
     pub fn lane_number(&self, lane: Term) -> Term {
         match self.setup.lanes {
             Lanes::Any { .. } => lane,
-            _ => self.t.xor(lane, self.input("wave.number", &[lane], self.lane_bits(), Bias::Zero)),
+            _ => self.t.xor(lane, self.common("wave.number", &[lane], self.lane_bits(), Bias::Zero)),
         }
     }
 
@@ -132,7 +131,7 @@ impl World<'_> {
         &self.wave.meetings
     }
 
-    pub(crate) fn varies(&self, term: Term) -> bool {
+    pub fn varies(&self, term: Term) -> bool {
         self.t.marks(term) & mark::LANE != 0
     }
 
@@ -150,8 +149,8 @@ impl World<'_> {
         self.rebuilt(term, None)
     }
 
-    pub(crate) fn is_stall(&self, term: Term) -> bool {
-        self.t.as_apply(term).is_some_and(|(symbol, _)| &*self.t.symbol_info(symbol).name == "stalls")
+    pub fn is_stall(&self, term: Term) -> bool {
+        self.t.as_apply(term).is_some_and(|(symbol, _)| Some(symbol) == self.t.symbol_named(STALLS))
     }
 
     fn rebuilt(&mut self, root: Term, lane: Option<Term>) -> Term {
@@ -182,32 +181,38 @@ impl World<'_> {
     }
 
     fn is_kernel(&self) -> bool {
-        let convention = self.pair.unit(Side::Src).function.convention.as_deref();
+        let convention = self.env.declared.function.convention.as_deref();
         matches!(convention, Some("amdgpu_kernel" | "ptx_kernel" | "spir_kernel"))
     }
 
     /// Whether all lanes get the same value for a parameter.
     pub fn is_uniform_parameter(&self, index: usize) -> bool {
-        let attrs = &self.pair.unit(Side::Src).function.params[index].attrs;
+        let attrs = &self.env.declared.function.params[index].attrs;
         self.is_kernel() || self.wave.target.uniform_inreg && attrs.has("inreg")
     }
 
     /// The unknown called `name` as the running lane sees it, when there are other lanes.
-    pub(crate) fn lane_unknown(&self, name: &str, args: &[Term], width: u32, bias: Bias, marks: u8) -> Term {
+    pub(crate) fn lane_unknown(
+        &self,
+        owner: Owner,
+        name: &str,
+        args: &[Term],
+        width: u32,
+        bias: Bias,
+        marks: u8,
+    ) -> Term {
         let (t, own) = (self.t, self.own_lane());
         let apply = |name: &str, lane: Option<Term>| {
             let args: Vec<Term> = lane.into_iter().chain(args.iter().copied()).collect();
             t.apply(t.symbol(name, width, bias, marks), &args)
         };
-        let parameter = name.strip_prefix("arg.").and_then(|rest| rest.split('.').next()?.parse().ok());
+
         let few = matches!(self.setup.lanes, Lanes::Few { .. });
-        if SHARED.iter().any(|prefix| name.starts_with(prefix))
-            || parameter.is_some_and(|index| self.is_uniform_parameter(index))
-        {
+        if owner == Owner::Group || matches!(owner, Owner::Parameter(index) if self.is_uniform_parameter(index)) {
             return apply(name, None);
         }
         // Lanes may read different things after a call, but only by racing.
-        if let Some(&address) = args.last().filter(|_| name.starts_with("memory") || few && name.starts_with("after")) {
+        if let Some(&address) = args.last().filter(|_| owner == Owner::Memory || few && owner == Owner::Callee) {
             return apply(name, Some(t.ite(self.is_private(address), own, t.zero(self.lane_bits()))));
         }
         if marks == 0 || !self.setup.free_choices {
@@ -218,16 +223,5 @@ impl World<'_> {
         let each = each.map(|(index, lane)| (t.eq(own, lane), apply(&format!("{name}/{index}"), None)));
         let chosen = each.rev().reduce(|(_, rest), (here, variable)| (here, t.ite(here, variable, rest)));
         chosen.map_or_else(|| apply(name, None), |(_, chosen)| chosen)
-    }
-
-    /// A free choice of the source, of which each lane makes its own.
-    pub(crate) fn lane_choice(&mut self, name: &str, guess: Term) -> Term {
-        let choice = self.lane_unknown(name, &[], self.t.width(guess), Bias::Edge, mark::SOURCE);
-        let lanes = Some(self.listed_lanes()).filter(|lanes| !lanes.is_empty());
-        for lane in lanes.unwrap_or_else(|| vec![self.own_lane()]) {
-            let made = (self.in_lane(choice, lane), self.in_lane(guess, lane));
-            self.source_choices.push(made);
-        }
-        choice
     }
 }

@@ -13,7 +13,6 @@ use tv_term::{Bias, Op, Term};
 use super::Lanes;
 use crate::behaviour::Touch;
 use crate::value::Scalar;
-use crate::world::pair::Side;
 use crate::world::{World, provenance};
 
 const DIGEST_BITS: u32 = 32;
@@ -21,7 +20,7 @@ const DIGEST_BITS: u32 = 32;
 /// The lanes that execute an operation together with the running one.
 #[derive(Clone, Copy)]
 pub(crate) struct LaneSet {
-    pub(crate) side: Side,
+    pub(crate) subject: usize,
     /// The running lane gets here.
     pub(crate) guard: Term,
     /// The part of that which may differ between lanes.
@@ -32,7 +31,7 @@ pub(crate) struct LaneSet {
 /// A term that is made of one share from each lane. Two are equal if every lane's shares are.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Gathering {
-    pub side: Side,
+    pub subject: usize,
     /// The running lane uses it.
     pub guard: Term,
     pub whole: Term,
@@ -74,25 +73,25 @@ impl World<'_> {
     }
 
     /// Whether a barrier between two steps joins the running lane and the one with this index.
-    pub(crate) fn barrier_between(&self, side: Side, steps: (u32, u32), index: usize) -> Term {
-        let barriers = self.wave.meetings.iter().filter(|meeting| meeting.is_barrier && meeting.side == side);
+    pub fn barrier_between(&self, subject: usize, steps: (u32, u32), index: usize) -> Term {
+        let barriers = self.wave.meetings.iter().filter(|meeting| meeting.is_barrier && meeting.subject == subject);
         let between = barriers.filter(|barrier| steps.0 < barrier.at.step && barrier.at.step < steps.1);
         self.t.any(between.map(|barrier| self.t.and(barrier.guard, barrier.members[index])))
     }
 
     /// Whether an access happens, in memory that all lanes share.
-    pub(crate) fn is_common(&self, touch: &Touch) -> Term {
+    pub fn is_common(&self, touch: &Touch) -> Term {
         let t = self.t;
         t.all([touch.guard, t.not(provenance::is_local(t, touch.provenance)), t.not(self.is_private(touch.address))])
     }
 
-    pub(crate) fn lane_set(&mut self, side: Side, guard: Term, token: Term) -> LaneSet {
+    pub(crate) fn lane_set(&mut self, subject: usize, guard: Term, token: Term) -> LaneSet {
         let (t, guard) = (self.t, self.unstalled(guard));
         let token = if self.varies(token) { self.unstalled(token) } else { Term::TRUE };
         // What is the same for all lanes holds for them all if it does for the running one.
         let conjuncts = if t.op(guard) == Op::And { t.children(guard).to_vec() } else { vec![guard] };
         let condition = t.all(conjuncts.into_iter().filter(|&conjunct| self.varies(conjunct)));
-        LaneSet { side, guard, condition, token }
+        LaneSet { subject, guard, condition, token }
     }
 
     pub(crate) fn is_member(&mut self, set: LaneSet, lane: Term) -> Term {
@@ -155,7 +154,7 @@ impl World<'_> {
     }
 
     fn gather(&mut self, set: LaneSet, whole: Term, share: Term, is_mask: bool) {
-        let gathering = Gathering { side: set.side, guard: set.guard, whole, share, is_mask };
+        let gathering = Gathering { subject: set.subject, guard: set.guard, whole, share, is_mask };
         if self.wave.sets.known.insert(gathering) {
             self.wave.sets.gatherings.push(gathering);
         }

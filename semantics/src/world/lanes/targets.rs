@@ -3,7 +3,7 @@
 use tv_parser::ir::{Attributes, Call, Metadata, Module, Value as Written};
 
 use crate::annotations::calls::is;
-use crate::world::pair::{Pair, Side};
+use crate::world::environment::Environment;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Meaning {
@@ -225,33 +225,20 @@ impl Meaning {
 }
 
 /// Whether a call that is in no table depends on the lanes that make it.
-pub(crate) fn is_marked_convergent(pair: &Pair, call: &Call) -> bool {
-    let Some(name) = call.callee_name() else { return call.attrs.has("convergent") };
-    let mut declarations = [Side::Src, Side::Tgt].into_iter().filter_map(|side| pair.function(side, name));
-    // LLVM knows the attributes of an intrinsic that is declared without any.
-    let of_gpu = name.starts_with("llvm.amdgcn.") || name.starts_with("llvm.nvvm.");
-    if declarations.any(|function| function.attrs.has("convergent") || of_gpu && function.attrs.0.is_empty()) {
-        return true;
-    }
-    // LLVM drops the mark from a call whose callee does not have it.
-    let dropped = || {
-        let calls = pair.unit(Side::Tgt).function.insts().filter_map(|inst| inst.op.call());
-        let mut calls = calls.filter(|other| other.callee_name() == Some(name)).peekable();
-        calls.peek().is_some() && calls.all(|other| !other.attrs.has("convergent"))
-    };
-    call.attrs.has("convergent") && (name.starts_with("llvm.") || !dropped())
+pub(crate) fn is_marked_convergent(env: &Environment, call: &Call) -> bool {
+    call.callee_name().and_then(|name| env.convergent.get(name)).copied().unwrap_or(call.attrs.has("convergent"))
 }
 
-/// Whether what a call of one side does depends on the other lanes.
-pub fn communicates(pair: &Pair, side: Side, call: &Call) -> bool {
-    meaning(pair, side, call).map_or_else(|| is_marked_convergent(pair, call), Meaning::is_convergent)
+/// Whether what a call in `module` does depends on the other lanes.
+pub fn communicates(env: &Environment, module: &Module, call: &Call) -> bool {
+    meaning(env, module, call).map_or_else(|| is_marked_convergent(env, call), Meaning::is_convergent)
 }
 
-pub fn is_barrier(pair: &Pair, side: Side, call: &Call) -> bool {
-    meaning(pair, side, call) == Some(Meaning::Barrier)
+pub fn is_barrier(env: &Environment, module: &Module, call: &Call) -> bool {
+    meaning(env, module, call) == Some(Meaning::Barrier)
 }
 
-fn meaning(pair: &Pair, side: Side, call: &Call) -> Option<Meaning> {
+fn meaning(env: &Environment, module: &Module, call: &Call) -> Option<Meaning> {
     call.callee_name().filter(|name| name.starts_with("llvm."))?;
-    Target::of(pair.unit(Side::Src).module).meaning(pair.unit(side).module, call)
+    Target::of(env.declared.module).meaning(module, call)
 }

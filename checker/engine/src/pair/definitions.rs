@@ -3,11 +3,13 @@
 use rustc_hash::FxHashSet;
 use tv_parser::DataLayout;
 use tv_parser::ir::{Global, GlobalKind, Name, Operand, Value as Written};
+use tv_semantics::step::Unsupported;
+use tv_semantics::{Entity, Linked, has_copies, is_internal, is_replaceable};
 
-use super::entities::Entity;
-use super::pair::{Pair, Side};
 use super::uses::shows_address;
-use crate::annotations::linkage::{has_copies, is_internal, is_replaceable};
+use crate::outcome::Side;
+use crate::pair::Pair;
+use crate::pair::uses::each_global;
 
 fn is_strong(global: &Global) -> bool {
     global.init.is_some() && !is_replaceable(&global.keywords) && !has_copies(&global.keywords)
@@ -22,17 +24,6 @@ pub(crate) fn alignment(layout: &DataLayout, global: &Global) -> u64 {
         }
         (None, Some(_)) => layout.preferred_align(&global.ty),
         (None, None) => layout.abi_align(&global.ty),
-    }
-}
-
-/// Calls `found` with each global that a constant names.
-pub(crate) fn each_global<'a>(operand: &'a Operand, found: &mut impl FnMut(&'a Name)) {
-    match &operand.value {
-        Written::Global(name) => found(name),
-        Written::Aggregate(elements) => elements.iter().for_each(|element| each_global(element, found)),
-        Written::Splat(element) => each_global(element, found),
-        Written::Expr(op) => op.operands().into_iter().for_each(|operand| each_global(operand, found)),
-        _ => {}
     }
 }
 
@@ -85,6 +76,23 @@ fn agree(layout: &DataLayout, ours: &Global, theirs: &Global) -> bool {
 }
 
 impl<'t> Pair<'t> {
+    /// What both sides take a global to be.
+    pub fn link(&self, index: usize) -> Result<Linked, Unsupported> {
+        if let Some(name) = self.disagreement(index) {
+            return Err(Unsupported(format!("`@{name}`, which the two modules define differently")));
+        }
+        let both = self.globals.both(index);
+        let variables = both.into_iter().flatten().filter_map(|entity| match entity {
+            Entity::Variable(global) => Some(global),
+            Entity::Function(_) => None,
+        });
+        let is_new = both[0].is_none() && variables.clone().any(|global| global.kind == GlobalKind::Variable);
+        Ok(Linked {
+            align: variables.map(|global| alignment(&self.env.layout, global)).max().unwrap_or(1),
+            doubt: is_new.then(|| "a global that only the target has".into()),
+        })
+    }
+
     /// Whether the target newly lets a global share its address with another, although someone may compare them.
     fn gives_up_address(&self, ours: Entity, theirs: Entity, is_in_content: bool) -> bool {
         let is_unnamed = |entity: Entity| entity.keywords().iter().any(|keyword| &**keyword == "unnamed_addr");
@@ -96,7 +104,7 @@ impl<'t> Pair<'t> {
     }
 
     /// The name of a global that the two modules define differently: this one, or one that its content leads to.
-    pub(crate) fn disagreement(&self, named: usize) -> Option<&'t Name> {
+    fn disagreement(&self, named: usize) -> Option<&'t Name> {
         let (mut seen, mut work) = (FxHashSet::from_iter([named]), vec![named]);
         while let Some(index) = work.pop() {
             if let [Some(ours), Some(theirs)] = self.globals.both(index)
@@ -106,11 +114,18 @@ impl<'t> Pair<'t> {
             }
             match self.globals.both(index) {
                 [Some(Entity::Variable(ours)), Some(Entity::Variable(theirs))] if !std::ptr::eq(ours, theirs) => {
-                    if !agree(&self.layout, ours, theirs) {
+                    if !agree(&self.env.layout, ours, theirs) {
                         return Some(&ours.name);
                     }
-                    let mut visit =
-                        |name: &Name| work.extend(self.globals.index_in_source(name).filter(|&next| seen.insert(next)));
+                    let mut visit = |name: &Name| {
+                        work.extend(
+                            self.subject(Side::Src)
+                                .globals
+                                .get(&**name)
+                                .map(|own| own.0)
+                                .filter(|&next| seen.insert(next)),
+                        )
+                    };
                     ours.init.iter().for_each(|init| each_global(init, &mut visit));
                 }
                 [Some(Entity::Variable(global)), Some(Entity::Function(_))]

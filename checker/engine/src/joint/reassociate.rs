@@ -12,15 +12,15 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::ir::{BinaryOp, Flags, FloatType, Inst, Op};
+use tv_parser::ir::{BinaryOp, Flags, FloatType, Op};
+use tv_semantics::annotations::calls::is;
+use tv_semantics::ops::Format;
+use tv_semantics::value::{Scalar, Value};
+use tv_semantics::{Computed, Here, World};
 use tv_term::{FloatFormat, FloatOp, Rounding, Term};
 
-use super::Executor;
-use crate::annotations::calls::is;
-use crate::ops::Format;
-use crate::step::Result;
-use crate::value::{Scalar, Value};
-use crate::world::pair::Side;
+use crate::joint::choices::Choices;
+use crate::outcome::Side;
 
 /// The most operations in an expression, and the most monomials in its expansion.
 const MAX_SIZE: usize = 256;
@@ -156,11 +156,20 @@ impl Expander<'_> {
     }
 }
 
-impl<'t> Executor<'_, '_, 't> {
+/// Matches the expressions of one side as it runs.
+pub(super) struct Reassociation<'a, 't> {
+    pub w: &'a World<'t>,
+    pub side: Side,
+    pub here: &'a Here<'a>,
+    pub choices: &'a Choices,
+    pub expressions: &'a mut Expressions,
+    pub offers: &'a mut Offers,
+}
+
+impl<'t> Reassociation<'_, 't> {
     /// Notes the expressions that an instruction ends, and in the source rewrites them to the target's.
-    pub(crate) fn reassociate(&mut self, inst: &Inst, value: &mut Value) -> Result<()> {
-        let is_wanted = self.run.pair.reassociates && self.run.w.setup.pins.is_none() && !self.run.w.setup.free_choices;
-        let Some(format) = Format::of(self.run.t, &inst.ty).ok().filter(|_| is_wanted) else { return Ok(()) };
+    pub fn review(&mut self, Computed { inst, operands, .. }: &Computed, value: &mut Value) {
+        let Ok(format) = Format::of(self.w.t, &inst.ty) else { return };
         let name = inst.op.call().and_then(|call| call.callee_name()).unwrap_or("");
         let reduction = [("vector.reduce.fadd", BinaryOp::FAdd), ("vector.reduce.fmul", BinaryOp::FMul)];
         let (op, is_reduction) = match (&inst.op, reduction.into_iter().find(|(base, _)| is(name, base))) {
@@ -169,12 +178,11 @@ impl<'t> Executor<'_, '_, 't> {
             (Op::FNeg { .. }, _) => (None, false),
             (op, _) if matches!(op, Op::Freeze(_)) || is(name, "arithmetic.fence") => {
                 self.expressions.0.extend(value.iter().map(|&scalar| (scalar, None)));
-                return Ok(());
+                return;
             }
-            _ => return Ok(()),
+            _ => return,
         };
-        let written = inst.op.operands().into_iter().take(if op.is_some() { 2 } else { 1 });
-        let operands = written.map(|operand| self.memory.operand(self.run, operand)).collect::<Result<Vec<_>>>()?;
+
         for (position, scalar) in value.iter_mut().enumerate() {
             let inputs = match is_reduction {
                 true => operands.iter().flatten().copied().collect(),
@@ -184,16 +192,15 @@ impl<'t> Executor<'_, '_, 't> {
                 self.expressions.0.insert(*scalar, None);
                 continue;
             };
-            match self.run.side {
+            match self.side {
                 Side::Tgt => self.offer(format, &expression, *scalar),
-                Side::Src if op.is_none() || self.run.w.offers.values.contains(scalar) => {}
+                Side::Src if op.is_none() || self.offers.values.contains(scalar) => {}
                 Side::Src => *scalar = self.rewritten(format, &expression, inst.op.flags()).unwrap_or(*scalar),
             }
-            if !expression.uses().contains_key(scalar) && !self.run.t.is_const(scalar.bits) {
+            if !expression.uses().contains_key(scalar) && !self.w.t.is_const(scalar.bits) {
                 self.expressions.0.entry(*scalar).or_insert(Some(expression));
             }
         }
-        Ok(())
     }
 
     /// The expression that applies an operation, or else a negation, to the inputs from left to right.
@@ -225,20 +232,17 @@ impl<'t> Executor<'_, '_, 't> {
         like: Option<&Expression>,
     ) -> Option<Polynomial> {
         let mut turns = like.map(Expression::uses).unwrap_or_default();
-        turns.retain(|leaf, _| self.run.w.has_undef(&[*leaf]));
+        turns.retain(|leaf, _| self.w.has_undef(&[*leaf]));
         Expander { format, ieee: format.ieee()?, rounds: side == Side::Src, turns, seen: FxHashMap::default() }
             .expand(whole)
     }
 
     fn offer(&mut self, format: Format<'t>, expression: &Rc<Expression>, value: Scalar) {
-        self.run.w.offers.values.insert(value);
+        self.offers.values.insert(value);
         if let Some(polynomial) = self.expand(format, Side::Tgt, expression, None) {
-            let offer = Offer {
-                value,
-                expression: expression.clone(),
-                latest_choice: self.run.w.target_choices.last().copied(),
-            };
-            self.run.w.offers.by_polynomial.entry((format.ty, polynomial)).or_default().push(offer);
+            let offer =
+                Offer { value, expression: expression.clone(), latest_choice: self.choices.target.last().copied() };
+            self.offers.by_polynomial.entry((format.ty, polynomial)).or_default().push(offer);
         }
     }
 
@@ -256,15 +260,15 @@ impl<'t> Executor<'_, '_, 't> {
             let by_uses = |side, whole| self.expand(format, side, whole, Some(theirs));
             theirs.any.0 & !allowed.0 == 0
                 && theirs.size <= MAX_SIZE
-                && offer.latest_choice.is_none_or(|choice| self.run.w.progress.may_copy(choice))
+                && offer.latest_choice.is_none_or(|choice| self.choices.may_copy(choice, self.here))
                 && theirs.uses().keys().all(|leaf| {
                     leaves.contains_key(leaf)
-                        || leaf.terms().iter().all(|&term| self.run.t.is_const(term)) && leaf.poison == Term::FALSE
+                        || leaf.terms().iter().all(|&term| self.w.t.is_const(term)) && leaf.poison == Term::FALSE
                 })
                 && by_uses(Side::Src, ours).is_some_and(|ours| Some(ours) == by_uses(Side::Tgt, theirs))
         };
         if let Some(offer) =
-            self.run.w.offers.by_polynomial.get(&(format.ty, polynomial.clone())).and_then(|all| all.iter().rfind(fits))
+            self.offers.by_polynomial.get(&(format.ty, polynomial.clone())).and_then(|all| all.iter().rfind(fits))
         {
             return Some(offer.value);
         }

@@ -1,9 +1,7 @@
 //! How a module uses one of its globals.
 
-use tv_parser::ir::{Call, Function, Module, Op, Operand};
-
-use super::definitions::each_global;
-use crate::annotations::calls::is;
+use tv_parser::ir::{Call, Function, Module, Name, Op, Operand, Value as Written};
+use tv_semantics::annotations::calls::is;
 
 /// How the functions of a module use a global.
 #[derive(Default)]
@@ -59,5 +57,16 @@ impl Uses {
         let mut uses = Uses { leaks: initialisers.any(|init| mentions(init, name)), ..Uses::default() };
         module.functions.iter().for_each(|function| uses.add(function, name));
         uses
+    }
+}
+
+/// Calls `found` with each global that a constant names.
+pub(crate) fn each_global<'a>(operand: &'a Operand, found: &mut impl FnMut(&'a Name)) {
+    match &operand.value {
+        Written::Global(name) => found(name),
+        Written::Aggregate(elements) => elements.iter().for_each(|element| each_global(element, found)),
+        Written::Splat(element) => each_global(element, found),
+        Written::Expr(op) => op.operands().into_iter().for_each(|operand| each_global(operand, found)),
+        _ => {}
     }
 }

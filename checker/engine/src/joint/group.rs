@@ -1,13 +1,13 @@
 //! From the behaviour of the running lane to that of all the lanes that can be listed.
 
 use itertools::Itertools;
+use tv_semantics::{Behaviour, Condition, Touch};
 use tv_term::Term;
 
-use crate::behaviour::{Behaviour, Condition, Touch};
-use crate::world::World;
-use crate::world::pair::Side;
+use crate::joint::Joint;
+use crate::outcome::Side;
 
-impl World<'_> {
+impl Joint<'_> {
     /// A condition as it holds in some lane.
     pub fn in_some_lane(&mut self, condition: Term) -> Term {
         let each = self.listed_lanes().into_iter().map(|lane| self.in_lane(condition, lane)).collect_vec();
@@ -56,7 +56,7 @@ impl World<'_> {
             let mut ways = Vec::new();
             let earlier = touches[..=position].iter().filter(|earlier| earlier.writes || later.writes);
             for (earlier, (index, lane)) in earlier.cartesian_product(self.listed_lanes().into_iter().enumerate()) {
-                let ordered = self.barrier_between(side, (earlier.at.step, later.at.step), index);
+                let ordered = self.barrier_between(side as usize, (earlier.at.step, later.at.step), index);
                 if ordered == Term::TRUE || self.tick() {
                     continue;
                 }

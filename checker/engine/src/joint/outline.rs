@@ -1,52 +1,137 @@
-//! Making an outline cover what an encoding of it changes.
+//! Which loops of the two sides are summarised together, and what is unknown at their cuts.
+//!
+//! The loops of one class, one of the source and any number of the target, share their unknowns. A shared unknown stands
+//! for the source's state, and the target is run on that in place of its own. That is sound where the target's state
+//! refines the source's, because more poison or undef in a state only adds behaviours.
+//!
+//! An [`Outline`] starts with too little, and [`Outline::grow`] adds what an encoding turns out to change. Only an
+//! encoding that needs nothing added means anything.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use tv_term::{Term, Terms};
+use tv_semantics::summary::{Carrier, Class, LoopOutline, Schedule, Summary};
+use tv_semantics::{Behaviour, Cell, Lifespan, ObjectId, World, mark};
+use tv_term::Term;
 
-use super::{Carrier, Class, Level, Outline, Summary};
-use crate::behaviour::Behaviour;
-use crate::value::Scalar;
-use crate::world::pair::Side;
-use crate::world::provenance::Origin;
-use crate::world::trips::{Cell, Written};
-use crate::world::view::ObjectId;
-use crate::world::{World, mark};
+use crate::joint::Joint;
+use crate::outcome::Side;
+use tv_semantics::Written;
+
+/// Which loops are summarised, and how.
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    /// For each side, by the loop's index among the side's shapes. Other loops are unrolled.
+    pub loops: [BTreeMap<usize, Schedule>; 2],
+    classes: Vec<Class>,
+}
+
+impl Outline {
+    /// Summarises a loop, in the given class or else in a new one.
+    pub fn add(&mut self, side: Side, index: usize, class: Option<usize>) -> &mut Schedule {
+        let class = class.unwrap_or_else(|| {
+            self.classes.push(Class { source: (side == Side::Src).then_some(index), ..Class::default() });
+            self.classes.len() - 1
+        });
+        self.loops[side as usize].entry(index).or_insert(Schedule {
+            class,
+            rotate: 0,
+            peel: 0,
+            step: 1,
+            ghost: false,
+            slack: 0,
+            twins: BTreeMap::new(),
+            mirrors: BTreeMap::new(),
+            levels: BTreeMap::new(),
+            held: BTreeSet::new(),
+            exposed: BTreeSet::new(),
+        })
+    }
+
+    pub fn schedule(&self, side: Side, index: usize) -> &Schedule {
+        &self.loops[side as usize][&index]
+    }
+
+    /// The source's loop in a class.
+    pub fn source(&self, class: usize) -> Option<usize> {
+        self.classes[class].source
+    }
+
+    /// What one side's run needs in order to summarise a loop, if it is to.
+    pub(super) fn of_loop(
+        &self,
+        side: Side,
+        index: usize,
+        arrivals: &FxHashMap<usize, [Term; 2]>,
+    ) -> Option<LoopOutline> {
+        let schedule = self.loops[side as usize].get(&index)?.clone();
+        let leader = |source| (format!("{:?}{source}", Side::Src), self.schedule(Side::Src, source).levels.clone());
+        Some(LoopOutline {
+            class: self.classes[schedule.class].clone(),
+            run: format!("{side:?}"),
+            leader: self.source(schedule.class).map(leader),
+            carries_cells: side == Side::Src,
+            arrivals: arrivals.get(&schedule.class).copied().unwrap_or([Term::FALSE; 2]),
+            schedule,
+        })
+    }
+
+    /// Whether a class takes a carrier that is no value of the program to change.
+    pub fn changes(&self, class: usize, carrier: Carrier) -> bool {
+        self.classes[class].changing.contains(&carrier)
+    }
+
+    /// Whether a class changes the permissions, and the set of live allocations.
+    pub fn changes_histories(&self, class: usize) -> (bool, bool) {
+        (self.classes[class].synchronises, self.classes[class].frees)
+    }
+
+    /// The objects whose unknown contents a class shares, each with the addresses and sizes that are left out.
+    pub fn shared_objects(&self, class: usize) -> impl Iterator<Item = (ObjectId, Vec<&Cell>)> {
+        let class = &self.classes[class];
+        let shared = class.writes.keys().filter(|object| !class.private.contains(object));
+        shared.map(|&object| (object, class.cells.iter().filter(|cell| cell.object == object).collect()))
+    }
+
+    /// Gives each side unknown contents of its own for an object.
+    pub fn unshare(&mut self, class: usize, object: ObjectId) {
+        self.classes[class].private.insert(object);
+    }
+}
 
 /// Tells the terms that are the same in every step of a class.
-pub struct Invariance<'t> {
-    t: &'t Terms,
-    /// How the names of the unknowns of the class, and of those within it, begin.
-    prefixes: Vec<String>,
+pub struct Invariance {
+    /// The class, and those within it.
+    classes: BTreeSet<usize>,
     known: FxHashMap<Term, bool>,
 }
 
-impl<'t> Invariance<'t> {
-    pub fn new(w: &World<'t>, outline: &Outline, class: usize) -> Invariance<'t> {
+impl Invariance {
+    pub fn new(w: &Joint, outline: &Outline, class: usize) -> Invariance {
         let mut classes = BTreeSet::new();
         for side in [Side::Src, Side::Tgt] {
-            let (plan, schedules) = (w.pair.plan(side), &outline.loops[side as usize]);
+            let schedules = &outline.loops[side as usize];
             for (&outer, _) in schedules.iter().filter(|(_, schedule)| schedule.class == class) {
-                let within = |inner: usize| plan.loops[outer].blocks.contains(&plan.loops[inner].header);
+                let within = |inner: usize| w.pair.subject(side).encloses(outer, inner);
                 classes.extend(schedules.iter().filter(|(inner, _)| within(**inner)).map(|(_, inner)| inner.class));
             }
         }
-        let prefixes = classes.into_iter().map(|class| format!("loop.{class}.")).collect();
-        Invariance { t: w.t, prefixes, known: FxHashMap::default() }
+        Invariance { classes, known: FxHashMap::default() }
     }
 
-    pub fn holds(&mut self, term: Term) -> bool {
-        let t = self.t;
+    pub fn holds(&mut self, w: &World, term: Term) -> bool {
+        let t = w.t;
         for part in t.reachable(&[term], |part| !self.known.contains_key(&part)) {
-            // What is chosen at an instruction in a loop has the trip in its name.
             let varies = t.as_apply(part).is_some_and(|(symbol, _)| {
                 let info = t.symbol_info(symbol);
                 info.marks & mark::UNDEF != 0
-                    || info.name.contains('@')
-                    || self.prefixes.iter().any(|prefix| info.name.starts_with(prefix))
+                    || match w.symbols.lifespan(&info.name) {
+                        Lifespan::Run => false,
+                        Lifespan::Trip => true,
+                        Lifespan::Step(class) => self.classes.contains(&class),
+                    }
             });
             let invariant = !varies && t.children(part).iter().all(|child| self.known[child]);
             self.known.insert(part, invariant);
@@ -58,7 +143,7 @@ impl<'t> Invariance<'t> {
 impl Outline {
     /// Adds what the summaries of an encoding change but the outline takes to be fixed. Says whether there was any, or
     /// gives `None` if no outline will do. Unless `exact`, writes are not told apart by address.
-    pub fn grow(&mut self, w: &mut World, sides: [&Behaviour; 2], exact: bool) -> Option<bool> {
+    pub fn grow(&mut self, w: &mut Joint, sides: [&Behaviour; 2], exact: bool) -> Option<bool> {
         let mut grown = false;
         for (side, behaviour) in [Side::Src, Side::Tgt].into_iter().zip(sides) {
             if !behaviour.summaries.iter().map(|summary| summary.index).all_unique() {
@@ -75,7 +160,7 @@ impl Outline {
         Some(grown)
     }
 
-    fn grow_values(&mut self, w: &mut World, side: Side, summary: &Summary, src: &Behaviour) -> Option<bool> {
+    fn grow_values(&mut self, w: &mut Joint, side: Side, summary: &Summary, src: &Behaviour) -> Option<bool> {
         let mut grown = false;
         let source = src.summaries.iter().find(|source| source.class == summary.class);
         for (&carrier, start) in summary.start.values.iter().filter(|(carrier, _)| carrier.is_value()) {
@@ -114,14 +199,14 @@ impl Outline {
     }
 
     /// Addresses are terms, which change as the outline grows. So the writes are found anew rather than added to.
-    fn grow_writes(&mut self, w: &mut World, class: usize, sides: [&Behaviour; 2], exact: bool) -> bool {
+    fn grow_writes(&mut self, w: &mut Joint, class: usize, sides: [&Behaviour; 2], exact: bool) -> bool {
         let mut invariance = Invariance::new(w, self, class);
         let summaries = sides.map(|side| side.summaries.iter().filter(|summary| summary.class == class).collect_vec());
         let mut found: BTreeMap<ObjectId, [Vec<Written>; 2]> = BTreeMap::new();
         for (side, summary) in (0..2).flat_map(|side| summaries[side].iter().map(move |summary| (side, summary))) {
             for (object, &end) in summary.end.iter().flat_map(|end| &end.nodes) {
                 let writes = w.writes_between(summary.start.nodes[object], end).into_iter();
-                let writes = writes.map(|write| write.keeping(|term| exact && invariance.holds(term)));
+                let writes = writes.map(|write| write.keeping(|term| exact && invariance.holds(w, term)));
                 found.entry(*object).or_default()[side].extend(writes.unique());
             }
         }
@@ -159,32 +244,5 @@ impl Outline {
             class.cells = cells;
         }
         true
-    }
-}
-
-impl Level {
-    /// Makes room for some values. `moves` says that the provenance changes from step to step.
-    fn cover(&mut self, w: &mut World, values: &[Scalar], moves: bool) -> Option<()> {
-        self.undef |= w.has_undef(values);
-        self.undef_provenance |= values.iter().any(|value| w.t.marks(value.provenance) & mark::UNDEF != 0);
-        if moves || self.undef_provenance || !self.origins.is_empty() {
-            for value in values.iter().filter(|value| value.provenance != Term::FALSE) {
-                self.origins.extend(w.origins(value.provenance).iter());
-            }
-        }
-        (!self.origins.contains(&Origin::ANY)).then_some(())
-    }
-}
-
-impl Carrier {
-    pub(crate) fn name(self) -> String {
-        match self {
-            Carrier::Register(value) => format!("register{}", value.0),
-            Carrier::Cell(index) => format!("cell{index}"),
-            Carrier::Clock => "clock".into(),
-            Carrier::Hidden => "hidden".into(),
-            Carrier::Alive(object) => format!("alive{}", object.0),
-            Carrier::Escaped(object) => format!("escaped{}", object.0),
-        }
     }
 }

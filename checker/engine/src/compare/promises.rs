@@ -1,0 +1,86 @@
+//! What the target relies on beyond what its run shows: promises, the types of its accesses, and unexposed pointers.
+//!
+//! The target may rely on a thing only in the runs in which the source relies on the same thing, of the same subject. No
+//! run of the function alone shows a breach, so each of these goals can fail a proof but never refute.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use tv_semantics::{Behaviour, Promised, Standing, Touch};
+use tv_term::{Bias, Term};
+
+use crate::compare::obligations::Builder;
+use crate::outcome::Side;
+
+pub(super) fn compare(builder: &mut Builder) {
+    let (src, tgt) = (builder.src, builder.tgt);
+    require_all(builder, Side::Tgt, tgt.promises.iter().filter(|one| one.standing != Standing::Granted), &src.promises);
+    require_all(builder, Side::Src, src.promises.iter().filter(|one| one.standing == Standing::Kept), &tgt.promises);
+    types(builder);
+    exposures(builder);
+}
+
+/// Each of one side's promises must be among the other side's.
+fn require_all<'a>(builder: &mut Builder, side: Side, needed: impl Iterator<Item = &'a Promised>, others: &[Promised]) {
+    let t = builder.w.t;
+    let same: FxHashSet<_> = others.iter().map(|other| (&other.promise, other.when, &other.subject)).collect();
+    let by_kind = others.iter().into_group_map_by(|other| &other.promise);
+    for one in needed.filter(|one| !same.contains(&(&one.promise, one.when, &one.subject))) {
+        let widths = |subject: &[Term]| subject.iter().map(|&term| t.width(term)).collect_vec();
+        let alike = by_kind
+            .get(&one.promise)
+            .into_iter()
+            .flatten()
+            .filter(|other| widths(&other.subject) == widths(&one.subject));
+        let made_too = alike
+            .map(|other| t.and(other.when, t.all(other.subject.iter().zip(&one.subject).map(|(&a, &b)| t.eq(a, b)))));
+        builder.unconfirmable(t.and(one.when, t.not(t.any(made_too))), (side, one.at), &one.promise.to_string());
+    }
+}
+
+/// Others' accesses may be in conflict with a `!tbaa` type. So the target may give a byte a type only if, in the same run,
+/// the source gives it one that is at least as specific, by a write if the target writes.
+fn types(builder: &mut Builder) {
+    let (t, src, tgt) = (builder.w.t, builder.src, builder.tgt);
+    let typed = |side: &'_ Behaviour| {
+        let all = side.touches.iter().chain(&side.fields).filter(|touch| builder.w.alias_tags().is_typed(touch.alias));
+        let private: FxHashSet<Term> = side
+            .objects
+            .iter()
+            .filter(|object| object.is_local() && !object.shared)
+            .map(|object| object.pointer.provenance)
+            .collect();
+        all.filter(|touch| !private.contains(&touch.provenance)).copied().collect_vec()
+    };
+    let (ours, theirs) = (typed(src), typed(tgt));
+    let by_address = ours.iter().into_group_map_by(|touch| (touch.address, touch.size));
+    for touch in theirs.iter().unique_by(|touch| (touch.guard, touch.address, touch.size, touch.alias, touch.writes)) {
+        let allows = |other: &&Touch| {
+            other.writes >= touch.writes && builder.w.alias_tags().generalises(touch.alias, other.alias)
+        };
+        let twins = by_address.get(&(touch.address, touch.size)).into_iter().flatten().copied().filter(allows);
+        let unmatched = t.and(touch.guard, t.not(t.any(twins.clone().map(|twin| twin.guard))));
+        if unmatched == Term::FALSE || { twins }.any(|twin| twin.guard == touch.guard) {
+            continue;
+        }
+        let offset = builder.w.probe("typed", t.width(touch.address), Bias::Small);
+        let byte = t.add(touch.address, offset);
+        let covered =
+            ours.iter().filter(allows).map(|other| t.and(other.guard, t.ult(t.sub(byte, other.address), other.size)));
+        let is_new = t.all([unmatched, t.ult(offset, touch.size), t.not(t.any(covered))]);
+        builder.unconfirmable(is_new, (Side::Tgt, touch.at), "a `!tbaa` type that the source does not have");
+    }
+}
+
+/// Whoever gets an address from `ptrtoint` may access the memory there; not so from `ptrtoaddr`.
+fn exposures(builder: &mut Builder) {
+    let (t, src, tgt) = (builder.w.t, builder.src, builder.tgt);
+    let exposes = |side: &Behaviour, block: Term| {
+        t.any(
+            side.exposures.iter().filter(|one| one.with_provenance).map(|one| t.and(one.guard, t.eq(one.block, block))),
+        )
+    };
+    for one in tgt.exposures.iter().filter(|one| !one.with_provenance) {
+        let is_lost = t.all([one.guard, exposes(src, one.block), t.not(exposes(tgt, one.block))]);
+        builder.unconfirmable(is_lost, (Side::Tgt, one.at), "a `ptrtoaddr` in place of a `ptrtoint`");
+    }
+}

@@ -1,0 +1,148 @@
+//! The guide of one side's run.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use tv_parser::ir::{Name, Type};
+use tv_semantics::step::Unsupported;
+use tv_semantics::summary::LoopOutline;
+use tv_semantics::value::{Scalar, Value};
+use tv_semantics::{Computed, Condition, Guide, Here, Key, Latitude, Linked, Placement, PureCall, Setup, Wish, World};
+use tv_term::Term;
+
+use super::Matching;
+use super::choices::Choices;
+use super::keys::Keys;
+use super::reassociate::{Expressions, Offers, Reassociation};
+use crate::outcome::Side;
+use crate::pair::Pair;
+
+/// Says whether, wherever a guard holds and none of the conditions does, each target scalar refines its source scalar.
+/// The conditions are the source's undefined behaviour *so far*: what comes later depends on the answer.
+pub(crate) type Aligner<'a, 't> = dyn FnMut(&mut World<'t>, &[Condition], Term, &[(Scalar, Scalar)]) -> bool + 'a;
+
+/// What the target's run leaves for the source's, beside its choices.
+#[derive(Default)]
+pub(super) struct Ledger {
+    keys: Keys,
+    offers: Offers,
+    /// The target's values, by name and loop trips.
+    named: FxHashMap<(Name, Vec<u32>), (Type, Value)>,
+    /// For each class of loops, when the target comes to the cut: at first, and again.
+    pub arrivals: FxHashMap<usize, [Term; 2]>,
+}
+
+pub(super) struct SideGuide<'a, 't> {
+    side: Side,
+    pair: &'t Pair<'t>,
+    matching: &'a Matching,
+    choices: &'a mut Choices,
+    ledger: &'a mut Ledger,
+    pub aligner: Option<&'a mut Aligner<'a, 't>>,
+    /// `None` unless sums and products are to be matched.
+    expressions: Option<Expressions>,
+    /// The run is to show a counterexample.
+    is_replay: bool,
+}
+
+impl<'a, 't> SideGuide<'a, 't> {
+    pub fn new(
+        side: Side,
+        pair: &'t Pair<'t>,
+        setup: &Setup,
+        matching: &'a Matching,
+        choices: &'a mut Choices,
+        ledger: &'a mut Ledger,
+    ) -> Self {
+        let expressions = (pair.reassociates && setup.pins.is_none() && !setup.free_choices).then(Expressions::default);
+        let is_replay = setup.trace && setup.arguments.is_none();
+        SideGuide { side, pair, matching, choices, ledger, aligner: None, expressions, is_replay }
+    }
+
+    /// Puts the target's value in place of a source value of the same name that it is shown to refine.
+    ///
+    /// Passes keep most names. After a value that a pass changed has been aligned, the rest of the source has the same
+    /// terms as the target again. The aligned source refines the real one, so it serves for proofs only.
+    fn align(&mut self, w: &mut World<'t>, here: &Here, computed: &Computed, value: &mut Value) {
+        let Some(name) = computed.name.filter(|name| !name.bytes().all(|byte| byte.is_ascii_digit())) else { return };
+        let (key, ty) = ((name.clone(), computed.trips.to_vec()), &computed.inst.ty);
+        if self.side == Side::Tgt {
+            self.ledger.named.insert(key, (ty.clone(), value.clone()));
+            return;
+        }
+        let found = self
+            .ledger
+            .named
+            .get(&key)
+            .filter(|(other, theirs)| other == ty && theirs.len() == value.len() && theirs != value);
+        let (Some((_, theirs)), Some(aligner)) = (found, &mut self.aligner) else { return };
+        let scalars = value.iter().copied().zip(theirs.iter().copied()).collect_vec();
+        // The objects behind a pointer are each side's own.
+        let mut provenances = scalars.iter().map(|(ours, theirs)| (ours.provenance, theirs.provenance));
+        if provenances.all(|(ours, theirs)| ours == theirs || w.origins(ours) == w.origins(theirs))
+            && aligner(w, here.undefined, here.guard, &scalars)
+        {
+            value.clone_from(theirs);
+        }
+    }
+}
+
+impl<'t> Guide<'t> for SideGuide<'_, 't> {
+    fn choose(&mut self, w: &mut World<'t>, here: &Here, wish: Wish) -> Term {
+        self.choices.choose(w, self.side, here, wish)
+    }
+
+    fn fix(&mut self, w: &mut World<'t>, here: &Here, number: u32, variable: Term) -> Term {
+        self.choices.fix(w, self.side, here, number, variable)
+    }
+
+    fn key(&mut self, w: &mut World<'t>, here: &Here, call: PureCall) -> Key {
+        self.ledger.keys.key(w, self.choices, self.side, here, call)
+    }
+
+    fn place(&self, slot: &str) -> Placement {
+        let is_source = self.side == Side::Src;
+        Placement {
+            slot: self.matching.slots.get(slot).filter(|_| is_source).map_or(slot, String::as_str).into(),
+            is_chosen: is_source && self.matching.free_addresses.contains(slot),
+        }
+    }
+
+    fn link(&self, index: usize) -> Result<Linked, Unsupported> {
+        self.pair.link(index)
+    }
+
+    fn outline(&self, index: usize) -> Option<Rc<LoopOutline>> {
+        self.matching.outline.as_ref()?.of_loop(self.side, index, &self.ledger.arrivals).map(Rc::new)
+    }
+
+    fn takes(&self, latitude: Latitude) -> bool {
+        match latitude {
+            // A counterexample must not rest on their not being poison.
+            Latitude::MorePoison => self.side == Side::Src && self.is_replay,
+            // The target's promises are compared with the source's instead.
+            Latitude::TrustInvariants => self.side == Side::Src,
+            // The source would have to make them for ever to match a target that does not end.
+            Latitude::RepeatChoices => self.side == Side::Tgt,
+        }
+    }
+
+    fn is_strict_in(&self, condition: Term) -> bool {
+        self.side == Side::Tgt && self.matching.branched_on.contains(&condition)
+    }
+
+    fn reviews(&self) -> bool {
+        self.matching.aligned || self.expressions.is_some()
+    }
+
+    fn review(&mut self, w: &mut World<'t>, here: &Here, computed: Computed, value: &mut Value) {
+        if let Some(expressions) = &mut self.expressions {
+            let (offers, choices) = (&mut self.ledger.offers, &*self.choices);
+            Reassociation { w, side: self.side, here, choices, expressions, offers }.review(&computed, value);
+        }
+        if self.matching.aligned {
+            self.align(w, here, &computed, value);
+        }
+    }
+}

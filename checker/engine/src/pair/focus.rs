@@ -1,0 +1,120 @@
+//! Reads off the two functions what their environment must model, and what is known of their callees.
+
+use std::cmp::Ordering;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use tv_parser::DataLayout;
+use tv_parser::ir::{Call, CastOp, Function, Name, Op, Tail};
+use tv_semantics::annotations::allocators::family_of;
+use tv_semantics::annotations::attributes::binds_derived_pointers;
+use tv_semantics::annotations::calls::{as_made_in, is, launders};
+use tv_semantics::annotations::metadata::{accuracy, has_metadata};
+use tv_semantics::{Binding, Effects, Focus, Subject};
+
+fn calls<'t>(subject: &Subject<'t>) -> impl Iterator<Item = &'t Call> + use<'t> {
+    subject.unit.function.insts().filter_map(|inst| inst.op.call())
+}
+
+fn casts(subject: &Subject, wanted: CastOp) -> bool {
+    subject.unit.function.insts().any(|inst| matches!(inst.op, Op::Cast { op, .. } if op == wanted))
+}
+
+/// All but what depends on the allocation sites.
+pub(super) fn focus(subjects: &[Subject; 2], layout: &DataLayout) -> Focus {
+    let ([src, tgt], [before, after]) = (subjects, subjects.each_ref().map(|subject| subject.unit.function));
+    let tells_apart = [before, after].iter().any(|function| Effects::of_function(function).tells_arguments_apart());
+    let params = || before.params.iter().zip(&after.params).map(|(ours, theirs)| [&ours.attrs, &theirs.attrs]);
+    let families = subjects.iter().flat_map(|subject| {
+        calls(subject).filter_map(move |call| family_of(call, subject.function(call.callee_name()?)))
+    });
+    let may_expose = |subject: &Subject| {
+        let has_body = |call: &Call| {
+            call.callee_name().and_then(|name| subject.function(name)).is_some_and(|callee| !callee.is_declaration())
+        };
+        casts(subject, CastOp::PtrToInt) || calls(subject).any(has_body)
+    };
+    Focus {
+        tracked: params().map(|both| tells_apart || both.into_iter().any(binds_derived_pointers)).collect(),
+        has_exclusive_parameters: params().flatten().any(|attrs| attrs.has("noalias")),
+        finest_write: before.insts().chain(after.insts()).map(|inst| grain(&inst.op, layout)).min().unwrap_or(1),
+        has_invariants: before.insts().any(|inst| {
+            let callee = inst.op.call().and_then(|call| call.callee_name());
+            has_metadata(inst, "invariant.load") || callee.is_some_and(|name| is(name, "invariant.start"))
+        }),
+        bindings: calls(src).filter_map(binding).unique().collect(),
+        mixes_families: !{ families }.all_equal(),
+        launders: before.insts().any(|inst| launders(inst)),
+        all_expose: subjects.iter().all(may_expose),
+        takes_addresses: casts(tgt, CastOp::PtrToAddr),
+        trends: trends(subjects),
+        accuracies: after.insts().filter_map(|inst| accuracy(tgt.unit.module, inst)).unique().collect(),
+        ..Focus::default()
+    }
+}
+
+fn binding(call: &Call) -> Option<Binding> {
+    let is_inline = |name: &str| is(name, "memcpy.inline") || is(name, "memset.inline");
+    match call.tail {
+        Some(Tail::MustTail) => Some(Binding::MustTail),
+        Some(Tail::NoTail) => Some(Binding::NoTail),
+        _ => call.callee_name().is_some_and(is_inline).then_some(Binding::Inline),
+    }
+}
+
+fn trends(subjects: &[Subject; 2]) -> FxHashMap<Name, Ordering> {
+    let [before, after] = subjects.each_ref().map(|subject| calls(subject).filter_map(Call::callee_name).counts());
+    let trend = |name: &&str| ((*name).into(), after.get(name).cmp(&before.get(name)));
+    before.keys().chain(after.keys()).map(trend).filter(|(_, trend): &(Name, Ordering)| trend.is_ne()).collect()
+}
+
+/// For each callee of the source, all that any of its calls lets it do. A call of the target that has its like in the
+/// source can do no more.
+pub(super) fn callees(src: &Subject) -> FxHashMap<Option<Name>, Effects> {
+    let mut known: FxHashMap<Option<Name>, Effects> = FxHashMap::default();
+    for call in calls(src) {
+        let callee = call.callee_name().and_then(|name| src.function(name));
+        let effects = Effects::of_call(&as_made_in(src.unit.function, call), callee);
+        known
+            .entry(callee.map(|callee| callee.name.clone()))
+            .and_modify(|all| *all = all.join(&effects))
+            .or_insert(effects);
+    }
+    known
+}
+
+/// The callees of which a declaration says that they are convergent, and those whose calls have all lost the mark.
+pub(super) fn convergent(subjects: &[Subject; 2]) -> FxHashMap<Name, bool> {
+    // LLVM drops the mark from a call whose callee does not have it.
+    let marks = calls(&subjects[1]).filter_map(|call| Some((call.callee_name()?, call.attrs.has("convergent"))));
+    let marks = marks.into_grouping_map().max().into_iter();
+    let dropped = marks
+        .filter(|(name, is_marked)| !is_marked && !name.starts_with("llvm."))
+        .map(|(name, _)| (name.into(), false));
+    let declared = subjects.iter().flat_map(|subject| &subject.unit.module.functions).filter(|function| {
+        // LLVM knows the attributes of an intrinsic that is declared without any.
+        let of_gpu = function.name.starts_with("llvm.amdgcn.") || function.name.starts_with("llvm.nvvm.");
+        function.attrs.has("convergent") || of_gpu && function.attrs.0.is_empty()
+    });
+    dropped.chain(declared.map(|function| (function.name.clone(), true))).collect()
+}
+
+fn grain(op: &Op, layout: &DataLayout) -> u64 {
+    let is_marker = |call: &Call| call.callee_name().is_some_and(|name| is(name, "lifetime"));
+    match (op, op.call()) {
+        (Op::Store { value, access, .. }, _) if access.atomic.is_none() => {
+            let align = access.align.unwrap_or_else(|| layout.abi_align(&value.ty));
+            1 << (layout.store_size(&value.ty) | align).trailing_zeros().min(u32::BITS)
+        }
+        (_, Some(call)) if !is_marker(call) => 1,
+        _ => u64::MAX,
+    }
+}
+
+pub(super) fn has_atomics(function: &Function) -> bool {
+    function.insts().any(|inst| {
+        matches!(inst.op, Op::Fence(_))
+            || inst.op.access().is_some_and(|access| access.atomic.is_some())
+            || inst.op.call().and_then(|call| call.callee_name()).is_some_and(|name| name.contains(".unordered.atomic"))
+    })
+}

@@ -1,0 +1,90 @@
+//! The annotations in a function's header that no run gives a meaning to, compared as the table classes them.
+
+use tv_parser::ir::{Attachment, Attributes, Call, Function, Name};
+use tv_semantics::Unit;
+use tv_semantics::annotations::attributes::is_set;
+use tv_semantics::annotations::calls::{attribute, is};
+use tv_semantics::annotations::metadata::describe;
+use tv_semantics::annotations::table::{Check, Class, Position, Row};
+
+use crate::outcome::{Note, Place, Side};
+use crate::pair::Pair;
+
+/// An annotation as it is written, and its class.
+pub(super) type Stated = (String, Class);
+
+/// The first thing that the target says and may not, or no longer says and must.
+pub(crate) fn change(pair: &Pair) -> Option<Note> {
+    let [src, tgt] = Side::BOTH.map(|side| pair.unit(side));
+    let message = forbidden_change(&header(src), &header(tgt))
+        .or_else(|| {
+            (alignment(tgt.function) < alignment(src.function)).then(|| "a lower alignment of the function".into())
+        })
+        .or_else(|| duplicated_call(pair))
+        .or_else(|| lost_fence(pair))?;
+    Some(Note { message, place: Some(Place::new(Side::Tgt, tgt.function.span)) })
+}
+
+pub(super) fn forbidden_change(before: &[Stated], after: &[Stated]) -> Option<String> {
+    let gained = after.iter().find(|one| one.1 != Class::Guarantee && !before.contains(one));
+    let lost =
+        || before.iter().find(|one| matches!(one.1, Class::Guarantee | Class::Interface) && !after.contains(one));
+    gained.map(|(text, _)| format!("the new {text}")).or_else(|| Some(format!("the loss of the {}", lost()?.0)))
+}
+
+fn header(unit: Unit) -> Vec<Stated> {
+    let function = unit.function;
+    let params = (1..).zip(&function.params).map(|(number, param)| (format!(" of parameter {number}"), &param.attrs));
+    let values = params.chain([(" of the result".into(), &function.ret_attrs)]);
+    let mut all = attributes(Position::Function, &function.attrs, "function ", "");
+    all.extend(values.flat_map(|(place, attrs)| attributes(Position::Value, attrs, "", &place)));
+    all.extend(definition(unit, &function.keywords, &function.properties, &function.metadata));
+    all
+}
+
+fn attributes(position: Position, attrs: &Attributes, kind: &str, place: &str) -> Vec<Stated> {
+    let rows = attrs.iter().map(|attribute| (attribute, Row::of_attribute(position, attribute)));
+    let compared =
+        rows.filter(|(attribute, row)| is_compared(row) && (row.class != Class::Effect || is_set(attribute)));
+    compared.map(|(attribute, row)| (format!("{kind}attribute `{attribute}`{place}"), row.class)).collect()
+}
+
+/// What stands in the header of a function or of a global. Alignment is compared by its number instead.
+pub(super) fn definition(unit: Unit, keywords: &[Name], properties: &[Name], metadata: &[Attachment]) -> Vec<Stated> {
+    let words = keywords.iter().chain(properties).filter_map(|text| {
+        let word = text.split([' ', '(']).next().filter(|&word| word != "align")?;
+        Some((format!("`{text}`"), Row::of(Position::Header, word)))
+    });
+    let words = words.filter(|(_, row)| is_compared(row)).map(|(text, row)| (format!("property {text}"), row.class));
+    let nodes = metadata.iter().map(|attachment| (attachment, Row::of(Position::Definition, &attachment.kind)));
+    let nodes = nodes.filter(|(_, row)| is_compared(row));
+    words
+        .chain(nodes.map(|(one, row)| (format!("metadata `!{} {}`", one.kind, describe(unit, &one.node)), row.class)))
+        .collect()
+}
+
+fn is_compared(row: &Row) -> bool {
+    matches!(row.check, Check::Site | Check::AtCalls)
+}
+
+fn alignment(function: &Function) -> Option<u64> {
+    function.properties.iter().find_map(|property| property.strip_prefix("align ")?.parse().ok())
+}
+
+fn callees<'t>(pair: &Pair<'t>, side: Side) -> impl Iterator<Item = (&'t Call, &'t str)> + use<'t> {
+    pair.unit(side).function.insts().filter_map(|inst| Some((inst.op.call()?, inst.op.call()?.callee_name()?)))
+}
+
+fn duplicated_call(pair: &Pair) -> Option<String> {
+    let mut single = callees(pair, Side::Src)
+        .filter(|(call, name)| attribute(call, pair.function(Side::Src, name), "noduplicate").is_some());
+    let (_, name) = single.find(|(_, name)| pair.env.focus.trends.get(*name).is_some_and(|trend| trend.is_gt()))?;
+    Some(format!("a copy of a `noduplicate` call to `@{name}`"))
+}
+
+/// The fence gives its operand, but keeps later passes from reassociating across it.
+fn lost_fence(pair: &Pair) -> Option<String> {
+    let has_fence = |side| callees(pair, side).any(|(_, name)| is(name, "arithmetic.fence"));
+    (pair.reassociates && has_fence(Side::Src) && !has_fence(Side::Tgt))
+        .then(|| "the loss of `llvm.arithmetic.fence`".into())
+}

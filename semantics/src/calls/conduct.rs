@@ -1,0 +1,114 @@
+//! Whether an unknown callee keeps to the attributes that bind it.
+//!
+//! Its result and the memory that it leaves do not show whether it synchronised, recursed or kept a pointer. So the
+//! environment is asked what it does in this call, one bit for each thing that an attribute can rule out, and the run is
+//! undefined if an attribute of the call, or of a function that is waiting for it, rules that out. Nothing is asked
+//! about what the callee is already known never to do.
+
+use itertools::Itertools;
+use tv_parser::ir::Call;
+use tv_term::{Bias, Term};
+
+use crate::annotations::effects::{Arg, Effects, May};
+use crate::calls::reach::Passed;
+use crate::calls::{Callee, Calls};
+use crate::memory::objects::Place;
+use crate::promise::Breach;
+use crate::step::Result;
+use crate::world::provenance;
+
+impl Calls<'_, '_, '_> {
+    /// All that the callee may do in this call, for all that the environment knows.
+    pub(super) fn possible(&self, call: &Call, callee: Callee) -> Effects {
+        let declared = Effects::of_callee(call, callee.known);
+        match self.run.env.callees.get(&callee.function.map(|function| function.name.clone())) {
+            Some(seen) => declared.join(seen),
+            None => declared,
+        }
+    }
+
+    /// Checks the attributes of the call and of its callee.
+    pub(super) fn check_own_attributes(&mut self, call: &Call, callee: Callee, passed: &[Passed], key: Term) {
+        let (own, possible) = (Effects::of_call(call, callee.function), self.possible(call, callee));
+        let whose = "has attributes that its callee need not keep";
+        self.rule_out(key, (possible.whole() - own.whole()) & May::UNSEEN, Term::TRUE, whose);
+        for one in passed {
+            let ruled_out = possible.arg(one.index) - own.arg(one.index);
+            if ruled_out.contains(Arg::ALIAS) {
+                let is_local = provenance::is_local(self.run.t, one.pointer.provenance);
+                self.run.exceed_if(is_local, "whether a callee has another pointer to a local");
+            }
+            self.rule_out_of(key, one, ruled_out, Term::TRUE, whose);
+        }
+    }
+
+    /// Checks the attributes of the functions that are running.
+    pub(super) fn check_callers_attributes(&mut self, effects: &Effects, passed: &[Passed], key: Term) -> Result<()> {
+        let t = self.run.t;
+        let whose = "calls a function that may do what the caller's attributes rule out";
+        for level in 0..self.run.activations.len() {
+            let (limits, own) = (self.run.activations[level].limits(), self.run.activations[level].objects);
+            let mut whole = limits & effects.whole() & May::INHERITED;
+            let frees = whole & May::FREE;
+            if !effects.allows(May::WRITE_OTHER | May::WRITE_HIDDEN) {
+                // It can free only its arguments, and a function may free what it has allocated.
+                whole -= May::FREE;
+            }
+            self.rule_out(key, whole, Term::TRUE, whose);
+            for one in passed {
+                let (bases, mut foreign) = (self.run.bases_at(level, one.pointer.provenance), Term::FALSE);
+                for (when, place) in self.memory.places(self.run, one.pointer.provenance)? {
+                    let is_own = |object: usize| object >= own && self.run.out.objects[object].is_local();
+                    foreign =
+                        t.or(foreign, t.and(when, t.bool(matches!(place, Place::Region(object) if !is_own(object)))));
+                }
+                let freed = if frees.is_empty() { Arg::empty() } else { Arg::FREE };
+                self.rule_out_of(key, one, one.allowed & freed, foreign, whose);
+                let kinds = [(May::READ_OTHER, Arg::READ), (May::WRITE_OTHER, Arg::WRITE)].into_iter();
+                let through: Arg = kinds.filter(|kind| limits.contains(kind.0)).map(|kind| kind.1).collect();
+                let unbased = t.and(foreign, t.not(t.any(bases.iter().map(|basis| basis.when))));
+                self.rule_out_of(key, one, one.allowed & through, unbased, whose);
+                for basis in bases {
+                    let limits = self.run.activations[level].limits_on(basis.index) - Arg::RETURN - Arg::ALIAS;
+                    self.rule_out_of(key, one, one.allowed & limits, basis.when, whose);
+                }
+            }
+            let activation = &self.run.activations[level];
+            let is_exclusive =
+                activation.params.iter().any(|param| activation.limits_on(param.index).contains(Arg::ALIAS));
+            let accesses = effects.allows(May::READ_OTHER | May::WRITE_OTHER) || effects.any_arg(Arg::ACCESS);
+            let pointers = activation.params.iter().map(|param| param.pointer.bits).chain([key]).collect_vec();
+            self.run.rely(
+                t.bool(is_exclusive && accesses),
+                self.run.attributes_hold(level, Breach::Aliasing),
+                &pointers,
+            );
+        }
+        Ok(())
+    }
+
+    fn rule_out(&mut self, key: Term, effects: May, when: Term, whose: &str) {
+        if !effects.is_empty() {
+            let does = self.does("conduct", &[key], effects.bits());
+            self.run.undefined_if(self.run.t.and(when, does), format!("{whose}: it may {}", effects.verb()));
+        }
+    }
+
+    fn rule_out_of(&mut self, key: Term, argument: &Passed, effects: Arg, when: Term, whose: &str) {
+        if !effects.is_empty() && when != Term::FALSE {
+            let t = self.run.t;
+            let does =
+                self.does("conduct.argument", &[key, t.int(u16::BITS, argument.index as u64)], effects.bits().into());
+            let is_pointer = t.and(t.not(t.is_zero(argument.pointer.bits)), t.not(argument.pointer.poison));
+            let reason = format!("{whose}: it may {} argument {}", effects.verb(), argument.index + 1);
+            self.run.undefined_if(t.all([when, is_pointer, does]), reason);
+        }
+    }
+
+    /// Whether the callee does one of the things with these bits. One that misbehaves at all does all by default.
+    fn does(&self, name: &str, key: &[Term], bits: u32) -> Term {
+        let (t, w) = (self.run.t, &self.run.w);
+        let (abstains, mask) = (w.input(name, key, u32::BITS, Bias::Zero), t.int(u32::BITS, bits.into()));
+        t.and(w.flag("misbehaves", &key[..1]), t.ne(t.and(abstains, mask), mask))
+    }
+}

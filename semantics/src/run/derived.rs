@@ -1,0 +1,103 @@
+//! What `captures` and `initializes` say of the pointers that are based on a parameter.
+
+use tv_parser::ir::AttributeArg;
+use tv_term::{Bias, Term};
+
+use crate::annotations::effects::Arg;
+use crate::promise::Breach;
+use crate::run::Run;
+use crate::run::activation::Parameter;
+
+/// The longest range of `initializes` that is looked at byte by byte.
+const MAX_INITIALISED: u64 = 512;
+
+impl Run<'_, '_> {
+    /// Some components of a pointer are captured, otherwise than by returning it.
+    pub fn capture(&mut self, pointer: Term, components: Arg, when: Term) {
+        for basis in self.all_bases(pointer) {
+            let (activation, when) = (&self.activations[basis.level], self.t.and(when, basis.when));
+            if activation.limits_on(basis.index).intersects(components) {
+                self.breach(basis.level, Breach::Captured(basis.index), when, None);
+            } else if (components - activation.effects.arg(basis.index)).intersects(Arg::KEEP) {
+                self.omit_if(when, "a parameter that must not be captured, and may be here");
+            }
+        }
+    }
+
+    /// A pointer is stored or given away, so that others may use it unseen.
+    pub fn keep(&mut self, pointer: Term, when: Term) {
+        for basis in self.all_bases(pointer) {
+            let limits = self.activations[basis.level].limits_on(basis.index) - Arg::ALIAS;
+            let param = self.parameter(basis);
+            let dies = param.has_new("dead_on_return") || param.has_new("dead_on_unwind");
+            let unsure = match param.has_new("initializes") {
+                _ if dies || !limits.is_empty() => Term::TRUE,
+                true => self.is_left_uninitialised(basis.level, basis.position),
+                false => Term::FALSE,
+            };
+            self.breach(basis.level, Breach::Kept(basis.index), self.t.all([when, basis.when, unsure]), None);
+        }
+    }
+
+    /// Whether a read through `pointer` takes bytes that were to be initialised through it first.
+    pub fn uninitialised(&mut self, pointer: Term, address: Term, size: u32) -> Term {
+        let t = self.t;
+        let each = self.all_bases(pointer).into_iter().map(|basis| {
+            let bytes = (0..size).map(|index| t.add(address, t.int(t.width(address), index.into())));
+            t.and(basis.when, t.any(bytes.map(|byte| self.awaits_write(self.parameter(basis), byte))))
+        });
+        t.any(each)
+    }
+
+    /// Whether a parameter `initializes` a byte, and it has not been written through it.
+    fn awaits_write(&self, param: &Parameter, byte: Term) -> Term {
+        let (t, Some(AttributeArg::Intervals(intervals))) = (self.t, param.attrs.get("initializes")) else {
+            return Term::FALSE;
+        };
+        let (base, width) = (self.w.flat(param.space, param.pointer.bits), t.width(byte));
+        let within = |start, size| t.ult(t.sub(byte, start), size);
+        let listed = intervals
+            .iter()
+            .map(|&(low, high)| within(t.add(base, t.signed(width, low)), t.signed(width, high.wrapping_sub(low))));
+        let listed = t.any(listed);
+        if listed == Term::FALSE {
+            return listed;
+        }
+        let written = param.writes.iter().map(|write| {
+            let covers = if write.by_call.is_some() { Term::TRUE } else { within(write.address, write.size) };
+            if covers == Term::FALSE { covers } else { t.and(self.given_guard(write.when), covers) }
+        });
+        t.and(listed, t.not(t.any(written)))
+    }
+
+    pub fn is_left_uninitialised(&self, level: usize, position: usize) -> Term {
+        let (t, param) = (self.t, &self.activations[level].params[position]);
+        let Some(AttributeArg::Intervals(intervals)) = param.attrs.get("initializes") else { return Term::FALSE };
+        let base = self.w.flat(param.space, param.pointer.bits);
+        let left = intervals.iter().map(|&(low, high)| match high.abs_diff(low) {
+            ..=MAX_INITIALISED => {
+                t.any((low..high).map(|at| self.awaits_write(param, t.add(base, t.signed(t.width(base), at)))))
+            }
+            _ => Term::TRUE,
+        });
+        t.any(left)
+    }
+
+    /// Called as the current function returns. Bytes that it was to initialise and has not become undef.
+    pub fn check_initialised(&mut self) {
+        let level = self.level();
+        for position in 0..self.activations[level].params.len() {
+            let any = self.is_left_uninitialised(level, position);
+            if any != Term::FALSE {
+                let (param, probe) = (
+                    &self.activations[level].params[position],
+                    self.w.probe("initialised", self.env.address_bits(), Bias::Address),
+                );
+                let (left, promise) =
+                    (self.awaits_write(param, probe), self.attributes_hold(level, Breach::Uninitialised(param.index)));
+                self.approximate_if(any, promise.to_string());
+                self.rely(left, promise, &[probe, self.state.clock]);
+            }
+        }
+    }
+}
