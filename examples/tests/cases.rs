@@ -35,17 +35,23 @@ fn case(
 
     let (folder, file) = (path.parent().unwrap(), path.file_name().unwrap().to_str().unwrap());
     let (name, extension) = file.rsplit_once('.').unwrap();
-    let (name, report) = match name.strip_suffix(".src") {
-        Some(name) => (name, tv::check(&load(&path), &load(&folder.join(format!("{name}.tgt.{extension}"))), &config)),
-        None => (name, tv::check_within(&load(&path), &config)),
+    let check = |config: &tv::Config| match name.strip_suffix(".src") {
+        Some(name) => tv::check(&load(&path), &load(&folder.join(format!("{name}.tgt.{extension}"))), config).unwrap(),
+        None => tv::check_within(&load(&path), config).unwrap(),
     };
-    let report = report.unwrap();
+    let (name, report) = (name.strip_suffix(".src").unwrap_or(name), check(&config));
 
     let as_expected = if expected == "refines" { report.refines() } else { report.verdict().name() == expected };
     assert!(as_expected, "expected {expected}, but got\n\n{report}");
     if let Some(words) = directive("reason:") {
         let found = report.functions.iter().any(|function| function.reason().contains(words));
         assert!(found, "no reason contains `{words}` in\n\n{report}");
+    }
+    if report.refines() && std::env::var_os("TV_CONFIRM").is_some() {
+        // Z3 need not finish, but it must not contradict.
+        (config.confirm, config.timeout) = (true, Duration::from_secs(1));
+        let again = check(&config);
+        assert!(again.verdict().name() != "refuted" && !again.to_string().contains("internal error"), "{again}");
     }
     let snapshot = folder.join(format!("{name}.out"));
     if snapshot.exists() {

@@ -1,6 +1,7 @@
 //! Machine-checked laws, and checks of the model against independent oracles.
 
 pub mod brute_force;
+pub mod contexts;
 pub mod coverage;
 pub mod cvc5;
 pub mod interpreter;
@@ -11,8 +12,11 @@ pub mod normaliser;
 mod tally;
 pub mod threads;
 
+use std::io;
+use std::process::Command;
 use std::time::Duration;
 
+use itertools::Itertools;
 pub use tally::Tally;
 use tv_engine::{Config, Unit, Verdict};
 use tv_parser::ir::Module;
@@ -29,6 +33,17 @@ fn patient() -> Config {
     let mut config = Config::default();
     config.timeout = Duration::from_secs(60);
     config
+}
+
+/// What a command prints, if it succeeds.
+fn output(command: &mut Command) -> io::Result<String> {
+    let name = command.get_program().display().to_string();
+    let output = command.output().map_err(|error| io::Error::new(error.kind(), format!("{name}: {error}")))?;
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr).lines().take(5).join("\n");
+        return Err(io::Error::other(format!("{name} failed ({}): {complaint}", output.status)));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 #[cfg(test)]

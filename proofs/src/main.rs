@@ -7,6 +7,8 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{Parser, ValueEnum};
+use tv_proofs::contexts::{Judge, Oracle};
+use tv_proofs::interpreter::Runner;
 use tv_proofs::{Tally, brute_force, coverage, cvc5, interpreter, lanes, laws, library, normaliser, threads};
 
 /// The engine recurses.
@@ -27,6 +29,15 @@ struct Options {
     /// Also have cvc5 decide the queries that `tv --emit-smt` wrote into this folder.
     #[arg(long, value_name = "DIR")]
     queries: Option<PathBuf>,
+    /// For `contexts` and `passes`: check this `tv` command instead of the library.
+    #[arg(long, value_name = "BINARY")]
+    tv: Option<PathBuf>,
+    /// For those two: ask only about the pairs that some context tells apart.
+    #[arg(long)]
+    only_apart: bool,
+    /// For those two: write the wrong proofs, and the refutations without a context, into this folder.
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -43,10 +54,16 @@ enum Check {
     Terms,
     /// The checker agrees with enumeration.
     BruteForce,
-    /// The interpreter agrees with lli on generated functions.
+    /// No caller and no callee tells the sides of a proved pair apart.
+    Contexts,
+    /// The same for pairs that opt makes.
+    Passes,
+    /// The interpreter and the semantics agree with lli on generated functions.
     Lli,
     /// The interpreter agrees with lli on Csmith's programs.
     Csmith,
+    /// So do the semantics, on smaller ones.
+    CsmithSmall,
     /// Verdicts on convergent operations agree with simulation.
     Lanes,
     /// The enumerator of executions gives the known results on litmus tests.
@@ -61,6 +78,8 @@ impl Options {
     fn run(&self, check: Check) -> io::Result<Tally> {
         let count = |default| self.count.unwrap_or(default);
         let seeds = |default| -> Range<u64> { self.seed..self.seed.saturating_add(count(default)) };
+        let judge = self.tv.clone().map_or(Judge::Library, Judge::Binary);
+        let oracle = Oracle { judge, only_apart: self.only_apart, keep: self.keep.clone() };
         match check {
             Check::Laws => Ok(laws::run()),
             Check::Library => Ok(library::run()),
@@ -68,8 +87,11 @@ impl Options {
             Check::Rules => Ok(normaliser::prove_rules(count(4))),
             Check::Terms => Ok(normaliser::prove_random(count(1000))),
             Check::BruteForce => Ok(brute_force::run(seeds(20_000))),
+            Check::Contexts => oracle.run_edits(seeds(20_000)),
+            Check::Passes => oracle.run_passes(seeds(6000)),
             Check::Lli => interpreter::run_generated(seeds(10_000)),
-            Check::Csmith => interpreter::run_csmith(seeds(100)),
+            Check::Csmith => interpreter::run_csmith(seeds(100), Runner::Interpreter),
+            Check::CsmithSmall => interpreter::run_csmith(seeds(100), Runner::Semantics),
             Check::Lanes => Ok(lanes::run(seeds(1000))),
             Check::Litmus => threads::run_litmus(),
             Check::Threads => Ok(threads::run(seeds(2000))),

@@ -91,7 +91,15 @@ impl<'a> Check<'a> {
         let name = &self.pair.unit(Side::Src).function.name;
         let stem = format!("{}-{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"), self.stats.stages.len());
         let emit_smt = self.config.emit_smt.clone().map(|folder| (folder, stem));
-        Solver::new(t, Options { shortcuts: self.config.shortcuts, emit_smt, max_memory: self.config.max_memory })
+        Solver::new(
+            t,
+            Options {
+                shortcuts: self.config.shortcuts,
+                confirm: self.config.confirm,
+                emit_smt,
+                max_memory: self.config.max_memory,
+            },
+        )
     }
 
     pub fn setup(&self) -> Setup {

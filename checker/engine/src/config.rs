@@ -33,6 +33,8 @@ pub struct Config {
     pub effects_only: bool,
     /// Use the normaliser, testing and the SAT solver. Without them every query goes to Z3 as it is.
     pub shortcuts: bool,
+    /// Have Z3 prove again each query that the solver in `tv` calls unsatisfiable.
+    pub confirm: bool,
     /// Write each query into this folder as SMT-LIB.
     pub emit_smt: Option<PathBuf>,
 }
@@ -52,6 +54,7 @@ impl Default for Config {
             sync_fns: Vec::new(),
             effects_only: false,
             shortcuts: true,
+            confirm: false,
             emit_smt: None,
         }
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use tv_term::{Evaluator, Model, Term, Terms};
+use tv_term::{Evaluator, Model, Term, Terms, work};
 
 use crate::budget::{Budget, Exhausted};
 use crate::strategy::{Stage, Strategy};
@@ -15,6 +15,8 @@ use crate::{smt_lib, z3};
 pub struct Options {
     /// Without shortcuts every query goes to Z3 as it is.
     pub shortcuts: bool,
+    /// Z3 must agree before a query counts as unsatisfiable.
+    pub confirm: bool,
     /// A folder and a file stem, to write each query as SMT-LIB.
     pub emit_smt: Option<(PathBuf, String)>,
     /// A limit on the resident size of the process, in bytes.
@@ -23,7 +25,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        Options { shortcuts: true, emit_smt: None, max_memory: None }
+        Options { shortcuts: true, confirm: false, emit_smt: None, max_memory: None }
     }
 }
 
@@ -81,12 +83,17 @@ impl<'t> Solver<'t> {
         } else {
             strategy.timed(Stage::Z3, || z3::check(terms, assumptions, goals, budget))
         };
+        let is_doubted = self.options.confirm && self.options.shortcuts && matches!(answer, Answer::Unsat);
+        if is_doubted {
+            answer = strategy.timed(Stage::Z3, || work::aside(|| z3::check(terms, assumptions, goals, budget)));
+        }
         if let Answer::Sat(model) = &answer {
             let mut values = Evaluator::new(terms, model);
             if !(assumptions.iter().all(|&term| values.holds(term)) && goals.iter().any(|&term| values.holds(term))) {
                 answer = Answer::Unknown(GaveUp::Fault("a model did not stand up to evaluation".into()));
             }
         }
+        assert!(!(is_doubted && matches!(answer, Answer::Sat(_))), "Z3 contradicts tv's own solver");
         if let Some(Err(error)) = file.map(|mut file| writeln!(file, "; tv: {}", answer.word())) {
             return Answer::Unknown(GaveUp::Fault(format!("cannot write the query: {error}")));
         }

@@ -225,6 +225,17 @@ fn identities_are_proved_without_z3() {
 }
 
 #[test]
+fn only_a_confirmed_proof_goes_to_z3() {
+    for confirm in [false, has_z3()] {
+        let t = Terms::new();
+        let x = t.var("x", 4, Bias::Edge, 0);
+        let mut solver = Solver::new(&t, Options { confirm, ..Options::default() });
+        assert!(matches!(solver.check(&[], &[t.eq(t.mul(x, x), t.int(4, 2))], deadline()), Answer::Unsat));
+        assert_eq!(solver.stats().iter().any(|(stage, _)| *stage == "z3"), confirm);
+    }
+}
+
+#[test]
 fn models_are_plain_and_names_are_only_text() {
     let t = Terms::new();
     let name = "a|b\\ #x1) (assert false)\n";

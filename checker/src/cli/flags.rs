@@ -88,6 +88,10 @@ pub(super) struct CheckFlags {
     /// Send every query to Z3 unsimplified
     #[arg(long, global = true)]
     pub no_shortcuts: bool,
+    /// Have Z3 prove again each query that tv's own solver calls unsatisfiable
+    #[arg(long, global = true)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub confirm: bool,
     /// Write each solver query into DIR as SMT-LIB
     #[arg(long, global = true, value_name = "DIR")]
     pub emit_smt: Option<PathBuf>,
@@ -188,6 +192,7 @@ impl CheckFlags {
         config.sync_fns = self.sync_fn.clone();
         config.effects_only = self.effects_only;
         config.shortcuts = !self.no_shortcuts;
+        config.confirm = self.confirm;
         config.emit_smt = self.emit_smt.clone();
         config
     }

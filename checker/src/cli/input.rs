@@ -46,7 +46,11 @@ pub(super) fn read_for_llvm(path: &Path) -> Result<Vec<u8>> {
 /// What messages call a file, and its text.
 fn disassembled(path: &Path, stdin: &str) -> Result<(String, Vec<u8>)> {
     let name = if is_stdin(path) { stdin.into() } else { files::name(path) };
-    let mut bytes = read(path)?;
+    Ok((name.clone(), as_text(&name, read(path)?)?))
+}
+
+/// Text as it is, and bitcode disassembled.
+pub(super) fn as_text(name: &str, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
     if llvm::is_bitcode(&bytes) {
         let text = Tool::find("opt", None).and_then(|opt| {
             let release = opt.newer_release().map(|major| format!("{}{major}\n", Release::COMMENT));
@@ -54,7 +58,7 @@ fn disassembled(path: &Path, stdin: &str) -> Result<(String, Vec<u8>)> {
         });
         bytes = text.map_err(|error| Error::new(format!("cannot read the bitcode in {name}: {}", error.message())))?;
     }
-    Ok((name, bytes))
+    Ok(bytes)
 }
 
 /// The bytes of a file, or of standard input for `-`.

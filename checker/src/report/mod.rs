@@ -5,6 +5,7 @@ pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod markup;
 pub(crate) mod origin;
+pub(crate) mod run;
 mod sources;
 pub(crate) mod text;
 pub(crate) mod trace;

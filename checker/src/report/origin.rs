@@ -14,8 +14,12 @@ use crate::pair::{Pair, Subject};
 /// Debug information may name any file, and only a program's text is quoted.
 const PROGRAMS: &str = "c cc cp cpp cxx c++ C h hh hpp hxx inc inl ipp tcc def cl cu cuh hip m rs";
 
+pub(super) fn is_program(path: &std::path::Path) -> bool {
+    path.extension().is_some_and(|extension| PROGRAMS.split(' ').any(|known| extension == known)) && path.is_file()
+}
+
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Origin(SourceLine);
+pub(crate) struct Origin(pub(super) SourceLine);
 
 impl Origin {
     pub fn of_function(subject: &Subject) -> Option<Origin> {
@@ -58,8 +62,7 @@ impl Origin {
     pub fn text(&self) -> Option<(String, usize)> {
         const LONGEST_FILE: u64 = 64 << 20;
         let path = self.0.directory.join(&self.0.file);
-        path.extension().filter(|extension| PROGRAMS.split(' ').any(|known| *extension == known) && path.is_file())?;
-        let file = std::fs::File::open(path).ok()?.take(LONGEST_FILE);
+        let file = std::fs::File::open(Some(path).filter(|path| is_program(path))?).ok()?.take(LONGEST_FILE);
         let line = BufReader::new(file).split(b'\n').nth(self.0.line - 1)?.ok()?;
         let (before, after) = line.split_at(self.0.column.saturating_sub(1).min(line.len()));
         let [before, after] = [before, after].map(|part| String::from_utf8_lossy(part).replace('\t', " "));
@@ -71,7 +74,7 @@ impl Origin {
     }
 
     /// Relative to the current folder, if it lies within.
-    fn file(&self) -> String {
+    pub(super) fn file(&self) -> String {
         let whole = self.0.directory.join(&self.0.file);
         let whole = whole.canonicalize().unwrap_or_else(|_| self.0.file.clone());
         let within = std::env::current_dir().ok().and_then(|here| whole.strip_prefix(here).ok());

@@ -120,6 +120,7 @@ fn assumptions_and_directions_reach_the_check() {
 #[test]
 fn queries_and_statistics_are_shown_on_request() {
     let sandbox = Sandbox::with(&[("p.ll", RIGHT)]);
+    sandbox.shell("tv p.ll --confirm").exits(0);
     sandbox.shell("tv p.ll --no-shortcuts --stats --emit-smt q").exits(0).prints("decided by");
     sandbox.shell("cat q/*.smt2").prints("(check-sat)");
     sandbox.shell("tv p.ll --emit-smt q").exits(2).complains("q is not empty");
@@ -171,7 +172,7 @@ fn the_interpreter_gives_results_and_names_undefined_behaviour() {
 
 #[test]
 fn the_interpreter_says_when_it_only_guesses() {
-    let text = "define fp128 @f(fp128 %x) {\n  %r = call fp128 @llvm.ldexp(fp128 %x, i32 1)\n  ret fp128 %r\n}\n";
+    let text = "define fp128 @f(fp128 %x) {\n  %r = call fp128 @llvm.exp(fp128 %x)\n  ret fp128 %r\n}\n";
     Sandbox::with(&[("f.ll", text)])
         .shell("tv run f.ll zeroinitializer")
         .complains("not modelled exactly")

@@ -17,5 +17,6 @@ mod processes;
 mod project;
 mod reduce;
 mod reports;
+mod run;
 mod sandbox;
 mod tables;

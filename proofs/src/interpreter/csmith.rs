@@ -9,14 +9,25 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use tv_engine::{Config, Unit};
+use tv_interpreter::Ending;
 
-use super::output;
-use crate::Tally;
+use super::concretely;
+use crate::{Tally, output};
 
+/// How long `lli` gets for a program that ends, and for one that does not.
 const LLI_LIMIT: Duration = Duration::from_secs(30);
+const ENDLESS_LIMIT: Duration = Duration::from_secs(2);
 
-/// Small programs, and no volatile loads, whose results `tv` leaves to the environment.
-const OPTIONS: &[&str] = &["--no-argc", "--no-volatiles", "--max-funcs", "4", "--max-array-len-per-dim", "4"];
+/// Which implementation of the LangRef runs the programs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Runner {
+    Interpreter,
+    /// The symbolic executor, with every input pinned.
+    Semantics,
+}
+
+/// For the semantics: small programs, and no volatile loads, whose results they leave to the environment.
+const SMALL: &[&str] = &["--no-volatiles", "--max-funcs", "4", "--max-array-len-per-dim", "4"];
 
 /// Stands in for Csmith's runtime, so that the checksum is returned and nothing is printed.
 const RUNTIME: &str = "
@@ -50,16 +61,18 @@ define i32 @main() {
 "#;
 
 /// Compiles the program of each seed, at levels from `-O0` to `-O3` in turn, and runs it in `tv` and in `lli`.
-pub fn run_csmith(seeds: Range<u64>) -> io::Result<Tally> {
+pub fn run_csmith(seeds: Range<u64>, runner: Runner) -> io::Result<Tally> {
     let folder = tempfile::tempdir()?;
     let (c_path, ir_path) = (folder.path().join("program.c"), folder.path().join("program.ll"));
     let mut tally = Tally::default();
     for seed in seeds {
-        let c = output(Command::new("csmith").current_dir(&folder).args(OPTIONS).args(["--seed", &seed.to_string()]))?;
+        let options = ["--no-argc", "--seed", &seed.to_string()].map(String::from);
+        let size = if runner == Runner::Semantics { SMALL } else { &[] };
+        let c = output(Command::new("csmith").current_dir(&folder).args(options).args(size))?;
         std::fs::write(&c_path, c.replace("#include \"csmith.h\"", RUNTIME))?;
         let level = format!("-O{}", seed % 4);
         let ir = output(Command::new("clang-22").args([&level, "-w", "-S", "-emit-llvm", "-o", "-"]).arg(&c_path))?;
-        let actual = match interpret(&ir) {
+        let actual = match if runner == Runner::Semantics { execute(&ir) } else { interpret(&ir) } {
             Ok(actual) => actual,
             Err(reason) => {
                 tally.note(format!("not run ({reason})"));
@@ -67,7 +80,7 @@ pub fn run_csmith(seeds: Range<u64>) -> io::Result<Tally> {
             }
         };
         std::fs::write(&ir_path, ir + PRINTER)?;
-        match checksum_by_lli(&ir_path)? {
+        match checksum_by_lli(&ir_path, if actual.contains("for ever") { ENDLESS_LIMIT } else { LLI_LIMIT })? {
             Some(expected) if actual.trim_start_matches("i32 ") == expected => tally.note("equal"),
             None if actual.contains("for ever") => tally.note("endless in both"),
             Some(_) if actual.contains("misaligned") && traps_on_alignment(&c_path)? => {
@@ -91,11 +104,11 @@ fn traps_on_alignment(source: &Path) -> io::Result<bool> {
 }
 
 /// `None` if the program is still running at the time limit.
-fn checksum_by_lli(program: &Path) -> io::Result<Option<String>> {
+fn checksum_by_lli(program: &Path, limit: Duration) -> io::Result<Option<String>> {
     let mut child = Command::new("lli-22").arg(program).stdout(Stdio::piped()).spawn()?;
     let start = Instant::now();
     while child.try_wait()?.is_none() {
-        if start.elapsed() > LLI_LIMIT {
+        if start.elapsed() > limit {
             return child.kill().and(child.wait()).map(|_| None);
         }
         std::thread::sleep(Duration::from_millis(10));
@@ -105,6 +118,16 @@ fn checksum_by_lli(program: &Path) -> io::Result<Option<String>> {
 
 /// The checksum, or else how the run ends.
 fn interpret(ir: &str) -> Result<String, String> {
+    concretely(ir, "program", &[]).or_else(|ending| match *ending {
+        Ending::Undefined(fault) => Ok(fault.what.message),
+        Ending::Endless(remark) => Ok(remark.message),
+        Ending::Unsupported(remark) => Err(remark.message),
+        other => Err(format!("{other:?}")),
+    })
+}
+
+/// The same, by the semantics.
+fn execute(ir: &str) -> Result<String, String> {
     let module = tv_parser::parse_module("program.ll", ir).map_err(|error| error.message)?;
     let function = module.function("program").ok_or("no entry point")?;
     let run = tv_engine::run(Unit { module: &module, function }, &[], &Config::default()).map_err(|n| n.message)?.run;

@@ -1,4 +1,4 @@
-//! The reference interpreter against `lli`, on generated functions and on Csmith's programs.
+//! The two implementations of the LangRef against `lli`, on generated functions and on Csmith's programs.
 
 mod csmith;
 mod generate;
@@ -8,17 +8,21 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
-pub use csmith::run_csmith;
+pub use csmith::{Runner, run_csmith};
 use itertools::Itertools;
 use tv_engine::{Config, Execution, Run, Unit};
+use tv_interpreter::{Choices, Closed, Ending, Library, Limits, Machine, Streams};
+use tv_parser::ir::Param;
 use tv_parser::{parse_constant, parse_module};
 
-use crate::Tally;
+use crate::{Tally, output};
 use generate::Program;
 
 /// How many functions one process of `lli` runs.
 const BATCH: usize = 500;
+const MOST_STEPS: u64 = 50_000_000;
 
 /// Runs the function that each seed generates in `tv` and, unless that finds poison or undefined behaviour, in `lli`.
 pub fn run_generated(seeds: Range<u64>) -> io::Result<Tally> {
@@ -31,7 +35,14 @@ pub fn run_generated(seeds: Range<u64>) -> io::Result<Tally> {
                 Ok(Execution { undefined: None, run: Run { returned: Some(result), .. }, .. })
                     if !result.contains("poison") =>
                 {
-                    cases.push((program, result))
+                    match concretely(&program.text, &program.name, &program.args) {
+                        Ok(own) if own == result => cases.push((program, result)),
+                        own => tally.disagreements.push(format!(
+                            "; the semantics give {result} for {}, the interpreter {own:?}\n{}",
+                            program.call(),
+                            program.text
+                        )),
+                    }
                 }
                 Ok(_) => tally.note("poison or undefined"),
                 Err(error) => tally.disagreements.push(format!("; {error}\n{}", program.text)),
@@ -66,6 +77,29 @@ fn interpret(program: &Program) -> Result<Execution, String> {
     tv_engine::run(Unit { module: &module, function }, &args, &Config::default()).map_err(|note| note.message)
 }
 
+/// What the interpreter returns for these typed constants, or else how the run ends.
+fn concretely(text: &str, name: &str, args: &[(String, String)]) -> Result<String, Box<Ending>> {
+    let module = Arc::new(parse_module("program.ll", text).expect("the program is well formed"));
+    let function = module.function(name).expect("a program defines its function");
+    let mut program =
+        tv_interpreter::Program::link(std::slice::from_ref(&module), Library::provides).expect("it links");
+    let constant = |(param, (_, text)): (&Param, &(String, String))| {
+        let constant = parse_constant(text, &param.ty, &module).expect("the argument fits");
+        program.constant(0, &constant).expect("the argument has a value")
+    };
+    let args = function.params.iter().zip(args).map(constant).collect_vec();
+    let mut machine = Machine::new(&program, Limits { steps: MOST_STEPS, ..Limits::default() }, Choices::default());
+    let streams = Streams { input: &mut io::empty(), output: &mut io::sink(), error: &mut io::sink() };
+    let ended =
+        machine.call(&program.symbol(name).expect("it is linked"), &args, &mut Library::new(streams, &mut Closed));
+    match machine.ending(ended) {
+        Ending::Returns(value) => {
+            Ok(machine.constant(&value, &function.ret).unwrap_or_else(|| machine.show(&value, &function.ret)))
+        }
+        other => Err(Box::new(other)),
+    }
+}
+
 /// Whether LLVM's constant folder gives the same result. Its code generator has faults that the folder does not share.
 fn folds_to(program: &Program, result: &str, scratch: &Path) -> io::Result<bool> {
     let (ty, call) = (&program.result_type, program.call());
@@ -89,17 +123,6 @@ fn harness(cases: &[(Program, String)]) -> String {
     text + "ret i32 0\n}\n" + &cases.iter().map(|(program, _)| &program.text).join("")
 }
 
-/// What a command prints, if it succeeds.
-fn output(command: &mut Command) -> io::Result<String> {
-    let name = command.get_program().display().to_string();
-    let output = command.output().map_err(|error| io::Error::new(error.kind(), format!("{name}: {error}")))?;
-    if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr).lines().take(5).join("\n");
-        return Err(io::Error::other(format!("{name} failed ({}): {complaint}", output.status)));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -116,6 +139,7 @@ mod tests {
 
     #[test]
     fn csmith_programs_return_what_lli_says() {
-        expect_agreement(run_csmith(0..4), 1);
+        expect_agreement(run_csmith(0..4, Runner::Semantics), 1);
+        expect_agreement(run_csmith(4..8, Runner::Interpreter), 3);
     }
 }

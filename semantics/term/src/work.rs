@@ -70,6 +70,15 @@ pub fn within<T>(ticks: u64, job: impl FnOnce() -> T) -> T {
     job()
 }
 
+/// Runs `job` off this clock: it has no limit, and what it spends is not counted.
+pub fn aside<T>(job: impl FnOnce() -> T) -> T {
+    let (done, limit) = (DONE.get(), LIMIT.take());
+    let result = job();
+    DONE.set(done);
+    LIMIT.set(limit);
+    result
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -95,7 +95,10 @@ fn setup(config: &Config, deadline: Instant) -> Setup {
 
 fn solver<'t>(t: &'t Terms, config: &Config) -> Solver<'t> {
     let emit_smt = config.emit_smt.clone().map(|folder| (folder, "schedules".into()));
-    Solver::new(t, Options { shortcuts: config.shortcuts, emit_smt, max_memory: config.max_memory })
+    Solver::new(
+        t,
+        Options { shortcuts: config.shortcuts, confirm: config.confirm, emit_smt, max_memory: config.max_memory },
+    )
 }
 
 /// Whether every schedule of a function does what its serial run does.

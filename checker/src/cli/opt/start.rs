@@ -32,6 +32,6 @@ pub(super) fn run_main(ir: &[u8], flags: &CheckFlags) -> Option<Start> {
     let finished = process::run(&mut command, ir.to_vec(), watchdog::hard_limit(limit) * 5).ok()?;
     let result: Value = serde_json::from_slice(&finished.stdout).ok()?;
     // The result of an unknown call is a guess.
-    let undefined = Some(&result["undefined"]).filter(|_| result["events"].as_array().is_some_and(Vec::is_empty))?;
+    let undefined = Some(&result["undefined"]).filter(|_| result["guess"].is_null())?;
     Some(Start { message: undefined["message"].as_str()?.into(), source: undefined["place"]["source"].clone() })
 }

@@ -40,6 +40,13 @@ pub(super) struct Frontends {
     rustflags: String,
 }
 
+impl Frontends {
+    /// The same, with one more flag for clang before the user's.
+    pub fn with_cflag(&self, flag: &str) -> Frontends {
+        Frontends { cflags: format!("{flag} {}", self.cflags), ..self.clone() }
+    }
+}
+
 pub(super) struct Input {
     /// What reports and logs call it. No two inputs of a project share one.
     pub name: String,

@@ -1,0 +1,122 @@
+//! `<string.h>`.
+
+use super::stdlib::{HEAP_ALIGNMENT, allocate};
+use super::{Builtin, Call, int};
+use crate::outcome::{Step, Stop};
+use crate::value::{Scalar, Value};
+
+pub(super) fn builtin(name: &str) -> Option<Builtin> {
+    Some(match name {
+        "memcpy" | "__memcpy_chk" => ("ppi", |c| copy(c, false)),
+        "memmove" | "__memmove_chk" => ("ppi", |c| copy(c, true)),
+        "memset" | "__memset_chk" => ("pii", |c| {
+            c.machine.set(c.invocation.args, &c.machine.plain(), c.library)?;
+            Ok(c.arg(0))
+        }),
+        "memcmp" | "bcmp" => ("ppi", compare_bytes),
+        "memchr" => ("pii", |c| find(c, c.unsigned(2)?, false)),
+        "strchr" => ("pi", |c| find(c, u64::MAX, true)),
+        "strrchr" => ("pi", |c| {
+            let (mut text, wanted) = (c.string(0)?, c.unsigned(1)? as u8);
+            text.push(0);
+            Ok(within(c, text.iter().rposition(|&byte| byte == wanted)))
+        }),
+        "strstr" => ("pp", |c| {
+            let (text, wanted) = (c.string(0)?, c.string(1)?);
+            Ok(within(c, (0..=text.len()).find(|&at| text[at..].starts_with(&wanted))))
+        }),
+        "strspn" => ("pp", |c| int(span(c, true)?.0)),
+        "strcspn" => ("pp", |c| int(span(c, false)?.0)),
+        "strpbrk" => ("pp", |c| span(c, false).map(|(length, is_whole)| within(c, (!is_whole).then_some(length)))),
+        "strlen" => ("p", |c| int(c.string(0)?.len())),
+        "strnlen" => ("pi", |c| int(c.string_at(c.scalar(0)?, c.unsigned(1)?)?.len())),
+        "strcmp" | "strcoll" => ("pp", |c| compare(c, u64::MAX, |byte| *byte)),
+        "strncmp" => ("ppi", |c| compare(c, c.unsigned(2)?, |byte| *byte)),
+        "strcasecmp" => ("pp", |c| compare(c, u64::MAX, u8::to_ascii_lowercase)),
+        "strncasecmp" => ("ppi", |c| compare(c, c.unsigned(2)?, u8::to_ascii_lowercase)),
+        "strcpy" => ("pp", |c| append(c, 0, u64::MAX).map(|_| c.arg(0))),
+        "stpcpy" => ("pp", |c| append(c, 0, u64::MAX).map(Value::from)),
+        "strcat" => ("pp", |c| c.string(0).and_then(|old| append(c, old.len(), u64::MAX)).map(|_| c.arg(0))),
+        "strncat" => ("ppi", |c| c.string(0).and_then(|old| append(c, old.len(), c.unsigned(2)?)).map(|_| c.arg(0))),
+        "strncpy" => ("ppi", |c| {
+            let text = c.string_at(c.scalar(1)?, c.unsigned(2)?)?;
+            c.machine.set(&[c.arg(0), Value::ZERO, c.arg(2)], &c.machine.plain(), c.library)?;
+            c.write(c.scalar(0)?, text).map(|()| c.arg(0))
+        }),
+        "strdup" => ("p", |c| duplicate(c, u64::MAX)),
+        "strndup" => ("pi", |c| duplicate(c, c.unsigned(1)?)),
+        _ => return None,
+    })
+}
+
+fn copy(c: &mut Call, may_overlap: bool) -> Step<Value> {
+    c.machine.copy(c.invocation.args, &c.machine.plain(), may_overlap, c.library)?;
+    Ok(c.arg(0))
+}
+
+/// The first argument moved by `offset`, or null.
+fn within(c: &Call, offset: Option<usize>) -> Value {
+    offset.map_or(Value::ZERO, |offset| c.arg(0).offset(offset as i64))
+}
+
+fn find(c: &mut Call, limit: u64, stops_at_zero: bool) -> Step<Value> {
+    let (start, wanted) = (c.scalar(0)?, c.unsigned(1)? as u8);
+    for pointer in (0..limit).map(|offset| start.plus(offset)) {
+        match c.byte(pointer)? {
+            byte if byte == wanted => return Ok(pointer.into()),
+            0 if stops_at_zero => break,
+            _ => {}
+        }
+    }
+    int(0)
+}
+
+/// How many characters are in the set, or not in it, and whether that is all of them.
+fn span(c: &mut Call, are_members: bool) -> Step<(usize, bool)> {
+    let (text, set) = (c.string(0)?, c.string(1)?);
+    let length = text.iter().take_while(|byte| set.contains(byte) == are_members).count();
+    Ok((length, length == text.len()))
+}
+
+fn compare(c: &mut Call, limit: u64, fold: fn(&u8) -> u8) -> Step<Value> {
+    let (a, b) = (c.scalar(0)?, c.scalar(1)?);
+    for offset in 0..limit {
+        let (x, y) = (fold(&c.byte(a.plus(offset))?), fold(&c.byte(b.plus(offset))?));
+        if x != y || x == 0 {
+            return int(i64::from(x) - i64::from(y));
+        }
+    }
+    int(0)
+}
+
+/// Padding may be compared, and then the result is undef.
+fn compare_bytes(c: &mut Call) -> Step<Value> {
+    let size = c.unsigned(2)?;
+    let first = c.read(c.scalar(0)?, size)?.to_vec();
+    for (x, y) in first.iter().zip(c.read(c.scalar(1)?, size)?) {
+        match (x.value().as_u64(), y.value().as_u64()) {
+            (Some(x), Some(y)) if x == y => {}
+            (Some(x), Some(y)) => return int(x as i64 - y as i64),
+            _ if x.poison | y.poison != 0 => return Ok(Value::POISON),
+            _ => return Ok(Value::partly_undef(0, u64::MAX)),
+        }
+    }
+    int(0)
+}
+
+/// Copies the second string to `offset` in the first, and gives where it ends.
+fn append(c: &mut Call, offset: usize, limit: u64) -> Step<Scalar> {
+    let (to, from) = (c.scalar(0)?.plus(offset as u64), c.scalar(1)?);
+    let text = c.string_at(from, limit)?;
+    c.write_string(to, &text)?;
+    if to.bits.abs_diff(from.bits) < text.len() as u64 {
+        return Err(Stop::undefined("copies between strings that overlap"));
+    }
+    Ok(to.plus(text.len() as u64))
+}
+
+fn duplicate(c: &mut Call, limit: u64) -> Step<Value> {
+    let text = c.string_at(c.scalar(0)?, limit)?;
+    let block = allocate(c, "malloc", text.len() as u64 + 1, HEAP_ALIGNMENT)?;
+    c.write_string(block.scalar(), &text).and(Ok(block))
+}

@@ -1,0 +1,181 @@
+//! One allocated object, and one access to it.
+
+use std::ops::Range;
+
+use tv_parser::ir::Name;
+
+use super::shadow::Shadow;
+use super::types::{TypeHistory, TypeTagId};
+use crate::shape::Byte;
+use crate::value::Site;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Global,
+    Constant,
+    /// By its number in the program.
+    Function(u32),
+    Stack,
+    /// With the function that allocates its family: `malloc`, `new`, `new[]`.
+    Heap(&'static str),
+    /// What the host brings along. Any function may free it.
+    Foreign,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Life {
+    Alive,
+    /// A local outside its lifetime markers.
+    Dormant,
+    Freed,
+    /// A global whose initialiser has no meaning here.
+    Unreadable,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Allocation {
+    pub kind: Kind,
+    pub life: Life,
+    /// With its sigil.
+    pub name: Name,
+    pub size: u64,
+    pub align: u64,
+    /// Where it was made, and where its life last ended.
+    pub site: Site,
+    pub ended: Site,
+    /// Its declared type leaves no room for objects of other types, so that a store cannot change its type.
+    pub has_fixed_type: bool,
+    /// What the bytes beyond `bytes` hold.
+    pub fill: Byte,
+    pub base: u64,
+    pub(super) bytes: Vec<Byte>,
+    /// The time on the memory's clock at which it was made.
+    pub(super) born: u64,
+    pub(super) is_exposed: bool,
+    pub(super) has_changed: bool,
+    pub(super) was_called_dereferenceable: bool,
+    /// How many `noalias` loans of it are running.
+    pub(super) guards: u32,
+    pub(super) types: Option<Box<TypeHistory>>,
+    /// For each byte, the promise that it does not change.
+    pub(super) invariant: Option<Box<Shadow<Site>>>,
+}
+
+impl Allocation {
+    /// It is uninitialised.
+    pub fn new(kind: Kind, name: Name, size: u64, align: u64, site: Site) -> Allocation {
+        Allocation {
+            kind,
+            life: Life::Alive,
+            name,
+            size,
+            align: align.max(1),
+            site,
+            ended: Site::NONE,
+            has_fixed_type: false,
+            fill: Byte::UNDEF.arising_at(site),
+            base: 0,
+            bytes: Vec::new(),
+            born: 0,
+            is_exposed: false,
+            has_changed: false,
+            was_called_dereferenceable: false,
+            guards: 0,
+            types: None,
+            invariant: None,
+        }
+    }
+
+    pub fn on_heap(family: &'static str, size: u64, align: u64, site: Site) -> Allocation {
+        Allocation::new(Kind::Heap(family), "a heap block".into(), size, align.max(16), site)
+    }
+
+    /// Whether the machine chose its address during the run.
+    pub fn is_placed_freely(&self) -> bool {
+        matches!(self.kind, Kind::Stack | Kind::Heap(_))
+    }
+
+    /// The offset of `address`, if so many bytes from there lie inside.
+    #[inline]
+    pub fn offset_of(&self, address: u64, size: u64) -> Option<u64> {
+        address.checked_sub(self.base).filter(|&offset| offset <= self.size && size <= self.size - offset)
+    }
+
+    pub fn zero_undef(&mut self) {
+        let undef = self.bytes.iter_mut().chain([&mut self.fill]).filter(|byte| byte.undef != 0 && byte.poison == 0);
+        undef.for_each(|byte| *byte = Byte::of(byte.bits));
+    }
+
+    /// `%x + 4`.
+    pub fn describe(&self, address: u64) -> String {
+        match address.wrapping_sub(self.base) as i64 {
+            0 => self.name.to_string(),
+            offset @ 1.. => format!("{} + {offset}", self.name),
+            offset => format!("{} - {}", self.name, offset.unsigned_abs()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    Read,
+    Write,
+    /// It counts as a write to the whole allocation.
+    Free,
+}
+
+impl Action {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Action::Read => "reads",
+            Action::Write => "writes",
+            Action::Free => "frees",
+        }
+    }
+}
+
+/// What an instruction says about its access.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Manner {
+    pub site: Site,
+    /// 0 counts as 1.
+    pub align: u64,
+    pub is_volatile_or_atomic: bool,
+    pub is_invariant: bool,
+    pub type_tag: TypeTagId,
+}
+
+/// An access that lies inside its allocation.
+pub(super) struct Touch<'a> {
+    pub action: Action,
+    pub manner: &'a Manner,
+    pub offsets: Range<u64>,
+}
+
+impl Touch<'_> {
+    pub fn changes(&self) -> bool {
+        self.action != Action::Read
+    }
+
+    /// `reads %x + 4`.
+    pub fn describe(&self, allocation: &Allocation) -> String {
+        format!("{} {}", self.action.verb(), allocation.describe(allocation.base + self.offsets.start))
+    }
+}
+
+/// The bytes of a read that a promise turns into poison.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Veil {
+    pub offsets: Vec<u64>,
+    pub cause: &'static str,
+}
+
+impl Veil {
+    pub fn cover(&mut self, offsets: impl Iterator<Item = u64>, cause: &'static str) {
+        let before = self.offsets.len();
+        self.offsets.extend(offsets);
+        if self.offsets.len() > before {
+            self.cause = cause;
+        }
+    }
+}

@@ -1,0 +1,333 @@
+//! Translates a function into [`Code`].
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+use tv_parser::ir::{self, BlockId, Call, Clause, Function, Inst, Metadata, Module, Op, Operand, Type, ValueId};
+use tv_parser::spelled;
+
+use super::code::{Access, CallSite, Callee, Code, Edge, Instr, InstrKind, Intrinsic, Slot};
+use super::contract::Contract;
+use super::rules::Rules;
+use super::{Program, metadata, symbols};
+use crate::memory::{Allocation, Kind, Life, Manner, ScopeLists};
+use crate::ops::{Operation, intrinsics};
+use crate::outcome::{Cause, Place, Step, Stop};
+use crate::shape::Shape;
+use crate::value::{Site, Value};
+
+/// Metadata whose breach is undefined behaviour that goes unnoticed here.
+const UNCHECKED: [&str; 6] =
+    ["tbaa.struct", "invariant.group", "llvm.access.group", "captures", "callees", "noalias.addrspace"];
+
+struct Compiler<'a> {
+    program: &'a mut Program,
+    unit: usize,
+    module: &'a Module,
+    function: &'a Function,
+    code: Code,
+    /// The index of each block's first instruction.
+    starts: Vec<u32>,
+    /// The locals that have a `llvm.lifetime.start`.
+    marked: FxHashSet<ValueId>,
+    block: BlockId,
+    site: Site,
+}
+
+pub(super) fn function(program: &mut Program, unit: usize, function: &Arc<Function>) -> Code {
+    let module = program.modules[unit].clone();
+    let starts =
+        function.blocks.iter().scan(0, |next, block| Some(std::mem::replace(next, *next + block.insts.len() as u32)));
+    let started = |inst: &Arc<Inst>| {
+        let call = inst
+            .op
+            .call()
+            .filter(|call| call.callee_name().and_then(intrinsics::base_name) == Some("lifetime.start"))?;
+        call.args.last()?.as_local()
+    };
+    let code = Code {
+        instrs: Vec::new(),
+        constants: Vec::new(),
+        registers: function.values.len() + 1,
+        has_scopes: false,
+        has_unchecked_promise: function.attrs.has("speculatable"),
+        has_loop_that_must_progress: false,
+    };
+    let (starts, marked) = (starts.collect(), function.insts().filter_map(started).collect());
+    let mut compiler = Compiler {
+        program,
+        unit,
+        module: &module,
+        function,
+        code,
+        starts,
+        marked,
+        block: BlockId(0),
+        site: Site::NONE,
+    };
+    for (id, block) in function.block_ids().zip(&function.blocks) {
+        for inst in &block.insts {
+            let places = &mut compiler.program.places;
+            places.push(Place {
+                module: module.clone(),
+                function: function.clone(),
+                inst: Some((inst.clone(), block.name.clone())),
+            });
+            (compiler.block, compiler.site) = (id, Site(places.len() as u32));
+            let instr = compiler.instr(inst);
+            compiler.code.instrs.push(instr);
+        }
+    }
+    compiler.code
+}
+
+fn attached<'a>(inst: &'a Inst, kind: &str) -> Option<&'a Metadata> {
+    inst.metadata.iter().find(|attachment| &*attachment.kind == kind).map(|attachment| &attachment.node)
+}
+
+impl Compiler<'_> {
+    fn instr(&mut self, inst: &Inst) -> Instr {
+        let mut rules = Rules::default();
+        for attachment in &inst.metadata {
+            rules.add_metadata(attachment, &inst.ty, self.module);
+            let is_typed_call = &*attachment.kind == "tbaa" && inst.op.call().is_some();
+            self.code.has_unchecked_promise |= is_typed_call || UNCHECKED.contains(&&*attachment.kind);
+        }
+        if matches!(inst.op, Op::Select { .. } | Op::Phi { .. } | Op::Call(_)) {
+            rules.add_flags(inst.op.flags(), &inst.ty);
+        }
+        let [within, apart] = ["alias.scope", "noalias"]
+            .map(|kind| attached(inst, kind).map(|list| metadata::scopes(self.module, list)).unwrap_or_default());
+        let scopes = (!within.is_empty() || !apart.is_empty()).then(|| Rc::new(ScopeLists { within, apart }));
+        self.code.has_scopes |= scopes.is_some();
+
+        let compiled = self.kind(inst, &mut rules).and_then(|(kind, operands)| Ok((kind, self.slots(operands)?)));
+        let (kind, args) = compiled.unwrap_or_else(|stop| {
+            let what = if let Cause::Unsupported(what) = *stop.0 { what } else { "this constant expression".into() };
+            (InstrKind::Unsupported(what), SmallVec::new())
+        });
+        let result = inst.result.map_or(self.code.registers as u32 - 1, |id| id.0);
+        Instr { kind, args, result, rules: (!rules.is_empty()).then(|| Box::new(rules)), scopes, site: self.site }
+    }
+
+    fn kind<'i>(&mut self, inst: &'i Inst, rules: &mut Rules) -> Step<(InstrKind, Vec<&'i Operand>)> {
+        if let Some(operation) = Operation::of(&inst.op, &self.program.layout)? {
+            return Ok((InstrKind::Compute(operation), inst.op.operands().to_vec()));
+        }
+        Ok(match &inst.op {
+            Op::Phi { .. } => (InstrKind::Phi, vec![]),
+            Op::Alloca { ty, count, align, .. } => {
+                (InstrKind::Alloca(self.local(inst, ty, *align)), count.iter().collect())
+            }
+            Op::Load { pointer, access } => {
+                (InstrKind::Load(self.access(inst, &inst.ty, pointer, access)?), vec![pointer])
+            }
+            Op::Store { value, pointer, access } => {
+                (InstrKind::Store(self.access(inst, &value.ty, pointer, access)?), vec![pointer, value])
+            }
+            Op::AtomicRmw { op, pointer, value, access } => {
+                let update = Operation::of_update(op, &value.ty, &self.program.layout)?;
+                (InstrKind::Update(self.access(inst, &value.ty, pointer, access)?, update), vec![pointer, value])
+            }
+            Op::CmpXchg { pointer, expected, new, weak, access, .. } => {
+                let access = self.access(inst, &new.ty, pointer, access)?;
+                (InstrKind::CompareExchange { access, is_weak: *weak }, vec![pointer, expected, new])
+            }
+            Op::Fence(_) => (InstrKind::Fence, vec![]),
+            Op::VaArg { list } => (InstrKind::VaArg(inst.ty.clone()), vec![list]),
+            Op::Call(call) => (self.call(inst, call, None, rules)?, call.args.iter().collect()),
+            Op::Invoke { call, normal, unwind } => {
+                let edges = [self.edge(inst, *normal)?, self.edge(inst, *unwind)?];
+                (self.call(inst, call, Some(edges), rules)?, call.args.iter().collect())
+            }
+            Op::LandingPad { cleanup, clauses } => {
+                let blank = Shape::of(&inst.ty, &self.program.layout)?.zero();
+                let types = clauses.iter().map(|(Clause::Catch(types) | Clause::Filter(types))| types);
+                (InstrKind::LandingPad { is_cleanup: *cleanup, blank }, types.collect())
+            }
+            Op::Ret(value) => (InstrKind::Return, value.iter().collect()),
+            Op::Resume(value) => (InstrKind::Resume, vec![value]),
+            // Tapir's tasks run in their serial order.
+            Op::Br(next)
+            | Op::Detach { child: next, .. }
+            | Op::Reattach { continuation: next, .. }
+            | Op::Sync { continuation: next, .. } => (InstrKind::Jump(self.edge(inst, *next)?), vec![]),
+            Op::CondBr { condition, then, otherwise } => {
+                (InstrKind::Branch(Box::new([self.edge(inst, *then)?, self.edge(inst, *otherwise)?])), vec![condition])
+            }
+            Op::Switch { value, default, cases } => {
+                let case = |(label, block): &(Operand, BlockId)| {
+                    Ok((self.program.constant(self.unit, label)?, self.edge(inst, *block)?))
+                };
+                let mut cases = cases.iter().map(case).collect::<Step<Vec<_>>>()?;
+                cases.sort_by_key(|(label, _)| label.scalar().bits);
+                (InstrKind::Switch(Box::new(self.edge(inst, *default)?), cases), vec![value])
+            }
+            Op::Unreachable => (InstrKind::Unreachable, vec![]),
+            other => return Err(Stop::unsupported(format!("`{}`", other.opcode()))),
+        })
+    }
+
+    fn slot(&mut self, operand: &Operand) -> Step<Slot> {
+        if let Some(id) = operand.as_local() {
+            return Ok(Slot::Register(id.0));
+        }
+        self.code.constants.push(self.program.constant(self.unit, operand)?.arising_at(self.site));
+        Ok(Slot::Constant(self.code.constants.len() as u32 - 1))
+    }
+
+    fn slots<'o, C: FromIterator<Slot>>(&mut self, operands: impl IntoIterator<Item = &'o Operand>) -> Step<C> {
+        operands.into_iter().map(|operand| self.slot(operand)).collect()
+    }
+
+    fn edge(&mut self, inst: &Inst, to: BlockId) -> Step<Edge> {
+        let mut moves = Vec::new();
+        for phi in &self.function.block(to).insts {
+            let (Op::Phi { incoming, .. }, Some(result)) = (&phi.op, phi.result) else { break };
+            if let Some((value, _)) = incoming.iter().find(|(_, from)| *from == self.block) {
+                moves.push((result.0, self.slot(value)?));
+            }
+        }
+        let must_progress = attached(inst, "llvm.loop").is_some_and(|node| metadata::must_progress(self.module, node));
+        self.code.has_loop_that_must_progress |= must_progress;
+        // A latch may also close a loop further out, which the metadata is not about.
+        let is_innermost = inst.op.successors().iter().all(|&other| other <= to || other > self.block);
+        Ok(Edge {
+            target: self.starts[to.0 as usize],
+            moves: moves.into(),
+            must_progress: must_progress && is_innermost,
+        })
+    }
+
+    fn local(&self, inst: &Inst, ty: &Type, align: Option<u64>) -> Box<Allocation> {
+        let layout = &self.program.layout;
+        let name = inst.result.map_or_else(String::new, |id| spelled('%', &self.function.values[id.0 as usize]));
+        let align = align.unwrap_or_else(|| layout.preferred_align(ty));
+        let mut local = Allocation::new(Kind::Stack, name.into(), layout.alloc_size(ty), align, self.site);
+        local.has_fixed_type = symbols::is_fixed_type(ty);
+        if inst.result.is_some_and(|id| self.marked.contains(&id)) {
+            local.life = Life::Dormant;
+        }
+        Box::new(local)
+    }
+
+    fn manner(&mut self, inst: &Inst) -> Manner {
+        let tag = attached(inst, "tbaa").map(|tag| self.program.aliasing.type_tag(self.module, tag));
+        let (type_tag, is_constant) = tag.unwrap_or_default();
+        let is_invariant = is_constant || attached(inst, "invariant.load").is_some();
+        Manner { site: self.site, type_tag, is_invariant, ..Manner::default() }
+    }
+
+    fn access(&mut self, inst: &Inst, ty: &Type, pointer: &Operand, access: &ir::Access) -> Step<Box<Access>> {
+        let ordering = access.atomic.as_ref().map(|atomic| atomic.ordering);
+        let (manner, layout) = (self.manner(inst), &self.program.layout);
+        let natural = if ordering.is_some() { layout.store_size(ty).next_power_of_two() } else { layout.abi_align(ty) };
+        let is_volatile_or_atomic = access.volatile || ordering.is_some();
+        Ok(Box::new(Access {
+            ty: ty.clone(),
+            shape: Shape::of(ty, layout)?,
+            manner: Manner { align: access.align.unwrap_or(natural), is_volatile_or_atomic, ..manner },
+            is_volatile: access.volatile,
+            ordering,
+            allows_null: *pointer.ty.scalar() != Type::Ptr(0) || self.function.attrs.has("null_pointer_is_valid"),
+        }))
+    }
+
+    fn call(&mut self, inst: &Inst, call: &Arc<Call>, edges: Option<[Edge; 2]>, rules: &mut Rules) -> Step<InstrKind> {
+        let intrinsic = match (call.callee_name().and_then(intrinsics::base_name), &call.callee.value) {
+            (Some(name), _) => Some(self.intrinsic(inst, call, name)?),
+            (None, ir::Value::Asm(asm)) if asm.text.is_empty() && inst.ty == Type::Void => Some(Intrinsic::SideEffect),
+            _ => None,
+        };
+        let own = Some((&**call, self.site));
+        let callee = match intrinsic {
+            Some(Intrinsic::Pure(operation))
+                if edges.is_none() && call.arg_attrs.iter().all(|attrs| attrs.0.is_empty()) =>
+            {
+                call.ret_attrs
+                    .iter()
+                    .for_each(|attribute| rules.add_attribute(attribute, &inst.ty, &self.program.layout));
+                return Ok(InstrKind::Compute(operation));
+            }
+            Some(intrinsic) => Callee::Intrinsic(intrinsic, Rc::new(Contract::new(own, &[], &self.program.layout))),
+            None => match self.direct_callee(call) {
+                Some(index) => {
+                    let callee = &self.program.functions[index as usize];
+                    let mut headers = vec![(&*callee.source, callee.header)];
+                    let is_elsewhere =
+                        self.program.place(callee.header).is_some_and(|at| !std::ptr::eq(&*at.module, self.module));
+                    let declared =
+                        call.callee_name().filter(|_| is_elsewhere).and_then(|name| self.module.function(name));
+                    headers.extend(declared.map(|declared| (&**declared, self.site)));
+                    Callee::Direct(index, Rc::new(Contract::new(own, &headers, &self.program.layout)))
+                }
+                None => Callee::Indirect(self.slot(&call.callee)?),
+            },
+        };
+        Ok(InstrKind::Call(Box::new(CallSite { source: call.clone(), callee, edges })))
+    }
+
+    fn direct_callee(&self, call: &Call) -> Option<u32> {
+        self.program.memory.function_at(self.program.symbols.address(self.unit, call.callee_name()?)?.scalar())
+    }
+
+    fn intrinsic(&mut self, inst: &Inst, call: &Call, name: &str) -> Step<Intrinsic> {
+        if let Some(operation) = intrinsics::operation(name, call, &self.program.layout) {
+            return Ok(Intrinsic::Pure(operation));
+        }
+        let is_volatile = call.args.get(3).and_then(Operand::as_u64) == Some(1);
+        let manner = Manner { is_volatile_or_atomic: is_volatile, ..self.manner(inst) };
+        Ok(match (name, &*call.args) {
+            ("memcpy" | "memcpy.inline", [_, _, _, _]) => Intrinsic::Copy { manner, may_overlap: false },
+            ("memmove", [_, _, _, _]) => Intrinsic::Copy { manner, may_overlap: true },
+            ("memset" | "memset.inline", [_, _, _, _]) => Intrinsic::Set(manner),
+            ("masked.load" | "masked.gather", [pointer, align @ .., _, data])
+            | ("masked.store" | "masked.scatter", [data, pointer, align @ .., _]) => {
+                let mut access = self.access(inst, data.ty.scalar(), pointer, &ir::Access::default())?;
+                if self.program.layout.bit_size(&access.ty) % 8 != 0 {
+                    return Err(Stop::unsupported(format!("`llvm.{name}` of elements that are not whole bytes")));
+                }
+                access.manner.align = align.first().and_then(Operand::as_u64).unwrap_or(1);
+                Intrinsic::Masked { access, is_store: inst.ty == Type::Void }
+            }
+            ("load.relative", [_, _]) => Intrinsic::LoadRelative,
+            ("lifetime.start", [.., _]) => Intrinsic::LifetimeStart,
+            ("lifetime.end", [.., _]) => Intrinsic::LifetimeEnd,
+            ("invariant.start", [_, _]) => Intrinsic::InvariantStart,
+            ("invariant.end", [_, _, _]) => Intrinsic::InvariantEnd,
+            ("assume", [_]) => {
+                let bundles = call.bundles.iter().map(|bundle| Ok((bundle.tag.clone(), self.slots(&bundle.operands)?)));
+                Intrinsic::Assume(bundles.collect::<Step<_>>()?)
+            }
+            ("experimental.noalias.scope.decl", [Operand { value: ir::Value::Metadata(list), .. }]) => {
+                self.code.has_scopes = true;
+                Intrinsic::DeclareScopes(metadata::scopes(self.module, list))
+            }
+            ("stacksave", []) => Intrinsic::StackSave,
+            ("stackrestore", [_]) => Intrinsic::StackRestore,
+            ("va_start", [_]) => Intrinsic::VaStart,
+            ("va_copy", [_, _]) => Intrinsic::VaCopy,
+            ("eh.typeid.for", [_]) => Intrinsic::TypeId,
+            ("sideeffect" | "amdgcn.s.barrier" | "nvvm.barrier0", []) => Intrinsic::SideEffect,
+            ("trap" | "debugtrap" | "ubsantrap", _) => Intrinsic::Trap,
+            _ if gives_zero(name) => Intrinsic::Pure(Operation::Constant(Value::ZERO)),
+            _ => return Err(Stop::unsupported(format!("`llvm.{name}`"))),
+        })
+    }
+}
+
+/// Those that do nothing, and those that give the position of a GPU's thread: the run is that of the first.
+fn gives_zero(name: &str) -> bool {
+    const FAMILIES: [&str; 7] = [
+        "dbg.",
+        "va_end",
+        "pseudoprobe",
+        "amdgcn.workitem.id.",
+        "amdgcn.workgroup.id.",
+        "nvvm.read.ptx.sreg.tid.",
+        "nvvm.read.ptx.sreg.ctaid.",
+    ];
+    FAMILIES.iter().any(|family| name.starts_with(family))
+}
