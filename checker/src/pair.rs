@@ -212,9 +212,6 @@ impl Pair {
     }
 
     fn check_whole(&self, config: &Config) -> FunctionReport {
-        if let Some(note) = self.lacks_meaning(config) {
-            return FunctionReport::new(self.clone(), Verdict::Unsupported(note));
-        }
         let start = Instant::now();
         match self.ask(config, tv_engine::check) {
             Ok(outcome) => FunctionReport::of(self.clone(), outcome),

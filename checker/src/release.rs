@@ -33,23 +33,6 @@ impl Pair {
         };
         Pair { src: side(&self.src), tgt: side(&self.tgt) }
     }
-
-    /// What the pair holds whose meaning in LLVM 23 is not modelled.
-    pub fn lacks_meaning(&self, config: &Config) -> Option<Note> {
-        if self.release(config).max(self.src.module.release).max(self.tgt.module.release) < Release::LLVM_23 {
-            return None;
-        }
-        let touches_memory = |subject: &&Subject| {
-            let module = subject.extracted().module;
-            let mut insts = module.functions.iter().flat_map(|function| function.insts());
-            insts.any(|inst| {
-                let operands = inst.op.operands().into_iter().rev().skip(inst.op.call().iter().len());
-                operands.map(|x| &x.ty).chain([&inst.ty]).any(|ty| matches!(ty.scalar(), Type::Ptr(_) | Type::Byte(_)))
-            })
-        };
-        [&self.src, &self.tgt].into_iter().find(touches_memory)?;
-        Some(Note { message: "memory in LLVM 23".into(), place: None })
-    }
 }
 
 /// Warns if the other release's meanings give another verdict, or may.
@@ -84,14 +67,18 @@ fn dependence(report: &FunctionReport, config: &Config) -> Option<Note> {
 fn changed_meaning(function: &Function) -> Option<&'static str> {
     let callee = |inst: &Inst| inst.op.call().map(|call| call.callee_name().unwrap_or_default().to_owned());
     let has_odd_width = |ty: &Type| !DataLayout::default().bit_size(ty).is_multiple_of(8);
+    let stores_integer = |inst: &Inst| matches!(&inst.op, Op::Store { value, .. } if value.ty == Type::Int(64));
     let is_dereferenceable = || {
         let mut attributes = function.params.iter().flat_map(|param| param.attrs.iter());
         attributes.any(|attribute| attribute.name.starts_with("dereferenceable"))
     };
+    let stores_addresses = function.insts().any(|inst| stores_integer(inst));
     function.insts().find_map(|inst| match &inst.op {
         op if op.flags().has(Flags::NSZ) => Some("`nsz`"),
         Op::Load { access, .. } if access.volatile => Some("volatile loads"),
         Op::Load { .. } if has_odd_width(&inst.ty) => Some("loads of odd widths"),
+        Op::Load { .. } if matches!(inst.ty, Type::Ptr(_)) && stores_addresses => Some("loads of integers as pointers"),
+        Op::Store { access, .. } if access.volatile && function.attrs.has("nosync") => Some("`nosync`"),
         Op::Store { value, .. } if has_odd_width(&value.ty) => Some("stores of odd widths"),
         _ => match callee(inst)? {
             name if name.starts_with("llvm.minnum.") || name.starts_with("llvm.maxnum.") => {

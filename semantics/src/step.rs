@@ -42,6 +42,9 @@ pub trait Step<'t> {
     /// The release of LLVM whose meanings hold.
     fn release(&self) -> Release;
 
+    /// Whether the run is compared with one whose flags let it round otherwise.
+    fn may_be_rewritten(&self) -> bool;
+
     /// The attributes of the function that holds the instruction.
     fn function_attrs(&self) -> &'t Attributes;
 

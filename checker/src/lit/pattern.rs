@@ -74,6 +74,7 @@ fn literal(mut regex: &str) -> Option<Vec<Piece<'_>>> {
 /// The variable that `update_test_checks.py` makes of a name in the IR.
 pub(super) fn variable_for(name: &str) -> String {
     let prefix = if name.bytes().all(|byte| byte.is_ascii_digit()) { "TMP" } else { "" };
+    let name = name.strip_prefix('.').map_or(name.to_owned(), |rest| format!("dot{rest}"));
     format!("{prefix}{}", name.replace(['.', '-'], "_").to_uppercase())
 }
 

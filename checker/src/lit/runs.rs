@@ -78,9 +78,10 @@ impl Run {
         let written = |key: &str| text.lines().find(|line| line.starts_with(key))?.split('"').nth(1);
         let triple = self.triple.as_deref().or(written("target triple"));
         let inferred = triple.and_then(|triple| {
-            let architecture = triple.split('-').next()?;
+            let architecture =
+                triple.split('-').next().map(|name| if name.starts_with("amdgpu") { "amdgcn" } else { name })?;
             let (_, layout) = LAYOUTS.iter().find(|(names, _)| names.contains(&architecture))?;
-            (!triple.ends_with("32") || triple == architecture).then_some(*layout)
+            (!triple.ends_with("32") || !triple.contains('-')).then_some(*layout)
         });
         let layout = self.layout.as_deref().or(written("target datalayout")).or(inferred);
         let settings = [("datalayout", layout), ("triple", triple)];

@@ -1,5 +1,5 @@
 ; The target computes the same polynomial, but is poison if %b is.
-; expect: unknown
+; expect: refuted
 
 define float @src(float %a, float %b, float %c) {
   %r = fmul fast float %a, 2.0

@@ -1,5 +1,5 @@
 ; 4 + 5 is not 8.
-; expect: unknown
+; expect: refuted
 
 define float @src(float %a, float %b, float %c) {
   %x = fadd fast float %a, 4.0

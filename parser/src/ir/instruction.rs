@@ -281,6 +281,14 @@ impl Flags {
     pub const NONNULL: Flags = Flags(1 << 15);
     pub const FAST: Flags = Flags(0x7f << 8);
 
+    /// The fast-math flags that permit rewrites, and say nothing of values.
+    pub const REWRITING: Flags = Flags(0xf << 11);
+
+    #[must_use]
+    pub fn without(self, other: Flags) -> Flags {
+        Flags(self.0 & !other.0)
+    }
+
     /// Whether every flag of `other` is set.
     pub fn has(self, other: Flags) -> bool {
         self.0 & other.0 == other.0

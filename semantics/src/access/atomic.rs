@@ -198,6 +198,9 @@ impl Accesses<'_, '_, '_> {
 
     /// Checks the access of a read-modify-write, and gives what it reads.
     fn begin_update(&mut self, inst: &Inst, operand: &Operand, ty: &Type, access: &Access) -> Result<(Pointer, Value)> {
+        if access.elementwise {
+            return Err(Unsupported("`atomicrmw elementwise`".into()));
+        }
         let (mut pointer, size) = (self.memory.pointer(self.run, inst, operand, ty, access)?, self.run.size_term(ty));
         pointer.align = access.align.unwrap_or_else(|| self.run.store_size(ty).next_power_of_two());
         self.memory.access(self.run, pointer, size, Use::Read, Term::TRUE)?;

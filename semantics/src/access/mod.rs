@@ -1,11 +1,12 @@
 //! The instructions that access memory: loads and stores here, atomics and transfers beside them.
 
 pub(crate) mod atomic;
+mod elementwise;
 pub(crate) mod invariant;
 pub(crate) mod metadata;
 pub(crate) mod transfer;
 
-use tv_parser::ir::{Access, Inst, Operand, Type};
+use tv_parser::ir::{Access, Inst, Operand, Release, Type};
 use tv_term::Term;
 
 use crate::annotations::metadata::{attached, has_metadata};
@@ -35,6 +36,9 @@ impl Accesses<'_, '_, '_> {
     pub(crate) fn load(&mut self, inst: &Inst, operand: &Operand, access: &Access) -> Result<Value> {
         let (pointer, size) =
             (self.memory.pointer(self.run, inst, operand, &inst.ty, access)?, self.run.size_term(&inst.ty));
+        if access.elementwise {
+            return self.load_elements(inst, pointer, access);
+        }
         let pointer = self.memory.access(self.run, pointer, size, Use::Read, Term::TRUE)?;
         let mut value = self.memory.read_value(self.run, pointer, &inst.ty)?;
         let spaces = &self.run.env.spaces;
@@ -47,6 +51,9 @@ impl Accesses<'_, '_, '_> {
             let answer = self.run.answer("volatile", key, &inst.ty, &self.run.known_pointers())?;
             self.note_volatile_read(pointer, size, &value, &answer);
             value = answer;
+            if self.run.module.release >= Release::LLVM_23 {
+                self.run.may_halt(key, Term::TRUE);
+            }
         }
         if let Some(atomic) = &access.atomic {
             value = self.atomic_load(pointer, &inst.ty, atomic, value)?;
@@ -79,6 +86,9 @@ impl Accesses<'_, '_, '_> {
         let value = self.memory.operand(self.run, stored)?;
         let (pointer, size) =
             (self.memory.pointer(self.run, inst, operand, &stored.ty, access)?, self.run.size_term(&stored.ty));
+        if access.elementwise {
+            return self.store_elements(inst, pointer, &stored.ty, &value, access);
+        }
         let pointer = self.memory.access(self.run, pointer, size, Use::Write, Term::TRUE)?;
         self.memory.write_value(self.run, pointer, &stored.ty, &value, Term::TRUE)?;
         if has_metadata(inst, "invariant.group") {

@@ -365,6 +365,6 @@ fn holds_pointer(ty: &Type) -> bool {
     match ty.scalar() {
         Type::Array(array) => holds_pointer(&array.element),
         Type::Struct(record) => record.fields.iter().any(holds_pointer),
-        other => matches!(other, Type::Ptr(_)),
+        other => matches!(other, Type::Ptr(_) | Type::Byte(_)),
     }
 }

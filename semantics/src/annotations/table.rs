@@ -190,7 +190,7 @@ pub static ROWS: &[Row] = &[
     row(Position::Instruction,
         "dbg DIAssignID prof unpredictable annotation srcloc nontemporal nosanitize irr_loop make.implicit heapallocsite \
          memprof callsite pcsections callee_type alloc_token amdgpu.last.use mem.cache_hint clang.imprecise_release \
-         clang.arc.no_objc_arc_exceptions inline_history",
+         clang.arc.no_objc_arc_exceptions inline_history call_target block.uniformity.profile",
         Hint, Run, "Guides heuristics, or describes the program to people and tools"),
 
     row(Position::Loop, "llvm.loop.mustprogress", Effect, Run, "Looping for ever without effects is undefined"),

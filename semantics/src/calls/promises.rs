@@ -118,7 +118,18 @@ impl Calls<'_, '_, '_> {
     ) -> Result<()> {
         for one in passed.iter().filter(|one| argument_attribute(call, callee.function, one.index, dead).is_some()) {
             self.run.approximate_if(self.run.t.bool(self.run.is_stepping()), format!("`{dead}` on an argument"));
-            let write = self.write_by(one, key)?;
+            let mut write = self.write_by(one, key)?;
+            if let (Some(AttributeArg::Ints(bytes)), &Type::Ptr(space)) =
+                (argument_attribute(call, callee.function, one.index, dead), &call.args[one.index].ty)
+            {
+                let address = self.run.w.flat(space, one.pointer.bits);
+                write = Write {
+                    address,
+                    size: self.run.t.int(self.run.t.width(address), bytes[0]),
+                    by_call: None,
+                    ..write
+                };
+            }
             self.memory.spoil(self.run, write)?;
         }
         Ok(())

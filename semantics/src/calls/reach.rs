@@ -271,8 +271,9 @@ impl Calls<'_, '_, '_> {
         let t = self.run.t;
         let bound = &self.run.env.bound;
         if !effects.allows(May::FREE) || !bound.allows(May::FREE) {
-            // It may still have another thread free for it.
-            let hands_over = effects.synchronises() && bound.allows(May::SYNC);
+            // It may still have another thread free for it, unless it is `nofree` in LLVM 23.
+            let is_older = self.run.module.release < tv_parser::ir::Release::LLVM_23;
+            let hands_over = effects.synchronises() && bound.allows(May::SYNC) && is_older;
             if hands_over && !self.run.w.assumes(Assumption::NoConcurrentFree) {
                 self.memory.let_others_free(self.run, key, Term::TRUE);
                 self.doubt_frees(effects, key);

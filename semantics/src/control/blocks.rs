@@ -64,9 +64,12 @@ impl<'t> Executor<'_, '_, 't> {
             self.begin(inst, block, index)?;
             let (guard, at) = (self.run.state.guard, self.run.at);
             let mut value = match &inst.op {
-                Op::Phi { flags, .. } => {
-                    ops::fast_math(self.run, *flags, &inst.ty, carried.next().unwrap_or_default())?
-                }
+                Op::Phi { flags, .. } => ops::fast_math(
+                    self.run,
+                    flags.without(Flags::REWRITING),
+                    &inst.ty,
+                    carried.next().unwrap_or_default(),
+                )?,
                 Op::Br(_) if forwarded => return Ok(()),
                 Op::Other(other) if &*other.opcode == "catchswitch" => {
                     self.record(inst, block, guard, carried.next().unwrap_or_default());
@@ -109,7 +112,7 @@ impl<'t> Executor<'_, '_, 't> {
         let Some(result) = inst.result.filter(|_| self.run.guide.reviews()) else { return Ok(()) };
         let is_arithmetic = matches!(inst.ty.scalar(), Type::Float(_)) && !inst.op.is_phi();
         let written = inst.op.call().map_or_else(|| inst.op.operands().into_vec(), |call| call.args.iter().collect());
-        let operands = written.into_iter().take(if is_arithmetic { 2 } else { 0 });
+        let operands = written.into_iter().take(if is_arithmetic { 3 } else { 0 });
         let operands = operands.map(|operand| self.memory.operand(self.run, operand)).collect::<Result<_>>()?;
         let (function, trips) = (self.run.frame.plan.function, self.run.frame.trips.clone());
         let name = (self.run.frame.depth == 0).then(|| &function.values[result.0 as usize]);

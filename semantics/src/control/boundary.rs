@@ -54,7 +54,10 @@ impl Executor<'_, '_, '_> {
         let mut element = 0;
         let value = self.run.build_value(&param.ty, &mut |x, leaf| {
             let width = x.width_of(leaf)?;
-            let (scalar, undef) = x.w.argument(index, element, leaf, width);
+            let (mut scalar, undef) = x.w.argument(index, element, leaf, width);
+            if let Type::Byte(_) = leaf {
+                scalar.provenance = x.given_byte(&format!("byte.{index}.{element}"), &[], &[]);
+            }
             element += 1;
             x.w.undefs.arguments.insert(scalar.bits);
             if let Type::Ptr(space) = leaf {
@@ -84,7 +87,10 @@ impl Executor<'_, '_, '_> {
         let value = self.memory.apply_attributes(self.run, value, &param.ty, &[&param.attrs])?;
         if let Type::Ptr(space) = param.ty {
             self.memory.require_writable(self.run, &param.attrs, value[0], space)?;
-            if ["dereferenceable", "dereferenceable_or_null", "sret"].iter().any(|name| param.attrs.has(name)) {
+            // Since LLVM 23 the other attributes speak only of the entry.
+            let is_older = self.run.module.release < tv_parser::ir::Release::LLVM_23;
+            let lasting = ["dereferenceable", "dereferenceable_or_null", "sret"].into_iter().filter(|_| is_older);
+            if lasting.chain(["nofreeobj"]).any(|name| param.attrs.has(name)) {
                 self.memory.dereferenceable.push(provenance::block(self.run.t, value[0].provenance));
             }
         }

@@ -133,8 +133,9 @@ impl Memory {
         if pointer.volatile {
             run.capture(provenance, Arg::ADDRESS, when);
             self.expose(run, provenance)?;
-            // It may synchronise, and may access state that the module cannot.
-            let effects = May::SYNC | May::READ_INACCESSIBLE | May::WRITE_INACCESSIBLE;
+            // It may access state that the module cannot, and up to LLVM 22 it may synchronise.
+            let mut effects = May::READ_INACCESSIBLE | May::WRITE_INACCESSIBLE;
+            effects.set(May::SYNC, run.module.release < tv_parser::ir::Release::LLVM_23);
             run.breach_limits(effects, Breach::Volatile, t.and(when, t.not(provenance::is_local(t, provenance))), None);
             let reshaped = t.and(provenance::is_local(t, provenance), t.bool(run.env.focus.locals_differ));
             run.approximate_if(

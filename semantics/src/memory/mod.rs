@@ -6,6 +6,7 @@
 pub(crate) mod access;
 pub(crate) mod alias;
 pub(crate) mod attributes;
+mod bytes;
 pub(crate) mod escape;
 pub(crate) mod exclusion;
 pub(crate) mod generic;

@@ -5,6 +5,7 @@ use tv_parser::spelled;
 use tv_term::{Bias, Bits, Term};
 
 use super::Memory;
+use super::bytes::as_bytes;
 use crate::ops;
 use crate::run::Run;
 use crate::step::{Result, Step, Unsupported};
@@ -19,6 +20,11 @@ impl Memory {
         match &operand.value {
             Written::Local(id) => Ok(run.frame.values[id.0 as usize].clone()),
             Written::Global(name) => one(self.global_pointer(run, name)?),
+            Written::Bits(_) | Written::WideBits(_) if matches!(operand.ty, Type::Byte(_)) => {
+                let width = 8 * ops::scalar_count(run, &operand.ty)? as u32;
+                let integer = self.operand(run, &Operand { ty: Type::Int(width), value: operand.value.clone() })?;
+                as_bytes(run, &integer)
+            }
             Written::Bits(bits) => one(Scalar::new(t.int(run.width_of(&operand.ty)?, *bits))),
             Written::WideBits(bits) => {
                 one(Scalar::new(t.constant(Bits::from_big(run.width_of(&operand.ty)?, (**bits).clone()))))
@@ -28,7 +34,8 @@ impl Memory {
             Written::Undef => {
                 let value = run.build_value(&operand.ty, &mut |run, leaf| {
                     let bits = run.w.undef(run.width_of(leaf)?);
-                    let provenance = if matches!(leaf, Type::Ptr(_)) { provenance::none(t) } else { Term::FALSE };
+                    let provenance =
+                        if matches!(leaf, Type::Ptr(_)) { provenance::none(t) } else { run.zero_of(leaf)?.provenance };
                     Ok(Scalar { bits, poison: Term::FALSE, provenance })
                 })?;
                 Ok(run.independent(value))
@@ -40,10 +47,13 @@ impl Memory {
                 }
                 Ok(run.independent(value))
             }
-            Written::Bytes(bytes) => Ok(bytes.iter().map(|&byte| Scalar::new(t.int(8, byte.into()))).collect()),
+            Written::Bytes(bytes) => {
+                let value: Value = bytes.iter().map(|&byte| Scalar::new(t.int(8, byte.into()))).collect();
+                if operand.ty.member(0) == Some(&Type::Byte(8)) { as_bytes(run, &value) } else { Ok(value) }
+            }
             Written::Splat(element) => {
-                let element = self.operand(run, element)?[0];
-                let value = Value::from_elem(element, ops::scalar_count(run, &operand.ty)?);
+                let element = self.operand(run, element)?;
+                let value = element.iter().copied().cycle().take(ops::scalar_count(run, &operand.ty)?).collect();
                 Ok(run.independent(value))
             }
             Written::Expr(op) => self.operation(run, op, &operand.ty),
@@ -127,6 +137,9 @@ impl Memory {
         }
         match op {
             Op::Freeze(_) => Ok(run.freeze(operands.swap_remove(0))),
+            Op::Cast { value, to, .. } if [&value.ty, to].iter().any(|ty| matches!(ty.scalar(), Type::Byte(_))) => {
+                self.cast_bytes(run, &operands[0], &value.ty, to)
+            }
             Op::GetElementPtr { .. } => self.element_pointer(run, op, ty, &operands),
             Op::Cast {
                 op: CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr | CastOp::AddrSpaceCast, ..

@@ -149,6 +149,7 @@ impl Memory {
                 size: t.int(t.width(address), bytes),
                 by_call: None,
             };
+            let is_sized = param.attrs.int(name).is_some();
             let writes = param
                 .attrs
                 .int(name)
@@ -159,7 +160,7 @@ impl Memory {
                 continue;
             }
             writes.into_iter().try_for_each(|write| self.spoil(run, write))?;
-            if run.guide.takes(Latitude::MorePoison) {
+            if !is_sized && run.guide.takes(Latitude::MorePoison) {
                 let (_, end) = self.bounds(run, provenance)?;
                 self.spoil(run, Write { size: t.sub(end, address), ..whole(0) })?;
             }

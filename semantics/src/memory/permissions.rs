@@ -5,8 +5,10 @@ use tv_term::{Bias, Term};
 use super::Memory;
 use super::access::Pointer;
 use super::objects::Place;
+use crate::annotations::effects::May;
 use crate::assumption::Assumption;
 use crate::behaviour::ObjectKind;
+use crate::promise::Breach;
 use crate::promise::Promise;
 use crate::run::Run;
 use crate::step::Result;
@@ -39,6 +41,12 @@ impl Memory {
         let t = run.t;
         if run.w.assumes(Assumption::NoConcurrentFree) {
             return;
+        }
+        let mut when = when;
+        if run.module.release >= tv_parser::ir::Release::LLVM_23 {
+            // That counts as freeing.
+            when = t.and(when, run.w.flag("hands over", &[key]));
+            run.breach_limits(May::FREE, Breach::Heap, when, None);
         }
         for object in run.present() {
             let (info, escaped) = (&run.out.objects[object], run.region(object).escaped);

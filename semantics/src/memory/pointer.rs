@@ -237,11 +237,14 @@ impl Memory {
     }
 
     pub(super) fn pointer_cast(&mut self, run: &mut Run, op: &Op, value: &Value) -> Result<Value> {
-        let Op::Cast { op, value: operand, to, .. } = op else { unreachable!("only casts come here") };
+        let Op::Cast { op, flags, value: operand, to } = op else { unreachable!("only casts come here") };
         let t = run.t;
         let width = run.width_of(to.scalar())?;
         let mut results = Value::new();
-        for &scalar in value {
+        for mut scalar in value.iter().copied() {
+            if flags.has(Flags::NONNULL) {
+                scalar = scalar.poison_if(t, run.poison_when(t.is_zero(scalar.bits), "is given null"));
+            }
             results.push(match (operand.ty.scalar(), to.scalar()) {
                 (&Type::Ptr(from), &Type::Ptr(to)) => self.cast_space(run, scalar, from, to)?,
                 (&Type::Ptr(space), _) => {

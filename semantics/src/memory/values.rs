@@ -2,10 +2,11 @@
 
 use crate::step::Step;
 use itertools::Itertools;
-use tv_parser::ir::{FloatType, Operand, Type, Value as Written};
+use tv_parser::ir::{FloatType, Operand, Release, Type, Value as Written};
 use tv_term::Term;
 
 use super::Memory;
+use crate::assumption::Assumption;
 use crate::ops;
 use crate::run::Run;
 use crate::run::guide::Latitude;
@@ -76,6 +77,17 @@ impl Memory {
                 }
             }
             Type::Token => return Err(Unsupported("a token in memory".into())),
+            _ if matches!(ty.scalar(), Type::Byte(_)) => {
+                for index in 0..count as u64 {
+                    value.push(read(self, run, offset + index, 1, Want::Provenance)?);
+                }
+            }
+            &Type::Int(width) if width % 8 != 0 && run.module.release >= Release::LLVM_23 => {
+                let whole = self.decode_scalar(run, &Type::Int(width.next_multiple_of(8)), offset, read)?;
+                let padding = t.extract(whole.bits, width, t.width(whole.bits) - width);
+                let is_set = run.poison_when(t.not(t.is_zero(padding)), "reads bytes with a bit set beyond its type");
+                value.push(Scalar { bits: t.trunc(whole.bits, width), ..whole }.poison_if(t, is_set));
+            }
             _ => {
                 let width = self.width_in_memory(run, ty.scalar())?;
                 if width % 8 == 0 || count == 1 {
@@ -127,21 +139,26 @@ impl Memory {
         if run.w.memory.punned && run.w.setup.trace && !run.w.has_atomics {
             run.omit_if(Term::TRUE, "a load of part of a pointer, or of a pointer from parts");
         }
-        if let Type::Ptr(space) = leaf
-            && run
-                .w
-                .origins(scalar.provenance)
-                .iter()
-                .any(|origin| origin.is_data() || *origin == provenance::Origin::ANY)
-        {
-            let made = self.provenance_at(run, scalar.bits, *space);
-            scalar.provenance = run.w.map_choices(scalar.provenance, &mut |w, read| {
-                let may_be_data =
-                    w.origins(read).iter().any(|origin| origin.is_data() || *origin == provenance::Origin::ANY);
-                if may_be_data { t.ite(provenance::is_data(t, read), made, read) } else { read }
-            });
+        Ok(if let Type::Ptr(space) = leaf { self.as_pointer(run, scalar, *space) } else { scalar })
+    }
+
+    /// The pointer that some bytes are. Data is read as by `inttoptr`, but since LLVM 23 without provenance.
+    pub(super) fn as_pointer(&mut self, run: &mut Run, bytes: Scalar, space: u32) -> Scalar {
+        let t = run.t;
+        let may_be_data = |origin: &provenance::Origin| origin.is_data() || *origin == provenance::Origin::ANY;
+        if !run.w.origins(bytes.provenance).iter().any(may_be_data) {
+            return bytes;
         }
-        Ok(scalar)
+        let made = if run.module.release < Release::LLVM_23 || run.w.assumes(Assumption::IntegerProvenance) {
+            self.provenance_at(run, bytes.bits, space)
+        } else {
+            let is_null = t.is_zero(run.w.first_member(bytes).bits);
+            t.ite(is_null, run.null_provenance(space), provenance::none(t))
+        };
+        let provenance = run.w.map_choices(bytes.provenance, &mut |w, read| {
+            if w.origins(read).iter().any(may_be_data) { t.ite(provenance::is_data(t, read), made, read) } else { read }
+        });
+        Scalar { provenance, ..bytes }
     }
 
     /// Lays a value out as writes. Takes its scalars from the front of `value`.
@@ -165,7 +182,8 @@ impl Memory {
             parts.extend((size > end).then(|| (offset + end, Part::Padding(size - end))));
             return Ok(());
         }
-        let (count, width) = (ops::scalar_count(run, ty)?, self.width_in_memory(run, ty.scalar())?);
+        let leaf = if let Type::Byte(_) = ty.scalar() { &Type::Byte(8) } else { ty.scalar() };
+        let (count, width) = (ops::scalar_count(run, ty)?, self.width_in_memory(run, leaf)?);
         let lanes;
         (lanes, *value) = value.split_at(count);
         if width % 8 == 0 {
@@ -173,6 +191,12 @@ impl Memory {
                 let provenance = if scalar.provenance == Term::FALSE { provenance::data(t) } else { scalar.provenance };
                 parts.push((offset + lane * u64::from(width / 8), Part::Value(Scalar { provenance, ..*scalar })));
             }
+            return Ok(());
+        }
+        if matches!(ty, Type::Int(_)) && run.module.release >= Release::LLVM_23 {
+            let bits = t.zext(lanes[0].bits, width.next_multiple_of(8));
+            parts
+                .push((offset, Part::Value(Scalar { bits, poison: lanes[0].poison, provenance: provenance::data(t) })));
             return Ok(());
         }
         let placed =

@@ -139,7 +139,7 @@ fn fits(letter: char, ty: &Type) -> bool {
         'F' | 'G' => matches!(ty.scalar(), Type::Float(_)),
         'B' => *ty.scalar() == Type::Int(1),
         'i' | 'j' | 'k' => matches!(ty, Type::Int(_)),
-        'V' | 'W' => matches!(ty, Type::Vector(_)),
+        'V' | 'W' => matches!(ty, Type::Vector(_)) && !matches!(ty.scalar(), Type::Byte(_)),
         'E' => matches!(ty, Type::Int(_) | Type::Float(_) | Type::Ptr(_)),
         'm' => *ty == Type::Metadata,
         _ => true,

@@ -20,7 +20,7 @@ mod x86;
 mod tests;
 
 use smallvec::SmallVec;
-use tv_parser::ir::{BinaryOp, Op, Type};
+use tv_parser::ir::{BinaryOp, Flags, Op, Operand, Type};
 use tv_term::{Bias, Term, Terms};
 
 pub use float::{Format, fast_math, in_float_classes};
@@ -38,6 +38,14 @@ const MAX_BITS: usize = 1 << 26;
 /// The result of `op`, whose type is `ty`, given its operands in the order of [`Op::operands`].
 pub fn apply<'t>(cx: &mut dyn Step<'t>, op: &Op, ty: &Type, operands: &[Value]) -> Result<Value> {
     use BinaryOp::{FAdd, FDiv, FMul, FRem, FSub};
+    let has_bytes = |operand: &&Operand| matches!(operand.ty.scalar(), Type::Byte(_));
+    let takes_lanes = match op {
+        Op::Select { condition, .. } => matches!(condition.ty, Type::Vector(_)),
+        _ => matches!(op, Op::ExtractElement { .. } | Op::InsertElement { .. } | Op::ShuffleVector { .. }),
+    };
+    if takes_lanes && op.operands().iter().any(has_bytes) {
+        return Err(Unsupported(format!("`{}` on a vector of bytes", op.opcode())));
+    }
     match op {
         Op::Binary { op: op @ (FAdd | FSub | FMul | FDiv | FRem), flags, .. } => {
             let format = float::Format::of(cx.terms(), ty)?;
@@ -58,7 +66,7 @@ pub fn apply<'t>(cx: &mut dyn Step<'t>, op: &Op, ty: &Type, operands: &[Value]) 
         Op::Cast { op, flags, value, to } => conversion::cast(cx, *op, *flags, &value.ty, to, &operands[0]),
         Op::Select { flags, .. } => {
             let value = select(cx.terms(), &operands[0], &operands[1], &operands[2]);
-            fast_math(cx, *flags, ty, value)
+            fast_math(cx, flags.without(Flags::REWRITING), ty, value)
         }
         Op::ExtractElement { .. } => Ok(Value::from_elem(vector::extract_element(cx, &operands[0], operands[1][0]), 1)),
         Op::InsertElement { .. } => Ok(vector::insert_element(cx, &operands[0], operands[1][0], operands[2][0])),
@@ -74,8 +82,12 @@ pub fn scalar_count<'t>(cx: &mut dyn Step<'t>, ty: &Type) -> Result<usize> {
     let count = match ty {
         Type::Void | Type::Metadata | Type::Label => 0,
         Type::Int(_) | Type::Float(_) | Type::Ptr(_) | Type::Token => 1,
-        Type::Vector(vector) if vector.scalable => (vector.len as usize).saturating_mul(cx.vscale() as usize),
-        Type::Vector(vector) => vector.len as usize,
+        Type::Byte(width) if width.is_multiple_of(8) => *width as usize / 8,
+        Type::Vector(vector) => {
+            let scale = if vector.scalable { cx.vscale() as usize } else { 1 };
+            let each = if let Type::Byte(_) = vector.element { scalar_count(cx, &vector.element)? } else { 1 };
+            (vector.len as usize).saturating_mul(scale).saturating_mul(each)
+        }
         Type::Array(array) => {
             scalar_count(cx, &array.element)?.saturating_mul(usize::try_from(array.len).unwrap_or(usize::MAX))
         }

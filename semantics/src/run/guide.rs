@@ -89,7 +89,7 @@ pub struct Computed<'a> {
     /// The name of its result, unless it is in a callee.
     pub name: Option<&'a Name>,
     pub trips: &'a [u32],
-    /// Its first two operands, if it gives floats.
+    /// Its first three operands, if it gives floats.
     pub operands: Vec<Value>,
 }
 

@@ -285,7 +285,7 @@ impl<'t> Run<'_, 't> {
     /// A volatile store need not return.
     pub(crate) fn may_halt(&mut self, key: Term, when: Term) {
         let halts = self.t.and(when, self.w.flag(STALLS, &[key]));
-        self.stall(halts, "is a volatile store, after which execution need not go on", true);
+        self.stall(halts, "is a volatile access, after which execution need not go on", true);
         self.narrow(self.t.not(halts));
     }
 
@@ -319,6 +319,10 @@ impl<'t> Step<'t> for Run<'_, 't> {
 
     fn release(&self) -> tv_parser::ir::Release {
         self.module.release
+    }
+
+    fn may_be_rewritten(&self) -> bool {
+        self.env.focus.rewrites_floats
     }
 
     fn function_attrs(&self) -> &'t Attributes {

@@ -37,6 +37,11 @@ impl Run<'_, '_> {
         let mut value = Value::new();
         match ty {
             _ if count == 0 => {}
+            _ if matches!(ty.scalar(), Type::Byte(_)) => {
+                for _ in 0..count {
+                    value.push(scalar(self, &Type::Byte(8))?);
+                }
+            }
             Type::Vector(vector) => {
                 for _ in 0..count {
                     value.push(scalar(self, &vector.element)?);
@@ -70,7 +75,11 @@ impl Run<'_, '_> {
     pub(crate) fn width_of(&self, leaf: &Type) -> Result<u32> {
         match leaf {
             Type::Int(width) => Ok(*width),
+            Type::Byte(8) => Ok(8),
             Type::Float(float) => Ok(float.bits()),
+            Type::Ptr(space) if self.env.layout.null_is_all_ones(*space) => {
+                Err(Unsupported(format!("a pointer into address space {space}, whose null is not zero")))
+            }
             Type::Ptr(space) => Ok(self.env.layout.pointer_bits(*space)),
             Type::Token => Ok(TOKEN_BITS),
             other => Err(Unsupported(format!("a value of type `{other}`"))),
@@ -81,6 +90,7 @@ impl Run<'_, '_> {
         let zero = Scalar::new(self.t.zero(self.width_of(leaf)?));
         Ok(match leaf {
             Type::Ptr(space) => Scalar { provenance: self.null_provenance(*space), ..zero },
+            Type::Byte(_) => Scalar { provenance: provenance::data(self.t), ..zero },
             _ => zero,
         })
     }
@@ -96,6 +106,7 @@ impl Run<'_, '_> {
                 Type::Ptr(_) => {
                     (x.w.outside_address(&name, &[key], width, 0), x.w.given_provenance(&name, &[key], known))
                 }
+                Type::Byte(_) => (x.w.input(&name, &[key], width, Bias::Edge), x.given_byte(&name, &[key], known)),
                 _ => (x.w.input(&name, &[key], width, Bias::Edge), Term::FALSE),
             };
             if x.w.setup.undef_answers {
@@ -103,6 +114,12 @@ impl Run<'_, '_> {
             }
             Ok(Scalar { bits, poison: x.w.poison_flag(&name, &[key]), provenance })
         })
+    }
+
+    /// The provenance of a byte from the environment, which may begin a pointer.
+    pub(crate) fn given_byte(&mut self, name: &str, key: &[Term], known: &[provenance::Known]) -> Term {
+        let pointer = self.w.given_provenance(name, key, known);
+        self.t.ite(self.w.flag(&format!("{name}.points"), key), pointer, provenance::data(self.t))
     }
 
     pub(crate) fn describe(&self, node: &Metadata) -> String {

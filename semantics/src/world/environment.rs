@@ -57,6 +57,8 @@ pub struct Focus {
     pub all_expose: bool,
     /// Some pointer is given to `ptrtoaddr`, so it matters which are exposed.
     pub takes_addresses: bool,
+    /// Some operation has a flag that permits rewrites, so it matters which operations round.
+    pub rewrites_floats: bool,
     /// Not every heap allocation has its like in each function.
     pub heap_differs: bool,
     /// Locals have been split, resized or added.

@@ -217,7 +217,8 @@ impl<'s, 't: 's> Show<'s, 't> {
             }
             Type::Struct(record) if record.packed => ("<{ ", record.fields.iter().collect(), " }>"),
             Type::Struct(record) => ("{ ", record.fields.iter().collect(), " }"),
-            Type::Vector(_) => return None,
+            Type::Byte(width @ 9..) if !typed => ("bytes(", vec![&Type::Byte(8); *width as usize / 8], ")"),
+            Type::Vector(_) | Type::Byte(9..) => return None,
             _ => return leaf(self, ty, *scalars.split_off_first()?),
         };
         let members = members.into_iter().map(|member| {

@@ -15,6 +15,7 @@ use super::Matching;
 use super::choices::Choices;
 use super::keys::Keys;
 use super::reassociate::{Expressions, Offers, Reassociation};
+use super::respell::{Operations, Respelling, Spellings};
 use crate::outcome::Side;
 use crate::pair::Pair;
 
@@ -26,7 +27,9 @@ pub(crate) type Aligner<'a, 't> = dyn FnMut(&mut World<'t>, &[Condition], Term, 
 #[derive(Default)]
 pub(super) struct Ledger {
     keys: Keys,
-    offers: Offers,
+    /// Of expressions without quotients, and of those with.
+    offers: [Offers; 2],
+    spellings: Spellings,
     /// The target's values, by name and loop trips.
     named: FxHashMap<(Name, Vec<u32>), (Type, Value)>,
     /// For each class of loops, when the target comes to the cut: at first, and again.
@@ -40,8 +43,8 @@ pub(super) struct SideGuide<'a, 't> {
     choices: &'a mut Choices,
     ledger: &'a mut Ledger,
     pub aligner: Option<&'a mut Aligner<'a, 't>>,
-    /// `None` unless sums and products are to be matched.
-    expressions: Option<Expressions>,
+    /// `None` unless the rewrites that fast-math flags permit are to be matched.
+    arithmetic: Option<([Expressions; 2], Operations)>,
     /// The run is to show a counterexample.
     is_replay: bool,
 }
@@ -55,9 +58,10 @@ impl<'a, 't> SideGuide<'a, 't> {
         choices: &'a mut Choices,
         ledger: &'a mut Ledger,
     ) -> Self {
-        let expressions = (pair.reassociates && setup.pins.is_none() && !setup.free_choices).then(Expressions::default);
+        let rewrites = pair.env.focus.rewrites_floats && setup.pins.is_none() && !setup.free_choices;
+        let arithmetic = rewrites.then(Default::default);
         let is_replay = setup.trace && setup.arguments.is_none();
-        SideGuide { side, pair, matching, choices, ledger, aligner: None, expressions, is_replay }
+        SideGuide { side, pair, matching, choices, ledger, aligner: None, arithmetic, is_replay }
     }
 
     /// Puts the target's value in place of a source value of the same name that it is shown to refine.
@@ -133,13 +137,18 @@ impl<'t> Guide<'t> for SideGuide<'_, 't> {
     }
 
     fn reviews(&self) -> bool {
-        self.matching.aligned || self.expressions.is_some()
+        self.matching.aligned || self.arithmetic.is_some()
     }
 
     fn review(&mut self, w: &mut World<'t>, here: &Here, computed: Computed, value: &mut Value) {
-        if let Some(expressions) = &mut self.expressions {
-            let (offers, choices) = (&mut self.ledger.offers, &*self.choices);
-            Reassociation { w, side: self.side, here, choices, expressions, offers }.review(&computed, value);
+        if let Some((expressions, operations)) = &mut self.arithmetic {
+            let (side, choices, Ledger { offers, spellings, .. }) = (self.side, &*self.choices, &mut *self.ledger);
+            for (expressions, offers, divides) in
+                itertools::izip!(expressions, offers, [false, true]).filter(|_| self.pair.reassociates)
+            {
+                Reassociation { w, side, here, choices, expressions, offers, divides }.review(&computed, value);
+            }
+            Respelling { t: w.t, side, here, choices, operations, spellings }.review(&computed, value);
         }
         if self.matching.aligned {
             self.align(w, here, &computed, value);

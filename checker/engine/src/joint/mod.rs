@@ -11,6 +11,7 @@ mod internal;
 mod keys;
 pub(crate) mod outline;
 mod reassociate;
+mod respell;
 
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;

@@ -7,10 +7,14 @@
 //!
 //! A NaN or an infinity anywhere in such an expression reaches its result. So the target may have `nnan` throughout if
 //! the source has it on the last operation, and `ninf` if the source has both there.
+//!
+//! Expressions are matched a second time with quotients in them, whose divisors are products. Those may be regrouped, but
+//! to change what is divided by takes `arcp`, and to cancel a factor `nnan`. An infinite divisor does not reach the result.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{BinaryOp, Flags, FloatType, Op};
 use tv_semantics::annotations::calls::is;
@@ -25,8 +29,8 @@ use crate::outcome::Side;
 /// The most operations in an expression, and the most monomials in its expansion.
 const MAX_SIZE: usize = 256;
 
-/// An operand that is no expression itself, and which use of it this is.
-type Factor = ([Term; 3], usize);
+/// An operand that is no expression itself, which use of it this is, and whether it is a divisor.
+type Factor = ([Term; 3], usize, bool);
 
 /// A constant coefficient, never zero, for each sorted list of factors.
 type Polynomial = BTreeMap<Vec<Factor>, Term>;
@@ -36,6 +40,7 @@ enum Shape {
     Negation(Rc<Expression>),
     Sum(Rc<Expression>, Rc<Expression>),
     Product(Rc<Expression>, Rc<Expression>),
+    Quotient(Rc<Expression>, Rc<Expression>),
 }
 
 struct Expression {
@@ -68,7 +73,7 @@ impl Expression {
         let (parts, rounds) = match &shape {
             Shape::Leaf(_) => (Vec::new(), false),
             Shape::Negation(part) => (vec![part], false),
-            Shape::Sum(a, b) | Shape::Product(a, b) => (vec![a, b], true),
+            Shape::Sum(a, b) | Shape::Product(a, b) | Shape::Quotient(a, b) => (vec![a, b], true),
         };
         let own = if rounds { flags } else { Flags::FAST };
         let every = Flags(parts.iter().fold(own.0, |all, part| all & part.every.0));
@@ -82,8 +87,43 @@ impl Expression {
         match &self.shape {
             Shape::Leaf(leaf) => *uses.entry(*leaf).or_default() += 1,
             Shape::Negation(part) => part.count_uses(uses),
-            Shape::Sum(a, b) | Shape::Product(a, b) => [a, b].into_iter().for_each(|part| part.count_uses(uses)),
+            Shape::Sum(a, b) | Shape::Product(a, b) | Shape::Quotient(a, b) => {
+                [a, b].into_iter().for_each(|part| part.count_uses(uses))
+            }
         }
+    }
+
+    fn divisors(&self) -> Vec<&Expression> {
+        match &self.shape {
+            Shape::Leaf(_) => Vec::new(),
+            Shape::Negation(part) => part.divisors(),
+            Shape::Sum(a, b) | Shape::Product(a, b) => [a.divisors(), b.divisors()].concat(),
+            Shape::Quotient(a, b) => [a.divisors(), b.divisors(), vec![&**b]].concat(),
+        }
+    }
+
+    fn has_sums(&self) -> bool {
+        match &self.shape {
+            Shape::Leaf(_) => false,
+            Shape::Negation(part) => part.has_sums(),
+            Shape::Sum(..) => true,
+            Shape::Product(a, b) | Shape::Quotient(a, b) => a.has_sums() || b.has_sums(),
+        }
+    }
+
+    fn divides_by_leaves(&self) -> bool {
+        self.divisors().iter().all(|divisor| matches!(divisor.shape, Shape::Leaf(_)))
+    }
+
+    /// Whether the flags of this expression let its quotients become those of `other`.
+    fn may_divide_as(&self, other: &Expression) -> bool {
+        let is_regrouping = self.divides_by_leaves()
+            && other.divides_by_leaves()
+            && other.size <= self.size
+            && other.divisors().len() == self.divisors().len();
+        let is_finite = !other.any.has(Flags::NINF) || other.divides_by_leaves() && self.every.has(Flags::NINF);
+        other.divisors().is_empty() && self.divisors().is_empty()
+            || is_finite && (is_regrouping || self.every.has(Flags::ARCP))
     }
 
     fn uses(&self) -> FxHashMap<Scalar, usize> {
@@ -115,7 +155,7 @@ impl Expander<'_> {
                 let seen = self.seen.entry(*leaf).or_default();
                 let turn = *seen % self.turns.get(leaf).unwrap_or(&1);
                 *seen += 1;
-                self.collect([(vec![(leaf.terms(), turn)], format.one())])
+                self.collect([(vec![(leaf.terms(), turn, false)], format.one())])
             }
             Shape::Negation(part) => {
                 Some(self.expand(part)?.into_iter().map(|(factors, c)| (factors, format.negated(c))).collect())
@@ -124,14 +164,33 @@ impl Expander<'_> {
                 let (a, b) = (self.expand(a)?, self.expand(b)?);
                 self.collect(a.into_iter().chain(b))
             }
-            Shape::Product(a, b) => {
+            Shape::Product(a, b) | Shape::Quotient(a, b) => {
                 let (a, b) = (self.expand(a)?, self.expand(b)?);
+                let b = if matches!(expression.shape, Shape::Quotient(..)) { self.reciprocal(b)? } else { b };
                 let monomials = itertools::iproduct!(&a, &b).take(MAX_SIZE + 1).map(|((left, &x), (right, &y))| {
                     Some((itertools::merge(left, right).copied().collect(), self.combine(FloatOp::Mul, x, y)?))
                 });
                 self.collect(monomials.collect::<Option<Vec<_>>>().filter(|all| all.len() <= MAX_SIZE)?)
             }
         }
+    }
+
+    /// Only a monomial has one.
+    fn reciprocal(&self, polynomial: Polynomial) -> Option<Polynomial> {
+        let (factors, coefficient) = polynomial.into_iter().exactly_one().ok()?;
+        let inverted = factors.into_iter().map(|(leaf, turn, divides)| (leaf, turn, !divides)).sorted().collect();
+        self.collect([(inverted, self.combine(FloatOp::Div, self.format.one(), coefficient)?)])
+    }
+
+    /// The polynomial without the factors that a monomial both multiplies and divides by.
+    fn cancelled(&self, polynomial: Polynomial) -> Option<Polynomial> {
+        let cancel = |mut kept: Vec<Factor>, (leaf, turn, divides): Factor| {
+            if kept.pop_if(|last| *last == (leaf, turn, !divides)).is_none() {
+                kept.push((leaf, turn, divides));
+            }
+            kept
+        };
+        self.collect(polynomial.into_iter().map(|(factors, c)| (factors.into_iter().fold(Vec::new(), cancel), c)))
     }
 
     fn collect(&self, monomials: impl IntoIterator<Item = (Vec<Factor>, Term)>) -> Option<Polynomial> {
@@ -164,6 +223,8 @@ pub(super) struct Reassociation<'a, 't> {
     pub choices: &'a Choices,
     pub expressions: &'a mut Expressions,
     pub offers: &'a mut Offers,
+    /// Quotients are part of expressions.
+    pub divides: bool,
 }
 
 impl<'t> Reassociation<'_, 't> {
@@ -205,8 +266,9 @@ impl<'t> Reassociation<'_, 't> {
 
     /// The expression that applies an operation, or else a negation, to the inputs from left to right.
     fn expression_of(&self, op: Option<BinaryOp>, flags: Flags, inputs: Vec<Scalar>) -> Option<Rc<Expression>> {
-        let mut parts = inputs.into_iter().map(|input| match self.expressions.0.get(&input) {
-            Some(Some(known)) => known.clone(),
+        let is_divisor = |index| op == Some(BinaryOp::FDiv) && index == 1;
+        let mut parts = inputs.into_iter().enumerate().map(|(index, input)| match self.expressions.0.get(&input) {
+            Some(Some(known)) if !(is_divisor(index) && known.has_sums()) => known.clone(),
             _ => Expression::new(Shape::Leaf(input), Flags::NONE),
         });
         let first = parts.next()?;
@@ -214,6 +276,7 @@ impl<'t> Reassociation<'_, 't> {
         let step = |a, b| {
             let shape = match op {
                 BinaryOp::FMul => Shape::Product(a, b),
+                BinaryOp::FDiv if self.divides => Shape::Quotient(a, b),
                 _ if !flags.has(Flags::NSZ) => return None,
                 BinaryOp::FAdd => Shape::Sum(a, b),
                 BinaryOp::FSub => Shape::Sum(a, Expression::new(Shape::Negation(b), Flags::NONE)),
@@ -233,8 +296,14 @@ impl<'t> Reassociation<'_, 't> {
     ) -> Option<Polynomial> {
         let mut turns = like.map(Expression::uses).unwrap_or_default();
         turns.retain(|leaf, _| self.w.has_undef(&[*leaf]));
-        Expander { format, ieee: format.ieee()?, rounds: side == Side::Src, turns, seen: FxHashMap::default() }
-            .expand(whole)
+        let mut expander =
+            Expander { format, ieee: format.ieee()?, rounds: side == Side::Src, turns, seen: FxHashMap::default() };
+        let polynomial = expander.expand(whole)?;
+        if side == Side::Src && whole.every.has(Flags::NNAN) {
+            expander.cancelled(polynomial)
+        } else {
+            Some(polynomial)
+        }
     }
 
     fn offer(&mut self, format: Format<'t>, expression: &Rc<Expression>, value: Scalar) {
@@ -259,6 +328,7 @@ impl<'t> Reassociation<'_, 't> {
             let theirs = &*offer.expression;
             let by_uses = |side, whole| self.expand(format, side, whole, Some(theirs));
             theirs.any.0 & !allowed.0 == 0
+                && ours.may_divide_as(theirs)
                 && theirs.size <= MAX_SIZE
                 && offer.latest_choice.is_none_or(|choice| self.choices.may_copy(choice, self.here))
                 && theirs.uses().keys().all(|leaf| {
@@ -272,10 +342,15 @@ impl<'t> Reassociation<'_, 't> {
         {
             return Some(offer.value);
         }
+        if !ours.divisors().is_empty() && !ours.every.has(Flags::NNAN) {
+            return None;
+        }
         match polynomial.iter().map(|(factors, &c)| (&factors[..], c)).collect::<Vec<_>>()[..] {
             [] => Some(Scalar::new(format.zero(Term::FALSE))),
             [([], constant)] => Some(Scalar::new(constant)),
-            [(&[([bits, poison, provenance], _)], c)] if c == format.one() => Some(Scalar { bits, poison, provenance }),
+            [(&[([bits, poison, provenance], _, false)], c)] if c == format.one() => {
+                Some(Scalar { bits, poison, provenance })
+            }
             _ => None,
         }
     }

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tv_parser::DataLayout;
-use tv_parser::ir::{Call, CastOp, Function, Name, Op, Tail};
+use tv_parser::ir::{Call, CastOp, Flags, Function, Name, Op, Tail};
 use tv_semantics::annotations::allocators::family_of;
 use tv_semantics::annotations::attributes::binds_derived_pointers;
 use tv_semantics::annotations::calls::{as_made_in, is, launders};
@@ -47,6 +47,7 @@ pub(super) fn focus(subjects: &[Subject; 2], layout: &DataLayout) -> Focus {
         launders: before.insts().any(|inst| launders(inst)),
         all_expose: subjects.iter().all(may_expose),
         takes_addresses: casts(tgt, CastOp::PtrToAddr),
+        rewrites_floats: before.insts().any(|inst| inst.op.flags().0 & Flags::REWRITING.0 != 0),
         trends: trends(subjects),
         accuracies: after.insts().filter_map(|inst| accuracy(tgt.unit.module, inst)).unique().collect(),
         ..Focus::default()

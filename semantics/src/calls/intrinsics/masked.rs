@@ -31,6 +31,7 @@ impl Intrinsics<'_, '_, '_> {
         let well_typed = *call.args[mask].ty.scalar() == Type::Int(1)
             && (stores || inst.ty == call.args[data].ty)
             && args[mask].len() == lanes
+            && !call.args.iter().map(|arg| &arg.ty).chain([&inst.ty]).any(|ty| matches!(ty.scalar(), Type::Byte(_)))
             && ops::scalar_count(self.run, &call.args[address].ty)? == if scattered { lanes } else { 1 };
         if !well_typed {
             return Err(malformed());

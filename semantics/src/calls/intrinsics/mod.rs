@@ -223,7 +223,8 @@ impl Intrinsics<'_, '_, '_> {
                     t.eq(t.zext_or_trunc(pointer.bits, t.width(object.pointer.bits)), object.pointer.bits),
                 ]);
                 elsewhere = t.and(elsewhere, t.not(here));
-                if starts && self.run.region(local).alive != Term::FALSE {
+                let is_older = self.run.module.release < tv_parser::ir::Release::LLVM_23;
+                if starts && is_older && self.run.region(local).alive != Term::FALSE {
                     // Older LLVMs left a live object as it was.
                     self.run.exceed_if(
                         t.and(here, self.run.region(local).alive),

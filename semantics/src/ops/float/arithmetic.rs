@@ -3,7 +3,7 @@
 use tv_parser::ir::{BinaryOp, Flags, FloatPredicate, Release};
 use tv_term::{FloatOp, Term};
 
-use super::math::rewrite_flags;
+use super::math::{REWRITES, rewrite_flags};
 use super::{Format, Math};
 use crate::ops::uninterpreted;
 use crate::step::Choice;
@@ -21,6 +21,7 @@ pub fn binary<'t>(mut math: Math<'_, 't>, op: BinaryOp, format: Format<'t>, lhs:
     let a = math.operand(format, lhs);
     let b = if matches!(op, FloatOp::Div) { math.signed_operand(format, rhs) } else { math.operand(format, rhs) };
     let exact = math.compute(op, format, &[a, b]);
+    math.arithmetic = (op != FloatOp::Rem).then_some(op);
     math.result(family, format, exact)
 }
 
@@ -50,10 +51,12 @@ pub fn compare<'t>(
     let negated = matches!(predicate, P::True | P::Uno | P::Une | P::Ueq | P::Uge | P::Ult | P::Ule | P::Ugt);
     let mut holds = t.xor(t.and(ordered, relation), t.bool(negated));
     // Of the rewrite flags, only `reassoc` has a meaning here.
-    for licence in rewrite_flags(math.cx, Flags(math.flags.0 & Flags::REASSOC.0)) {
+    for licence in rewrite_flags(Flags(math.flags.0 & Flags::REASSOC.0)) {
         let operands = t.xor(a, b);
         let may_differ = uninterpreted(t, &format!("{licence}.compare"), 1, &[operands]);
-        holds = t.xor(holds, t.and(may_differ, math.cx.choice(Choice::Other, 1, operands)));
+        let differs = t.and(may_differ, math.cx.choice(Choice::Other, 1, operands));
+        math.cx.approximate(t.or(differs, t.not(t.and(format.is_simple(a), format.is_simple(b)))), REWRITES);
+        holds = t.xor(holds, differs);
     }
     math.integer_result(holds)
 }

@@ -154,6 +154,17 @@ impl<'t> Format<'t> {
         self.t.is_zero(self.magnitude(x))
     }
 
+    /// Whether `x` is a small multiple of a small power of two, such as 2.5: one of which any product plus a third is exact.
+    pub fn is_simple(self, x: Term) -> Term {
+        let (t, digits) = (self.t, (self.fraction_bits() / 2).min(11));
+        let (least, exponent) = (self.bias() - digits / 3, self.exponent(x));
+        let with_digits = |more: u32| {
+            let is_whole = t.is_zero(t.trunc(x, self.fraction_bits() - more));
+            t.and(t.eq(exponent, t.int(self.exponent_bits(), (least + more).into())), is_whole)
+        };
+        t.and(t.bool(self.ieee().is_some()), t.any((0..digits).map(with_digits).chain([self.is_zero(x)])))
+    }
+
     pub fn is_subnormal(self, x: Term) -> Term {
         self.t.and(self.t.is_zero(self.exponent(x)), self.t.not(self.is_zero(x)))
     }

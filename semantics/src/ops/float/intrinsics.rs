@@ -64,6 +64,7 @@ fn each<'t>(
 pub fn basic<'t>(mut math: Math<'_, 't>, op: FloatOp, format: Format<'t>, x: &[Scalar]) -> Scalar {
     let args: Vec<Term> = x.iter().map(|&x| math.operand(format, x)).collect();
     if let [a, b, _] = args[..] {
+        math.arithmetic = Some(op);
         // A product that underflows keeps its sign, whichever zero is added to it.
         math.frees_zero = Some(math.t.or(format.is_zero(a), format.is_zero(b)));
     }
@@ -91,6 +92,7 @@ pub fn multiply_add<'t>(mut math: Math<'_, 't>, format: Format<'t>, x: &[Scalar]
     let product = math.compute(FloatOp::Mul, format, &[a, b]);
     math.doubt_flushing(format, product);
     let t = math.t;
+    math.arithmetic = Some(FloatOp::Fma);
     math.frees_zero =
         Some(t.any([format.is_zero(a), format.is_zero(b), t.and(format.is_zero(c), format.sign(product))]));
     let separate = math.compute(FloatOp::Add, format, &[product, c]);

@@ -5,8 +5,11 @@
 //! result if it is allowed.
 //!
 //! `reassoc`, `arcp`, `contract` and `afn` are defined by the rewrites that they permit, not by values. Here each
-//! allows the values that an uninterpreted predicate accepts. So a flag may be kept or dropped but not added, and no
-//! execution through one refutes. The rewrites of `reassoc` are in [`crate::exec::reassociate`].
+//! allows the values that an uninterpreted predicate accepts. So a flag may be kept or dropped but not added. The
+//! engine knows the rewrites themselves.
+//!
+//! A run through such a flag refutes only if all arithmetic on both sides is exact, on simple numbers. Then each side
+//! computes what its expression means in algebra, and no permitted rewrite changes that.
 
 use std::cell::Cell;
 
@@ -22,6 +25,9 @@ use crate::value::Scalar;
 const REWRITE_FLAGS: [(Flags, &str); 4] =
     [(Flags::REASSOC, "reassoc"), (Flags::ARCP, "arcp"), (Flags::CONTRACT, "contract"), (Flags::AFN, "afn")];
 
+/// What a run depends on if it cannot rule these out.
+pub const REWRITES: &str = "the rewrites that `reassoc`, `arcp`, `contract` or `afn` permits";
+
 /// One operation on one element.
 pub struct Math<'a, 't> {
     pub cx: &'a mut dyn Step<'t>,
@@ -34,6 +40,8 @@ pub struct Math<'a, 't> {
     pub may_stay_signaling: bool,
     /// Where `nsz` frees the sign of a zero result since LLVM 23, if that is not simply where an operand is zero.
     pub frees_zero: Option<Term>,
+    /// The operation is a sum, product, quotient or fused one, which the rewrites of algebra apply to.
+    pub arithmetic: Option<FloatOp>,
     /// The operands, whose payloads a NaN result may copy.
     inputs: SmallVec<[(Format<'t>, Term); 3]>,
     poison: Term,
@@ -50,6 +58,7 @@ impl<'a, 't> Math<'a, 't> {
             raises: None,
             may_stay_signaling: true,
             frees_zero: None,
+            arithmetic: None,
             inputs: SmallVec::new(),
             poison: Term::FALSE,
         }
@@ -163,7 +172,8 @@ impl<'a, 't> Math<'a, 't> {
             let is_free = t.and(format.is_zero(value), self.has_free_zero());
             value = t.ite(is_free, format.zero(format.sign(wish.get(self.cx))), value);
         }
-        let mut licences: SmallVec<[&str; 5]> = rewrite_flags(self.cx, self.flags).collect();
+        let mut licences: SmallVec<[&str; 5]> = rewrite_flags(self.flags).collect();
+        let (is_flagged, unflagged) = (!licences.is_empty(), value);
         if !is_modelled {
             licences.push("nan");
         }
@@ -173,11 +183,23 @@ impl<'a, 't> Math<'a, 't> {
             // Wishing for zero, which is what an unmatched choice does, leaves the value as it is.
             value = t.ite(t.and(t.not(t.is_zero(wish)), t.any(licences.into_iter().map(accepts))), wish, value);
         }
+        if is_flagged || self.arithmetic.is_some() && self.cx.may_be_rewritten() {
+            let is_certain = t.and(self.is_exact(format, exact), t.eq(value, unflagged));
+            self.cx.approximate(t.not(is_certain), REWRITES);
+        }
         if is_modelled && !self.flags.has(Flags::NNAN) && format.is_nan(value) != Term::FALSE {
             let wish = wish.get(self.cx);
             value = with_nan_choice(format, value, wish, self.allows_payload(format, format.fraction(wish)));
         }
         Scalar::new(value).poison_if(t, poison)
+    }
+
+    /// Where the operation is arithmetic on simple numbers that does not round. A rewrite may change the sign of a zero.
+    fn is_exact(&self, format: Format<'t>, result: Term) -> Term {
+        let Some(op) = self.arithmetic else { return Term::FALSE };
+        let operands = self.inputs.iter().map(|&(_, x)| without_nan_choice(format, x));
+        let simple = operands.chain((op == FloatOp::Div).then_some(result)).map(|x| format.is_simple(x));
+        self.t.all(simple.chain([self.t.not(format.is_zero(result))]))
     }
 
     /// Where `nsz` lets a zero result have either sign. Since LLVM 23 it flips only the signs of zero operands.
@@ -275,13 +297,9 @@ pub fn any_zero_sign(cx: &mut dyn Step<'_>, flags: Flags, format: Format, x: Ter
     format.t.ite(format.is_zero(x), format.zero(format.sign(wish)), x)
 }
 
-/// The names of the rewrite flags among `flags`. If there is one, the execution no longer refutes.
-pub fn rewrite_flags(cx: &mut dyn Step<'_>, flags: Flags) -> impl Iterator<Item = &'static str> + use<> {
-    let present = REWRITE_FLAGS.into_iter().filter(move |&(flag, _)| flags.has(flag)).map(|(_, name)| name);
-    if present.clone().next().is_some() {
-        cx.approximate(Term::TRUE, "the rewrites that `reassoc`, `arcp`, `contract` or `afn` permits");
-    }
-    present
+/// The names of the rewrite flags among `flags`.
+pub fn rewrite_flags(flags: Flags) -> impl Iterator<Item = &'static str> {
+    REWRITE_FLAGS.into_iter().filter(move |&(flag, _)| flags.has(flag)).map(|(_, name)| name)
 }
 
 /// `number`, unless it is a NaN: then `wish` if that is an allowed NaN, or else the preferred one.

@@ -6,7 +6,7 @@ use tv_parser::ir::{Flags, Release, Type};
 use tv_term::Term;
 
 use super::Format;
-use super::math::{any_zero_sign, excluded, rewrite_flags};
+use super::math::{REWRITES, any_zero_sign, excluded, rewrite_flags};
 use crate::step::{Result, Step};
 use crate::value::{Scalar, Value};
 
@@ -15,6 +15,7 @@ pub fn fast_math<'t>(cx: &mut dyn Step<'t>, flags: Flags, ty: &Type, value: Valu
     if flags.0 & Flags::FAST.0 == 0 {
         return Ok(value);
     }
+    cx.approximate(cx.terms().bool(rewrite_flags(flags).next().is_some()), REWRITES);
     // The verifier allows flags only on types whose scalars are all of one floating-point type.
     let mut element = ty;
     loop {
@@ -29,7 +30,6 @@ pub fn fast_math<'t>(cx: &mut dyn Step<'t>, flags: Flags, ty: &Type, value: Valu
 }
 
 fn flagged(cx: &mut dyn Step<'_>, flags: Flags, format: Format, x: Scalar) -> Scalar {
-    let _ = rewrite_flags(cx, flags);
     let poison = excluded(cx, flags, format, x.bits);
     Scalar { bits: any_zero_sign(cx, flags, format, x.bits), ..x }.poison_if(format.t, poison)
 }

@@ -112,6 +112,10 @@ impl<'t> Step<'t> for Concrete<'t> {
         Default::default()
     }
 
+    fn may_be_rewritten(&self) -> bool {
+        false
+    }
+
     fn function_attrs(&self) -> &'t Attributes {
         self.attrs
     }

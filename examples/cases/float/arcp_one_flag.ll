@@ -1,0 +1,11 @@
+; Both operations need the flag.
+; expect: unknown
+define float @src(float %x, float %y) {
+  %a = fdiv float 1.0, %y
+  %r = fmul arcp float %x, %a
+  ret float %r
+}
+define float @tgt(float %x, float %y) {
+  %r = fdiv arcp float %x, %y
+  ret float %r
+}
