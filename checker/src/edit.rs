@@ -240,7 +240,7 @@ fn plain(inst: &Inst) -> Inst {
         Op::Cast { flags, .. } | Op::Select { flags, .. } | Op::Phi { flags, .. } | Op::GetElementPtr { flags, .. } => {
             *flags = Flags::NONE;
         }
-        Op::Call(call) | Op::Invoke { call, .. } => {
+        Op::Call(call) | Op::Invoke { call, .. } | Op::CallBr { call, .. } => {
             let call = Arc::make_mut(call);
             call.arg_attrs.fill(Attributes::default());
             (call.attrs, call.ret_attrs, call.tail, call.flags) = Default::default();

@@ -105,7 +105,11 @@ impl<'a> Check<'a> {
     pub fn setup(&self) -> Setup {
         let unroll = self.config.unroll.max(1);
         Setup {
-            assumed: self.config.assume,
+            assumed: if self.config.single_threaded {
+                self.config.assume.with(Assumption::NoConcurrentFree)
+            } else {
+                self.config.assume
+            },
             poison_input: self.config.poison_input,
             threads: !self.config.single_threaded,
             sync_fns: self.config.sync_fns.clone(),

@@ -203,7 +203,7 @@ impl Scale<'_> {
         }
         match &mut inst.op {
             Op::Cast { to, .. } => *to = self.ty(to),
-            Op::Call(call) | Op::Invoke { call, .. } => {
+            Op::Call(call) | Op::Invoke { call, .. } | Op::CallBr { call, .. } => {
                 let call = Arc::make_mut(call);
                 let signature = Arc::make_mut(&mut call.ty);
                 signature.ret = self.ty(&signature.ret);

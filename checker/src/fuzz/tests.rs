@@ -83,7 +83,11 @@ fn a_pass_that_never_fires_fails() {
 }
 
 #[rstest]
-#[case::unsupported(r#"callbr void asm "", ""() to label %next []"#, "unsupported")]
+#[case::unsupported(
+    r#"freeze target("spirv.Event") poison
+  br label %next"#,
+    "unsupported"
+)]
 #[case::always_undefined("store i8 0, ptr null\n br label %next", "undefined on every input")]
 fn changes_that_show_nothing_fail(#[case] entry: &str, #[case] words: &str) {
     let text = format!("define i8 @f(i8 %x, ptr %p) {{\n {entry}\nnext:\n %r = add i8 %x, 1\n ret i8 %r\n}}");

@@ -43,7 +43,8 @@ fn failures(position: Position, class: Class, check: Check, sample: &Sample) -> 
             if texts[0] == texts[1] || change == "move" && !place.has_decoy() {
                 continue;
             }
-            let [src, tgt] = texts.each_ref().map(|text| tv::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}")));
+            let [src, tgt] =
+                texts.each_ref().map(|text| tv::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}")));
             let report = tv::check(&src, &tgt, &tv::Config::default()).unwrap();
             let verdict = report.verdict().name();
             let is_right = match class {
@@ -53,7 +54,12 @@ fn failures(position: Position, class: Class, check: Check, sample: &Sample) -> 
                 _ => verdict != "refuted",
             };
             if !is_right {
-                failures.push(format!("{change} `{}` at {}: {verdict}", sample.text, place.name));
+                failures.push(format!(
+                    "{change} `{}` at {}: {verdict} {}",
+                    sample.text,
+                    place.name,
+                    report.functions[0].reason()
+                ));
             }
         }
     }

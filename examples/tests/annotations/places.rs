@@ -44,7 +44,10 @@ pub fn of(position: Position, sample: &Sample) -> Vec<Place> {
         Position::Value => of_value(sample),
         Position::Function => of_function(sample),
         Position::Instruction => vec![Place { separator: ", ", ..of_instruction(sample) }],
-        Position::Loop => vec![Place { separator: ", ", ..two_loops(", !llvm.access.group !90", [", !llvm.loop !0", ", !llvm.loop !1"], "", "") }],
+        Position::Loop => vec![Place {
+            separator: ", ",
+            ..two_loops(", !llvm.access.group !90", [", !llvm.loop !0", ", !llvm.loop !1"], "", "")
+        }],
         Position::Bundle => of_bundle(sample),
         Position::Definition => of_definition(),
         Position::Header => of_header(sample),
@@ -58,7 +61,10 @@ fn of_value(sample: &Sample) -> Vec<Place> {
     match ty {
         "asm" => {
             let call = |site| format!("call void asm sideeffect \"\", \"=*m\"(ptr {site} %p)");
-            return vec![place("argument", format!("define void @f(ptr %p) {{\n{}\n{}\nret void\n}}", call("{a}"), call("{b}")))];
+            return vec![place(
+                "argument",
+                format!("define void @f(ptr %p) {{\n{}\n{}\nret void\n}}", call("{a}"), call("{b}")),
+            )];
         }
         "intrinsic" => {
             let text = "declare i8 @llvm.abs.i8(i8, i1 {a})\ndefine i8 @f(i8 %x) {\n%r = call i8 @llvm.abs.i8(i8 %x, i1 false)\nret i8 %r\n}";
@@ -71,18 +77,21 @@ fn of_value(sample: &Sample) -> Vec<Place> {
         true => ("void", ["", "", "ret void"]),
         false => ("ptr", ["%r =", "%s =", "ret ptr %r"]),
     };
-    let reads = if ty == "ptr" { "%v = load i64, ptr %x\ncall void @use(i64 %v)" } else { "" };
+    let reads = if ty == "ptr" {
+        "br i1 %c, label %read, label %on\nread:\n%v = load i8, ptr %x\ncall void @use(i8 %v)\nbr label %on\non:"
+    } else {
+        ""
+    };
     let one = format!(
-        "declare {ret} @g({ty})\ndeclare void @use(i64)\ndefine {ret} @f({ty} {beside} {{a}} %x, {ty} %y) {{
+        "declare {ret} @g({ty})\ndeclare void @use(i8)\ndefine {ret} @f({ty} {beside} {{a}} %x, {ty} %y, i1 %c) {{
         {reads}\n{first} call {ret} @g({ty} %x)\n{second} call {ret} @k({ty} {beside} {{b}} %y)\n{exit}\n}}\ndeclare {ret} @k({ty})"
     );
     let calls = |[g, h]: [&str; 2], [a, b]: [&str; 2], callee: &str| {
         format!(
-            "declare {ret} @g({ty} {beside} {g})\ndeclare {ret} @h({ty} {beside} {h})\ndefine {ret} @f({ty} %x) {{
-            {second} invoke {ret} @{callee}({ty} {b} %x) to label %on unwind label %pad\non:\n{first} call {ret} @g({ty} {a} %x)\n{exit}
+            "declare {ret} @g({ty} {beside} {g})\ndeclare {ret} @h({ty} {beside} {h})\ndefine {ret} @f({ty} %x, {ty} %y) personality ptr null {{
+            {second} invoke {ret} @{callee}({ty} {b} %y) to label %on unwind label %pad\non:\n{first} call {ret} @g({ty} {a} %x)\n{exit}
             pad:\n%e = landingpad {{ ptr, i32 }} cleanup\nresume {{ ptr, i32 }} %e\n}}"
         )
-        .replace(" %x) {\n", " %x) personality ptr null {\n")
     };
     let results = |[own, g, h, a, b]: [&str; 5], callee: &str| {
         format!(
@@ -165,21 +174,21 @@ fn two_loops(group: &str, [first, second]: [&str; 2], a: &str, b: &str) -> Place
 }
 
 fn of_bundle(sample: &Sample) -> Vec<Place> {
-    let beside = sample.beside;
-    let token = if beside.is_empty() { "" } else { "%t = call token @llvm.experimental.convergence.entry()" };
+    if sample.host == "after a loop" {
+        let text = "declare token @llvm.experimental.convergence.entry()\ndeclare token @llvm.experimental.convergence.loop()
+            declare i1 @again()\ndefine void @f(ptr %f) convergent {\n%e = call token @llvm.experimental.convergence.entry()
+            br label %loop\nloop:\n%t = call token @llvm.experimental.convergence.loop() [\"convergencectrl\"(token %e)]
+            %c = call i1 @again()\nbr i1 %c, label %loop, label %exit\nexit:\ncall void %f() convergent {a}\nret void\n}";
+        return vec![place("a call", text)];
+    }
     let module = |call: &str| {
         format!(
-            "declare ptr @malloc(i64)\ndeclare i64 @strlen(ptr)\ndeclare i64 @llvm.ctpop.i64(i64)
-            declare token @llvm.experimental.convergence.entry()\ndefine void @f(ptr %f, i64 %n) {beside} {{
-            {token}\n%s = {call} {beside} {{b}}\n%r = {call} {beside} {{a}}\nret void\n}}"
+            "declare ptr @malloc(i64)\ndeclare i64 @llvm.ctpop.i64(i64)\ndefine void @f(ptr %f, i64 %m, i64 %n) {{
+            %s = call {call}(i64 %m) {{b}}\n%r = call {call}(i64 %n) {{a}}\nret void\n}}"
         )
     };
-    let mut all = vec![place("a call", module("call i64 %f()"))];
-    if beside.is_empty() {
-        all.push(place("an allocator", module("call ptr @malloc(i64 %n)")));
-        all.push(place("an intrinsic", module("call i64 @llvm.ctpop.i64(i64 %n)")));
-    }
-    all
+    let callees = [("a call", "i64 %f"), ("an allocator", "ptr @malloc"), ("an intrinsic", "i64 @llvm.ctpop.i64")];
+    callees.map(|(name, call)| place(name, module(call))).into()
 }
 
 /// A function that shows the addresses of two globals, and calls another.
@@ -187,8 +196,13 @@ const USER: &str = "(ptr %p) {own} {\n%v = load i8, ptr @x\n%c = icmp eq ptr @x,
     declare void @g(i8, i1, ptr, ptr)";
 
 fn of_definition() -> Vec<Place> {
-    let module = |own, [x, y]: [&str; 2]| format!("@x = global i8 0{x}\n@y = global i8 0{y}\ndefine void @f{}", USER.replace("{own}", own));
-    vec![place("function", module("{a}", ["", ""])), Place { separator: ", ", ..place("global", module("", ["{a}", "{b}"])) }]
+    let module = |own, [x, y]: [&str; 2]| {
+        format!("@x = global i8 0{x}\n@y = global i8 0{y}\ndefine void @f{}", USER.replace("{own}", own))
+    };
+    vec![
+        place("function", module("{a}", ["", ""])),
+        Place { separator: ", ", ..place("global", module("", ["{a}", "{b}"])) },
+    ]
 }
 
 fn of_header(sample: &Sample) -> Vec<Place> {

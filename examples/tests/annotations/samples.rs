@@ -61,7 +61,9 @@ pub fn unlisted(position: Position) -> Vec<Sample> {
     const GLOBAL: &[&str] = &["function"];
     match position {
         Position::Value => vec![sample(r#""made-up"="1""#).weaker(&[r#""made-up"="2""#]).on("ptr")],
-        Position::Function => vec![sample(r#""target-cpu"="a""#).weaker(&[r#""target-cpu"="b""#]), sample(r#""probe-stack"="f""#)],
+        Position::Function => {
+            vec![sample(r#""target-cpu"="a""#).weaker(&[r#""target-cpu"="b""#]), sample(r#""probe-stack"="f""#)]
+        }
         Position::Instruction => vec![sample("!made.up !{i32 1}").weaker(&["!made.up !{i32 2}"]).on("store")],
         Position::Loop => vec![sample(r#"!{!"made.up"}"#)],
         Position::Bundle => vec![sample(r#"["made-up"(i32 1)]"#).weaker(&[r#"["made-up"(i32 2)]"#])],
@@ -83,8 +85,8 @@ fn of_value(name: &str) -> Option<Sample> {
     Some(match name {
         "zeroext" | "signext" | "inreg" | "noext" | "noundef" => plain,
         "nonnull" | "noalias" => pointer,
-        "nest" | "swiftself" | "swiftasync" | "swifterror" | "readnone" | "readonly" | "writeonly" | "nofree" | "returned"
-        | "dead_on_return" | "dead_on_unwind" | "allocptr" => of_parameter(name),
+        "nest" | "swiftself" | "swiftasync" | "swifterror" | "readnone" | "readonly" | "writeonly" | "nofree"
+        | "returned" | "dead_on_return" | "dead_on_unwind" | "allocptr" => of_parameter(name),
         "alignstack" => of_parameter("alignstack(16)").weaker(&["alignstack(8)"]),
         "byval" => of_parameter("byval(i64) align 16").weaker(&["byval(i32) align 16", "byval(i64) align 8"]),
         "byref" => of_parameter("byref(i64)").weaker(&["byref(i32)"]),
@@ -94,8 +96,12 @@ fn of_value(name: &str) -> Option<Sample> {
         "align" => sample("align 16").weaker(&["align 8"]).on("ptr"),
         "range" => sample("range(i8 0, 4)").weaker(&["range(i8 0, 8)"]).on("i8"),
         "nofpclass" => sample("nofpclass(nan inf)").weaker(&["nofpclass(nan)"]).on("float"),
-        "dereferenceable" => sample("dereferenceable(16)").weaker(&["dereferenceable(8)", "dereferenceable_or_null(16)"]).on("ptr"),
-        "dereferenceable_or_null" => sample("dereferenceable_or_null(16)").weaker(&["dereferenceable_or_null(8)"]).on("ptr"),
+        "dereferenceable" => {
+            sample("dereferenceable(16)").weaker(&["dereferenceable(8)", "dereferenceable_or_null(16)"]).on("ptr")
+        }
+        "dereferenceable_or_null" => {
+            sample("dereferenceable_or_null(16)").weaker(&["dereferenceable_or_null(8)"]).on("ptr")
+        }
         "allocalign" => plain.except(RESULTS),
         "captures" => of_parameter("captures(none)").weaker(&[
             "captures(address_is_null)",
@@ -112,10 +118,12 @@ fn of_value(name: &str) -> Option<Sample> {
 fn of_function(name: &str) -> Vec<Sample> {
     let one = match name {
         "memory" => {
-            let each = ["argmem", "inaccessiblemem", "errnomem", "target_mem0", "target_mem1"].into_iter().flat_map(|location| {
-                ["read", "write"].map(|access| sample(&format!("memory(readwrite, {location}: {access})")))
-            });
-            return each.chain([sample("memory(none)").weaker(&["memory(read)", "memory(write)", "memory(argmem: readwrite)"])]).collect();
+            let each = ["argmem", "inaccessiblemem", "errnomem", "target_mem0", "target_mem1"].into_iter().flat_map(
+                |location| ["read", "write"].map(|access| sample(&format!("memory(readwrite, {location}: {access})"))),
+            );
+            return each
+                .chain([sample("memory(none)").weaker(&["memory(read)", "memory(write)", "memory(argmem: readwrite)"])])
+                .collect();
         }
         // Only a loop of its own can break it.
         "mustprogress" => sample(name).except(&["definition"]),
@@ -151,9 +159,15 @@ fn of_instruction(name: &str) -> Vec<Sample> {
         "fpmath" => with("!{float 4.0}").weaker(&["!fpmath !{float 2.0}"]).on("fdiv"),
         "callees" => with("!{ptr @g}").weaker(&["!callees !{ptr @g, ptr @h}"]).on("call"),
         "invariant.load" => with("!{}").on("load i8"),
-        "tbaa" => return on_each(with("!83").weaker(&["!tbaa !84"]), &["load i8", "store", "call", "memcpy", "atomicrmw"]),
-        "alias.scope" => return on_each(with("!{!86}").beside("!noalias !{!86}"), &["load i8", "store", "call", "memcpy"]),
-        "noalias" => return on_each(with("!{!86}").beside("!alias.scope !{!86}"), &["load i8", "store", "call", "memcpy"]),
+        "tbaa" => {
+            return on_each(with("!83").weaker(&["!tbaa !84"]), &["load i8", "store", "call", "memcpy", "atomicrmw"]);
+        }
+        "alias.scope" => {
+            return on_each(with("!{!86}").beside("!noalias !{!86}"), &["load i8", "store", "call", "memcpy"]);
+        }
+        "noalias" => {
+            return on_each(with("!{!86}").beside("!alias.scope !{!86}"), &["load i8", "store", "call", "memcpy"]);
+        }
         "llvm.access.group" => with("!90").on("in a loop"),
         "llvm.loop" => with("!91").on("latch"),
         "tbaa.struct" => with("!{i64 0, i64 1, !83}").on("memcpy"),
@@ -172,7 +186,7 @@ fn of_bundle(name: &str) -> Option<Sample> {
         "kcfi" => sample(r#"["kcfi"(i32 1)]"#).weaker(&[r#"["kcfi"(i32 2)]"#]),
         "ptrauth" => sample(r#"["ptrauth"(i32 0, i64 1)]"#).weaker(&[r#"["ptrauth"(i32 0, i64 2)]"#]),
         "funclet" => sample(r#"["funclet"(token none)]"#),
-        "convergencectrl" => sample(r#"["convergencectrl"(token %t)]"#).beside("convergent"),
+        "convergencectrl" => sample(r#"["convergencectrl"(token %t)]"#).on("after a loop"),
         _ => return None,
     })
 }

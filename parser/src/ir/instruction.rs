@@ -144,6 +144,12 @@ pub enum Op {
         default: BlockId,
         cases: Vec<(Operand, BlockId)>,
     },
+    /// Inline assembly that goes on at `fallthrough`, or jumps to one of `indirect`.
+    CallBr {
+        call: Arc<Call>,
+        fallthrough: BlockId,
+        indirect: Vec<BlockId>,
+    },
     Invoke {
         call: Arc<Call>,
         normal: BlockId,
@@ -168,7 +174,7 @@ pub enum Op {
         continuation: BlockId,
     },
 
-    /// `indirectbr`, `callbr`, the funclet instructions, `bitextract`, `bitinsert`, and Machine IR opcodes that have no lowering.
+    /// `indirectbr`, the funclet instructions, `bitextract`, `bitinsert`, and Machine IR opcodes that have no lowering.
     Other(Arc<OtherOp>),
 }
 

@@ -33,7 +33,7 @@ macro_rules! operands {
             Op::Store { value, pointer, .. } => smallvec![value, pointer],
             Op::AtomicRmw { pointer, value, .. } => smallvec![pointer, value],
             Op::CmpXchg { pointer, expected, new, .. } => smallvec![pointer, expected, new],
-            Op::Call(call) | Op::Invoke { call, .. } => {
+            Op::Call(call) | Op::Invoke { call, .. } | Op::CallBr { call, .. } => {
                 let Call { args, bundles, callee, .. } = $open(call);
                 let bundled = bundles.$iter().flat_map(|bundle| & $($mut)? bundle.operands);
                 args.$iter().chain(bundled).chain([callee]).collect()
@@ -58,6 +58,7 @@ macro_rules! successors {
             Op::CondBr { then, otherwise, .. } => smallvec![then, otherwise],
             Op::Switch { default, cases, .. } => [default].into_iter().chain(cases.$iter().map(|(_, to)| to)).collect(),
             Op::Invoke { normal, unwind, .. } => smallvec![normal, unwind],
+            Op::CallBr { fallthrough, indirect, .. } => [fallthrough].into_iter().chain(indirect).collect(),
             Op::Detach { child, continuation, unwind, .. } => [child, continuation].into_iter().chain(unwind).collect(),
             Op::Other(other) => ($open(other).pieces.$iter())
                 .filter_map(|piece| if let Piece::Block(to) = piece { Some(to) } else { None })
@@ -100,7 +101,9 @@ impl Op {
 
     pub fn is_terminator(&self) -> bool {
         match self {
-            Op::Ret(_) | Op::Br(_) | Op::CondBr { .. } | Op::Switch { .. } | Op::Invoke { .. } => true,
+            Op::Ret(_) | Op::Br(_) | Op::CondBr { .. } | Op::Switch { .. } | Op::Invoke { .. } | Op::CallBr { .. } => {
+                true
+            }
             Op::Resume(_) | Op::Unreachable | Op::Detach { .. } | Op::Reattach { .. } | Op::Sync { .. } => true,
             Op::Other(other) => other.terminator,
             _ => false,
@@ -140,6 +143,7 @@ impl Op {
             Op::Br(_) | Op::CondBr { .. } => "br",
             Op::Switch { .. } => "switch",
             Op::Invoke { .. } => "invoke",
+            Op::CallBr { .. } => "callbr",
             Op::Resume(_) => "resume",
             Op::Unreachable => "unreachable",
             Op::Detach { .. } => "detach",
@@ -152,7 +156,7 @@ impl Op {
     /// The call of a `call` or `invoke`.
     pub fn call(&self) -> Option<&Call> {
         match self {
-            Op::Call(call) | Op::Invoke { call, .. } => Some(call),
+            Op::Call(call) | Op::Invoke { call, .. } | Op::CallBr { call, .. } => Some(call),
             _ => None,
         }
     }
@@ -174,7 +178,7 @@ impl Op {
             }
             Op::Cast { flags, .. } | Op::Select { flags, .. } | Op::Phi { flags, .. } => *flags,
             Op::GetElementPtr { flags, .. } => *flags,
-            Op::Call(call) | Op::Invoke { call, .. } => call.flags,
+            Op::Call(call) | Op::Invoke { call, .. } | Op::CallBr { call, .. } => call.flags,
             _ => Flags::NONE,
         }
     }
@@ -185,7 +189,7 @@ impl Op {
             Op::Binary { flags, .. } | Op::FNeg { flags, .. } | Op::ICmp { flags, .. } => Some(flags),
             Op::FCmp { flags, .. } | Op::Cast { flags, .. } | Op::Select { flags, .. } => Some(flags),
             Op::Phi { flags, .. } | Op::GetElementPtr { flags, .. } => Some(flags),
-            Op::Call(call) | Op::Invoke { call, .. } => Some(&mut Arc::make_mut(call).flags),
+            Op::Call(call) | Op::Invoke { call, .. } | Op::CallBr { call, .. } => Some(&mut Arc::make_mut(call).flags),
             _ => None,
         }
     }

@@ -29,7 +29,7 @@ impl Op {
                 vector.map_or_else(|| base.ty.clone(), |index| index.ty.with_scalar(base.ty.scalar().clone()))
             }
             Op::CmpXchg { new, .. } => Type::structure(vec![new.ty.clone(), Type::Int(1)]),
-            Op::Call(call) | Op::Invoke { call, .. } => call.ty.ret.clone(),
+            Op::Call(call) | Op::Invoke { call, .. } | Op::CallBr { call, .. } => call.ty.ret.clone(),
             Op::Alloca { .. } | Op::Load { .. } | Op::VaArg { .. } | Op::LandingPad { .. } | Op::Other(_) => {
                 return None;
             }

@@ -99,6 +99,13 @@ impl Printer<'_> {
             Op::Invoke { call, normal, unwind } => {
                 self.call(call).text(" to ").label(*normal).text(" unwind ").label(*unwind)
             }
+            Op::CallBr { call, fallthrough, indirect } => self
+                .call(call)
+                .text(" to ")
+                .label(*fallthrough)
+                .text(" [")
+                .list(indirect.iter().copied(), Self::label)
+                .text("]"),
             Op::Unreachable => self,
             Op::Detach { region, child, continuation, unwind } => {
                 self.text(" within ").value(region).text(", ").list([*child, *continuation], Self::label);

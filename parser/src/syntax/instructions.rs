@@ -28,7 +28,7 @@ impl Parser<'_> {
                 self.expect(',')?;
                 return Ok((Op::VaArg { list }, self.value_type()?));
             }
-            "indirectbr" | "callbr" | "catchswitch" | "catchret" | "cleanupret" | "catchpad" | "cleanuppad" => {
+            "indirectbr" | "catchswitch" | "catchret" | "cleanupret" | "catchpad" | "cleanuppad" => {
                 return self.other_instruction(start.text);
             }
             "bitextract" | "bitinsert" => {
@@ -85,6 +85,11 @@ impl Parser<'_> {
                 let normal = self.label()?;
                 self.expect_word("unwind")?;
                 Op::Invoke { call, normal, unwind: self.label()? }
+            }
+            "callbr" => {
+                let call = self.call(None)?;
+                self.expect_word("to")?;
+                Op::CallBr { call, fallthrough: self.label()?, indirect: self.list('[', ']', Self::label)? }
             }
             "resume" => Op::Resume(self.typed_operand()?),
             "unreachable" => Op::Unreachable,
@@ -375,13 +380,7 @@ impl Parser<'_> {
                 self.expect(',')?;
                 self.list('[', ']', Self::label)?;
             }
-            "callbr" => {
-                let call = self.call(None)?;
-                self.expect_word("to")?;
-                self.label()?;
-                self.list('[', ']', Self::label)?;
-                return Ok(call.ty.ret.clone());
-            }
+
             "catchswitch" => {
                 self.token_after("within")?;
                 self.list('[', ']', Self::label)?;

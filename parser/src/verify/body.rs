@@ -100,7 +100,7 @@ impl<'a> Body<'a> {
         inst.metadata.iter().try_for_each(|attachment| self.verifier.attachment(inst, attachment))?;
         match &inst.op {
             Op::Phi { incoming, .. } => self.phi(position.block, incoming),
-            Op::Call(call) | Op::Invoke { call, .. } => self.verifier.call(call),
+            Op::Call(call) | Op::Invoke { call, .. } | Op::CallBr { call, .. } => self.verifier.call(call),
             Op::Ret(value) => {
                 let (given, ret) = (value.as_ref().map_or(&Type::Void, |value| &value.ty), &self.function.ret);
                 require!(given == ret, "this returns `{given}`, but the function returns `{ret}`");

@@ -151,7 +151,9 @@ fn operands(op: &Op, ty: &Type) -> Check {
             require!(orders, "a `fence` cannot be `{}`", atomic.ordering.keyword());
             Ok(())
         }
-        Op::Call(call) | Op::Invoke { call, .. } => needs_pointer(op, &call.callee).and(arguments(call)),
+        Op::Call(call) | Op::Invoke { call, .. } | Op::CallBr { call, .. } => {
+            needs_pointer(op, &call.callee).and(arguments(call))
+        }
         Op::VaArg { .. } | Op::LandingPad { .. } => {
             require!(ty.is_sized() || *ty == Type::Token, "a `{}` cannot have type `{ty}`", op.opcode());
             match op {

@@ -137,7 +137,9 @@ impl Accesses<'_, '_, '_> {
     /// A laundered pointer has the terms of the original, so a run notes where it uses the original.
     pub(crate) fn note_unlaundered(&mut self, inst: &Inst) -> Result<()> {
         let operands = match &inst.op {
-            Op::Call(call) | Op::Invoke { call, .. } if !launders(inst) => call.args.iter().collect(),
+            Op::Call(call) | Op::Invoke { call, .. } | Op::CallBr { call, .. } if !launders(inst) => {
+                call.args.iter().collect()
+            }
             _ if has_metadata(inst, "invariant.group") => inst.op.operands().into_vec(),
             Op::Ret(value) => value.iter().collect(),
             Op::Store { value, .. } => vec![value],

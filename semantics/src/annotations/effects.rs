@@ -317,7 +317,7 @@ impl Effects {
     }
 
     /// Whether any of these is allowed of an argument.
-    pub(crate) fn lets(&self, index: usize, effects: Arg) -> bool {
+    pub fn lets(&self, index: usize, effects: Arg) -> bool {
         self.arg(index).intersects(effects)
     }
 

@@ -203,7 +203,7 @@ pub static ROWS: &[Row] = &[
         Hint, Run, "Guides loop passes"),
 
     row(Position::Bundle, "deopt", Interface, Run, "The callee sees its operands, and may read all memory"),
-    row(Position::Bundle, "convergencectrl", Guarantee, Run, "Says which lanes make the call together"),
+    row(Position::Bundle, "convergencectrl", Interface, Run, "Says which lanes make the call together"),
     row(Position::Bundle, "funclet ptrauth kcfi", Interface, Run, "Part of what is called"),
 
     row(Position::Definition, "reqd_work_group_size callback", Effect, Site, "Says something of every call"),

@@ -1,5 +1,6 @@
 //! Calls whose callee's body is not executed: unknown functions, intrinsics, the library, allocators and lanes.
 
+pub(crate) mod annotations;
 pub(crate) mod company;
 pub(crate) mod conduct;
 pub(crate) mod heap;
@@ -43,6 +44,8 @@ impl Callee<'_> {
 pub(crate) struct Made {
     /// The latest call, if making it again would change nothing.
     idempotent: Option<Idempotent>,
+    /// The key to the answers of the latest unknown call.
+    pub latest_key: Option<Term>,
 }
 
 /// Executes calls of unknown functions.

@@ -71,6 +71,11 @@ impl<'t> Calls<'_, '_, 't> {
             sees.extend(self.run.view(0, Term::TRUE, reads.clone().map_or(Extent::All, Extent::Ranges)));
         }
         let operation = self.operation(call, callee, company.is_some());
+        let is_marked = company.is_some_and(|company| company.meaning.is_none()) && call.attrs.has("convergent");
+        self.run.exceed_if(
+            t.bool(is_marked && self.run.env.focus.gains_convergence),
+            "a call that has become `convergent`",
+        );
         for bundle in
             call.bundles.iter().filter(|bundle| !matches!(&*bundle.tag, "deopt" | "funclet" | "convergencectrl"))
         {
@@ -104,6 +109,7 @@ impl<'t> Calls<'_, '_, 't> {
             }
             company.map_or(Ok(key), |company| company.key(self.run, key))?
         };
+        self.made.latest_key = Some(key);
         self.make_promises(inst, call, callee, key)?;
         self.check_own_attributes(call, callee, &passed, key);
         self.check_callers_attributes(&effects, &passed, key)?;

@@ -121,7 +121,7 @@ impl<'t> Executor<'_, '_, 't> {
     }
 
     /// Gives the instruction's register its value.
-    fn record(&mut self, inst: &Inst, block: BlockId, guard: Term, mut value: Value) {
+    pub(super) fn record(&mut self, inst: &Inst, block: BlockId, guard: Term, mut value: Value) {
         if self.run.w.has_undef(&value) {
             for scalar in &mut value {
                 if let Some(opaque) = self.run.w.contain(*scalar) {
@@ -205,6 +205,9 @@ impl<'t> Executor<'_, '_, 't> {
                     self.send(block, *unwind, state, values)?;
                 }
                 self.branch(block, *normal, Term::TRUE)
+            }
+            Op::CallBr { call, fallthrough, indirect } => {
+                self.call_and_branch(inst, call, block, *fallthrough, indirect)
             }
             Op::Resume(operand) => {
                 let fields = self.memory.operand(self.run, operand)?;

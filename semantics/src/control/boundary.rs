@@ -60,6 +60,12 @@ impl Executor<'_, '_, '_> {
             }
             element += 1;
             x.w.undefs.arguments.insert(scalar.bits);
+            // LLVM's passes ignore such values, and only `noundef` says in so many words that one bit is enough.
+            let is_partial = x.t.and(x.t.not(x.t.is_zero(undef)), x.t.ne(undef, x.t.ones(width)));
+            x.exceed_if(
+                x.t.and(is_partial, x.t.bool(!param.attrs.has("noundef"))),
+                "an argument that is undef in only some bits",
+            );
             if let Type::Ptr(space) = leaf {
                 x.w.assume_in_space(scalar.provenance, x.w.argument_space(*space));
                 if x.w.null_is_valid() && x.w.setup.pins.is_none() {

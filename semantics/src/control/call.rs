@@ -1,32 +1,28 @@
 //! Calls: finds what is called, applies the attributes of the arguments and the result, and dispatches.
 
-use crate::calls::intrinsics::reads_bundles;
-use tv_parser::ir::Bundle;
-use tv_parser::ir::{Attribute, AttributeArg, Call, Inst, Tail, Type, Value as Written};
+use tv_parser::ir::{AttributeArg, Bundle, Call, Inst, Type, Value as Written};
 use tv_term::Term;
 
 use super::Executor;
 use crate::annotations::allocators::Allocator;
-use crate::annotations::attributes::{check_supported, is_set, united};
-use crate::annotations::calls::{argument_attributes, as_made_in, attribute, is, is_tail, parameter_with};
-use crate::annotations::table::Class;
-use crate::annotations::table::{Check, Position, Row};
+use crate::annotations::attributes::united;
+use crate::annotations::calls::{argument_attributes, as_made_in, attribute, parameter_with};
+use crate::annotations::table::{Position, Row};
 use crate::calls::Callee;
 use crate::calls::heap::Heap;
-use crate::calls::intrinsics::Intrinsics;
+use crate::calls::intrinsics::{Intrinsics, reads_bundles};
 use crate::ops;
-use crate::promise::{Binding, Breach, Promise, Standing};
+use crate::promise::Promise;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
-use crate::world::lanes::targets::communicates;
 use crate::world::provenance;
 
 impl<'t> Executor<'_, '_, 't> {
     pub(crate) fn call(&mut self, inst: &'t Inst, call: &'t Call) -> Result<Value> {
         let callee = self.callee(inst, call)?;
         let function = callee.function;
-        self.note_annotations(inst, call, callee)?;
-        self.note_bindings(call, callee)?;
+        self.calls().note_annotations(inst, call, callee)?;
+        self.calls().note_bindings(call, callee)?;
         let mut args = Vec::new();
         for (index, arg) in call.args.iter().enumerate() {
             let value = self.memory.operand(self.run, arg)?;
@@ -118,72 +114,6 @@ impl<'t> Executor<'_, '_, 't> {
                 .unwrap_or(function)
         });
         Ok(Callee { function, address: Some(address), known })
-    }
-
-    /// Makes the promises of the attributes that have no meaning in a run.
-    fn note_annotations(&mut self, inst: &Inst, call: &Call, callee: Callee) -> Result<()> {
-        check_supported(Position::Function, &call.attrs)?;
-        let values = [&call.ret_attrs].into_iter().chain(&call.arg_attrs).map(|attrs| (Position::Value, attrs));
-        for (place, (position, attrs)) in [(Position::Function, &call.attrs)].into_iter().chain(values).enumerate() {
-            for attribute in attrs.iter().filter(|attribute| is_set(attribute)) {
-                let row = Row::of_attribute(position, attribute);
-                if row.check == Check::Site {
-                    self.note_attribute(inst, row, attribute, place)?;
-                }
-            }
-        }
-        let Some((own, known)) = callee.function.zip(callee.known) else { return Ok(()) };
-        check_supported(Position::Function, &own.attrs)?;
-        for attribute in own.attrs.iter().filter(|attribute| is_set(attribute)) {
-            let row = Row::of_attribute(Position::Function, attribute);
-            let is_new = || known.attrs.get(&attribute.name) != Some(&attribute.arg);
-            if row.class == Class::Effect
-                && (row.check == Check::Site || &*attribute.name == "speculatable")
-                && is_new()
-            {
-                self.note_attribute(inst, row, attribute, 0)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// `place` is 0 for the call itself, 1 for its result, and then counts its arguments.
-    fn note_attribute(&mut self, inst: &Inst, row: &Row, attribute: &Attribute, place: usize) -> Result<()> {
-        let text = match place {
-            0 => attribute.to_string(),
-            1 => format!("{attribute} on the result"),
-            _ => format!("{attribute} on argument {}", place - 1),
-        };
-        if !matches!(attribute.arg, AttributeArg::String(_)) && row.class != Class::Guarantee {
-            self.run.omit_if(Term::TRUE, format!("`{text}`"));
-        }
-        self.accesses().note_annotation(inst, row, text)
-    }
-
-    /// Notes what a call does not demand of the machine code, where another call might.
-    fn note_bindings(&mut self, call: &Call, callee: Callee) -> Result<()> {
-        let (t, name) = (self.run.t, call.callee_name().unwrap_or_default());
-        let is_transfer = is(name, "memcpy") || is(name, "memset");
-        for &binding in &self.run.env.focus.bindings {
-            let is_free = match binding {
-                Binding::MustTail => callee.address.is_some() && call.tail != Some(Tail::MustTail),
-                Binding::NoTail => callee.address.is_some() && call.tail != Some(Tail::NoTail),
-                Binding::Inline => is_transfer && !name.contains(".inline"),
-                Binding::Declaration => false,
-            };
-            if is_free {
-                let what = callee.address.map_or_else(|| Ok(self.memory.operand(self.run, &call.args[0])?[0]), Ok)?;
-                let subject = [self.run.w.first_member(what).bits, self.run.state.clock];
-                let standing =
-                    if binding == Binding::NoTail && !is_tail(call) { Standing::Granted } else { Standing::Relied };
-                self.run.promise(standing, Term::TRUE, Promise::Unbound(binding), &subject);
-            }
-        }
-        let [own, known] =
-            [self.run.subject.unit, self.run.env.declared].map(|unit| unit.function.attrs.has("convergent"));
-        let is_lost = known && !own && communicates(self.run.env, self.run.module, call);
-        self.run.breach(0, Breach::Convergence, t.bool(is_lost), None);
-        Ok(())
     }
 
     fn dispatch(&mut self, inst: &'t Inst, call: &'t Call, callee: Callee<'t>, args: &[Value]) -> Result<Value> {

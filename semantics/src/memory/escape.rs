@@ -143,7 +143,8 @@ impl Memory {
         let is_held =
             |index: usize| !is_pointer && t.width(scalar.bits) > 1 && self.held.iter().any(|held| held.1 == index);
         let may_show = |&(index, object): &(usize, &Object)| object.is_local() && (object.exposed || is_held(index));
-        if t.is_const(scalar.bits) && run.w.setup.pins.is_none() {
+        let is_test = t.width(scalar.bits) == 1;
+        if t.is_const(scalar.bits) && run.w.setup.pins.is_none() || is_test && !run.env.focus.all_expose {
             return Ok(Vec::new());
         }
         let candidates = run.out.objects.iter().enumerate().filter(may_show).collect_vec();

@@ -105,6 +105,7 @@ impl Memory {
             let mut unsure = limits & Arg::RETURN;
             if allowed.is_empty() {
                 run.undefined_if(t.and(returned, t.not(is_null)), "returns a pointer that must not be captured");
+                run.omit_if(t.and(returned, is_null), "a null pointer that must not be captured, and is returned");
                 run.breach(
                     level,
                     Breach::Captured(basis.index),

@@ -249,7 +249,7 @@ impl Thread<'_, '_, '_> {
                     self.stepper.fails = *weak && self.ask(Action::Choose)?.is_set();
                 }
             }
-            Op::Call(call) | Op::Invoke { call, .. } => {
+            Op::Call(call) | Op::Invoke { call, .. } | Op::CallBr { call, .. } => {
                 let callee = call.callee_name().and_then(|name| self.run.subject.function(name));
                 if let Some(index) = Allocator::of(call, callee).and_then(|found| found.frees) {
                     self.stepper.current.freeing = Some(self.memory.operand(self.run, &call.args[index])?[0]);

@@ -24,7 +24,7 @@ pub struct Environment<'t> {
     /// The function as its callers know it. They pass arguments as it says, and keep the promises that it makes of them.
     pub declared: Unit<'t>,
     /// What its attributes let it do. No callee does more.
-    pub(crate) bound: Effects,
+    pub bound: Effects,
     /// The globals and functions. A global's block is numbered by its place here.
     pub globals: Vec<Entity<'t>>,
     /// For some callees, all that they do in the calls that matter. `None` stands for calls through a pointer.
@@ -49,6 +49,8 @@ pub struct Focus {
     pub has_invariants: bool,
     /// The bindings that some call has, so that it matters which calls lack them.
     pub bindings: Vec<Binding>,
+    /// Calls have gained the mark `convergent`, which asks for more than they need.
+    pub gains_convergence: bool,
     /// More than one family of allocators is used.
     pub mixes_families: bool,
     /// Some pointer is laundered, so it matters which are not.

@@ -389,6 +389,11 @@ impl Builder<'_, '_> {
         }
         for (differs, byte) in self.memory_differs(&src.sees, &tgt.sees, both) {
             self.goal(t.and(both.0, differs), Why::Memory(ending, byte));
+            let leaked =
+                self.src.objects.iter().filter(|object| object.id == byte.object).map(|object| object.address_known);
+            let one_sided = t.all([both.0, byte.seen, byte.missing, t.any(leaked)]);
+            self.doubt(one_sided, Side::Tgt, both.1, "a local whose address only the source gives away");
+            promises::kept_parameter(self, &byte, both);
         }
         if src.frees != tgt.frees {
             let block = self.w.probe("block", provenance::BLOCK_BITS, Bias::Small);

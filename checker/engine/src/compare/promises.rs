@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tv_semantics::{Behaviour, Promised, Standing, Touch};
+use tv_semantics::{Arg, At, Behaviour, Promised, SeenByte, Standing, Touch, provenance};
 use tv_term::{Bias, Term};
 
 use crate::compare::obligations::Builder;
@@ -83,4 +83,17 @@ fn exposures(builder: &mut Builder) {
         let is_lost = t.all([one.guard, exposes(src, one.block), t.not(exposes(tgt, one.block))]);
         builder.unconfirmable(is_lost, (Side::Tgt, one.at), "a `ptrtoaddr` in place of a `ptrtoint`");
     }
+}
+
+/// Poison is refined by any pointer, but not by one that the function must not leave behind.
+pub(super) fn kept_parameter(builder: &mut Builder, byte: &SeenByte, (when, at): (Term, At)) {
+    let (t, env) = (builder.w.t, builder.w.env);
+    let [ours, theirs] = byte.bytes.map(|byte| builder.w.first_member(byte));
+    let (tag, tracked) =
+        (provenance::tag(t, theirs.provenance), env.focus.tracked.iter().positions(|&tracked| tracked));
+    let uncaptured = tracked.filter(|&index| !env.bound.lets(index, Arg::KEEP));
+    let is_kept = t.any(uncaptured.map(|index| t.eq(tag, t.int(t.width(tag), index as u64 + 1))));
+    let is_new = t.or(ours.poison, t.ne(provenance::tag(t, ours.provenance), tag));
+    let holds = t.all([when, byte.seen, is_kept, t.not(theirs.poison), is_new]);
+    builder.unconfirmable(holds, (Side::Tgt, at), "a parameter that must not be captured, and is left in memory");
 }

@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::DataLayout;
-use tv_parser::ir::{Call, CastOp, Flags, Function, Name, Op, Tail};
+use tv_parser::ir::{Call, CastOp, Flags, Function, Name, Op};
 use tv_semantics::annotations::allocators::family_of;
 use tv_semantics::annotations::attributes::binds_derived_pointers;
 use tv_semantics::annotations::calls::{as_made_in, is, launders};
@@ -42,7 +42,8 @@ pub(super) fn focus(subjects: &[Subject; 2], layout: &DataLayout) -> Focus {
             let callee = inst.op.call().and_then(|call| call.callee_name());
             has_metadata(inst, "invariant.load") || callee.is_some_and(|name| is(name, "invariant.start"))
         }),
-        bindings: calls(src).filter_map(binding).unique().collect(),
+        bindings: calls(src).flat_map(Binding::of).unique().collect(),
+        gains_convergence: gains_convergence(subjects),
         mixes_families: !{ families }.all_equal(),
         launders: before.insts().any(|inst| launders(inst)),
         all_expose: subjects.iter().all(may_expose),
@@ -54,13 +55,13 @@ pub(super) fn focus(subjects: &[Subject; 2], layout: &DataLayout) -> Focus {
     }
 }
 
-fn binding(call: &Call) -> Option<Binding> {
-    let is_inline = |name: &str| is(name, "memcpy.inline") || is(name, "memset.inline");
-    match call.tail {
-        Some(Tail::MustTail) => Some(Binding::MustTail),
-        Some(Tail::NoTail) => Some(Binding::NoTail),
-        _ => call.callee_name().is_some_and(is_inline).then_some(Binding::Inline),
-    }
+/// Whether the target marks a call of a callee of which the source leaves one unmarked.
+fn gains_convergence([src, tgt]: &[Subject; 2]) -> bool {
+    let is_declared = |name: &str| src.function(name).is_some_and(|callee| callee.attrs.has("convergent"));
+    let unmarked =
+        calls(src).filter(|call| !call.attrs.has("convergent") && !call.callee_name().is_some_and(is_declared));
+    let unmarked: FxHashSet<_> = unmarked.map(Call::callee_name).collect();
+    calls(tgt).any(|call| call.attrs.has("convergent") && unmarked.contains(&call.callee_name()))
 }
 
 fn trends(subjects: &[Subject; 2]) -> FxHashMap<Name, Ordering> {

@@ -1,11 +1,11 @@
 //! The annotations in a function's header that no run gives a meaning to, compared as the table classes them.
 
-use tv_parser::ir::{Attachment, Attributes, Call, Function, Name};
-use tv_semantics::Unit;
+use tv_parser::ir::{Attachment, Attribute, Attributes, Call, Function, Name, Op, Operand, Type, Value};
 use tv_semantics::annotations::attributes::is_set;
 use tv_semantics::annotations::calls::{attribute, is};
 use tv_semantics::annotations::metadata::describe;
 use tv_semantics::annotations::table::{Check, Class, Position, Row};
+use tv_semantics::{Unit, needs_launch_state};
 
 use crate::outcome::{Note, Place, Side};
 use crate::pair::Pair;
@@ -16,7 +16,8 @@ pub(super) type Stated = (String, Class);
 /// The first thing that the target says and may not, or no longer says and must.
 pub(crate) fn change(pair: &Pair) -> Option<Note> {
     let [src, tgt] = Side::BOTH.map(|side| pair.unit(side));
-    let message = forbidden_change(&header(src), &header(tgt))
+    let is_spared = is_self_contained(pair);
+    let message = forbidden_change(&header(src, is_spared), &header(tgt, is_spared))
         .or_else(|| {
             (alignment(tgt.function) < alignment(src.function)).then(|| "a lower alignment of the function".into())
         })
@@ -32,11 +33,28 @@ pub(super) fn forbidden_change(before: &[Stated], after: &[Stated]) -> Option<St
     gained.map(|(text, _)| format!("the new {text}")).or_else(|| Some(format!("the loss of the {}", lost()?.0)))
 }
 
-fn header(unit: Unit) -> Vec<Stated> {
+/// Whether the target can need nothing that a kernel is launched with, which is what `"amdgpu-no-*"` promises. A global,
+/// or a pointer into any but global memory, may need some of it without naming it.
+fn is_self_contained(pair: &Pair) -> bool {
+    const GLOBAL_SPACE: u32 = 1;
+    let Unit { module, function } = pair.unit(Side::Tgt);
+    let is_plain = |operand: &Operand| {
+        !matches!(operand.value, Value::Global(_) | Value::Expr(_) | Value::Aggregate(_) | Value::Splat(_))
+            && !matches!(operand.ty.scalar(), Type::Ptr(space) if *space != GLOBAL_SPACE)
+    };
+    function.insts().all(|inst| match inst.op.call() {
+        Some(call) => !needs_launch_state(&pair.env, module, call) && call.args.iter().all(is_plain),
+        None => inst.op.operands().into_iter().all(is_plain) && !matches!(inst.op, Op::Alloca { .. }),
+    })
+}
+
+fn header(unit: Unit, is_self_contained: bool) -> Vec<Stated> {
     let function = unit.function;
+    let is_kept = |attribute: &&Attribute| !(is_self_contained && attribute.name.starts_with("amdgpu-no-"));
+    let own = Attributes(function.attrs.iter().filter(is_kept).cloned().collect());
     let params = (1..).zip(&function.params).map(|(number, param)| (format!(" of parameter {number}"), &param.attrs));
     let values = params.chain([(" of the result".into(), &function.ret_attrs)]);
-    let mut all = attributes(Position::Function, &function.attrs, "function ", "");
+    let mut all = attributes(Position::Function, &own, "function ", "");
     all.extend(values.flat_map(|(place, attrs)| attributes(Position::Value, attrs, "", &place)));
     all.extend(definition(unit, &function.keywords, &function.properties, &function.metadata));
     all

@@ -3,6 +3,7 @@
 use tv_parser::ir::{Attributes, Call, Metadata, Module, Value as Written};
 
 use crate::annotations::calls::is;
+use crate::ops;
 use crate::world::environment::Environment;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -241,4 +242,14 @@ pub fn is_barrier(env: &Environment, module: &Module, call: &Call) -> bool {
 fn meaning(env: &Environment, module: &Module, call: &Call) -> Option<Meaning> {
     call.callee_name().filter(|name| name.starts_with("llvm."))?;
     Target::of(env.declared.module).meaning(module, call)
+}
+
+/// Whether a call may need what a kernel is launched with. Only arithmetic and operations across lanes are known not to.
+pub fn needs_launch_state(env: &Environment, module: &Module, call: &Call) -> bool {
+    match meaning(env, module, call) {
+        Some(known) => {
+            matches!(known, Meaning::WorkItem { .. } | Meaning::Launch(..) | Meaning::Barrier | Meaning::Opaque)
+        }
+        None => !call.callee_name().is_some_and(|name| ops::is_intrinsic(name) || is(name, "assume")),
+    }
 }
