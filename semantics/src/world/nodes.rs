@@ -153,6 +153,9 @@ pub(crate) struct Store {
     pub given_blocks: FxHashSet<Term>,
     /// Blocks that cannot lie where another was freed.
     pub first_blocks: FxHashSet<Term>,
+    /// The masks of the reads that may see a racing write beside the run's own, and whether no more are to be added.
+    pub rereads: FxHashSet<Term>,
+    pub has_all_rereads: bool,
     /// The latest read took part of a pointer for data, or made a pointer of parts.
     pub punned: bool,
 }

@@ -67,7 +67,28 @@ impl World<'_> {
         let Some(race) = read.at.race.filter(|_| self.has_contention()) else { return value };
         let contended = self.each_byte(read.at, read.size, race, |permission| permission.contended);
         let mask = self.join_bytes(contended.into_iter().map(|byte| self.t.sext(byte, 8)));
+        match self.memory.rereads.contains(&mask) {
+            false if self.memory.has_all_rereads => return value,
+            _ => self.memory.rereads.insert(mask),
+        };
         Scalar { bits: self.raced(value.bits, mask), ..value }
+    }
+
+    /// Whether some read so far may see a racing write beside the run's own.
+    pub fn has_rereads(&self) -> bool {
+        !self.memory.rereads.is_empty()
+    }
+
+    /// Does something during which only the bytes that have been read so before are. Any other read finds the run's own
+    /// write, which is one of the things that it may find.
+    pub fn without_new_rereads<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> T {
+        self.memory.has_all_rereads = true;
+        let result = action(self);
+        self.memory.has_all_rereads = false;
+        if self.has_contention() {
+            self.memory.reads.retain(|read, _| read.1.race.is_none());
+        }
+        result
     }
 
     fn resolve(&mut self, node: Node, read: Read) -> Scalar {

@@ -41,6 +41,8 @@ pub(crate) struct Matching {
     pub branched_on: FxHashSet<Term>,
     /// The target's values are kept by name, for [`Joint::execute_aligned`].
     pub aligned: bool,
+    /// Each read of the source may see a racing write beside its own, and not only those that the target makes too.
+    pub all_rereads: bool,
     /// The loops that are summarised rather than unrolled.
     pub outline: Option<Rc<Outline>>,
     /// The addresses of these locals of the source are its choices.
@@ -99,7 +101,11 @@ impl<'t> Joint<'t> {
         let Joint { world, pair, matching, choices, ledger, .. } = self;
         let mut guide = SideGuide::new(side, pair, &world.setup, matching, choices, ledger);
         guide.aligner = aligner.map(|aligner| aligner as _);
-        let mut behaviour = tv_semantics::execute(world, pair.subject(side), &mut guide)?;
+        let mut execute = |world: &mut World<'t>| tv_semantics::execute(world, pair.subject(side), &mut guide);
+        let mut behaviour = match side == Side::Src && !matching.all_rereads {
+            true => world.without_new_rereads(execute)?,
+            false => execute(world)?,
+        };
         match side {
             Side::Src => self.finish_source(&mut behaviour),
             Side::Tgt => self.finish_target(&mut behaviour),

@@ -116,7 +116,9 @@ impl<'a: 't, 't> Settling<'_, 'a, 't> {
         let applies = match remedy {
             Remedy::NoShortcuts => {
                 let branched_on = std::mem::replace(&mut self.matching.branched_on, FxHashSet::default());
-                std::mem::take(&mut self.matching.aligned) || !branched_on.is_empty()
+                let had_fewer =
+                    suspect.encoding.w.has_rereads() && !std::mem::replace(&mut self.matching.all_rereads, true);
+                std::mem::take(&mut self.matching.aligned) || !branched_on.is_empty() || had_fewer
             }
             Remedy::TrustedBodies => {
                 let known = setup.inline.len();
