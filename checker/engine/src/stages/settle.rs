@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use tv_parser::ir::Name;
 use tv_semantics::Setup;
 use tv_solver::Solver;
-use tv_term::{Model, Terms};
+use tv_term::{Model, Terms, work};
 
 use super::threads;
 use crate::check::Check;
@@ -19,6 +19,10 @@ use crate::joint::Matching;
 use crate::outcome::{Conclusion, Obstacle, Staged};
 use crate::replay::{Unconfirmed, confirm};
 use crate::search::Runs;
+
+/// The work of looking for a run in which no float is rounded. One is found at once or not at all, and showing that there
+/// is none would prove nothing.
+const EXACT_ARITHMETIC: u64 = 15_000_000;
 
 #[derive(Clone, Copy)]
 enum Remedy {
@@ -144,7 +148,11 @@ impl<'a: 't, 't> Settling<'_, 'a, 't> {
             }
             Remedy::ExactRuns => {
                 if let Some(Unconfirmed::Inexact(what)) = self.replay(suspect)? {
-                    let exact = self.check.difference(&mut suspect.encoding, self.solver, Runs::Exact)?;
+                    let effort = if self.check.pair.env.focus.rewrites_floats { EXACT_ARITHMETIC } else { u64::MAX };
+                    let (exact, gave_up) = work::within(effort, || {
+                        (self.check.difference(&mut suspect.encoding, self.solver, Runs::Exact), work::is_spent())
+                    });
+                    let exact = if gave_up && exact.is_err() && !work::is_spent() { None } else { exact? };
                     let exact = exact.ok_or(Obstacle::Approximation(what))?;
                     if exact != suspect.model {
                         (suspect.model, suspect.unconfirmed) = (exact, None);
