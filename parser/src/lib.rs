@@ -54,6 +54,7 @@ pub fn parse_bytes(name: &str, bytes: &[u8]) -> Result<Module, Error> {
 }
 
 /// What a file holds.
+#[expect(clippy::large_enum_variant, reason = "there is one for each file")]
 pub enum Document {
     Module(Module),
     /// Modules that do not fit into one, such as a function before and after a rewrite on a Markdown page.

@@ -260,8 +260,11 @@ fn limits_give_unknown() {
     let [x, y] = vars(&t, 64).map(|factor| t.zext(factor, 128));
     let factors_prime = t.eq(t.mul(x, y), t.constant(Bits::from_u128(128, (1 << 107) - 1)));
     for shortcuts in [true, false].into_iter().filter(|&shortcuts| shortcuts || has_z3()) {
-        let reason = |max_memory, deadline| match Solver::new(&t, Options { shortcuts, max_memory, emit_smt: None })
-            .check(&[], &[factors_prime], deadline)
+        let reason = |max_memory, deadline| match Solver::new(
+            &t,
+            Options { shortcuts, max_memory, ..Options::default() },
+        )
+        .check(&[], &[factors_prime], deadline)
         {
             Answer::Unknown(crate::GaveUp::Exhausted(what)) => Some(what),
             _ => None,

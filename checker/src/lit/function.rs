@@ -16,6 +16,9 @@ const HINT_KINDS: [&str; 6] = ["dbg", "DIAssignID", "prof", "annotation", "srclo
 /// The output's groups and nodes are numbered from here, clear of the input's.
 const FIRST_NUMBER: usize = 1 << 30;
 
+/// A line of IR, with its index in the file.
+pub(super) type Written = (usize, String);
+
 /// What the variables that outlive a function stand for.
 pub(super) struct Context<'a> {
     input: &'a Module,
@@ -69,8 +72,8 @@ impl<'a> Context<'a> {
             .filter(|_| writer.gaps.iter().all(|gap| line.is_global() && !gap.may_mend))
     }
 
-    /// The function's lines of IR, each with its index in the file, and what they leave out.
-    pub fn function(&self, block: &Block<'a>, original: &Function) -> Result<(Vec<(usize, String)>, Vec<Gap>), String> {
+    /// The function's lines of IR, and what they leave out.
+    pub fn function(&self, block: &Block<'a>, original: &Function) -> Result<(Vec<Written>, Vec<Gap>), String> {
         block.flaw.clone().map_or(Ok(()), Err)?;
         let (locals, entry) = self.locals(block, original)?;
         let mut writer = Writer { context: self, locals, gaps: Vec::new() };

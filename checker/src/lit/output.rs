@@ -8,7 +8,7 @@ use tv_parser::ir::{Function, Module, Value};
 
 use super::Gap;
 use super::directive::Checks;
-use super::function::Context;
+use super::function::{Context, Written};
 use crate::error::Result;
 use crate::report::global_name;
 
@@ -23,7 +23,7 @@ struct Patch {
     /// The function that it replaces, if it does.
     function: Option<String>,
     removed: Range<usize>,
-    written: Vec<(usize, String)>,
+    written: Vec<Written>,
 }
 
 pub(super) fn rebuild(input: &Module, checks: &Checks) -> Result<Output> {

@@ -128,8 +128,9 @@ impl AliasReader {
             let guard = self.declared.get(&scope.scope).map_or(Term::TRUE, |latest| latest.1);
             guard != Term::TRUE && !run.paths.implies(run.state.path, guard)
         };
+        let is_newer = attached(inst, "alias.scope").is_some_and(|list| has_flagged_domain(module, list));
         // A callee's scopes are new in each of its activations.
-        if found.scopes.iter().chain(&found.noalias).any(|scope| run.frame.depth > 0 || is_skipped(scope)) {
+        if is_newer || found.scopes.iter().chain(&found.noalias).any(|scope| run.frame.depth > 0 || is_skipped(scope)) {
             let tbaa = found.tbaa.take();
             unclear.push(Promise::UnclearScopes(found.parts()));
             found = Tags { tbaa, ..Tags::default() };
@@ -175,4 +176,11 @@ impl AliasReader {
             self.declared.insert(scope.scope, (scope.instance + 1, guard));
         }
     }
+}
+
+/// Whether one of the scopes has a domain with a flag set, by which a later LLVM may keep its scopes apart.
+fn has_flagged_domain(module: &Module, list: &Metadata) -> bool {
+    let scopes = module.tuple(list).unwrap_or_default().iter();
+    let mut items = scopes.filter_map(|scope| module.tuple(module.tuple(scope)?.get(1)?)).flatten();
+    items.any(|item| number(Some(item)) == Some(1))
 }
