@@ -8,9 +8,10 @@ use std::cell::{Cell, OnceCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::DataLayout;
-use tv_parser::ir::{Attachment, Function, Global, Metadata, Module, Name, Operand, Value};
+use tv_parser::ir::{Attachment, Call, Function, Global, Metadata, Module, Operand, Value};
 
 use crate::metadata::{Nodes, is_hint};
+use crate::tag::Tags;
 use crate::{Gap, Result, Side, Unit};
 
 /// So many names are looked up one by one before an index of the module pays.
@@ -43,7 +44,10 @@ pub(crate) struct Context<'a> {
     pub units: [Unit<'a>; 2],
     pub layout: DataLayout,
     pub nodes: Nodes<'a>,
+    pub tags: Tags,
     names: [Names<'a>; 2],
+    /// The globals that the target leads to, which are the same on both sides.
+    compared: FxHashSet<&'a str>,
 }
 
 impl<'a> Context<'a> {
@@ -51,12 +55,19 @@ impl<'a> Context<'a> {
         let modules @ [src, tgt] = units.map(|unit| unit.module);
         let layout = DataLayout::of(src);
         let names = modules.map(|module| Names { module, asked: Cell::new(0), index: OnceCell::new() });
-        let mut context = Context { units, layout, nodes: Nodes::new(modules), names };
+        let mut context = Context {
+            units,
+            layout,
+            nodes: Nodes::new(modules),
+            tags: Tags::new(),
+            names,
+            compared: FxHashSet::default(),
+        };
         let [before, after] = units.map(|unit| unit.function);
         let is_same = (&src.triple, &context.layout) == (&tgt.triple, &DataLayout::of(tgt))
             && modules.iter().all(|module| module.machine.is_none())
             && !before.is_declaration()
-            && context.same_header(before, after)?;
+            && context.same_header(&with_result_of(before, after), after)?;
         if is_same && context.same_globals()? { Ok(context) } else { Err(Gap::Context) }
     }
 
@@ -64,10 +75,32 @@ impl<'a> Context<'a> {
         self.names[side].get(name)
     }
 
+    pub fn is_named_by_target(&self, name: &str) -> bool {
+        self.compared.contains(name)
+    }
+
+    /// The function that `call` names, if it has the call's type.
+    pub fn callee(&self, side: Side, call: &Call) -> Option<&'a Function> {
+        match self.named(side, call.callee_name()?)? {
+            Named::Function(callee) if callee.ty() == *call.ty => Some(callee),
+            _ => None,
+        }
+    }
+
+    /// Whether the call or its callee has the function attribute `name`.
+    pub fn call_has(&self, side: Side, call: &Call, name: &str) -> bool {
+        call.attrs.has(name) || self.callee(side, call).is_some_and(|callee| callee.attrs.has(name))
+    }
+
+    /// Whether an access at address zero may be defined.
+    pub fn null_is_valid(&self) -> bool {
+        self.units[Side::Src].function.attrs.has("null_pointer_is_valid")
+    }
+
     /// Whether the two bodies are the same, down to the numbers of their values and metadata.
     pub fn is_unchanged(&self) -> bool {
         let [src, tgt] = self.units;
-        if src.function.blocks != tgt.function.blocks {
+        if (&src.function.ret_attrs, &src.function.blocks) != (&tgt.function.ret_attrs, &tgt.function.blocks) {
             return false;
         }
         let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
@@ -98,22 +131,28 @@ impl<'a> Context<'a> {
         let function = self.units[Side::Tgt].function;
         let mut pending: Vec<&Operand> = function.insts().flat_map(|inst| inst.op.operands()).collect();
         pending.extend(&function.personality);
-        let mut seen: FxHashSet<&Name> = FxHashSet::default();
         while let Some(operand) = pending.pop() {
             match &operand.value {
-                Value::Global(name) if seen.insert(name) => match Side::BOTH.map(|side| self.named(side, name)) {
-                    [Some(Named::Function(a)), Some(Named::Function(b))] if self.same_header(a, b)? => {}
-                    [Some(Named::Global(a)), Some(Named::Global(b))] if self.same_global(a, b)? => {
-                        pending.extend(&b.init)
+                Value::Global(name) if self.compared.insert(name) => {
+                    match Side::BOTH.map(|side| self.named(side, name)) {
+                        [Some(Named::Function(a)), Some(Named::Function(b))] if self.same_header(a, b)? => {}
+                        [Some(Named::Global(a)), Some(Named::Global(b))] if self.same_global(a, b)? => {
+                            pending.extend(&b.init)
+                        }
+                        // If a call of it is an event, the source has none to match it.
+                        [None, Some(Named::Function(_))] if name.starts_with("llvm.") => {}
+                        _ => return Ok(false),
                     }
-                    // If a call of it is an event, the source has none to match it.
-                    [None, Some(Named::Function(_))] if name.starts_with("llvm.") => {}
-                    _ => return Ok(false),
-                },
+                }
                 Value::Aggregate(elements) => pending.extend(elements.iter()),
                 Value::Splat(element) => pending.push(element),
                 Value::Expr(op) => pending.extend(op.operands()),
-                Value::Other(_) => return Err(Gap::Construct("a constant that is kept as text")),
+                Value::Other(text)
+                    if !text.starts_with("blockaddress")
+                        || function.blocks != self.units[Side::Src].function.blocks =>
+                {
+                    return Err(Gap::Construct("a constant that is kept as text"));
+                }
                 _ => {}
             }
         }
@@ -146,4 +185,11 @@ impl<'a> Context<'a> {
     fn same_attachments(&mut self, src: &[Attachment], tgt: &[Attachment]) -> Result<bool> {
         Ok(self.nodes.attachments(Side::Src, src)? == self.nodes.attachments(Side::Tgt, tgt)?)
     }
+}
+
+/// `function` with what `other` promises of its result. Those promises are compared where the functions return.
+fn with_result_of(function: &Function, other: &Function) -> Function {
+    let mut function = function.clone();
+    function.ret_attrs = other.ret_attrs.clone();
+    function
 }

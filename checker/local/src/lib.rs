@@ -1,14 +1,30 @@
 //! Proves refinement at a cost that follows the change, not the function. It answers "proved" or "don't know".
+//!
+//! Both functions become [programs](program) over [terms](term). They are [walked](walk) side by side, and what the
+//! pass left alone is the same term on both sides. What it changed is a goal for the [prover](prove), which cuts it down
+//! to a small lemma.
+//!
+//! This crate is in the trusted base, so it is closed by default: whatever it gives no meaning must be the same on both
+//! sides. It recurses on the depth of terms: call it on a thread with a large stack.
 
 mod context;
 mod metadata;
+mod program;
+mod prove;
 mod table;
+mod tag;
+mod term;
+mod walk;
 
 use std::ops::{Index, IndexMut};
+use std::time::Instant;
 
-use tv_parser::ir::{Function, Module};
+use tv_parser::ir::{BlockId, Function, Module};
 
 use crate::context::Context;
+use crate::prove::{Oracle, Prover, Setting};
+use crate::term::Terms;
+use crate::walk::{Strategy, Walk};
 
 /// A function with the module that holds it.
 #[derive(Clone, Copy)]
@@ -17,22 +33,87 @@ pub struct Unit<'a> {
     pub function: &'a Function,
 }
 
+#[derive(Clone)]
+pub struct Options {
+    /// Identical sides are proved even after it.
+    pub deadline: Instant,
+    /// No other thread exists.
+    pub is_single_threaded: bool,
+/// A plain write may race with another thread's.
+pub has_racing_writes: bool,
+/// Another thread may free memory.
+pub has_concurrent_free: bool,
+    /// Functions that synchronise, whatever their attributes say.
+    pub sync_fns: Vec<String>,
+    pub solver: tv_solver::Options,
+}
+
+impl Options {
+    /// With nothing assumed.
+    pub fn until(deadline: Instant) -> Options {
+        Options { deadline, is_single_threaded: false, has_racing_writes: true, has_concurrent_free: true, sync_fns: Vec::new(), solver: tv_solver::Options::default() }
+    }
+}
+
 /// Why there is no proof. It says nothing of whether the pair is right.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Gap {
     /// The headers, the target machines or the globals differ.
     Context,
     /// This has no meaning here.
     Construct(&'static str),
-    /// The bodies differ.
-    Bodies,
+    /// The walk stopped at these blocks of the source and the target, because of this goal.
+    Unproved { what: &'static str, blocks: [BlockId; 2], goal: String },
+    /// The source seems to be undefined for every input, which deserves more than a silent proof.
+    Vacuous,
+    /// The time or the steps ran out.
+    Exhausted,
 }
 
 type Result<T> = std::result::Result<T, Gap>;
 
 /// Succeeds only if `tgt` refines `src`, given that each callee is the same unknown function on both sides.
-pub fn prove(src: Unit, tgt: Unit) -> Result<()> {
-    if Context::new([src, tgt])?.is_unchanged() { Ok(()) } else { Err(Gap::Bodies) }
+pub fn prove(src: Unit, tgt: Unit, options: &Options) -> Result<()> {
+    let mut context = Context::new([src, tgt])?;
+    if context.is_unchanged() {
+        return Ok(());
+    }
+    let layout = &context.layout;
+    let mut terms = Terms::new(layout.pointer_bits(0) == 64 && layout.index_bits(0) == 64 && !layout.non_integral(0));
+    let programs = program::lower(&mut context, &mut terms, options)?;
+    let setting = Setting {
+        layout: context.layout.clone(),
+        null_is_valid: context.null_is_valid(),
+        has_racing_writes: options.has_racing_writes && !options.is_single_threaded,
+        has_locals: programs.has_locals,
+        may_read_ahead: programs.may_read_ahead,
+        only_in_source: programs.only_in_source.clone(),
+        deadline: options.deadline,
+    };
+    let mut oracle = Oracle::new(options.solver.clone());
+    let [before, after] = programs.sides.each_ref().map(|program| program.branches());
+    let [unrotated, left] = programs.sides.each_ref().map(|program| program.loops_that_end_in_a_jump());
+    let plain = Strategy { is_rotated: left < unrotated, ..Strategy::default() };
+    let mut pending = vec![plain, Strategy { is_thorough: true, ..plain }];
+    pending.truncate(if before + after > 0 { 2 } else { 1 });
+    pending.extend((after > before).then_some(Strategy { is_thorough: true, target_leads: true, is_rotated: false }));
+    let mut gap = Gap::Exhausted;
+    while !pending.is_empty() {
+        let strategy = pending.remove(0);
+        let mut walk =
+            Walk::new(Prover::new(&mut terms, &mut context.tags, &mut oracle, &setting), &programs, strategy);
+        match walk.finish(options.deadline) {
+            Ok(()) if walk.is_meaningful => return Ok(()),
+            Ok(()) => return Err(Gap::Vacuous),
+            Err(found @ Gap::Construct(_)) => return Err(found),
+            Err(found) if strategy.is_rotated == plain.is_rotated && !strategy.target_leads => gap = found,
+            Err(_) => {}
+        }
+        if walk.may_be_rotated && strategy == plain {
+            pending.push(Strategy { is_rotated: !plain.is_rotated, is_thorough: true, ..plain });
+        }
+    }
+    Err(gap)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -28,7 +28,9 @@ const DEEPEST: usize = 100;
 
 /// Whether the attachment has no bearing on what the program does.
 pub(crate) fn is_hint(attachment: &Attachment) -> bool {
-    ["dbg", "DIAssignID", "prof", "unpredictable", "annotation", "irr_loop", "srcloc"].contains(&&*attachment.kind)
+    const HINTS: [&str; 9] =
+        ["dbg", "DIAssignID", "prof", "unpredictable", "annotation", "irr_loop", "srcloc", "nontemporal", "nosanitize"];
+    HINTS.contains(&&*attachment.kind)
 }
 
 pub(crate) struct Nodes<'a> {
@@ -57,6 +59,23 @@ impl<'a> Nodes<'a> {
         let mut all = meant.map(|one| Ok((one.kind.clone(), self.of(side, &one.node)?))).collect::<Result<Vec<_>>>()?;
         all.sort();
         Ok(all)
+    }
+
+    /// The items of a tuple; none for anything else.
+    pub fn items(&self, node: Meta) -> &[Meta] {
+        if let Content::Tuple(items, _) = &self.contents[node.0] { items } else { &[] }
+    }
+
+    pub fn int(&self, node: Meta) -> Option<u64> {
+        if let Content::Int(_, value) = self.contents[node.0] { Some(value) } else { None }
+    }
+
+    pub fn is_distinct(&self, node: Meta) -> bool {
+        matches!(self.contents[node.0], Content::Tuple(_, Some(_)))
+    }
+
+    pub fn is_string(&self, node: Meta) -> bool {
+        matches!(self.contents[node.0], Content::String(_))
     }
 
     fn within(&mut self, side: Side, node: &Metadata, own: Option<u32>, depth: usize) -> Option<Meta> {

@@ -1,5 +1,6 @@
 ; Right. `@a` has its own alignment.
 ; expect: unknown
+; flags: --no-shortcuts
 @a = private unnamed_addr constant [4 x i8] c"abc\00", align 4
 @b = private unnamed_addr constant [4 x i8] c"abc\00", align 1
 

@@ -1,4 +1,5 @@
 ; expect: unknown
+; flags: --no-shortcuts
 ; reason: just past a local
 ; The address just past %slot may also be the start of the caller's memory, which either side may read.
 declare void @use(ptr)

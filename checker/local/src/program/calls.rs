@@ -1,0 +1,307 @@
+//! Lowers events, and reads from a call's attributes what it may do.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tv_parser::ir::{Attributes, Call, Flags, Inst, Metadata, Op, Tail, Type, Value};
+
+use super::attributes::{Conditions, Effects, may_capture, own_attributes};
+use super::event::Reach;
+use super::locals::is_lifetime_marker;
+use super::lower::{Lowering, variable};
+use super::operations::{blank, is_intrinsic};
+use super::{Access, Action, Arg, Event, Exit, Need, Role, Stop, Use};
+use crate::context::Context;
+use crate::metadata::Meta;
+use crate::tag::Tags;
+use crate::term::Head;
+use crate::{Gap, Result, Side};
+
+/// The starts of the names of intrinsics that work on their own thread alone. Any other might involve further lanes.
+const SOLITARY: [&str; 22] = [
+    "mem",
+    "lifetime.",
+    "invariant.",
+    "masked.",
+    "va_",
+    "stack",
+    "trap",
+    "ubsantrap",
+    "assume",
+    "objectsize",
+    "is.",
+    "eh.",
+    "experimental.noalias.",
+    "prefetch",
+    "threadlocal.",
+    "vector.",
+    "x86.",
+    "aarch64.",
+    "pow",
+    "exp.",
+    "log",
+    "ptrmask",
+];
+
+pub(super) fn lower_event(to: &mut Lowering, inst: &Inst) -> Result<()> {
+    let others = inst.metadata.iter().filter(|one| !Tags::KINDS.contains(&&*one.kind) && &*one.kind != "llvm.loop");
+    let tag = to.context.tags.of(&mut to.context.nodes, to.side, &inst.metadata)?;
+    let operands = inst.op.operands();
+    let mut event = Event {
+        shape: blank(&inst.op),
+        attributes: Vec::new(),
+        ty: to.terms.ty(&inst.ty),
+        flags: inst.op.flags(),
+        args: operands.iter().map(|operand| to.operand(operand)).try_collect()?,
+        dest: inst.result.map(variable),
+        spelled: Vec::new(),
+        tail: None,
+        may_be_tail: false,
+        tag,
+        notes: to.context.nodes.attachments(to.side, others)?,
+        role: Role::Other,
+        reaches: vec![Reach { writes: true, size: None, tag: Tags::NONE, captures: true }; operands.len()],
+        writes_shared: true,
+        frees: true,
+        is_idle: false,
+        allocates: false,
+        ends_life: false,
+        may_unwind_unseen: false,
+        is_transfer: false,
+        is_rigid: inst.ty == Type::Token || operands.iter().any(|operand| operand.ty == Type::Token),
+    };
+    match &inst.op {
+        Op::Call(call) | Op::Invoke { call, .. } => return lower_call(to, inst, call, event),
+        Op::Ret(value) => {
+            event.role = Role::Return;
+            if let Some(value) = value {
+                let ty = to.terms.ty(&value.ty);
+                let [before, after] =
+                    to.context.units.map(|unit| Conditions::of(to.terms, ty, &unit.function.ret_attrs).0);
+                let none = Conditions::default();
+                event.args[0] = match to.side {
+                    _ if before == after => to.restrict(event.args[0], ty, &none, &before),
+                    Side::Src => to.restrict(event.args[0], ty, &before, &none),
+                    Side::Tgt => to.restrict(event.args[0], ty, &after, &none),
+                };
+            }
+        }
+        Op::Resume(_) => event.role = Role::Return,
+        Op::Alloca { .. } => event.role = Role::Allocates,
+        Op::Other(_) => event.is_rigid = true,
+        Op::Load { access, .. } if !access.volatile && access.atomic.is_none() => change_nothing(&mut event),
+        Op::LandingPad { .. } | Op::Binary { .. } | Op::Cast { .. } => change_nothing(&mut event),
+        _ => {}
+    }
+    if inst.op.is_terminator() {
+        return to.stop(Stop::Event(Rc::new(event)), inst, &inst.op.successors());
+    }
+    to.pause(event, None);
+    Ok(())
+}
+
+fn change_nothing(event: &mut Event) {
+    (event.writes_shared, event.frees) = (false, false);
+    event.reaches.iter_mut().for_each(|reach| reach.writes = false);
+}
+
+fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> Result<()> {
+    let (side, name) = (to.side, call.callee_name().unwrap_or_default());
+    let callee = to.context.callee(side, call);
+    let [is_returning_twice, never_returns, never_unwinds] =
+        ["returns_twice", "noreturn", "nounwind"].map(|name| to.context.call_has(side, call, name));
+    if is_returning_twice || name.contains("setjmp") || name.starts_with("llvm.coro.") || name.starts_with("llvm.local")
+    {
+        return Err(Gap::Construct("a call that shares its caller's frame"));
+    }
+    let scope = declared_scope(to.context, side, call)?;
+    if scope.is_some_and(|scope| to.context.tags.untracked.contains(&scope)) && matches!(inst.op, Op::Call(_)) {
+        return Ok(());
+    }
+    read_effects(to, call, &mut event);
+    if name.starts_with("llvm.va_") || name.starts_with("llvm.stacksave") || name.starts_with("llvm.frameaddress") {
+        event.role = Role::Allocates;
+    }
+    let is_named = |operand: &tv_parser::ir::Operand| matches!(&operand.value, Value::Metadata(node) if !matches!(**node, Metadata::String(_)));
+    if scope.is_none() && call.args.iter().any(is_named) {
+        return Err(Gap::Construct("a metadata node as an operand"));
+    }
+    if let Some(scope) = scope {
+        change_nothing(&mut event);
+        (event.role, event.is_idle) = (Role::DeclaresScope(scope), false);
+    }
+
+    let none = Attributes::default();
+    let (own, left) = Conditions::of(to.terms, event.ty, &call.ret_attrs);
+    let (declared, _) = Conditions::of(to.terms, event.ty, callee.map_or(&none, |callee| &callee.ret_attrs));
+    let mut attributes = own_attributes(&call.attrs, callee.map(|callee| &callee.attrs));
+    // To unwind from a call is then undefined anyway.
+    if to.function.attrs.has("nounwind") && matches!(inst.op, Op::Call(_)) {
+        attributes = attributes.without("nounwind");
+    }
+    event.attributes = vec![attributes, left];
+    for (index, (arg, attributes)) in call.args.iter().zip(&call.arg_attrs).enumerate() {
+        let (ty, param) =
+            (to.terms.ty(&arg.ty), callee.and_then(|callee| callee.params.get(index)).map(|param| &param.attrs));
+        let [(own, left), (declared, _)] =
+            [attributes, param.unwrap_or(&none)].map(|all| Conditions::of(to.terms, ty, all));
+        event.args[index] = to.restrict(event.args[index], ty, &own, &declared);
+        event.attributes.push(own_attributes(&left, param));
+        // The alignment of an argument that is passed in memory is part of the convention.
+        if param.is_some_and(|param| param.has("byval")) && !attributes.has("byval") {
+            return Err(Gap::Construct("a call that leaves out `byval`"));
+        }
+    }
+    if side == Side::Src {
+        demand_transfer(to, call, &event);
+    }
+    if matches!(call.callee.value, Value::Asm(_)) {
+        event.spelled =
+            event.args.iter().map(|arg| if let Arg::Term(term) = arg { Some(*term) } else { None }).collect();
+    }
+
+    let is_bare = event
+        .attributes
+        .iter()
+        .all(|all| all.0.iter().all(|one| ["nounwind", "willreturn", "memory"].contains(&&*one.name)));
+    if event.is_idle
+        && event.may_be_tail
+        && is_bare
+        && event.notes.is_empty()
+        && !never_returns
+        && inst.result.is_some()
+        && matches!(inst.op, Op::Call(_))
+        && call.tail != Some(Tail::MustTail)
+    {
+        // It touches no memory, so its place does not matter, as long as the source makes it too.
+        let (head, result) = (Head::plain(to.terms.template(event.shape), event.ty), to.fresh());
+        let made = to.apply(head, &event.args);
+        to.push(Action::Demand(Need::Made), &[made]);
+        to.push(Action::Choose(result, head), &event.args);
+        let value = to.restrict(Arg::Var(result), event.ty, &own, &declared);
+        to.define(inst, value);
+        return Ok(());
+    }
+    let (ty, result) = (event.ty, inst.result.map(|_| to.fresh()));
+    (event.dest, event.tail) = (result, call.tail);
+    let unwind = if let Op::Invoke { unwind, .. } = inst.op { Some(unwind).filter(|_| !never_unwinds) } else { None };
+    let unwind = match inst.op {
+        Op::Call(_) if !never_unwinds && !to.function.attrs.has("nounwind") => to
+            .bare_cleanup
+            .map(|piece| Exit { to: piece, moves: Vec::new(), must_progress: false })
+            .inspect(|_| event.may_unwind_unseen = true),
+        _ => unwind.map(|block| to.exit(block, false)),
+    };
+    to.pause(event, unwind);
+    if never_returns {
+        to.abandon();
+    }
+    if let Some(result) = result {
+        let value = to.restrict(Arg::Var(result), ty, &own, &declared);
+        to.define(inst, value);
+    }
+    match inst.op {
+        Op::Invoke { normal, .. } => to.stop(Stop::Jump, inst, &[normal]),
+        _ => Ok(()),
+    }
+}
+
+/// How many pointers a `memcpy`, `memmove` or `memset` that is not volatile has, and its length if that is constant.
+fn transfer(call: &Call) -> Option<(usize, Option<u64>)> {
+    let name = call.callee_name()?;
+    let (_, pointers) =
+        [("memcpy", 2), ("memmove", 2), ("memset", 1)].into_iter().find(|(own, _)| is_intrinsic(name, own))?;
+    (call.bundles.is_empty() && call.args.get(3)?.as_u64() == Some(0)).then(|| (pointers, call.args[2].as_u64()))
+}
+
+fn demand_transfer(to: &mut Lowering, call: &Call, event: &Event) {
+    let Some((pointers, Some(size @ 1..))) = transfer(call) else { return };
+    for &pointer in &event.args[..pointers] {
+        let access = Access { how: Use::Dereferenceable, size, align: 1, tag: Tags::NONE };
+        to.push(Action::Demand(Need::Access(access)), &[pointer]);
+    }
+}
+
+fn read_effects(to: &Lowering, call: &Call, event: &mut Event) {
+    let (name, callee) = (call.callee_name().unwrap_or_default(), to.context.callee(to.side, call));
+    let has = |name| to.context.call_has(to.side, call, name);
+    let intrinsic = name.strip_prefix("llvm.");
+    event.allocates = call.ret_attrs.has("noalias") || callee.is_some_and(|callee| callee.ret_attrs.has("noalias"));
+    event.is_rigid |= has("convergent")
+        || has("noduplicate")
+        || has("nomerge")
+        || matches!(call.callee.value, Value::Asm(_))
+        || intrinsic
+            .is_some_and(|name| name.matches('.').count() > 1 && !SOLITARY.iter().any(|start| name.starts_with(start)))
+        || intrinsic
+            .is_some_and(|name| ["nvvm.", "amdgcn.", "spv.", "dx."].iter().any(|start| name.starts_with(start)));
+    for (index, (reach, attributes)) in event.reaches.iter_mut().zip(&call.arg_attrs).enumerate() {
+        let param = callee.and_then(|callee| callee.params.get(index)).map(|param| &param.attrs);
+        let any = |test: &dyn Fn(&Attributes) -> bool| test(attributes) || param.is_some_and(test);
+        reach.captures = !any(&|all| !may_capture(all) || all.has("byval")) || any(&|all| all.has("returned"));
+        reach.captures |= intrinsic.is_some_and(|name| name.starts_with("va_"));
+        reach.writes = !any(&|all| all.has("readonly") || all.has("readnone") || all.has("byval"));
+        reach.writes &= !matches!(call.args[index].ty.scalar(), Type::Int(_) | Type::Float(_) | Type::Metadata);
+    }
+    event.reaches.last_mut().into_iter().for_each(|callee| callee.writes = false);
+    if event.is_rigid || !call.bundles.is_empty() || to.options.sync_fns.iter().any(|own| own == name) {
+        return;
+    }
+    if let Some((pointers, size)) = transfer(call) {
+        change_nothing(event);
+        event.reaches[0] = Reach { writes: true, size, tag: event.tag, captures: false };
+        (event.reaches[pointers - 1].captures, event.is_transfer) = (false, true);
+    } else if is_lifetime_marker(call) {
+        change_nothing(event);
+        (event.role, event.reaches[0].writes, event.reaches[0].captures) = (Role::Lifetime, true, false);
+        (event.is_transfer, event.ends_life) = (true, name.starts_with("llvm.lifetime.end"));
+    } else {
+        let effects =
+            callee.map_or(Effects::of(&call.attrs), |callee| Effects::of(&call.attrs).and(Effects::of(&callee.attrs)));
+        let only_reads = !effects.writes_arguments && !effects.writes_hidden;
+        let is_alone = has("nosync") || to.options.is_single_threaded;
+        event.reaches.iter_mut().for_each(|reach| reach.writes &= effects.writes_arguments || effects.writes_other);
+        event.writes_shared = effects.writes_other || !(is_alone || only_reads);
+        event.frees = !((is_alone || !to.options.has_concurrent_free) && (has("nofree") || only_reads));
+        event.is_idle =
+            only_reads && has("willreturn") && has("nounwind") && call.flags == Flags::NONE && intrinsic.is_none();
+        event.may_be_tail = !effects.reads_arguments && !effects.reads_other && only_reads;
+    }
+}
+
+fn declared_scope(context: &mut Context, side: Side, call: &Call) -> Result<Option<Meta>> {
+    if call.callee_name() != Some("llvm.experimental.noalias.scope.decl") {
+        return Ok(None);
+    }
+    let list = match call.args.first().map(|arg| &arg.value) {
+        Some(Value::Metadata(node)) if call.bundles.is_empty() => Some(context.nodes.of(side, node)?),
+        _ => None,
+    };
+    match list.map(|list| context.nodes.items(list)) {
+        Some(&[scope]) => Ok(Some(scope)),
+        _ => Err(Gap::Construct("a declaration of several scopes")),
+    }
+}
+
+/// Leaves out the declarations of a scope by which the target promises nothing, unless both sides have as many.
+pub(super) fn find_untracked_scopes(context: &mut Context) -> Result<()> {
+    let mut counts: FxHashMap<Meta, [usize; 2]> = FxHashMap::default();
+    for side in Side::BOTH {
+        for call in context.units[side].function.insts().filter_map(|inst| inst.op.call()) {
+            declared_scope(context, side, call)?
+                .into_iter()
+                .for_each(|scope| counts.entry(scope).or_default()[side] += 1);
+        }
+    }
+    let mut listed: [FxHashSet<Meta>; 2] = Default::default();
+    for inst in context.units[Side::Tgt].function.insts().filter(|_| !counts.is_empty()) {
+        let tag = context.tags.of(&mut context.nodes, Side::Tgt, &inst.metadata)?;
+        listed.iter_mut().zip(context.tags.scopes(tag)).for_each(|(all, own)| all.extend(own));
+    }
+    let is_idle =
+        |scope: &Meta, counts: &[usize; 2]| counts[0] != counts[1] && !listed.iter().all(|all| all.contains(scope));
+    context.tags.untracked =
+        counts.iter().filter(|(scope, counts)| is_idle(scope, counts)).map(|(&scope, _)| scope).collect();
+    Ok(())
+}

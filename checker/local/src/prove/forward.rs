@@ -1,0 +1,238 @@
+//! What a load reads: the value last stored there, or else the oldest memory that is sure to have the same bytes.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{At, Fact, Prover};
+use crate::metadata::Meta;
+use crate::program::Use;
+use crate::tag::{Object, Origin, Tag};
+use crate::term::{Address, Kind, Term, Terms, Ty};
+
+/// How many writes one load looks past.
+const FARTHEST: u32 = 200;
+
+/// One thing that may have happened to memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Change {
+    /// With its pointer, if that is known, and its size, which is 0 for any part of the object.
+    Write(Tag, Option<(Term, u64)>),
+    Declares(Meta),
+    Anything,
+}
+
+#[derive(Clone)]
+pub(crate) enum Past {
+    /// This memory, and then any of these changes any number of times.
+    Changed(Term, Rc<[Change]>),
+    /// One of these memories.
+    Joined(Rc<[Term]>),
+}
+
+/// Bytes that are accessed.
+#[derive(Clone)]
+pub(super) struct Place {
+    pub address: Address,
+    pub size: u64,
+    /// That of an access that the source makes there.
+    pub tag: Option<Tag>,
+}
+
+impl Place {
+    pub fn new(terms: &Terms, pointer: Term, size: u64, tag: Option<Tag>) -> Place {
+        Place { address: Address::of(terms, pointer), size, tag }
+    }
+
+    pub fn contains(&self, other: &Place) -> bool {
+        let start = self.address.distance_to(&other.address);
+        start.is_some_and(|start| start >= 0 && (start as u64).saturating_add(other.size) <= self.size)
+    }
+}
+
+impl Prover<'_> {
+    /// The value of a load that is defined, and whose tag the source has too.
+    pub fn load(&mut self, memory: Term, pointer: Term, ty: Ty, size: u64, tag: Option<Tag>) -> Term {
+        self.sizes.insert(ty, size);
+        let origin = tag.map(|tag| self.tags.origin(tag).clone());
+        if origin == Some(Origin::Shared(Object::Constant)) {
+            let content = self.terms.content(&self.setting.layout, pointer, ty);
+            return content.unwrap_or_else(|| self.terms.make(Kind::Load, ty, &[self.first_memory, pointer]));
+        }
+        let mut place = Place::new(self.terms, pointer, size, tag);
+        let memory = self.skip(memory, &mut place);
+        if let (Kind::Store(..), &[before, at, value]) = (self.terms.kind(memory), &self.terms.args(memory)[..])
+            && self.terms.ty_of(value) == ty
+            && Address::of(self.terms, at).distance_to(&place.address) == Some(0)
+        {
+            if !self.setting.has_racing_writes || matches!(origin, Some(Origin::Private(_))) {
+                return value;
+            }
+            let epoch = self.under_stores(before);
+            return self.terms.make(Kind::Reload, ty, &[value, pointer, epoch]);
+        }
+        self.terms.make(Kind::Load, ty, &[memory, pointer])
+    }
+
+    pub fn store(&mut self, memory: Term, pointer: Term, value: Term, size: u64, tag: Tag) -> Term {
+        let (stored, root) = (
+            self.terms.make(Kind::Store(tag, size), Terms::MEMORY, &[memory, pointer, value]),
+            self.under_stores(memory),
+        );
+        self.roots.insert(stored, root);
+        stored
+    }
+
+    /// The symbol that a chain of stores starts from.
+    pub(super) fn under_stores(&self, mut memory: Term) -> Term {
+        while let Kind::Store(..) = self.terms.kind(memory) {
+            memory = self.roots.get(&memory).copied().unwrap_or_else(|| self.terms.args(memory)[0]);
+        }
+        memory
+    }
+
+    pub(super) fn size_of(&self, load: Term) -> u64 {
+        self.sizes[&self.terms.ty_of(load)]
+    }
+
+    /// The tag of an access that the source has made to the bytes of `load`. Its scopes may have ended, so they are left out.
+    pub(super) fn tag_at(&mut self, at: At, load: Term) -> Option<Tag> {
+        let (pointer, size) = (self.terms.args(load)[1], self.size_of(load));
+        let is_there = |known| known == pointer || self.has_proved(at, super::Goal::Refines(known, pointer));
+        let tags = self.facts.like(at, self.terms.key(pointer)).filter_map(|point| match self.facts.fact(point) {
+            Fact::Access(known, made) if made.how != Use::Dereferenceable && made.size >= size && is_there(known) => {
+                Some(made.tag)
+            }
+            _ => None,
+        });
+        let tag = tags.take(4).max_by_key(|&tag| self.tags.promises(tag))?;
+        Some(self.tags.without_scopes(tag, |_| true))
+    }
+
+    /// A load, with what is known by now. Any other term is left as it is. The result refines the load, and is the same
+    /// if the pointer is well defined.
+    pub(super) fn forward_again(&mut self, at: At, term: Term, must_be_same: bool) -> Term {
+        let (Kind::Load, &[memory, pointer]) = (self.terms.kind(term), &self.terms.args(term)[..]) else { return term };
+        match self.tag_at(at, term) {
+            None if must_be_same && !self.is_evidently_defined(at, pointer) => term,
+            tag => self.load(memory, pointer, self.terms.ty_of(term), self.size_of(term), tag),
+        }
+    }
+
+    /// Whether a write with this tag, at these bytes if they are known, leaves `place` alone.
+    pub(super) fn misses(&self, tag: Tag, bytes: Option<(Term, u64)>, place: &Place) -> bool {
+        let by_distance = |(pointer, size): (Term, u64)| {
+            let address = Address::of(self.terms, pointer);
+            match address.distance_to(&place.address) {
+                Some(start) => {
+                    size > 0 && (if start < 0 { place.size } else { size }..1 << 40).contains(&start.unsigned_abs())
+                }
+                None => {
+                    self.are_apart(address.root, place.address.root) || self.are_apart(place.address.root, address.root)
+                }
+            }
+        };
+        place.tag.is_some_and(|own| self.tags.are_disjoint(own, tag)) || bytes.is_some_and(by_distance)
+    }
+
+    /// Whether `root` is known to point into another object than `other` does.
+    fn are_apart(&self, root: Term, other: Term) -> bool {
+        match [root, other].map(|root| self.terms.known(root).and_then(|known| known.object.clone())) {
+            [Some(Object::Fresh(level)), _]
+                if self.terms.level(other) < level && !matches!(self.terms.kind(other), Kind::Cast(_)) =>
+            {
+                true
+            }
+            [Some(own), Some(other)] => Origin::Shared(own).is_apart_from(&Origin::Shared(other)),
+            _ => false,
+        }
+    }
+
+    /// The memory before the writes that leave `place` alone. The place loses the scopes that began since.
+    pub(super) fn skip(&mut self, memory: Term, place: &mut Place) -> Term {
+        self.skip_within(memory, place, &mut { FARTHEST }, &mut FxHashMap::default())
+    }
+
+    fn skip_within(
+        &mut self,
+        mut memory: Term,
+        place: &mut Place,
+        steps: &mut u32,
+        joins: &mut FxHashMap<(Term, Option<Tag>), (Term, Option<Tag>)>,
+    ) -> Term {
+        while *steps > 0 {
+            *steps -= 1;
+            if let (Kind::Store(tag, size), &[before, pointer, _]) =
+                (self.terms.kind(memory), &self.terms.args(memory)[..])
+            {
+                if !self.misses(tag, Some((pointer, size)), place) {
+                    break;
+                }
+                memory = before;
+                continue;
+            }
+            let original = place.tag;
+            match self.pasts.get(&memory).cloned() {
+                Some(Past::Changed(before, changes)) => {
+                    let is_declared = |scope| changes.contains(&Change::Declares(scope));
+                    place.tag = original.map(|tag| self.tags.without_scopes(tag, is_declared));
+                    let is_harmless = |change: &Change| match *change {
+                        Change::Write(tag, bytes) => self.misses(tag, bytes, place),
+                        Change::Declares(_) => true,
+                        Change::Anything => false,
+                    };
+                    if !changes.iter().all(is_harmless) {
+                        break;
+                    }
+                    memory = before;
+                }
+                Some(Past::Joined(ways)) => {
+                    if let Some(&(found, tag)) = joins.get(&(memory, original)) {
+                        place.tag = tag;
+                        return found;
+                    }
+                    let mut found = None;
+                    for &way in ways.iter() {
+                        // A scope that began on one way is lost on the later ones too, which is only weaker.
+                        let end = self.skip_within(way, place, steps, joins);
+                        if *found.get_or_insert(end) != end {
+                            found = None;
+                            break;
+                        }
+                    }
+                    joins.insert((memory, original), (found.unwrap_or(memory), place.tag));
+                    return found.unwrap_or(memory);
+                }
+                None => break,
+            }
+        }
+        memory
+    }
+
+    /// All that may have happened between `start` and `end`. Pointers with symbols from `level` on are not kept.
+    pub fn changes(&self, start: Term, end: Term, level: u32) -> Vec<Change> {
+        let (mut changes, mut pending, mut seen) = (Vec::new(), vec![end], FxHashSet::from_iter([start]));
+        while let Some(memory) = pending.pop() {
+            match (self.terms.kind(memory), self.pasts.get(&memory)) {
+                _ if !seen.insert(memory) => {}
+                _ if self.terms.level(memory) < self.terms.level(start) => changes.push(Change::Anything),
+                (Kind::Store(tag, size), _) => {
+                    changes.push(Change::Write(tag, Some((self.terms.args(memory)[1], size))));
+                    pending.push(self.terms.args(memory)[0]);
+                }
+                (_, Some(Past::Changed(before, more))) => {
+                    changes.extend(more.iter());
+                    pending.push(*before);
+                }
+                (_, Some(Past::Joined(ways))) => pending.extend(ways.iter()),
+                (_, None) => changes.push(Change::Anything),
+            }
+        }
+        for change in &mut changes {
+            if let Change::Write(_, bytes) = change {
+                *bytes = bytes.filter(|&(pointer, _)| self.terms.level(pointer) < level);
+            }
+        }
+        changes
+    }
+}

@@ -1,0 +1,140 @@
+//! Refinement of values by their form.
+
+use tv_parser::ir::Type;
+
+use super::{At, Doubt, Fact, Goal, Outcome, Prover, Scope, outcome};
+use crate::term::{Kind, Term, Terms};
+
+/// Aggregates with more members are not compared one member at a time.
+const MOST_MEMBERS: usize = 16;
+
+impl Prover<'_> {
+    fn refines(&mut self, at: At, src: Term, tgt: Term) -> bool {
+        self.prove(at, Goal::refines(self.terms, src, tgt))
+    }
+
+    pub(super) fn refine_values(&mut self, at: At, src: Term, tgt: Term) -> Outcome {
+        let (ours, theirs) = (self.terms.head(src), self.terms.head(tgt));
+        outcome(ours.ty == theirs.ty)?;
+        if ours.kind == Kind::Poison || src == Terms::TRUE && self.follows_from_a_fact(at, tgt) {
+            return Ok(());
+        }
+        let first = |terms: &Terms, term| terms.args(term)[0];
+        match (ours.kind, theirs.kind) {
+            (Kind::Int(_), Kind::Int(_)) => return Err(Doubt(None)),
+            (Kind::Undef, _) if self.terms.width(ours.ty).is_none() && self.prove(at, Goal::Defined(tgt)) => {
+                return Ok(());
+            }
+            (Kind::Within(..) | Kind::Aligned(_), _)
+                if !self.terms.is_arithmetic(tgt) || first(self.terms, src) == tgt =>
+            {
+                return outcome(self.refines(at, first(self.terms, src), tgt))
+                    .or_else(|_| self.lemma(at, Goal::Refines(src, tgt)));
+            }
+            (_, Kind::Frozen(_)) if self.refines(at, src, first(self.terms, tgt)) => return Ok(()),
+            _ => {}
+        }
+        let later = (self.simplified(at, src, false), self.simplified(at, tgt, true));
+        if later != (src, tgt) && self.refines(at, later.0, later.1) {
+            return Ok(());
+        }
+        match (ours.kind, theirs.kind) {
+            (Kind::Load, Kind::Load) if self.refine_loads(at, src, tgt) => return Ok(()),
+            (Kind::Load, Kind::Load) | (Kind::Frozen(_), _) => {}
+            (Kind::Reload, Kind::Reload) => {
+                let (before, after) = (self.terms.args(src).clone(), self.terms.args(tgt).clone());
+                if before[2] == after[2]
+                    && self.refines(at, before[1], after[1])
+                    && self.refines(at, before[0], after[0])
+                {
+                    return Ok(());
+                }
+            }
+            (Kind::Reload, _) if self.refines(at, first(self.terms, src), tgt) => return Ok(()),
+            _ if ours.allows(theirs) && self.refine_operands(at, src, tgt) => return Ok(()),
+            (Kind::Insert(_), _) | (_, Kind::Insert(_)) => return outcome(self.refine_members(at, src, tgt)),
+            _ => {}
+        }
+        let doubt = self.lemma(at, Goal::Refines(src, tgt));
+        // Operands that look different may still be equal here, and a lemma does not always pair the uses of undef rightly.
+        let (before, after) = (self.terms.inputs(src).to_vec(), self.terms.inputs(tgt).to_vec());
+        let is_near = ours.allows(theirs)
+            && !matches!(ours.kind, Kind::Reload | Kind::Frozen(_))
+            && before.len() > 1
+            && before.iter().zip(&after).filter(|(a, b)| a != b).count() == 1;
+        doubt.or_else(|doubt| {
+            outcome(is_near && before.into_iter().zip(after).all(|(src, tgt)| self.refines(at, src, tgt)))
+                .or(Err(doubt))
+        })
+    }
+
+    /// The arm of a select whose condition is evident, or a load with what is known by now. The result refines the term, and is the very
+    /// same value if it `must_be_same`.
+    pub(super) fn simplified(&mut self, at: At, term: Term, must_be_same: bool) -> Term {
+        match (self.terms.kind(term), &self.terms.args(term)[..]) {
+            (Kind::Select, &[condition, then, otherwise]) => {
+                self.evident(at, condition).map_or(term, |holds| if holds { then } else { otherwise })
+            }
+            _ => self.forward_again(at, term, must_be_same),
+        }
+    }
+
+    /// Whether the condition is a fact, or refines one of the latest.
+    fn follows_from_a_fact(&mut self, at: At, condition: Term) -> bool {
+        let alike = |point| match self.facts.fact(point) {
+            Fact::True(fact)
+                if self.terms.look_alike(fact, condition) && self.terms.kind(fact) == self.terms.kind(condition) =>
+            {
+                Some(fact)
+            }
+            _ => None,
+        };
+        let fact = self.facts.conditions(at).take(3).find_map(alike);
+        self.evident(at, condition) == Some(true)
+            || fact.is_some_and(|fact| {
+                self.terms.head(fact).allows(self.terms.head(condition)) && self.refine_operands(at, fact, condition)
+            })
+    }
+
+    /// For the same operation: whether the operands refine. Arithmetic on operands that look different is left to a lemma.
+    pub fn refine_operands(&mut self, at: At, src: Term, tgt: Term) -> bool {
+        let (ours, mut theirs) = (self.terms.args(src).clone(), self.terms.args(tgt).clone());
+        let alike = |terms: &Terms, theirs: &[Term]| {
+            ours.iter().zip(theirs).filter(|(a, b)| terms.look_alike(**a, **b)).count()
+        };
+        if self.terms.head(src).commutes() && alike(self.terms, &[theirs[1], theirs[0]]) > alike(self.terms, &theirs) {
+            theirs.swap(0, 1);
+        }
+        !ours.is_empty()
+            && (alike(self.terms, &theirs) == ours.len() || !self.terms.is_arithmetic(src))
+            && ours.into_iter().zip(theirs).all(|(src, tgt)| self.refines(at, src, tgt))
+    }
+
+    fn refine_loads(&mut self, at: At, src: Term, tgt: Term) -> bool {
+        let (ours, theirs) = (self.terms.args(src).clone(), self.terms.args(tgt).clone());
+        self.refines(at, ours[1], theirs[1])
+            && (self.refines(at, ours[0], theirs[0]) || {
+                let scope = Scope::Only(ours[1], self.size_of(src), self.tag_at(at, src));
+                self.prove(at, Goal::Memory(ours[0], theirs[0], scope))
+            })
+    }
+
+    fn refine_members(&mut self, at: At, src: Term, tgt: Term) -> bool {
+        let members = match self.terms.spelled(self.terms.ty_of(src)) {
+            Type::Struct(record) if record.fields.len() <= MOST_MEMBERS => record.fields.clone(),
+            Type::Array(array) if array.len <= MOST_MEMBERS as u64 => vec![array.element.clone(); array.len as usize],
+            _ => return false,
+        };
+        (0..).zip(members).all(|(index, ty)| {
+            let ty = self.terms.ty(&ty);
+            let [src, tgt] = [src, tgt].map(|whole| self.terms.make(Kind::Extract(index), ty, &[whole]));
+            self.refines(at, src, tgt)
+        })
+    }
+
+    /// Whether the operation `tgt`, which makes a choice, has no choices that `src` lacks.
+    pub fn has_choices_of(&mut self, at: At, src: Term, tgt: Term) -> bool {
+        self.patience = 8;
+        src == tgt || self.terms.head(src).allows(self.terms.head(tgt)) && self.refine_operands(at, src, tgt)
+    }
+}

@@ -1,0 +1,128 @@
+//! Building terms. Each rewrite here gives the very same set of values, so it serves both sides.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use tv_parser::ir::{BinaryOp, Flags, IntPredicate};
+
+use super::{Args, Head, Kind, Term, Terms, Ty, concrete};
+
+/// Constant offsets below this are added without a thought for wrapping.
+const SMALL: u64 = 1 << 30;
+
+impl Terms {
+    pub fn make(&mut self, kind: Kind, ty: Ty, args: &[Term]) -> Term {
+        self.apply(Head::plain(kind, ty), args.into())
+    }
+
+    pub fn apply(&mut self, mut head: Head, mut args: Args) -> Term {
+        use IntPredicate::{Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+        if let Kind::Compare(predicate) = &mut head.kind
+            && let Some(&(_, mirrored)) =
+                [(Ugt, Ult), (Uge, Ule), (Sgt, Slt), (Sge, Sle)].iter().find(|(one, _)| one == predicate)
+        {
+            *predicate = mirrored;
+            args.swap(0, 1);
+        }
+        if head.commutes() {
+            args.sort_by_key(|&arg| (self.is_literal(arg), arg));
+        }
+        if let Some(value) = self.folded(head, &args) {
+            return value;
+        }
+        match (head.kind, &args[..]) {
+            (Kind::Binary(BinaryOp::Xor), &[value, Terms::TRUE]) => match self.head(value) {
+                inner @ Head { kind: Kind::Compare(predicate), .. } => {
+                    let head = Head { kind: Kind::Compare(concrete::inverse(predicate)), ..inner };
+                    self.apply(head, self.args(value).clone())
+                }
+                Head { kind: Kind::Binary(BinaryOp::Xor), .. } if self.args(value)[1] == Terms::TRUE => {
+                    self.args(value)[0]
+                }
+                _ => self.node(head, args),
+            },
+            (Kind::Offset(stride), &[base, index]) => self.offset(head.flags, base, index, stride),
+            (Kind::Within(..) | Kind::Aligned(_), &[value]) if self.head(value) == head => value,
+            (Kind::Extract(wanted), &[whole]) => match self.kind(whole) {
+                Kind::Insert(index) if index == wanted => self.args(whole)[1],
+                Kind::Insert(_) => self.apply(head, self.args(whole)[..1].into()),
+                kind @ (Kind::Poison | Kind::Undef) => self.leaf(kind, head.ty),
+                _ => self.node(head, args),
+            },
+            _ => self.node(head, args),
+        }
+    }
+
+    pub fn not(&mut self, condition: Term) -> Term {
+        self.make(Kind::Binary(BinaryOp::Xor), Terms::BOOL, &[condition, Terms::TRUE])
+    }
+
+    pub fn compare(&mut self, predicate: IntPredicate, a: Term, b: Term) -> Term {
+        self.make(Kind::Compare(predicate), Terms::BOOL, &[a, b])
+    }
+
+    /// Whether the integer `value` is `case`.
+    pub fn is(&mut self, value: Term, case: u64) -> Term {
+        match (self.ty_of(value), case) {
+            (Terms::BOOL, 0) => self.not(value),
+            (Terms::BOOL, _) => value,
+            (ty, _) => {
+                let case = self.int(ty, case);
+                self.compare(IntPredicate::Eq, value, case)
+            }
+        }
+    }
+
+    /// Replaces the keys of `map`, none of which has a level below `least`, and adds what it works out to `map`.
+    pub fn substitute(&mut self, term: Term, map: &mut FxHashMap<Term, Term>, least: u32) -> Term {
+        if let Some(&known) = map.get(&term) {
+            return known;
+        }
+        if self.level(term) < least || self.args(term).is_empty() {
+            return term;
+        }
+        let args: Args = self.args(term).clone().into_iter().map(|arg| self.substitute(arg, map, least)).collect();
+        let result = if args == *self.args(term) { term } else { self.apply(self.head(term), args) };
+        map.insert(term, result);
+        result
+    }
+
+    fn offset(&mut self, mut flags: Flags, mut base: Term, index: Term, stride: u64) -> Term {
+        let head = |stride, flags| Head { kind: Kind::Offset(stride), flags, ty: Terms::POINTER };
+        let bytes = self.as_int(index).and_then(|index| (index as i64).checked_mul(stride as i64));
+        let Some(mut bytes) = bytes.filter(|bytes| bytes.unsigned_abs() < SMALL) else {
+            return self.node(head(stride, flags), [base, index][..].into());
+        };
+        if bytes == 0 {
+            return base;
+        }
+        if bytes < 0 && flags.has(Flags::NUW) {
+            return self.node(head(stride, flags), [base, index][..].into());
+        }
+        if bytes > 0 && flags.has(Flags::NUSW) {
+            flags = flags | Flags::NUW;
+        }
+        if bytes > 0
+            && self.head(base) == head(1, flags)
+            && let Some(earlier @ ..SMALL) = self.as_int(self.args(base)[1])
+        {
+            (base, bytes) = (self.args(base)[0], bytes + earlier as i64);
+        }
+        let bytes = self.int(Terms::INDEX, bytes as u64);
+        self.node(head(1, flags), [base, bytes][..].into())
+    }
+
+    fn folded(&mut self, head: Head, args: &[Term]) -> Option<Term> {
+        match head.kind {
+            Kind::Select => {
+                self.as_int(args[0]).filter(|_| head.flags == Flags::NONE).map(|bit| args[2 - bit as usize])
+            }
+            Kind::Binary(_) | Kind::Compare(_) | Kind::Cast(_) | Kind::Within(..) | Kind::Math(_) => {
+                let values: SmallVec<[u64; 3]> = args.iter().map(|&arg| self.as_int(arg)).collect::<Option<_>>()?;
+                let widths = (self.width(self.ty_of(args[0]))?, self.int_width(head.ty)?);
+                let result = concrete::evaluate(head, widths, &values).filter(|result| !result.is_poison)?;
+                Some(self.int(head.ty, result.bits))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,448 @@
+//! The state that is assumed at the head of a loop.
+//!
+//! The live variables of both sides are the head's *slots*. At first each is assumed to keep the value that it comes in
+//! with. One that does not gets a symbol, or is assumed to be a *pattern* over other slots, most often just one of them.
+//! Whatever fails when the loop comes round is never assumed again, and the walk goes back to the head.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tv_parser::ir::CastOp;
+
+use super::invariants::{Claim, Invariant};
+use super::{Key, Path, Setback, Step, Waiting, Walk, is_symbol};
+use crate::program::{PieceId, Stop};
+use crate::prove::{At, Change, Fact, Goal, Past};
+use crate::term::{Kind, Term, Terms, digest};
+use crate::{Gap, Side};
+
+/// How many patterns one head may be asked to try.
+const MOST_WISHES: usize = 24;
+/// After so many lessons about what a loop writes, the places of its writes are no longer kept.
+const MOST_WRITE_LESSONS: u32 = 12;
+
+/// What has been learnt of one head.
+#[derive(Default)]
+pub(super) struct Lessons {
+    varying: FxHashSet<usize>,
+    /// For each slot, a number that slots share if they looked equal after a trip.
+    colours: Vec<u64>,
+    wished: Vec<(usize, Term)>,
+    refuted: FxHashSet<(usize, Term)>,
+    pub false_claims: FxHashSet<Claim>,
+    changes: [Vec<Change>; 2],
+    write_lessons: u32,
+    /// Whether the loop has an event, and if so whether one frees.
+    barrier: Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Guess {
+    Pending,
+    /// It is being worked out, so no pattern may use it.
+    Busy,
+    Kept,
+    Own,
+    Like(Term),
+}
+
+pub(super) struct Head {
+    /// The side whose loop it is. If that is the source, the target stands still.
+    pub side: Side,
+    pub pieces: Range<PieceId>,
+    /// The path as it came in, and the others that were waiting then.
+    entry: Path,
+    queue: im::OrdMap<Key, Rc<Waiting>>,
+    at: At,
+    /// The numbers of its symbols.
+    levels: Range<u32>,
+    guesses: Vec<Guess>,
+    values: Vec<Term>,
+    invariants: Vec<Invariant>,
+}
+
+fn slots(path: &Path) -> Vec<Term> {
+    path.sides.iter().flat_map(|side| side.state.iter().copied()).collect()
+}
+
+/// A head in the making.
+struct Draft<'d> {
+    at: At,
+    entry: Vec<Term>,
+    /// The first slot of the target.
+    middle: usize,
+    lessons: &'d Lessons,
+    guesses: Vec<Guess>,
+    values: Vec<Term>,
+}
+
+impl Walk<'_> {
+    /// The target is at the first stop of a loop.
+    pub(super) fn reach_head(&mut self, mut path: Path) -> Step {
+        if let Some(&head) = path
+            .heads
+            .iter()
+            .rfind(|&&head| self.heads[head].entry.key() == path.key() && self.heads[head].side == Side::Tgt)
+        {
+            let step = self.come_round(head, &path);
+            return self.unless_unreachable(path.at, step);
+        }
+        if matches!(self.piece(&path, Side::Src).stop, Stop::Branch { .. }) && self.twins.is_none() {
+            let is_again = path.heads.last().is_some_and(|&head| self.heads[head].entry.key().0 == path.key().0);
+            let mut ahead = path.clone();
+            let [tgt, src] = [Side::Tgt, Side::Src].map(|side| self.run(&mut ahead, side));
+            let is_paired = src.signature == tgt.signature && src.args == tgt.args;
+            if !path.has_entered && !is_paired && path.lead.1 < 2 {
+                return self.fork_source(path);
+            }
+            if !is_paired && (self.strategy.is_rotated || is_again || !self.may_be_rotated) {
+                let way = self.decide(&mut ahead, Side::Src);
+                self.may_be_rotated |= way.is_some() && !is_again;
+                if let Some(exit) = way.filter(|_| self.strategy.is_rotated || is_again) {
+                    self.leave(&mut path, Side::Src, exit, None);
+                    return self.arrive(path);
+                }
+            }
+        }
+        let tgt = path.key().0;
+        if path.heads.iter().filter(|&&head| self.heads[head].entry.key().0 == tgt).count() > 3 {
+            return Err(Setback::Stuck("the loops do not keep in step"));
+        }
+        self.open(path, Side::Tgt)
+    }
+
+    /// Whether the source has gone round a loop that must end, and the target has not moved.
+    pub(super) fn may_leave_out_loop(&self, path: &Path) -> bool {
+        let nesting = &self.piece(path, Side::Src).nesting;
+        let must_end = nesting.cuts.is_some() && (nesting.must_progress || self.programs.must_progress);
+        let is_inside = path.heads.last().is_some_and(|&head| self.heads[head].side == Side::Src);
+        must_end
+            && !path.is_source_anchored
+            && (path.lead.1 > 0 || is_inside)
+            && !self.strategy.target_leads
+            && self.twins.is_none()
+    }
+
+    pub(super) fn reach_source_head(&mut self, path: Path) -> Step {
+        match path
+            .heads
+            .iter()
+            .rfind(|&&head| self.heads[head].entry.key() == path.key() && self.heads[head].side == Side::Src)
+        {
+            Some(&head) => {
+                let step = self.come_round(head, &path);
+                self.unless_unreachable(path.at, step)
+            }
+            None => self.open(path, Side::Src),
+        }
+    }
+
+    pub(super) fn go_back(&mut self, head: usize) -> Step {
+        self.heads.truncate(head + 1);
+        let Some(Head { side, entry, queue, .. }) = self.heads.pop() else {
+            return Err(Setback::Final(Gap::Exhausted));
+        };
+        self.queue = queue;
+        self.prover.wishes.clear();
+        self.open(entry, side)
+    }
+
+    fn open(&mut self, entry: Path, side: Side) -> Step {
+        let (key, first, values) = (entry.key(), self.prover.terms.next_level(), slots(&entry));
+        let lessons = self.lessons.remove(&key).unwrap_or_default();
+        let guess = |slot| if lessons.varying.contains(&slot) { Guess::Pending } else { Guess::Kept };
+        let (guesses, middle) = ((0..values.len()).map(guess).collect(), entry.sides[Side::Src].state.len());
+        let wishes = self.prover.wishes.len();
+        let mut draft = Draft { at: entry.at, entry: values.clone(), middle, lessons: &lessons, guesses, values };
+        (0..draft.values.len()).for_each(|slot| self.settle_slot(&mut draft, slot));
+        let Draft { guesses, values, entry: before, .. } = draft;
+
+        let mut path = entry.clone();
+        if let Some(frees) = lessons.barrier {
+            path.at = self.prover.assume(path.at, Fact::Barrier { frees });
+        }
+        path.at = self.prover.assume(path.at, Fact::Loop);
+        let varying = guesses.iter().map(|&guess| guess != Guess::Kept).collect_vec();
+        let invariants =
+            if self.strategy.is_thorough { self.invariants(&entry, &values, &varying, &lessons) } else { Vec::new() };
+        self.prover.wishes.truncate(wishes);
+        self.lessons.insert(key, lessons);
+        let levels = first..self.prover.terms.next_level();
+        let pieces = self.piece(&path, side).nesting.cuts.clone().unwrap_or_default();
+        let id = self.heads.len();
+        self.heads.push(Head {
+            side,
+            pieces,
+            entry,
+            queue: self.queue.clone(),
+            at: path.at,
+            levels,
+            guesses,
+            values: values.clone(),
+            invariants,
+        });
+
+        // What fails on the way in is not assumed this time, but says nothing of the loop.
+        let (at, mut witness) = (self.heads[id].entry.at, self.witness(id, &before));
+        if self.check_slots(id, at, &before, &mut witness) {
+            return Err(Setback::Learnt(id));
+        }
+        let mut invariants = std::mem::take(&mut self.heads[id].invariants);
+        invariants.retain(|invariant| self.holds_for(invariant.fact, at, &mut witness, first));
+        path.at = invariants.iter().fold(path.at, |at, invariant| self.prover.assume(at, invariant.fact));
+        self.heads[id].invariants = invariants;
+        self.prover.wishes.truncate(wishes);
+
+        for (cursor, state) in path.sides.iter_mut().zip([&values[..middle], &values[middle..]]) {
+            (cursor.state, cursor.ran) = (state.into(), None);
+        }
+        if side == Side::Src {
+            path.sides[Side::Tgt].ran.clone_from(&self.heads[id].entry.sides[Side::Tgt].ran);
+        }
+        path.heads.push(id);
+        (path.is_anchored, path.is_source_anchored, path.has_entered, path.lead) = (true, true, false, (0, 0));
+        self.step(path)
+    }
+
+    fn hole(&mut self, draft: &Draft, slot: usize) -> Term {
+        self.prover.terms.leaf(Kind::Hole(slot as u32), self.prover.terms.ty_of(draft.entry[slot]))
+    }
+
+    fn fill(&mut self, pattern: Term, values: &[Term]) -> Term {
+        let terms = &mut *self.prover.terms;
+        let mut map = terms.holes(pattern).into_iter().map(|(hole, slot)| (hole, values[slot])).collect();
+        terms.substitute(pattern, &mut map, u32::MAX)
+    }
+
+    /// That the real value of a slot may be replaced by the `assumed` one.
+    fn goal(&self, is_source: bool, real: Term, assumed: Term) -> Goal {
+        let (src, tgt) = if is_source { (real, assumed) } else { (assumed, real) };
+        Goal::refines(self.prover.terms, src, tgt)
+    }
+
+    fn settle_slot(&mut self, draft: &mut Draft, slot: usize) {
+        if draft.guesses[slot] != Guess::Pending {
+            return;
+        }
+        draft.guesses[slot] = Guess::Busy;
+        for pattern in self.patterns(draft, slot) {
+            let holes = self.prover.terms.holes(pattern);
+            if draft.lessons.refuted.contains(&(slot, pattern))
+                || holes.iter().any(|hole| draft.guesses[hole.1] == Guess::Busy)
+            {
+                continue;
+            }
+            let assumed = self.fill(pattern, &draft.entry);
+            let goal = self.goal(slot < draft.middle, draft.entry[slot], assumed);
+            let is_likely = self.prover.terms.look_alike(assumed, draft.entry[slot]);
+            if if is_likely { self.prover.shows(draft.at, goal) } else { self.prover.suspects(draft.at, goal) } {
+                holes.iter().for_each(|hole| self.settle_slot(draft, hole.1));
+                (draft.guesses[slot], draft.values[slot]) = (Guess::Like(pattern), self.fill(pattern, &draft.values));
+                return;
+            }
+        }
+        let (before, side) = (draft.entry[slot], if slot < draft.middle { Side::Src } else { Side::Tgt });
+        let symbol = self.prover.terms.symbol(self.prover.terms.ty_of(before));
+        if self.prover.terms.ty_of(before) == Terms::MEMORY {
+            self.prover.pasts.insert(symbol, Past::Changed(before, draft.lessons.changes[side][..].into()));
+        }
+        self.prover.carried.insert(symbol);
+        (draft.guesses[slot], draft.values[slot]) = (Guess::Own, symbol);
+    }
+
+    /// What a slot may be like, the likeliest first.
+    fn patterns(&mut self, draft: &Draft, slot: usize) -> Vec<Term> {
+        let (entry, colours) = (&draft.entry, &draft.lessons.colours);
+        let ty = self.prover.terms.ty_of(entry[slot]);
+        let is_wished = |other: usize| draft.lessons.wished.iter().any(|wish| wish.0 == other);
+        let is_leader = |&other: &usize| {
+            draft.guesses[other] == Guess::Own || is_wished(other) && matches!(draft.guesses[other], Guess::Like(_))
+        };
+        let mut ranked = Vec::new();
+        for other in (0..slot).filter(is_leader) {
+            let (terms, is_across) = (&*self.prover.terms, other < draft.middle && slot >= draft.middle);
+            let (starts_alike, goes_alike) =
+                (terms.sample(entry[other]) == terms.sample(entry[slot]), colours[other] == colours[slot]);
+            let rank = (!starts_alike, !goes_alike, !is_across, entry[other] != entry[slot]);
+            let widths = terms.int_width(terms.ty_of(entry[other])).zip(terms.int_width(ty));
+            if terms.ty_of(entry[other]) == ty && (is_across || entry[other] == entry[slot] && goes_alike) {
+                ranked.push((rank, self.hole(draft, other)));
+            } else if let Some((from, to)) = widths.filter(|&(from, to)| is_across && starts_alike && from != to) {
+                let hole = self.hole(draft, other);
+                let casts = if from < to { &[CastOp::SExt, CastOp::ZExt][..] } else { &[CastOp::Trunc] };
+                ranked.extend(casts.iter().map(|&cast| (rank, self.prover.terms.make(Kind::Cast(cast), ty, &[hole]))));
+            }
+        }
+        ranked.retain(|&(_, pattern)| !draft.lessons.refuted.contains(&(slot, pattern)));
+        ranked.sort_by_key(|one| one.0);
+        let likely = ranked.iter().filter(|one| !one.0.0).count();
+        let wished = draft.lessons.wished.iter().filter(|wish| wish.0 == slot).map(|wish| wish.1);
+        wished.chain(ranked.into_iter().take(likely + 4).map(|one| one.1)).collect()
+    }
+
+    /// The value of each of the head's symbols, if its slots are `real`.
+    fn witness(&self, head: usize, real: &[Term]) -> FxHashMap<Term, Term> {
+        let head = &self.heads[head];
+        (0..real.len())
+            .filter(|&slot| head.guesses[slot] == Guess::Own)
+            .map(|slot| (head.values[slot], real[slot]))
+            .collect()
+    }
+
+    /// Checks what is assumed of each slot against its `real` value. True if something was learnt.
+    fn check_slots(&mut self, id: usize, at: At, real: &[Term], witness: &mut FxHashMap<Term, Term>) -> bool {
+        let (key, middle, first) = (
+            self.heads[id].entry.key(),
+            self.heads[id].entry.sides[Side::Src].state.len(),
+            self.heads[id].levels.start,
+        );
+        let (mut varying, mut refuted) = (Vec::new(), Vec::new());
+        for (slot, &value) in real.iter().enumerate() {
+            let (guess, assumed) = (self.heads[id].guesses[slot], self.heads[id].values[slot]);
+            let assumed = self.prover.terms.substitute(assumed, witness, first);
+            let goal = self.goal(slot < middle, value, assumed);
+            match guess {
+                _ if value == assumed => {}
+                Guess::Like(pattern) if varying.is_empty() && !self.prover.shows(at, goal) => {
+                    refuted.push((slot, pattern))
+                }
+                Guess::Like(_) => {}
+                _ => {
+                    let terms = &self.prover.terms;
+                    let may_be_kept = terms.look_alike(value, assumed) && terms.ty_of(value) != Terms::MEMORY;
+                    varying.extend((!may_be_kept || !self.prover.suspects(at, goal)).then_some(slot));
+                }
+            }
+        }
+        if varying.is_empty() && refuted.is_empty() {
+            return false;
+        }
+        if varying.is_empty() && self.grant_wish_of(id) {
+            return true;
+        }
+        let lessons = self.lessons.entry(key).or_default();
+        // A pattern that was only wished for, and is false, makes true ones fail with it.
+        if refuted.iter().any(|one| lessons.wished.contains(one)) {
+            refuted.retain(|one| lessons.wished.contains(one));
+        }
+        lessons.refuted.extend(refuted.into_iter().filter(|_| varying.is_empty()));
+        lessons.varying.extend(varying);
+        lessons.colours = real.iter().map(|&value| digest(self.prover.terms.sample(value))).collect();
+        true
+    }
+
+    fn holds_for(&mut self, fact: Fact, at: At, witness: &mut FxHashMap<Term, Term>, first: u32) -> bool {
+        match fact.map(|term| self.prover.terms.substitute(term, witness, first)) {
+            Fact::True(condition) => self.prover.suspects(at, Goal::holds(condition)),
+            Fact::TrueOrPoison(condition) => {
+                condition == Terms::TRUE || self.prover.suspects(at, Goal::TrueOrPoison(condition))
+            }
+            Fact::Defined(term) => self.prover.suspects(at, Goal::Defined(term)),
+            Fact::Solid(term) => self.prover.is_solid(at, term, 8),
+            _ => false,
+        }
+    }
+
+    /// Shows that the path is an instance of what the head assumes, or learns what it is not.
+    fn come_round(&mut self, id: usize, path: &Path) -> Step {
+        let head = &self.heads[id];
+        let moves = Side::BOTH.map(|side| path.sides[side].steps > head.entry.sides[side].steps);
+        let is_free =
+            Side::BOTH.map(|side| path.free_trips[side] > head.entry.free_trips[side] && !self.programs.must_progress);
+        // An endless run of the target must be one of the source, and be defined if that is. If only the source goes on for
+        // ever, it must be undefined. It makes no event then, or the target would have moved.
+        match (head.side, moves) {
+            (Side::Tgt, [true, true]) if !is_free[Side::Src] || is_free[Side::Tgt] => {}
+            (Side::Src, [true, _])
+                if !is_free[Side::Src] && self.prover.facts.barrier_since(head.at, path.at).is_none() => {}
+            _ => return Err(Setback::Stuck("one side's loop may run for ever, and the other's may not")),
+        }
+        let (real, first, key) = (slots(path), head.levels.start, path.key());
+        let mut witness = self.witness(id, &real);
+        let has_new_effects = self.learn_effects(id, path, &real);
+        if self.check_slots(id, path.at, &real, &mut witness) || has_new_effects {
+            return Err(Setback::Learnt(id));
+        }
+        let wishes = self.prover.wishes.len();
+        let invariants = self.heads[id].invariants.clone();
+        let broken =
+            invariants.into_iter().filter(|one| !self.holds_for(one.fact, path.at, &mut witness, first)).collect_vec();
+        self.prover.wishes.truncate(wishes);
+        self.lessons.entry(key).or_default().false_claims.extend(broken.iter().map(|one| one.claim));
+        self.is_meaningful = true;
+        if broken.is_empty() { Ok(()) } else { Err(Setback::Learnt(id)) }
+    }
+
+    /// Notes the events and writes of a trip. True if the head did not allow for them.
+    fn learn_effects(&mut self, id: usize, path: &Path, real: &[Term]) -> bool {
+        let (head, lessons) = (&self.heads[id], self.lessons.entry(path.key()).or_default());
+        let barrier = self.prover.facts.barrier_since(head.at, path.at);
+        let mut is_new = barrier > lessons.barrier;
+        lessons.barrier = lessons.barrier.max(barrier);
+        for slot in (0..real.len()).filter(|&slot| self.prover.terms.ty_of(real[slot]) == Terms::MEMORY) {
+            let known = &mut lessons.changes[usize::from(slot >= head.entry.sides[Side::Src].state.len())];
+            let level = if lessons.write_lessons < MOST_WRITE_LESSONS { head.levels.start } else { 0 };
+            // The first trip starts from known values, so its pointers say little of later trips.
+            let level = if head.guesses[slot] == Guess::Kept { 0 } else { level };
+            let changes = self.prover.changes(head.values[slot], real[slot], level);
+            let is_covered = |change: &Change| match *change {
+                Change::Write(tag, _) if known.contains(&Change::Write(tag, None)) => true,
+                _ => known.contains(change),
+            };
+            let more = changes.into_iter().filter(|change| !is_covered(change)).unique().collect_vec();
+            if head.guesses[slot] == Guess::Own && !more.is_empty() {
+                known.extend(more);
+                (is_new, lessons.write_lessons) = (true, lessons.write_lessons + 1);
+            }
+        }
+        is_new
+    }
+
+    /// Has some head try a pattern that would have helped a failed goal, and gives that head.
+    pub(super) fn grant_a_wish(&mut self) -> Option<usize> {
+        let wishes = std::mem::take(&mut self.prover.wishes);
+        wishes.into_iter().rev().unique().take(256).find_map(|(symbol, term)| {
+            let level = self.prover.terms.level(symbol);
+            let id = self.heads.partition_point(|head| head.levels.end <= level);
+            (id < self.heads.len() && self.grant(id, symbol, term)).then_some(id)
+        })
+    }
+
+    fn grant_wish_of(&mut self, id: usize) -> bool {
+        let wishes = std::mem::take(&mut self.prover.wishes);
+        wishes.into_iter().rev().unique().take(64).any(|(symbol, term)| self.grant(id, symbol, term))
+    }
+
+    fn grant(&mut self, id: usize, symbol: Term, term: Term) -> bool {
+        let (head, terms) = (&self.heads[id], &mut *self.prover.terms);
+        let Some(slot) =
+            (0..head.values.len()).find(|&slot| head.values[slot] == symbol && head.guesses[slot] == Guess::Own)
+        else {
+            return false;
+        };
+        if terms.level(term) >= head.levels.end || terms.mentions(term, symbol) {
+            return false;
+        }
+        let mut holes = FxHashMap::default();
+        for (other, &value) in head.values.iter().enumerate() {
+            let is_own = head.guesses[other] == Guess::Own && is_symbol(terms, value);
+            if is_own || head.guesses[other] == Guess::Kept && terms.level(value) > 0 {
+                holes.entry(value).or_insert_with(|| terms.leaf(Kind::Hole(other as u32), terms.ty_of(value)));
+            }
+        }
+        let pattern = terms.substitute(term, &mut holes, 1);
+        let (at, entry, is_source) =
+            (head.entry.at, slots(&head.entry), slot < head.entry.sides[Side::Src].state.len());
+        let (key, wish) = (head.entry.key(), (slot, pattern));
+        let lessons = self.lessons.entry(key).or_default();
+        if lessons.wished.len() >= MOST_WISHES || lessons.wished.contains(&wish) || lessons.refuted.contains(&wish) {
+            return false;
+        }
+        let assumed = self.fill(pattern, &entry);
+        let is_granted = self.prover.suspects(at, self.goal(is_source, entry[slot], assumed));
+        self.lessons.entry(key).or_default().wished.extend(is_granted.then_some(wish));
+        is_granted
+    }
+}
