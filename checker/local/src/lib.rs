@@ -39,10 +39,10 @@ pub struct Options {
     pub deadline: Instant,
     /// No other thread exists.
     pub is_single_threaded: bool,
-/// A plain write may race with another thread's.
-pub has_racing_writes: bool,
-/// Another thread may free memory.
-pub has_concurrent_free: bool,
+    /// A plain write may race with another thread's.
+    pub has_racing_writes: bool,
+    /// Another thread may free memory.
+    pub has_concurrent_free: bool,
     /// Functions that synchronise, whatever their attributes say.
     pub sync_fns: Vec<String>,
     pub solver: tv_solver::Options,
@@ -51,7 +51,14 @@ pub has_concurrent_free: bool,
 impl Options {
     /// With nothing assumed.
     pub fn until(deadline: Instant) -> Options {
-        Options { deadline, is_single_threaded: false, has_racing_writes: true, has_concurrent_free: true, sync_fns: Vec::new(), solver: tv_solver::Options::default() }
+        Options {
+            deadline,
+            is_single_threaded: false,
+            has_racing_writes: true,
+            has_concurrent_free: true,
+            sync_fns: Vec::new(),
+            solver: tv_solver::Options::default(),
+        }
     }
 }
 
@@ -94,9 +101,8 @@ pub fn prove(src: Unit, tgt: Unit, options: &Options) -> Result<()> {
     let [before, after] = programs.sides.each_ref().map(|program| program.branches());
     let [unrotated, left] = programs.sides.each_ref().map(|program| program.loops_that_end_in_a_jump());
     let plain = Strategy { is_rotated: left < unrotated, ..Strategy::default() };
-    let mut pending = vec![plain, Strategy { is_thorough: true, ..plain }];
-    pending.truncate(if before + after > 0 { 2 } else { 1 });
-    pending.extend((after > before).then_some(Strategy { is_thorough: true, target_leads: true, is_rotated: false }));
+    let mut pending = vec![plain];
+    pending.extend((after > before).then_some(Strategy { target_leads: true, is_rotated: false }));
     let mut gap = Gap::Exhausted;
     while !pending.is_empty() {
         let strategy = pending.remove(0);
@@ -110,7 +116,7 @@ pub fn prove(src: Unit, tgt: Unit, options: &Options) -> Result<()> {
             Err(_) => {}
         }
         if walk.may_be_rotated && strategy == plain {
-            pending.push(Strategy { is_rotated: !plain.is_rotated, is_thorough: true, ..plain });
+            pending.push(Strategy { is_rotated: !plain.is_rotated, ..plain });
         }
     }
     Err(gap)

@@ -84,7 +84,10 @@ impl Tags {
         for attachment in metadata.iter().filter(|one| Tags::KINDS.contains(&&*one.kind)) {
             let node = nodes.of(side, &attachment.node)?;
             let odd = || Gap::Construct("alias metadata of an unknown form");
-            let scoped = |&scope: &Meta| Some((*nodes.items(scope).get(1)?, scope));
+            let scoped = |&scope: &Meta| {
+                let domain = *nodes.items(scope).get(1)?;
+                nodes.items(domain).iter().all(|&item| nodes.int(item).is_none()).then_some((domain, scope))
+            };
             let scopes = || nodes.items(node).iter().map(scoped).collect::<Option<Vec<_>>>().ok_or_else(odd);
             match &*attachment.kind {
                 "tbaa" => content.path = path(nodes, node).ok_or_else(odd)?,

@@ -2,7 +2,6 @@
 
 use std::time::Instant;
 
-
 use tv_semantics::Assumption;
 
 use crate::check::Check;

@@ -260,10 +260,11 @@ fn read_effects(to: &Lowering, call: &Call, event: &mut Event) {
         let effects =
             callee.map_or(Effects::of(&call.attrs), |callee| Effects::of(&call.attrs).and(Effects::of(&callee.attrs)));
         let only_reads = !effects.writes_arguments && !effects.writes_hidden;
-        let is_alone = has("nosync") || to.options.is_single_threaded;
+        // To synchronise counts as writing any memory.
+        let synchronises = effects.writes_other && !has("nosync") && !to.options.is_single_threaded;
         event.reaches.iter_mut().for_each(|reach| reach.writes &= effects.writes_arguments || effects.writes_other);
-        event.writes_shared = effects.writes_other || !(is_alone || only_reads);
-        event.frees = !((is_alone || !to.options.has_concurrent_free) && (has("nofree") || only_reads));
+        event.writes_shared = effects.writes_other;
+        event.frees = !only_reads && !has("nofree") || synchronises && to.options.has_concurrent_free;
         event.is_idle =
             only_reads && has("willreturn") && has("nounwind") && call.flags == Flags::NONE && intrinsic.is_none();
         event.may_be_tail = !effects.reads_arguments && !effects.reads_other && only_reads;

@@ -105,6 +105,12 @@ pub(super) fn lower(to: &mut Lowering, inst: &Inst) -> Result<bool> {
         Op::Freeze(_) => Kind::Frozen(0),
         Op::ExtractValue { indices, .. } if indices.len() == 1 => Kind::Extract(indices[0]),
         Op::InsertValue { indices, .. } if indices.len() == 1 => Kind::Insert(indices[0]),
+        Op::ExtractElement { vector, index } if lane(vector, index).is_some() => {
+            Kind::Extract(lane(vector, index).unwrap_or_default())
+        }
+        Op::InsertElement { vector, index, .. } if lane(vector, index).is_some() => {
+            Kind::Insert(lane(vector, index).unwrap_or_default())
+        }
         Op::GetElementPtr { .. } if offsets(to, inst)? => return Ok(true),
         Op::GetElementPtr { .. } | Op::Select { .. } | Op::FNeg { .. } | Op::FCmp { .. } => {
             to.terms.template(blank(&inst.op))
@@ -115,7 +121,12 @@ pub(super) fn lower(to: &mut Lowering, inst: &Inst) -> Result<bool> {
         Op::ExtractValue { .. } | Op::InsertValue { .. } => to.terms.template(blank(&inst.op)),
         _ => return Ok(false),
     };
-    let args: Operands = inst.op.operands().into_iter().map(|operand| to.operand(operand)).try_collect()?;
+    let count = match kind {
+        Kind::Extract(_) => 1,
+        Kind::Insert(_) => 2,
+        _ => usize::MAX,
+    };
+    let args: Operands = inst.op.operands().into_iter().take(count).map(|operand| to.operand(operand)).try_collect()?;
     if let Kind::Binary(op) = kind
         && is_division(op)
     {
@@ -136,6 +147,12 @@ fn evaluate(to: &mut Lowering, head: Head, args: &[Arg], chooses: bool) -> Arg {
     let dest = to.fresh();
     to.push(if chooses { Action::Choose(dest, head) } else { Action::Apply(dest, head) }, args);
     Arg::Var(dest)
+}
+
+/// The index, if it is a constant that every such vector has a lane for.
+fn lane(vector: &Operand, index: &Operand) -> Option<u32> {
+    let Type::Vector(ty) = &vector.ty else { return None };
+    index.as_u64().filter(|&index| index < ty.len.into()).map(|index| index as u32)
 }
 
 fn is_division(op: BinaryOp) -> bool {

@@ -74,6 +74,35 @@ impl Prover<'_> {
         self.terms.make(Kind::Load, ty, &[memory, pointer])
     }
 
+    /// The value that the target has brought through a join in place of the source's load, or else the load.
+    pub fn available(&mut self, at: At, load: Term) -> Term {
+        let (Kind::Load, &[memory, pointer]) = (self.terms.kind(load), &self.terms.args(load)[..]) else { return load };
+        let root = Address::of(self.terms, pointer).root;
+        let Some(&join) = [memory, root].iter().filter_map(|term| self.joined.get(term)).max() else { return load };
+        let (join, doubts) = (self.joins[join].clone(), (self.doubted.len(), self.wishes.len()));
+        let ty = self.terms.ty_of(load);
+        let candidates: Vec<Term> =
+            join.symbols[join.shared..].iter().copied().filter(|&one| self.terms.ty_of(one) == ty).take(12).collect();
+        let found = candidates.into_iter().find(|&symbol| {
+            self.resembles(&join, load, symbol, at) && self.suspects(at, super::Goal::Refines(load, symbol))
+        });
+        self.doubted.truncate(doubts.0);
+        self.wishes.truncate(doubts.1);
+        found.unwrap_or(load)
+    }
+
+    /// Whether the load and the symbol look the same on some way into the join.
+    fn resembles(&mut self, join: &super::Join, load: Term, symbol: Term, at: At) -> bool {
+        let (tag, least) = (self.tag_at(at, load), self.terms.level(join.symbols[0]));
+        join.ways.iter().take(4).any(|(_, values)| {
+            let mut map = join.symbols.iter().copied().zip(values.iter().copied()).collect();
+            let [memory, pointer] =
+                [0, 1].map(|index| self.terms.substitute(self.terms.args(load)[index], &mut map, least));
+            let value = self.load(memory, pointer, self.terms.ty_of(load), self.size_of(load), tag);
+            self.terms.look_alike(value, map[&symbol])
+        })
+    }
+
     pub fn store(&mut self, memory: Term, pointer: Term, value: Term, size: u64, tag: Tag) -> Term {
         let (stored, root) = (
             self.terms.make(Kind::Store(tag, size), Terms::MEMORY, &[memory, pointer, value]),
@@ -81,6 +110,18 @@ impl Prover<'_> {
         );
         self.roots.insert(stored, root);
         stored
+    }
+
+    /// The memory with poison in these bytes.
+    pub fn blank(&mut self, memory: Term, pointer: Term, size: u64, tag: Tag) -> Term {
+        let nothing = self.terms.leaf(Kind::Poison, Terms::MEMORY);
+        self.store(memory, pointer, nothing, size, tag)
+    }
+
+    /// The memory, except that it may lack stores with this tag to these bytes.
+    pub fn defer(&mut self, memory: Term, pointer: Term, size: u64, tag: Tag) -> Term {
+        let pending = self.terms.leaf(Kind::Undef, Terms::MEMORY);
+        self.store(memory, pointer, pending, size, tag)
     }
 
     /// The symbol that a chain of stores starts from.
@@ -210,12 +251,17 @@ impl Prover<'_> {
     }
 
     /// All that may have happened between `start` and `end`. Pointers with symbols from `level` on are not kept.
-    pub fn changes(&self, start: Term, end: Term, level: u32) -> Vec<Change> {
+    pub fn changes(&self, start: Term, end: Term, level: u32, with_blanks: bool) -> Vec<Change> {
         let (mut changes, mut pending, mut seen) = (Vec::new(), vec![end], FxHashSet::from_iter([start]));
         while let Some(memory) = pending.pop() {
             match (self.terms.kind(memory), self.pasts.get(&memory)) {
                 _ if !seen.insert(memory) => {}
                 _ if self.terms.level(memory) < self.terms.level(start) => changes.push(Change::Anything),
+                (Kind::Store(..), _)
+                    if !with_blanks && self.terms.ty_of(self.terms.args(memory)[2]) == Terms::MEMORY =>
+                {
+                    pending.push(self.terms.args(memory)[0])
+                }
                 (Kind::Store(tag, size), _) => {
                     changes.push(Change::Write(tag, Some((self.terms.args(memory)[1], size))));
                     pending.push(self.terms.args(memory)[0]);

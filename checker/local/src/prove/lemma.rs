@@ -109,6 +109,13 @@ impl Prover<'_> {
         self.patience = self.patience.saturating_sub(1);
 
         let theirs = parts(self.terms, &[aligned], SEARCHED);
+        self.doubted.extend(
+            theirs
+                .iter()
+                .chain(ours.iter().filter(|_| src.is_some()))
+                .filter(|term| self.carried.contains(term))
+                .take(6),
+        );
         let [only_ours, only_theirs] = [(&ours, &theirs), (&theirs, &ours)]
             .map(|(own, other)| own.iter().copied().filter(|one| !other.contains(one)).collect_vec());
         self.wish(&only_theirs, &only_ours);
@@ -156,6 +163,7 @@ impl Prover<'_> {
     /// `tgt` with parts of it replaced by terms among `ours` that they refine: its loads and the like, and its
     /// `arithmetic` too if that is asked for.
     fn align(&mut self, at: At, ours: &[Term], src: Option<Term>, tgt: Term, arithmetic: bool) -> Term {
+        let theirs = parts(self.terms, &[tgt], SEARCHED);
         let (mut map, mut pending, mut order) = (FxHashMap::default(), VecDeque::from([tgt]), Vec::new());
         while let Some(term) = pending.pop_front().filter(|_| order.len() < SEARCHED) {
             if self.terms.is_literal(term) || ours.contains(&term) || map.contains_key(&term) || order.contains(&term) {
@@ -175,9 +183,17 @@ impl Prover<'_> {
             });
             let others = ours.iter().filter(fits).filter(|&&own| {
                 let other = self.terms.kind(own);
-                is_opaque && !self.terms.look_alike(own, term) && (other == kind || is_load(other) && is_load(kind))
+                is_opaque
+                    && !self.terms.look_alike(own, term)
+                    && !theirs.contains(&own)
+                    && (other == kind || is_load(other) && is_load(kind))
             });
-            let candidates = alike.take(2).chain(others.take(2)).copied().collect_vec();
+            let candidates = alike
+                .sorted_by_key(|&&own| self.terms.age_gap(own, term))
+                .take(2)
+                .chain(others.take(2))
+                .copied()
+                .collect_vec();
             if let Some(own) = candidates.into_iter().find(|&own| self.prove(at, Goal::Refines(own, term))) {
                 map.insert(term, own);
             } else if is_opaque {

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use super::forward::Place;
 use super::{At, Change, Doubt, Goal, Outcome, Past, Prover, outcome};
 use crate::tag::{Object, Origin, Tag, Tags};
-use crate::term::{Kind, Term};
+use crate::term::{Kind, Term, Terms};
 
 /// How many stores of the source may wait for their match.
 const MOST_WAITING: usize = 24;
@@ -43,6 +43,13 @@ struct Comparison {
     waiting: Vec<Store>,
 }
 
+impl Comparison {
+    /// Whether nothing more is asked of a store with this tag at `place`. A matched place with a tag excuses no other.
+    fn covers(&self, place: &Place, tag: Tag) -> bool {
+        self.matched.iter().any(|(_, newer)| newer.contains(place) && newer.tag.is_none_or(|own| own == tag))
+    }
+}
+
 impl Prover<'_> {
     pub(super) fn refine_memories(&mut self, at: At, mut src: Term, mut tgt: Term, scope: Scope) -> Outcome {
         let only = if let Scope::Only(pointer, size, tag) = scope {
@@ -60,6 +67,16 @@ impl Prover<'_> {
             };
             if state.waiting.is_empty() && is_done(self, src, tgt) {
                 return Ok(());
+            }
+            // Nothing is asked of bytes that the source has just made poison.
+            if let Some(store) = self
+                .as_store(src)
+                .filter(|store| state.waiting.is_empty() && self.terms.ty_of(store.value) == Terms::MEMORY)
+            {
+                let tag = (self.terms.kind(store.value) == Kind::Undef).then_some(store.tag);
+                state.matched.push_front((store, Place::new(self.terms, store.pointer, store.size, tag)));
+                src = store.before;
+                continue;
             }
             let older = (self.without_ignored(&mut state, src), self.without_ignored(&mut state, tgt));
             if older != (src, tgt) {
@@ -95,9 +112,9 @@ impl Prover<'_> {
         let join =
             roots.iter().filter(|_| roots[0] != roots[1]).filter_map(|root| self.joined.get(root).copied()).max();
         let [src, tgt] = [simpler.unwrap_or(src), tgt].map(|mut memory| {
-            for (store, _) in state.matched.iter().rev() {
-                let nothing = self.terms.leaf(Kind::Poison, self.terms.ty_of(store.value));
-                memory = self.store(memory, store.pointer, nothing, store.size, store.tag);
+            for (store, place) in state.matched.iter().rev() {
+                let mark = if place.tag.is_some() { Prover::defer } else { Prover::blank };
+                memory = mark(self, memory, store.pointer, store.size, store.tag);
             }
             memory
         });
@@ -142,7 +159,7 @@ impl Prover<'_> {
     fn is_ignored(&self, state: &Comparison, store: &Store) -> bool {
         let is_overwritten = || {
             let place = Place::new(self.terms, store.pointer, store.size, None);
-            state.matched.iter().any(|(_, newer)| newer.contains(&place))
+            state.covers(&place, store.tag)
         };
         self.is_out_of_scope(state.scope, store.tag)
             || state.only.as_ref().is_some_and(|only| self.misses(store.tag, Some((store.pointer, store.size)), only))
@@ -157,7 +174,15 @@ impl Prover<'_> {
         if let Some(only) = &mut state.only {
             return self.skip(memory, only);
         }
-        let is_unseen = |change: &Change| matches!(*change, Change::Write(tag, _) if self.is_only_in_source(tag));
+        let is_unseen = |change: &Change| match *change {
+            Change::Write(tag, _) if self.is_only_in_source(tag) => true,
+            Change::Write(tag, _) if self.carried.contains(&memory) && self.is_out_of_scope(state.scope, tag) => true,
+            Change::Write(tag, Some((pointer, size @ 1..))) if self.carried.contains(&memory) => {
+                let place = Place::new(self.terms, pointer, size, None);
+                state.covers(&place, tag)
+            }
+            _ => false,
+        };
         match self.pasts.get(&memory) {
             Some(Past::Changed(before, changes)) if changes.iter().all(is_unseen) => *before,
             _ => memory,

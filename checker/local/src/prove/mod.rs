@@ -30,6 +30,9 @@ use crate::term::{Kind, Term, Terms, Ty};
 const DEEPEST: u32 = 60_000;
 /// How many of the facts after a join are carried to the ways into it.
 const CARRIED: usize = 128;
+/// The failures that a goal may meet if it is a guess, and if it is needed.
+const GLANCE: u32 = 6;
+const EFFORT: u32 = 48;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Goal {
@@ -83,6 +86,8 @@ impl Goal {
 pub(crate) struct Join {
     pub at: At,
     pub symbols: Vec<Term>,
+    /// How many of them, from the first, the source has.
+    pub shared: usize,
     /// For each way in, its last point and the value of each symbol.
     pub ways: Vec<(At, Vec<Term>)>,
     /// Of the conditions on the ways in.
@@ -119,8 +124,10 @@ pub(crate) struct Prover<'p> {
     pub carried: FxHashSet<Term>,
     /// Pairs of a loop's symbol and a term, which would have helped a failed goal if they were known to be equal.
     pub wishes: Vec<(Term, Term)>,
+    /// The symbols of loops that failed goals have spoken of, the latest last.
+    pub doubted: Vec<Term>,
     /// Joins are also split for what they know of values that both sides share.
-    pub is_thorough: bool,
+    is_thorough: bool,
     /// The innermost goal that failed first.
     pub culprit: Option<Goal>,
     pub first_memory: Term,
@@ -149,6 +156,7 @@ impl<'p> Prover<'p> {
             pasts: FxHashMap::default(),
             carried: FxHashSet::default(),
             wishes: Vec::new(),
+            doubted: Vec::new(),
             is_thorough: false,
             culprit: None,
             setting,
@@ -166,18 +174,23 @@ impl<'p> Prover<'p> {
 
     /// Tries a goal that may well be false.
     pub fn suspects(&mut self, at: At, goal: Goal) -> bool {
-        self.attempt(at, goal, if self.is_thorough { 16 } else { 6 })
+        self.attempt(at, goal, GLANCE, false)
+    }
+
+    /// Tries a goal that may well be false, but that there is no second chance for.
+    pub fn checks(&mut self, at: At, goal: Goal) -> bool {
+        self.attempt(at, goal, 2 * GLANCE, true)
     }
 
     /// Tries a goal that the proof needs.
     pub fn shows(&mut self, at: At, goal: Goal) -> bool {
-        self.attempt(at, goal, if self.is_thorough { 96 } else { 32 })
+        self.attempt(at, goal, EFFORT, true)
     }
 
     /// Whether no run gets here, because one of the last conditions contradicts what came before it.
     pub fn is_unreachable(&mut self, at: At) -> bool {
         let culprit = self.culprit;
-        self.patience = 16;
+        (self.patience, self.is_thorough) = (3 * GLANCE, true);
         let is_unreachable = self.contradicts(at, 4);
         self.culprit = culprit;
         is_unreachable
@@ -194,8 +207,8 @@ impl<'p> Prover<'p> {
         })
     }
 
-    fn attempt(&mut self, at: At, goal: Goal, patience: u32) -> bool {
-        (self.patience, self.culprit) = (patience, None);
+    fn attempt(&mut self, at: At, goal: Goal, patience: u32, is_thorough: bool) -> bool {
+        (self.patience, self.is_thorough, self.culprit) = (patience, is_thorough, None);
         if !self.failed.is_empty() {
             self.failed = FxHashSet::default();
         }
@@ -218,7 +231,7 @@ impl<'p> Prover<'p> {
         if self.patience == 0 || self.depth > DEEPEST || !self.failed.insert((goal, at)) {
             return false;
         }
-        let culprit = self.culprit;
+        let (culprit, doubted, wishes) = (self.culprit, self.doubted.len(), self.wishes.len());
         self.depth += 1;
         let outcome = match goal {
             Goal::Refines(src, tgt) => self.refine_values(at, src, tgt),
@@ -234,6 +247,8 @@ impl<'p> Prover<'p> {
         if is_proved {
             self.failed.remove(&(goal, at));
             self.proved.entry(goal).or_default().push(at);
+            self.doubted.truncate(doubted);
+            self.wishes.truncate(wishes);
             self.culprit = culprit;
         } else {
             self.culprit = self.culprit.or(Some(goal));
@@ -263,15 +278,15 @@ impl<'p> Prover<'p> {
                 point = self.assume(point, fact);
             }
             let goal = goal.map(|term| self.terms.substitute(term, &mut map, least));
-            let has_conditions = self.facts.conditions(point).next() != self.facts.conditions(*way).next();
-            outcome(is_impossible || self.prove(point, goal) || has_conditions && self.contradicts(point, 2))?;
+
+            outcome(is_impossible || self.prove(point, goal) || self.is_thorough && self.contradicts(point, 2))?;
         }
         self.patience += 1;
         Ok(())
     }
 
     /// The point at which `ways` meet, where `symbols` have the values that each gives.
-    pub fn join(&mut self, symbols: Vec<Term>, ways: Vec<(At, Vec<Term>)>) -> At {
+    pub fn join(&mut self, symbols: Vec<Term>, shared: usize, ways: Vec<(At, Vec<Term>)>) -> At {
         let fork = ways.iter().map(|way| way.0).reduce(|a, b| self.facts.common(a, b)).unwrap_or(Facts::START);
         let mut at = fork;
         if let Some(frees) = ways.iter().filter_map(|way| self.facts.barrier_since(fork, way.0)).max() {
@@ -291,7 +306,7 @@ impl<'p> Prover<'p> {
                 self.pasts.insert(symbol, Past::Joined(ways.iter().map(|way| way.1[index]).collect()));
             }
         }
-        self.joins.push(Rc::new(Join { at, symbols, ways, support }));
+        self.joins.push(Rc::new(Join { at, symbols, shared, ways, support }));
         at
     }
 

@@ -38,7 +38,8 @@ impl Prover<'_> {
             return Ok(());
         }
         let defined = |point| Some(self.facts.fact(point)).filter(|fact| fact.says_defined()).and_then(Fact::subject);
-        let alike = self.facts.like(at, self.terms.key(term)).filter_map(defined).unique().take(2).collect_vec();
+        let alike = self.facts.like(at, self.terms.key(term)).filter_map(defined).unique().take(16);
+        let alike = alike.sorted_by_key(|&known| self.terms.age_gap(known, term)).take(2).collect_vec();
         let is_other = |&known: &Term| self.terms.ty_of(known) == self.terms.ty_of(term) && !alike.contains(&known);
         let others = self.facts.history(at).take(RECENT).filter_map(defined).filter(is_other).take(TRIED).collect_vec();
         if alike.iter().any(|&known| self.prove(at, Goal::Refines(known, term))) {
@@ -70,11 +71,13 @@ impl Prover<'_> {
             _ => None,
         };
         let alike = self.facts.like(at, self.terms.key(pointer)).filter_map(|point| usable(self, point));
-        let mut alike = alike.take(8).collect_vec();
+        let mut alike = alike.take(48).collect_vec();
         if alike.iter().any(|&(known, made)| known == pointer && made.align >= wanted.align) {
             return Ok(());
         }
-        alike.sort_by_key(|&(known, made)| (made.align < wanted.align, known != pointer));
+        alike.sort_by_key(|&(known, made)| {
+            (self.terms.age_gap(known, pointer), made.align < wanted.align, known != pointer)
+        });
         for &(known, made) in alike.iter().unique_by(|one| one.0).take(TRIED) {
             if self.prove(at, Goal::Refines(known, pointer)) {
                 return outcome(made.align >= wanted.align || self.is_aligned(at, pointer, wanted.align));
@@ -101,7 +104,11 @@ impl Prover<'_> {
             .unique_by(|one| one.0)
             .collect_vec();
         others.sort_by_key(|(known, made)| {
-            (made.tag != wanted.tag, Address::of(self.terms, *known).root != address.root)
+            (
+                made.tag != wanted.tag,
+                Address::of(self.terms, *known).root != address.root,
+                self.terms.age_gap(*known, pointer),
+            )
         });
         for &(known, made) in others.into_iter().take(TRIED) {
             if self.prove(at, Goal::Refines(known, pointer)) {

@@ -6,7 +6,7 @@ use super::{At, Doubt, Fact, Goal, Outcome, Prover, Scope, outcome};
 use crate::term::{Kind, Term, Terms};
 
 /// Aggregates with more members are not compared one member at a time.
-const MOST_MEMBERS: usize = 16;
+const MOST_MEMBERS: usize = 64;
 
 impl Prover<'_> {
     fn refines(&mut self, at: At, src: Term, tgt: Term) -> bool {
@@ -123,6 +123,9 @@ impl Prover<'_> {
         let members = match self.terms.spelled(self.terms.ty_of(src)) {
             Type::Struct(record) if record.fields.len() <= MOST_MEMBERS => record.fields.clone(),
             Type::Array(array) if array.len <= MOST_MEMBERS as u64 => vec![array.element.clone(); array.len as usize],
+            Type::Vector(vector) if !vector.scalable && vector.len as usize <= MOST_MEMBERS => {
+                vec![vector.element.clone(); vector.len as usize]
+            }
             _ => return false,
         };
         (0..).zip(members).all(|(index, ty)| {

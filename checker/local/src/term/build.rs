@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tv_parser::ir::{BinaryOp, Flags, IntPredicate};
+use tv_parser::ir::{BinaryOp, Flags, IntPredicate, Operand, Type, Value};
 
 use super::{Args, Head, Kind, Term, Terms, Ty, concrete};
 
@@ -46,6 +46,7 @@ impl Terms {
                 Kind::Insert(index) if index == wanted => self.args(whole)[1],
                 Kind::Insert(_) => self.apply(head, self.args(whole)[..1].into()),
                 kind @ (Kind::Poison | Kind::Undef) => self.leaf(kind, head.ty),
+                Kind::Constant(number) => self.member(number, wanted, head.ty).unwrap_or_else(|| self.node(head, args)),
                 _ => self.node(head, args),
             },
             _ => self.node(head, args),
@@ -84,6 +85,25 @@ impl Terms {
         let result = if args == *self.args(term) { term } else { self.apply(self.head(term), args) };
         map.insert(term, result);
         result
+    }
+
+    /// A member of a constant, if it is a plain number.
+    fn member(&mut self, constant: u32, index: u32, ty: Ty) -> Option<Term> {
+        let member = match &self.operand(constant).value {
+            Value::Aggregate(members) => members.get(index as usize)?.clone(),
+            Value::Splat(member) => Operand::clone(member),
+            Value::Zero => Operand {
+                ty: self.spelled(ty).clone(),
+                value: if matches!(self.spelled(ty), Type::Float(float) if float.bits() <= 64) {
+                    Value::Bits(0)
+                } else {
+                    Value::Zero
+                },
+            },
+            _ => return None,
+        };
+        matches!(member.value, Value::Bits(_) | Value::Zero | Value::Null | Value::Undef | Value::Poison)
+            .then(|| self.constant(&member))
     }
 
     fn offset(&mut self, mut flags: Flags, mut base: Term, index: Term, stride: u64) -> Term {

@@ -168,6 +168,7 @@ struct Summary {
     level: u32,
     is_solid: bool,
     support: u64,
+    age: u64,
     sample: Sample,
 }
 
@@ -272,6 +273,11 @@ impl Terms {
         self.summaries[term.0 as usize].support
     }
 
+    /// When the latest memory that the term depends on came about. Equal values are mostly of about the same age.
+    pub fn age(&self, term: Term) -> u64 {
+        self.summaries[term.0 as usize].age
+    }
+
     pub fn sample(&self, term: Term) -> &Sample {
         &self.summaries[term.0 as usize].sample
     }
@@ -283,6 +289,10 @@ impl Terms {
 
     pub fn look_alike(&self, a: Term, b: Term) -> bool {
         a == b || self.ty_of(a) == self.ty_of(b) && self.sample(a) == self.sample(b)
+    }
+
+    pub fn age_gap(&self, a: Term, b: Term) -> u64 {
+        self.age(a).abs_diff(self.age(b))
     }
 
     pub fn known(&self, term: Term) -> Option<&Known> {
@@ -428,7 +438,13 @@ impl Terms {
                 }
             };
             let level = args.iter().map(|&arg| self.level(arg)).fold(own, u32::max);
-            self.summaries.push(Summary { level, is_solid, support, sample: sample::of(self, head, args) });
+            let age = match head.kind {
+                Kind::Symbol(number) if head.ty == Terms::MEMORY => u64::from(number) << 20,
+                Kind::Store(..) => self.age(args[0]) + 1,
+                Kind::Reload => self.age(args[0]),
+                _ => args.iter().map(|&arg| self.age(arg)).max().unwrap_or(0),
+            };
+            self.summaries.push(Summary { level, is_solid, support, age, sample: sample::of(self, head, args) });
         }
         term
     }

@@ -22,7 +22,7 @@ impl<'w> Walk<'w> {
         if let Some(is_flipped) = self.agree(&mut path) {
             return self.fork_both(path, is_flipped);
         }
-        if !self.strategy.is_thorough && self.seem_to_agree(&mut path) {
+        if self.seem_to_agree(&mut path) {
             return Err(Setback::Stuck("the conditions differ"));
         }
         if self.twins.is_some() {
@@ -135,6 +135,7 @@ impl<'w> Walk<'w> {
 
     fn fork_both(&mut self, mut path: Path, is_flipped: bool) -> Step {
         self.commit(&mut path)?;
+        self.prover.doubted.clear();
         let [ours, theirs] = Side::BOTH.map(|side| self.run(&mut path, side).args[0]);
         let cases = self.cases(&path, Side::Tgt).unwrap_or_default();
         for (exit, at) in self.ways(&path, Side::Src, ours) {

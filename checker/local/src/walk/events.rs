@@ -2,9 +2,9 @@
 
 use super::{Path, Setback, Step, Walk};
 use crate::Side;
-use crate::program::{Event, Role, Stop};
+use crate::program::{Access, Event, Role, Stop, Use};
 use crate::prove::{Change, Fact, Goal, Past, Scope};
-use crate::tag::{Object, Tags};
+use crate::tag::{Object, Origin, Tags};
 use crate::term::{Kind, Known, Term, Terms};
 
 impl<'w> Walk<'w> {
@@ -20,6 +20,7 @@ impl<'w> Walk<'w> {
                 let exits = self.piece(&path, Side::Src).exits.len();
                 self.is_meaningful |= event.role == Role::Return || event.writes_shared;
                 let given = self.outcome(&mut path, event);
+                self.prover.doubted.clear();
                 (0..exits).try_for_each(|exit| {
                     let mut path = path.clone();
                     self.leave(&mut path, Side::Tgt, exit, Some(given));
@@ -87,7 +88,19 @@ impl<'w> Walk<'w> {
         let declared = if let Role::DeclaresScope(scope) = event.role { Some(Change::Declares(scope)) } else { None };
         let after = self.prover.terms.symbol(Terms::MEMORY);
         self.prover.pasts.insert(after, Past::Changed(ran.memory, changes.chain(shared).chain(declared).collect()));
-        path.at = self.prover.assume(path.at, Fact::Barrier { frees: event.frees });
+        if !event.is_transfer || event.ends_life {
+            path.at = self.prover.assume(path.at, Fact::Barrier { frees: event.frees });
+        }
+        if event.role == Role::Lifetime
+            && !event.ends_life
+            && matches!(self.prover.tags.origin(event.reaches[0].tag), Origin::Private(_))
+        {
+            let size = self.prover.terms.known(ran.args[0]).and_then(|known| known.size).unwrap_or(0);
+            path.at = self.prover.assume(
+                path.at,
+                Fact::Access(ran.args[0], Access { how: Use::Write, size, align: 1, tag: event.reaches[0].tag }),
+            );
+        }
         let (result, terms) = (self.prover.terms.symbol(event.ty), &mut *self.prover.terms);
         if event.allocates {
             terms.describe(result, Known { object: Some(Object::Fresh(terms.level(result))), ..Known::default() });

@@ -31,7 +31,11 @@ pub(super) struct Lessons {
     colours: Vec<u64>,
     wished: Vec<(usize, Term)>,
     refuted: FxHashSet<(usize, Term)>,
+    /// The slots that get invariants.
+    pub studied: FxHashSet<usize>,
     pub false_claims: FxHashSet<Claim>,
+    /// The slots of other heads that failed invariants of this one have spoken of.
+    pub leads: Vec<(Key, usize)>,
     changes: [Vec<Change>; 2],
     write_lessons: u32,
     /// Whether the loop has an event, and if so whether one frees.
@@ -61,6 +65,13 @@ pub(super) struct Head {
     guesses: Vec<Guess>,
     values: Vec<Term>,
     invariants: Vec<Invariant>,
+}
+
+impl Head {
+    /// Whether a slot that is assumed to keep its value seems not to.
+    fn varies(&self, real: &[Term]) -> bool {
+        (0..real.len()).any(|slot| self.guesses[slot] == Guess::Kept && self.values[slot] != real[slot])
+    }
 }
 
 fn slots(path: &Path) -> Vec<Term> {
@@ -146,6 +157,7 @@ impl Walk<'_> {
         };
         self.queue = queue;
         self.prover.wishes.clear();
+        self.prover.doubted.clear();
         self.open(entry, side)
     }
 
@@ -164,9 +176,17 @@ impl Walk<'_> {
             path.at = self.prover.assume(path.at, Fact::Barrier { frees });
         }
         path.at = self.prover.assume(path.at, Fact::Loop);
-        let varying = guesses.iter().map(|&guess| guess != Guess::Kept).collect_vec();
+        let studied = (0..values.len())
+            .map(|slot| {
+                guesses[slot] != Guess::Kept
+                    && lessons
+                        .studied
+                        .iter()
+                        .any(|&one| self.prover.terms.mentions(values[slot], values[one]) && guesses[one] == Guess::Own)
+            })
+            .collect_vec();
         let invariants =
-            if self.strategy.is_thorough { self.invariants(&entry, &values, &varying, &lessons) } else { Vec::new() };
+            if studied.contains(&true) { self.invariants(&entry, &values, &studied, &lessons) } else { Vec::new() };
         self.prover.wishes.truncate(wishes);
         self.lessons.insert(key, lessons);
         let levels = first..self.prover.terms.next_level();
@@ -186,11 +206,11 @@ impl Walk<'_> {
 
         // What fails on the way in is not assumed this time, but says nothing of the loop.
         let (at, mut witness) = (self.heads[id].entry.at, self.witness(id, &before));
-        if self.check_slots(id, at, &before, &mut witness) {
-            return Err(Setback::Learnt(id));
-        }
+        self.check_slots(id, at, &before, &mut witness)?;
         let mut invariants = std::mem::take(&mut self.heads[id].invariants);
+        let doubted = std::mem::take(&mut self.prover.doubted);
         invariants.retain(|invariant| self.holds_for(invariant.fact, at, &mut witness, first));
+        self.note_leads(key, doubted);
         path.at = invariants.iter().fold(path.at, |at, invariant| self.prover.assume(at, invariant.fact));
         self.heads[id].invariants = invariants;
         self.prover.wishes.truncate(wishes);
@@ -278,7 +298,7 @@ impl Walk<'_> {
         ranked.retain(|&(_, pattern)| !draft.lessons.refuted.contains(&(slot, pattern)));
         ranked.sort_by_key(|one| one.0);
         let likely = ranked.iter().filter(|one| !one.0.0).count();
-        let wished = draft.lessons.wished.iter().filter(|wish| wish.0 == slot).map(|wish| wish.1);
+        let wished = draft.lessons.wished.iter().rev().filter(|wish| wish.0 == slot).map(|wish| wish.1);
         wished.chain(ranked.into_iter().take(likely + 4).map(|one| one.1)).collect()
     }
 
@@ -291,55 +311,131 @@ impl Walk<'_> {
             .collect()
     }
 
-    /// Checks what is assumed of each slot against its `real` value. True if something was learnt.
-    fn check_slots(&mut self, id: usize, at: At, real: &[Term], witness: &mut FxHashMap<Term, Term>) -> bool {
-        let (key, middle, first) = (
-            self.heads[id].entry.key(),
-            self.heads[id].entry.sides[Side::Src].state.len(),
-            self.heads[id].levels.start,
-        );
-        let (mut varying, mut refuted) = (Vec::new(), Vec::new());
-        for (slot, &value) in real.iter().enumerate() {
-            let (guess, assumed) = (self.heads[id].guesses[slot], self.heads[id].values[slot]);
-            let assumed = self.prover.terms.substitute(assumed, witness, first);
-            let goal = self.goal(slot < middle, value, assumed);
-            match guess {
-                _ if value == assumed => {}
-                Guess::Like(pattern) if varying.is_empty() && !self.prover.shows(at, goal) => {
-                    refuted.push((slot, pattern))
-                }
-                Guess::Like(_) => {}
-                _ => {
-                    let terms = &self.prover.terms;
-                    let may_be_kept = terms.look_alike(value, assumed) && terms.ty_of(value) != Terms::MEMORY;
-                    varying.extend((!may_be_kept || !self.prover.suspects(at, goal)).then_some(slot));
-                }
+    /// Checks what is assumed of each slot against its `real` value.
+    fn check_slots(&mut self, id: usize, at: At, real: &[Term], witness: &mut FxHashMap<Term, Term>) -> Step {
+        let head = &self.heads[id];
+        let (key, middle, first) = (head.entry.key(), head.entry.sides[Side::Src].state.len(), head.levels.start);
+        let assumed =
+            head.values.iter().map(|&value| self.prover.terms.substitute(value, witness, first)).collect_vec();
+        let differing = (0..real.len())
+            .filter(|&slot| real[slot] != assumed[slot])
+            .map(|slot| (slot, head.guesses[slot]))
+            .collect_vec();
+        let (mut varying, mut refuted, mut is_surprising) = (Vec::new(), Vec::new(), false);
+        for &(slot, _) in differing.iter().filter(|one| one.1 == Guess::Kept) {
+            let terms = &self.prover.terms;
+            let may_be_kept = terms.look_alike(real[slot], assumed[slot]) && terms.ty_of(real[slot]) != Terms::MEMORY;
+            let goal = self.goal(slot < middle, real[slot], assumed[slot]);
+            varying.extend((!may_be_kept || !self.prover.suspects(at, goal)).then_some(slot));
+        }
+        self.prover.doubted.clear();
+        for (slot, guess) in differing.into_iter().filter(|_| varying.is_empty()) {
+            let Guess::Like(pattern) = guess else { continue };
+            let (goal, doubted) = (self.goal(slot < middle, real[slot], assumed[slot]), self.prover.doubted.len());
+            let is_likely = self.prover.terms.look_alike(real[slot], assumed[slot]);
+            if !(if is_likely { self.prover.shows(at, goal) } else { self.prover.checks(at, goal) }) {
+                refuted.push((slot, pattern));
+                is_surprising |= is_likely;
+                self.prover.doubted.truncate(if is_likely { usize::MAX } else { doubted });
             }
         }
         if varying.is_empty() && refuted.is_empty() {
-            return false;
+            return Ok(());
         }
-        if varying.is_empty() && self.grant_wish_of(id) {
-            return true;
+        let is_wished =
+            |one: &(usize, Term)| self.lessons.get(&key).is_some_and(|lessons| lessons.wished.contains(one));
+        // A pattern that was only wished for, and is false, makes true ones fail with it.
+        let (wished, others): (Vec<_>, Vec<_>) = refuted.iter().copied().partition(is_wished);
+        let memory = refuted.iter().find(|one| self.prover.terms.ty_of(one.1) == Terms::MEMORY);
+        let is_deferred = memory.is_some_and(|&(slot, _)| self.wish_deferred_stores(id, slot, real));
+        if varying.is_empty() && (is_deferred || wished.is_empty() && self.grant_wish_of(id)) {
+            return Err(Setback::Learnt(id));
+        }
+        if let Some(head) = is_surprising.then(|| self.study_doubts()).flatten() {
+            return Err(Setback::Learnt(head.min(id)));
         }
         let lessons = self.lessons.entry(key).or_default();
-        // A pattern that was only wished for, and is false, makes true ones fail with it.
-        if refuted.iter().any(|one| lessons.wished.contains(one)) {
-            refuted.retain(|one| lessons.wished.contains(one));
-        }
-        lessons.refuted.extend(refuted.into_iter().filter(|_| varying.is_empty()));
+        lessons.refuted.extend(if wished.is_empty() { others } else { wished });
         lessons.varying.extend(varying);
         lessons.colours = real.iter().map(|&value| digest(self.prover.terms.sample(value))).collect();
-        true
+        Err(Setback::Learnt(id))
+    }
+
+    /// Has the head try that the target's memory, in `slot`, lags behind the source's at the fixed places that only the source's
+    /// loop stores to. The target keeps those values in variables, and stores them after the loop.
+    fn wish_deferred_stores(&mut self, id: usize, slot: usize, real: &[Term]) -> bool {
+        let (head, prover) = (&self.heads[id], &mut self.prover);
+        let [ours, theirs] = [0, slot].map(|own| prover.changes(head.values[0], real[own], head.levels.start, false));
+        let place = |change: &Change| {
+            if let Change::Write(tag, Some((pointer, size @ 1..))) = *change {
+                Some((tag, pointer, size))
+            } else {
+                None
+            }
+        };
+        let is_made = |&(_, pointer, _): &(_, Term, _)| {
+            theirs.iter().filter_map(place).any(|other| prover.terms.look_alike(other.1, pointer))
+        };
+        let deferred = ours.iter().filter_map(place).filter(|one| !is_made(one)).unique().collect_vec();
+        let blanked = deferred
+            .iter()
+            .fold(head.values[0], |memory, &(tag, pointer, size)| prover.defer(memory, pointer, size, tag));
+        !deferred.is_empty() && head.guesses[0] == Guess::Own && self.grant_slot(id, slot, blanked)
+    }
+
+    /// The head and slot of a loop's symbol.
+    fn slot_of(&self, symbol: Term) -> Option<(usize, usize)> {
+        let level = self.prover.terms.level(symbol);
+        let id = self.heads.partition_point(|head| head.levels.end <= level);
+        let head = self.heads.get(id)?;
+        (0..head.values.len())
+            .find(|&slot| head.values[slot] == symbol && head.guesses[slot] == Guess::Own)
+            .map(|slot| (id, slot))
+    }
+
+    /// Keeps what the invariants of a head have failed on, and puts back what was `doubted` before.
+    fn note_leads(&mut self, key: Key, doubted: Vec<Term>) {
+        let symbols = std::mem::replace(&mut self.prover.doubted, doubted);
+        let leads = symbols.into_iter().unique().filter_map(|symbol| self.slot_of(symbol));
+        let leads = leads.map(|(id, slot)| (self.heads[id].entry.key(), slot)).collect_vec();
+        let known = &mut self.lessons.entry(key).or_default().leads;
+        *known = known.iter().copied().chain(leads).unique().collect();
+    }
+
+    /// Asks for invariants of the slots that failed goals have spoken of, or else of those that their invariants have failed
+    /// on. Gives the first head that has more to do.
+    pub(super) fn study_doubts(&mut self) -> Option<usize> {
+        let doubted = std::mem::take(&mut self.prover.doubted);
+        let slots = doubted.into_iter().unique().filter_map(|symbol| self.slot_of(symbol));
+        let mut seen = slots.map(|(id, slot)| (self.heads[id].entry.key(), slot)).collect_vec();
+        let mut next = 0;
+        while next < seen.len() {
+            let (round, mut is_new) = (seen[next..].to_vec(), false);
+            next = seen.len();
+            round.iter().for_each(|&(key, slot)| is_new |= self.lessons.entry(key).or_default().studied.insert(slot));
+            if is_new {
+                seen.iter().for_each(|(key, _)| self.lessons.entry(*key).or_default().false_claims.clear());
+                return self.heads.iter().position(|head| seen.iter().any(|one| one.0 == head.entry.key()));
+            }
+            let leads = round
+                .iter()
+                .flat_map(|(key, _)| &self.lessons[key].leads)
+                .copied()
+                .filter(|lead| !seen.contains(lead))
+                .unique()
+                .collect_vec();
+            seen.extend(leads);
+        }
+        None
     }
 
     fn holds_for(&mut self, fact: Fact, at: At, witness: &mut FxHashMap<Term, Term>, first: u32) -> bool {
         match fact.map(|term| self.prover.terms.substitute(term, witness, first)) {
-            Fact::True(condition) => self.prover.suspects(at, Goal::holds(condition)),
+            Fact::True(condition) => self.prover.checks(at, Goal::holds(condition)),
             Fact::TrueOrPoison(condition) => {
-                condition == Terms::TRUE || self.prover.suspects(at, Goal::TrueOrPoison(condition))
+                condition == Terms::TRUE || self.prover.checks(at, Goal::TrueOrPoison(condition))
             }
-            Fact::Defined(term) => self.prover.suspects(at, Goal::Defined(term)),
+            Fact::Defined(term) => self.prover.checks(at, Goal::Defined(term)),
             Fact::Solid(term) => self.prover.is_solid(at, term, 8),
             _ => false,
         }
@@ -362,13 +458,18 @@ impl Walk<'_> {
         let (real, first, key) = (slots(path), head.levels.start, path.key());
         let mut witness = self.witness(id, &real);
         let has_new_effects = self.learn_effects(id, path, &real);
-        if self.check_slots(id, path.at, &real, &mut witness) || has_new_effects {
+        if !has_new_effects || self.heads[id].varies(&real) {
+            self.check_slots(id, path.at, &real, &mut witness)?;
+        }
+        if has_new_effects {
             return Err(Setback::Learnt(id));
         }
         let wishes = self.prover.wishes.len();
         let invariants = self.heads[id].invariants.clone();
+        let doubted = std::mem::take(&mut self.prover.doubted);
         let broken =
             invariants.into_iter().filter(|one| !self.holds_for(one.fact, path.at, &mut witness, first)).collect_vec();
+        self.note_leads(key, doubted);
         self.prover.wishes.truncate(wishes);
         self.lessons.entry(key).or_default().false_claims.extend(broken.iter().map(|one| one.claim));
         self.is_meaningful = true;
@@ -386,7 +487,7 @@ impl Walk<'_> {
             let level = if lessons.write_lessons < MOST_WRITE_LESSONS { head.levels.start } else { 0 };
             // The first trip starts from known values, so its pointers say little of later trips.
             let level = if head.guesses[slot] == Guess::Kept { 0 } else { level };
-            let changes = self.prover.changes(head.values[slot], real[slot], level);
+            let changes = self.prover.changes(head.values[slot], real[slot], level, true);
             let is_covered = |change: &Change| match *change {
                 Change::Write(tag, _) if known.contains(&Change::Write(tag, None)) => true,
                 _ => known.contains(change),
@@ -404,25 +505,23 @@ impl Walk<'_> {
     pub(super) fn grant_a_wish(&mut self) -> Option<usize> {
         let wishes = std::mem::take(&mut self.prover.wishes);
         wishes.into_iter().rev().unique().take(256).find_map(|(symbol, term)| {
-            let level = self.prover.terms.level(symbol);
-            let id = self.heads.partition_point(|head| head.levels.end <= level);
-            (id < self.heads.len() && self.grant(id, symbol, term)).then_some(id)
+            let (id, slot) = self.slot_of(symbol)?;
+            self.grant_slot(id, slot, term).then_some(id)
         })
     }
 
     fn grant_wish_of(&mut self, id: usize) -> bool {
         let wishes = std::mem::take(&mut self.prover.wishes);
-        wishes.into_iter().rev().unique().take(64).any(|(symbol, term)| self.grant(id, symbol, term))
+        wishes.into_iter().rev().unique().take(64).any(|(symbol, term)| {
+            self.slot_of(symbol).is_some_and(|(head, slot)| head == id && self.grant_slot(id, slot, term))
+        })
     }
 
-    fn grant(&mut self, id: usize, symbol: Term, term: Term) -> bool {
+    fn grant_slot(&mut self, id: usize, slot: usize, term: Term) -> bool {
         let (head, terms) = (&self.heads[id], &mut *self.prover.terms);
-        let Some(slot) =
-            (0..head.values.len()).find(|&slot| head.values[slot] == symbol && head.guesses[slot] == Guess::Own)
-        else {
-            return false;
-        };
-        if terms.level(term) >= head.levels.end || terms.mentions(term, symbol) {
+        if terms.level(term) >= head.levels.end
+            || head.guesses[slot] == Guess::Own && terms.mentions(term, head.values[slot])
+        {
             return false;
         }
         let mut holes = FxHashMap::default();
@@ -440,8 +539,9 @@ impl Walk<'_> {
         if lessons.wished.len() >= MOST_WISHES || lessons.wished.contains(&wish) || lessons.refuted.contains(&wish) {
             return false;
         }
-        let assumed = self.fill(pattern, &entry);
+        let (assumed, doubted) = (self.fill(pattern, &entry), self.prover.doubted.len());
         let is_granted = self.prover.suspects(at, self.goal(is_source, entry[slot], assumed));
+        self.prover.doubted.truncate(doubted);
         self.lessons.entry(key).or_default().wished.extend(is_granted.then_some(wish));
         is_granted
     }

@@ -51,12 +51,12 @@ impl Walk<'_> {
         &mut self,
         entry: &Path,
         values: &[Term],
-        varying: &[bool],
+        studied: &[bool],
         lessons: &Lessons,
     ) -> Vec<Invariant> {
         let before = entry.sides.iter().flat_map(|side| side.state.iter().copied()).collect_vec();
         let mut claims = Vec::new();
-        let own = (0..values.len()).filter(|&slot| varying[slot] && is_symbol(self.prover.terms, values[slot]));
+        let own = (0..values.len()).filter(|&slot| studied[slot] && is_symbol(self.prover.terms, values[slot]));
         for slot in own.unique_by(|&slot| values[slot]).collect_vec() {
             let ty = self.prover.terms.ty_of(values[slot]);
             let Some(width) = self.prover.terms.width(ty) else { continue };
@@ -79,10 +79,10 @@ impl Walk<'_> {
                 self.strides(entry, side)
                     .into_iter()
                     .map(|(slot, stride)| Claim(slot, Property::Lacks(stride - 1)))
-                    .filter(|claim| varying[claim.0] && is_symbol(self.prover.terms, values[claim.0])),
+                    .filter(|claim| studied[claim.0] && is_symbol(self.prover.terms, values[claim.0])),
             );
             for (slot, cast, bound) in
-                self.bounds(entry, side).into_iter().filter(|one| varying[one.0]).take(MOST_BOUNDS)
+                self.bounds(entry, side).into_iter().filter(|one| studied[one.0]).take(MOST_BOUNDS)
             {
                 let orders = [Slt, Sle, Ult, Ule, Sgt, Sge, Ugt, Uge, Ne];
                 claims.extend(orders.map(|predicate| Claim(slot, Property::Compares(cast, predicate, bound))));

@@ -35,9 +35,9 @@ impl Walk<'_> {
             let column = |index| paths.iter().map(|path| path.sides[side].state[index]).collect::<Rc<[Term]>>();
             (0..merged.sides[side].state.len()).map(column).collect_vec()
         });
-        let mut classes = Classes::default();
+        let (mut classes, mut known) = (Classes::default(), 0);
         for side in Side::BOTH {
-            let known = classes.all.len();
+            known = classes.all.len();
             let value = |values: &Rc<[Term]>| match classes.by_values.get(values) {
                 _ if values.iter().all_equal() => values[0],
                 Some(&symbol) => symbol,
@@ -64,9 +64,11 @@ impl Walk<'_> {
             merged.lead = (merged.lead.0.max(path.lead.0), merged.lead.1.max(path.lead.1));
         }
         let way = |(index, path): (usize, &&Path)| (path.at, classes.all.iter().map(|class| class.1[index]).collect());
-        merged.at = self
-            .prover
-            .join(classes.all.iter().map(|class| class.0).collect(), paths.iter().enumerate().map(way).collect());
+        merged.at = self.prover.join(
+            classes.all.iter().map(|class| class.0).collect(),
+            known,
+            paths.iter().enumerate().map(way).collect(),
+        );
         merged
     }
 

@@ -39,8 +39,6 @@ pub(crate) struct Strategy {
     pub is_rotated: bool,
     /// Where the two do not branch together, the target forks first.
     pub target_leads: bool,
-    /// Loops get invariants beyond equalities, and joins are split more readily.
-    pub is_thorough: bool,
 }
 
 #[derive(Clone)]
@@ -111,8 +109,7 @@ pub(crate) struct Walk<'w> {
 }
 
 impl<'w> Walk<'w> {
-    pub fn new(mut prover: Prover<'w>, programs: &'w Programs, strategy: Strategy) -> Self {
-        prover.is_thorough = strategy.is_thorough;
+    pub fn new(prover: Prover<'w>, programs: &'w Programs, strategy: Strategy) -> Self {
         let is_rigid = programs.sides.iter().flat_map(|side| side.events()).any(|event| event.is_rigid);
         Walk {
             machine: Machine::new(&programs.sides, prover.terms),
@@ -145,7 +142,7 @@ impl<'w> Walk<'w> {
                 Err(Setback::Learnt(head)) => self.go_back(head),
                 Err(Setback::Stuck(what)) => {
                     let gap = self.gap(key, what);
-                    Err(Setback::Learnt(self.grant_a_wish().ok_or(gap)?))
+                    Err(Setback::Learnt(self.grant_a_wish().or_else(|| self.study_doubts()).ok_or(gap)?))
                 }
                 Err(Setback::Final(gap)) => return Err(gap),
             };

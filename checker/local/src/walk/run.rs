@@ -61,7 +61,8 @@ impl<'m> Machine<'m> {
                 }
                 Action::Choose(dest, head) => (dest, choose(prover, side, head, args, at)),
                 Action::Load(dest, head, access) => {
-                    (dest, prover.load(args[0], args[1], head.ty, access.size, Some(access.tag)))
+                    let loaded = prover.load(args[0], args[1], head.ty, access.size, Some(access.tag));
+                    (dest, if side == Side::Src { prover.available(*at, loaded) } else { loaded })
                 }
                 Action::Store(access) => (MEMORY, prover.store(args[0], args[1], args[2], access.size, access.tag)),
                 Action::Demand(need) if side == Side::Tgt => {

@@ -1,0 +1,62 @@
+//! The pairs of `examples/cases`, given to this crate alone.
+//!
+//! It must prove those of `local/`, and none that is refuted. A line `; wrong: OLD => NEW` there makes a near miss, by
+//! replacing `OLD` in the target; `; wrong in src:` replaces it in the source.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use tv_local::{Gap, Options, Unit};
+
+fn cases(folder: &Path) -> Vec<(PathBuf, String)> {
+    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let read = |path: PathBuf| match path.extension() {
+        None => cases(&path),
+        Some(extension) if extension == "ll" => vec![(path.clone(), std::fs::read_to_string(path).unwrap())],
+        Some(_) => Vec::new(),
+    };
+    entries.flat_map(read).filter(|(_, text)| text.contains("@src(") && text.contains("@tgt(")).collect()
+}
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/cases")
+}
+
+fn prove(text: &str) -> Result<(), Gap> {
+    let module = tv_parser::parse_module("case.ll", text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    let [src, tgt] = ["src", "tgt"].map(|name| Unit { module: &module, function: module.function(name).unwrap() });
+    tv_local::prove(src, tgt, &Options::until(Instant::now() + Duration::from_secs(120)))
+}
+
+#[test]
+fn right_pairs_are_proved() {
+    for (path, text) in cases(&root().join("local")) {
+        assert_eq!(prove(&text), Ok(()), "{}", path.display());
+    }
+}
+
+#[test]
+fn near_misses_are_not() {
+    for (path, text) in cases(&root().join("local")) {
+        let edits: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("; wrong")?.split_once(": ")).collect();
+        assert!(!edits.is_empty(), "{} has no near miss", path.display());
+        for (side, edit) in edits {
+            let edit = edit.replace("\\n", "\n");
+            let (old, new) = edit.split_once(" => ").unwrap();
+            let (before, rest) = text.split_at(text.find(if side.is_empty() { "@tgt(" } else { "@src(" }).unwrap());
+            assert!(rest.contains(old), "{} lacks `{old}`", path.display());
+            let answer = prove(&format!("{before}{}", rest.replacen(old, new, 1)));
+            assert!(!matches!(answer, Ok(()) | Err(Gap::Exhausted)), "{}: {answer:?} for {edit}", path.display());
+        }
+    }
+}
+
+#[test]
+fn refuted_pairs_are_not() {
+    let is_refuted = |text: &str| text.contains("; expect: refuted") && !text.contains("; flags:");
+    let refuted: Vec<_> = cases(&root()).into_iter().filter(|(_, text)| is_refuted(text)).collect();
+    assert!(refuted.len() > 50);
+    for (path, text) in refuted {
+        assert!(prove(&text).is_err(), "{}", path.display());
+    }
+}
