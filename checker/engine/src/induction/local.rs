@@ -23,7 +23,7 @@ pub(crate) fn holds(check: &mut Check) -> bool {
         sync_fns: config.sync_fns.clone(),
         has_racing_writes: !config.assume.has(Assumption::NoRacingWrites),
         has_concurrent_free: !config.assume.has(Assumption::NoConcurrentFree),
-        solver: tv_solver::Options { max_memory: config.max_memory, ..Default::default() },
+        solver: tv_solver::Options { max_memory: config.max_memory, confirm: config.confirm, ..Default::default() },
     };
     // Queries that are written out are meant to be those of the whole functions.
     let is_wanted = config.shortcuts && config.emit_smt.is_none() && !check.pair.is_machine_code();
