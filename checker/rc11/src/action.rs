@@ -1,4 +1,7 @@
 //! What a thread can do.
+//!
+//! A thread is a deterministic function from the answers that it has had, such as the values of its reads, to its next
+//! transitions. So the enumerator needs to know nothing of the code, and can run any thread again from its start.
 
 use std::rc::Rc;
 

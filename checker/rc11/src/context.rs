@@ -1,4 +1,7 @@
 //! Contexts: what the caller, the callees and the other threads do around a function.
+//!
+//! A context is a few straight lines of loads, stores and waits. All that it reads is observed, so two functions differ
+//! if some context can read something with one and not with the other.
 
 use std::collections::BTreeMap;
 

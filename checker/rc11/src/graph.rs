@@ -1,4 +1,7 @@
 //! Execution graphs: events with program order, reads-from, modification order and happens-before.
+//!
+//! An execution has few events, so a set of them is one machine word, and each event holds its relations as sets of the
+//! events that come before it.
 
 use smallvec::SmallVec;
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::{HARD, RIGHT, Sandbox, UNSUPPORTED, WRONG, named};
+use crate::sandbox::{HARD, RIGHT, Sandbox, UNSUPPORTED, WRONG, have, named};
 
 /// Wrong only if the argument is undef.
 const UNDEF_ARGUMENT: &str = "\
@@ -68,4 +68,26 @@ fn reasons_have_codes_by_which_summaries_group_them() {
     let codes: Vec<_> = json["functions"].as_array().unwrap().iter().map(|one| one["reason_code"].clone()).collect();
     assert_eq!(codes, [json!("timeout"), json!("unsupported"), json!(null)]);
     assert_eq!(json["summary"]["by_reason"]["unknown: timeout"], 1);
+}
+
+/// `examples/cases` shows that each of these pairs is proved with its assumption.
+#[test]
+fn each_assumption_has_a_pair_that_needs_it() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/cases/assumptions");
+    let manual = include_str!("../../../docs/verdicts.md");
+    for assumption in tv::Assumption::ALL {
+        let [src, tgt] = ["src", "tgt"].map(|side| std::fs::read_to_string(format!("{folder}/{assumption}.{side}.ll")).unwrap());
+        let sandbox = Sandbox::with(&[("src.ll", &src), ("tgt.ll", &tgt)]);
+        let names_it = |target: &str| {
+            let function = sandbox.shell(&format!("tv src.ll {target} --json --timeout 60")).json()["functions"][0].clone();
+            let named = function.get("proved_assuming").unwrap_or(&function["counterexample"]["needs"]);
+            assert_eq!(*named, json!([assumption.name()]), "{}", function["reason"]);
+        };
+        names_it("tgt.ll");
+        if let Some(passes) = src.lines().find_map(|line| line.strip_prefix("; passes: ")).filter(|_| have("opt-22")) {
+            sandbox.shell(&format!("opt-22 -S -passes={passes} src.ll -o made.ll")).exits(0);
+            names_it("made.ll");
+        }
+        assert!(manual.contains(&format!("[`{assumption}`](../examples/cases/assumptions/{assumption}.src.ll)")));
+    }
 }

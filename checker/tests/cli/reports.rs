@@ -77,6 +77,10 @@ fn version_1_files_still_open() {
         let json = sandbox.shell(&format!("tv replay {name}.json --json --timeout 60")).exits(1).json();
         assert_eq!(json["functions"][0]["counterexample"]["kind"], kind);
     }
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/inputs/version-1");
+    for topic in ["addrspace", "bodies", "calls", "coercion", "heap", "loops", "machine", "sync", "undef", "volatile"] {
+        sandbox.shell(&format!("tv replay '{folder}/{topic}.json' --timeout 60")).exits(1);
+    }
     sandbox.shell("tv merge batch.jsonl").exits(1).prints("1 proved, 1 refuted");
     sandbox.write("future.jsonl", &sandbox.read("batch.jsonl").replace("\"schema\":1", "\"schema\":2"));
     sandbox.shell("tv merge future.jsonl").exits(2).complains("future.jsonl:1: this is no line");

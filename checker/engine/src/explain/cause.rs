@@ -1,4 +1,7 @@
 //! The first point at which the target goes wrong, and why.
+//!
+//! Of the goals that hold in the replayed run, the earliest in the target is the cause. Poison is then traced back
+//! through the operands of each step to the instruction that made it.
 
 use itertools::Itertools;
 use tv_parser::ir::Type;

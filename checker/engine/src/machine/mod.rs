@@ -1,4 +1,7 @@
 //! Pairs of machine functions: compared by their effects alone, or lowered together and then checked as any other pair.
+//!
+//! Lowering gives each generic instruction the meaning of some LLVM IR. Where a flag of a widened operation can be read in
+//! two ways, the pair is checked in both, and a verdict stands only if they agree.
 
 mod effects;
 

@@ -1,4 +1,8 @@
 //! Looks for a witness on each of some inputs, and turns it into a counterexample.
+//!
+//! A *witness* is a context of callers, callees and other threads in which the target has an outcome that the source
+//! lacks. Each side runs with its inputs pinned, as a process of `tv-rc11`, which guesses contexts and enumerates their
+//! executions. Small contexts on the likeliest inputs come first. Finding none shows nothing.
 
 use std::cell::Cell;
 use std::rc::Rc;

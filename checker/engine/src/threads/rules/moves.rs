@@ -1,4 +1,7 @@
 //! The single steps: rewrites that take behaviours away from a source, or add them to a target.
+//!
+//! Either kind of step makes refinement harder to show, so a proof after any sequence of them is a proof of the pair.
+//! Each step is sound under RC11 in every context.
 
 use std::sync::Arc;
 
