@@ -16,6 +16,7 @@ pub enum Assumption {
     NoRacingWrites,
     NoConcurrentFree,
     DeterministicCalls,
+    NoLaneExits,
     IntegerProvenance,
     NoPoisonInMemory,
     NoUndef,
@@ -28,6 +29,7 @@ impl Assumption {
         Assumption::NoRacingWrites,
         Assumption::NoConcurrentFree,
         Assumption::DeterministicCalls,
+        Assumption::NoLaneExits,
         Assumption::IntegerProvenance,
         Assumption::NoPoisonInMemory,
         Assumption::NoUndef,
@@ -55,6 +57,7 @@ impl Assumption {
             Assumption::DeterministicCalls => {
                 ("deterministic-calls", "a call without effects gives one result for the same inputs")
             }
+            Assumption::NoLaneExits => ("no-lane-exits", "no lane leaves its wave within a call or a volatile store"),
             Assumption::IntegerProvenance => {
                 ("integer-provenance", "a pointer that is copied as an integer keeps its provenance")
             }

@@ -186,6 +186,8 @@ pub struct Touch {
     pub provenance: Term,
     pub writes: bool,
     pub volatile: bool,
+    /// It is one atomic access.
+    pub atomic: bool,
     pub alias: AliasId,
     pub frees: History,
 }

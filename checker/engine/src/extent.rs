@@ -48,7 +48,7 @@ impl Held {
 /// How much an encoding of all inputs covers.
 pub(crate) fn extent<'t>(check: &mut Check, solver: &mut Solver<'t>, encoding: &Encoding<'t>) -> Held {
     let cuts = encoding.src.cuts.iter().chain(&encoding.tgt.cuts).collect_vec();
-    let mut runs = Runs::new(check, solver, encoding);
+    let mut runs = Survey::new(check, solver, encoding);
     if !cuts.is_empty() && !runs.never(&cuts.iter().map(|cut| cut.holds).collect_vec()) {
         let mut held = runs.covered();
         runs.forget_unreachable(&mut held.missed);
@@ -64,11 +64,16 @@ pub(crate) fn extent<'t>(check: &mut Check, solver: &mut Solver<'t>, encoding: &
 
 /// How much an encoding of some inputs only covers. That it has no cut proves nothing, nor that it never enters a block.
 pub(crate) fn partial_extent<'t>(check: &Check, solver: &mut Solver<'t>, encoding: &Encoding<'t>) -> Held {
-    Runs::new(check, solver, encoding).covered()
+    Survey::new(check, solver, encoding).covered()
+}
+
+/// Drops the blocks of the target that an encoding of all inputs shows to be unreachable.
+pub(crate) fn forget_unreachable<'t>(check: &Check, solver: &mut Solver<'t>, encoding: &Encoding<'t>, blocks: &mut Vec<BlockId>) {
+    Survey::new(check, solver, encoding).forget_unreachable(blocks);
 }
 
 /// Asks which runs an encoding has.
-struct Runs<'s, 't> {
+struct Survey<'s, 't> {
     solver: &'s mut Solver<'t>,
     encoding: &'s Encoding<'t>,
     /// That the source is defined.
@@ -77,9 +82,9 @@ struct Runs<'s, 't> {
     share: u64,
 }
 
-impl<'s, 't> Runs<'s, 't> {
-    fn new(check: &Check, solver: &'s mut Solver<'t>, encoding: &'s Encoding<'t>) -> Runs<'s, 't> {
-        Runs { solver, encoding, defined: encoding.assumptions(), share: check.work_done() + work::millis(200) }
+impl<'s, 't> Survey<'s, 't> {
+    fn new(check: &Check, solver: &'s mut Solver<'t>, encoding: &'s Encoding<'t>) -> Survey<'s, 't> {
+        Survey { solver, encoding, defined: encoding.assumptions(), share: check.work_done() + work::millis(200) }
     }
 
     fn ask(&mut self, given: &[Term], goals: &[Term]) -> Answer {

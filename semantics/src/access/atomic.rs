@@ -7,6 +7,7 @@ use tv_parser::ir::{Access, Atomic, BinaryOp, Call, Flags, Inst, Op, Operand, Or
 use tv_term::{Bias, Term};
 
 use super::Accesses;
+use super::lockstep::{self, Turn};
 use crate::annotations::effects::May;
 use crate::event::{Direction, EventKind, EventOperand, OperandRole, Operation};
 use crate::memory::access::{Pointer, Use};
@@ -23,6 +24,12 @@ use crate::world::view::Extent;
 
 /// The width of the number that tells the writes of other threads to one place apart.
 const WRITE_BITS: u32 = 13;
+
+/// A read-modify-write between its two halves.
+struct Update {
+    pointer: Pointer,
+    turn: Option<Turn>,
+}
 
 fn acquires(ordering: Ordering) -> bool {
     matches!(ordering, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst)
@@ -117,6 +124,9 @@ impl Accesses<'_, '_, '_> {
         mut there: Value,
     ) -> Result<Value> {
         let t = self.run.t;
+        if !pointer.volatile {
+            there = lockstep::read(self.run, pointer, there);
+        }
         if atomic.ordering == Ordering::Unordered {
             let contended = self.is_contended(pointer, ty)?;
             if contended == Term::FALSE {
@@ -162,6 +172,7 @@ impl Accesses<'_, '_, '_> {
         value: &[Scalar],
     ) -> Result<()> {
         let shared = self.memory.is_shared(self.run, pointer.value.provenance)?;
+        lockstep::write(self.run, pointer, value);
         if atomic.ordering == Ordering::Unordered {
             let size = self.run.size_term(ty);
             return self.unordered_write(pointer, size);
@@ -197,7 +208,7 @@ impl Accesses<'_, '_, '_> {
     }
 
     /// Checks the access of a read-modify-write, and gives what it reads.
-    fn begin_update(&mut self, inst: &Inst, operand: &Operand, ty: &Type, access: &Access) -> Result<(Pointer, Value)> {
+    fn begin_update(&mut self, inst: &Inst, operand: &Operand, ty: &Type, access: &Access) -> Result<(Update, Value)> {
         if access.elementwise {
             return Err(Unsupported("`atomicrmw elementwise`".into()));
         }
@@ -212,17 +223,22 @@ impl Accesses<'_, '_, '_> {
                     self.volatile_event(Direction::Update, pointer, ty, ("the memory that it reads", &there), access)?;
                 self.run.answer("volatile", key, ty, &self.run.known_pointers())?
             }
-            false => self.atomic_read(pointer, ty, there)?,
+            false => {
+                let there = lockstep::read(self.run, pointer, there);
+                self.atomic_read(pointer, ty, there)?
+            }
         };
         // The one value that is read is both returned and used for the update.
         self.run.fix_undef(&mut old);
-        Ok((pointer, old))
+        let turn = lockstep::begin(self.run, &old).filter(|_| !access.volatile);
+        turn.iter().for_each(|turn| old[0] = turn.found);
+        Ok((Update { pointer, turn }, old))
     }
 
     /// Writes `new` where `writes` holds, and makes the event.
     fn end_update(
         &mut self,
-        pointer: Pointer,
+        Update { pointer, turn }: Update,
         ty: &Type,
         access: &Access,
         new: &[Scalar],
@@ -231,7 +247,14 @@ impl Accesses<'_, '_, '_> {
     ) -> Result<()> {
         let t = self.run.t;
         let atomic = access.atomic.as_ref().expect("a verified read-modify-write is atomic");
-        self.memory.write_value(self.run, pointer, ty, new, writes)?;
+        if let Some(turn) = turn {
+            // A lane that writes nothing has still seen what the others wrote.
+            let left = select(t, writes, new, &[turn.found]);
+            self.memory.write_value(self.run, pointer, ty, &left, Term::TRUE)?;
+            lockstep::end(self.run, turn, pointer, &left)?;
+        } else {
+            self.memory.write_value(self.run, pointer, ty, new, writes)?;
+        }
         let written: Value = new.iter().map(|scalar| scalar.poison_if(t, t.not(writes))).collect();
         let mut operands = vec![self.address_operand("its address", pointer)];
         operands.extend(self.run.value_operands("whether it writes", &Type::Int(1), &[Scalar::new(writes)])?);
@@ -264,10 +287,10 @@ impl Accesses<'_, '_, '_> {
         access: &Access,
     ) -> Result<Value> {
         let value = self.memory.operand(self.run, operand)?;
-        let (pointer, old) = self.begin_update(inst, pointer, &operand.ty, access)?;
+        let (update, old) = self.begin_update(inst, pointer, &operand.ty, access)?;
         let new = self.updated(op, operand, &old, value)?;
         let acquire = access.atomic.as_ref().is_some_and(|atomic| acquires(atomic.ordering));
-        self.end_update(pointer, &operand.ty, access, &new, Term::TRUE, self.run.t.bool(acquire))?;
+        self.end_update(update, &operand.ty, access, &new, Term::TRUE, self.run.t.bool(acquire))?;
         Ok(old)
     }
 
@@ -316,7 +339,8 @@ impl Accesses<'_, '_, '_> {
         let Op::CmpXchg { pointer, expected, new, weak, access, failure } = &inst.op else { unreachable!("a cmpxchg") };
         let (mut wanted, value) = (self.memory.operand(self.run, expected)?, self.memory.operand(self.run, new)?);
         self.run.fix_undef(&mut wanted);
-        let (pointer, mut old) = self.begin_update(inst, pointer, &new.ty, access)?;
+        let (update, mut old) = self.begin_update(inst, pointer, &new.ty, access)?;
+let pointer = update.pointer;
         // Comparing poison decides nothing, so the exchange may go either way.
         let equal = Scalar::new(t.eq(old[0].bits, wanted[0].bits)).poison_if(t, t.or(old[0].poison, wanted[0].poison));
         let mut succeeds = self.run.freeze(Value::from_elem(equal, 1))[0].bits;
@@ -329,7 +353,7 @@ impl Accesses<'_, '_, '_> {
         let acquire = t.ite(succeeds, t.bool(on_success), t.bool(acquires(*failure)));
         let strength = |has: bool| Scalar::new(t.or(succeeds, t.bool(has)));
         let strengths = [strength(acquires(*failure)), strength(*failure == Ordering::SeqCst)];
-        self.end_update(pointer, &new.ty, access, &value, succeeds, acquire)?;
+        self.end_update(update, &new.ty, access, &value, succeeds, acquire)?;
         let operand = self.run.value_operands("its ordering on failure", &Type::array(Type::Int(1), 2), &strengths)?;
         let (step, mut events) = (self.run.at.step, self.run.out.events.iter_mut().rev());
         if let Some(event) =

@@ -2,6 +2,7 @@
 
 pub(crate) mod atomic;
 mod elementwise;
+mod lockstep;
 pub(crate) mod invariant;
 pub(crate) mod metadata;
 pub(crate) mod transfer;

@@ -5,7 +5,6 @@
 //! to be what the target did. That is why the target runs first.
 
 mod choices;
-mod group;
 mod guide;
 mod internal;
 mod keys;

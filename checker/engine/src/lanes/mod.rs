@@ -1,17 +1,24 @@
-//! Functions whose lanes communicate: first a proof for any lanes, and failing that a search among a few.
+//! The methods for functions whose lanes communicate.
+//!
+//! [`proof`] covers any set of active lanes, by taking what one lane gets from the others as unknowns that are tied to a
+//! second lane. It can only prove. [`search`] lists the lanes and gives each operation its real meaning. It can refute,
+//! or else give a bounded answer.
 
+mod group;
 mod proof;
 mod search;
 mod trace;
 
 use tv_parser::ir::{Function, Op};
-use tv_semantics::{communicates, is_barrier};
+use tv_semantics::{communicates, is_barrier, names_lane};
 
 use crate::compare::bodies;
 use crate::outcome::Side;
 use crate::pair::Pair;
 
+pub(crate) use self::group::is_blind_to_order;
 pub(crate) use self::proof::{Effort, Proof};
+pub(crate) use self::search::{replay, search};
 
 /// The functions that a side may run.
 fn bodies<'t>(pair: &Pair<'t>, side: Side) -> Vec<&'t Function> {
@@ -29,6 +36,12 @@ pub(crate) fn are_involved(pair: &Pair) -> bool {
         count_ops(pair, side, |op| op.call().is_some_and(|call| communicates(&pair.env, pair.unit(side).module, call)))
     };
     among(Side::Src) + among(Side::Tgt) > 0
+}
+
+/// Whether either side has a shuffle, or another operation that picks lanes by their numbers.
+fn names_lanes(pair: &Pair) -> bool {
+    let names = |side, op: &Op| op.call().is_some_and(|call| names_lane(&pair.env, pair.unit(side).module, call));
+    Side::BOTH.into_iter().any(|side| count_ops(pair, side, |op| names(side, op)) > 0)
 }
 
 fn has_atomic_accesses(pair: &Pair) -> bool {

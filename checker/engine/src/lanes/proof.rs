@@ -34,6 +34,8 @@ const SPARE_WORK: u64 = work::millis(100);
 pub(crate) enum Proof {
     /// With these bounds on the trips of loops.
     Holds(Vec<Bound>),
+    /// It holds within some trips, but they leave out part of the change.
+    Shallow,
     /// Each flag names something that the attempt left out.
     Fails { reads: bool, choices: bool },
 }
@@ -53,9 +55,12 @@ impl Check<'_> {
     /// Leaves in `setup` the depth of unrolling that it got to.
     pub(crate) fn prove_for_lanes(&mut self, setup: &mut Setup) -> Proof {
         let mut proof = self.attempts(setup);
-        while matches!(&proof, Proof::Holds(bounds) if !bounds.is_empty())
-            && (setup.unroll < 4 || setup.unroll < MAX_UNROLL && self.work_done() < SPARE_WORK)
-        {
+        while match &proof {
+            Proof::Holds(bounds) if bounds.is_empty() => false,
+            Proof::Holds(_) => setup.unroll < 4 || setup.unroll < MAX_UNROLL && self.work_done() < SPARE_WORK,
+            Proof::Shallow => setup.unroll < MAX_UNROLL,
+            Proof::Fails { .. } => false,
+        } {
             let deeper = Setup { unroll: setup.unroll * 2, fuel: setup.fuel * 4, ..setup.clone() };
             match self.attempts(&deeper) {
                 Proof::Fails { .. } if self.exhausted().is_some() => break,
@@ -117,7 +122,7 @@ impl Check<'_> {
             encoding.facts.extend(facts);
         }
         let held = extent(self, &mut solver, &encoding);
-        if held.is_meaningful() { Proof::Holds(held.bounds) } else { FAILS }
+        if held.is_meaningful() { Proof::Holds(held.bounds) } else { Proof::Shallow }
     }
 
     /// Shows gatherings equal where both are used. Adds the equalities to `truths`, and gives them.

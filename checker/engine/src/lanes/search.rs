@@ -1,121 +1,170 @@
-//! The search among a few lanes, in which every operation has its real meaning.
+//! The search among lanes that can be listed, in which every operation has its real meaning.
+//!
+//! It tries two lanes and more, of any numbers, and then a whole wave. A difference counts only in a run in which the
+//! source's lanes do not race. But a search of no runs shows nothing, so where all of them race, those are searched too.
 
 use itertools::Itertools;
+use tv_parser::ir::BlockId;
 use tv_semantics::{Lanes, Setup, mark};
 use tv_term::{Bits, Evaluator, Model, Term, Terms};
 
-use super::{has_atomic_accesses, trace};
+use super::group::{self, Races};
+use super::{names_lanes, trace};
 use crate::check::Check;
 use crate::compare::encoding::Encoding;
-use crate::compare::obligations::{Goal, Why};
+use crate::compare::obligations::Why;
 use crate::compare::{bodies, consistency};
-use crate::extent::extent;
-use crate::outcome::{Bound, Conclusion, Counterexample, Note, Obstacle, Place, Replay, Side, Staged};
+use crate::extent::{Held, forget_unreachable, partial_extent};
+use crate::outcome::{Bound, Conclusion, Counterexample, Gap, Note, Obstacle, Place, Replay, Side, Staged};
 use crate::search::Runs;
 
 /// Models are simplified only in encodings with fewer terms than this.
 const SMALL_ENCODING: usize = 20_000;
+/// As a count of lanes, this is a whole wave of any size.
+const WHOLE_WAVE: u32 = 64;
+/// A whole wave that is not required gets one part in this many of the work.
+const WAVE_PARTS: u64 = 16;
 
-impl<'a> Check<'a> {
-    /// Searches with two lanes and more. Gives the bounds on loops if there is no difference.
-    ///
-    /// `one_holds` says that a lane on its own finds none, so that any difference comes from the other lanes.
-    pub(crate) fn search_lanes(&mut self, setup: &Setup, one_holds: bool) -> Staged<Vec<Bound>> {
-        let inline = bodies::reachable(self.pair);
-        let setup = Setup { threads: false, inline, ..setup.clone() };
-        let (mut bounds, mut doubt) = (Ok(Vec::new()), None);
-        let most = self.config.lanes.min(64);
-        // The most lanes are searched once more, with undef.
-        for (count, undef) in
-            (2..=most).map(|count| (count, false)).chain((most > 1 && self.allows_undef()).then_some((most, true)))
-        {
-            let lanes = Lanes::Few { count, opaque_intrinsics: one_holds };
-            let undef_input = undef && self.config.undef_input;
-            bounds = self.among(Setup { lanes, undef_input, undef_answers: undef, ..setup.clone() }, one_holds);
-            match &bounds {
-                Err(Conclusion::Unknown(why)) if doubt.is_none() => doubt = Some(why.clone()),
-                Err(Conclusion::Unknown(_)) | Ok(_) => {}
-                Err(_) => return bounds,
-            }
-        }
-        doubt.map_or(bounds, |why| Err(Conclusion::Unknown(why)))
+/// What the groups that have been searched have covered.
+pub(crate) struct Covered {
+    /// The most lanes in a run without undef, short of a whole wave.
+    pub count: u32,
+    pub whole_wave: bool,
+    pub trips: Vec<Bound>,
+    /// The changed blocks that no lane has entered; `None` before the first group.
+    missed: Option<Vec<BlockId>>,
+}
+
+impl Covered {
+    /// Says whether the group had a run.
+    fn add(&mut self, held: Held) -> bool {
+        let missed = self.missed.get_or_insert_with(|| held.missed.clone());
+        missed.retain(|block| held.missed.contains(block));
+        self.trips = self.trips.iter().chain(&held.bounds).unique().cloned().collect();
+        held.no_run.is_none()
     }
 
-    fn among(&mut self, mut setup: Setup, one_holds: bool) -> Staged<Vec<Bound>> {
-        loop {
-            let t = self.terms();
-            let mut solver = self.solver(&t);
-            let mut encoding = self.group(&t, setup.clone())?;
-            let Some(mut model) = self.difference(&mut encoding, &mut solver, Runs::All)? else {
-                let held = extent(self, &mut solver, &encoding);
-                return match held.uses_vscale {
-                    true => Err(Conclusion::Unsupported(Note {
-                        message: "`vscale` in a function whose lanes communicate".into(),
-                        place: Some(Place::new(Side::Src, self.pair.unit(Side::Src).function.span)),
-                    })),
-                    false => match held.gap(self) {
-                        Some(gap) => Err(Obstacle::Gap(gap, held.bounds).into()),
-                        None => Ok(held.bounds),
-                    },
-                };
-            };
-            if encoding.w.choices.source_chooses && !setup.free_choices {
-                setup.free_choices = true;
-                continue;
-            }
-            let mut values = Evaluator::new(&t, &model);
-            if let Some(doubt) = encoding.obligations.doubts.iter().find(|doubt| values.holds(doubt.holds)) {
-                let why = Obstacle::Approximation(self.describe_doubt(doubt));
-                model = self.difference(&mut encoding, &mut solver, Runs::Exact)?.ok_or(why)?;
-            }
-            if setup.undef_answers {
-                return Err(Obstacle::Undef.into());
-            }
-            if !one_holds && encoding.src.objects.iter().any(consistency::is_observed) {
-                return Err(Obstacle::SourceChoices.into());
-            }
-            let simple = self.replay_lanes(&setup, &simplified(&encoding, &model));
-            let replayed = simple.or_else(|_| self.replay_lanes(&setup, &model));
-            return Err(replayed?.into());
+    fn misses(&self) -> bool {
+        self.missed.as_ref().is_some_and(|missed| !missed.is_empty())
+    }
+}
+
+/// Searches groups of each size. `one_holds` says that a lane on its own finds no difference, so that any comes from the
+/// other lanes.
+pub(crate) fn search(check: &mut Check, setup: &Setup, one_holds: bool) -> Staged<Covered> {
+    let setup = Setup { threads: false, inline: bodies::reachable(check.pair), ..setup.clone() };
+    let of = |count| Setup { lanes: Lanes::Few { count, opaque_intrinsics: one_holds }, ..setup.clone() };
+    let most = check.config.lanes.clamp(1, WHOLE_WAVE);
+    let mut covered = Covered { count: 0, whole_wave: false, trips: Vec::new(), missed: None };
+    // A doubt in one group does not keep another from refuting.
+    let mut doubt = None;
+    let mut searched = |check: &mut Check, covered: &mut Covered, setup| match with_races_if_need_be(check, setup, one_holds) {
+        Ok(held) => Ok(covered.add(held)),
+        Err(Conclusion::Unknown(reason)) => {
+            doubt.get_or_insert(reason);
+            Ok(false)
+        }
+        Err(decided) => Err(decided),
+    };
+    for count in most.min(2)..=most {
+        if searched(check, &mut covered, of(count))? {
+            covered.count = count;
         }
     }
-
-    /// Both sides in a group of lanes. The running lane fails; the source is defined, and free of races, in all.
-    fn group<'t>(&self, t: &'t Terms, setup: Setup) -> Staged<Encoding<'t>>
-    where
-        'a: 't,
+    if covered.misses() {
+        searched(check, &mut covered, of(1))?;
+    }
+    if let Some(missed) = covered.missed.as_mut().filter(|missed| !missed.is_empty()) {
+        forget_unreachable_in_any_group(check, &setup, missed);
+    }
+    let needs_wave = names_lanes(check.pair) || covered.misses();
+    if needs_wave {
+        covered.whole_wave = check.timed("whole wave", |check| searched(check, &mut covered, of(WHOLE_WAVE)))?;
+    } else if let Err(refuted @ Conclusion::Refuted(_)) =
+        check.within(check.work_left() / WAVE_PARTS, |check| among(check, of(WHOLE_WAVE), one_holds, Races::Excluded))
     {
-        let mut encoding = Encoding::new(t, self.pair, setup)?;
-        let Encoding { w, src, tgt, obligations, facts, .. } = &mut encoding;
-        if !has_atomic_accesses(self.pair) {
-            for race in w.lane_races(Side::Tgt, &tgt.touches, true) {
-                obligations.goals.push(Goal { holds: race.holds, why: Why::Undefined(tgt.undefined.len()) });
-                tgt.undefined.push(race);
-            }
-        }
-        src.undefined.extend(w.lane_races(Side::Src, &src.touches, false));
-        for condition in src.undefined.iter_mut().chain(&mut src.cuts) {
-            condition.holds = w.in_some_lane(condition.holds);
-        }
-        facts.extend(src.undefined.iter().map(|undefined| t.not(undefined.holds)));
-        for doubt in &mut obligations.doubts {
-            doubt.holds = w.in_some_lane(doubt.holds);
-        }
-        // A lane of the target that is cut short is missing from later lane sets.
-        for cut in &tgt.cuts {
-            src.cuts.push(tv_semantics::Condition { holds: w.in_some_lane(cut.holds), ..cut.clone() });
-        }
-        let touches = w.touches_of_all(&src.touches);
-        src.touches.extend(touches.into_iter().map(|touch| tv_semantics::Touch { at: Default::default(), ..touch }));
-        facts.extend(w.group_axioms([src, tgt]));
-        w.finished()?;
-        Ok(encoding)
+        return Err(refuted);
     }
+    if check.allows_undef() {
+        let with_undef = check.with_undef(of(most));
+        searched(check, &mut covered, with_undef)?;
+    }
+    let name = |block: &BlockId| check.pair.unit(Side::Tgt).function.block(*block).name.to_string();
+    let gap = match covered.missed.iter().flatten().next() {
+        _ if covered.count < most.min(2) => Some(Gap::NoGroup),
+        _ if needs_wave && !covered.whole_wave => Some(Gap::NoWave),
+        missed => missed.map(name).map(Gap::NotEntered),
+    };
+    match (doubt, gap) {
+        (Some(reason), _) => Err(reason.into()),
+        (None, Some(gap)) => {
+            let lanes = Bound::Lanes { count: most, beside_threads: true };
+            Err(Obstacle::Gap(gap, [lanes].into_iter().chain(covered.trips).collect()).into())
+        }
+        (None, None) => Ok(covered),
+    }
+}
+
+/// Every real run is a run of the model for any lanes, so what that never enters is unreachable.
+fn forget_unreachable_in_any_group(check: &Check, setup: &Setup, missed: &mut Vec<BlockId>) {
+    let t = check.terms();
+    let setup = check.with_undef(Setup { lanes: Lanes::Any { follow_reads: false }, threads: true, ..setup.clone() });
+    if let Ok(mut encoding) = Encoding::new(&t, check.pair, setup) {
+        let facts = encoding.w.lane_facts(&[], &[]);
+        encoding.facts.extend(facts);
+        forget_unreachable(check, &mut check.solver(&t), &encoding, missed);
+    }
+}
+
+fn with_races_if_need_be(check: &mut Check, setup: Setup, one_holds: bool) -> Staged<Held> {
+    let race_free = among(check, setup.clone(), one_holds, Races::Excluded)?;
+    if race_free.is_meaningful() {
+        return Ok(race_free);
+    }
+    match among(check, setup, one_holds, Races::Doubted) {
+        Err(Conclusion::Unknown(_)) if race_free.no_run.is_none() => Ok(race_free),
+        racy => racy,
+    }
+}
+
+fn among(check: &mut Check, mut setup: Setup, one_holds: bool, races: Races) -> Staged<Held> {
+    loop {
+        let t = check.terms();
+        let mut solver = check.solver(&t);
+        let mut encoding = group::encode(&t, check.pair, setup.clone(), races)?;
+        group::prepare_for_search(&mut encoding);
+        let Some(mut model) = check.difference(&mut encoding, &mut solver, Runs::All)? else {
+            if encoding.w.uses_vscale {
+                let place = Some(Place::new(Side::Src, check.pair.unit(Side::Src).function.span));
+                let message = "`vscale` in a function whose lanes communicate".into();
+                return Err(Conclusion::Unsupported(Note { message, place }));
+            }
+            return Ok(partial_extent(check, &mut solver, &encoding));
+        };
+        if encoding.w.choices.source_chooses && !setup.free_choices {
+            setup.free_choices = true;
+            continue;
+        }
+        let mut values = Evaluator::new(&t, &model);
+        if let Some(doubt) = encoding.obligations.doubts.iter().find(|doubt| values.holds(doubt.holds)) {
+            let why = Obstacle::Approximation(check.describe_doubt(doubt));
+            model = check.difference(&mut encoding, &mut solver, Runs::Exact)?.ok_or(why)?;
+        }
+        if setup.undef_answers {
+            return Err(Obstacle::Undef.into());
+        }
+        if !one_holds && encoding.src.objects.iter().any(consistency::is_observed) {
+            return Err(Obstacle::SourceChoices.into());
+        }
+        let simple = replay(check, &setup, &simplified(&encoding, &model));
+        return Err(simple.or_else(|_| replay(check, &setup, &model))?.into());
+    }
+}
 
     /// Runs the lanes once more without the normaliser, and shows the difference that a model makes.
-    pub(crate) fn replay_lanes(&mut self, setup: &Setup, model: &Model) -> Staged<Counterexample> {
+    pub(crate) fn replay(check: &mut Check, setup: &Setup, model: &Model) -> Staged<Counterexample> {
         let t = Terms::unsimplified();
-        let mut encoding = self.group(&t, Setup { trace: true, ..setup.clone() })?;
+        let mut encoding = group::encode(&t, check.pair, Setup { trace: true, ..setup.clone() }, Races::Excluded)?;
         let mut model = model.clone();
         let quantified = |term| t.marks(term) & (mark::CHOSEN | mark::UNDEF) != 0;
         let formula = encoding.assumptions().into_iter().chain(encoding.goals()).collect_vec();
@@ -126,8 +175,8 @@ impl<'a> Check<'a> {
             && is_consistent(&mut encoding, &model);
         if !direct {
             encoding.facts.extend(pins(&t, &formula, &model));
-            let mut solver = self.solver(&t);
-            model = match self.difference(&mut encoding, &mut solver, Runs::Exact)? {
+            let mut solver = check.solver(&t);
+            model = match check.difference(&mut encoding, &mut solver, Runs::Exact)? {
                 Some(model) if encoding.w.choices.source_chooses <= setup.free_choices => model,
                 _ => {
                     return Err(
@@ -140,7 +189,6 @@ impl<'a> Check<'a> {
         example.replay = Replay::of_lanes(setup, model);
         Ok(example)
     }
-}
 
 /// Whether a model is an exact run in which the target fails.
 fn shows_difference(encoding: &Encoding, model: &Model) -> bool {

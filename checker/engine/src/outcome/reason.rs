@@ -86,6 +86,10 @@ pub(crate) enum Obstacle {
 pub(crate) enum Gap {
     SourceNeverEnds,
     TargetNeverEnds,
+    /// The source has no defined run with several lanes.
+    NoGroup,
+    /// Nor with all of them, although it names lanes by their numbers.
+    NoWave,
     /// This block of the target, which the rewrite has changed.
     NotEntered(String),
 }
@@ -107,6 +111,8 @@ pub(crate) enum Bound {
         count: u32,
         beside_threads: bool,
     },
+    WholeWave,
+    AtomicsInLaneOrder,
     ArgumentBits(u32),
     /// Beyond the bound on trips, the runs in which some parameters have one of these lists of values.
     Arguments(Vec<Vec<(String, Bits)>>),
@@ -214,6 +220,8 @@ impl fmt::Display for Gap {
         match self {
             Gap::SourceNeverEnds => f.write_str("the source never ends"),
             Gap::TargetNeverEnds => f.write_str("the target never ends"),
+            Gap::NoGroup => f.write_str("no run of several lanes was found"),
+            Gap::NoWave => f.write_str("no run of a whole wave was found, and not every lane takes part"),
             Gap::NotEntered(block) => {
                 write!(
                     f,
@@ -235,6 +243,8 @@ impl fmt::Display for Bound {
                 write!(f, "{count} lane{}", if *count == 1 { "" } else { "s" })?;
                 f.write_str(if *beside_threads { "" } else { " and no other thread" })
             }
+            Bound::WholeWave => f.write_str("more lanes only as a whole wave without undef"),
+            Bound::AtomicsInLaneOrder => f.write_str("atomic accesses in the order of the lanes"),
             Bound::ArgumentBits(bits) => write!(f, "integer arguments that fit in {bits} bits"),
             Bound::Arguments(runs) => {
                 let value =

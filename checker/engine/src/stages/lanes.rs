@@ -5,7 +5,7 @@ use super::{vscales, weaker};
 use crate::check::Check;
 use crate::config::Config;
 use crate::lanes::{self, Effort, Proof};
-use crate::outcome::{Bound, Conclusion, Staged};
+use crate::outcome::{Bound, Conclusion, Side, Staged};
 
 pub(super) fn decide(check: &mut Check) -> Conclusion {
     if check.config.single_threaded || !lanes::are_involved(check.pair) {
@@ -30,21 +30,24 @@ fn among_lanes(check: &mut Check) -> Staged<Conclusion> {
         (Conclusion::Unsupported(_), _) => return Err(one),
         _ => {}
     }
-    let few = match check.timed("lanes", |check| check.search_lanes(&setup, one.bounds().is_some())) {
+    let few = match check.timed("lanes", |check| lanes::search(check, &setup, one.bounds().is_some())) {
         Err(refuted @ Conclusion::Refuted(_)) => return Err(refuted),
         few => few,
     };
     let decided_by = check.stats.decided_by.clone();
     let whole = |check: &mut Check| check.attempt(setup, Effort::WholeWave);
-    let whole = check.within(check.work_left() / 8, |check| check.timed("whole wave", whole));
+    let whole = check.within(check.work_left() / 8, |check| check.timed("two lanes", whole));
     if matches!(whole, Proof::Holds(bounds) if bounds.is_empty()) {
         return Ok(Conclusion::Proved);
     }
     check.stats.decided_by = decided_by;
-    let trips = few?;
+    let covered = few?;
     let Some(of_one) = one.bounds() else { return Err(one) };
-    let count = Bound::Lanes { count: check.config.lanes.max(1), beside_threads: !alone };
-    Ok(Conclusion::within([count].into_iter().chain(if trips.is_empty() { of_one } else { trips })))
+    let mut bounds = vec![Bound::Lanes { count: covered.count, beside_threads: !alone }];
+    bounds.extend(covered.whole_wave.then_some(Bound::WholeWave));
+    bounds.extend((!lanes::is_blind_to_order(check.pair, Side::Tgt)).then_some(Bound::AtomicsInLaneOrder));
+    bounds.extend(if covered.trips.is_empty() { of_one } else { covered.trips });
+    Ok(Conclusion::within(bounds))
 }
 
 /// The conclusion when one lane is active. If it is `alone`, there is no other thread either.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use tv_semantics::Lanes;
 
 use crate::check::Check;
+use crate::lanes;
 use crate::outcome::{Counterexample, Replay};
 use crate::replay::{Unconfirmed, confirm};
 use crate::threads::{advice, witness};
@@ -18,7 +19,7 @@ pub(crate) fn replay(check: &mut Check, replay: &Replay) -> Result<Counterexampl
     let (mut setup, pins) = replay.apply(check.setup());
     setup.undef_input &= check.allows_undef();
     if setup.lanes != Lanes::One {
-        return check.replay_lanes(&setup, &pins).map_err(|other| other.into_note().message);
+        return lanes::replay(check, &setup, &pins).map_err(|other| other.into_note().message);
     }
     confirm(check, &setup, &FxHashMap::default(), pins).map_err(|unconfirmed| match unconfirmed {
         Unconfirmed::Choices | Unconfirmed::Matching(_) => {

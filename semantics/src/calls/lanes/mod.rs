@@ -8,9 +8,11 @@ use tv_term::{Term, Terms};
 
 use crate::calls::company::{Company, check_exchanged};
 use crate::calls::{Callee, Calls, Made};
+use crate::event::{EventKind, Operation};
 use crate::memory::Memory;
 use crate::ops;
 use crate::run::Run;
+use crate::run::paths::select;
 use crate::step::{Choice, Result, Step, Unsupported};
 use crate::value::{Scalar, Value};
 use crate::world::lanes::sets::LaneSet;
@@ -161,10 +163,11 @@ impl<'t> LaneCalls<'_, '_, 't> {
                 self.lane_result(inst, call, result)
             }
             Meaning::Vote { kind, masked } => {
-                let (mask, rest) = self.member_mask(set, masked, call, args)?;
+                let (mask, rest) = self.member_mask(masked, call, args)?;
                 let [holds] = self.fixed_integers(call, rest, [1])?;
                 let result = self.vote(set, kind, mask, holds);
-                self.lane_result(inst, call, result)
+                let result = self.lane_result(inst, call, result)?;
+                self.unless_others_join(set, mask, (inst, call, args), result)
             }
             Meaning::ReadFirst => {
                 let first = self.first_member_of(set);
@@ -253,7 +256,6 @@ impl<'t> LaneCalls<'_, '_, 't> {
     /// Takes the mask of the lanes that are to take part from the front of the arguments, if there is one.
     fn member_mask<'a>(
         &mut self,
-        set: LaneSet,
         masked: bool,
         call: &Call,
         args: &'a [Value],
@@ -264,12 +266,38 @@ impl<'t> LaneCalls<'_, '_, 't> {
         let mask = self.run.defined(mask, Term::TRUE, "has a mask that is").bits;
         let own = self.run.w.lane_number(self.run.w.own_lane());
         self.run.undefined_if(t.not(self.run.w.has_lane(mask, own)), "is executed by a lane that its mask leaves out");
-        if matches!(self.run.w.setup.lanes, Lanes::Few { .. }) {
-            let all = self.run.w.lane_set(self.run.subject.id, Term::TRUE, Term::TRUE);
-            let elsewhere = t.xor(self.run.w.mask_where(all, Term::TRUE), self.run.w.mask_where(set, Term::TRUE));
-            self.run.omit_if(t.not(t.is_zero(t.and(mask, elsewhere))), "a mask that names a lane which is elsewhere");
-        }
         Ok((Some(mask), rest))
+    }
+
+    /// An operation waits for the lanes that its mask names, and those that are elsewhere may join it from another
+    /// instruction, or never come. Then it is an event, whose result is the environment's to give.
+    fn unless_others_join(
+        &mut self,
+        set: LaneSet,
+        mask: Option<Term>,
+        (inst, call, args): (&Inst, &Call, &[Value]),
+        result: Value,
+    ) -> Result<Value> {
+        let (t, Some(mask)) = (self.run.t, mask) else { return Ok(result) };
+        let mut elsewhere = t.not(self.run.w.mask_where(set, Term::TRUE));
+        // A lane that has not entered a kernel does not exist. Lanes that can be listed are all that there are.
+        if self.run.w.is_kernel() || !matches!(self.run.w.setup.lanes, Lanes::Any { .. }) {
+            let all = self.run.w.lane_set(self.run.subject.id, Term::TRUE, Term::TRUE);
+            elsewhere = t.and(elsewhere, self.run.w.mask_where(all, Term::TRUE));
+        }
+        let waits = t.not(t.is_zero(t.and(mask, elsewhere)));
+        if waits == Term::FALSE || self.run.w.setup.lanes == Lanes::One {
+            return Ok(result);
+        }
+        self.run.approximate_if(waits, "a mask that names a lane which is elsewhere");
+        let mut operands = Vec::new();
+        for (operand, value) in call.args.iter().zip(args) {
+            operands.extend(self.run.value_operands("its argument", &operand.ty, value)?);
+        }
+        let name = format!("wait in `@{}`", call.callee_name().unwrap_or(""));
+        let key = self.run.emit(EventKind::Volatile, Operation::Named(name.into()), operands, Vec::new(), waits);
+        let answer = self.run.answer("joined", key, &inst.ty, &self.run.known_pointers())?;
+        Ok(select(t, waits, &answer, &result))
     }
 
     fn vote(&mut self, set: LaneSet, kind: Vote, mask: Option<Term>, holds: Scalar) -> Scalar {
@@ -299,7 +327,7 @@ impl<'t> LaneCalls<'_, '_, 't> {
         args: &[Value],
     ) -> Result<Value> {
         let t = self.run.t;
-        let (mask, rest) = self.member_mask(set, masked, call, args)?;
+        let (mask, rest) = self.member_mask(masked, call, args)?;
         let (value, rest) = rest.split_first().ok_or_else(|| misdeclared(call))?;
         let [distance, clamp] = self.fixed_integers(call, rest, [32, 32])?;
         let own = t.zext(self.run.w.lane_number(self.run.w.own_lane()), 8);
@@ -321,7 +349,10 @@ impl<'t> LaneCalls<'_, '_, 't> {
         result.extend(matches!(inst.ty, Type::Struct(_)).then(|| Scalar::new(in_range).poison_if(t, poison)));
         let widths =
             self.run.leaf_types(&inst.ty)?.iter().map(|leaf| self.run.width_of(leaf)).collect::<Result<Vec<_>>>()?;
-        if result.iter().map(|one| t.width(one.bits)).eq(widths) { Ok(result) } else { Err(misdeclared(call)) }
+        if !result.iter().map(|one| t.width(one.bits)).eq(widths) {
+            return Err(misdeclared(call));
+        }
+        self.unless_others_join(set, mask, (inst, call, args), result)
     }
 
     /// A convergent call whose meaning is the environment's to give, or a barrier.

@@ -6,8 +6,8 @@
 //! together under maximal reconvergence are those for which its guard holds. A convergence token is a value that names
 //! the trips and the anchor that it comes from, and parts the lanes further.
 //!
-//! Assumptions: an anchor groups some of the lanes that reach it together; all lanes lay out their private memory
-//! alike; and a lane that does not return from a call keeps its place in later lane sets, since the others wait for it.
+//! A lane that does not return from a call has exited, and is missing from later lane sets. An anchor groups some of the
+//! lanes that reach it together, and all lanes lay out their private memory alike.
 
 pub(crate) mod sets;
 pub(crate) mod targets;
@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use tv_term::{Bias, Term};
 
 use self::targets::Target;
+use crate::assumption::Assumption;
 use crate::behaviour::At;
 use crate::value::Scalar;
 use crate::world::environment::Environment;
@@ -53,7 +54,17 @@ pub struct Meeting {
     pub is_barrier: bool,
 }
 
-/// What the two sides share about their lanes.
+/// One atomic write of the running lane among [`Lanes::Few`].
+#[derive(Clone, Copy)]
+pub(crate) struct AtomicWrite {
+    pub subject: usize,
+    pub step: u32,
+    pub guard: Term,
+    pub address: Term,
+    pub value: Scalar,
+}
+
+/// What the runs in one world share about their lanes.
 pub(crate) struct Wave {
     pub target: &'static Target,
     /// How many lanes a wave has, if the function says.
@@ -64,6 +75,7 @@ pub(crate) struct Wave {
     images: FxHashMap<(Option<Term>, Term), Term>,
     sets: sets::Sets,
     pub meetings: Vec<Meeting>,
+    pub atomic_writes: Vec<AtomicWrite>,
     /// How many operations have depended on other lanes.
     pub exchanges: u32,
 }
@@ -80,6 +92,7 @@ impl Wave {
             images: FxHashMap::default(),
             sets: sets::Sets::default(),
             meetings: Vec::new(),
+            atomic_writes: Vec::new(),
             exchanges: 0,
         }
     }
@@ -118,10 +131,26 @@ impl World<'_> {
         (0..count).map(|index| self.t.int(self.lane_bits(), index.into())).collect()
     }
 
+    /// Whether the lanes are listed, and are all that a wave has. Each one's index is then its number.
+    pub fn is_whole_wave(&self) -> bool {
+        matches!(self.setup.lanes, Lanes::Few { count, .. } if count >= self.wave_size())
+    }
+
+    pub fn has_atomic_writes(&self) -> bool {
+        !self.wave.atomic_writes.is_empty()
+    }
+
+    /// Whether a lane makes a write, and at this address.
+    pub(crate) fn writes_at(&mut self, write: &AtomicWrite, lane: Term, address: Term) -> Term {
+        let (guard, own) = (self.in_lane(write.guard, lane), self.in_lane(write.address, lane));
+        self.t.and(guard, self.t.eq(own, address))
+    }
+
     /// A lane's place in its wave.
     pub fn lane_number(&self, lane: Term) -> Term {
         match self.setup.lanes {
             Lanes::Any { .. } => lane,
+            _ if self.is_whole_wave() => lane,
             _ => self.t.xor(lane, self.common("wave.number", &[lane], self.lane_bits(), Bias::Zero)),
         }
     }
@@ -144,9 +173,9 @@ impl World<'_> {
         scalar.map(|term| self.in_lane(term, lane))
     }
 
-    /// What a term is if every call of its lane returns.
+    /// A term as the other lanes see it. If lanes do not exit, the others wait, so it is as if every call returned.
     fn unstalled(&mut self, term: Term) -> Term {
-        self.rebuilt(term, None)
+        if self.assumes(Assumption::NoLaneExits) { self.rebuilt(term, None) } else { term }
     }
 
     pub fn is_stall(&self, term: Term) -> bool {
@@ -180,7 +209,7 @@ impl World<'_> {
         }
     }
 
-    fn is_kernel(&self) -> bool {
+    pub(crate) fn is_kernel(&self) -> bool {
         let convention = self.env.declared.function.convention.as_deref();
         matches!(convention, Some("amdgpu_kernel" | "ptx_kernel" | "spir_kernel"))
     }

@@ -11,7 +11,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tv_term::{Bias, Op, Term};
 
 use super::Lanes;
-use crate::behaviour::Touch;
 use crate::value::Scalar;
 use crate::world::{World, provenance};
 
@@ -79,10 +78,10 @@ impl World<'_> {
         self.t.any(between.map(|barrier| self.t.and(barrier.guard, barrier.members[index])))
     }
 
-    /// Whether an access happens, in memory that all lanes share.
-    pub fn is_common(&self, touch: &Touch) -> Term {
+    /// Whether an access at a flat address is to memory that all lanes share.
+    pub fn is_shared_by_lanes(&self, provenance: Term, address: Term) -> Term {
         let t = self.t;
-        t.all([touch.guard, t.not(provenance::is_local(t, touch.provenance)), t.not(self.is_private(touch.address))])
+        t.not(t.or(provenance::is_local(t, provenance), self.is_private(address)))
     }
 
     pub(crate) fn lane_set(&mut self, subject: usize, guard: Term, token: Term) -> LaneSet {

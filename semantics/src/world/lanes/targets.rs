@@ -239,6 +239,13 @@ pub fn is_barrier(env: &Environment, module: &Module, call: &Call) -> bool {
     meaning(env, module, call) == Some(Meaning::Barrier)
 }
 
+/// Whether a call picks lanes by their numbers, as a shuffle or a mask does.
+pub fn names_lane(env: &Environment, module: &Module, call: &Call) -> bool {
+    use Meaning::{Permute, ReadLane, Shuffle, SwapHalves, Vote, WriteLane};
+    let meaning = meaning(env, module, call);
+    matches!(meaning, Some(ReadLane | WriteLane | Permute | SwapHalves | Shuffle { .. } | Vote { masked: true, .. }))
+}
+
 fn meaning(env: &Environment, module: &Module, call: &Call) -> Option<Meaning> {
     call.callee_name().filter(|name| name.starts_with("llvm."))?;
     Target::of(env.declared.module).meaning(module, call)
