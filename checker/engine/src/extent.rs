@@ -68,7 +68,12 @@ pub(crate) fn partial_extent<'t>(check: &Check, solver: &mut Solver<'t>, encodin
 }
 
 /// Drops the blocks of the target that an encoding of all inputs shows to be unreachable.
-pub(crate) fn forget_unreachable<'t>(check: &Check, solver: &mut Solver<'t>, encoding: &Encoding<'t>, blocks: &mut Vec<BlockId>) {
+pub(crate) fn forget_unreachable<'t>(
+    check: &Check,
+    solver: &mut Solver<'t>,
+    encoding: &Encoding<'t>,
+    blocks: &mut Vec<BlockId>,
+) {
     Survey::new(check, solver, encoding).forget_unreachable(blocks);
 }
 

@@ -67,6 +67,8 @@ pub enum Op {
         expected: Option<Value>,
     },
     Fence(Order),
+    /// Frees the allocation that holds these bytes.
+    Free(Location),
 }
 
 impl Context {
@@ -79,7 +81,7 @@ impl Context {
             |location: &Location| location.end.checked_sub(location.start).is_some_and(|size| (1..=64).contains(&size));
         let fits = |location: &Location, value: &Value| is_small(location) && value.0.len() == location.size();
         let is_sound = |op: &Op| match op {
-            Op::Load(location, _) => is_small(location),
+            Op::Load(location, _) | Op::Free(location) => is_small(location),
             Op::Await(location, _, value) | Op::Store(location, _, value) => fits(location, value),
             Op::Swap { location, value, expected, .. } => {
                 expected.iter().chain([value]).all(|value| fits(location, value))
@@ -127,6 +129,10 @@ impl Process for Script {
                 }
                 Op::Fence(order) => {
                     take(Action::Fence(*order, Scope::SYSTEM));
+                    continue;
+                }
+                Op::Free(location) => {
+                    take(Action::Free(*location));
                     continue;
                 }
                 Op::Load(location, order) => (Action::Read(Access::new(*location, *order)), None),

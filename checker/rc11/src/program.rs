@@ -100,6 +100,7 @@ pub(crate) struct Program<'a> {
     pub initial: &'a dyn Fn(u64) -> Byte,
     /// Whether an address is in a local, which the context may touch only once it is shared.
     pub is_local: &'a dyn Fn(Location) -> bool,
+    pub points_to: &'a dyn Fn(&Value, Location) -> bool,
     /// The process that owns the locals.
     pub function: Option<NodeId>,
     /// The smallest scope that holds two of the threads.

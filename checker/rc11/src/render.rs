@@ -138,6 +138,7 @@ impl Words<'_> {
                 format!("{verb} {} = {}{check}", self.name(*at), self.value(*at, value))
             }
             Op::Fence(order) => verb("fence", *order),
+            Op::Free(location) => format!("free {}", self.name(*location)),
         }
     }
 

@@ -42,6 +42,7 @@ pub(crate) struct Cell {
     /// The ordering with which the context accesses it when it does not mean to synchronise.
     pub order: Order,
     pub is_read: bool,
+    pub may_be_freed: bool,
     /// Values for another thread to write, the most telling first.
     pub news: Vec<Value>,
     /// Values that the functions write.
@@ -329,6 +330,7 @@ impl Scout<'_, '_> {
             location,
             order,
             is_read: both.clone().any(|action| !matches!(action, Action::Write(..))),
+            may_be_freed: self.world.may_be_freed(location),
             news,
             written,
         }

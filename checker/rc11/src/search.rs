@@ -29,6 +29,16 @@ pub trait World {
         false
     }
 
+    /// Whether a value is an address in the local that holds a location.
+    fn points_to(&self, _: &Value, _: Location) -> bool {
+        false
+    }
+
+    /// Whether another thread may free what holds a location.
+    fn may_be_freed(&self, _: Location) -> bool {
+        false
+    }
+
     fn is_big_endian(&self) -> bool {
         false
     }
@@ -159,6 +169,10 @@ impl<'p> Pair<'p> {
 
     /// Runs both sides in one context.
     pub fn compare(&mut self, context: &Context) -> Comparison {
+        let mut ops = context.others.iter().flat_map(|other| &other.ops);
+        if ops.any(|op| matches!(op, Op::Free(location) if !self.world.may_be_freed(*location))) {
+            return Comparison::Unknown;
+        }
         let source = self.behaviours(Side::Src, context, Mode::Generous);
         if source.undefined.is_some() {
             return Comparison::Refines;
@@ -240,6 +254,7 @@ impl<'p> Pair<'p> {
             callees: context.callees.iter().map(|(site, ops)| (site.clone(), self.script(ops))).collect(),
             initial: &self.initial(context),
             is_local: &|location| location.start < Context::OWN && world.is_local(location),
+            points_to: &|value, location| world.points_to(value, location),
             function: Some(self.roots[side as usize]),
             distance: context.distance,
         };

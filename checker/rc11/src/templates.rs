@@ -100,6 +100,10 @@ impl Scenario {
             self.store_buffering(&empty, &mut all);
         }
 
+        for (receive, cell) in iproduct!(&receives, self.cells.iter().filter(|cell| cell.may_be_freed)) {
+            all.push(empty.clone().with_thread(receive, &[Op::Free(cell.location)], &none));
+        }
+
         all.iter_mut().for_each(|context| self.supply_needs(context));
         let near =
             iproduct!(&self.scopes, &all).map(|(scope, context)| Context { distance: *scope, ..context.clone() });

@@ -93,7 +93,8 @@ impl Accesses<'_, '_, '_> {
     /// Whether another thread may be writing the location.
     fn is_contended(&mut self, pointer: Pointer, ty: &Type) -> Result<Term> {
         let shared = self.memory.is_shared(self.run, pointer.value.provenance)?;
-        if shared == Term::FALSE {
+        // A serial run cannot tell when a parallel strand writes.
+        if shared == Term::FALSE || self.run.env.focus.has_parallel_strands {
             return Ok(shared);
         }
         let history = self.memory.permissions_of(self.run, pointer.value.provenance);
@@ -249,7 +250,7 @@ impl Accesses<'_, '_, '_> {
         let atomic = access.atomic.as_ref().expect("a verified read-modify-write is atomic");
         if let Some(turn) = turn {
             // A lane that writes nothing has still seen what the others wrote.
-            let left = select(t, writes, new, &[turn.found]);
+            let left = select(t, writes, &new.into(), &Value::from_elem(turn.found, 1));
             self.memory.write_value(self.run, pointer, ty, &left, Term::TRUE)?;
             lockstep::end(self.run, turn, pointer, &left)?;
         } else {
@@ -340,7 +341,7 @@ impl Accesses<'_, '_, '_> {
         let (mut wanted, value) = (self.memory.operand(self.run, expected)?, self.memory.operand(self.run, new)?);
         self.run.fix_undef(&mut wanted);
         let (update, mut old) = self.begin_update(inst, pointer, &new.ty, access)?;
-let pointer = update.pointer;
+        let pointer = update.pointer;
         // Comparing poison decides nothing, so the exchange may go either way.
         let equal = Scalar::new(t.eq(old[0].bits, wanted[0].bits)).poison_if(t, t.or(old[0].poison, wanted[0].poison));
         let mut succeeds = self.run.freeze(Value::from_elem(equal, 1))[0].bits;

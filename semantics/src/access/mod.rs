@@ -2,8 +2,8 @@
 
 pub(crate) mod atomic;
 mod elementwise;
-mod lockstep;
 pub(crate) mod invariant;
+mod lockstep;
 pub(crate) mod metadata;
 pub(crate) mod transfer;
 

@@ -299,7 +299,7 @@ impl Effects {
     }
 
     /// Whether the call may order other threads' accesses to any memory, which counts as writing it.
-    pub(crate) fn synchronises(&self) -> bool {
+    pub fn synchronises(&self) -> bool {
         self.whole.contains(May::SYNC | May::WRITE_OTHER)
     }
 

@@ -169,7 +169,8 @@ impl Memory {
         let (guard, writes, frees) = (t.and(run.state.guard, when), usage == Use::Write, run.state.frees);
         let Pointer { volatile, alias, align, .. } = pointer;
         let atomic = pointer.atomic && pointer.piece == 0;
-        let touch = Touch { guard, atomic, at: run.at, address, size, align, provenance, writes, volatile, alias, frees };
+        let touch =
+            Touch { guard, atomic, at: run.at, address, size, align, provenance, writes, volatile, alias, frees };
         self.exclusion.check(run, touch);
         let touch = Touch { provenance: run.rooted(provenance), ..touch };
         run.out.touches.push(touch);

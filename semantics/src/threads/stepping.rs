@@ -68,8 +68,11 @@ pub struct Notebook {
     pub(crate) provenances: Vec<u32>,
     /// The place of each site.
     pub sites: Vec<Span>,
-    /// Each object that a step has touched, with its name.
-    pub objects: FxHashMap<ObjectId, (Name, bool)>,
+    /// Each object that a step has touched.
+    pub objects: FxHashMap<ObjectId, Touched>,
+    /// The locals that may escape. Their accesses are steps from the start, so that each keeps its place among the fences.
+    pub escaping: FxHashSet<ObjectId>,
+    pub globals: FxHashSet<Location>,
     /// Names for other memory.
     pub names: FxHashMap<Location, String>,
     /// What the source's attributes forbid other threads to touch.
@@ -83,6 +86,13 @@ pub enum Coverage {
     Possible,
     /// Only what it is sure to be able to do.
     Certain,
+}
+
+pub struct Touched {
+    pub name: Name,
+    pub is_local: bool,
+    /// Its addresses as the function sees them.
+    pub addresses: std::ops::Range<u64>,
 }
 
 pub(crate) struct Stepper {
@@ -145,6 +155,7 @@ impl Notebook {
     pub fn name_globals(&mut self, w: &mut World) {
         for block in w.global_blocks() {
             if let Some((start, end)) = w.t.as_u64(block.low).zip(w.t.as_u64(block.high)) {
+                self.globals.insert(Location { start, end });
                 self.names.insert(Location { start, end }, format!("@{}", block.name));
             }
         }
@@ -302,8 +313,11 @@ impl Thread<'_, '_, '_> {
             Some(address)
                 .filter(|address| address.checked_add(size).is_some_and(|end| end < OBJECTS || *address >= OBJECTS_END))
         } else {
-            self.stepper.notebook.objects.insert(info.id, (info.name.clone(), info.is_local()));
-            let offset = u32::try_from(address.wrapping_sub(self.number(info.base)?)).ok().filter(|_| size < 1 << 31);
+            let base = self.number(info.base)?;
+            let addresses = base..base.saturating_add(self.run.t.as_u64(info.size).unwrap_or(0));
+            let touched = Touched { name: info.name.clone(), is_local: info.is_local(), addresses };
+            self.stepper.notebook.objects.insert(info.id, touched);
+            let offset = u32::try_from(address.wrapping_sub(base)).ok().filter(|_| size < 1 << 31);
             offset.map(|offset| OBJECTS + (u64::from(info.id.0) << 32) + u64::from(offset))
         };
         start.map_or_else(|| self.end_steps(End::Unknown), |start| Ok(Location::new(start, size)))
@@ -389,8 +403,11 @@ impl Thread<'_, '_, '_> {
 
     /// Ends the run if the current instruction is undefined or inexact.
     fn check_step(&mut self) -> Result<()> {
-        let is_placed = |object: &Object| object.is_local() && (object.exposed || object.compared);
         let out = &self.run.out;
+        // Where a function puts its locals is its choice, but a lone heap allocation is where the allocator says.
+        let on_heap = out.objects.iter().filter(|object| object.kind == ObjectKind::Heap).count();
+        let is_chosen = |object: &Object| object.kind == ObjectKind::Stack || on_heap > 1;
+        let is_placed = |object: &Object| object.is_local() && (object.exposed && is_chosen(object) || object.compared);
         let one_way = if self.stepper.coverage == Coverage::Possible { &out.omissions } else { &out.excesses };
         if !out.approximations.is_empty()
             || !one_way.is_empty()
@@ -439,6 +456,12 @@ impl Thread<'_, '_, '_> {
         let mut actions = Vec::new();
         let is_halfway = matches!(self.stepper.steps.last(), Some(Step { action: Action::Update(_), .. }));
         if !is_halfway {
+            for object in self.run.present() {
+                let is_escaping = self.stepper.notebook.escaping.contains(&self.run.out.objects[object].id);
+                if is_escaping && self.run.region(object).alive == Term::TRUE {
+                    self.make_public(object)?;
+                }
+            }
             for object in self
                 .run
                 .present()
@@ -525,7 +548,18 @@ impl Thread<'_, '_, '_> {
     pub(crate) fn last_step(&mut self) -> Result<()> {
         self.complete_step()?;
         let end = match self.run.out.returns.clone() {
-            Some(exit) if exit.guard == Term::TRUE => End::Return(self.bytes_of_all(exit.value)),
+            Some(exit) if exit.guard == Term::TRUE => {
+                for scalar in exit.value.iter().filter(|scalar| scalar.provenance != Term::FALSE) {
+                    for (_, object) in self.memory.referents(self.run, scalar.provenance)? {
+                        if self.run.out.objects[object].kind == ObjectKind::Heap
+                            && !self.stepper.freed.contains(&object)
+                        {
+                            self.hand_over(object)?;
+                        }
+                    }
+                }
+                End::Return(self.bytes_of_all(exit.value))
+            }
             _ if self.run.out.stalls.iter().any(|stall| stall.stalls.holds == Term::TRUE) => End::Repeats(0),
             _ => End::Unknown,
         };

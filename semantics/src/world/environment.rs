@@ -53,6 +53,8 @@ pub struct Focus {
     pub gains_convergence: bool,
     /// More than one family of allocators is used.
     pub mixes_families: bool,
+    /// Strands may run in any order, so an atomic read may find what a later one writes.
+    pub has_parallel_strands: bool,
     /// Some pointer is laundered, so it matters which are not.
     pub launders: bool,
     /// Every function has a `ptrtoint`, so a callee of any may guess an address.

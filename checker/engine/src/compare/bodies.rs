@@ -90,3 +90,9 @@ pub(crate) fn has_only_known_callers(pair: &Pair) -> bool {
     is_internal(&unit.function.keywords)
         && others.flat_map(|other| mentioned(pair, Side::Src, other)).any(|callee| callee.name == unit.function.name)
 }
+
+/// The functions that a side may run.
+pub(crate) fn of<'t>(pair: &Pair<'t>, side: Side) -> Vec<&'t Function> {
+    let callees = reachable(pair).into_iter().filter_map(|name| pair.function(side, &name));
+    callees.chain([pair.unit(side).function]).collect()
+}

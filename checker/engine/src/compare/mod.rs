@@ -8,6 +8,7 @@ pub(crate) mod encoding;
 pub(crate) mod excuses;
 pub(crate) mod obligations;
 mod promises;
+mod publication;
 pub(crate) mod selects;
 pub(crate) mod signature;
 pub(crate) mod undef;

@@ -13,7 +13,7 @@ use tv_semantics::{
 };
 use tv_term::{Bias, Term};
 
-use super::promises;
+use super::{promises, publication};
 use crate::compare::undef::Comparison;
 use crate::joint::Joint;
 use crate::outcome::Side;
@@ -102,6 +102,7 @@ impl Builder<'_, '_> {
         }
         self.undefined();
         promises::compare(self);
+        publication::compare(self);
         self.conflicts();
 
         self.events();

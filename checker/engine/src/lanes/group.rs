@@ -4,12 +4,13 @@
 //! the one that fails. The source must be defined in every lane, and a doubt about any lane is a doubt about the run.
 
 use itertools::Itertools;
-use tv_parser::ir::{Inst, Op};
 use tv_parser::Uses;
+use tv_parser::ir::{Inst, Op};
 use tv_semantics::{Assumption, Behaviour, Condition, Setup, Stop, Touch};
 use tv_term::{Term, Terms};
 
-use super::{bodies, has_atomic_accesses};
+use super::has_atomic_accesses;
+use crate::compare::bodies;
 use crate::compare::encoding::Encoding;
 use crate::compare::obligations::{Goal, Why};
 use crate::joint::Joint;
@@ -89,7 +90,7 @@ pub(super) fn prepare_for_search(Encoding { w, obligations, facts, .. }: &mut En
 /// Whether the order of the lanes makes no difference to a side's atomics: all are one commuting update, whose result is
 /// not used.
 pub(crate) fn is_blind_to_order(pair: &Pair, side: Side) -> bool {
-    let functions = bodies(pair, side).into_iter();
+    let functions = bodies::of(pair, side).into_iter();
     let mut kinds = functions.flat_map(|function| {
         let uses = Uses::of(function);
         let is_atomic = |inst: &&std::sync::Arc<Inst>| inst.op.access().is_some_and(|access| access.atomic.is_some());
@@ -142,7 +143,8 @@ fn overlaps(w: &mut Joint, side: Side, touches: &[Touch], counts: impl Fn(&Touch
     let mut found = Vec::new();
     for (position, later) in touches.iter().enumerate() {
         let mut ways = Vec::new();
-        let earlier = touches[..=position].iter().filter(|earlier| (earlier.writes || later.writes) && counts(earlier, later));
+        let earlier =
+            touches[..=position].iter().filter(|earlier| (earlier.writes || later.writes) && counts(earlier, later));
         for (earlier, (index, lane)) in earlier.cartesian_product(w.listed_lanes().into_iter().enumerate()) {
             let ordered = w.barrier_between(side as usize, (earlier.at.step, later.at.step), index);
             if ordered == Term::TRUE || w.tick() {

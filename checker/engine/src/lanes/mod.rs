@@ -9,7 +9,7 @@ mod proof;
 mod search;
 mod trace;
 
-use tv_parser::ir::{Function, Op};
+use tv_parser::ir::Op;
 use tv_semantics::{communicates, is_barrier, names_lane};
 
 use crate::compare::bodies;
@@ -20,14 +20,8 @@ pub(crate) use self::group::is_blind_to_order;
 pub(crate) use self::proof::{Effort, Proof};
 pub(crate) use self::search::{replay, search};
 
-/// The functions that a side may run.
-fn bodies<'t>(pair: &Pair<'t>, side: Side) -> Vec<&'t Function> {
-    let callees = bodies::reachable(pair).into_iter().filter_map(|name| pair.function(side, &name));
-    callees.chain([pair.unit(side).function]).collect()
-}
-
 fn count_ops(pair: &Pair, side: Side, wanted: impl Fn(&Op) -> bool) -> usize {
-    bodies(pair, side).iter().flat_map(|function| function.insts()).filter(|inst| wanted(&inst.op)).count()
+    bodies::of(pair, side).iter().flat_map(|function| function.insts()).filter(|inst| wanted(&inst.op)).count()
 }
 
 /// Whether either side has an operation that depends on other lanes.

@@ -58,14 +58,15 @@ pub(crate) fn search(check: &mut Check, setup: &Setup, one_holds: bool) -> Stage
     let mut covered = Covered { count: 0, whole_wave: false, trips: Vec::new(), missed: None };
     // A doubt in one group does not keep another from refuting.
     let mut doubt = None;
-    let mut searched = |check: &mut Check, covered: &mut Covered, setup| match with_races_if_need_be(check, setup, one_holds) {
-        Ok(held) => Ok(covered.add(held)),
-        Err(Conclusion::Unknown(reason)) => {
-            doubt.get_or_insert(reason);
-            Ok(false)
-        }
-        Err(decided) => Err(decided),
-    };
+    let mut searched =
+        |check: &mut Check, covered: &mut Covered, setup| match with_races_if_need_be(check, setup, one_holds) {
+            Ok(held) => Ok(covered.add(held)),
+            Err(Conclusion::Unknown(reason)) => {
+                doubt.get_or_insert(reason);
+                Ok(false)
+            }
+            Err(decided) => Err(decided),
+        };
     for count in most.min(2)..=most {
         if searched(check, &mut covered, of(count))? {
             covered.count = count;
@@ -161,34 +162,32 @@ fn among(check: &mut Check, mut setup: Setup, one_holds: bool, races: Races) -> 
     }
 }
 
-    /// Runs the lanes once more without the normaliser, and shows the difference that a model makes.
-    pub(crate) fn replay(check: &mut Check, setup: &Setup, model: &Model) -> Staged<Counterexample> {
-        let t = Terms::unsimplified();
-        let mut encoding = group::encode(&t, check.pair, Setup { trace: true, ..setup.clone() }, Races::Excluded)?;
-        let mut model = model.clone();
-        let quantified = |term| t.marks(term) & (mark::CHOSEN | mark::UNDEF) != 0;
-        let formula = encoding.assumptions().into_iter().chain(encoding.goals()).collect_vec();
-        let direct = encoding.obligations.comparisons.is_empty()
-            && !formula.iter().copied().any(quantified)
-            && encoding.w.choices.source_chooses <= setup.free_choices
-            && shows_difference(&encoding, &model)
-            && is_consistent(&mut encoding, &model);
-        if !direct {
-            encoding.facts.extend(pins(&t, &formula, &model));
-            let mut solver = check.solver(&t);
-            model = match check.difference(&mut encoding, &mut solver, Runs::Exact)? {
-                Some(model) if encoding.w.choices.source_chooses <= setup.free_choices => model,
-                _ => {
-                    return Err(
-                        Obstacle::NotReplayed("a difference between lanes does not show in replay".into()).into()
-                    );
-                }
-            };
-        }
-        let mut example = trace::counterexample(&mut encoding, &model);
-        example.replay = Replay::of_lanes(setup, model);
-        Ok(example)
+/// Runs the lanes once more without the normaliser, and shows the difference that a model makes.
+pub(crate) fn replay(check: &mut Check, setup: &Setup, model: &Model) -> Staged<Counterexample> {
+    let t = Terms::unsimplified();
+    let mut encoding = group::encode(&t, check.pair, Setup { trace: true, ..setup.clone() }, Races::Excluded)?;
+    let mut model = model.clone();
+    let quantified = |term| t.marks(term) & (mark::CHOSEN | mark::UNDEF) != 0;
+    let formula = encoding.assumptions().into_iter().chain(encoding.goals()).collect_vec();
+    let direct = encoding.obligations.comparisons.is_empty()
+        && !formula.iter().copied().any(quantified)
+        && encoding.w.choices.source_chooses <= setup.free_choices
+        && shows_difference(&encoding, &model)
+        && is_consistent(&mut encoding, &model);
+    if !direct {
+        encoding.facts.extend(pins(&t, &formula, &model));
+        let mut solver = check.solver(&t);
+        model = match check.difference(&mut encoding, &mut solver, Runs::Exact)? {
+            Some(model) if encoding.w.choices.source_chooses <= setup.free_choices => model,
+            _ => {
+                return Err(Obstacle::NotReplayed("a difference between lanes does not show in replay".into()).into());
+            }
+        };
     }
+    let mut example = trace::counterexample(&mut encoding, &model);
+    example.replay = Replay::of_lanes(setup, model);
+    Ok(example)
+}
 
 /// Whether a model is an exact run in which the target fails.
 fn shows_difference(encoding: &Encoding, model: &Model) -> bool {

@@ -75,6 +75,7 @@ pub(crate) enum Obstacle {
     InternalFunction,
     OtherThreads,
     Schedules,
+    ThreadLocals,
     /// There is no difference within these bounds, but they leave out too much.
     Gap(Gap, Vec<Bound>),
     /// In the words of the module for Machine IR.
@@ -131,7 +132,7 @@ impl Reason {
             Obstacle::Undef => ReasonCode::Undef,
             Obstacle::ReplaceableBody(_) => ReasonCode::ReplaceableBody,
             Obstacle::InternalFunction => ReasonCode::InternalFunction,
-            Obstacle::OtherThreads | Obstacle::Schedules => ReasonCode::Threads,
+            Obstacle::OtherThreads | Obstacle::Schedules | Obstacle::ThreadLocals => ReasonCode::Threads,
             Obstacle::Gap(..) => ReasonCode::BoundsTooSmall,
             Obstacle::MachineIr(_) => ReasonCode::MachineIr,
         }
@@ -209,6 +210,9 @@ impl fmt::Display for Obstacle {
             }
             Obstacle::Schedules => {
                 f.write_str("the two may differ under some schedule, but no context was found that shows it")
+            }
+            Obstacle::ThreadLocals => {
+                f.write_str("the two may differ if their tasks run on threads with other thread-local storage")
             }
             Obstacle::Gap(gap, bounds) => write!(f, "{gap} within {}", bounds.iter().join(" and ")),
         }

@@ -45,6 +45,7 @@ pub(super) fn focus(subjects: &[Subject; 2], layout: &DataLayout) -> Focus {
         bindings: calls(src).flat_map(Binding::of).unique().collect(),
         gains_convergence: gains_convergence(subjects),
         mixes_families: !{ families }.all_equal(),
+        has_parallel_strands: after.insts().any(|inst| matches!(inst.op, Op::Detach { .. })),
         launders: before.insts().any(|inst| launders(inst)),
         all_expose: subjects.iter().all(may_expose),
         takes_addresses: casts(tgt, CastOp::PtrToAddr),

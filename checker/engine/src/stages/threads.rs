@@ -11,11 +11,12 @@ use tv_term::Model;
 
 use super::lanes;
 use crate::check::Check;
+use crate::compare::bodies;
 use crate::config::Config;
 use crate::outcome::{Bound, Conclusion, Counterexample, Failure, Obstacle, Side};
 use crate::pair::Pair;
 use crate::threads::tapir::Schedules;
-use crate::threads::{advice, rules, tapir, witness};
+use crate::threads::{advice, rules, tapir, thread_locals, witness};
 
 pub(super) fn decide(check: &mut Check) -> Conclusion {
     let warnings =
@@ -87,6 +88,17 @@ fn with_strands(check: &Check) -> Conclusion {
     if let Conclusion::Unsupported(_) = serial {
         return serial;
     }
+    let uses_thread_locals = |side| {
+        let module = check.pair.unit(side).module;
+        bodies::of(check.pair, side).iter().any(|function| thread_locals::are_used(module, function))
+    };
+    if Side::BOTH.into_iter().any(uses_thread_locals) {
+        // Neither the serial runs nor a witness have an instance for each thread.
+        return serial
+            .bounds()
+            .and_then(|serial| strand_by_strand(check, serial))
+            .map_or(Obstacle::ThreadLocals.into(), Conclusion::within);
+    }
     let (mut proof, mut hint) = (None, None);
     match tapir::schedules(units, check.config, check.deadline) {
         Schedules::Serial { functions, trips } => {
@@ -101,11 +113,8 @@ fn with_strands(check: &Check) -> Conclusion {
         Schedules::Differ(model) => hint = model,
     }
     if proof.as_ref().is_none_or(|bounds| !bounds.is_empty())
-        && let Some((serial, lowered)) = serial.bounds().zip(tapir::lowered(units))
-        && let Some(apart) =
-            lemma(check, lowered.each_ref().map(|(module, function)| Unit { module, function })).bounds()
+        && let Some(both) = serial.bounds().and_then(|serial| strand_by_strand(check, serial))
     {
-        let both = serial.into_iter().chain(apart).collect_vec();
         proof = if both.is_empty() { Some(both) } else { proof.or(Some(both)) };
     }
     if let Some(bounds) = proof {
@@ -116,4 +125,11 @@ fn with_strands(check: &Check) -> Conclusion {
         return serial;
     }
     conclude(check, witness::search(check, hint.as_ref(), || None), Obstacle::Schedules)
+}
+
+/// The bounds within which each strand refines its twin, added to those of the serial runs.
+fn strand_by_strand(check: &Check, serial: Vec<Bound>) -> Option<Vec<Bound>> {
+    let lowered = tapir::lowered(units(check))?;
+    let apart = lemma(check, lowered.each_ref().map(|(module, function)| Unit { module, function })).bounds()?;
+    Some([serial, apart].concat())
 }

@@ -151,6 +151,8 @@ pub(super) fn describe(function: &Function, layout: &DataLayout, model: &Model, 
 pub(super) struct Memory<'a> {
     pub layout: &'a DataLayout,
     pub constants: &'a [i64],
+    /// Other threads may free what the function's pointers lead to.
+    pub others_free: bool,
     pub notebook: RefCell<Notebook>,
 }
 
@@ -159,12 +161,16 @@ impl Memory<'_> {
     fn locate(&self, address: u64) -> Option<(String, u64)> {
         let notebook = self.notebook.borrow();
         if let Some((id, offset)) = object_at(address) {
-            return notebook.objects.get(&id).map(|(name, _)| (format!("*%{name}"), offset.into()));
+            return notebook.objects.get(&id).map(|object| (format!("*%{}", object.name), offset.into()));
         }
         let holders = notebook.names.iter().filter(|(place, _)| (place.start..place.end).contains(&address));
         holders
             .min_by_key(|(place, _)| (place.size(), place.start))
             .map(|(place, name)| (name.clone(), address - place.start))
+    }
+
+    fn number(&self, value: &Value) -> Option<u64> {
+        Some(if self.is_big_endian() { value.reversed().to_int() } else { value.to_int() }? as u64)
     }
 
     fn address(&self, address: u64) -> String {
@@ -201,7 +207,18 @@ impl World for Memory<'_> {
 
     fn is_local(&self, location: Location) -> bool {
         object_at(location.start)
-            .is_some_and(|(id, _)| self.notebook.borrow().objects.get(&id).is_some_and(|(_, is_local)| *is_local))
+            .is_some_and(|(id, _)| self.notebook.borrow().objects.get(&id).is_some_and(|object| object.is_local))
+    }
+
+    fn points_to(&self, value: &Value, location: Location) -> bool {
+        let (number, notebook) = (self.number(value), self.notebook.borrow());
+        let object = object_at(location.start).and_then(|(id, _)| notebook.objects.get(&id));
+        number.zip(object).is_some_and(|(number, object)| object.addresses.contains(&number))
+    }
+
+    fn may_be_freed(&self, location: Location) -> bool {
+        let is_global = self.notebook.borrow().globals.iter().any(|global| global.overlaps(location));
+        self.others_free && object_at(location.start).is_none() && !is_global
     }
 
     fn is_big_endian(&self) -> bool {
@@ -220,7 +237,7 @@ impl World for Memory<'_> {
     }
 
     fn describe(&self, value: &Value) -> Option<String> {
-        let number = if self.is_big_endian() { value.reversed().to_int() } else { value.to_int() }? as u64;
+        let number = self.number(value)?;
         match value.0.first()? {
             Byte::Local(..) => Some("the address of a local".into()),
             Byte::Pointer(..) if number == 0 => Some("null".into()),

@@ -8,4 +8,5 @@ pub(crate) mod advice;
 mod inputs;
 pub(crate) mod rules;
 pub(crate) mod tapir;
+pub(crate) mod thread_locals;
 pub(crate) mod witness;

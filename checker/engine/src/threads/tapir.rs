@@ -20,6 +20,7 @@ use tv_semantics::{Assumption, Behaviour, Race, Setup, Tasks, Unit};
 use tv_solver::{Answer, Options, Solver};
 use tv_term::{Evaluator, Model, Term, Terms};
 
+use super::thread_locals;
 use crate::config::Config;
 use crate::joint::Joint;
 use crate::outcome::Side;
@@ -265,6 +266,7 @@ fn lower(unit: Unit) -> Option<(Module, Function)> {
             .iter()
             .fold(param.attrs.clone(), |attrs, name| attrs.without(name));
     }
+    thread_locals::ask_runtime(unit.module, &mut function)?;
     let mut regions = Vec::new();
     for (&block, _) in tasks.within.iter().sorted_by_key(|(block, _)| **block) {
         let last = original.block(block).terminator()?;

@@ -8,8 +8,10 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use tv_parser::ir::Attributes;
 use tv_rc11::{Comparison, Process, Step, Value, Witness};
-use tv_semantics::Setup;
+use tv_semantics::{Assumption, Notebook, ObjectId, Setup};
 use tv_term::{Model, Terms, work};
 
 use super::inputs;
@@ -57,7 +59,12 @@ fn with_searches<R>(check: &Check, models: &[Model], then: impl FnOnce(&mut [tv_
     let [src, tgt] = [Side::Src, Side::Tgt].map(|side| check.pair.unit(side));
     let (t, pair) = (Terms::new(), Pair::new(src, tgt));
     let constants = inputs::constants([src.function, tgt.function]);
-    let memory = || Memory { layout: &check.pair.env.layout, constants: &constants, notebook: Default::default() };
+    let (layout, others_free, escaping) = (&check.pair.env.layout, others_may_free(check), escaping_locals(check));
+    let memory = || {
+        let mut notebook = Notebook::default();
+        notebook.escaping.clone_from(&escaping);
+        Memory { layout, constants: &constants, others_free, notebook: notebook.into() }
+    };
     let memories = models.iter().map(|_| memory()).collect_vec();
     let searches = models.iter().zip(&memories).map(|(model, memory)| {
         let (pins, inline) = (Some(model.clone()), crate::compare::bodies::reachable(check.pair));
@@ -68,6 +75,25 @@ fn with_searches<R>(check: &Check, models: &[Model], then: impl FnOnce(&mut [tv_
         tv_rc11::Pair::new(thread(Side::Src), thread(Side::Tgt), memory)
     });
     then(&mut searches.collect_vec(), &memories)
+}
+
+/// Whether the source makes no promise that would keep another thread from freeing what its arguments point to.
+fn others_may_free(check: &Check) -> bool {
+    let source = check.pair.unit(Side::Src).function;
+    let promises = ["dereferenceable", "dereferenceable_or_null", "noalias", "nofree", "byval", "byref", "sret"];
+    let is_promised = |attrs: &Attributes| promises.iter().any(|name| attrs.has(name));
+    !check.config.assume.has(Assumption::NoConcurrentFree)
+        && !is_promised(&source.attrs)
+        && !source.params.iter().any(|param| is_promised(&param.attrs))
+}
+
+/// The locals of the source that escape on some path.
+fn escaping_locals(check: &Check) -> FxHashSet<ObjectId> {
+    let t = Terms::new();
+    let run =
+        Joint::new(&t, check.pair, Setup { threads: false, unroll: 1, fuel: 0, ..check.setup() }).execute(Side::Src);
+    let objects = run.map(|run| run.objects).unwrap_or_default();
+    objects.iter().filter(|object| object.is_local() && object.shared).map(|object| object.id).collect()
 }
 
 /// The block and the default address of the first globals that the source accesses.

@@ -196,12 +196,18 @@ impl Enumerator<'_, '_> {
                 return true;
             }
         }
+        let graph = &state.graph;
+        let is_shared_by = |events: Set| {
+            events.iter().any(|id| graph[id].kind == Kind::Share && graph[id].access.location.covers(location))
+        };
+        // A relaxed store can pass a pointer on without ordering anything. The caller could store it in place of a flag.
+        let passes_pointer = |write: &Event| {
+            let is_callers = write.node.map(|node| self.forest[node].root) != self.program.function;
+            is_shared_by(write.po) && (is_callers || (self.program.points_to)(&write.written, location))
+        };
         Some(self.forest[strand.at].root) == self.program.function
             || !(self.program.is_local)(location)
-            || event
-                .hb
-                .iter()
-                .map(|id| &state.graph[id])
-                .any(|e| e.kind == Kind::Share && e.access.location.covers(location))
+            || is_shared_by(event.hb)
+            || event.po.iter().flat_map(|read| graph[read].rf().iter()).any(|write| passes_pointer(&graph[write]))
     }
 }

@@ -78,6 +78,7 @@ impl Litmus {
             callees: Vec::new(),
             initial: &|address| self.initial(address),
             is_local: &|_| false,
+            points_to: &|_, _| false,
             function: None,
             distance: Scope::SYSTEM,
         };

@@ -64,7 +64,8 @@ impl LaneCalls<'_, '_, '_> {
             for (here, place) in self.memory.places(self.run, touch.provenance)? {
                 let Place::Region(object) = place else { continue };
                 let Some(before) = regions.get(object).copied().flatten() else { continue };
-                let written = t.all([here, touch.guard, self.run.w.is_shared_by_lanes(touch.provenance, touch.address)]);
+                let written =
+                    t.all([here, touch.guard, self.run.w.is_shared_by_lanes(touch.provenance, touch.address)]);
                 if written == Term::FALSE || self.run.out.objects[object].is_local() {
                     continue;
                 }

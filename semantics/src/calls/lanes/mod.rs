@@ -254,12 +254,7 @@ impl<'t> LaneCalls<'_, '_, 't> {
     }
 
     /// Takes the mask of the lanes that are to take part from the front of the arguments, if there is one.
-    fn member_mask<'a>(
-        &mut self,
-        masked: bool,
-        call: &Call,
-        args: &'a [Value],
-    ) -> Result<(Option<Term>, &'a [Value])> {
+    fn member_mask<'a>(&mut self, masked: bool, call: &Call, args: &'a [Value]) -> Result<(Option<Term>, &'a [Value])> {
         let t = self.run.t;
         let Some((first, rest)) = args.split_at_checked(1).filter(|_| masked) else { return Ok((None, args)) };
         let [mask] = self.integers(call, first, [32])?;
