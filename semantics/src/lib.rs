@@ -38,7 +38,7 @@ pub use promise::{Binding, Promise, Promised, Standing};
 pub use run::guide::{Computed, Guide, Here, Key, Latitude, Linked, Placement, PureCall, Wish};
 pub use run::strands::{Strands, Tasks};
 pub use threads::races::{Party, Race, Races};
-pub use threads::stepping::{Coverage, Notebook, object_at, scope_of};
+pub use threads::stepping::{Coverage, Notebook, object_at, scope_name, scope_of};
 pub use world::bounds::Block;
 pub use world::compare::SeenByte;
 pub use world::environment::{Entity, Environment, Focus, Slot, Subject};

@@ -47,7 +47,7 @@ impl<'t> Plan<'t> {
     pub fn new(function: &'t Function) -> Plan<'t> {
         let blocks: Vec<Vec<&Inst>> =
             function.blocks.iter().map(|block| block.insts.iter().map(|inst| &**inst).collect()).collect();
-        let search = Search::new(&blocks);
+        let search = DepthFirst::new(&blocks);
         let starts_dead = started_allocas(&blocks);
         let mut definitions = vec![None; function.values.len()];
         for (block, insts) in (0..).map(BlockId).zip(&blocks) {
@@ -186,19 +186,19 @@ impl Loop {
 }
 
 /// A depth-first search from the entry.
-struct Search {
+struct DepthFirst {
     predecessors: Vec<Vec<BlockId>>,
     /// When the search entered and left each block.
     times: Vec<(usize, usize)>,
     reverse_postorder: Vec<BlockId>,
 }
 
-impl Search {
-    fn new(blocks: &[Vec<&Inst>]) -> Search {
+impl DepthFirst {
+    fn new(blocks: &[Vec<&Inst>]) -> DepthFirst {
         let successors = |block: BlockId| {
             blocks[block.0 as usize].last().map(|inst| inst.op.successors()).unwrap_or_default().into_iter()
         };
-        let mut search = Search {
+        let mut search = DepthFirst {
             predecessors: vec![Vec::new(); blocks.len()],
             times: vec![(0, 0); blocks.len()],
             reverse_postorder: Vec::new(),

@@ -13,12 +13,12 @@ pub trait Process {
     ///
     /// A source may overstate what it does, with [`Byte::Undef`] for "any value" or with [`End::Undefined`]. A target
     /// must be exact or end with [`End::Unknown`].
-    fn run(&self, answers: &[Value]) -> Vec<Step>;
+    fn run(&self, answers: &[Value]) -> Vec<Transition>;
 }
 
 /// An action, and a number by which its process knows the instruction.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Step {
+pub struct Transition {
     pub action: Action,
     pub site: u32,
 }

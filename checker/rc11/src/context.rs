@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::action::{Access, Action, Byte, Call, End, Location, Order, Process, Scope, Step, Value};
+use crate::action::{Access, Action, Byte, Call, End, Location, Order, Process, Scope, Transition, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Context {
@@ -116,12 +116,12 @@ impl Context {
 pub(crate) struct Script(pub Vec<Op>);
 
 impl Process for Script {
-    fn run(&self, answers: &[Value]) -> Vec<Step> {
+    fn run(&self, answers: &[Value]) -> Vec<Transition> {
         let mut steps = Vec::new();
         let mut answers = answers.iter();
         let mut seen = Value::default();
         for (site, op) in (0..).zip(&self.0) {
-            let mut take = |action| steps.push(Step { action, site });
+            let mut take = |action| steps.push(Transition { action, site });
             let (question, expected) = match op {
                 Op::Store(location, order, value) => {
                     take(Action::Write(Access::new(*location, *order), value.clone()));
@@ -157,7 +157,7 @@ impl Process for Script {
             take(Action::End(end));
             return steps;
         }
-        steps.push(Step { action: Action::End(End::Return(seen)), site: self.0.len() as u32 });
+        steps.push(Transition { action: Action::End(End::Return(seen)), site: self.0.len() as u32 });
         steps
     }
 }

@@ -17,10 +17,10 @@ mod scenario;
 mod search;
 mod templates;
 
-pub use action::{Access, Action, Byte, Call, End, Location, Order, Process, Reach, Scope, Step, Value};
+pub use action::{Access, Action, Byte, Call, End, Location, Order, Process, Reach, Scope, Transition, Value};
 pub use context::{CallSite, Context, Op, Other};
 pub use render::{Explanation, Mark, Table};
-pub use search::{Comparison, Pair, Side, Witness, World};
+pub use search::{Comparison, Distinguisher, Side, Witness, World};
 
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::action::{Action, Byte, End, Location, Process, Scope, Step, Value};
+use crate::action::{Action, Byte, End, Location, Process, Scope, Transition, Value};
 use crate::context::CallSite;
 
 /// A process about to take a step.
@@ -10,7 +10,7 @@ use crate::context::CallSite;
 pub(crate) struct NodeId(u32);
 
 pub(crate) struct Node {
-    pub step: Step,
+    pub step: Transition,
     /// The number of steps before this one.
     pub depth: u32,
     /// The process's first node.
@@ -67,9 +67,9 @@ impl<'p> Forest<'p> {
             .take(steps as usize)
     }
 
-    fn grow(&mut self, process: usize, mut parent: Option<(NodeId, Value)>, mut steps: Vec<Step>) -> NodeId {
+    fn grow(&mut self, process: usize, mut parent: Option<(NodeId, Value)>, mut steps: Vec<Transition>) -> NodeId {
         if !steps.last().is_some_and(|last| last.action.is_question() || matches!(last.action, Action::End(_))) {
-            steps.push(Step { action: Action::End(End::Unknown), site: 0 });
+            steps.push(Transition { action: Action::End(End::Unknown), site: 0 });
         }
         let first = NodeId(self.nodes.len() as u32);
         for step in steps {

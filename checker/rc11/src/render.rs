@@ -6,7 +6,7 @@ use crate::action::{Action, Byte, End, Location, Order, Scope, Value};
 use crate::context::{CallSite, Context, Op};
 use crate::graph::{Event, EventId, Graph, INIT, Kind, Set};
 use crate::outcome::{Difference, Execution, Fault, Observer, Outcome};
-use crate::search::{Pair, Side, Witness, World};
+use crate::search::{Distinguisher, Side, Witness, World};
 use crate::{litmus, templates};
 
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
 }
 
-pub(crate) fn explain(pair: &mut Pair, witness: &Witness) -> Explanation {
+pub(crate) fn explain(pair: &mut Distinguisher, witness: &Witness) -> Explanation {
     let Witness { context, execution, source } = witness;
     let initial = pair.initial(context);
     let distance = |src: &&Execution| {
@@ -52,13 +52,24 @@ pub(crate) fn explain(pair: &mut Pair, witness: &Witness) -> Explanation {
     let (mut marks, mut notes) = (Vec::new(), Vec::new());
     tgt.blame(&mut marks, &mut notes);
     let cause = match (execution.fault, nearest) {
-        (Some(Fault::Race(..)), _) => "the target has a data race that is undefined, and the source has none".into(),
+        (Some(Fault::Race(first, _)), _) if execution.graph[first].kind == Kind::Free => {
+            "the target can access memory that is freed, and the source cannot".into()
+        }
+        (Some(Fault::Race(..)), _) => "two writes race in the target, and none in the source".into(),
         (Some(Fault::Step(_)), _) => "the target can have undefined behaviour, and the source cannot".into(),
         (None, nearest) => {
             let shown = words.outcome(&execution.outcome, nearest.map(|src| &src.outcome), &initial);
             format!("the target has an outcome that the source lacks: {shown}")
         }
     };
+    let is_too_narrow = |event: &&Event| (Scope::THREAD..context.distance).contains(&event.access.scope);
+    let narrow = execution.graph.events.iter().filter(|_| !context.others.is_empty()).filter(is_too_narrow);
+    if let Some(scope) = narrow.map(|event| event.access.scope).max().filter(|&scope| scope != Scope::THREAD) {
+        let name = words.world.scope_name(scope);
+        notes.push(format!(
+            "the other threads are outside thread 0's {name}, so its `{name}` operations order nothing for them"
+        ));
+    }
     let mut tables = Vec::from_iter(words.context_table());
     tables.push(tgt.table("An execution of the target"));
     if let Some(src) = &src {
@@ -236,7 +247,7 @@ fn call_name(site: &CallSite) -> String {
 
 /// One execution, with its events in the order in which they are shown.
 struct View<'a> {
-    pair: &'a Pair<'a>,
+    pair: &'a Distinguisher<'a>,
     words: &'a Words<'a>,
     side: Side,
     execution: &'a Execution,
@@ -245,7 +256,7 @@ struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    fn new(pair: &'a Pair<'a>, words: &'a Words<'a>, side: Side, execution: &'a Execution) -> View<'a> {
+    fn new(pair: &'a Distinguisher<'a>, words: &'a Words<'a>, side: Side, execution: &'a Execution) -> View<'a> {
         let graph = &execution.graph;
         let mut view = View { pair, words, side, execution, graph, order: Vec::new() };
         let mut rest = graph.select(|event| event.node.is_some());
@@ -284,7 +295,7 @@ impl<'a> View<'a> {
             Scope::NONE => format!("{name} volatile"),
             Scope::SYSTEM => verb(name, access.order),
             Scope::THREAD => format!("{} (singlethread)", verb(name, access.order)),
-            _ => format!("{} (scoped)", verb(name, access.order)),
+            scope => format!("{} ({})", verb(name, access.order), words.world.scope_name(scope)),
         };
         Some(match (kind, self.action(id)?) {
             (Kind::Read, _) => format!("{} {} -> {}", verb("load"), words.name(at), words.value(at, read)),

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::action::{Byte, Location, Process, Value};
+use crate::action::{Byte, Location, Process, Scope, Value};
 use crate::context::{Context, Op, Script};
 use crate::enumerate::{Mode, enumerate};
 use crate::graph::Kind;
@@ -45,6 +45,11 @@ pub trait World {
 
     fn name(&self, location: Location) -> String;
 
+    /// The name of a scope between a thread and the system, such as `workgroup`.
+    fn scope_name(&self, scope: Scope) -> String {
+        format!("scope {}", scope.0)
+    }
+
     /// Words for a value that is not just a number, such as a pointer.
     fn describe(&self, _: &Value) -> Option<String> {
         None
@@ -74,7 +79,7 @@ pub struct Witness {
 }
 
 /// A source and a target, on the same arguments.
-pub struct Pair<'p> {
+pub struct Distinguisher<'p> {
     pub(crate) forest: Forest<'p>,
     pub(crate) world: &'p dyn World,
     pub(crate) roots: [NodeId; 2],
@@ -87,15 +92,15 @@ pub struct Pair<'p> {
     agenda: BTreeMap<(usize, usize), Context>,
 }
 
-impl<'p> Pair<'p> {
+impl<'p> Distinguisher<'p> {
     /// The effort at which [`search`](Self::search) has tried everything.
     pub const FULL_EFFORT: usize = 16;
 
-    pub fn new(src: Rc<dyn Process + 'p>, tgt: Rc<dyn Process + 'p>, world: &'p dyn World) -> Pair<'p> {
+    pub fn new(src: Rc<dyn Process + 'p>, tgt: Rc<dyn Process + 'p>, world: &'p dyn World) -> Distinguisher<'p> {
         let mut forest = Forest::default();
         let roots = [forest.plant(src), forest.plant(tgt)];
         let (scripts, survey, planned, agenda) = Default::default();
-        Pair { forest, world, roots, scripts, survey, scenarios: 0, planned, agenda }
+        Distinguisher { forest, world, roots, scripts, survey, scenarios: 0, planned, agenda }
     }
 
     /// Tries the contexts that are due at this effort and have not been tried. Effort is about a context's size.

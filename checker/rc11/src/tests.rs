@@ -3,7 +3,7 @@
 use rstest::rstest;
 
 use crate::litmus::Litmus;
-use crate::{Byte, Location, Pair, Value, World};
+use crate::{Byte, Distinguisher, Location, Value, World};
 
 struct Ints;
 
@@ -37,8 +37,8 @@ fn function(body: &str) -> Litmus {
 /// Whether a witness is found. Its litmus tests must then tell the two sides apart too.
 fn is_refuted(src: &str, tgt: &str) -> bool {
     let [src, tgt] = [src, tgt].map(|body| function(body).thread(0).unwrap());
-    let mut pair = Pair::new(src, tgt, &Ints);
-    let Some(witness) = pair.search(Pair::FULL_EFFORT, &|_| true) else { return false };
+    let mut pair = Distinguisher::new(src, tgt, &Ints);
+    let Some(witness) = pair.search(Distinguisher::FULL_EFFORT, &|_| true) else { return false };
     let explanation = pair.explain(&witness);
     assert!(!explanation.marks.is_empty() || explanation.tables.len() == 3, "{explanation:#?}");
     let texts = explanation.litmus.unwrap();

@@ -10,7 +10,7 @@ use tv_term::{Bias, Bits, Model, Op, Symbol, Term, Terms};
 /// A term's place in a [`Program`].
 pub type Slot = usize;
 
-pub struct Step {
+pub struct Entry {
     pub term: Term,
     pub op: Op,
     pub width: u32,
@@ -23,7 +23,7 @@ pub struct Step {
 
 pub struct Program<'t> {
     pub terms: &'t Terms,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Entry>,
     /// The values from the last run.
     pub values: Vec<Bits>,
     /// From the last run: an application that took its value from an earlier one with equal arguments, and that one.
@@ -67,7 +67,7 @@ impl<'t> Program<'t> {
                 _ => 0,
             };
             let support = self.operands[start..].iter().fold(own, |all, &operand| all | self.steps[operand].support);
-            self.steps.push(Step { term, op, width, bias, support, operands: start..self.operands.len() });
+            self.steps.push(Entry { term, op, width, bias, support, operands: start..self.operands.len() });
             self.slots.insert(term, slot);
             tv_term::work::spend(4);
             let given = info.map(|info| info.default_value()).or_else(|| self.terms.as_const(term));

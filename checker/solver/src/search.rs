@@ -39,7 +39,7 @@ struct State {
     included: bool,
 }
 
-pub struct Search<'p, 't> {
+pub struct Blaster<'p, 't> {
     pub program: &'p mut Program<'t>,
     budget: &'p Budget,
     circuit: Circuit,
@@ -56,12 +56,12 @@ pub struct Search<'p, 't> {
     ticks: u64,
 }
 
-impl<'p, 't> Search<'p, 't> {
+impl<'p, 't> Blaster<'p, 't> {
     /// The search starts from the program's values, and a model is left in them.
     pub fn new(program: &'p mut Program<'t>, budget: &'p Budget) -> Self {
         let (states, waiting, included, believed) = Default::default();
         let circuit = Circuit::new();
-        Search { program, budget, circuit, states, waiting, included, is_final: false, believed, ticks: 0 }
+        Blaster { program, budget, circuit, states, waiting, included, is_final: false, believed, ticks: 0 }
     }
 
     pub fn ticks(&self) -> u64 {

@@ -12,7 +12,7 @@ use crate::cases::{Case, branch, in_context, split, vanishes_in_branches};
 use crate::program::Program;
 use crate::propagate::{disjuncts, propagate};
 use crate::sat::Outcome;
-use crate::search::Search;
+use crate::search::Blaster;
 use crate::smtlib::Script;
 use crate::sweep::sweep;
 use crate::testing::{self, Roots, Sampler};
@@ -139,7 +139,7 @@ impl Strategy<'_> {
         most_hard: usize,
     ) -> Result<(Vec<Term>, Vec<Case>), Stop> {
         let (t, effort) = (self.terms, FIRST_EFFORT + 100 * program.len() as u64);
-        let mut search = Search::new(program, self.budget);
+        let mut search = Blaster::new(program, self.budget);
         let mut is_hard = |facts: &[Term], goal, seen: usize| {
             let mut outcome = search.solve(facts, goal, effort / 8)?;
             if outcome == Outcome::Undecided && seen < 3 {
@@ -243,7 +243,7 @@ impl Strategy<'_> {
             return Ok(None);
         }
         let outcome = self.timed(Stage::Sat, || {
-            let mut search = Search::new(&mut program, budget);
+            let mut search = Blaster::new(&mut program, budget);
             match search.solve(&case.facts, case.goal, effort / 8)? {
                 Outcome::Undecided => search.persist(effort),
                 decided => Ok(decided),
@@ -260,7 +260,7 @@ impl Strategy<'_> {
     /// arithmetic that the two sides have placed on different sides of a branch.
     fn by_branching(&mut self, program: &mut Program, roots: &Roots, case: &Case, effort: u64) -> Result<bool, Stop> {
         let (t, budget, size) = (self.terms, self.budget, program.len() as u64);
-        let mut search = Search::new(program, self.budget);
+        let mut search = Blaster::new(program, self.budget);
         self.timed(Stage::Sat, || {
             let Some(halves) = branch(t, case) else { return Ok(false) };
             let (mut pending, mut rewriting) = (Vec::from(halves), 0);

@@ -14,7 +14,7 @@ use crate::polynomial;
 use crate::program::{Program, Slot};
 use crate::propagate::conjuncts;
 use crate::sat::Outcome;
-use crate::search::Search;
+use crate::search::Blaster;
 use crate::testing::{Sampler, Style};
 
 const TAME_RUNS: usize = 6;
@@ -87,7 +87,7 @@ pub fn sweep(t: &Terms, case: &Case, effort: u64, budget: &Budget) -> Result<Cas
         literals.iter().partition(|&literal| times_held[program.slot(*literal)] > 0 && Some(literal) != newest);
     let wanted: FxHashSet<Term> = t.reachable(&claims, |_| true).into_iter().collect();
 
-    let (mut search, facts) = (Search::new(&mut program, budget), [&case.facts[..], &context].concat());
+    let (mut search, facts) = (Blaster::new(&mut program, budget), [&case.facts[..], &context].concat());
     let limit = effort.saturating_add(400 * count as u64);
     let mut images: Vec<Term> = Vec::with_capacity(count);
     let mut proved = Vec::new();

@@ -11,7 +11,7 @@ use crate::cases::Case;
 use crate::circuit::Circuit;
 use crate::program::Program;
 use crate::sat::{Lit, Outcome, Sat};
-use crate::search::Search;
+use crate::search::Blaster;
 use crate::sweep::sweep;
 use crate::testing::{Roots, Sampler, Style};
 use crate::{Answer, Options, Solver, z3_version};
@@ -150,10 +150,10 @@ fn sat_agrees_with_enumeration() {
     }
 }
 
-/// Search alone, without the testing that would find most models first.
+/// Blaster alone, without the testing that would find most models first.
 fn search(t: &Terms, case: &Case) -> &'static str {
     let (mut program, budget) = (Program::new(t, &[case.goal]), Budget::new(deadline(), None));
-    match Search::new(&mut program, &budget).solve(&case.facts, case.goal, u64::MAX).unwrap() {
+    match Blaster::new(&mut program, &budget).solve(&case.facts, case.goal, u64::MAX).unwrap() {
         Outcome::Sat => {
             let model = program.model();
             assert!(Evaluator::new(t, &model).holds(t.and(case.goal, t.all(case.facts.iter().copied()))));

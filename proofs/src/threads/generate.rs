@@ -17,7 +17,7 @@ pub enum Operand {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Step {
+pub enum Statement {
     Load {
         into: usize,
         variable: usize,
@@ -68,20 +68,20 @@ fn operand(rng: &mut Rng) -> Operand {
     if rng.u8(..3) == 0 { Operand::Register(rng.usize(..RESULTS)) } else { Operand::Number(rng.i32(1..=2)) }
 }
 
-fn step(rng: &mut Rng) -> Step {
+fn step(rng: &mut Rng) -> Statement {
     let (into, variable) = (rng.usize(..=RESULTS), pick(rng, &[0, 0, 0, 1, 1, 2]));
     match rng.u8(..12) {
-        0..4 => Step::Load { into, variable, order: load_order(rng) },
-        4..8 => Step::Store { variable, value: operand(rng), order: store_order(rng) },
-        8 => Step::Update { into, variable, adds: rng.bool(), by: rng.i32(0..=2), order: update_order(rng) },
-        9 => Step::Guard(rng.usize(..RESULTS)),
-        _ => Step::Fence(fence_order(rng)),
+        0..4 => Statement::Load { into, variable, order: load_order(rng) },
+        4..8 => Statement::Store { variable, value: operand(rng), order: store_order(rng) },
+        8 => Statement::Update { into, variable, adds: rng.bool(), by: rng.i32(0..=2), order: update_order(rng) },
+        9 => Statement::Guard(rng.usize(..RESULTS)),
+        _ => Statement::Fence(fence_order(rng)),
     }
 }
 
 /// A function, and what one or two edits make of it. Either may be the source.
-pub fn pair(rng: &mut Rng) -> [Vec<Step>; 2] {
-    let first: Vec<Step> = (0..rng.usize(2..=4)).map(|_| step(rng)).collect();
+pub fn pair(rng: &mut Rng) -> [Vec<Statement>; 2] {
+    let first: Vec<Statement> = (0..rng.usize(2..=4)).map(|_| step(rng)).collect();
     let mut second = first.clone();
     for _ in 0..pick(rng, &[1, 1, 1, 2]) {
         edit(rng, &mut second);
@@ -89,15 +89,15 @@ pub fn pair(rng: &mut Rng) -> [Vec<Step>; 2] {
     if rng.u8(..4) == 0 { [second, first] } else { [first, second] }
 }
 
-fn edit(rng: &mut Rng, steps: &mut Vec<Step>) {
+fn edit(rng: &mut Rng, steps: &mut Vec<Statement>) {
     let at = rng.usize(..steps.len());
     match (rng.u8(..8), &mut steps[at]) {
         (0, _) => drop(steps.remove(at)),
-        (1, Step::Load { into, .. }) => steps[at] = Step::Copy { into: *into, value: operand(rng) },
-        (2, Step::Load { order, .. }) => *order = load_order(rng),
-        (2, Step::Store { order, .. }) => *order = store_order(rng),
-        (2, Step::Update { order, .. }) => *order = update_order(rng),
-        (2, Step::Fence(order)) => *order = fence_order(rng),
+        (1, Statement::Load { into, .. }) => steps[at] = Statement::Copy { into: *into, value: operand(rng) },
+        (2, Statement::Load { order, .. }) => *order = load_order(rng),
+        (2, Statement::Store { order, .. }) => *order = store_order(rng),
+        (2, Statement::Update { order, .. }) => *order = update_order(rng),
+        (2, Statement::Fence(order)) => *order = fence_order(rng),
         (3, &mut same) => steps.insert(rng.usize(at..=steps.len()), same),
         (4, _) => steps.insert(at, step(rng)),
         _ => {
@@ -108,12 +108,12 @@ fn edit(rng: &mut Rng, steps: &mut Vec<Step>) {
 }
 
 /// A module with `@src` and `@tgt`.
-pub fn module(pair: &[Vec<Step>; 2]) -> String {
+pub fn module(pair: &[Vec<Statement>; 2]) -> String {
     let globals = VARIABLES.map(|name| format!("@{name} = external global i32, align 4\n")).concat();
     globals + &function("src", &pair[0]) + &function("tgt", &pair[1])
 }
 
-fn function(name: &str, steps: &[Step]) -> String {
+fn function(name: &str, steps: &[Statement]) -> String {
     let mut registers = ["0", "0", "0"].map(String::from);
     let mut text = format!("define [2 x i32] @{name}() {{\n");
     let returns = |registers: &[String; 3], n: usize| {
@@ -129,11 +129,11 @@ fn function(name: &str, steps: &[Step]) -> String {
             Operand::Register(register) => registers[register].clone(),
         };
         let line = match *step {
-            Step::Load { into, variable, order } => {
+            Statement::Load { into, variable, order } => {
                 registers[into] = format!("%v{n}");
                 format!("%v{n} = load {}i32, ptr @{} {}, align 4", atomic(order), VARIABLES[variable], order.keyword())
             }
-            Step::Store { variable, value, order } => {
+            Statement::Store { variable, value, order } => {
                 format!(
                     "store {}i32 {}, ptr @{} {}, align 4",
                     atomic(order),
@@ -142,17 +142,17 @@ fn function(name: &str, steps: &[Step]) -> String {
                     order.keyword()
                 )
             }
-            Step::Update { into, variable, adds, by, order } => {
+            Statement::Update { into, variable, adds, by, order } => {
                 registers[into] = format!("%v{n}");
                 let op = if adds { "add" } else { "xchg" };
                 format!("%v{n} = atomicrmw {op} ptr @{}, i32 {by} {}, align 4", VARIABLES[variable], order.keyword())
             }
-            Step::Fence(order) => format!("fence {}", order.keyword()),
-            Step::Copy { into, value } => {
+            Statement::Fence(order) => format!("fence {}", order.keyword()),
+            Statement::Copy { into, value } => {
                 registers[into] = show(value);
                 continue;
             }
-            Step::Guard(register) => format!(
+            Statement::Guard(register) => format!(
                 "%c{n} = icmp eq i32 {}, 1\n  br i1 %c{n}, label %on{n}, label %out{n}\nout{n}:\n  {}\non{n}:",
                 registers[register],
                 returns(&registers, n)
@@ -164,28 +164,30 @@ fn function(name: &str, steps: &[Step]) -> String {
 }
 
 /// A test whose thread 0 is the function.
-pub fn litmus(steps: &[Step]) -> Litmus {
+pub fn litmus(steps: &[Statement]) -> Litmus {
     let order_name = |order: Order| format!("memory_order_{}", order.keyword().replace("monotonic", "relaxed"));
     let show = |value| match value {
         Operand::Number(number) => number.to_string(),
         Operand::Register(register) => format!("r{register}"),
     };
     let lines = steps.iter().map(|step| match *step {
-        Step::Load { into, variable, order: Order::Plain } => format!("r{into} = *{};", VARIABLES[variable]),
-        Step::Load { into, variable, order } => {
+        Statement::Load { into, variable, order: Order::Plain } => format!("r{into} = *{};", VARIABLES[variable]),
+        Statement::Load { into, variable, order } => {
             format!("r{into} = atomic_load_explicit({}, {});", VARIABLES[variable], order_name(order))
         }
-        Step::Store { variable, value, order: Order::Plain } => format!("*{} = {};", VARIABLES[variable], show(value)),
-        Step::Store { variable, value, order } => {
+        Statement::Store { variable, value, order: Order::Plain } => {
+            format!("*{} = {};", VARIABLES[variable], show(value))
+        }
+        Statement::Store { variable, value, order } => {
             format!("atomic_store_explicit({}, {}, {});", VARIABLES[variable], show(value), order_name(order))
         }
-        Step::Update { into, variable, adds, by, order } => {
+        Statement::Update { into, variable, adds, by, order } => {
             let op = if adds { "fetch_add" } else { "exchange" };
             format!("r{into} = atomic_{op}_explicit({}, {by}, {});", VARIABLES[variable], order_name(order))
         }
-        Step::Fence(order) => format!("atomic_thread_fence({});", order_name(order)),
-        Step::Copy { into, value } => format!("r{into} = {};", show(value)),
-        Step::Guard(register) => format!("if (r{register} == 1) {{"),
+        Statement::Fence(order) => format!("atomic_thread_fence({});", order_name(order)),
+        Statement::Copy { into, value } => format!("r{into} = {};", show(value)),
+        Statement::Guard(register) => format!("if (r{register} == 1) {{"),
     });
     let body: String = lines.collect();
     let ends = "}".repeat(body.matches('{').count());

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use fastrand::Rng;
 use tv_engine::Verdict;
-use tv_rc11::{Byte, Comparison, Location, Pair, Value, World};
+use tv_rc11::{Byte, Comparison, Distinguisher, Location, Value, World};
 
 use super::generate;
 use crate::{Tally, patient, verdict};
@@ -46,9 +46,9 @@ pub fn run(seeds: Range<u64>) -> Tally {
             continue;
         }
         let [src, tgt] = steps.map(|steps| generate::litmus(&steps).thread(0).expect("the function is thread 0"));
-        let mut pair = Pair::new(src, tgt, &Ints);
+        let mut pair = Distinguisher::new(src, tgt, &Ints);
         let deadline = Instant::now() + config.timeout;
-        let witness = pair.search(Pair::FULL_EFFORT, &|_| Instant::now() < deadline).or_else(|| {
+        let witness = pair.search(Distinguisher::FULL_EFFORT, &|_| Instant::now() < deadline).or_else(|| {
             (0..RANDOM_CONTEXTS).find_map(|_| match pair.compare(&generate::context(&mut rng)) {
                 Comparison::Differs(witness) => Some(*witness),
                 _ => None,

@@ -66,7 +66,7 @@ pub fn step<'t>(
     coverage: Coverage,
     answers: &[tv_rc11::Value],
     notebook: &mut Notebook,
-) -> Vec<tv_rc11::Step> {
+) -> Vec<tv_rc11::Transition> {
     let stepper = Rc::new(RefCell::new(Stepper::new(answers, std::mem::take(notebook), coverage)));
     w.is_stepping = true;
     // Every run stops with an error. Steps that end in neither a question nor an end mean "unknown".

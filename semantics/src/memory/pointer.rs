@@ -6,6 +6,7 @@ use tv_term::Term;
 use super::Memory;
 use super::objects::Allocation;
 use crate::annotations::effects::Arg;
+use crate::assumption::Assumption;
 use crate::behaviour::Exposure;
 use crate::promise::Promise;
 use crate::run::Run;
@@ -279,7 +280,10 @@ impl Memory {
         // A round trip through an integer may keep the provenance, as the LangRef's "based on" suggests.
         if let Some(original) = self.round_trip(run, *op, operand, to)? {
             for (result, original) in results.iter_mut().zip(original) {
-                let lost = run.choice(Choice::Other, 1, original.bits);
+                let lost = match run.w.assumes(Assumption::IntegerProvenance) {
+                    true => Term::FALSE,
+                    false => run.choice(Choice::Other, 1, original.bits),
+                };
                 result.provenance = t.ite(lost, result.provenance, run.w.first_member(original).provenance);
             }
         }
@@ -295,8 +299,12 @@ impl Memory {
         to: &Type,
     ) -> Result<Option<Value>> {
         let definition = operand.as_local().and_then(|id| run.frame.plan.definitions[id.0 as usize]);
+        // LLVM also makes an `addrspacecast` of a round trip between spaces that have the same addresses.
+        let is_assumed = run.w.assumes(Assumption::IntegerProvenance);
         match definition.map(|(_, inst)| &inst.op) {
-            Some(Op::Cast { op: CastOp::PtrToInt, value, .. }) if op == CastOp::IntToPtr && value.ty == *to => {
+            Some(Op::Cast { op: CastOp::PtrToInt, value, .. })
+                if op == CastOp::IntToPtr && (value.ty == *to || is_assumed) =>
+            {
                 self.operand(run, value).map(Some)
             }
             _ => Ok(None),

@@ -4,11 +4,11 @@
 //! consistent, has the same outcome, and has no fewer races. So executions without such a trip stand for all. A trip
 //! with plain writes or calls can be deleted only if an identical one follows.
 //!
-//! If only values that steer nothing have changed, the source forgets them and goes round once more.
+//! If only values that steer nothing have changed, a run that may overstate forgets them and goes round once more.
 
 use itertools::Itertools;
 use tv_parser::ir::BlockId;
-use tv_rc11::{Action, End, Order, Step};
+use tv_rc11::{Action, End, Order, Transition};
 use tv_term::{Bias, Term};
 
 use super::stepping::{MAX_BYTES, Thread};
@@ -97,15 +97,16 @@ impl Thread<'_, '_, '_> {
         contents.collect()
     }
 
-    fn forgotten(&self, index: usize, part: &str, width: u32) -> Term {
-        self.run.t.var(&format!("forgotten.{index}.{part}:{width}"), width, Bias::Edge, mark::CHOSEN)
+    fn forgotten(&mut self, index: usize, part: &str, width: u32) -> Term {
+        let any = self.run.t.var(&format!("forgotten.{index}.{part}:{width}"), width, Bias::Edge, mark::CHOSEN);
+        self.stepper.forgotten.insert(any);
+        any
     }
 
     /// Whether every value of `new` is one of `old`.
     fn covers(&self, old: &Value, new: &Value) -> bool {
         let t = self.run.t;
-        let is_forgotten =
-            |term| t.as_apply(term).is_some_and(|(symbol, _)| t.symbol_info(symbol).name.starts_with("forgotten."));
+        let is_forgotten = |term| self.stepper.forgotten.contains(&term);
         let covers = |old: Term, new: Term| old == new || (is_forgotten(old) && t.marks(new) & mark::UNDEF == 0);
         old.iter()
             .zip(new)
@@ -117,7 +118,8 @@ impl Thread<'_, '_, '_> {
             if old.provenance != new.provenance || self.run.w.has_undef(&[*new]) {
                 return self.end_steps(End::Unknown);
             }
-            let name = |part: &str| format!("{}.{element}.{part}", self.run.site());
+            let site = self.run.site();
+            let name = |part: &str| format!("{site}.{element}.{part}");
             let poison = if old.poison == new.poison { new.poison } else { self.forgotten(index, &name("poison"), 1) };
             *new = Scalar { bits: self.forgotten(index, &name("bits"), self.run.t.width(new.bits)), poison, ..*new };
         }
@@ -142,11 +144,11 @@ impl Thread<'_, '_, '_> {
     fn repeat(&mut self, this: &Loop, first: usize, recurrences: usize) -> Result<()> {
         let (plan, is_idle) = (self.run.frame.plan.clone(), self.is_idle(first));
         let (before, trip) = self.stepper.steps.split_at(first);
-        let access = |step: &Step| match step.action {
+        let access = |step: &Transition| match step.action {
             Action::Read(access) | Action::Update(access) | Action::Write(access, _) => Some(access.order),
             _ => None,
         };
-        let is_quiet = |step: &Step| match &step.action {
+        let is_quiet = |step: &Transition| match &step.action {
             Action::Write(access, _) => access.order == Order::Plain,
             Action::Fence(order, _) => !order.releases(),
             action => matches!(

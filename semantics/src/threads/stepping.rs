@@ -13,7 +13,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir;
 use tv_parser::ir::{Atomic, Inst, Name, Op, Ordering, Span};
-use tv_rc11::{Access, Action, Call, End, Location, Order, Reach, Scope, Step, Value};
+use tv_rc11::{Access, Action, Call, End, Location, Order, Reach, Scope, Transition, Value};
 use tv_term::Term;
 
 use super::spin::Trip;
@@ -61,6 +61,11 @@ pub fn scope_of(name: Option<&str>) -> Option<Scope> {
     }
 }
 
+/// The usual name of a scope between a thread and the system.
+pub fn scope_name(scope: Scope) -> Option<&'static str> {
+    Some(SCOPES.get(usize::from(scope.0.checked_sub(Scope::THREAD.0 + 1)?))?[0])
+}
+
 /// What the runs of a pair on one input have in common.
 #[derive(Default)]
 pub struct Notebook {
@@ -99,10 +104,12 @@ pub(crate) struct Stepper {
     pub(super) coverage: Coverage,
     answers: std::vec::IntoIter<Value>,
     pub(crate) notebook: Notebook,
-    pub(crate) steps: Vec<Step>,
+    pub(crate) steps: Vec<Transition>,
     /// What each step was answered.
     pub(crate) answered: Vec<Value>,
     pub(crate) trips: Vec<Trip>,
+    /// The variables that stand for any value of a phi.
+    pub(crate) forgotten: FxHashSet<Term>,
     /// The locals whose accesses are steps, those that the context can reach, and those that are gone.
     pub(crate) public: FxHashSet<usize>,
     shared: FxHashSet<usize>,
@@ -137,6 +144,7 @@ impl Stepper {
             steps: Vec::new(),
             answered: Vec::new(),
             trips: Vec::new(),
+            forgotten: FxHashSet::default(),
             public: FxHashSet::default(),
             shared: FxHashSet::default(),
             freed: FxHashSet::default(),
@@ -145,7 +153,7 @@ impl Stepper {
         }
     }
 
-    pub fn finish(&mut self) -> (Vec<Step>, Notebook) {
+    pub fn finish(&mut self) -> (Vec<Transition>, Notebook) {
         (std::mem::take(&mut self.steps), std::mem::take(&mut self.notebook))
     }
 }
@@ -202,7 +210,7 @@ impl Thread<'_, '_, '_> {
             sites.push(span);
             sites.len() - 1
         });
-        stepper.steps.push(Step { action, site: site as u32 });
+        stepper.steps.push(Transition { action, site: site as u32 });
         stepper.answered.push(Value::default());
     }
 
@@ -454,7 +462,7 @@ impl Thread<'_, '_, '_> {
         self.check_step()?;
         let writes = std::mem::take(&mut self.stepper.current.writes);
         let mut actions = Vec::new();
-        let is_halfway = matches!(self.stepper.steps.last(), Some(Step { action: Action::Update(_), .. }));
+        let is_halfway = matches!(self.stepper.steps.last(), Some(Transition { action: Action::Update(_), .. }));
         if !is_halfway {
             for object in self.run.present() {
                 let is_escaping = self.stepper.notebook.escaping.contains(&self.run.out.objects[object].id);

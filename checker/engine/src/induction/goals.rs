@@ -25,7 +25,7 @@ pub(super) enum Guess {
 
 /// The parts of the inductive step that may fail without ending the proof. The others are the encoding's goals.
 #[derive(Default)]
-pub(super) struct Step {
+pub(super) struct InductiveStep {
     /// Each with the condition under which it is wrong.
     guesses: Vec<(Term, Guess)>,
     facts: Vec<Candidate>,
@@ -39,12 +39,20 @@ fn goal(holds: Term) -> Goal {
     Goal { holds, why: Why::Unconfirmable }
 }
 
-impl Step {
+impl InductiveStep {
     /// Adds to the encoding's goals. `None` if one of them is sure to fail.
-    pub fn new(encoding: &mut Encoding, outline: &Outline, shapes: &[Vec<Shape>; 2], thorough: bool) -> Option<Step> {
+    pub fn new(
+        encoding: &mut Encoding,
+        outline: &Outline,
+        shapes: &[Vec<Shape>; 2],
+        thorough: bool,
+    ) -> Option<InductiveStep> {
         let t = encoding.w.t;
         let (src, tgt) = (encoding.src.summaries.clone(), encoding.tgt.summaries.clone());
-        let mut step = Step { proceeding: src.iter().map(|summary| summary.proceeds).collect(), ..Step::default() };
+        let mut step = InductiveStep {
+            proceeding: src.iter().map(|summary| summary.proceeds).collect(),
+            ..InductiveStep::default()
+        };
         // Loops that are unrolled must be unrolled completely.
         let cuts = take(&mut encoding.src.cuts).into_iter().chain(take(&mut encoding.tgt.cuts));
         encoding.obligations.goals.extend(cuts.map(|cut| goal(cut.holds)));

@@ -25,7 +25,7 @@ use tv_solver::{Answer, GaveUp, Solver};
 use tv_term::work::Exhausted;
 use tv_term::{Evaluator, Term, Terms, work};
 
-use self::goals::{Guess, Step};
+use self::goals::{Guess, InductiveStep};
 use self::pairing::Tactic;
 use self::twins::Matcher;
 use crate::check::Check;
@@ -111,7 +111,7 @@ impl<'a> Induction<'a> {
         for _ in 0..MAX_RETREATS {
             let mut encoding = encode(&t, pair, &setup, &mut outline, &mut matcher, tactic, earlier.take())?;
             let mut step =
-                Step::new(&mut encoding, &outline, &self.shapes, tactic.thorough).ok_or(Failure::Unproved)?;
+                InductiveStep::new(&mut encoding, &outline, &self.shapes, tactic.thorough).ok_or(Failure::Unproved)?;
             encoding.w.finished()?;
             let required = std::mem::take(&mut encoding.obligations.goals);
             let failed = step.keep_what_holds(&mut encoding, &mut solver)?;
@@ -200,7 +200,7 @@ fn failing<'t>(encoding: &mut Encoding<'t>, solver: &mut Solver<'t>, goals: Vec<
     }
 }
 
-fn warn_if_undefined<'t>(check: &mut Check, encoding: &Encoding<'t>, solver: &mut Solver<'t>, step: &Step) {
+fn warn_if_undefined<'t>(check: &mut Check, encoding: &Encoding<'t>, solver: &mut Solver<'t>, step: &InductiveStep) {
     if !encoding.src.undefined.is_empty() {
         let mut assumptions = encoding.assumptions();
         assumptions.extend(&step.proceeding);

@@ -137,7 +137,12 @@ impl<'t> Joint<'t> {
     }
 
     /// The steps of one side as a thread of a witness, given the answers to its questions.
-    pub fn step(&mut self, side: Side, answers: &[tv_rc11::Value], notebook: &mut Notebook) -> Vec<tv_rc11::Step> {
+    pub fn step(
+        &mut self,
+        side: Side,
+        answers: &[tv_rc11::Value],
+        notebook: &mut Notebook,
+    ) -> Vec<tv_rc11::Transition> {
         let Joint { world, pair, matching, choices, ledger, .. } = self;
         choices.is_fixed = true;
         let mut guide = SideGuide::new(side, pair, &world.setup, matching, choices, ledger);

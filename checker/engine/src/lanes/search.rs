@@ -6,6 +6,7 @@
 use itertools::Itertools;
 use tv_parser::ir::BlockId;
 use tv_semantics::{Lanes, Setup, mark};
+use tv_term::work::Exhausted;
 use tv_term::{Bits, Evaluator, Model, Term, Terms};
 
 use super::group::{self, Races};
@@ -22,12 +23,14 @@ use crate::search::Runs;
 const SMALL_ENCODING: usize = 20_000;
 /// As a count of lanes, this is a whole wave of any size.
 const WHOLE_WAVE: u32 = 64;
+/// A group of more than two lanes gets one part in this many of the work.
+const GROUP_PARTS: u64 = 8;
 /// A whole wave that is not required gets one part in this many of the work.
 const WAVE_PARTS: u64 = 16;
 
 /// What the groups that have been searched have covered.
 pub(crate) struct Covered {
-    /// The most lanes in a run without undef, short of a whole wave.
+    /// The most lanes that were searched in full, short of a whole wave.
     pub count: u32,
     pub whole_wave: bool,
     pub trips: Vec<Bound>,
@@ -58,37 +61,46 @@ pub(crate) fn search(check: &mut Check, setup: &Setup, one_holds: bool) -> Stage
     let mut covered = Covered { count: 0, whole_wave: false, trips: Vec::new(), missed: None };
     // A doubt in one group does not keep another from refuting.
     let mut doubt = None;
-    let mut searched =
-        |check: &mut Check, covered: &mut Covered, setup| match with_races_if_need_be(check, setup, one_holds) {
+    let mut searched = |check: &mut Check, covered: &mut Covered, setup, share: Option<u64>| {
+        let group = |check: &mut Check| with_races_if_need_be(check, setup, one_holds);
+        match if let Some(share) = share { check.within(share, group) } else { group(check) } {
             Ok(held) => Ok(covered.add(held)),
             Err(Conclusion::Unknown(reason)) => {
-                doubt.get_or_insert(reason);
+                if share.is_none() || reason.exhausted() != Some(Exhausted::Work) {
+                    doubt.get_or_insert(reason);
+                }
                 Ok(false)
             }
             Err(decided) => Err(decided),
-        };
+        }
+    };
+    // Two lanes get all the work that they need. More get a share, and the bound says how many it was enough for.
+    let share = |check: &Check, count| (count > 2).then(|| check.work_left() / GROUP_PARTS);
     for count in most.min(2)..=most {
-        if searched(check, &mut covered, of(count))? {
+        if searched(check, &mut covered, of(count), share(check, count))? {
             covered.count = count;
         }
     }
     if covered.misses() {
-        searched(check, &mut covered, of(1))?;
+        searched(check, &mut covered, of(1), None)?;
     }
     if let Some(missed) = covered.missed.as_mut().filter(|missed| !missed.is_empty()) {
         forget_unreachable_in_any_group(check, &setup, missed);
     }
     let needs_wave = names_lanes(check.pair) || covered.misses();
     if needs_wave {
-        covered.whole_wave = check.timed("whole wave", |check| searched(check, &mut covered, of(WHOLE_WAVE)))?;
+        covered.whole_wave = check.timed("whole wave", |check| searched(check, &mut covered, of(WHOLE_WAVE), None))?;
     } else if let Err(refuted @ Conclusion::Refuted(_)) =
         check.within(check.work_left() / WAVE_PARTS, |check| among(check, of(WHOLE_WAVE), one_holds, Races::Excluded))
     {
         return Err(refuted);
     }
-    if check.allows_undef() {
-        let with_undef = check.with_undef(of(most));
-        searched(check, &mut covered, with_undef)?;
+    while check.allows_undef() && covered.count > 0 {
+        let (with_undef, share) = (check.with_undef(of(covered.count)), share(check, covered.count));
+        if searched(check, &mut covered, with_undef, share)? || share.is_none() {
+            break;
+        }
+        covered.count = 2;
     }
     let name = |block: &BlockId| check.pair.unit(Side::Tgt).function.block(*block).name.to_string();
     let gap = match covered.missed.iter().flatten().next() {

@@ -5,7 +5,7 @@ use tv_semantics::mark;
 use tv_semantics::value::Scalar;
 use tv_term::{Evaluator, Model, Term};
 
-use super::{Search, Step, name_of, opened, pinned};
+use super::{Search, Solved, name_of, opened, pinned};
 use crate::compare::encoding::Encoding;
 use crate::compare::undef::{Guess, nan_in_width};
 
@@ -19,7 +19,7 @@ impl Search<'_, '_> {
         assumptions: &[Term],
         views: &[Model],
         latest: &Guess,
-    ) -> Step<Option<Guess>> {
+    ) -> Solved<Option<Guess>> {
         let t = self.encoding.w.t;
         if latest.is_empty() {
             return Ok(None);

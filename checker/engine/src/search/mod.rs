@@ -50,14 +50,14 @@ struct Instance {
     renamed: Guess,
 }
 
-type Step<T> = Result<T, GaveUp>;
+type Solved<T> = Result<T, GaveUp>;
 
 impl Search<'_, '_> {
     pub fn decide(&mut self) -> Decision {
         self.run().unwrap_or_else(Decision::Unknown)
     }
 
-    fn run(&mut self) -> Step<Decision> {
+    fn run(&mut self) -> Solved<Decision> {
         let t = self.encoding.w.t;
         let mut first =
             Instance { choices: self.encoding.w.choices.source.iter().copied().collect(), ..Instance::default() };
@@ -109,7 +109,7 @@ impl Search<'_, '_> {
         }
     }
 
-    fn check(&mut self, assumptions: &[Term], goals: &[Term]) -> Step<Option<Model>> {
+    fn check(&mut self, assumptions: &[Term], goals: &[Term]) -> Solved<Option<Model>> {
         if assumptions.contains(&Term::FALSE) || goals.iter().all(|&goal| goal == Term::FALSE) {
             return Ok(None);
         }
@@ -125,7 +125,7 @@ impl Search<'_, '_> {
     }
 
     /// A model in which the target fails under every instance.
-    fn solve(&mut self, instances: &mut [Instance], assumptions: &[Term], goals: &[Term]) -> Step<Option<Model>> {
+    fn solve(&mut self, instances: &mut [Instance], assumptions: &[Term], goals: &[Term]) -> Solved<Option<Model>> {
         let t = self.encoding.w.t;
         let formula = assumptions.iter().chain(goals).copied().collect_vec();
         let (mut facts, mut last_goals) = (Vec::new(), Vec::new());

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use tv_semantics::mark;
 use tv_term::{Evaluator, Model, Term};
 
-use super::{Search, Step, name_of, opened, pinned};
+use super::{Search, Solved, name_of, opened, pinned};
 use crate::compare::encoding::Encoding;
 use crate::compare::undef::{Guess, Uses};
 
@@ -13,7 +13,7 @@ const MAX_TRIES: usize = 600;
 
 impl Search<'_, '_> {
     /// Looks for uses of undef that make the source match the target, or undefined. Says whether the model is gone.
-    pub(super) fn guess_undef(&mut self, view: &Model, goals: &[Term]) -> Step<bool> {
+    pub(super) fn guess_undef(&mut self, view: &Model, goals: &[Term]) -> Solved<bool> {
         let t = self.encoding.w.t;
         let mut values = Evaluator::new(t, view);
         let holding = goals.iter().positions(|&goal| values.holds(goal)).collect_vec();
@@ -71,7 +71,7 @@ impl Search<'_, '_> {
     }
 
     /// Terms for some uses of undef whose values in `view` make `wanted` true. `wanted` speaks of their `open` names.
-    fn guess(&mut self, uses: &Uses, open: &Guess, wanted: Term, view: &Model) -> Step<Option<Guess>> {
+    fn guess(&mut self, uses: &Uses, open: &Guess, wanted: Term, view: &Model) -> Solved<Option<Guess>> {
         let t = self.encoding.w.t;
         if wanted == Term::FALSE {
             return Ok(None);

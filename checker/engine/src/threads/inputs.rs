@@ -1,6 +1,6 @@
 //! The inputs on which a witness is looked for, and the memory that goes with each.
 //!
-//! Memory starts as zeros, since a context may store whatever else it needs. A callee returns, and has no effect but
+//! Surroundings starts as zeros, since a context may store whatever else it needs. A callee returns, and has no effect but
 //! those that the context gives it.
 
 use std::cell::RefCell;
@@ -10,7 +10,7 @@ use tv_parser::DataLayout;
 use tv_parser::ir::{CastOp, Function, Op, Type};
 use tv_rc11::{Byte, Location, Value, World};
 use tv_semantics::Unit;
-use tv_semantics::{Notebook, object_at, provenance};
+use tv_semantics::{CLOCK_BITS, Notebook, object_at, provenance};
 use tv_term::{Bits, Model};
 
 use crate::outcome::Input;
@@ -19,7 +19,6 @@ use crate::outcome::Input;
 const MAX_CONSTANTS: usize = 4;
 /// More calls than a run can make.
 const CALLS: u64 = 128;
-const CLOCK_BITS: u32 = 24;
 /// Where the pointers that a context makes up point to: into the one large allocation, past the arguments.
 const SPARE: u64 = 0x80_0000;
 
@@ -120,7 +119,7 @@ pub(super) fn models(
 }
 
 /// The arguments under a model, for a report.
-pub(super) fn describe(function: &Function, layout: &DataLayout, model: &Model, memory: &Memory) -> Vec<Input> {
+pub(super) fn describe(function: &Function, layout: &DataLayout, model: &Model, memory: &Surroundings) -> Vec<Input> {
     let inputs = function.params.iter().enumerate().map(|(index, param)| {
         let bits = model.get(&argument(index), &[]);
         let (value, constant) = match param.ty {
@@ -148,7 +147,7 @@ pub(super) fn describe(function: &Function, layout: &DataLayout, model: &Model, 
     inputs.collect()
 }
 
-pub(super) struct Memory<'a> {
+pub(super) struct Surroundings<'a> {
     pub layout: &'a DataLayout,
     pub constants: &'a [i64],
     /// Other threads may free what the function's pointers lead to.
@@ -156,7 +155,7 @@ pub(super) struct Memory<'a> {
     pub notebook: RefCell<Notebook>,
 }
 
-impl Memory<'_> {
+impl Surroundings<'_> {
     /// The name of what holds an address, and the offset into it.
     fn locate(&self, address: u64) -> Option<(String, u64)> {
         let notebook = self.notebook.borrow();
@@ -184,7 +183,7 @@ impl Memory<'_> {
     }
 }
 
-impl World for Memory<'_> {
+impl World for Surroundings<'_> {
     fn initial(&self, address: u64) -> Byte {
         if self.is_local(Location::new(address, 1)) { Byte::Undef } else { Byte::Data(0) }
     }
@@ -234,6 +233,10 @@ impl World for Memory<'_> {
             },
             None => format!("*{:#x}", location.start),
         }
+    }
+
+    fn scope_name(&self, scope: tv_rc11::Scope) -> String {
+        tv_semantics::scope_name(scope).unwrap_or("scope").into()
     }
 
     fn describe(&self, value: &Value) -> Option<String> {

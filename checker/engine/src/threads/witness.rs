@@ -10,12 +10,12 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_parser::ir::Attributes;
-use tv_rc11::{Comparison, Process, Step, Value, Witness};
+use tv_rc11::{Comparison, Process, Transition, Value, Witness};
 use tv_semantics::{Assumption, Notebook, ObjectId, Setup};
 use tv_term::{Model, Terms, work};
 
 use super::inputs;
-use super::inputs::Memory;
+use super::inputs::Surroundings;
 use crate::check::Check;
 use crate::joint::Joint;
 use crate::outcome::{Counterexample, Failure, Note, Place, Replay, Run, Side, StoredWitness, Timeline};
@@ -27,23 +27,23 @@ const FUEL: u64 = 5_000;
 const TICKS_PER_STEP: u64 = 120;
 /// The efforts up to which a search is quick, and at which it is complete.
 const QUICK: usize = 4;
-const FULL: usize = tv_rc11::Pair::FULL_EFFORT + MAX_DELAY;
+const FULL: usize = tv_rc11::Distinguisher::FULL_EFFORT + MAX_DELAY;
 /// How much less effort the least likely inputs get.
 const MAX_DELAY: usize = 4;
 
 /// One side on one input.
-struct Thread<'a, 't> {
+struct PinnedSide<'a, 't> {
     t: &'t Terms,
     pair: &'t Pair<'t>,
     side: Side,
     setup: Setup,
-    memory: &'a Memory<'a>,
+    memory: &'a Surroundings<'a>,
     /// How many sites there were when the globals were last named.
     names_known: Cell<usize>,
 }
 
-impl Process for Thread<'_, '_> {
-    fn run(&self, answers: &[Value]) -> Vec<Step> {
+impl Process for PinnedSide<'_, '_> {
+    fn run(&self, answers: &[Value]) -> Vec<Transition> {
         let mut world = Joint::new(self.t, self.pair, self.setup.clone());
         let notebook = &mut self.memory.notebook.borrow_mut();
         let steps = world.step(self.side, answers, notebook);
@@ -55,7 +55,11 @@ impl Process for Thread<'_, '_> {
 }
 
 /// Calls `then` with a search for each model, and the memory that it runs in.
-fn with_searches<R>(check: &Check, models: &[Model], then: impl FnOnce(&mut [tv_rc11::Pair], &[Memory]) -> R) -> R {
+fn with_searches<R>(
+    check: &Check,
+    models: &[Model],
+    then: impl FnOnce(&mut [tv_rc11::Distinguisher], &[Surroundings]) -> R,
+) -> R {
     let [src, tgt] = [Side::Src, Side::Tgt].map(|side| check.pair.unit(side));
     let (t, pair) = (Terms::new(), Pair::new(src, tgt));
     let constants = inputs::constants([src.function, tgt.function]);
@@ -63,16 +67,16 @@ fn with_searches<R>(check: &Check, models: &[Model], then: impl FnOnce(&mut [tv_
     let memory = || {
         let mut notebook = Notebook::default();
         notebook.escaping.clone_from(&escaping);
-        Memory { layout, constants: &constants, others_free, notebook: notebook.into() }
+        Surroundings { layout, constants: &constants, others_free, notebook: notebook.into() }
     };
     let memories = models.iter().map(|_| memory()).collect_vec();
     let searches = models.iter().zip(&memories).map(|(model, memory)| {
         let (pins, inline) = (Some(model.clone()), crate::compare::bodies::reachable(check.pair));
         let setup = Setup { pins, inline, threads: false, free_choices: true, fuel: FUEL, ..check.setup() };
         let thread = |side| {
-            Rc::new(Thread { t: &t, pair: &pair, side, setup: setup.clone(), memory, names_known: Cell::new(0) })
+            Rc::new(PinnedSide { t: &t, pair: &pair, side, setup: setup.clone(), memory, names_known: Cell::new(0) })
         };
-        tv_rc11::Pair::new(thread(Side::Src), thread(Side::Tgt), memory)
+        tv_rc11::Distinguisher::new(thread(Side::Src), thread(Side::Tgt), memory)
     });
     then(&mut searches.collect_vec(), &memories)
 }
@@ -159,8 +163,8 @@ pub(crate) fn replay(check: &Check, stored: &StoredWitness) -> Result<Counterexa
 
 fn counterexample(
     check: &Check,
-    search: &mut tv_rc11::Pair,
-    memory: &Memory,
+    search: &mut tv_rc11::Distinguisher,
+    memory: &Surroundings,
     model: &Model,
     witness: &Witness,
 ) -> Counterexample {

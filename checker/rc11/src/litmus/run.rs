@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Combine;
-use crate::action::{Access, Action, Byte, End, Location, Order, Process, Scope, Step, Value};
+use crate::action::{Access, Action, Byte, End, Location, Order, Process, Scope, Transition, Value};
 use crate::enumerate::{Mode, enumerate};
 use crate::outcome::{Observer, Outcome};
 use crate::program::{Forest, Program, Thread};
@@ -126,7 +126,7 @@ struct Code {
 }
 
 impl Process for Code {
-    fn run(&self, answers: &[Value]) -> Vec<Step> {
+    fn run(&self, answers: &[Value]) -> Vec<Transition> {
         let mut run = Run { answers: answers.iter(), registers: vec![Some(0); self.registers], steps: Vec::new() };
         if run.block(&self.body).is_ok() {
             let result = run.registers.iter().flat_map(|register| bytes(*register).0).collect();
@@ -141,12 +141,12 @@ struct Stopped;
 struct Run<'a> {
     answers: std::slice::Iter<'a, Value>,
     registers: Vec<Option<i32>>,
-    steps: Vec<Step>,
+    steps: Vec<Transition>,
 }
 
 impl Run<'_> {
     fn take(&mut self, action: Action) {
-        self.steps.push(Step { action, site: self.steps.len() as u32 });
+        self.steps.push(Transition { action, site: self.steps.len() as u32 });
     }
 
     fn ask(&mut self, question: fn(Access) -> Action, variable: usize, order: Order) -> Result<Option<i32>, Stopped> {

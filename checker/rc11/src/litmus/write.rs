@@ -16,7 +16,7 @@ use crate::graph::Kind;
 use crate::outcome::{Execution, Observer};
 use crate::program::{NodeId, Thread};
 use crate::render::{location_name, number};
-use crate::search::{Pair, Side, Witness};
+use crate::search::{Distinguisher, Side, Witness};
 
 /// What a register holds until it is assigned.
 const UNSET: i32 = -999;
@@ -26,7 +26,7 @@ const MAX_LINES: usize = 400;
 
 type Result<T> = std::result::Result<T, &'static str>;
 
-pub(crate) fn write(pair: &mut Pair, witness: &Witness, nearest: Option<&Execution>) -> Result<[String; 2]> {
+pub(crate) fn write(pair: &mut Distinguisher, witness: &Witness, nearest: Option<&Execution>) -> Result<[String; 2]> {
     let context = &witness.context;
     let callees = context.callees.iter().map(|(_, ops)| pair.script(ops)).collect_vec();
     let sides = [Side::Src, Side::Tgt]
@@ -80,7 +80,7 @@ struct Position<'a> {
 }
 
 struct Writer<'a> {
-    pair: &'a Pair<'a>,
+    pair: &'a Distinguisher<'a>,
     context: &'a Context,
     callees: Vec<NodeId>,
     visited: FxHashSet<NodeId>,

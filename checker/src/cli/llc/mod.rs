@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use self::steps::{Llc, Step};
+use self::steps::{Change, Llc};
 use super::flags::{CheckFlags, Flags};
 use super::llvm::Tool;
 use super::output::Output;
@@ -60,7 +60,7 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
             }
         };
         run.gaps.into_iter().for_each(|gap| output.incomplete(format!("{file}: {gap}")));
-        let check = |Step { pass, pair }: Step| {
+        let check = |Change { pass, pair }: Change| {
             let effects_only = flags.check.effects_only || pass == steps::LAST;
             let answer = worker::answer(&pair, &CheckFlags { effects_only, ..flags.check.clone() })?;
             Some(FunctionReport { pass: Some(pass), file: Some(file.clone()), ..answer.report(pair) })

@@ -30,14 +30,14 @@ pub(super) struct Llc {
 }
 
 /// What one pass did to one function. Each side is a file of its own.
-pub(super) struct Step {
+pub(super) struct Change {
     pub pass: String,
     pub pair: Pair,
 }
 
 #[derive(Default)]
 pub(super) struct Run {
-    pub steps: Vec<Step>,
+    pub steps: Vec<Change>,
     /// What could not be checked, in words.
     pub gaps: Vec<String>,
 }
@@ -73,7 +73,7 @@ impl Llc {
                 let after = Subject::new(&all, function);
                 if let Some(before) = before.filter(|before| instructions(before) != instructions(&after)) {
                     run.steps
-                        .push(Step { pass: pass.clone(), pair: Pair { src: alone(&before)?, tgt: alone(&after)? } });
+                        .push(Change { pass: pass.clone(), pair: Pair { src: alone(&before)?, tgt: alone(&after)? } });
                 }
                 latest.insert(name.clone(), after);
             }

@@ -20,7 +20,7 @@ use super::{Status, files, input, interrupt, worker};
 use crate::error::{Error, Result};
 use crate::pair::{Pair, Pairing};
 use crate::report::{FunctionReport, Reduced, Tally};
-use search::Search;
+use search::Reducer;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -46,7 +46,7 @@ pub(super) fn shrink(found: &FunctionReport, producer: Option<&dyn Producer>, fl
     let budget = Duration::from_secs(flags.output.reduce_time.into());
     let (report, reduced) = match found.counterexample() {
         _ if found.pair.src.is_machine_ir() => (found.clone(), Reduced::MachineIr),
-        Some(example) if !budget.is_zero() => Search::new(found, example, producer, &flags.check, budget).run(),
+        Some(example) if !budget.is_zero() => Reducer::new(found, example, producer, &flags.check, budget).run(),
         _ => (found.clone(), Reduced::NotAsked),
     };
     FunctionReport { reduced: Some(reduced), ..report }

@@ -49,7 +49,7 @@ enum Effort {
     Full,
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct Reducer<'a> {
     producer: Option<&'a dyn Producer>,
     flags: CheckFlags,
     deadline: Instant,
@@ -73,14 +73,14 @@ pub(super) struct Search<'a> {
     postponed: Vec<String>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Reducer<'a> {
     pub fn new(
         found: &FunctionReport,
         example: &Counterexample,
         producer: Option<&'a dyn Producer>,
         flags: &CheckFlags,
         budget: Duration,
-    ) -> Search<'a> {
+    ) -> Reducer<'a> {
         let inputs = example.inputs.iter().filter_map(|input| Some((input.name.clone(), input.constant.clone()?)));
         let results = example.src.steps.iter().filter_map(|step| step.name.clone().zip(step.value.clone()));
         let once = results
@@ -91,7 +91,7 @@ impl<'a> Search<'a> {
         let flags = CheckFlags { emit_smt: None, ..flags.within(found.stats.total * 4 + Duration::from_millis(500)) };
         let current = Pair { src: found.pair.src.extracted(), tgt: found.pair.tgt.extracted() };
         let trace = Trace::new(&current, &found.pair, example);
-        Search {
+        Reducer {
             fault: Fault::of(&current, &trace),
             trace,
             producer,

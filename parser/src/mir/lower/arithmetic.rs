@@ -1,10 +1,10 @@
 //! Integer arithmetic, comparisons and `G_SELECT`.
 
-use super::{Lowering, Results, Step};
+use super::{Generic, Lowering, Results};
 use crate::ir::{BinaryOp, CastOp, Flags, IntPredicate, Op, Operand, Type};
 
 impl Lowering<'_> {
-    pub(super) fn integer(&mut self, step: Step) -> Results {
+    pub(super) fn integer(&mut self, step: Generic) -> Results {
         let name = step.opcode.to_lowercase();
         let signed = name.starts_with('s');
         let flag = |set: bool| Operand::int(Type::Int(1), set.into());

@@ -1,11 +1,11 @@
 //! Values as bits: extension, truncation, merging and splitting, and the helpers that the other groups share.
 
-use super::{Lowered, Lowering, Results, Step, malformed};
+use super::{Generic, Lowered, Lowering, Results, malformed};
 use crate::ir::{BinaryOp, CastOp, Flags, IntPredicate, Op, Operand, Type, Value};
 use crate::mir::MachineOperand;
 
 impl Lowering<'_> {
-    pub(super) fn bits(&mut self, step: Step) -> Results {
+    pub(super) fn bits(&mut self, step: Generic) -> Results {
         let result = match (step.opcode, step.types, step.args) {
             ("CONSTANT" | "FCONSTANT", [ty], []) => match &step.inst.operands[..] {
                 [

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Lowered, Lowering, Results, Step};
+use super::{Generic, Lowered, Lowering, Results};
 use crate::ir::{BinaryOp, Call, CastOp, Flags, FloatPredicate, FloatType, Op, Operand, Type};
 
 /// The intrinsic for an opcode whose operands and result are all floats of one type.
@@ -48,7 +48,7 @@ fn intrinsic_of(opcode: &str) -> Option<String> {
 }
 
 impl Lowering<'_> {
-    pub(super) fn float(&mut self, step: Step) -> Results {
+    pub(super) fn float(&mut self, step: Generic) -> Results {
         let (name, flags) = (step.opcode.to_lowercase(), step.flags_among(Flags::FAST));
         let [ty] = step.types else { return Ok(None) };
         let result = match (step.opcode, step.args) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Held, Lowered, Lowering, Results, Role, Step, Target, malformed};
+use super::{Generic, Held, Lowered, Lowering, Results, Role, Target, malformed};
 use crate::Position;
 use crate::ir::{
     Access, Atomic, Attachment, AttributeArg, Call, CastOp, Flags, Global, GlobalKind, Metadata, Op, Operand, Ordering,
@@ -58,7 +58,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    pub(super) fn memory(&mut self, step: Step) -> Results {
+    pub(super) fn memory(&mut self, step: Generic) -> Results {
         let inst = step.inst;
         Ok(Some(match (step.opcode, step.types, step.args, &inst.memory[..]) {
             ("FRAME_INDEX" | "GLOBAL_VALUE" | "CONSTANT_POOL", [ty], [], _) if inst.operands.len() == 1 => {
@@ -175,7 +175,7 @@ impl Lowering<'_> {
     }
 
     /// The address that an indexed access uses, and the one that it yields.
-    fn indexed(&mut self, step: Step, base: &Operand, offset: &Operand) -> Lowered<(Operand, Operand)> {
+    fn indexed(&mut self, step: Generic, base: &Operand, offset: &Operand) -> Lowered<(Operand, Operand)> {
         let moved = self.b.getelementptr(Flags::NONE, Type::Int(8), base.clone(), vec![offset.clone()]);
         let before = step.immediate(step.args.len(), 0..=1)? == 1;
         Ok((if before { moved.clone() } else { base.clone() }, moved))

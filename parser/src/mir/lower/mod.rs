@@ -259,7 +259,7 @@ impl<'a> Lowering<'a> {
         let types = inst.defs.iter().map(|def| self.type_of(def)).collect::<Lowered<Vec<_>>>()?;
         let args = inst.registers().filter(|register| !register.implicit && generic != "ADD_LOW");
         let args = args.map(|register| self.read(register)).collect::<Lowered<Vec<_>>>()?;
-        let step = Step { opcode: generic, inst, flags: self.flags(inst), types: &types, args: &args };
+        let step = Generic { opcode: generic, inst, flags: self.flags(inst), types: &types, args: &args };
 
         let groups = [Self::integer, Self::bits, Self::memory, Self::float, Self::vector];
         let Some(results) = groups.into_iter().find_map(|group| group(self, step).transpose()) else {
@@ -325,7 +325,7 @@ impl<'a> Lowering<'a> {
 
 /// A generic instruction that is being lowered.
 #[derive(Clone, Copy)]
-struct Step<'s> {
+struct Generic<'s> {
     /// Without `G_`.
     opcode: &'s str,
     inst: &'s MachineInst,
@@ -339,7 +339,7 @@ struct Step<'s> {
 /// The results of an instruction; `None` if it is another group's.
 type Results = Lowered<Option<Vec<Operand>>>;
 
-impl Step<'_> {
+impl Generic<'_> {
     fn flags_among(&self, allowed: Flags) -> Flags {
         Flags(self.flags.0 & allowed.0)
     }

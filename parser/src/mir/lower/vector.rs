@@ -1,6 +1,6 @@
 //! Vectors. Machine IR has no vector of one element: a scalar stands for it.
 
-use super::{Lowering, Results, Step, malformed};
+use super::{Generic, Lowering, Results, malformed};
 use crate::ir::{CastOp, Op, Operand, Type, Value};
 use crate::mir::MachineOperand;
 
@@ -13,7 +13,7 @@ fn index(number: u32) -> Operand {
 }
 
 impl Lowering<'_> {
-    pub(super) fn vector(&mut self, step: Step) -> Results {
+    pub(super) fn vector(&mut self, step: Generic) -> Results {
         let [ty] = step.types else { return Ok(None) };
         let result = match (step.opcode, step.args) {
             ("BUILD_VECTOR" | "BUILD_VECTOR_TRUNC", elements) => self.build_vector(ty, elements),

@@ -172,6 +172,19 @@ const EVERY_TARGET: &[(&str, Meaning)] = &[
     ("experimental.convergence.loop", Meaning::Token(Token::Loop)),
 ];
 
+/// How the names of other intrinsics begin that are convergent, whatever their declarations say.
+#[rustfmt::skip]
+const CONVERGENT: &[&str] = &[
+    "amdgcn.cluster.load", "amdgcn.cooperative.atomic", "amdgcn.ds.append", "amdgcn.ds.bpermute", "amdgcn.ds.consume",
+    "amdgcn.ds.gws", "amdgcn.ds.load.tr", "amdgcn.ds.permute", "amdgcn.ds.read.tr", "amdgcn.ds.swizzle", "amdgcn.fcmp",
+    "amdgcn.global.load.tr", "amdgcn.iglp", "amdgcn.init.", "amdgcn.mfma", "amdgcn.mov.dpp", "amdgcn.permlane",
+    "amdgcn.s.barrier", "amdgcn.s.bitreplicate", "amdgcn.s.cluster.barrier", "amdgcn.s.quadmask", "amdgcn.s.wqm",
+    "amdgcn.sched.", "amdgcn.set.inactive", "amdgcn.smfmac", "amdgcn.strict.", "amdgcn.swmmac", "amdgcn.update.dpp",
+    "amdgcn.wave.barrier", "amdgcn.wave.reduce", "amdgcn.wave.shuffle", "amdgcn.wmma", "amdgcn.wqm.vote", "amdgcn.wwm",
+    "nvvm.bar.", "nvvm.barrier", "nvvm.elect", "nvvm.match.", "nvvm.mbarrier", "nvvm.redux", "nvvm.shfl", "nvvm.vote",
+    "nvvm.wgmma",
+];
+
 fn amdgpu_wave_size(attrs: &Attributes) -> Option<u32> {
     let mut features = attrs.string("target-features").unwrap_or("").rsplit(',');
     let stated = features.find_map(|feature| feature.strip_prefix("+wavefrontsize")?.parse().ok());
@@ -227,7 +240,11 @@ impl Meaning {
 
 /// Whether a call that is in no table depends on the lanes that make it.
 pub(crate) fn is_marked_convergent(env: &Environment, call: &Call) -> bool {
-    call.callee_name().and_then(|name| env.convergent.get(name)).copied().unwrap_or(call.attrs.has("convergent"))
+    let is_known = |name: &str| {
+        name.strip_prefix("llvm.").is_some_and(|name| CONVERGENT.iter().any(|family| name.starts_with(family)))
+    };
+    call.callee_name().is_some_and(is_known)
+        || call.callee_name().and_then(|name| env.convergent.get(name)).copied().unwrap_or(call.attrs.has("convergent"))
 }
 
 /// Whether what a call in `module` does depends on the other lanes.

@@ -114,6 +114,13 @@ impl Effect {
         a.size == b.size && a.pointer.ty == b.pointer.ty && (same_place || a.pointer == b.pointer)
     }
 
+    /// Whether this and an effect of another function are at the same bytes of a global or a parameter.
+    pub fn is_at_same_named_place(&self, other: &Effect) -> bool {
+        let (Some(a), Some(b)) = (&self.address, &other.address) else { return false };
+        let is_named = matches!(a.base, Base::Global(_) | Base::Parameter { .. }) && a.offset.is_some();
+        is_named && (&a.base, a.offset, a.size) == (&b.base, b.offset, b.size)
+    }
+
     fn may_overlap(&self, other: &Effect) -> bool {
         let (Some(a), Some(b)) = (&self.address, &other.address) else { return false };
         // A volatile access may stray from the object that its pointer is based on.

@@ -88,7 +88,8 @@ pub(crate) fn rewritten(src: Unit, tgt: Unit, layout: &DataLayout, deadline: Ins
         let twins = twins.map(|(ours, theirs)| (src.places[ours], &tgt.function.inst(tgt.places[theirs]).op));
         let moves = Moves::new(&Reader::new(modules[0], layout, &src.function), &src.function);
         let stronger = moves.strengthened(&twins.collect::<Vec<_>>());
-        let sources = stronger.into_iter().chain((index != 0).then(|| src.function.clone()));
+        let atomic = moves.made_atomic(&tgt.skeleton.iter().map(|(effect, _)| effect.clone()).collect::<Vec<_>>());
+        let sources = stronger.into_iter().chain((index != 0).then(|| src.function.clone())).chain(atomic);
         sources.map(|source| [source, tgt.function.clone()]).collect::<Vec<_>>()
     });
     candidates.collect()

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_parser::ir::{
-    Access, Atomic, BinaryOp, BlockId, Flags, Function, Inst, IntPredicate, Op, Operand, Ordering, Type,
+    Access, Atomic, Attributes, BinaryOp, BlockId, Flags, Function, Inst, IntPredicate, Op, Operand, Ordering, Type,
 };
 use tv_parser::{Builder, Cfg, Dominators, Position};
 
@@ -86,10 +86,32 @@ impl<'a> Moves<'a> {
         (function != *self.function).then_some(function)
     }
 
+    /// Whether the function makes a promise that an ordering may break, so that its undefined behaviour depends on them.
+    fn limits_orderings(&self) -> bool {
+        let is_limited = |attrs: &Attributes| ["memory", "readonly", "readnone"].iter().any(|name| attrs.has(name));
+        !self.may_reorder
+            || is_limited(&self.function.attrs)
+            || self.function.params.iter().any(|param| is_limited(&param.attrs))
+    }
+
+    /// This function with each plain access made atomic that is like one of some atomic accesses.
+    pub fn made_atomic(&self, others: &[Effect]) -> Option<Function> {
+        let mut function = self.function.clone();
+        for (at, _) in self.function.positions().filter(|_| !self.limits_orderings()) {
+            let own = self.effect(at);
+            let is_like =
+                |other: &&Effect| other.kind == own.kind && !other.volatile && other.is_at_same_named_place(own);
+            let atomic = others.iter().filter(is_like).find_map(|other| other.atomic.clone());
+            if let Some(atomic) = atomic.filter(|_| own.atomic.is_none() && !own.volatile) {
+                set_atomic(function.inst_mut(at), atomic);
+            }
+        }
+        (function != *self.function).then_some(function)
+    }
+
     /// Functions that this one refines.
     pub fn relaxations(&self) -> Vec<Function> {
-        // Dropping an ordering could also drop the undefined behaviour of breaking such a promise.
-        if !self.may_reorder || self.function.attrs.has("memory") {
+        if self.limits_orderings() {
             return Vec::new();
         }
         let events = self.events();
