@@ -76,10 +76,12 @@ fn each_assumption_has_a_pair_that_needs_it() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/cases/assumptions");
     let manual = include_str!("../../../docs/verdicts.md");
     for assumption in tv::Assumption::ALL {
-        let [src, tgt] = ["src", "tgt"].map(|side| std::fs::read_to_string(format!("{folder}/{assumption}.{side}.ll")).unwrap());
+        let [src, tgt] =
+            ["src", "tgt"].map(|side| std::fs::read_to_string(format!("{folder}/{assumption}.{side}.ll")).unwrap());
         let sandbox = Sandbox::with(&[("src.ll", &src), ("tgt.ll", &tgt)]);
         let names_it = |target: &str| {
-            let function = sandbox.shell(&format!("tv src.ll {target} --json --timeout 60")).json()["functions"][0].clone();
+            let function =
+                sandbox.shell(&format!("tv src.ll {target} --json --timeout 60")).json()["functions"][0].clone();
             let named = function.get("proved_assuming").unwrap_or(&function["counterexample"]["needs"]);
             assert_eq!(*named, json!([assumption.name()]), "{}", function["reason"]);
         };

@@ -1,5 +1,6 @@
 ; A call between two ballots of one block leaves their lanes as they are, and the predicate may be written otherwise.
 ; expect: proved
+; flags: --assume no-lane-exits
 
 target triple = "amdgcn-amd-amdpal"
 
