@@ -52,9 +52,20 @@ pub fn binds_derived_pointers(attrs: &Attributes) -> bool {
     .any(|name| attrs.has(name))
 }
 
-/// The attributes that several places give one value. Of two with one name, the first counts.
+/// The attributes that several places give one value. Two with one name say what the stronger does, or both.
 pub(crate) fn united(sets: &[&Attributes]) -> Attributes {
-    Attributes(sets.iter().flat_map(|attrs| attrs.iter()).unique_by(|attribute| &attribute.name).cloned().collect())
+    let mut all: Vec<Attribute> = Vec::new();
+    for attribute in sets.iter().flat_map(|attrs| attrs.iter()) {
+        match (all.iter_mut().find(|known| known.name == attribute.name).map(|known| &mut known.arg), &attribute.arg) {
+            (Some(AttributeArg::Ints(known)), AttributeArg::Ints(more)) => *known = more.max(known).clone(),
+            (Some(AttributeArg::Intervals(known)), AttributeArg::Intervals(more)) => {
+                *known = known.iter().chain(more).copied().unique().collect();
+            }
+            (Some(_), _) => {}
+            (None, _) => all.push(attribute.clone()),
+        }
+    }
+    Attributes(all.into())
 }
 
 /// How a value is passed: its ABI attributes, each with the size and the alignment that it gives.

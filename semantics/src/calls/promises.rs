@@ -3,7 +3,8 @@
 use tv_parser::ir::{AttributeArg, Call, Inst, Type, Value as Written};
 use tv_term::Term;
 
-use crate::annotations::calls::{argument_attribute, is_tail};
+use crate::annotations::attributes::united;
+use crate::annotations::calls::{argument_attribute, argument_attributes, is_tail};
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::calls::reach::Passed;
 use crate::calls::{Callee, Calls};
@@ -60,12 +61,15 @@ impl Calls<'_, '_, '_> {
         for one in passed {
             let (Type::Ptr(space), provenance) = (&call.args[one.index].ty, one.pointer.provenance) else { continue };
             let start = self.run.w.flat(*space, one.pointer.bits);
-            let initialised = argument_attribute(call, callee.function, one.index, "initializes");
+            let attrs = united(&argument_attributes(call, callee.function, one.index));
+            let initialised = attrs.get("initializes");
             if let Some(AttributeArg::Intervals(intervals)) = initialised {
                 let known = callee.known.and_then(|known| known.params.get(one.index)?.attrs.get("initializes"));
                 for &(low, high) in intervals {
                     let (address, size) = (t.add(start, t.signed(width, low)), t.signed(width, high.wrapping_sub(low)));
-                    self.run.rely(t.bool(known != initialised), Promise::Initialises, &[key, address, size]);
+                    let is_known =
+                        matches!(known, Some(AttributeArg::Intervals(known)) if known.contains(&(low, high)));
+                    self.run.rely(t.bool(!is_known), Promise::Initialises, &[key, address, size]);
                     self.run.note_write(Write { when: Term::TRUE, provenance, address, size, by_call: None });
                 }
                 self.run.omit_if(Term::TRUE, Promise::Initialises.to_string());

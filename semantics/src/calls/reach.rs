@@ -7,7 +7,8 @@ use tv_parser::ir::{AttributeArg, Call, Type};
 use tv_term::Term;
 
 use super::{Callee, Calls};
-use crate::annotations::calls::argument_attribute;
+use crate::annotations::attributes::united;
+use crate::annotations::calls::argument_attributes;
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::assumption::Assumption;
 use crate::behaviour::ObjectKind;
@@ -96,9 +97,10 @@ impl Calls<'_, '_, '_> {
                     );
                     self.run.approximate_if(local, "a pointer that is captured for reading only");
                 }
-                if let (Some(AttributeArg::Intervals(intervals)), Type::Ptr(space)) =
-                    (argument_attribute(call, callee.function, index, "initializes"), &call.args[index].ty)
-                {
+                if let (Some(AttributeArg::Intervals(intervals)), Type::Ptr(space)) = (
+                    united(&argument_attributes(call, callee.function, index)).get("initializes"),
+                    &call.args[index].ty,
+                ) {
                     self.about_to_initialise(effects, Pointer::new(pointer, *space), intervals, args)?;
                 }
                 passed.push(Passed { index, pointer, allowed });

@@ -122,11 +122,17 @@ impl Memory {
             let Allocation::Local(local) = allocation else { continue };
             // Whether the access is aligned then depends on where the local happens to be.
             run.out.objects[local].compared |= pointer.align > run.out.objects[local].align;
-            let forbidden = usage == Use::Write && self.read_only_copies.contains(&local);
-            run.undefined_if(
-                t.all([when, here, t.bool(forbidden)]),
-                "writes to a `byval` copy in spite of its attributes",
-            );
+            let Some(&(level, allowed)) = self.copies.get(&local) else { continue };
+            let (when, is_running) = (t.and(when, here), level < run.activations.len());
+            match usage {
+                Use::Write if !allowed.contains(Arg::WRITE) => {
+                    run.undefined_if(when, "writes to a `byval` copy in spite of its attributes")
+                }
+                Use::Read if !allowed.contains(Arg::READ) && is_running => {
+                    run.breach(level, Breach::Access, when, Some(address))
+                }
+                _ => {}
+            }
         }
         let (mutable, constant) = self.mutability(run, provenance)?;
         self.check_allowed(run, provenance, (address, size), mutable, usage, when)?;
@@ -180,7 +186,7 @@ impl Memory {
         Ok(pointer)
     }
 
-    /// When a pointer leads to memory that is not a local and may be mutable, and when to constant memory.
+    /// When a pointer leads to mutable memory that is not a local, and when to constant memory.
     pub(super) fn mutability(&mut self, run: &mut Run, pointer: Term) -> Result<(Term, Term)> {
         let (t, mut mutable, mut constant) = (run.t, Term::FALSE, Term::FALSE);
         for (here, allocation) in self.allocations(run, pointer)? {
@@ -188,8 +194,9 @@ impl Memory {
                 Allocation::Local(_) => {}
                 Allocation::Global(index) if self.place_global(run, index)?.constant => constant = t.or(constant, here),
                 Allocation::Outside => {
-                    constant = t.or(constant, t.and(here, run.w.is_read_only(provenance::block(t, pointer))));
-                    mutable = t.or(mutable, here);
+                    let is_read_only = run.w.is_read_only(provenance::block(t, pointer));
+                    constant = t.or(constant, t.and(here, is_read_only));
+                    mutable = t.or(mutable, t.and(here, t.not(is_read_only)));
                 }
                 Allocation::Global(_) | Allocation::None => mutable = t.or(mutable, here),
             }

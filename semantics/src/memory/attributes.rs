@@ -54,7 +54,7 @@ impl Memory {
             match (&*attribute.name, &attribute.arg) {
                 ("dereferenceable", AttributeArg::Ints(bytes)) => readable.push((bytes[0], false)),
                 ("dereferenceable_or_null", AttributeArg::Ints(bytes)) => readable.push((bytes[0], true)),
-                ("sret" | "byref" | "byval", AttributeArg::Type(ty)) => readable.push((run.store_size(ty), false)),
+                ("sret" | "byref", AttributeArg::Type(ty)) => readable.push((run.store_size(ty), false)),
                 ("align", _) if sets.iter().any(|attrs| attrs.has("byval")) => {}
                 ("noundef", _) => {}
                 _ if Row::of_attribute(Position::Value, attribute).class != Class::Value => {}

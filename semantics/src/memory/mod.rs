@@ -31,6 +31,7 @@ use self::access::Pointer;
 use self::alias::AliasReader;
 use self::generic::Widenings;
 use self::invariant::Invariants;
+use crate::annotations::effects::Arg;
 use crate::behaviour::Touch;
 use crate::memory::exclusion::Exclusion;
 use crate::run::Run;
@@ -45,8 +46,8 @@ pub(crate) struct Memory {
     pub objects: FxHashMap<ObjectId, usize>,
     /// Pointers stored in objects that have not escaped: the holder, the object pointed to, and when.
     pub held: Vec<(usize, usize, Term)>,
-    /// The `byval` copies that the function's attributes say are not written.
-    read_only_copies: Vec<usize>,
+    /// For each `byval` copy: the level of the function that got it, and what its attributes let it do with it.
+    copies: FxHashMap<usize, (usize, Arg)>,
     /// The blocks of the parameters that are `dereferenceable`.
     pub dereferenceable: Vec<Term>,
     /// For each volatile load: when it gave other bytes than memory held, its flat address and its size.

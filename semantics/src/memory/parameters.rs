@@ -86,10 +86,8 @@ impl Memory {
         let node = run.w.changed(Node::UNDEF, Term::TRUE, copy);
         let local = self.new_local(run, site, ObjectKind::Stack, space, (size, align), node)?;
         run.frame.stack.push(local);
-        let effects = Effects::of_function(run.frame.plan.function);
-        if !effects.lets(site.0 as usize, Arg::WRITE) {
-            self.read_only_copies.push(local);
-        }
+        let allowed = Effects::of_function(run.frame.plan.function).arg(site.0 as usize);
+        self.copies.insert(local, (run.frame.depth as usize, allowed));
         Ok(run.out.objects[local].pointer)
     }
 
@@ -103,17 +101,10 @@ impl Memory {
                 (activation.effects.arg(basis.index) & Arg::RETURN, activation.limits_on(basis.index));
             let returned = t.and(basis.when, t.not(pointer.poison));
             let mut unsure = limits & Arg::RETURN;
-            if allowed.is_empty() {
-                run.undefined_if(t.and(returned, t.not(is_null)), "returns a pointer that must not be captured");
-                run.omit_if(t.and(returned, is_null), "a null pointer that must not be captured, and is returned");
-                run.breach(
-                    level,
-                    Breach::Captured(basis.index),
-                    t.all([returned, is_null, t.bool(!unsure.is_empty())]),
-                    None,
-                );
-                continue;
-            }
+            run.omit_if(
+                t.and(returned, t.bool(allowed.is_empty())),
+                "a pointer that must not be captured, and is returned",
+            );
             if !allowed.intersects(Arg::RETURN_PROVENANCE) {
                 pointer.provenance = t.ite(basis.when, provenance::none(t), pointer.provenance);
                 unsure -= Arg::RETURN_PROVENANCE;

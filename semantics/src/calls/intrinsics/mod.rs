@@ -52,7 +52,7 @@ impl Intrinsics<'_, '_, '_> {
         }
         let site = Effects::of_call(call, None);
         let lacks = |index: Option<usize>, needed: Arg| index.is_some_and(|index| !site.lets(index, needed));
-        let overlaps = is(name, "memmove") && (lacks(written, Arg::ALIAS) || lacks(read, Arg::ALIAS));
+        let overlaps = copies && (lacks(written, Arg::ALIAS) || lacks(read, Arg::ALIAS));
         if lacks(written, Arg::WRITE)
             || lacks(read, Arg::READ)
             || overlaps

@@ -1,0 +1,6 @@
+define void @f(ptr %p) {
+  call void @g(ptr initializes((0, 1)) %p)
+  ret void
+}
+
+declare void @g(ptr initializes((0, 2)))
