@@ -104,6 +104,8 @@ pub enum Promise {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Breach {
     Volatile,
+    /// An intrinsic that is an event.
+    Signal,
     Ordering,
     Synchronisation,
     Heap,
@@ -255,6 +257,7 @@ impl fmt::Display for Breach {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             Breach::Volatile => "a volatile access",
+            Breach::Signal => "an intrinsic with side effects",
             Breach::Ordering => "an atomic operation",
             Breach::Synchronisation => "synchronising in spite of `nosync`",
             Breach::Heap => "a use of the heap",

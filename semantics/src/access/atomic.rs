@@ -8,7 +8,7 @@ use tv_term::{Bias, Term};
 
 use super::Accesses;
 use super::lockstep::{self, Turn};
-use crate::annotations::effects::May;
+use crate::annotations::effects::{Arg, May};
 use crate::event::{Direction, EventKind, EventOperand, OperandRole, Operation};
 use crate::memory::access::{Pointer, Use};
 use crate::ops;
@@ -340,6 +340,9 @@ impl Accesses<'_, '_, '_> {
         let Op::CmpXchg { pointer, expected, new, weak, access, failure } = &inst.op else { unreachable!("a cmpxchg") };
         let (mut wanted, value) = (self.memory.operand(self.run, expected)?, self.memory.operand(self.run, new)?);
         self.run.fix_undef(&mut wanted);
+        if wanted[0].provenance != Term::FALSE {
+            self.run.capture(wanted[0].provenance, Arg::ADDRESS, Term::TRUE);
+        }
         let (update, mut old) = self.begin_update(inst, pointer, &new.ty, access)?;
         let pointer = update.pointer;
         // Comparing poison decides nothing, so the exchange may go either way.

@@ -265,9 +265,9 @@ impl Effects {
 
     /// Drops what the rest rules out, so that equal effects are written alike.
     pub(crate) fn normalised(mut self, result: &Type) -> Effects {
-        if !self.any_arg(Arg::WRITE) && !self.allows(May::WRITE_OTHER | May::WRITE_HIDDEN) {
-            // Each of these counts as a write.
-            self.forbid(May::FREE | May::SYNC);
+        if !self.writes() {
+            // Freeing counts as a write.
+            self.forbid(May::FREE);
             if !self.allows(May::UNWIND) {
                 self.forbid_args(Arg::KEEP);
             }
@@ -298,9 +298,13 @@ impl Effects {
         self.whole |= May::READS | May::WRITES | May::SYNC | May::STACK;
     }
 
-    /// Whether the call may order other threads' accesses to any memory, which counts as writing it.
+    /// Whether the call may order other threads' accesses. That takes a write, or is counted as one.
     pub fn synchronises(&self) -> bool {
-        self.whole.contains(May::SYNC | May::WRITE_OTHER)
+        self.allows(May::SYNC) && self.writes()
+    }
+
+    pub(crate) fn writes(&self) -> bool {
+        self.any_arg(Arg::WRITE) || self.allows(May::WRITE_OTHER | May::WRITE_HIDDEN)
     }
 
     /// Whether any of these is allowed.

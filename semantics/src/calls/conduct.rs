@@ -31,7 +31,7 @@ impl Calls<'_, '_, '_> {
     pub(super) fn check_own_attributes(&mut self, call: &Call, callee: Callee, passed: &[Passed], key: Term) {
         let (own, possible) = (Effects::of_call(call, callee.function), self.possible(call, callee));
         let whose = "has attributes that its callee need not keep";
-        self.rule_out(key, (possible.whole() - own.whole()) & May::UNSEEN, Term::TRUE, whose);
+        self.rule_out(key, &possible, (possible.whole() - own.whole()) & May::UNSEEN, whose);
         for one in passed {
             let ruled_out = possible.arg(one.index) - own.arg(one.index);
             if ruled_out.contains(Arg::ALIAS) {
@@ -54,7 +54,7 @@ impl Calls<'_, '_, '_> {
                 // It can free only its arguments, and a function may free what it has allocated.
                 whole -= May::FREE;
             }
-            self.rule_out(key, whole, Term::TRUE, whose);
+            self.rule_out(key, effects, whole, whose);
             for one in passed {
                 let (bases, mut foreign) = (self.run.bases_at(level, one.pointer.provenance), Term::FALSE);
                 for (when, place) in self.memory.places(self.run, one.pointer.provenance)? {
@@ -87,10 +87,15 @@ impl Calls<'_, '_, '_> {
         Ok(())
     }
 
-    fn rule_out(&mut self, key: Term, effects: May, when: Term, whose: &str) {
+    fn rule_out(&mut self, key: Term, possible: &Effects, effects: May, whose: &str) {
         if !effects.is_empty() {
             let does = self.does("conduct", &[key], effects.bits());
-            self.run.undefined_if(self.run.t.and(when, does), format!("{whose}: it may {}", effects.verb()));
+            self.run.undefined_if(does, format!("{whose}: it may {}", effects.verb()));
+            if effects.contains(May::SYNC) && !possible.writes() {
+                // LLVM's attributor takes it that it cannot.
+                let syncs = self.does("conduct", &[key], May::SYNC.bits());
+                self.run.exceed_if(syncs, "whether a callee that writes nothing can synchronise");
+            }
         }
     }
 

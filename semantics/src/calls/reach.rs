@@ -57,6 +57,8 @@ impl Calls<'_, '_, '_> {
             let value = self.memory.operand(self.run, operand)?;
             self.memory.publish(self.run, &value, Term::TRUE)?;
             for pointer in value.iter().filter(|scalar| scalar.provenance != Term::FALSE) {
+                self.run.capture(pointer.provenance, Arg::ADDRESS | Arg::KEEP, Term::TRUE);
+                self.run.keep(pointer.provenance, Term::TRUE);
                 let tracked =
                     t.any(self.memory.referents(self.run, pointer.provenance)?.into_iter().map(|referent| referent.0));
                 self.run.approximate_if(tracked, "what an operand bundle lets a callee do with a pointer");
@@ -85,6 +87,9 @@ impl Calls<'_, '_, '_> {
                 if allowed.intersects(Arg::KEEP) {
                     self.memory.escape(self.run, pointer.provenance, Term::TRUE)?;
                     self.run.keep(pointer.provenance, t.bool(effects.allows(May::WRITE_OTHER | May::WRITE_HIDDEN)));
+                }
+                if allowed.contains(Arg::ADDRESS) && !allowed.intersects(Arg::KEEP) {
+                    self.memory.publish_address(self.run, pointer.provenance, Term::TRUE)?;
                 }
                 if allowed.intersects(Arg::READ) {
                     for (when, holder) in self.memory.referents(self.run, pointer.provenance)? {
@@ -172,6 +177,11 @@ impl Calls<'_, '_, '_> {
             }
             let on_stack = info.kind == ObjectKind::Stack && self.run.frame.stack.contains(&object);
             if holds != Term::FALSE && info.has_bytes() && (effects.reaches_stack() || !on_stack) {
+                let is_doubtful = self.memory.shown.contains(&object) && through.iter().all(|one| one.0 != object);
+                self.run.approximate_if(
+                    t.and(t.bool(is_doubtful), t.or(read, write)),
+                    "whether a callee can reach what a volatile access has shown",
+                );
                 reach.push(Reach { object, read, write, holds });
             } else if on_stack {
                 self.run.omit_if(t.or(read, write), "a tail call that is given the caller's stack");
@@ -272,7 +282,7 @@ impl Calls<'_, '_, '_> {
     pub(super) fn may_free(&mut self, effects: &Effects, passed: &[Passed], reach: &[Reach], key: Term) {
         let t = self.run.t;
         let bound = &self.run.env.bound;
-        if !effects.allows(May::FREE) || !bound.allows(May::FREE) {
+        if !effects.whole().contains(May::FREE | May::WRITE_OTHER) || !bound.allows(May::FREE) {
             // It may still have another thread free for it, unless it is `nofree` in LLVM 23.
             let is_older = self.run.module.release < tv_parser::ir::Release::LLVM_23;
             let hands_over = effects.synchronises() && bound.allows(May::SYNC) && is_older;

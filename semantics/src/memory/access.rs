@@ -18,7 +18,7 @@ use crate::run::activation::Write;
 use crate::run::guide::Latitude;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
-use crate::world::nodes::{Change, Content, Location, Node, overlap};
+use crate::world::nodes::{Change, Content, Location, Node, Racing, overlap};
 use crate::world::provenance;
 use crate::world::read::Want;
 use crate::world::tags::AliasId;
@@ -139,6 +139,7 @@ impl Memory {
         if pointer.volatile {
             run.capture(provenance, Arg::ADDRESS, when);
             self.expose(run, provenance)?;
+            self.publish_volatile(run, pointer.value, when)?;
             // It may access state that the module cannot, and up to LLVM 22 it may synchronise.
             let mut effects = May::READ_INACCESSIBLE | May::WRITE_INACCESSIBLE;
             effects.set(May::SYNC, run.module.release < tv_parser::ir::Release::LLVM_23);
@@ -232,7 +233,9 @@ impl Memory {
         for (when, place) in self.places(run, pointer.value.provenance)? {
             let (node, at) = self.locate(run, place, pointer.location())?;
             let race = match place {
-                Place::Region(object) if !pointer.atomic && !pointer.volatile => self.racing(run, object),
+                Place::Region(object) if !pointer.volatile => {
+                    self.racing(run, object).map(|race| Racing { is_atomic: pointer.atomic, ..race })
+                }
                 _ => None,
             };
             sources.push((when, node, Location { race, ..at }));

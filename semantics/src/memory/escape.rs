@@ -100,6 +100,31 @@ impl Memory {
         Ok(())
     }
 
+    /// Lets the environment learn a pointer's address, and no more.
+    pub(crate) fn publish_address(&mut self, run: &mut Run, pointer: Term, when: Term) -> Result<()> {
+        for (here, object) in self.referents(run, pointer)? {
+            let when = run.t.and(when, here);
+            if run.out.objects[object].is_local() && run.env.focus.all_expose {
+                let info = &mut run.out.objects[object];
+                info.address_known = run.t.or(info.address_known, run.t.and(run.state.guard, when));
+                let reachable = run.given_guard(run.out.objects[object].reachable_by_address);
+                self.escape_object(run, object, run.t.and(when, reachable), &mut Vec::new());
+            }
+        }
+        Ok(())
+    }
+
+    /// A volatile access captures its pointer. LLVM has since come to say that it captures the address only, so no
+    /// counterexample may rest on more.
+    pub(super) fn publish_volatile(&mut self, run: &mut Run, pointer: Scalar, when: Term) -> Result<()> {
+        for (_, object) in self.referents(run, pointer.provenance)? {
+            if run.region(object).escaped != Term::TRUE {
+                self.shown.push(object);
+            }
+        }
+        self.publish(run, &[pointer], when)
+    }
+
     /// Lets the environment see which way a branch goes.
     pub(crate) fn publish_branch(&mut self, run: &mut Run, condition: Term) -> Result<()> {
         let is_exposed = |object: &Object| object.reachable_by_address != Term::FALSE;
@@ -128,6 +153,10 @@ impl Memory {
         for (when, index) in self.referents(run, pointer)? {
             let object = &mut run.out.objects[index];
             object.reachable_by_address = t.or(object.reachable_by_address, t.and(run.state.guard, when));
+            // The caller knows the address of what it has passed.
+            if !object.is_local() && run.env.focus.all_expose && run.guide.exposes(object.id) {
+                object.address_known = Term::TRUE;
+            }
             let known = object.address_known;
             if known != Term::FALSE {
                 self.escape_object(run, index, t.and(when, run.given_guard(known)), &mut Vec::new());

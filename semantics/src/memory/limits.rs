@@ -3,8 +3,7 @@
 //! An access is through a parameter if its pointer is based on one, and otherwise to other memory or to `errno`. What a
 //! function has allocated itself, and constants, it may always access.
 
-use crate::step::Step;
-use tv_parser::ir::Op;
+use tv_parser::ir::{Op, Type};
 use tv_term::Term;
 
 use crate::annotations::effects::{Arg, Effects, May};
@@ -14,7 +13,7 @@ use crate::memory::access::Use;
 use crate::memory::objects::Allocation;
 use crate::promise::Breach;
 use crate::run::Run;
-use crate::step::Result;
+use crate::step::{Result, Step};
 use crate::value::Scalar;
 use crate::world::provenance;
 
@@ -42,6 +41,11 @@ impl Memory {
                 let is_new = index
                     .map_or(activation.limits().contains(other), |index| activation.limits_on(index).contains(through));
                 let is_write_only = usage == Use::Read && may_write(&activation.effects, index);
+                // A pointer that comes in a vector or an aggregate is not followed.
+                let mut params = activation.function.params.iter().enumerate();
+                let is_hidden = index.is_none()
+                    && params
+                        .any(|(at, param)| !matches!(param.ty, Type::Ptr(_)) && activation.effects.lets(at, through));
                 if is_write_only && is_load {
                     continue;
                 }
@@ -49,7 +53,8 @@ impl Memory {
                     case = t.and(case, t.not(self.is_errno(run, pointer, address, size)?));
                 }
                 // Which parameter a pointer made from an integer is based on cannot be told.
-                let unsure = t.or(t.bool(is_write_only), provenance::is_from_integer(t, pointer));
+
+                let unsure = t.or(t.bool(is_write_only || is_hidden), provenance::is_from_integer(t, pointer));
                 match is_new {
                     true => run.breach(level, Breach::Access, t.and(case, unsure), Some(address)),
                     false => run.omit_if(t.and(case, unsure), "an access that the function's attributes may forbid"),

@@ -113,7 +113,7 @@ impl Memory {
             ObjectKind::Parameter { .. } => run.w.merge_histories(escaped, run.state.sync, History::START),
             _ => run.state.sync,
         };
-        (shared != Term::FALSE).then_some(Racing { shared, history, base })
+        (shared != Term::FALSE).then_some(Racing { shared, history, base, is_atomic: false })
     }
 
     /// Each unordered copy that races may see another value, so a run promises how many it makes.

@@ -382,6 +382,7 @@ impl Memory {
     ) -> Result<()> {
         let t = run.t;
         if a.provenance == b.provenance {
+            run.capture(a.provenance, Arg::ADDRESS, Term::TRUE);
             return Ok(());
         }
         for (ours, theirs) in [(a, b), (b, a)] {

@@ -17,7 +17,7 @@ use crate::summary::LoopOutline;
 use crate::value::Value;
 use crate::world::World;
 use crate::world::symbols::Lifespan;
-use crate::world::view::View;
+use crate::world::view::{ObjectId, View};
 
 /// Where in a run a guide is asked.
 pub struct Here<'a> {
@@ -113,6 +113,9 @@ pub trait Guide<'t> {
     fn key(&mut self, w: &mut World<'t>, here: &Here, call: PureCall) -> Key;
 
     fn place(&self, slot: &str) -> Placement;
+
+    /// Whether the environment makes use of a parameter that `ptrtoint` exposes.
+    fn exposes(&mut self, object: ObjectId) -> bool;
 
     /// The global at this place of the environment.
     fn link(&self, index: usize) -> Result<Linked>;

@@ -25,7 +25,7 @@ use crate::annotations::effects::{Effects, May};
 use crate::behaviour::{At, Behaviour, Condition, Stall};
 use crate::event::{Event, EventKind, EventOperand, Operation};
 use crate::plan::Plan;
-use crate::promise::{Promise, Promised, Standing};
+use crate::promise::{Breach, Promise, Promised, Standing};
 use crate::run::activation::Activation;
 use crate::run::guide::{Guide, Here, Wish};
 use crate::step::{Choice, ROUNDING_MODES, Result, Step};
@@ -234,6 +234,9 @@ impl<'t> Run<'_, 't> {
     ) -> Term {
         let (t, clock) = (self.t, self.state.clock);
         let guard = t.and(self.state.guard, when);
+        if matches!(operation, Operation::Named(_) | Operation::Deoptimise(_)) {
+            self.breach_limits(May::WRITE_INACCESSIBLE, Breach::Signal, when, None);
+        }
         if guard != Term::FALSE {
             self.out.events.push(Event { guard, clock, at: self.at, kind, operation, operands, sees });
             self.state.clock = t.ite(when, t.add(clock, t.one(CLOCK_BITS)), clock);

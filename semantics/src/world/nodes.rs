@@ -62,6 +62,8 @@ pub(crate) struct Racing {
     /// Other threads can reach the bytes.
     pub shared: Term,
     pub history: History,
+    /// It races only with plain writes.
+    pub is_atomic: bool,
     /// The flat address of the region's offset 0, for a local.
     pub base: Option<Term>,
 }

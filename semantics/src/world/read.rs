@@ -47,7 +47,7 @@ impl World<'_> {
     /// are poison here unless memory holds none: no rewrite can tell, and a load may then move down past an acquire.
     pub(crate) fn plain_read(&mut self, node: Node, at: Location, size: u32, want: Want) -> Scalar {
         let (t, value) = (self.t, self.read(node, at, size, want));
-        let Some(race) = at.race.filter(|_| self.has_atomics) else { return value };
+        let Some(race) = at.race.filter(|race| self.has_atomics && !race.is_atomic) else { return value };
         let races = self.each_byte(at, size, race, |permission| permission.no_read);
         if !self.assumes(Assumption::NoPoisonInMemory) {
             return value.poison_if(t, t.any(races));

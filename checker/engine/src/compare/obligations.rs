@@ -330,9 +330,14 @@ impl Builder<'_, '_> {
         let operands_differ = t.any(differences);
         let memory = self.memory_differs(&src.sees, &tgt.sees, (when, tgt.at));
         // A pointer that only one side has stored lets only that side's callee reach the object.
+        let is_exposed = |view: &View| {
+            self.tgt.objects.iter().any(|object| object.id == view.object && object.address_known != Term::FALSE)
+        };
         let one_sided = |a: &[View], b: &[View]| {
             a.iter()
-                .filter(|view| view.local.is_some() && b.iter().all(|other| other.object != view.object))
+                .filter(|view| {
+                    (view.local.is_some() || is_exposed(view)) && b.iter().all(|other| other.object != view.object)
+                })
                 .map(|view| view.when)
                 .collect_vec()
         };

@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{Name, Type};
 use tv_semantics::step::Unsupported;
 use tv_semantics::summary::LoopOutline;
 use tv_semantics::value::{Scalar, Value};
-use tv_semantics::{Computed, Condition, Guide, Here, Key, Latitude, Linked, Placement, PureCall, Setup, Wish, World};
+use tv_semantics::{
+    Computed, Condition, Guide, Here, Key, Latitude, Linked, ObjectId, Placement, PureCall, Setup, Wish, World,
+};
 use tv_term::Term;
 
 use super::Matching;
@@ -27,6 +29,8 @@ pub(crate) type Aligner<'a, 't> = dyn FnMut(&mut World<'t>, &[Condition], Term, 
 #[derive(Default)]
 pub(super) struct Ledger {
     keys: Keys,
+    /// The parameters that the target exposes.
+    exposed: FxHashSet<ObjectId>,
     /// Of expressions without quotients, and of those with.
     offers: [Offers; 2],
     spellings: Spellings,
@@ -111,6 +115,12 @@ impl<'t> Guide<'t> for SideGuide<'_, 't> {
             slot: self.matching.slots.get(slot).filter(|_| is_source).map_or(slot, String::as_str).into(),
             is_chosen: is_source && self.matching.free_addresses.contains(slot),
         }
+    }
+
+    /// The source has to be ready for that only where the target is.
+    fn exposes(&mut self, object: ObjectId) -> bool {
+        self.ledger.exposed.extend((self.side == Side::Tgt).then_some(object));
+        self.ledger.exposed.contains(&object)
     }
 
     fn link(&self, index: usize) -> Result<Linked, Unsupported> {

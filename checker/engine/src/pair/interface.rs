@@ -21,6 +21,10 @@ pub(crate) fn change(pair: &Pair) -> Option<Note> {
         .or_else(|| {
             (alignment(tgt.function) < alignment(src.function)).then(|| "a lower alignment of the function".into())
         })
+        .or_else(|| {
+            (src.function.address_space != tgt.function.address_space)
+                .then(|| "another address space for the function".into())
+        })
         .or_else(|| duplicated_call(pair))
         .or_else(|| lost_fence(pair))?;
     Some(Note { message, place: Some(Place::new(Side::Tgt, tgt.function.span)) })

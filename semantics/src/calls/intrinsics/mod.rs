@@ -318,6 +318,9 @@ impl Intrinsics<'_, '_, '_> {
         for operand in call.args.iter().skip(1).chain(call.bundles.iter().flat_map(|bundle| &bundle.operands)) {
             let value = self.memory.operand(self.run, operand)?;
             self.memory.publish(self.run, &value, fails)?;
+            for pointer in value.iter().filter(|scalar| scalar.provenance != Term::FALSE) {
+                self.run.capture(pointer.provenance, Arg::ADDRESS | Arg::KEEP, fails);
+            }
             operands.extend(self.run.value_operands("its state", &operand.ty, &value)?);
         }
         let seen = |object| self.run.view(object, self.run.region(object).escaped, Extent::All);
