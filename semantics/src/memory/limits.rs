@@ -35,7 +35,17 @@ impl Memory {
             Use::Write => (Arg::WRITE, May::WRITE_OTHER, May::WRITE_ERRNO),
         };
         let is_load = run.inst().is_some_and(|inst| matches!(inst.op, Op::Load { .. }));
+        // Global constants may always be read. Other constant memory may not, and the two are not told apart.
+        let exempt = self.allocations(run, pointer)?.into_iter().filter(|case| case.1 == Allocation::Outside);
+        let exempt = t.all([when, t.any(exempt.map(|case| case.0)), t.not(mutable)]);
         for level in 0..run.activations.len() {
+            if usage == Use::Read {
+                let doubtful = self.forbidden(run, level, pointer, exempt, (through, other))?;
+                run.omit_if(
+                    t.and(exempt, t.any(doubtful.into_iter().map(|case| case.0))),
+                    "a read of constant memory that attributes rule out",
+                );
+            }
             for (case, index) in self.forbidden(run, level, pointer, mutable, (through, other))? {
                 let (activation, mut case) = (&run.activations[level], t.and(when, case));
                 let is_new = index
