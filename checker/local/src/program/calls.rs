@@ -260,8 +260,8 @@ fn read_effects(to: &Lowering, call: &Call, event: &mut Event) {
         let effects =
             callee.map_or(Effects::of(&call.attrs), |callee| Effects::of(&call.attrs).and(Effects::of(&callee.attrs)));
         let only_reads = !effects.writes_arguments && !effects.writes_hidden;
-        // To synchronise counts as writing any memory.
-        let synchronises = effects.writes_other && !has("nosync") && !to.options.is_single_threaded;
+        // To synchronise takes a write, of any memory.
+        let synchronises = !only_reads && !has("nosync") && !to.options.is_single_threaded;
         event.reaches.iter_mut().for_each(|reach| reach.writes &= effects.writes_arguments || effects.writes_other);
         event.writes_shared = effects.writes_other;
         event.frees = !only_reads && !has("nofree") || synchronises && to.options.has_concurrent_free;
