@@ -1,19 +1,20 @@
-//! What executing one side gives: its undefined behaviour, its events, and how it ends.
+//! What executing one function gives: its undefined behaviour, its events, and how it ends.
 //!
 //! Every condition includes the guard of its instruction, so it holds only in runs that get there.
 
 use std::borrow::Cow;
 
-use tv_parser::ir::{BlockId, Name, Span, Type};
+use tv_parser::ir::{BlockId, Name, Type};
 use tv_term::Term;
 
 use crate::event::Event;
 use crate::promise::Promised;
-use crate::run::strands::Strands;
+use crate::step::At;
+use crate::strands::Strands;
 use crate::summary::Summary;
 use crate::value::{Scalar, Value};
 use crate::world::history::History;
-use crate::world::tags::AliasId;
+use crate::world::touch::Touch;
 use crate::world::view::{ObjectId, View};
 
 impl Object {
@@ -81,22 +82,23 @@ pub struct Entry {
     pub step: u32,
 }
 
-/// One execution of an instruction.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct At {
-    pub span: Span,
-    /// How many instructions the side executed before it.
-    pub step: u32,
-}
-
 /// Something that happens at an instruction, with a clause that says what.
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub holds: Term,
     pub at: At,
     pub reason: Cow<'static, str>,
-    /// It holds only where a value is undef, so no run without undef shows it.
-    pub needs_undef: bool,
+    pub cause: Cause,
+}
+
+/// What kind of value makes a condition hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// An operand that is poison.
+    Poison,
+    /// An operand that is undef, so that no run without undef shows it.
+    Undef,
+    Other,
 }
 
 #[derive(Clone, Debug)]
@@ -124,7 +126,7 @@ pub struct Exit {
 pub struct Object {
     pub id: ObjectId,
     pub kind: ObjectKind,
-    /// What the two sides' objects are matched by.
+    /// What the objects of different runs are matched by.
     pub slot: String,
     /// The user's name for it.
     pub name: Name,
@@ -172,24 +174,6 @@ pub struct Birth {
     pub guard: Term,
     /// Each other local, and whether it is alive.
     pub beside: Vec<(usize, Term)>,
-}
-
-/// One access to memory.
-#[derive(Clone, Copy, Debug)]
-pub struct Touch {
-    pub guard: Term,
-    pub at: At,
-    /// A flat address.
-    pub address: Term,
-    pub size: Term,
-    pub align: u64,
-    pub provenance: Term,
-    pub writes: bool,
-    pub volatile: bool,
-    /// It is one atomic access.
-    pub atomic: bool,
-    pub alias: AliasId,
-    pub frees: History,
 }
 
 /// What a trace shows of one executed instruction.

@@ -4,11 +4,11 @@ use itertools::Itertools;
 use tv_parser::ir::{Function, Type};
 use tv_term::{Term, Terms};
 
-use crate::behaviour::Touch;
 use crate::world::environment::Environment;
 use crate::world::nodes::overlap;
 use crate::world::provenance::Origin;
 use crate::world::tags::{AliasId, Separation};
+use crate::world::touch::Touch;
 use crate::world::{World, provenance};
 
 /// Two accesses overlap although they were promised not to.

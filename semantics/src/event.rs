@@ -3,17 +3,17 @@
 //! An event is identified by its *clock*, the number of events before it, and by its [`Operation`]. The environment's
 //! answers are functions of the clock, so two runs get the same answers for as long as their events agree.
 
-use itertools::Itertools;
 use std::borrow::Cow;
 use std::fmt;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use tv_parser::ir::{Atomic, Name, Type};
 use tv_term::Term;
 
 use crate::annotations::attributes::Passing;
 use crate::annotations::effects::Effects;
-use crate::behaviour::At;
+use crate::step::At;
 use crate::value::Scalar;
 use crate::world::view::View;
 

@@ -7,13 +7,12 @@
 use std::fmt;
 use std::rc::Rc;
 
-use tv_parser::ir::{Attribute, Call, FunctionType, Name, Tail};
+use tv_parser::ir::{FunctionType, Name};
 use tv_term::Term;
 
-use crate::annotations::calls::is;
+use crate::annotations::calls::Binding;
 use crate::annotations::effects::Effects;
-use crate::annotations::table::{Class, Position, Row};
-use crate::behaviour::At;
+use crate::step::At;
 use crate::world::tags::{AliasId, Tag};
 
 /// One promise of one run.
@@ -141,33 +140,6 @@ pub enum Request {
     OddAlignment,
     TooLarge,
     OtherArguments(Name),
-}
-
-/// What the text of a call can demand of the machine code.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Binding {
-    /// An attribute that is a guarantee, as it is written.
-    Attribute(String),
-    MustTail,
-    NoTail,
-    Inline,
-    Declaration,
-}
-
-impl Binding {
-    /// What a call demands. That it is convergent has a meaning in runs instead.
-    pub fn of(call: &Call) -> Vec<Binding> {
-        let is_guarantee = |one: &&Attribute| Row::of_attribute(Position::Function, one).class == Class::Guarantee;
-        let attributes = call.attrs.iter().filter(is_guarantee).filter(|one| &*one.name != "convergent");
-        let is_inline = |name: &str| is(name, "memcpy.inline") || is(name, "memset.inline");
-        let others = [
-            (call.tail == Some(Tail::MustTail), Binding::MustTail),
-            (call.tail == Some(Tail::NoTail), Binding::NoTail),
-            (call.callee_name().is_some_and(is_inline), Binding::Inline),
-        ];
-        let others = others.into_iter().filter(|one| one.0).map(|one| one.1);
-        attributes.map(|one| Binding::Attribute(one.to_string())).chain(others).collect()
-    }
 }
 
 impl Promise {

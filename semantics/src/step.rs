@@ -1,6 +1,7 @@
 //! What the meaning of one instruction may do beside computing a value.
 
 use tv_parser::DataLayout;
+use tv_parser::ir::Span;
 use tv_parser::ir::{Attributes, Call, Release, Type};
 use tv_term::{Rounding, Term, Terms};
 
@@ -75,4 +76,12 @@ pub trait Step<'t> {
 
     /// A value of type `ty` that is poison throughout.
     fn poison(&mut self, ty: &Type) -> Result<Value>;
+}
+
+/// One execution of an instruction.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct At {
+    pub span: Span,
+    /// How many instructions the run executed before it.
+    pub step: u32,
 }

@@ -116,7 +116,7 @@ impl Accesses<'_, '_, '_> {
         for group in earlier.cloned().collect_vec().into_iter().rev() {
             let mut differs = self.first_members_differ(&group.value, &own.value);
             if self.run.w.has_undef(&group.value) {
-                // Each is the value, so the source may use either.
+                // Each is the value, so the run may use either.
                 let either = t.and(group.when, self.run.w.undef(1));
                 value = select(t, either, &group.value, &value);
             } else {

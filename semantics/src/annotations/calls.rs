@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use tv_parser::DataLayout;
-use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Inst, Tail};
+use tv_parser::ir::{Attribute, AttributeArg, Attributes, Call, Function, Inst, Tail};
 
 use super::linkage::is_internal;
 use crate::annotations::attributes::Passing;
+use crate::annotations::table::{Class, Position, Row};
 
 /// A function attribute, from the call or else from the callee.
 pub fn attribute<'a>(call: &'a Call, callee: Option<&'a Function>, name: &str) -> Option<&'a AttributeArg> {
@@ -85,4 +86,31 @@ pub fn is(name: &str, base: &str) -> bool {
 pub(crate) fn lacks_passing(layout: &DataLayout, call: &Call, callee: &Function) -> bool {
     let written = [&call.ret_attrs].into_iter().chain(&call.arg_attrs).map(|attrs| Passing::of(layout, attrs));
     written.zip(Passing::of_function(layout, callee)).any(|(ours, theirs)| ours.lacks_any_of(&theirs))
+}
+
+/// What the text of a call can demand of the machine code.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Binding {
+    /// An attribute that is a guarantee, as it is written.
+    Attribute(String),
+    MustTail,
+    NoTail,
+    Inline,
+    Declaration,
+}
+
+impl Binding {
+    /// What a call demands. That it is convergent has a meaning in runs instead.
+    pub fn of(call: &Call) -> Vec<Binding> {
+        let is_guarantee = |one: &&Attribute| Row::of_attribute(Position::Function, one).class == Class::Guarantee;
+        let attributes = call.attrs.iter().filter(is_guarantee).filter(|one| &*one.name != "convergent");
+        let is_inline = |name: &str| is(name, "memcpy.inline") || is(name, "memset.inline");
+        let others = [
+            (call.tail == Some(Tail::MustTail), Binding::MustTail),
+            (call.tail == Some(Tail::NoTail), Binding::NoTail),
+            (call.callee_name().is_some_and(is_inline), Binding::Inline),
+        ];
+        let others = others.into_iter().filter(|one| one.0).map(|one| one.1);
+        attributes.map(|one| Binding::Attribute(one.to_string())).chain(others).collect()
+    }
 }

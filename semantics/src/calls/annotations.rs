@@ -6,11 +6,11 @@ use tv_term::Term;
 use crate::access::Accesses;
 use crate::annotations::allocators::Allocator;
 use crate::annotations::attributes::{check_supported, is_set};
-use crate::annotations::calls::{is, is_tail};
+use crate::annotations::calls::{Binding, is, is_tail};
 use crate::annotations::library::Prototype;
 use crate::annotations::table::{Check, Class, Position, Row};
 use crate::calls::{Callee, Calls};
-use crate::promise::{Binding, Breach, Promise, Standing};
+use crate::promise::{Breach, Promise, Standing};
 use crate::step::Result;
 use crate::world::lanes::targets::communicates;
 

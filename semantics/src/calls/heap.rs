@@ -12,6 +12,7 @@ use crate::annotations::effects::{Arg, Effects, May};
 use crate::behaviour::ObjectKind;
 use crate::memory::Memory;
 use crate::memory::access::{Pointer, Use};
+use crate::memory::limits::Limits;
 use crate::memory::objects::{Allocation, Place};
 use crate::promise::{Breach, Promise, Request};
 use crate::run::Run;
@@ -198,7 +199,14 @@ impl Heap<'_, '_, '_> {
             .undefined_if(t.and(when, t.not(t.and(heap, start))), "frees what is not the start of a heap allocation");
         let alive = self.memory.is_alive(self.run, provenance, None)?;
         self.run.undefined_if(t.and(when, t.not(alive)), "frees an allocation that is dead");
-        self.memory.check_allowed(self.run, provenance, (low, t.sub(high, low)), outside, Use::Write, when)?;
+        Limits { memory: self.memory }.check_allowed(
+            self.run,
+            provenance,
+            (low, t.sub(high, low)),
+            outside,
+            Use::Write,
+            when,
+        )?;
         let mut forbidden = t.and(outside, t.bool(!self.run.all_allow(May::FREE)));
         for (here, allocation) in self.memory.allocations(self.run, provenance)? {
             let is_older =

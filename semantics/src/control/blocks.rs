@@ -8,16 +8,16 @@ use tv_term::{Bias, Term};
 
 use super::Executor;
 use crate::annotations::effects::May;
-use crate::behaviour::{At, Entry, Traced};
+use crate::behaviour::{Entry, Traced};
 use crate::ops;
 use crate::plan::Item;
 use crate::promise::{Breach, Promise};
 use crate::run::guide::Computed;
 use crate::run::paths::{Edge, State};
-use crate::step::{Result, Unsupported};
+use crate::step::{At, Result, Unsupported};
 use crate::value::{Scalar, Value};
 
-/// How many computed values are kept as candidates for the source's choices.
+/// How many computed values are kept as candidates for choices.
 const MAX_COMPUTED: usize = 4096;
 
 /// The opcode, with the flags that can make its result poison.

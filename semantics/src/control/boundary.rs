@@ -9,10 +9,10 @@ use super::Executor;
 use crate::annotations::attributes::{Passing, check_supported, type_of};
 use crate::annotations::effects::May;
 use crate::annotations::table::{Position, Row};
-use crate::behaviour::{At, Exit};
+use crate::behaviour::Exit;
 use crate::promise::{Breach, Promise, Standing};
 use crate::run::paths::Edge;
-use crate::step::Result;
+use crate::step::{At, Result};
 use crate::value::{Scalar, Value};
 use crate::world::provenance;
 

@@ -88,7 +88,7 @@ impl Executor<'_, '_, '_> {
         self.run.approximate_if(Term::TRUE, "what a personality function does");
         let silent = Inst { ty: Type::Void, ..inst.clone() };
         self.calls().unknown_call(&silent, &call, Callee::UNNAMED, &args)?;
-        // No exception comes out of these instructions, so both sides' runs end at that answer.
+        // No exception comes out of these instructions, so every run ends at that answer.
         self.run.thrown.clear();
         Ok(())
     }

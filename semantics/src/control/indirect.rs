@@ -1,6 +1,6 @@
 //! `blockaddress`, `indirectbr` and `callbr`.
 //!
-//! A label's address is an input that the two sides share by the block's name. A pass may rename a block, so a run that
+//! A label's address is an input that runs share by the block's name. A pass may rename a block, so a run that
 //! meets a label never refutes.
 
 use itertools::Itertools;

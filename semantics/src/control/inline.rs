@@ -8,16 +8,16 @@ use tv_term::Term;
 
 use super::Executor;
 use crate::annotations::attributes::{binds_derived_pointers, type_of, united};
-use crate::annotations::calls::{argument_attribute, argument_attributes, is_tail, lacks_passing};
+use crate::annotations::calls::{Binding, argument_attribute, argument_attributes, is_tail, lacks_passing};
 use crate::annotations::effects::{Effects, May};
 use crate::annotations::linkage::{is_interposable, is_replaceable};
-use crate::behaviour::{At, Condition};
+use crate::behaviour::Condition;
 use crate::plan::Plan;
-use crate::promise::{Binding, Breach, Promise};
+use crate::promise::{Breach, Promise};
 use crate::run::Frame;
 use crate::run::activation::{Activation, Parameter};
 use crate::run::paths::Edge;
-use crate::step::Result;
+use crate::step::{At, Result};
 use crate::value::Value;
 
 impl<'t> Executor<'_, '_, 't> {

@@ -4,8 +4,8 @@ use tv_parser::ir::{BlockId, Inst, Op};
 use tv_rc11::End;
 
 use super::Executor;
-use crate::run::strands::{Marker, Tasks};
 use crate::step::{Result, Unsupported};
+use crate::strands::{Marker, Tasks};
 
 impl Executor<'_, '_, '_> {
     /// Executes a `detach`, `reattach` or `sync`, and gives the block that runs next.

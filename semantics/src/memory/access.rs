@@ -10,8 +10,9 @@ use super::Memory;
 use super::objects::{Allocation, Place};
 use super::permissions::MAX_BYTEWISE;
 use crate::annotations::effects::{Arg, May};
-use crate::behaviour::{ObjectKind, Touch};
+use crate::behaviour::ObjectKind;
 use crate::event::{EventOperand, OperandRole};
+use crate::memory::limits::Limits;
 use crate::promise::{Breach, Promise};
 use crate::run::Run;
 use crate::run::activation::Write;
@@ -22,6 +23,7 @@ use crate::world::nodes::{Change, Content, Location, Node, Racing, overlap};
 use crate::world::provenance;
 use crate::world::read::Want;
 use crate::world::tags::AliasId;
+use crate::world::touch::Touch;
 use crate::world::view::Range;
 
 impl Memory {
@@ -135,7 +137,7 @@ impl Memory {
             }
         }
         let (mutable, constant) = self.mutability(run, provenance)?;
-        self.check_allowed(run, provenance, (address, size), mutable, usage, when)?;
+        Limits { memory: self }.check_allowed(run, provenance, (address, size), mutable, usage, when)?;
         if pointer.volatile {
             run.capture(provenance, Arg::ADDRESS, when);
             self.expose(run, provenance)?;
@@ -257,7 +259,7 @@ impl Memory {
             }
             let address = t.add(address, t.int(t.width(address), offset));
             let value = value.unwrap_or_else(|| run.w.read(Node::POISON, Location::at(address, 1), size, want));
-            x.poison_if_unwritten(run, value, provenance, address, size)
+            Limits { memory: x }.poison_if_unwritten(run, value, provenance, address, size)
         })?;
         Ok(run.independent(value))
     }
@@ -344,7 +346,7 @@ impl Memory {
         let value = value.unwrap_or_else(|| run.w.read(Node::POISON, Location::at(distance, 1), 1, want));
         let start = run.w.flat(pointer.space, pointer.value.bits);
         let address = t.add(start, t.zext_or_trunc(distance, t.width(start)));
-        self.poison_if_unwritten(run, value, pointer.value.provenance, address, 1)
+        Limits { memory: self }.poison_if_unwritten(run, value, pointer.value.provenance, address, 1)
     }
 
     /// Stands for all of the `size` bytes behind a pointer in an event: the one at a probe.

@@ -16,7 +16,7 @@ use crate::world::tags::{AliasId, AliasTags, Scope, Separation, Tags, TypeId, Ty
 /// How deep a type descriptor may nest.
 const MAX_DEPTH: usize = 64;
 
-/// One side's view of its own metadata.
+/// One run's view of its own metadata.
 #[derive(Default)]
 pub(crate) struct AliasReader {
     types: FxHashMap<u32, TypeId>,

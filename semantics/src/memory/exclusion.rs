@@ -5,12 +5,12 @@
 
 use itertools::Itertools;
 
-use crate::behaviour::Touch;
 use crate::conflict::{may_meet, meet};
 use crate::promise::Breach;
 use crate::run::Run;
 use crate::run::activation::Basis;
 use crate::world::provenance;
+use crate::world::touch::Touch;
 
 /// The most accesses that one is checked against.
 const MAX_EARLIER: usize = 256;

@@ -7,7 +7,6 @@ use tv_parser::ir::{Op, Type};
 use tv_term::Term;
 
 use crate::annotations::effects::{Arg, Effects, May};
-use crate::behaviour::Touch;
 use crate::memory::Memory;
 use crate::memory::access::Use;
 use crate::memory::objects::Allocation;
@@ -16,8 +15,14 @@ use crate::run::Run;
 use crate::step::{Result, Step};
 use crate::value::Scalar;
 use crate::world::provenance;
+use crate::world::touch::Touch;
 
-impl Memory {
+/// Checks the accesses to one run's memory.
+pub(crate) struct Limits<'a> {
+    pub memory: &'a mut Memory,
+}
+
+impl Limits<'_> {
     /// Checks an access to some bytes, which happens where `when` holds. `mutable` says when they are not a local's or
     /// a constant's.
     pub(crate) fn check_allowed(
@@ -36,7 +41,7 @@ impl Memory {
         };
         let is_load = run.inst().is_some_and(|inst| matches!(inst.op, Op::Load { .. }));
         // Global constants may always be read. Other constant memory may not, and the two are not told apart.
-        let exempt = self.allocations(run, pointer)?.into_iter().filter(|case| case.1 == Allocation::Outside);
+        let exempt = self.memory.allocations(run, pointer)?.into_iter().filter(|case| case.1 == Allocation::Outside);
         let exempt = t.all([when, t.any(exempt.map(|case| case.0)), t.not(mutable)]);
         for level in 0..run.activations.len() {
             if usage == Use::Read {
@@ -98,7 +103,7 @@ impl Memory {
             return Ok(Vec::new());
         }
         let own = activation.objects;
-        let allocations = self.allocations(run, pointer)?.into_iter();
+        let allocations = self.memory.allocations(run, pointer)?.into_iter();
         let callers =
             allocations.filter(|(_, allocation)| matches!(*allocation, Allocation::Local(local) if local < own));
         let (counts, bases) = (t.or(mutable, t.any(callers.map(|case| case.0))), run.bases_at(level, pointer));
@@ -114,7 +119,7 @@ impl Memory {
 
     /// Whether some bytes lie within `errno`, which is no local, and no global of another name.
     fn is_errno(&mut self, run: &mut Run, pointer: Term, address: Term, size: Term) -> Result<Term> {
-        let (t, allocations) = (run.t, self.allocations(run, pointer)?);
+        let (t, allocations) = (run.t, self.memory.allocations(run, pointer)?);
         let may_be = |allocation| match allocation {
             Allocation::Global(index) => &**run.env.globals[index].name() == "errno",
             other => other == Allocation::Outside,
@@ -137,7 +142,7 @@ impl Memory {
         let mut value =
             value.poison_if(t, run.poison_when(early, "reads bytes that the function is to initialise first"));
         let is_load = run.inst().is_some_and(|inst| matches!(inst.op, Op::Load { .. }));
-        let (mutable, _) = self.mutability(run, pointer)?;
+        let (mutable, _) = self.memory.mutability(run, pointer)?;
         for level in (0..run.activations.len()).filter(|_| is_load) {
             let cases = self.forbidden(run, level, pointer, mutable, (Arg::READ, May::READ_OTHER))?.into_iter();
             let effects = &run.activations[level].effects;

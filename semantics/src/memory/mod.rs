@@ -32,11 +32,11 @@ use self::alias::AliasReader;
 use self::generic::Widenings;
 use self::invariant::Invariants;
 use crate::annotations::effects::Arg;
-use crate::behaviour::Touch;
 use crate::memory::exclusion::Exclusion;
 use crate::run::Run;
 use crate::step::Result;
 use crate::value::Scalar;
+use crate::world::touch::Touch;
 use crate::world::view::ObjectId;
 
 /// The objects of one run, and what it has learnt about them.

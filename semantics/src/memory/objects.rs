@@ -22,7 +22,7 @@ use crate::world::{mark, provenance, stable_hash};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Allocation {
     None,
-    /// An index into the side's objects.
+    /// An index into the run's objects.
     Local(usize),
     Global(usize),
     /// One of the environment's, or a global that cannot be named.

@@ -22,13 +22,13 @@ use tv_term::{Bias, Term, Terms};
 
 use self::paths::{Edge, PathId, Paths, State};
 use crate::annotations::effects::{Effects, May};
-use crate::behaviour::{At, Behaviour, Condition, Stall};
+use crate::behaviour::{Behaviour, Cause, Condition, Stall};
 use crate::event::{Event, EventKind, EventOperand, Operation};
 use crate::plan::Plan;
 use crate::promise::{Breach, Promise, Promised, Standing};
 use crate::run::activation::Activation;
 use crate::run::guide::{Guide, Here, Wish};
-use crate::step::{Choice, ROUNDING_MODES, Result, Step};
+use crate::step::{At, Choice, ROUNDING_MODES, Result, Step};
 use crate::summary::Progress;
 use crate::value::{Scalar, Value};
 use crate::world::environment::{Environment, Subject};
@@ -186,7 +186,7 @@ impl<'t> Run<'_, 't> {
     /// `condition`, here. `None` if it cannot hold.
     pub fn here(&self, condition: Term, reason: impl Into<Cow<'static, str>>) -> Option<Condition> {
         let holds = self.t.and(self.state.guard, condition);
-        (holds != Term::FALSE).then(|| Condition { holds, at: self.at, reason: reason.into(), needs_undef: false })
+        (holds != Term::FALSE).then(|| Condition { holds, at: self.at, reason: reason.into(), cause: Cause::Other })
     }
 
     pub fn undefined_if(&mut self, condition: Term, reason: impl Into<Cow<'static, str>>) {
@@ -248,13 +248,14 @@ impl<'t> Run<'_, 't> {
     pub fn defined(&mut self, scalar: Scalar, when: Term, what: &str) -> Scalar {
         let t = self.t;
         if scalar.poison != Term::FALSE {
-            self.undefined_if(t.and(when, scalar.poison), format!("{what} poison"));
+            let hazard = self.here(t.and(when, scalar.poison), format!("{what} poison"));
+            self.out.undefined.extend(hazard.map(|hazard| Condition { cause: Cause::Poison, ..hazard }));
         }
         let first = self.w.first_member(scalar);
         if first != scalar {
             let varies = t.or(t.ne(scalar.bits, first.bits), t.ne(scalar.provenance, first.provenance));
             let hazard = self.here(t.and(when, varies), format!("{what} undef"));
-            self.out.undefined.extend(hazard.map(|hazard| Condition { needs_undef: true, ..hazard }));
+            self.out.undefined.extend(hazard.map(|hazard| Condition { cause: Cause::Undef, ..hazard }));
         }
         Scalar { poison: Term::FALSE, ..first }
     }

@@ -19,7 +19,7 @@ pub(crate) struct State {
     pub clock: Term,
     /// The clock after the last event that may have written inaccessible memory.
     pub hidden: Term,
-    /// By index into the side's objects; `None` for an object that this path has not made.
+    /// By index into the run's objects; `None` for an object that this path has not made.
     pub regions: Vec<Option<Region>>,
     pub sync: History,
     pub frees: History,

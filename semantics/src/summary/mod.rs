@@ -4,7 +4,8 @@
 //! arbitrary state, and the paths that leave the loop go on into the rest of the function. The paths that come back
 //! to the cut end, and a [`Summary`] records their state for the checker to relate.
 //!
-//! The loops of one *class* share their unknowns, even across runs. A [`LoopOutline`] says what is unknown; the summary
+//! The loops of one *class* share their unknowns, even across runs: those of one of them, its *leader*.
+//! A [`LoopOutline`] says what is unknown; the summary
 //! means something only if that covers all that the step turns out to change.
 
 pub(crate) mod shape;
@@ -54,9 +55,9 @@ pub struct Schedule {
     pub ghost: bool,
     /// Where the other loops of its class do not come to their cut, it goes on for up to this many trips instead.
     pub slack: u32,
-    /// The source's carrier that each of the target's is made from.
+    /// For some of its carriers, the leader's that each is made from.
     pub twins: BTreeMap<Carrier, Twin>,
-    /// The phis of the target that hold what a load would give, each with that load.
+    /// The phis that hold what a load would give, each with that load.
     pub mirrors: BTreeMap<Carrier, ValueId>,
     pub levels: BTreeMap<Carrier, Level>,
     /// The objects that the first may hold a pointer to.
@@ -73,9 +74,9 @@ pub struct Class {
     pub synchronises: bool,
     pub frees: bool,
     pub writes: BTreeMap<ObjectId, Rc<[Written]>>,
-    /// The places that only the source writes, and always at the same address.
+    /// The places that only the class's leader writes, and always at the same address.
     pub cells: Vec<Cell>,
-    /// The objects whose contents the two sides do not share.
+    /// The objects whose contents its runs do not share.
     pub private: BTreeSet<ObjectId>,
 }
 
@@ -83,7 +84,7 @@ pub struct Class {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Carrier {
     Register(ValueId),
-    /// A place in memory that only the source keeps there.
+    /// A place in memory that only the leader keeps there.
     Cell(usize),
     Clock,
     Hidden,
@@ -91,7 +92,7 @@ pub enum Carrier {
     Escaped(ObjectId),
 }
 
-/// A carrier of the source, resized to the width of the target's.
+/// A carrier of the class's leader, resized to the width of the one that is made from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Twin {
     pub carrier: Carrier,
@@ -114,7 +115,7 @@ pub struct Level {
 pub struct Summary {
     pub index: usize,
     pub class: usize,
-    /// How many instructions the side executed before it.
+    /// How many instructions the run executed before it.
     pub step: u32,
     /// The run goes on from the cut. Whatever is assumed of the state there must be assumed only if this holds, or it
     /// would help to prove itself.

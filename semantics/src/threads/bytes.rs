@@ -14,7 +14,7 @@ use crate::world::read::Want;
 use crate::world::{mark, provenance};
 
 impl Thread<'_, '_, '_> {
-    /// One value of a term of the target: the one with every bit of undef set.
+    /// One value of a term: the one with every bit of undef set.
     fn settled(&self, term: Term) -> u64 {
         let t = self.run.t;
         let undefs: FxHashMap<Term, Term> =
@@ -24,7 +24,7 @@ impl Thread<'_, '_, '_> {
         Evaluator::new(t, &Model::default()).value(roots[0]).to_u64().unwrap_or(0)
     }
 
-    /// Whether the target can make a condition hold. May say no although it can.
+    /// Whether the thread can make a condition hold. May say no although it can.
     pub(super) fn may_hold(&self, condition: Term) -> bool {
         let t = self.run.t;
         let variables = t.marked_vars(&[condition], mark::UNDEF);

@@ -3,16 +3,18 @@
 //! A run without races has the same result under every schedule (Feng and Leiserson, "Efficient Detection of
 //! Determinacy Races in Cilk Programs", 1997). Footprints are overstated, which may lose a proof.
 
-use crate::conflict::conflict;
 use itertools::Itertools;
 use tv_parser::ir::Function;
 use tv_term::Term;
 
 use crate::annotations::effects::{Arg, May};
-use crate::behaviour::{At, Behaviour, ObjectKind, Touch};
+use crate::behaviour::{Behaviour, ObjectKind};
+use crate::conflict::conflict;
 use crate::event::EventKind;
-use crate::run::strands::{CallRecord, Strands};
+use crate::step::At;
+use crate::strands::{CallRecord, Strands};
 use crate::world::nodes::overlap;
+use crate::world::touch::Touch;
 use crate::world::{World, provenance};
 
 /// One of the two sides of a race.
@@ -118,7 +120,7 @@ impl Races<'_, '_> {
                 continue;
             }
             let mut excused = t.and(is_event(party_a.at), is_event(party_b.at));
-            // An access that is no event, by either side, would rely on the order in which the two were run.
+            // An access that is no event, of either run, would rely on the order in which the two were run.
             for touch in
                 [party_a.touch, party_b.touch].into_iter().flatten().filter(|_| excused != Term::FALSE).collect_vec()
             {

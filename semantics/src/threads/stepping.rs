@@ -4,7 +4,7 @@
 //! before the instruction reads it. What an instruction has written is read back before the next one begins. So every
 //! instruction keeps its one meaning. A local is private until it escapes or the function forks.
 //!
-//! The source's choices stay open, and a byte that depends on one may be anything. The target's are fixed. Whatever is
+//! Choices that the guide leaves open stay so, and a byte that depends on one may be anything. Whatever is
 //! approximated, and any branch on an open choice, ends the run with [`End::Unknown`].
 
 use std::rc::Rc;
@@ -19,18 +19,19 @@ use tv_term::Term;
 use super::spin::Trip;
 use crate::annotations::allocators::Allocator;
 use crate::annotations::effects::{Arg, May};
-use crate::behaviour::{Condition, Object, ObjectKind, Touch};
+use crate::behaviour::{Condition, Object, ObjectKind};
 use crate::conflict::{conflict, may_conflict};
 use crate::memory::access::Pointer;
 use crate::memory::objects::Place;
 use crate::memory::{Memory, Watcher};
 use crate::run::Run;
 use crate::run::paths::Region;
-use crate::run::strands::CallRecord;
 use crate::step::{Result, Unsupported};
+use crate::strands::CallRecord;
 use crate::value::Scalar;
 use crate::world::history::History;
 use crate::world::nodes::Node;
+use crate::world::touch::Touch;
 use crate::world::view::ObjectId;
 use crate::world::{World, provenance};
 
@@ -80,7 +81,7 @@ pub struct Notebook {
     pub globals: FxHashSet<Location>,
     /// Names for other memory.
     pub names: FxHashMap<Location, String>,
-    /// What the source's attributes forbid other threads to touch.
+    /// What the function's known attributes forbid other threads to touch.
     pub reserved: FxHashSet<Location>,
 }
 

@@ -10,10 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::DataLayout;
 use tv_parser::ir::{Function, Global, Name, ValueId};
 
+use crate::annotations::calls::Binding;
 use crate::annotations::effects::Effects;
 use crate::annotations::unit::Unit;
 use crate::plan::Plan;
-use crate::promise::Binding;
 use crate::world::provenance;
 use crate::world::spaces::Spaces;
 

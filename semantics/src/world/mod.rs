@@ -14,6 +14,7 @@ pub(crate) mod setup;
 pub(crate) mod spaces;
 pub(crate) mod symbols;
 pub(crate) mod tags;
+pub(crate) mod touch;
 pub(crate) mod trips;
 pub(crate) mod undef;
 pub(crate) mod view;
@@ -139,7 +140,7 @@ impl<'t> World<'t> {
         }
     }
 
-    /// An input or an answer: a function of `args` that both sides share.
+    /// An input or an answer: a function of `args` that all runs share.
     pub fn input(&self, name: &str, args: &[Term], width: u32, bias: Bias) -> Term {
         self.symbol(self.symbols.owner.get(), name, args, width, bias, 0)
     }
@@ -197,7 +198,7 @@ impl<'t> World<'t> {
         }
     }
 
-    /// An arbitrary place at which to compare the two sides.
+    /// An arbitrary place at which to compare two runs.
     pub fn probe(&self, name: &str, width: u32, bias: Bias) -> Term {
         let name = format!("probe.{name}");
         self.symbols.leave_open(&name);

@@ -1,9 +1,9 @@
-//! Memory: a persistent history of writes, hash-consed and shared by both sides.
+//! Memory: a persistent history of writes, hash-consed and shared by all runs.
 //!
 //! A pointer is an address and a [`provenance`], which names the allocation that it may access. Bytes are found by
 //! address alone; the provenance decides what is undefined, and which *region* is meant. Each local is a region indexed
 //! by offset, each `noalias` parameter is one, and all else is the external region. So work on locals leaves the
-//! external region the very same node on both sides, and comparing it costs nothing.
+//! external region the very same node in two runs, and comparing it costs nothing.
 //!
 //! A byte is data, poison or part of a pointer. The first byte of a pointer carries its provenance. Reading a pointer's
 //! bytes as an integer is `ptrtoint`, and reading data as a pointer is `inttoptr`.
@@ -146,7 +146,7 @@ pub(crate) struct Store {
     pub tags: AliasTags,
     /// The globals that have been given an address, by index.
     pub placed: FxHashMap<usize, Placed>,
-    /// The id of each local's slot, and the alignment that the target gave it.
+    /// The id of each local's slot, and the alignment that the first run gave it.
     pub locals: FxHashMap<String, (u32, u64)>,
     pub local_ids: rustc_hash::FxHashSet<u32>,
     /// For a pointer that is a constant distance ahead of another and in its bounds: that one, and the distance.
@@ -204,7 +204,7 @@ impl World<'_> {
         if when == Term::FALSE {
             return node;
         }
-        // What is replaced throughout need not be remembered, so the two sides are one node again after a call.
+        // What is replaced throughout need not be remembered, so two runs have one node again after a call.
         let replaces = matches!(change, Change::Havoc { within: None, partly: false, .. })
             || matches!(&change, Change::Trips(trips) if trips.writes.contains(&Written::ANYWHERE));
         let after = self.intern(Entry::After(if replaces { Node::POISON } else { node }, change));

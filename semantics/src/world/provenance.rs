@@ -68,13 +68,13 @@ pub fn is_data(t: &Terms, provenance: Term) -> Term {
     t.and(is_from_integer(t, provenance), t.is_zero(block(t, provenance)))
 }
 
-/// How a scalar of the target may fail to refine one of the source.
+/// How a scalar, `tgt`, may fail to refine another, `src`.
 #[derive(Clone, Copy)]
 pub struct Difference {
     pub any: Term,
     /// The two differ only in provenance that comes from an integer, for which LLVM has no settled rule.
     pub doubtful: Term,
-    /// The target has as data what the source has as part of a pointer.
+    /// `tgt` has as data what `src` has as part of a pointer.
     pub stripped: Term,
 }
 

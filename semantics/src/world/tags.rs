@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-/// What an access's metadata says. The same on both sides if the metadata says the same.
+/// What an access's metadata says. The same in every run if the metadata says the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AliasId(pub(crate) u32);
 

@@ -13,10 +13,10 @@ use super::read::Want;
 use super::tags::AliasId;
 use super::view::ObjectId;
 use super::{World, provenance};
-use crate::behaviour::Touch;
 use crate::value::Scalar;
 use crate::world::symbols::Lifespan;
 use crate::world::tags::AliasTags;
+use crate::world::touch::Touch;
 
 /// The largest place that is carried round a loop as a value.
 const MAX_CELL: u64 = 16;

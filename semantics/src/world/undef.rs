@@ -2,8 +2,8 @@
 //!
 //! Such a value is a term with variables marked [`mark::UNDEF`]. Each variable belongs to an *origin* (an argument, a
 //! load, the constant) and is numbered by its occurrence *within the value*, so `x + x` is `x#0 + x#1` wherever it
-//! stands and on either side. Operands are renumbered only where their variables would collide. Two observations can
-//! share numbers, because the target is wrong as soon as any one of them is.
+//! stands and in every run. Operands are renumbered only where their variables would collide. Two observations can
+//! share numbers, because a run is wrong as soon as any one of them is.
 //!
 //! A member is `base ^ (variable & mask)`, so setting every variable to zero gives the value that the same code has
 //! when nothing is undef.
@@ -81,7 +81,7 @@ impl World<'_> {
         self.undefs.origins[self.undefs.variables[&variable].0].is_raced
     }
 
-    /// Whether a variable picks from a set that may go by other terms on the other side.
+    /// Whether a variable picks from a set that may go by other terms in another run.
     pub fn has_synonyms(&self, variable: Term) -> bool {
         let origin = &self.undefs.origins[self.undefs.variables[&variable].0];
         origin.base.is_some() || origin.is_tied

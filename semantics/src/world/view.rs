@@ -34,7 +34,7 @@ pub struct Range {
     pub provenance: Option<Term>,
 }
 
-/// Names the same object on both sides.
+/// Names the same object in every run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId(pub u32);
 

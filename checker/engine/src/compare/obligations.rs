@@ -15,6 +15,7 @@ use tv_term::{Bias, Term};
 
 use super::{promises, publication};
 use crate::compare::undef::Comparison;
+use crate::explain::cause::Cause;
 use crate::joint::Joint;
 use crate::outcome::Side;
 
@@ -137,7 +138,7 @@ impl Builder<'_, '_> {
     fn undefined(&mut self) {
         let mut excused: FxHashSet<Term> = self.src.undefined.iter().map(|one| one.holds).collect();
         for (index, one) in self.tgt.undefined.iter().enumerate() {
-            if excused.insert(one.holds) && (one.needs_undef || !self.is_known(&[one.holds])) {
+            if excused.insert(one.holds) && (one.cause == Cause::Undef || !self.is_known(&[one.holds])) {
                 self.goal(one.holds, Why::Undefined(index));
             }
         }

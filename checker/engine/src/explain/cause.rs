@@ -100,7 +100,7 @@ fn poison_origin(show: &mut Show, step: u32) -> Option<Note> {
 fn undefined(show: &mut Show, index: usize) -> Cause {
     let undefined = &show.side(Side::Tgt).undefined[index];
     let sentence = show.sentence(Side::Tgt, undefined.at, &undefined.reason);
-    let origin = poison_origin(show, undefined.at.step).filter(|_| undefined.reason.ends_with("poison"));
+    let origin = poison_origin(show, undefined.at.step).filter(|_| undefined.cause == tv_semantics::Cause::Poison);
     let labels = [label(Side::Tgt, undefined.at, sentence.clone())].into_iter().chain(origin);
     Cause::new(Failure::UndefinedBehaviour, format!("only the target has undefined behaviour: {sentence}"), labels)
 }

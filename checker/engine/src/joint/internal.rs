@@ -5,6 +5,7 @@ use tv_semantics::annotations::calls::attribute;
 use tv_semantics::{At, Condition, World, is_internal, provenance};
 use tv_term::Term;
 
+use crate::explain::cause::Cause;
 use crate::outcome::Side;
 use crate::pair::Pair;
 use crate::pair::uses::Uses;
@@ -37,7 +38,7 @@ pub(super) fn doubts(w: &mut World, pair: &Pair) -> Vec<Condition> {
         }
         let reason = format!("what the rest of the module does with the internal `@{}`", block.name).into();
         let at = At { span: src.function.span, step: 0 };
-        doubts.extend((holds != Term::FALSE).then_some(Condition { holds, at, reason, needs_undef: false }));
+        doubts.extend((holds != Term::FALSE).then_some(Condition { holds, at, reason, cause: Cause::Other }));
     }
     doubts
 }

@@ -13,6 +13,7 @@ use super::has_atomic_accesses;
 use crate::compare::bodies;
 use crate::compare::encoding::Encoding;
 use crate::compare::obligations::{Goal, Why};
+use crate::explain::cause::Cause;
 use crate::joint::Joint;
 use crate::outcome::Side;
 use crate::pair::Pair;
@@ -157,7 +158,7 @@ fn overlaps(w: &mut Joint, side: Side, touches: &[Touch], counts: impl Fn(&Touch
             ways.push(t.all([t.ne(own, lane), other.guard, overlap, t.not(ordered)]));
         }
         let (holds, reason) = (t.and(later.guard, t.any(ways)), "races with another lane".into());
-        found.extend((holds != Term::FALSE).then_some(Condition { holds, at: later.at, reason, needs_undef: false }));
+        found.extend((holds != Term::FALSE).then_some(Condition { holds, at: later.at, reason, cause: Cause::Other }));
     }
     found
 }

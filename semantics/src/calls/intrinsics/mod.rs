@@ -11,7 +11,7 @@ use tv_term::Term;
 use crate::access::Accesses;
 use crate::annotations::calls::{argument_attributes, is, is_tail};
 use crate::annotations::effects::{Arg, Effects, May};
-use crate::behaviour::{ObjectKind, Stall, Touch};
+use crate::behaviour::{ObjectKind, Stall};
 use crate::event::{EventKind, Operation};
 use crate::memory::Memory;
 use crate::memory::access::Pointer;
@@ -21,6 +21,7 @@ use crate::run::Run;
 use crate::step::{Result, Unsupported};
 use crate::value::{Scalar, Value};
 use crate::world::lanes::Lanes;
+use crate::world::touch::Touch;
 use crate::world::view::Extent;
 
 /// Executes intrinsics.

@@ -62,7 +62,7 @@ impl LaneCalls<'_, '_, '_> {
         id
     }
 
-    /// The most work-items that the source says its group has along an axis.
+    /// The most work-items that the function is declared to have in its group along an axis.
     pub(super) fn group_size(&self, axis: usize) -> Option<u64> {
         let unit = self.run.env.declared;
         let numbers = |name| {

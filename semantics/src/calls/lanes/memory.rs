@@ -9,7 +9,7 @@ use tv_parser::ir::Call;
 use tv_term::Term;
 
 use super::LaneCalls;
-use crate::behaviour::{ObjectKind, Touch};
+use crate::behaviour::ObjectKind;
 use crate::calls::company::Company;
 use crate::event::{EventKind, Operation};
 use crate::memory::objects::Place;
@@ -19,6 +19,7 @@ use crate::world::lanes::Lanes;
 use crate::world::lanes::sets::LaneSet;
 use crate::world::nodes::{Change, Content, Location, Node};
 use crate::world::read::Want;
+use crate::world::touch::Touch;
 
 /// The longest write that lanes pass on to each other.
 const MAX_BYTES: u64 = 256;

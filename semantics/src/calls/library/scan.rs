@@ -1,7 +1,7 @@
 //! Walking along memory to the first byte that passes a test.
 //!
 //! The first bytes are read one by one. Where a walk goes further, its length is an unknown function of the pointers and
-//! the memory behind them, which both sides share. So a walk puts no bound on a proof, but only a short or a fully
+//! the memory behind them, which all runs share. So a walk puts no bound on a proof, but only a short or a fully
 //! known one can be part of a counterexample.
 
 use tv_term::{Bias, Term};

@@ -17,7 +17,7 @@ use tv_term::{Bias, Term};
 
 use self::targets::Target;
 use crate::assumption::Assumption;
-use crate::behaviour::At;
+use crate::step::At;
 use crate::value::Scalar;
 use crate::world::environment::Environment;
 use crate::world::symbols::Owner;

@@ -3,7 +3,7 @@
 //! Lanes that can be listed are spelt out. Among [`Lanes::Any`], the mask of the lanes in which a condition holds is
 //! built from one variable for each of its atoms, and whatever else a lane set feeds is a *digest*: a variable for the
 //! members and their values. Equal conditions get the same variables, so an operation that a pass left alone is the
-//! same term on both sides. The variables are tied to their meaning only at the lanes that the checker asks about
+//! same term in every run. The variables are tied to their meaning only at the lanes that the checker asks about
 //! ([`World::lane_facts`]), which leaves out facts and so may lose a proof.
 
 use itertools::Itertools;
@@ -214,7 +214,7 @@ impl World<'_> {
         }
     }
 
-    /// The masks and digests that the two sides use, each side's in the order of execution.
+    /// The masks and digests that the runs use, each run's in the order of execution.
     pub fn gatherings(&self) -> &[Gathering] {
         &self.wave.sets.gatherings
     }
