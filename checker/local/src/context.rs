@@ -79,8 +79,13 @@ impl<'a> Context<'a> {
         self.compared.contains(name)
     }
 
-    /// The function that `call` names, if it has the call's type.
+    /// The function that `call` names, if its attributes count. LLVM replaces those that an intrinsic is declared with.
     pub fn callee(&self, side: Side, call: &Call) -> Option<&'a Function> {
+        self.declaration(side, call).filter(|callee| !callee.name.starts_with("llvm."))
+    }
+
+    /// The function that `call` names, if it has the call's type.
+    pub fn declaration(&self, side: Side, call: &Call) -> Option<&'a Function> {
         match self.named(side, call.callee_name()?)? {
             Named::Function(callee) if callee.ty() == *call.ty => Some(callee),
             _ => None,

@@ -1,7 +1,7 @@
 ; A local that is only loaded and stored is a variable.
 ; expect: proved
 ; wrong: [ %x, %entry ] => [ 0, %entry ]
-; wrong: ret i32 %sum => ret i32 %v
+; wrong: ret i32 %sum => ret i32 %x
 define i32 @src(i32 %x) {
 entry:
   %slot = alloca i32

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::ir::{Attributes, Call, Flags, Inst, Metadata, Op, Tail, Type, Value};
+use tv_parser::ir::{AttributeArg, Attributes, Call, Flags, Function, Inst, Metadata, Op, Tail, Type, Value};
 
 use super::attributes::{Conditions, Effects, may_capture, own_attributes};
 use super::event::Reach;
@@ -140,7 +140,11 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
     if to.function.attrs.has("nounwind") && matches!(inst.op, Op::Call(_)) {
         attributes = attributes.without("nounwind");
     }
-    event.attributes = vec![attributes, left];
+    let is_implied = left
+        .int("dereferenceable_or_null")
+        .zip(allocated_size(call, callee))
+        .is_some_and(|(bytes, size)| bytes <= size);
+    event.attributes = vec![attributes, if is_implied { left.without("dereferenceable_or_null") } else { left }];
     for (index, (arg, attributes)) in call.args.iter().zip(&call.arg_attrs).enumerate() {
         let (ty, param) =
             (to.terms.ty(&arg.ty), callee.and_then(|callee| callee.params.get(index)).map(|param| &param.attrs));
@@ -207,6 +211,14 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
     }
 }
 
+/// The bytes that `allocsize` says the call returns unless it returns null, if that is constant.
+fn allocated_size(call: &Call, callee: Option<&Function>) -> Option<u64> {
+    let AttributeArg::Ints(factors) = callee?.attrs.get("allocsize")? else { return None };
+    factors.iter().try_fold(1u64, |size, &index| {
+        size.checked_mul(call.args.get(index as usize)?.as_u64().filter(|&factor| factor < 1 << 31)?)
+    })
+}
+
 /// How many pointers a `memcpy`, `memmove` or `memset` that is not volatile has, and its length if that is constant.
 fn transfer(call: &Call) -> Option<(usize, Option<u64>)> {
     let name = call.callee_name()?;
@@ -229,6 +241,7 @@ fn read_effects(to: &Lowering, call: &Call, event: &mut Event) {
     let intrinsic = name.strip_prefix("llvm.");
     event.allocates = call.ret_attrs.has("noalias") || callee.is_some_and(|callee| callee.ret_attrs.has("noalias"));
     event.is_rigid |= has("convergent")
+        || to.context.declaration(to.side, call).is_some_and(|callee| callee.attrs.has("convergent"))
         || has("noduplicate")
         || has("nomerge")
         || matches!(call.callee.value, Value::Asm(_))
@@ -252,6 +265,7 @@ fn read_effects(to: &Lowering, call: &Call, event: &mut Event) {
         change_nothing(event);
         event.reaches[0] = Reach { writes: true, size, tag: event.tag, captures: false };
         (event.reaches[pointers - 1].captures, event.is_transfer) = (false, true);
+        event.role = if pointers == 1 { Role::Fills } else { Role::Other };
     } else if is_lifetime_marker(call) {
         change_nothing(event);
         (event.role, event.reaches[0].writes, event.reaches[0].captures) = (Role::Lifetime, true, false);
@@ -262,8 +276,10 @@ fn read_effects(to: &Lowering, call: &Call, event: &mut Event) {
         let only_reads = !effects.writes_arguments && !effects.writes_hidden;
         // To synchronise takes a write, of any memory.
         let synchronises = !only_reads && !has("nosync") && !to.options.is_single_threaded;
+        // An allocator orders nothing but the uses of the memory that it hands out.
+        let is_allocator = callee.is_some_and(|callee| callee.attrs.get("allockind").is_some());
         event.reaches.iter_mut().for_each(|reach| reach.writes &= effects.writes_arguments || effects.writes_other);
-        event.writes_shared = effects.writes_other;
+        event.writes_shared = effects.writes_other || synchronises && !is_allocator;
         event.frees = !only_reads && !has("nofree") || synchronises && to.options.has_concurrent_free;
         event.is_idle =
             only_reads && has("willreturn") && has("nounwind") && call.flags == Flags::NONE && intrinsic.is_none();

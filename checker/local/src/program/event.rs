@@ -44,6 +44,8 @@ pub(crate) enum Role {
     /// It starts or ends the life of the local that is its first operand, and so does not see its contents.
     Lifetime,
     DeclaresScope(Meta),
+    /// A `memset` that is not volatile.
+    Fills,
     /// It makes a local at run time, or gives a way into the frame.
     Allocates,
 }

@@ -325,8 +325,8 @@ pub(super) fn is_intrinsic(callee: &str, name: &str) -> bool {
 }
 
 fn intrinsic(to: &mut Lowering, inst: &Inst, call: &Call) -> Result<bool> {
-    let Some((name, callee)) =
-        call.callee_name().filter(|name| name.starts_with("llvm.")).zip(to.context.callee(to.side, call))
+    let Some(name) =
+        call.callee_name().filter(|name| name.starts_with("llvm.") && to.context.declaration(to.side, call).is_some())
     else {
         return Ok(false);
     };
@@ -347,15 +347,13 @@ fn intrinsic(to: &mut Lowering, inst: &Inst, call: &Call) -> Result<bool> {
         && call.convention.is_none()
         && call.tail != Some(tv_parser::ir::Tail::MustTail)
         && inst.metadata.iter().all(is_hint)
-        && call.attrs.iter().all(|one| ["nounwind", "cold", "nosync", "nofree", "willreturn"].contains(&&*one.name))
-        && !["noreturn", "convergent", "strictfp"].iter().any(|name| callee.attrs.has(name));
+        && call.attrs.iter().all(|one| ["nounwind", "cold", "nosync", "nofree", "willreturn"].contains(&&*one.name));
     // The conditions on each argument and then on the result, if there are no other attributes.
     let own = call.args.iter().map(|arg| &arg.ty).zip(&call.arg_attrs).chain([(&inst.ty, &call.ret_attrs)]);
-    let declared = callee.params.iter().map(|param| &param.attrs).chain([&callee.ret_attrs]);
-    let conditions = own.zip(declared).map(|((ty, own), declared)| {
+    let conditions = own.map(|(ty, attributes)| {
         let ty = to.terms.ty(ty);
-        let [(own, left), (declared, more)] = [own, declared].map(|all| Conditions::of(to.terms, ty, all));
-        left.iter().chain(more.iter()).all(|one| &*one.name == "immarg").then(|| (ty, own.and(&declared)))
+        let (conditions, left) = Conditions::of(to.terms, ty, attributes);
+        left.iter().all(|one| &*one.name == "immarg").then_some((ty, conditions))
     });
     let Some(conditions) = conditions.collect::<Option<Vec<_>>>().filter(|_| is_known && is_bare && !call.ty.varargs)
     else {

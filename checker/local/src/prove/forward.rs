@@ -61,11 +61,20 @@ impl Prover<'_> {
         }
         let mut place = Place::new(self.terms, pointer, size, tag);
         let memory = self.skip(memory, &mut place);
+        let is_alone = !self.setting.has_racing_writes || matches!(origin, Some(Origin::Private(_)));
+        if let Some(&(start, length, byte)) = self.fills.get(&memory)
+            && Place::new(self.terms, start, length, None).contains(&place)
+            && (self.terms.int_width(ty).is_some_and(|width| u64::from(width) == 8 * size)
+                || self.terms.is_pointer(ty) && byte == 0)
+        {
+            let value = self.terms.int(ty, u64::from_le_bytes([byte; 8]));
+            return if is_alone { value } else { self.terms.make(Kind::Reload, ty, &[value, pointer, memory]) };
+        }
         if let (Kind::Store(..), &[before, at, value]) = (self.terms.kind(memory), &self.terms.args(memory)[..])
             && self.terms.ty_of(value) == ty
             && Address::of(self.terms, at).distance_to(&place.address) == Some(0)
         {
-            if !self.setting.has_racing_writes || matches!(origin, Some(Origin::Private(_))) {
+            if is_alone {
                 return value;
             }
             let epoch = self.under_stores(before);
@@ -88,6 +97,20 @@ impl Prover<'_> {
         });
         self.doubted.truncate(doubts.0);
         self.wishes.truncate(doubts.1);
+        found.unwrap_or(load)
+    }
+
+    /// The value that the source has loaded before a join in place of the target's load, or else the load.
+    pub fn anticipated(&mut self, at: At, load: Term) -> Term {
+        let (Kind::Load, &[_, pointer]) = (self.terms.kind(load), &self.terms.args(load)[..]) else { return load };
+        let Some(join) = self.only_in_target(Address::of(self.terms, pointer).root) else { return load };
+        let join = self.joins[join].clone();
+        let ty = self.terms.ty_of(load);
+        let candidates: Vec<Term> =
+            join.symbols[..join.shared].iter().copied().filter(|&one| self.terms.ty_of(one) == ty).take(12).collect();
+        let found = candidates.into_iter().find(|&symbol| {
+            self.resembles(&join, load, symbol, at) && self.suspects(at, super::Goal::Refines(symbol, load))
+        });
         found.unwrap_or(load)
     }
 

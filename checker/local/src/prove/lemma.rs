@@ -10,6 +10,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{BinaryOp, CastOp};
 use tv_solver::{Answer, Solver};
+use tv_term::work;
 
 use super::encode::{self, Query, Region};
 use super::{At, Doubt, Fact, Goal, JoinId, Outcome, Prover};
@@ -19,6 +20,8 @@ use crate::term::{Address, Args, Kind, Term, Terms};
 /// How many terms of one side are searched for what it shares with the other.
 const SEARCHED: usize = 128;
 const MOST_OPEN: usize = 160;
+/// For one query.
+const MOST_WORK: u64 = work::millis(120);
 /// How far back conditions and other facts are searched, and how many of each are used.
 const CONDITIONS: (usize, usize) = (256, 20);
 const ACCESSES: (usize, usize) = (96, 6);
@@ -35,12 +38,12 @@ impl Oracle {
         Oracle { terms: tv_term::Terms::new(), options, answers: FxHashMap::default() }
     }
 
-    /// Whether the query has no model. One query gets a quarter of the time that is left.
+    /// Whether the query has no model.
     fn refutes(&mut self, query: Query, deadline: Instant) -> bool {
         *self.answers.entry(query).or_insert_with_key(|query| {
-            let now = Instant::now();
-            let deadline = now + deadline.saturating_duration_since(now) / 4;
-            let answer = Solver::new(&self.terms, self.options.clone()).check(&query.facts, &[query.failure], deadline);
+            let check =
+                || Solver::new(&self.terms, self.options.clone()).check(&query.facts, &[query.failure], deadline);
+            let answer = work::within(MOST_WORK, check);
             matches!(answer, Answer::Unsat)
         })
     }
@@ -173,7 +176,7 @@ impl Prover<'_> {
             let is_opaque = !self.terms.is_arithmetic(term) || kind == Kind::Reload;
             let is_load = |kind| matches!(kind, Kind::Load | Kind::Reload);
             let fits = |&&own: &&Term| {
-                let is_root = term == tgt && (Some(own) == src || src.is_none() && !is_opaque);
+                let is_root = term == tgt && (Some(own) == src || !is_opaque);
                 !is_root && self.terms.ty_of(own) == self.terms.ty_of(term)
             };
             let is_telling = self.terms.ty_of(term) != Terms::BOOL;

@@ -120,6 +120,8 @@ pub(crate) struct Prover<'p> {
     pub facts: Facts,
     /// How each memory that is a symbol came about.
     pub pasts: FxHashMap<Term, Past>,
+    /// For the memory after a `memset` of constants: its pointer, length and byte.
+    pub fills: FxHashMap<Term, (Term, u64, u8)>,
     /// The symbols of loops.
     pub carried: FxHashSet<Term>,
     /// Pairs of a loop's symbol and a term, which would have helped a failed goal if they were known to be equal.
@@ -154,6 +156,7 @@ impl<'p> Prover<'p> {
             tags,
             facts: Facts::new(),
             pasts: FxHashMap::default(),
+            fills: FxHashMap::default(),
             carried: FxHashSet::default(),
             wishes: Vec::new(),
             doubted: Vec::new(),
@@ -294,6 +297,10 @@ impl<'p> Prover<'p> {
         }
         let id = self.joins.len();
         let at = self.assume(at, Fact::Join(id));
+        let mut after = at;
+        for fact in self.common_facts(fork, &ways) {
+            after = self.assume(after, fact);
+        }
         let own =
             |way: &(At, _)| self.facts.conditions(way.0).take(8).take_while(|&one| !self.facts.precedes(one, fork));
         let support = ways.iter().flat_map(own).fold(0, |all, point| match self.facts.fact(point) {
@@ -307,7 +314,31 @@ impl<'p> Prover<'p> {
             }
         }
         self.joins.push(Rc::new(Join { at, symbols, shared, ways, support }));
-        at
+        after
+    }
+
+    /// The join of a symbol that only the target has.
+    fn only_in_target(&self, symbol: Term) -> Option<JoinId> {
+        self.joined
+            .get(&symbol)
+            .copied()
+            .filter(|&id| self.joins[id].symbols[self.joins[id].shared..].contains(&symbol))
+    }
+
+    /// Some of what holds on every way since the `fork`: conditions, or that a condition is defined.
+    fn common_facts(&mut self, fork: At, ways: &[(At, Vec<Term>)]) -> Vec<Fact> {
+        let own = self.facts.conditions(ways[0].0).take(8).take_while(|&one| !self.facts.precedes(one, fork));
+        let own: Vec<Fact> = own.map(|point| self.facts.fact(point)).collect();
+        let mut common = Vec::new();
+        for fact in own.into_iter().rev() {
+            let Fact::True(condition) = fact else { continue };
+            match ways.iter().try_fold(true, |all, way| Some(self.evident(way.0, condition)? && all)) {
+                Some(true) => common.push(fact),
+                Some(false) => common.extend([Fact::Defined(condition), Fact::Solid(self.terms.not(condition))]),
+                None => {}
+            }
+        }
+        common
     }
 
     /// The point after `at` where the fact holds too, with what follows from it at a glance.

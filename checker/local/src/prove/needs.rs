@@ -84,6 +84,12 @@ impl Prover<'_> {
             }
         }
 
+        let root = Address::of(self.terms, pointer).root;
+        if let Some(join) = self.only_in_target(root)
+            && self.split(at, Goal::Access(pointer, wanted), join).is_ok()
+        {
+            return Ok(());
+        }
         let recent = self.facts.history(at).take(RECENT).filter_map(|point| usable(self, point)).collect_vec();
         let address = Address::of(self.terms, pointer);
         let is_within =

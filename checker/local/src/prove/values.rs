@@ -8,6 +8,9 @@ use crate::term::{Kind, Term, Terms};
 /// Aggregates with more members are not compared one member at a time.
 const MOST_MEMBERS: usize = 64;
 
+/// How many operations on vectors are taken lane by lane in one goal.
+const LANEWISE_DEPTH: u32 = 4;
+
 impl Prover<'_> {
     fn refines(&mut self, at: At, src: Term, tgt: Term) -> bool {
         self.prove(at, Goal::refines(self.terms, src, tgt))
@@ -52,6 +55,12 @@ impl Prover<'_> {
             }
             (Kind::Reload, _) if self.refines(at, first(self.terms, src), tgt) => return Ok(()),
             _ if ours.allows(theirs) && self.refine_operands(at, src, tgt) => return Ok(()),
+            (Kind::Binary(_) | Kind::Compare(_) | Kind::Cast(_), _)
+                if matches!(self.terms.spelled(ours.ty), Type::Vector(_)) =>
+            {
+                let [src, tgt] = [src, tgt].map(|vector| self.terms.lane(vector, LANEWISE_DEPTH));
+                return outcome(self.refines(at, src, tgt));
+            }
             (Kind::Insert(_), _) | (_, Kind::Insert(_)) => return outcome(self.refine_members(at, src, tgt)),
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tv_parser::ir::{BinaryOp, Flags, IntPredicate, Operand, Type, Value};
+use tv_parser::ir::{BinaryOp, CastOp, Flags, IntPredicate, Operand, Type, Value};
 
 use super::{Args, Head, Kind, Term, Terms, Ty, concrete};
 
@@ -71,6 +71,27 @@ impl Terms {
                 self.compare(IntPredicate::Eq, value, case)
             }
         }
+    }
+
+    /// An arbitrary lane of a vector, with up to `depth` operations on integers done on that lane alone.
+    pub fn lane(&mut self, vector: Term, depth: u32) -> Term {
+        let head = self.head(vector);
+        let ty = self.ty(&self.spelled(head.ty).scalar().clone());
+        let is_lanewise = match head.kind {
+            Kind::Binary(op) => !op.is_float(),
+            kind => matches!(kind, Kind::Compare(_) | Kind::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt)),
+        };
+        if is_lanewise && depth > 0 {
+            let args = self.args(vector).clone().into_iter().map(|arg| self.lane(arg, depth - 1)).collect();
+            return self.apply(Head { ty, ..head }, args);
+        }
+        let uniform = match head.kind {
+            Kind::Constant(number) if matches!(self.operand(number).value, Value::Splat(_) | Value::Zero) => {
+                self.member(number, 0, ty)
+            }
+            _ => None,
+        };
+        uniform.unwrap_or_else(|| self.make(Kind::Lane, ty, &[vector]))
     }
 
     /// Replaces the keys of `map`, none of which has a level below `least`, and adds what it works out to `map`.

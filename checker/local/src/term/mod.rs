@@ -65,6 +65,8 @@ pub(crate) enum Kind {
     Offset(u64),
     Extract(u32),
     Insert(u32),
+    /// One lane of a vector, the same throughout a goal, of which nothing else is known.
+    Lane,
     /// Any other operation without effects, by the number of the instruction with blanks for its operands.
     Template(u32),
     /// The operand if it is in this wrapping, half-open range; else poison.

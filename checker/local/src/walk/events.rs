@@ -88,6 +88,11 @@ impl<'w> Walk<'w> {
         let declared = if let Role::DeclaresScope(scope) = event.role { Some(Change::Declares(scope)) } else { None };
         let after = self.prover.terms.symbol(Terms::MEMORY);
         self.prover.pasts.insert(after, Past::Changed(ran.memory, changes.chain(shared).chain(declared).collect()));
+        if let (Role::Fills, Some(length)) = (event.role, event.reaches.first().and_then(|reach| reach.size)) {
+            self.prover
+                .fills
+                .extend(self.prover.terms.as_int(ran.args[1]).map(|byte| (after, (ran.args[0], length, byte as u8))));
+        }
         if !event.is_transfer || event.ends_life {
             path.at = self.prover.assume(path.at, Fact::Barrier { frees: event.frees });
         }

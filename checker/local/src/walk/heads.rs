@@ -9,11 +9,11 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::ir::CastOp;
+use tv_parser::ir::{BinaryOp, CastOp};
 
 use super::invariants::{Claim, Invariant};
 use super::{Key, Path, Setback, Step, Waiting, Walk, is_symbol};
-use crate::program::{PieceId, Stop};
+use crate::program::{Action, Arg, MEMORY, Piece, PieceId, Stop, Var};
 use crate::prove::{At, Change, Fact, Goal, Past};
 use crate::term::{Kind, Term, Terms, digest};
 use crate::{Gap, Side};
@@ -163,7 +163,7 @@ impl Walk<'_> {
 
     fn open(&mut self, entry: Path, side: Side) -> Step {
         let (key, first, values) = (entry.key(), self.prover.terms.next_level(), slots(&entry));
-        let lessons = self.lessons.remove(&key).unwrap_or_default();
+        let lessons = self.lessons.remove(&key).unwrap_or_else(|| self.first_lessons(&entry, side));
         let guess = |slot| if lessons.varying.contains(&slot) { Guess::Pending } else { Guess::Kept };
         let (guesses, middle) = ((0..values.len()).map(guess).collect(), entry.sides[Side::Src].state.len());
         let wishes = self.prover.wishes.len();
@@ -224,6 +224,62 @@ impl Walk<'_> {
         path.heads.push(id);
         (path.is_anchored, path.is_source_anchored, path.has_entered, path.lead) = (true, true, false, (0, 0));
         self.step(path)
+    }
+
+    /// What is plain from the text of the loops: counters vary, and so does memory if there is a store. To know that at once
+    /// spares each loop of a nest a walk through those inside it.
+    fn first_lessons(&self, entry: &Path, looping: Side) -> Lessons {
+        let mut lessons = Lessons::default();
+        for side in Side::BOTH {
+            let piece = self.piece(entry, side);
+            let range = if side == Side::Tgt && looping == Side::Src {
+                0..0
+            } else {
+                piece.nesting.cuts.clone().unwrap_or(piece.nesting.innermost.clone())
+            };
+            let (pieces, first) = (&self.programs.sides[side].pieces[range.clone()], lessons.colours.len());
+            lessons.colours.resize(first + piece.live.len(), 0);
+            let slot = |var| piece.live.binary_search(&var).ok().map(|index| first + index);
+            let headers = range.clone().filter(|&number| pieces[number - range.start].nesting.is_header).collect_vec();
+            for (number, latch) in range.zip(pieces) {
+                for statement in &latch.statements {
+                    let Action::Store(access) = statement.action else { continue };
+                    lessons.varying.extend(slot(MEMORY));
+                    let Arg::Term(pointer) = statement.args[1] else { continue };
+                    let change = Change::Write(access.tag, Some((pointer, access.size)));
+                    if lessons.changes[side].len() < MOST_WISHES && !lessons.changes[side].contains(&change) {
+                        lessons.changes[side].push(change);
+                    }
+                }
+                for exit in latch.exits.iter().filter(|exit| exit.to <= number) {
+                    let Ok(header) = headers.binary_search(&exit.to) else { continue };
+                    for (slot, step) in
+                        exit.moves.iter().filter_map(|&(var, from)| slot(var).zip(self.step_of(latch, var, from)))
+                    {
+                        lessons.varying.insert(slot);
+                        lessons.colours[slot] = digest((header, step));
+                    }
+                }
+            }
+        }
+        lessons
+    }
+
+    /// The constant, if the piece makes `next` by adding one to `counter`.
+    fn step_of(&self, piece: &Piece, counter: Var, mut next: Arg) -> Option<u64> {
+        for statement in piece.statements.iter().rev() {
+            match (statement.action, &statement.args[..]) {
+                (Action::Copy(dest), &[from]) if next == Arg::Var(dest) => next = from,
+                (Action::Apply(dest, head), &[from, Arg::Term(step)])
+                    if next == Arg::Var(dest) && from == Arg::Var(counter) =>
+                {
+                    let adds = matches!(head.kind, Kind::Binary(BinaryOp::Add) | Kind::Offset(_));
+                    return self.prover.terms.as_int(step).filter(|&step| adds && step != 0);
+                }
+                _ => {}
+            }
+        }
+        None
     }
 
     fn hole(&mut self, draft: &Draft, slot: usize) -> Term {

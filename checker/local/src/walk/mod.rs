@@ -56,6 +56,8 @@ struct Path {
     at: At,
     /// What the target has needed that is not yet shown.
     needs: Vec<(Need, Term)>,
+    /// The latest selects of the pieces that the target has left.
+    selections: Rc<[Term]>,
     /// The heads of the target's loops that it is in, outermost first.
     heads: Vec<usize>,
     /// The target has not moved since the last head.
@@ -163,11 +165,12 @@ impl<'w> Walk<'w> {
         if self.programs.sides.iter().any(|program| program.pieces[0].live.iter().any(|&var| var != MEMORY)) {
             return Err(Setback::Final(Gap::Construct("a value that is used before it is made")));
         }
-        let (needs, heads) = Default::default();
+        let (needs, selections, heads) = Default::default();
         let mut path = Path {
             sides,
             at,
             needs,
+            selections,
             heads,
             is_anchored: false,
             is_source_anchored: false,
@@ -259,6 +262,9 @@ impl<'w> Walk<'w> {
         let nesting = &self.piece(path, side).nesting;
         path.free_trips[side] += u32::from(nesting.is_header && !nesting.must_progress);
         if side == Side::Tgt {
+            if !ran.selections.is_empty() {
+                path.selections = ran.selections.iter().rev().chain(path.selections.iter()).copied().take(8).collect();
+            }
             if matches!(piece.stop, Stop::Jump) {
                 path.needs.extend(&ran.needs);
             }

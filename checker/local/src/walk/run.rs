@@ -24,6 +24,8 @@ pub(super) struct Ran {
     pub memory: Term,
     /// For each exit. What an event gives is [`Machine::result`] and [`Machine::after`] there.
     pub exits: Vec<State>,
+    /// The values that it has picked from among others, as a branch would.
+    pub selections: Vec<Term>,
     /// Tells apart branches whose conditions fold to the same constant.
     pub signature: u64,
 }
@@ -48,7 +50,7 @@ impl<'m> Machine<'m> {
             Arg::Var(var) => frame[var.0 as usize],
             Arg::Term(term) => term,
         };
-        let (mut needs, mut signature) = (Vec::new(), 0);
+        let (mut needs, mut selections, mut signature) = (Vec::new(), Vec::new(), 0);
         for statement in &piece.statements {
             let args: Args = statement.args.iter().map(|&arg| get(frame, arg)).collect();
             let (dest, value) = match statement.action {
@@ -57,12 +59,17 @@ impl<'m> Machine<'m> {
                     if let Kind::Compare(_) = head.kind {
                         signature = digest((head, &args));
                     }
-                    (dest, prover.terms.apply(head, args))
+                    let value = prover.terms.apply(head, args);
+                    selections.extend((side == Side::Tgt && prover.terms.kind(value) == Kind::Select).then_some(value));
+                    (dest, value)
                 }
                 Action::Choose(dest, head) => (dest, choose(prover, side, head, args, at)),
                 Action::Load(dest, head, access) => {
                     let loaded = prover.load(args[0], args[1], head.ty, access.size, Some(access.tag));
-                    (dest, if side == Side::Src { prover.available(*at, loaded) } else { loaded })
+                    (
+                        dest,
+                        if side == Side::Src { prover.available(*at, loaded) } else { prover.anticipated(*at, loaded) },
+                    )
                 }
                 Action::Store(access) => (MEMORY, prover.store(args[0], args[1], args[2], access.size, access.tag)),
                 Action::Demand(need) if side == Side::Tgt => {
@@ -102,7 +109,7 @@ impl<'m> Machine<'m> {
             })
             .collect()
         });
-        Ran { needs, args, memory, exits: exits.collect(), signature }
+        Ran { needs, args, memory, exits: exits.collect(), selections, signature }
     }
 }
 
