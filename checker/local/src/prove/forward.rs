@@ -30,6 +30,9 @@ pub(crate) enum Past {
     Joined(Rc<[Term]>),
 }
 
+/// Where a load has got to on its way back, and what is left of its tag.
+type Position = (Term, Option<Tag>);
+
 /// Bytes that are accessed.
 #[derive(Clone)]
 pub(super) struct Place {
@@ -222,7 +225,7 @@ impl Prover<'_> {
         mut memory: Term,
         place: &mut Place,
         steps: &mut u32,
-        joins: &mut FxHashMap<(Term, Option<Tag>), (Term, Option<Tag>)>,
+        joins: &mut FxHashMap<Position, Position>,
     ) -> Term {
         while *steps > 0 {
             *steps -= 1;

@@ -54,7 +54,7 @@ pub(crate) fn evaluate(head: Head, (from, to): (u32, u32), args: &[u64]) -> Opti
         }
         (Kind::Cast(CastOp::PtrToInt), &[a]) => (a, false),
         (Kind::Within(low, high), &[a]) => (a, a.wrapping_sub(low) & mask(to) >= high.wrapping_sub(low) & mask(to)),
-        (Kind::Aligned(align), &[a]) => (a, a % align != 0),
+        (Kind::Aligned(align), &[a]) => (a, !a.is_multiple_of(align)),
         (Kind::Select, &[condition, a, b]) => (if condition == 1 { a } else { b }, false),
         (Kind::Offset(stride), &[base, index]) => {
             let bytes = i128::from(signed(index, from)) * i128::from(stride);
@@ -100,7 +100,7 @@ fn binary(op: BinaryOp, flags: Flags, width: u32, a: u64, b: u64) -> Option<(u64
         BinaryOp::Shl => wrapping(u.checked_mul(1 << b), x << b),
         BinaryOp::LShr => (a >> b, exact && a >> b << b != a),
         BinaryOp::AShr => ((x >> b) as u64, exact && a >> b << b != a),
-        BinaryOp::UDiv => (a / b, exact && a % b != 0),
+        BinaryOp::UDiv => (a / b, exact && !a.is_multiple_of(b)),
         BinaryOp::SDiv => ((x / y) as u64, exact && x % y != 0),
         BinaryOp::URem => (a % b, false),
         BinaryOp::SRem => ((x % y) as u64, false),
