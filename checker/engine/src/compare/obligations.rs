@@ -15,9 +15,9 @@ use tv_term::{Bias, Term};
 
 use super::{promises, publication};
 use crate::compare::undef::Comparison;
-use crate::explain::cause::Cause;
 use crate::joint::Joint;
 use crate::outcome::Side;
+use tv_semantics::Cause;
 
 /// One way to fail.
 #[derive(Clone)]

@@ -5,10 +5,10 @@ use tv_semantics::annotations::calls::attribute;
 use tv_semantics::{At, Condition, World, is_internal, provenance};
 use tv_term::Term;
 
-use crate::explain::cause::Cause;
 use crate::outcome::Side;
 use crate::pair::Pair;
 use crate::pair::uses::Uses;
+use tv_semantics::Cause;
 
 /// Called when both sides have run.
 pub(super) fn doubts(w: &mut World, pair: &Pair) -> Vec<Condition> {

@@ -13,10 +13,10 @@ use super::has_atomic_accesses;
 use crate::compare::bodies;
 use crate::compare::encoding::Encoding;
 use crate::compare::obligations::{Goal, Why};
-use crate::explain::cause::Cause;
 use crate::joint::Joint;
 use crate::outcome::Side;
 use crate::pair::Pair;
+use tv_semantics::Cause;
 
 /// The updates whose result in memory does not depend on their order.
 const COMMUTING: &[&str] = &["add", "sub", "and", "or", "xor", "max", "min", "umax", "umin"];
