@@ -1,24 +1,22 @@
 //! The first stage of a check: a proof by `tv-local`, which executes neither function as a whole.
 
-use std::time::Instant;
-
 use tv_semantics::Assumption;
 
 use crate::check::Check;
 use crate::compare::bodies;
 use crate::outcome::Side;
 
-/// The most of the time that it may take from the stages after it.
-const SHARE: f64 = 0.6;
+/// It gets one part in this many of the plan.
+const PARTS: u64 = 2;
 
 pub(crate) fn holds(check: &mut Check) -> bool {
     let [src, tgt] = [Side::Src, Side::Tgt].map(|side| {
         let unit = check.pair.unit(side);
         tv_local::Unit { module: unit.module, function: unit.function }
     });
-    let (config, now) = (check.config, Instant::now());
+    let config = check.config;
     let options = tv_local::Options {
-        deadline: now + check.deadline.saturating_duration_since(now).mul_f64(SHARE),
+        deadline: check.deadline,
         is_single_threaded: config.single_threaded,
         sync_fns: config.sync_fns.clone(),
         has_racing_writes: !config.assume.has(Assumption::NoRacingWrites),
@@ -29,6 +27,7 @@ pub(crate) fn holds(check: &mut Check) -> bool {
     let is_wanted = config.shortcuts && config.emit_smt.is_none() && !check.pair.is_machine_code();
     is_wanted
         && check.timed("local", |check| {
-            !bodies::names_changed_function(check.pair) && tv_local::prove(src, tgt, &options).is_ok()
+            !bodies::names_changed_function(check.pair)
+                && check.within(check.plan / PARTS, |_| tv_local::prove(src, tgt, &options).is_ok())
         })
 }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use tv_semantics::{Assumption, Assumptions};
 use tv_term::work;
 
-use super::{stored, threads};
+use super::{first_attempt, stored};
 use crate::check::Check;
 use crate::config::Config;
 use crate::outcome::{Bound, Conclusion, Counterexample, Obstacle, Reason};
@@ -104,7 +104,7 @@ impl<'c, 'a> Inquiry<'c, 'a> {
         let config = self.config(granted);
         let mut check = self.check.nested(self.check.pair, &config);
         check.is_lemma = wanted == Wanted::Proof;
-        check.within(self.share, threads::decide)
+        check.within(self.share, first_attempt)
     }
 
     fn bounds(&self, granted: &[Assumption]) -> Option<Vec<Bound>> {

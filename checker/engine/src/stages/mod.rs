@@ -4,7 +4,7 @@
 //!
 //! | File | Deals with |
 //! |---|---|
-//! | this one | The limits: a larger plan if the first was too small, and no `bounded` after the deadline |
+//! | this one | The local proof, which comes first; a larger plan if the first was too small, and no `bounded` after the deadline |
 //! | [`assumptions`] | After a failure, what it owes to the exotic parts of the LangRef |
 //! | [`threads`] | `detach`, and differences that only another thread can see |
 //! | [`lanes`] | Operations among the lanes of a wave |
@@ -41,7 +41,7 @@ const PLAN_GROWTH: u64 = 4;
 
 pub(crate) fn decide(mut check: Check) -> Findings {
     let (started, work_before) = (Instant::now(), work::done());
-    let mut conclusion = if local::holds(&mut check) { Conclusion::Proved } else { threads::decide(&mut check) };
+    let mut conclusion = first_attempt(&mut check);
     while wants_more_work(&conclusion) && check.exhausted().is_none() {
         check.replan(check.plan.saturating_mul(PLAN_GROWTH));
         conclusion = threads::decide(&mut check);
@@ -53,6 +53,10 @@ pub(crate) fn decide(mut check: Check) -> Findings {
     }
     (check.stats.total, check.stats.work) = (started.elapsed(), work::done() - work_before);
     Findings { conclusion, warnings: check.warnings, stats: check.stats }
+}
+
+fn first_attempt(check: &mut Check) -> Conclusion {
+    if local::holds(check) { Conclusion::Proved } else { threads::decide(check) }
 }
 
 fn wants_more_work(conclusion: &Conclusion) -> bool {
@@ -67,5 +71,39 @@ fn unless_late(check: &Check, conclusion: Conclusion) -> Conclusion {
         Conclusion::Bounded(bounds) => timeout.though_holding(Assumptions::NONE, bounds).into(),
         Conclusion::Unknown(Reason { shown, .. }) => Reason { shown, ..timeout }.into(),
         decided => decided,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use tv_semantics::Unit;
+
+    use super::*;
+    use crate::config::Config;
+    use crate::outcome::{Bound, ReasonCode};
+    use crate::pair::Pair;
+
+    fn with_check<T>(timeout: Duration, then: impl FnOnce(Check) -> T) -> T {
+        let text = include_str!("../../../../examples/cases/loops/wide_path_wrong.ll");
+        let module = tv_parser::parse_module("pair.ll", text).unwrap();
+        let unit = |name| Unit { module: &module, function: module.function(name).unwrap() };
+        then(Check::new(&Pair::new(unit("src"), unit("tgt")), &Config { timeout, ..Config::default() }))
+    }
+
+    #[test]
+    fn the_timeout_does_not_steer_the_stages() {
+        let [short, long] = [60, 6_000].map(|seconds| with_check(Duration::from_secs(seconds), decide));
+        assert!(short.conclusion.is_refuted() && long.conclusion.is_refuted());
+        assert_eq!(short.stats.work, long.stats.work);
+    }
+
+    #[test]
+    fn a_bounded_answer_after_the_deadline_is_a_timeout() {
+        let late = with_check(Duration::ZERO, |check| unless_late(&check, Conclusion::within([Bound::Trips(2)])));
+        let Conclusion::Unknown(reason) = late else { panic!("{late:?}") };
+        assert_eq!(reason.code(), ReasonCode::Timeout);
+        assert_eq!(reason.to_string(), "timeout; there is no counterexample within 2 trips of each loop");
     }
 }
