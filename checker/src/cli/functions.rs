@@ -15,6 +15,7 @@ use crate::report::{counted, global_name};
 const FEW_FUNCTIONS: usize = 40;
 const LONGEST_NAME: usize = 56;
 const LONGEST_REASON: usize = 90;
+const LONGEST_LIST: usize = 60;
 
 #[derive(Default)]
 pub(super) struct Functions {
@@ -159,26 +160,52 @@ impl Function {
         }
     }
 
-    /// One row for each reason, the gravest first.
+    /// One row for each reason, the gravest first, and more where its passes are many.
     fn rows(&self) -> Vec<Vec<String>> {
-        let gravity = |step: &&Step| (step.verdict != "refuted", step.verdict == "skipped", !step.needs.is_empty());
-        let steps =
-            self.rest.iter().sorted_by_key(gravity).map(|step| (step.outcome(), step.pass.as_str())).collect_vec();
-        let mut reasons = steps.iter().map(|(outcome, _)| outcome).unique().map(|outcome| {
+        let (skipped, checked): (Vec<&Step>, Vec<&Step>) = self.rest.iter().partition(|step| step.verdict == "skipped");
+        let steps = checked.iter().sorted_by_key(|step| (step.verdict != "refuted", !step.needs.is_empty()));
+        let steps = steps.map(|step| (step.outcome(), step.pass.as_str())).collect_vec();
+        let lines = steps.iter().map(|(outcome, _)| outcome).unique().flat_map(|outcome| {
             let passes = || steps.iter().filter(|(other, _)| other == outcome).map(|(_, pass)| *pass);
             let times = |pass: &str| match passes().filter(|other| *other == pass).count() {
                 1 => pass.to_string(),
                 count => format!("{pass} ({count})"),
             };
-            format!("{outcome}: {}", passes().unique().map(times).join(", "))
+            wrapped(format!("{outcome}:"), passes().unique().map(times))
         });
-        let name = text::shortened(&self.demangled.clone().unwrap_or_else(|| global_name(&self.name)), LONGEST_NAME);
-        let (source, proved) = (line_of(&self.source).unwrap_or_else(|| self.file.clone()), self.proved());
-        let first = vec![name, source, format!("{proved}/{}", self.steps), reasons.next().unwrap_or_default()];
-        [first]
-            .into_iter()
-            .chain(reasons.map(|reason| vec![String::new(), String::new(), String::new(), reason]))
-            .collect()
+        let skipped = (!skipped.is_empty()).then(|| format!("not checked: {} interprocedural", skipped.len()));
+        let name = ends_of(&self.demangled.clone().unwrap_or_else(|| global_name(&self.name)));
+        let source = line_of(&self.source).unwrap_or_else(|| self.file.clone());
+        let mut first = [name, source, format!("{}/{}", self.proved(), self.steps)];
+        let row = |line: String| std::mem::take(&mut first).into_iter().chain([line]).collect();
+        lines.chain(skipped).pad_using(1, |_| String::new()).map(row).collect()
+    }
+}
+
+/// A heading and a list, as lines of about [`LONGEST_LIST`] characters.
+fn wrapped(heading: String, items: impl Iterator<Item = String>) -> Vec<String> {
+    let mut lines = vec![heading];
+    for (index, item) in items.enumerate() {
+        let last = lines.len() - 1;
+        lines[last] += if index > 0 { "," } else { "" };
+        match index > 0 && lines[last].len() + item.len() > LONGEST_LIST {
+            true => lines.push(format!("  {item}")),
+            false => lines[last] += &format!(" {item}"),
+        }
+    }
+    lines
+}
+
+/// A long name without its middle, since both its type and its method tell it from others.
+fn ends_of(name: &str) -> String {
+    let letters = name.chars().collect_vec();
+    match letters.len() > LONGEST_NAME + 3 {
+        true => format!(
+            "{}...{}",
+            String::from_iter(&letters[..LONGEST_NAME / 2]),
+            String::from_iter(&letters[letters.len() - LONGEST_NAME / 2..])
+        ),
+        false => name.into(),
     }
 }
 
@@ -187,7 +214,6 @@ impl Step {
         match (&*self.verdict, line_of(&self.source)) {
             ("refuted", Some(line)) => format!("refuted at {line}"),
             ("refuted" | "bounded", _) => self.verdict.clone(),
-            ("skipped", _) => "not checked".into(),
             _ if !self.proved_assuming.is_empty() => {
                 format!("proved only with `--assume {}`", self.proved_assuming.join(","))
             }
