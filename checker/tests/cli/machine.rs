@@ -180,3 +180,19 @@ fn an_llc_that_fails_is_quoted() {
     sandbox.script("llc", "echo 'no such target' >&2; exit 1");
     sandbox.shell("tv llc f.ll --llc ./llc").exits(2).complains("no such target");
 }
+
+#[test]
+fn each_function_of_a_module_keeps_its_globals_and_callees() {
+    if have("llc-22") {
+        let function = |index| {
+            format!(
+                "@g{index} = global i32 0\ndefine i32 @f{index}(i32 %x) {{\n  %v = load i32, ptr @g{index}, !range !0
+  %m = mul i32 %v, 2\n  %r = call i32 @\"a b\"(i32 %m)\n  ret i32 %r\n}}\n"
+            )
+        };
+        let shared = "define internal i32 @\"a b\"(i32 %x) {\n  ret i32 %x\n}\n!0 = !{i32 0, i32 9}\n";
+        let sandbox = Sandbox::with(&[("f.ll", &(function(1) + &function(2) + shared))]);
+        let ran = sandbox.shell("tv llc f.ll --llc llc-22 --triple aarch64 --json --timeout 60").exits(0);
+        assert!(["f1", "f2", "a b"].iter().all(|name| ran.each("name").contains(&name.to_string())));
+    }
+}

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use tv_parser::ir::{Module, Name};
 
 use crate::catalogue::Catalogue;
-use crate::cli::llvm::Tool;
+use crate::cli::llvm::{Listing, Tool};
 use crate::cli::{interrupt, process};
 use crate::error::{Error, Result};
 use crate::pair::{Pair, Selection, Subject, definitions};
@@ -45,7 +45,7 @@ pub(super) struct Run {
 impl Llc {
     pub fn run(&self, ir: &[u8], selection: &Selection) -> Result<Run> {
         let mut run = Run::default();
-        let mut latest: BTreeMap<Name, Subject> = BTreeMap::new();
+        let mut latest: BTreeMap<Name, Version> = BTreeMap::new();
         for (index, pass) in self.passes(ir)?.into_iter().enumerate().take_while(|_| !interrupt::requested()) {
             let module = match self.stop_after(&pass, ir) {
                 Ok(module) => module,
@@ -58,7 +58,7 @@ impl Llc {
             if definitions(&module).next().is_none() {
                 return Err(Error::new("the input defines no function"));
             }
-            let all = Catalogue::of(module.clone());
+            let (all, embedded) = (Catalogue::of(module.clone()), Arc::new(embedded_ir(&module)));
             for name in &selection.functions {
                 Subject::look_up(&all, name)?;
             }
@@ -70,8 +70,10 @@ impl Llc {
                     run.gaps.extend((index == 0 || before.is_some()).then_some(gap));
                     continue;
                 }
-                let after = Subject::new(&all, function);
-                if let Some(before) = before.filter(|before| instructions(before) != instructions(&after)) {
+                let after = Version { subject: Subject::new(&all, function), ir: embedded.clone() };
+                if let Some(before) =
+                    before.filter(|before| instructions(&before.subject) != instructions(&after.subject))
+                {
                     run.steps
                         .push(Change { pass: pass.clone(), pair: Pair { src: alone(&before)?, tgt: alone(&after)? } });
                 }
@@ -128,15 +130,31 @@ fn instructions(subject: &Subject) -> Vec<&str> {
     machine.flat_map(|function| function.insts()).map(|inst| &subject.module.source.text[inst.span.range()]).collect()
 }
 
-/// The function in a file that has the embedded IR and no other machine function.
-fn alone(subject: &Subject) -> Result<Subject> {
+/// A function after some pass, with the IR that its file embeds.
+struct Version {
+    subject: Subject,
+    ir: Arc<Listing>,
+}
+
+/// How the YAML document of the IR begins, and how its lines are indented.
+const IR_START: &str = "--- |\n";
+const INDENT: &str = "  ";
+
+fn embedded_ir(module: &Module) -> Listing {
+    let lines = module.source.text.strip_prefix(IR_START).unwrap_or_default().split_inclusive('\n');
+    Listing::new(lines.map_while(|line| line.strip_prefix(INDENT).or((line == "\n").then_some(line))).collect())
+}
+
+/// The function in a file that has no other machine function, and only the IR that it refers to.
+fn alone(Version { subject, ir }: &Version) -> Result<Subject> {
     let source = &subject.module.source;
-    if definitions(&subject.module).count() == 1 {
-        return Ok(subject.clone());
-    }
     let (text, at) = (&source.text, subject.function.span.start as usize);
-    let ir_end = text.find("\n---\n").unwrap_or(0);
     let (start, end) =
         (text[..at].rfind("\n---\n").unwrap_or(0), text[at..].find("\n---\n").map_or(text.len(), |end| at + end));
-    Subject::parse(&source.name, &format!("{}{}\n", &text[..ir_end], text[start..end].trim_end()), subject.name())
+    let code = text[start..end].trim_end();
+    let roots = ir.named_in(code).filter(|&id| !ir.is_definition(id)).chain(ir.find(&global_name(subject.name())));
+    let callees = ir.named_in(code).filter(|&id| ir.is_definition(id));
+    let kept = ir.cut_around(&roots.collect_vec(), &callees.collect_vec());
+    let kept = kept.lines().map(|line| format!("{INDENT}{line}\n")).join("");
+    Subject::parse(&source.name, &format!("{IR_START}{kept}...{code}\n"), subject.name())
 }

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::error::Result;
 use crate::pair::{Subject, may_be_discarded};
 
-pub(super) struct Listing {
+pub(in crate::cli) struct Listing {
     pub text: String,
     entries: Vec<Entry>,
     by_name: FxHashMap<Box<str>, Id>,
@@ -20,7 +20,7 @@ pub(super) struct Listing {
 }
 
 /// An entry's place in its listing.
-pub(super) type Id = usize;
+pub(in crate::cli) type Id = usize;
 
 struct Entry {
     text: Range<usize>,
@@ -30,7 +30,7 @@ struct Entry {
 
 /// How much of the functions that a cut refers to goes into it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Others {
+pub(in crate::cli) enum Others {
     Defined,
     Declared,
 }
@@ -145,8 +145,12 @@ impl Listing {
 
     /// These entries and all that they refer to, as a module. `edit` may give another text for one of them.
     pub fn cut(&self, roots: &[Id], others: Others, edit: impl Fn(Id) -> Option<String>) -> String {
+        self.gather(roots, &[], others, edit)
+    }
+
+    fn gather(&self, roots: &[Id], named: &[Id], others: Others, edit: impl Fn(Id) -> Option<String>) -> String {
         let own: FxHashSet<Id> = roots.iter().copied().collect();
-        let mut pending = [roots, &self.common].concat();
+        let mut pending = [roots, named, &self.common].concat();
         let mut kept = FxHashMap::default();
         while let Some(id) = pending.pop() {
             kept.entry(id).or_insert_with(|| {
@@ -161,6 +165,11 @@ impl Listing {
         }
         let in_order = kept.iter().sorted_by_key(|(id, _)| **id);
         in_order.map(|(&id, text)| text.as_deref().unwrap_or(self.entry(id))).collect()
+    }
+
+    /// The same for `roots`, with a declaration of each other function that they name or that is among `callees`.
+    pub fn cut_around(&self, roots: &[Id], callees: &[Id]) -> String {
+        self.gather(roots, callees, Others::Declared, |_| None)
     }
 
     /// One function, parsed with what it refers to, and printed again as the file `STEM.ll`.
