@@ -161,3 +161,23 @@ fn a_large_module_is_watched_in_parts(#[values("instcombine", "globaldce,instcom
         assert!(sandbox.read("dumps").len() < 100 * module.len());
     }
 }
+
+#[test]
+fn a_large_module_has_the_steps_of_a_small_one() {
+    if have("opt-22") && have("clang-22") {
+        let program = "static int twice(int x) { return 2 * x; }
+int f(int n) { int s = 0; for (int i = 0; i < 3; i++) s += twice(n); return s; }\n";
+        let sandbox = Sandbox::with(&[("p.c", program)]);
+        sandbox.shell("clang-22 -O2 -Xclang -disable-llvm-passes -S -emit-llvm p.c").exits(0);
+        sandbox.write("large.ll", &format!("{};{}\n", sandbox.read("p.ll"), "-".repeat(1 << 16)));
+        sandbox.script("opt", "echo \"$@\" >>calls; exec opt-22 \"$@\"");
+        let steps = |file: &str| {
+            let ran = sandbox.shell(&format!("tv opt {file} --opt ./opt -p 'default<O2>' --timeout 0.1 --json"));
+            (ran.each("name"), ran.each("pass"), ran.json()["skipped_passes"].clone())
+        };
+        let small = steps("p.ll");
+        assert!(small.1.iter().any(|pass| pass.starts_with("Loop")), "{small:?}");
+        assert_eq!(steps("large.ll"), small);
+        assert!(sandbox.read("calls").contains("-print-before-pass-number=1,"));
+    }
+}

@@ -181,9 +181,12 @@ fn a_program_that_is_undefined_to_begin_with_is_named() {
         let program = "int a[4];\nint main(void) {\n  for (int i = 0; i <= 4; i++)\n    a[i] = i;\n}\n";
         let sandbox = Sandbox::with(&[("ub.c", program), ("fine.c", &program.replace("<=", "<"))]);
         let undefined = |file: &str| sandbox.shell(&format!("{TV_OPT} {file} -p sroa")).json()["undefined"].clone();
-        assert_eq!(undefined("ub.c")[0]["file"], "ub.c");
+        assert_eq!(undefined("ub.c")[0]["source"]["line"], 4);
         assert_eq!([undefined("fine.c"), undefined("ub.c --no-run")], [json!([]), json!([])]);
-        sandbox.shell("tv opt ub.c -p sroa").prints("The program itself has undefined behaviour, at ub.c");
+        sandbox.write("always.c", &program.replace("void", "int c, char **v"));
+        sandbox.write("usage.c", "int main(int c, char **v) { return *v[1]; }\n");
+        assert_eq!(["always.c", "usage.c"].map(|file| undefined(file) == json!([])), [false, true]);
+        sandbox.shell("tv opt ub.c -p sroa").prints("The program itself has undefined behaviour, at ub.c:4");
     }
 }
 

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use super::dumps::{Banner, LONGEST_MESSAGES, Section, split};
 use super::history::{Event, History, Watched};
-use super::{Filter, Tool};
+use super::{Filter, Tool, survey};
 use crate::cli::{interrupt, process};
 use crate::error::{Error, Result};
 
@@ -39,8 +39,10 @@ impl Changes {
             file.map_err(Error::cannot("write a file in", &std::env::temp_dir()))
         };
         let (stdin, output) = (file_with(input)?, file_with(b"")?);
-        let mut command = filter.opt.command(filter.arguments());
-        command.args(["-print-changed", "-print-before-changed", "-print-module-scope", "-S", "-o"]);
+        let every_change =
+            || [filter.arguments(), vec!["-print-changed".into(), "-print-before-changed".into()]].concat();
+        let mut command = filter.opt.command(survey::arguments(filter, input).unwrap_or_else(every_change));
+        command.args(["-print-module-scope", "-S", "-o"]);
         command.arg(format!("/proc/{}/fd/{}", std::process::id(), output.as_raw_fd()));
         command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::piped());
         let mut process = process::spawn(&mut command).map_err(Error::cannot("run", &filter.opt.path))?;

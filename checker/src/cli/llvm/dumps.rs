@@ -2,6 +2,8 @@
 
 use std::io::{BufRead, BufReader, Read};
 
+use super::listing::is_number;
+
 pub(super) const LONGEST_MESSAGES: usize = 1 << 16;
 
 /// A banner, and the lines up to the next one.
@@ -30,13 +32,16 @@ pub(super) enum Banner<'a> {
 
 impl Section {
     pub fn banner(&self) -> Banner<'_> {
-        let banner = self.banner.trim_end().trim_start_matches("*** IR ").trim_end_matches(" ***");
+        Banner::of(&self.banner)
+    }
+}
+
+impl Banner<'_> {
+    pub fn of(line: &str) -> Banner<'_> {
+        let banner = line.trim_end().trim_start_matches("*** IR ").trim_end_matches(" ***");
         let after = banner.strip_prefix("Dump After ").map(|rest| rest.split_once(" on ").unwrap_or((rest, "")));
         let deleted = banner.strip_prefix("Pass ").and_then(|rest| rest.strip_suffix(" invalidated"));
         let deleted = deleted.or(after.filter(|_| banner.ends_with("(invalidated)")).map(|(pass, _)| pass));
-        // As clang and GCC spell it, in the name of a plugin's class.
-        let unqualified =
-            |pass| ["(anonymous namespace)::", "{anonymous}::"].into_iter().fold(pass, str::trim_start_matches);
         match (deleted.map(unqualified), after.map(|(pass, unit)| (unqualified(pass), unit))) {
             (Some(pass), _) if pass.contains("PassManager") || pass.contains("Adaptor") => Banner::Other,
             (Some(pass), _) => Banner::Deleted { pass },
@@ -45,6 +50,12 @@ impl Section {
             _ => Banner::Other,
         }
     }
+}
+
+/// A pass's class, without its number in the run or the namespace that a plugin's class is often in.
+fn unqualified(pass: &str) -> &str {
+    let class = pass.split_once('-').filter(|(number, _)| is_number(number)).map_or(pass, |(_, class)| class);
+    ["(anonymous namespace)::", "{anonymous}::"].into_iter().fold(class, str::trim_start_matches)
 }
 
 /// Cuts `opt`'s standard error at its banners, until `deliver` declines.

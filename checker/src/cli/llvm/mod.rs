@@ -8,6 +8,7 @@ mod listing;
 mod parts;
 mod pipeline;
 mod saved_dump;
+mod survey;
 
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;

@@ -14,6 +14,7 @@ use super::Filter;
 use super::changes::Changes;
 use super::history::{Event, Watched};
 use super::listing::{Id, Listing, Others};
+use super::survey::ONLY_FUNCTIONS;
 use crate::error::Result;
 use crate::pair::Selection;
 
@@ -51,7 +52,7 @@ fn run(filter: &Filter, input: &[u8], watched: Watched) -> Events {
 fn printing_only(filter: &Filter, functions: &FxHashSet<String>) -> Filter {
     const LONGEST_ARGUMENT: usize = 100_000;
     let names = functions.iter().map(|spelled| spelled[1..].trim_matches('"')).sorted().collect_vec();
-    let argument = format!("-filter-print-funcs={}", names.join(","));
+    let argument = format!("{ONLY_FUNCTIONS}{}", names.join(","));
     let is_plain = |name: &&str| !name.contains([',', '\\']) && !super::listing::is_number(name);
     let mut filter = filter.clone();
     filter.args.extend((argument.len() < LONGEST_ARGUMENT && names.iter().all(is_plain)).then_some(argument));
