@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use tv_engine::{Config, ReasonCode, Side, Unit, Verdict};
+use tv_engine::{Config, Note, ReasonCode, Side, Unit, Verdict};
 use tv_parser::Neighbourhood;
-use tv_parser::ir::{Function, Module};
+use tv_parser::ir::{Function, GlobalKind, Module, Type};
 
 use crate::catalogue::{Catalogue, digest};
 use crate::demangle::is_called;
@@ -17,6 +17,8 @@ use crate::watchdog::{Stopped, guarded};
 
 /// The engine is given a module with more symbols than this in part, since each of them costs it time.
 const LARGEST_GIVEN_WHOLE: usize = 64;
+/// No more symbols are listed for one reason. Inlining can leave hundreds without a counterpart.
+const MAX_NAMED: usize = 10;
 
 /// A function with the module that holds it. Cheap to clone.
 #[derive(Clone, Debug)]
@@ -26,7 +28,8 @@ pub(crate) struct Subject {
     pub catalogue: Arc<Catalogue>,
 }
 
-/// A side that is only declared stands for a function that has no counterpart.
+/// A side that is only declared stands for a function that has no counterpart. Two such stand for a change to the
+/// modules that belongs to no function.
 #[derive(Clone, Debug)]
 pub(crate) struct Pair {
     pub src: Subject,
@@ -142,6 +145,15 @@ impl Pair {
         Pair { src, tgt: Subject::new(module, &Arc::new(declaration)) }
     }
 
+    /// The changes between two modules that belong to no function.
+    fn outside_functions(sides: [&Arc<Catalogue>; 2]) -> impl Iterator<Item = Pair> {
+        let changes = tv_engine::module_changes(&sides[0].module, &sides[1].module);
+        changes.into_iter().take(MAX_NAMED).map(move |change| {
+            let stand_in = Arc::new(Function::new(&change.name, Type::Void, []));
+            Pair { src: Subject::new(sides[0], &stand_in), tgt: Subject::new(sides[1], &stand_in) }
+        })
+    }
+
     /// The side that lacks the function, if one does.
     pub fn lacking(&self) -> Option<&Subject> {
         [&self.src, &self.tgt].into_iter().find(|side| side.function.is_declaration())
@@ -173,6 +185,12 @@ impl Pair {
         tv_parser::renumbered([&bare(&self.src), &bare(&self.tgt)])
     }
 
+    /// Whether a verdict may rest on what other functions of the module do with an internal variable.
+    pub fn depends_on_module(&self) -> bool {
+        let globals = self.src.extracted().module.globals.clone();
+        globals.iter().any(|global| global.kind == GlobalKind::Variable && tv_engine::is_internal(&global.keywords))
+    }
+
     /// A hash of a parsed pair's texts and names, the same in every run.
     pub fn digest(&self) -> String {
         digest([&self.src, &self.tgt].into_iter().flat_map(|side| [side.name(), side.catalogue.digest()]))
@@ -191,6 +209,15 @@ impl Pair {
     /// Checks the pair. In a large module it is first checked within its [`Neighbourhood`], which can only make a proof
     /// harder.
     pub fn check(&self, config: &Config) -> FunctionReport {
+        if self.src.function.is_declaration() && self.tgt.function.is_declaration() {
+            let changes = tv_engine::module_changes(&self.src.module, &self.tgt.module);
+            let message = changes
+                .into_iter()
+                .filter(|change| *change.name == *self.src.name())
+                .map(|change| change.message)
+                .join("; ");
+            return FunctionReport::new(self.clone(), Verdict::Unsupported(Note { message, place: None }));
+        }
         if let Some(side) = self.lacking() {
             let reason =
                 format!("no counterpart: {} does not define {}", side.module.source.name, global_name(side.name()));
@@ -276,6 +303,9 @@ impl Pairing {
                 None => pairs.push(Pair::lost(subject, &tgt_all, &function.name)),
             }
         }
+        if selection.functions.is_empty() && !selection.is_exact && src.machine.is_none() && tgt.machine.is_none() {
+            pairs.extend(Pair::outside_functions([&src_all, &tgt_all]));
+        }
         let added = definitions(tgt).filter(|function| targets.contains_key(&*function.name));
         Ok(Pairing { pairs, warnings: [only_in(src, lone), only_in(tgt, added.collect())].concat() })
     }
@@ -334,8 +364,6 @@ impl Pairing {
 
 /// The warnings about the `functions` of `module` that have no counterpart.
 fn only_in(module: &Module, functions: Vec<&Arc<Function>>) -> Vec<String> {
-    /// Inlining can leave hundreds of them.
-    const MAX_NAMED: usize = 10;
     let file = &module.source.name;
     let named = functions.iter().take(MAX_NAMED).map(|function| global_name(&function.name));
     let rest = functions.len().saturating_sub(MAX_NAMED);

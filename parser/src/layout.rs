@@ -19,7 +19,8 @@ pub struct DataLayout {
     vectors: BTreeMap<u64, Alignment>,
     aggregate: Alignment,
     element_aligned_vectors: bool,
-    non_integral: BTreeSet<u32>,
+    unstable: BTreeSet<u32>,
+    external_state: BTreeSet<u32>,
     null_all_ones: BTreeSet<u32>,
     alloca_space: u32,
     program_space: u32,
@@ -67,7 +68,8 @@ impl Default for DataLayout {
             vectors: natural(&[64, 128]),
             aggregate: Alignment { abi: 1, preferred: 8 },
             element_aligned_vectors: false,
-            non_integral: BTreeSet::new(),
+            unstable: BTreeSet::new(),
+            external_state: BTreeSet::new(),
             null_all_ones: BTreeSet::new(),
             alloca_space: 0,
             program_space: 0,
@@ -127,9 +129,8 @@ impl DataLayout {
                     return None;
                 }
                 self.pointers.insert(first, PointerSpec { bits, index_bits, align: Alignment::parse(&rest[1..])? });
-                if flags.contains(['u', 'e']) {
-                    self.non_integral.insert(first);
-                }
+                self.unstable.extend(flags.contains('u').then_some(first));
+                self.external_state.extend(flags.contains('e').then_some(first));
                 if flags.contains('o') {
                     self.null_all_ones.insert(first);
                 }
@@ -139,7 +140,7 @@ impl DataLayout {
             "f" => drop(self.floats.insert(first.into(), Alignment::parse(rest)?)),
             "v" => drop(self.vectors.insert(first.into(), Alignment::parse(rest)?)),
             "a" => self.aggregate = Alignment::parse(rest)?,
-            "ni" => self.non_integral.extend(rest),
+            "ni" => self.unstable.extend(rest),
             "n" | "S" | "s" | "Fi" | "Fn" => {}
             _ => return None,
         }
@@ -165,7 +166,17 @@ impl DataLayout {
 
     /// Whether pointers of this space are unstable or carry external state.
     pub fn non_integral(&self, space: u32) -> bool {
-        self.non_integral.contains(&space)
+        self.is_unstable(space) || self.has_external_state(space)
+    }
+
+    /// Whether the bits of a pointer of this space may change at any time.
+    pub fn is_unstable(&self, space: u32) -> bool {
+        self.unstable.contains(&space)
+    }
+
+    /// Whether a pointer of this space has state that its bits do not show.
+    pub fn has_external_state(&self, space: u32) -> bool {
+        self.external_state.contains(&space)
     }
 
     /// Whether the null pointer of this space has every bit set.

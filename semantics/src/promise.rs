@@ -56,6 +56,8 @@ pub enum Promise {
     Inrange(i64, i64),
     /// No one writes constant memory that is not a parameter's: its address and size.
     ConstantMemory,
+    /// A pointer names the shared memory of its own block of threads, not of another in the cluster: its address.
+    OwnSharedMemory,
     /// A pointer is used as it is, beside laundered copies: the pointer, and the clock.
     Unlaundered { opcode: String },
     /// Memory stays as it is: its address and size, and the clock.
@@ -159,6 +161,7 @@ impl Promise {
             | Promise::Family(_)
             | Promise::Arity(_)
             | Promise::Room
+            | Promise::OwnSharedMemory
             | Promise::Unbound(_)
             | Promise::VariableOperand
             | Promise::CleansUp
@@ -185,6 +188,7 @@ impl fmt::Display for Promise {
             Promise::ApartFromCalls { .. } => "an access that `!noalias` keeps apart from a call",
             Promise::UnclearScopes(_) => "alias scopes within a callee, or of which some path skips a declaration",
             Promise::Inrange(low, high) => return write!(f, "`inrange({low}, {high})`"),
+            Promise::OwnSharedMemory => "a cast to shared memory of what may be another block's",
             Promise::ConstantMemory => "constant memory that is not a parameter's",
             Promise::Unlaundered { opcode } => return write!(f, "a `{opcode}` of a pointer that is not laundered"),
             Promise::Invariant(Invariant::Loaded) => "a load of memory that is said to be invariant",

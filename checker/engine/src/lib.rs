@@ -37,18 +37,19 @@ use crate::check::Check;
 use crate::compare::encoding::Encoding;
 use crate::compare::{consistency, signature};
 use crate::joint::Joint;
-use crate::pair::{Pair, interface};
+use crate::pair::{Pair, as_known, interface};
 
 pub use tv_semantics::{Assumption, Assumptions, Unit, is_internal};
 
 pub use crate::config::Config;
 pub use crate::outcome::*;
+pub use crate::pair::modules::{ModuleChange, module_changes};
 
 /// Decides whether `tgt` refines `src`.
 pub fn check(src: Unit, tgt: Unit, config: &Config) -> Outcome {
     let mut outcome = Outcome::from(match machine::is_machine_ir(src, tgt) {
         true => machine::check(src, tgt, config, check_ir),
-        false => check_ir(src, tgt, config),
+        false => as_known(src, tgt, |src, tgt| check_ir(src, tgt, config)),
     });
     outcome.assumes = config.assume;
     outcome.warnings.extend(parser_warnings(Side::Src, src).chain(parser_warnings(Side::Tgt, tgt)));
@@ -90,7 +91,7 @@ fn check_ir(src: Unit, tgt: Unit, config: &Config) -> Findings {
 pub fn replay(src: Unit, tgt: Unit, config: &Config, replay: &Replay) -> Result<Counterexample, String> {
     match machine::is_machine_ir(src, tgt) {
         true => machine::replay(src, tgt, config, |src, tgt| replay_ir(src, tgt, config, replay)),
-        false => replay_ir(src, tgt, config, replay),
+        false => as_known(src, tgt, |src, tgt| replay_ir(src, tgt, config, replay)),
     }
 }
 
@@ -106,7 +107,7 @@ fn replay_ir(src: Unit, tgt: Unit, config: &Config, replay: &Replay) -> Result<C
 
 /// The refinement query as SMT-LIB: satisfiable if the two differ under the first guess at the source's choices.
 pub fn query(src: Unit, tgt: Unit, config: &Config) -> Result<String, Note> {
-    machine::lowered(src, tgt, |src, tgt| query_ir(src, tgt, config))?
+    machine::lowered(src, tgt, |src, tgt| as_known(src, tgt, |src, tgt| query_ir(src, tgt, config)))?
 }
 
 fn query_ir(src: Unit, tgt: Unit, config: &Config) -> Result<String, Note> {

@@ -1,6 +1,5 @@
 ; Only the target says that the callee is `speculatable`, and it may never return.
-; It must not be proved. Nor is it refuted, since LLVM may know the callee.
-; expect: unknown
+; expect: refuted
 
 declare i8 @g(i8) nounwind memory(none)
 

@@ -182,9 +182,11 @@ fn of_bundle(sample: &Sample) -> Vec<Place> {
         return vec![place("a call", text)];
     }
     let module = |call: &str| {
+        let ty = &call[..3];
         format!(
             "declare ptr @malloc(i64)\ndeclare i64 @llvm.ctpop.i64(i64)\ndefine void @f(ptr %f, i64 %m, i64 %n) {{
-            %s = call {call}(i64 %m) {{b}}\n%r = call {call}(i64 %n) {{a}}\nret void\n}}"
+            %s = call {call}(i64 %m) {{b}}\n%r = call {call}(i64 %n) {{a}}
+            store {ty} %r, ptr %f\nret void\n}}"
         )
     };
     let callees = [("a call", "i64 %f"), ("an allocator", "ptr @malloc"), ("an intrinsic", "i64 @llvm.ctpop.i64")];

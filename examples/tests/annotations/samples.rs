@@ -202,6 +202,7 @@ fn of_definition(name: &str) -> Option<Sample> {
 
 fn of_header(name: &str) -> Option<Sample> {
     Some(match name {
+        "default" | "dso_preemptable" => sample(name).on("first"),
         "external" => sample(name).on("first").except(&["global"]),
         "align" => sample("align 16").weaker(&["align 8"]).on("last"),
         "unnamed_addr" | "local_unnamed_addr" => sample(name).on("middle"),

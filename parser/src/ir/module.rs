@@ -26,6 +26,8 @@ pub struct Module {
     pub data_layout: Option<Name>,
     /// `source_filename` and `module asm` lines, as printed.
     pub directives: Vec<Name>,
+    /// The selection kind of each comdat that is not `any`.
+    pub comdats: OrdMap<Name, Name>,
     pub globals: Vector<Arc<Global>>,
     /// Definitions and declarations, in the order of the text.
     pub functions: Vector<Arc<Function>>,
@@ -54,6 +56,7 @@ pub struct Global {
     /// `section "..."`, `partition "..."` and the like, as printed.
     pub properties: Vec<Name>,
     pub metadata: Vec<Attachment>,
+    pub attrs: Attributes,
     pub span: Span,
 }
 
@@ -121,6 +124,7 @@ impl PartialEq for Module {
         self.triple == other.triple
             && self.data_layout == other.data_layout
             && self.directives == other.directives
+            && self.used_comdats() == other.used_comdats()
             && self.globals == other.globals
             && self.functions == other.functions
             && self.metadata == other.metadata
@@ -137,6 +141,22 @@ impl Module {
     /// The global variable, alias or ifunc of this name.
     pub fn global(&self, name: &str) -> Option<&Arc<Global>> {
         self.globals.iter().find(|global| &*global.name == name)
+    }
+
+    /// The comdat of the symbol with this name and these properties: its name as printed, and its selection kind.
+    pub fn comdat(&self, symbol: &str, properties: &[Name]) -> Option<(String, &str)> {
+        let name = match properties.iter().find_map(|property| property.strip_prefix("comdat"))? {
+            "" => crate::spelled('$', symbol),
+            written => written[1..written.len() - 1].to_owned(),
+        };
+        let kind = self.comdats.get(&*name).map_or("any", |kind| kind);
+        Some((name, kind))
+    }
+
+    pub(crate) fn used_comdats(&self) -> std::collections::BTreeMap<String, &str> {
+        let variables = self.globals.iter().map(|global| (&global.name, &global.properties));
+        let symbols = variables.chain(self.functions.iter().map(|function| (&function.name, &function.properties)));
+        symbols.filter_map(|(name, properties)| self.comdat(name, properties)).collect()
     }
 
     /// The items of `node`, if it is a tuple or refers to one.
@@ -165,6 +185,7 @@ impl Global {
             align: None,
             properties: Vec::new(),
             metadata: Vec::new(),
+            attrs: Attributes::default(),
             span: Span::default(),
         }
     }

@@ -30,6 +30,7 @@ impl<'a> Printer<'a> {
         self.each(&module.data_layout, |p, layout| p.text("target datalayout = ").string(layout).text("\n"));
         self.each(&module.triple, |p, triple| p.text("target triple = ").string(triple).text("\n"));
         self.each(&module.directives, |p, directive| p.text(directive).text("\n"));
+        self.each(module.used_comdats(), |p, (name, kind)| p.text(&name).text(" = comdat ").text(kind).text("\n"));
         let mut defined = 0;
         while let Some(structure) = self.structs.get(defined).cloned() {
             if defined == 0 {
@@ -72,7 +73,7 @@ impl<'a> Printer<'a> {
             }
         };
         self.each(&global.properties, |p, property| p.text(", ").text(property));
-        self.alignment(global.align).attachments(", ", &global.metadata)
+        self.alignment(global.align).attachments(", ", &global.metadata).attributes(&global.attrs)
     }
 
     pub(super) fn function(&mut self, function: &'a Function) -> &mut Self {
@@ -111,7 +112,8 @@ impl<'a> Printer<'a> {
             if named { p.text(" ").local(ValueId(id)) } else { p }
         });
         self.ellipsis(function.varargs, function.params.len()).text(")").keywords(&function.keywords, is_late);
-        self.code_space(function.address_space).attributes(&function.attrs).keywords(&function.properties, |_| true);
+        self.code_space(function.address_space).attributes(&function.attrs);
+        self.keywords(&function.properties, |property| !declared || !property.starts_with("comdat"));
         self.each(&function.personality, |p, personality| p.text(" personality ").typed(personality));
         if !declared {
             self.attachments(" ", &function.metadata);

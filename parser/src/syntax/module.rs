@@ -45,7 +45,7 @@ impl<'a> Parser<'a> {
                 (Kind::Word, "uselistorder" | "uselistorder_bb") => self.use_list_order()?,
                 (Kind::Local, _) => self.type_definition()?,
                 (Kind::Global, _) => module.globals.push_back(Arc::new(self.global()?)),
-                (Kind::Comdat, _) => self.comdat()?,
+                (Kind::Comdat, _) => self.comdat(&mut module)?,
                 (Kind::MetadataId, _) => self.numbered_metadata(&mut module)?,
                 (Kind::MetadataName, _) => {
                     let name = self.advance().name().into();
@@ -187,11 +187,13 @@ impl<'a> Parser<'a> {
         Ok(self.text_since(start.span))
     }
 
-    fn comdat(&mut self) -> Res<()> {
-        self.advance();
+    fn comdat(&mut self, module: &mut Module) -> Res<()> {
+        let name = spelled('$', &self.advance().name());
         self.expect('=')?;
         self.expect_word("comdat")?;
-        self.take(Kind::Word, "a selection kind such as `any`").map(drop)
+        let kind = self.take(Kind::Word, "a selection kind such as `any`")?.text;
+        module.comdats.extend((kind != "any").then(|| (Name::from(name), Name::from(kind))));
+        Ok(())
     }
 
     fn summary_entry(&mut self) -> Res<()> {
@@ -229,14 +231,15 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `section "..."` or the like, if it stands here.
-    fn property(&mut self, properties: &mut Vec<Name>) -> Res<bool> {
+    fn property(&mut self, owner: &str, properties: &mut Vec<Name>) -> Res<bool> {
         let start = self.token.span;
         match self.word() {
             "comdat" => {
                 self.advance();
-                if self.at('(') {
-                    self.parenthesised(|parser| parser.take(Kind::Comdat, "the name of a comdat"))?;
-                }
+                let named = |parser: &mut Self| parser.take(Kind::Comdat, "the name of a comdat");
+                let name = if self.at('(') { self.parenthesised(named)?.name() } else { owner.into() };
+                let text = if *name == *owner { "comdat".into() } else { format!("comdat({})", spelled('$', &name)) };
+                properties.push(text.into());
                 return Ok(true);
             }
             "section" | "partition" | "code_model" | "gc" => {
@@ -300,12 +303,13 @@ impl<'a> Parser<'a> {
         while self.eat(',') {
             if self.eat_word("align") {
                 align = Some(self.alignment()?);
-            } else if !self.property(&mut properties)? {
+            } else if !self.property(&name, &mut properties)? {
                 metadata.push(self.attachment()?);
             }
         }
-        self.function_attributes()?;
+        let attrs = self.function_attributes()?;
         Ok(Global {
+            attrs,
             name,
             kind,
             keywords,
@@ -349,7 +353,7 @@ impl<'a> Parser<'a> {
 
         let mut attrs = self.function_attributes()?;
         let (mut properties, mut personality) = (Vec::new(), None);
-        while self.property(&mut properties)? {
+        while self.property(&name, &mut properties)? {
             // `align` may stand among the attributes.
             let more = self.function_attributes()?;
             if !more.0.is_empty() {

@@ -25,6 +25,7 @@ impl Accesses<'_, '_, '_> {
             self.unordered_write(to, size)?;
         }
         if to.volatile {
+            self.doubt_pieces(any);
             let mut operands = vec![self.address_operand("its destination", to)];
             operands.extend(self.run.value_operands("its length", &Type::Int(t.width(size)), &[Scalar::new(size)])?);
             operands.extend(self.run.value_operands("the byte that it writes", &Type::Int(8), &[byte])?);
@@ -39,6 +40,12 @@ impl Accesses<'_, '_, '_> {
             self.run.may_halt(key, any);
         }
         Ok(())
+    }
+
+    /// A volatile transfer is one event here, while the LangRef leaves open which accesses it makes.
+    fn doubt_pieces(&mut self, any: Term) {
+        let is_expanded = self.run.t.and(any, self.run.t.bool(self.run.env.focus.expands_volatile));
+        self.run.omit_if(is_expanded, "the accesses that a volatile copy or fill is made of");
     }
 
     /// <https://llvm.org/docs/LangRef.html#llvm-memcpy-intrinsic>
@@ -73,6 +80,7 @@ impl Accesses<'_, '_, '_> {
         let mut content = Content::Copy(self.memory.sources(self.run, from)?);
         let mut halts = None;
         if to.volatile && !self.run.is_stepping() {
+            self.doubt_pieces(any);
             let mut operands =
                 vec![self.address_operand("its destination", to), self.address_operand("its source", from)];
             operands.extend(self.run.value_operands("its length", &Type::Int(t.width(size)), &[Scalar::new(size)])?);

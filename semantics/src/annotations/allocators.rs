@@ -74,6 +74,16 @@ impl Allocator {
     }
 }
 
+/// The alignment that suits every ordinary type on a target with addresses of this width, and so that of `malloc`.
+pub(crate) fn fundamental_alignment(triple: &str, width: u32) -> u64 {
+    let is_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| triple.starts_with(prefix));
+    match width {
+        64 if is_any(&["x86_64", "amd64", "aarch64", "arm64", "riscv64", "powerpc64", "loongarch64", "mips64"]) => 16,
+        32 if is_any(&["i386", "i486", "i586", "i686", "arm", "thumb", "riscv32", "powerpc", "mips", "wasm32"]) => 8,
+        _ => u64::from(width / 8).next_power_of_two(),
+    }
+}
+
 /// As `"alloc-family"` names it.
 pub(crate) fn family(call: &Call, callee: Option<&Function>) -> String {
     let name = callee.map_or("", |callee| &callee.name);

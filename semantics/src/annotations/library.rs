@@ -142,6 +142,13 @@ pub(crate) fn is_listed(name: &str) -> bool {
     names.flat_map(|names| names.split(' ')).any(|known| known == name)
 }
 
+/// Whether a name that LLVM does not list may have a meaning here all the same.
+pub(super) fn may_have_meaning(name: &str) -> bool {
+    let stems = [Some(name), name.strip_suffix(['f', 'l'])];
+    is_listed(name)
+        || ["imaxabs", "fma", "lround", "llround", "lrint", "llrint"].iter().any(|&stem| stems.contains(&Some(stem)))
+}
+
 /// A library function that a call fits.
 #[derive(Clone, Copy)]
 pub(crate) struct Prototype {

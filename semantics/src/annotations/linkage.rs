@@ -1,9 +1,20 @@
 //! What linkage says about which definition of a global the program ends up with.
 
-use tv_parser::ir::{Metadata, Module, Name};
+use tv_parser::ir::{Function, Metadata, Module, Name, Value};
 
 pub fn is_internal(keywords: &[Name]) -> bool {
     keywords.iter().any(|keyword| matches!(&**keyword, "internal" | "private"))
+}
+
+/// Whether a function is internal, and no instruction passes its address on.
+pub(crate) fn is_only_called(module: &Module, function: &Function) -> bool {
+    let named = Value::Global(function.name.clone());
+    let mut insts = module.functions.iter().flat_map(|caller| caller.insts());
+    is_internal(&function.keywords)
+        && insts.all(|inst| {
+            let calls = inst.op.call().is_some_and(|call| call.callee.value == named);
+            inst.op.operands().into_iter().filter(|operand| operand.value == named).count() == usize::from(calls)
+        })
 }
 
 /// Linkages under which the linker may pick another definition.
@@ -19,8 +30,20 @@ pub fn has_copies(keywords: &[Name]) -> bool {
     keywords.iter().any(|keyword| matches!(&**keyword, "linkonce_odr" | "weak_odr" | "available_externally"))
 }
 
+/// Whether the name may come to mean a definition that is nothing like this one.
+pub(crate) fn may_be_displaced(module: &Module, keywords: &[Name]) -> bool {
+    keywords.iter().any(|keyword| &**keyword != "externally_initialized" && REPLACEABLE.contains(&&**keyword))
+        || is_interposable(module, keywords)
+}
+
+/// Whether a definition may go once its own module has no use for it.
+pub fn is_discardable(keywords: &[Name]) -> bool {
+    is_internal(keywords)
+        || keywords.iter().any(|keyword| matches!(&**keyword, "linkonce" | "linkonce_odr" | "available_externally"))
+}
+
 /// Whether the dynamic linker may put a definition with another meaning in its place.
-pub(crate) fn is_interposable(module: &Module, keywords: &[Name]) -> bool {
+pub fn is_interposable(module: &Module, keywords: &[Name]) -> bool {
     let says_so = |flag| match module.tuple(flag) {
         Some([_, Metadata::String(name), Metadata::Value(on)]) => {
             &**name == "SemanticInterposition" && on.as_u64() != Some(0)

@@ -4,6 +4,7 @@ pub mod allocators;
 pub mod attributes;
 pub mod calls;
 pub mod effects;
+pub mod known;
 pub mod library;
 pub mod linkage;
 

@@ -210,7 +210,7 @@ pub static ROWS: &[Row] = &[
     row(Position::Definition, "dbg prof annotation section_prefix guid PGOFuncName PGOName", Hint, Run,
         "Guides heuristics, or describes the program to people and tools"),
 
-    row(Position::Header, "external", Hint, Run, "The default linkage"),
+    row(Position::Header, "external default dso_preemptable", Hint, Run, "The defaults"),
     row(Position::Header, "align", Guarantee, Site, "May be raised"),
     row(Position::Header, "unnamed_addr local_unnamed_addr", Effect, Run,
         "Its address may be that of another global with the same content"),

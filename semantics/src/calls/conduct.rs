@@ -10,6 +10,7 @@ use tv_parser::ir::Call;
 use tv_term::{Bias, Term};
 
 use crate::annotations::effects::{Arg, Effects, May};
+use crate::annotations::linkage::is_only_called;
 use crate::calls::reach::Passed;
 use crate::calls::{Callee, Calls};
 use crate::memory::objects::Place;
@@ -53,6 +54,11 @@ impl Calls<'_, '_, '_> {
             if !effects.allows(May::WRITE_OTHER | May::WRITE_HIDDEN) {
                 // It can free only its arguments, and a function may free what it has allocated.
                 whole -= May::FREE;
+            }
+            if whole.contains(May::REENTER) && level > 0 && !self.run.env.bound.allows(May::RECURSE) {
+                let is_hidden = t.bool(is_only_called(self.run.module, self.run.activations[level].function));
+                let reenters = t.and(is_hidden, self.does("conduct", &[key], May::REENTER.bits()));
+                self.run.exceed_if(reenters, "whether a callee can reach an internal function again");
             }
             self.rule_out(key, effects, whole, whose);
             for one in passed {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use tv_parser::ir::{Call, Function, Inst, Type};
 use tv_term::{Bias, Term};
 
-use crate::annotations::allocators::Allocator;
+use crate::annotations::allocators::{Allocator, fundamental_alignment};
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::behaviour::ObjectKind;
 use crate::memory::Memory;
@@ -73,7 +73,9 @@ impl Heap<'_, '_, '_> {
         let asked = allocator.align.map(|index| self.run.length(args[index][0]));
         let align = match asked.and_then(|asked| t.as_u64(asked)).filter(|align| align.is_power_of_two()) {
             Some(align) => align,
-            None if allocator.standard => u64::from(width / 8).next_power_of_two(),
+            None if allocator.standard => {
+                fundamental_alignment(self.run.env.declared.module.triple.as_deref().unwrap_or(""), width)
+            }
             None => 1,
         };
         let mut node = if allocator.zeroed { Node::ZERO } else { Node::UNDEF };
@@ -218,6 +220,33 @@ impl Heap<'_, '_, '_> {
             forbidden = t.or(forbidden, t.and(basis.when, t.bool(self.run.parameter(basis).attrs.has("nofree"))));
         }
         self.run.undefined_if(t.and(when, forbidden), "frees memory in spite of `nofree`");
+        self.end(provenance, when, outside)
+    }
+
+    /// `fclose` ends its stream, although LLVM calls it `nofree`. The environment says whether the storage goes with it.
+    pub(crate) fn close(&mut self, provenance: Term) -> Result<()> {
+        let (t, block) = (self.run.t, provenance::block(self.run.t, provenance));
+        let (mut own, mut outside) = (Term::FALSE, Term::FALSE);
+        for (here, allocation) in self.memory.allocations(self.run, provenance)? {
+            match allocation {
+                Allocation::Local(local) if self.run.out.objects[local].kind == ObjectKind::Heap => {
+                    own = t.or(own, here)
+                }
+                Allocation::Outside => outside = t.and(here, t.not(provenance::is_global(t, block))),
+                _ => {}
+            }
+        }
+        let goes =
+            t.and(t.bool(self.run.env.bound.allows(May::FREE)), self.run.w.flag("closes", &[self.run.state.clock]));
+        let is_assumed_to_stay = t.any(self.memory.dereferenceable.iter().map(|&other| t.eq(other, block)));
+        self.run.approximate_if(t.and(goes, is_assumed_to_stay), "a call that frees memory which LLVM assumes to stay");
+        self.end(provenance, t.and(goes, t.or(own, outside)), outside)
+    }
+
+    /// Ends the life of an allocation, which is the environment's where `outside` holds.
+    fn end(&mut self, provenance: Term, when: Term, outside: Term) -> Result<()> {
+        let t = self.run.t;
+        let ((low, high), block) = (self.memory.bounds(self.run, provenance)?, provenance::block(t, provenance));
         self.run.state.frees = self.run.w.happened(self.run.state.frees, t.and(when, outside), Happening::Free(block));
         for (here, place) in self.memory.places(self.run, provenance)? {
             let freed = t.and(when, here);

@@ -1,10 +1,10 @@
 //! The addresses and contents of globals, and the bounds of the allocations that are not locals.
 
-use tv_parser::ir::{Function, Global, GlobalKind, Module};
+use tv_parser::ir::{Function, Global, GlobalKind, Metadata, Module, Name};
 use tv_term::{Bias, Term};
 
 use super::Memory;
-use crate::annotations::linkage::{is_interposable, is_replaceable};
+use crate::annotations::linkage::{is_interposable, is_replaceable, may_be_displaced};
 use crate::run::Run;
 use crate::step::{Result, Unsupported};
 use crate::value::Scalar;
@@ -25,21 +25,29 @@ fn function_align(module: &Module, function: &Function) -> u64 {
     least.max(own.or(function.attrs.int("align")).filter(|_| spec.starts_with('n')).unwrap_or(1))
 }
 
+/// Whether an address is one that a global's `!absolute_symbol` allows, if it has one.
+fn absolute_range(run: &Run, global: &Global, address: Term) -> Option<Term> {
+    let attachment = global.metadata.iter().find(|attachment| &*attachment.kind == "absolute_symbol")?;
+    let [Metadata::Value(low), Metadata::Value(high)] = run.module.tuple(&attachment.node)? else { return None };
+    let t = run.t;
+    let [low, high] = [low.as_u64()?, high.as_u64()?].map(|bound| t.zext_or_trunc(t.int(64, bound), t.width(address)));
+    Some(t.or(t.eq(low, high), t.ult(t.sub(address, low), t.sub(high, low))))
+}
+
 impl Memory {
     pub(super) fn global_pointer(&mut self, run: &mut Run, name: &str) -> Result<Scalar> {
         let found = run.subject.globals.get(name);
         let &(index, entity) = found.ok_or_else(|| Unsupported(format!("the undeclared global `@{name}`")))?;
         match entity {
-            Entity::Variable(Global { kind: GlobalKind::Alias, init: Some(aliasee), keywords, .. })
-                if !is_replaceable(keywords) && self.initialising.len() < 64 =>
-            {
+            Entity::Variable(alias @ Global { kind: GlobalKind::Alias | GlobalKind::IFunc, .. }) => {
+                let Some(aliasee) = run.subject.aliasee(alias).filter(|_| self.initialising.len() < 64) else {
+                    let what = "an ifunc, or an alias that a linker may part from its aliasee";
+                    return Err(Unsupported(format!("`@{name}`, {what}")));
+                };
                 self.initialising.push(index);
                 let pointer = self.operand(run, aliasee)?[0];
                 self.initialising.pop();
                 Ok(pointer)
-            }
-            Entity::Variable(Global { kind: GlobalKind::Alias | GlobalKind::IFunc, .. }) => {
-                Err(Unsupported(format!("`@{name}`, an ifunc or an alias that may be replaced")))
             }
             _ => {
                 let global = self.place_global(run, index)?;
@@ -47,11 +55,21 @@ impl Memory {
                     let larger = run.t.ne(global.size, run.t.int(run.env.address_bits(), global.least));
                     run.approximate_if(larger, "a global that is larger than its declaration says");
                 }
-                if entity.written_align() > Some(global.align) {
-                    run.approximate_if(Term::TRUE, "equal strings with different alignments");
-                }
-                if let Some(doubt) = run.guide.link(index)?.doubt {
+                let linked = run.guide.link(index)?;
+                if let Some(doubt) = linked.doubt {
                     run.approximate_if(Term::TRUE, doubt);
+                }
+                if !linked.contents.is_empty() && !run.w.memory.contents.contains_key(&index) {
+                    // A content may name the variable itself.
+                    run.w.memory.contents.insert(index, Vec::new());
+                    let images = linked.contents.iter().map(|content| self.write_constant(run, Node::ZERO, 0, content));
+                    let images = images.collect::<Result<_>>().unwrap_or_default();
+                    run.w.memory.contents.insert(index, images);
+                }
+                if let Some(allowed) =
+                    entity.as_variable().and_then(|own| absolute_range(run, own, global.pointer.bits))
+                {
+                    run.undefined_if(run.t.not(allowed), "names a global that lies outside its `!absolute_symbol`");
                 }
                 Ok(global.pointer)
             }
@@ -72,8 +90,7 @@ impl Memory {
                 if ours.metadata.iter().any(|attachment| &*attachment.kind == "absolute_symbol") {
                     return Err(Unsupported(format!("`@{}`, which has `!absolute_symbol`", ours.name)));
                 }
-                let exact = ours.init.is_some() && !is_replaceable(&ours.keywords);
-
+                let exact = ours.init.is_some() && !may_be_displaced(run.env.declared.module, &ours.keywords);
                 (ours.address_space, layout.alloc_size(&ours.ty), exact, linked.align, &ours.keywords)
             }
         };
@@ -113,22 +130,23 @@ impl Memory {
     /// The content of a constant global, by offset. `None` if it is not known.
     pub(super) fn global_image(&mut self, run: &mut Run, index: usize) -> Result<Option<Node>> {
         let placed = self.place_global(run, index)?;
-        let Entity::Variable(global) = run.subject.own(index, run.env.globals[index]) else {
+        let shared = run.env.globals[index];
+        let is_fixed =
+            |keywords: &[Name]| !is_replaceable(keywords) && !is_interposable(run.module, keywords) && placed.constant;
+        let entity = Some(run.subject.own(index, shared)).filter(|own| own.is_defined()).unwrap_or(shared);
+        let init = entity.as_variable().and_then(|global| global.init.as_ref());
+        let (Some(init), is_shared) = (init.filter(|_| is_fixed(entity.keywords())), is_fixed(shared.keywords()))
+        else {
             return Ok(None);
         };
-        match &global.init {
-            Some(init)
-                if placed.image.is_none()
-                    && placed.constant
-                    && !is_replaceable(&global.keywords)
-                    && !is_interposable(run.module, &global.keywords) =>
-            {
-                let image = Some(self.write_constant(run, Node::ZERO, 0, init)?);
-                run.w.memory.placed.insert(index, Placed { image, ..placed });
-                Ok(image)
-            }
-            _ => Ok(placed.image),
+        if placed.image.is_some() {
+            return Ok(placed.image);
         }
+        let image = Some(self.write_constant(run, Node::ZERO, 0, init)?);
+        if is_shared {
+            run.w.memory.placed.insert(index, Placed { image, ..placed });
+        }
+        Ok(image)
     }
 
     /// The initial content of a variable, for a run that starts with the program.

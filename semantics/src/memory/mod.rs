@@ -56,6 +56,8 @@ pub(crate) struct Memory {
     pub invariants: Invariants,
     pub exclusion: Exclusion,
     widenings: Widenings,
+    /// A pointer has been cast out of the shared memory of a cluster, so it may name another block's.
+    leaves_cluster: bool,
     /// How many objects were on the stack at each `llvm.stacksave`, by its result.
     saved_stacks: FxHashMap<Scalar, usize>,
     /// The objects that `llvm.stackrestore` has freed, each with when.

@@ -1,18 +1,65 @@
 //! Operations on pointers that do not access memory.
 
-use tv_parser::ir::{CastOp, Flags, IntPredicate, Op, Type};
-use tv_term::Term;
+use tv_parser::ir::{CastOp, Flags, IntPredicate, Op, Operand, Type, Value as Written};
+use tv_term::{Bias, Term};
 
 use super::Memory;
 use super::objects::Allocation;
 use crate::annotations::effects::Arg;
 use crate::assumption::Assumption;
 use crate::behaviour::Exposure;
-use crate::promise::Promise;
+use crate::promise::{Promise, Standing};
 use crate::run::Run;
 use crate::step::{Choice, Result, Step};
 use crate::value::{Scalar, Value};
 use crate::world::{mark, provenance};
+
+fn is_space_cast(run: &Run, operand: &Operand) -> bool {
+    let op = match &operand.value {
+        Written::Expr(op) => Some(&**op),
+        _ => operand.as_local().and_then(|id| run.frame.plan.definitions[id.0 as usize]).map(|(_, inst)| &inst.op),
+    };
+    matches!(op, Some(Op::Cast { op: CastOp::AddrSpaceCast, .. }))
+}
+
+/// A cast that no table describes. It may be unsupported, and then gives poison. Otherwise it gives for each allocation
+/// either `kept`, which names the same bytes, or any address that allows no access.
+fn unlisted_cast(run: &mut Run, pointer: Scalar, kept: Scalar, (from, to): (u32, u32), is_recast: bool) -> Scalar {
+    let (t, first, name) = (run.t, run.w.first_member(pointer), format!("cast.{from}.{to}"));
+    let is_unsupported = run.w.common(&format!("{name}.unsupported"), &[], 1, Bias::Zero);
+    let fails = run.w.common(&format!("{name}.fails"), &[provenance::block(t, first.provenance)], 1, Bias::Zero);
+    let stray = run.w.common(&name, &[first.bits], t.width(kept.bits), Bias::Zero);
+    // A target that the module names defines its casts, and LLVM folds any two casts into one.
+    let has_target = run.env.declared.module.triple.as_deref().is_some_and(|triple| !triple.is_empty());
+    let is_doubtful = t.or(t.bool(has_target || is_recast), t.not(t.or(is_unsupported, fails)));
+    run.approximate_if(is_doubtful, "a cast between address spaces that `tv` has no table for");
+    let is_poison = run.poison_when(is_unsupported, "is a cast that the target need not support");
+    let failed = Scalar { bits: stray, provenance: provenance::none(t), ..kept };
+    Scalar::select(t, fails, failed, kept).poison_if(t, is_poison)
+}
+
+/// How far the number that a pointer is cast to or from lies from its address.
+///
+/// A space without a table need not number its bytes as another does. The bits of an unstable pointer depend on the
+/// moment of the cast, which is a choice. `bits` are zero for null, and stay so.
+fn skew(run: &mut Run, bits: Term, space: u32) -> Term {
+    const PAGE_BITS: u32 = 12;
+    let (t, spaces, width) = (run.t, &run.env.spaces, run.t.width(bits));
+    let is_foreign = run.env.focus.casts_spaces && (!spaces.is_known(space) || spaces.is_cluster(space));
+    let moment = match run.env.layout.is_unstable(space) {
+        true => {
+            let key = run.w.first_member(Scalar::new(bits)).bits;
+            run.choice(Choice::Other, 8, key)
+        }
+        false if is_foreign => t.zero(8),
+        false => return t.zero(width),
+    };
+    let skew = run.w.common(&format!("skew.{space}"), &[moment], width, Bias::Zero);
+    let skew = t.ite(t.is_zero(run.w.first_member(Scalar::new(bits)).bits), t.zero(width), skew);
+    let spoils_alignment = t.not(t.is_zero(t.trunc(skew, PAGE_BITS.min(width))));
+    run.approximate_if(spoils_alignment, "the low bits of a pointer that is not a plain address");
+    skew
+}
 
 impl Memory {
     /// Whether `size` bytes at an address lie within the pointer's allocation; with no size, whether the address does
@@ -247,7 +294,9 @@ impl Memory {
                 scalar = scalar.poison_if(t, run.poison_when(t.is_zero(scalar.bits), "is given null"));
             }
             results.push(match (operand.ty.scalar(), to.scalar()) {
-                (&Type::Ptr(from), &Type::Ptr(to)) => self.cast_space(run, scalar, from, to)?,
+                (&Type::Ptr(from), &Type::Ptr(to)) => {
+                    self.cast_space(run, scalar, (from, to), is_space_cast(run, operand))?
+                }
                 (&Type::Ptr(space), _) => {
                     let kept = if *op == CastOp::PtrToInt { Arg::ADDRESS | Arg::KEEP } else { Arg::ADDRESS };
                     run.capture(scalar.provenance, kept, Term::TRUE);
@@ -262,17 +311,19 @@ impl Memory {
                         let block = provenance::block(t, run.w.first_member(scalar).provenance);
                         run.out.exposures.push(Exposure { guard: run.state.guard, at: run.at, block, with_provenance });
                     }
-                    let layout = &run.env.layout;
-                    let address = if *op == CastOp::PtrToInt {
-                        scalar.bits
-                    } else {
-                        t.trunc(scalar.bits, layout.index_bits(space))
-                    };
+                    let bits = t.add(scalar.bits, skew(run, scalar.bits, space));
+                    let address = if with_provenance { bits } else { t.trunc(bits, run.env.layout.index_bits(space)) };
                     Scalar::new(t.zext_or_trunc(address, width)).poison_if(t, scalar.poison)
                 }
                 (_, &Type::Ptr(space)) => {
                     let bits = t.zext_or_trunc(scalar.bits, width);
-                    Scalar { bits, poison: scalar.poison, provenance: self.provenance_at(run, bits, space) }
+                    let bits = t.sub(bits, skew(run, bits, space));
+                    let mut provenance = self.provenance_at(run, bits, space);
+                    if run.env.layout.has_external_state(space) {
+                        let is_lost = run.w.common(&format!("stateless.{space}"), &[], 1, Bias::Zero);
+                        provenance = t.ite(is_lost, provenance::none(t), provenance);
+                    }
+                    Scalar { bits, poison: scalar.poison, provenance }
                 }
                 _ => unreachable!("a verified pointer cast has a pointer"),
             });
@@ -291,13 +342,7 @@ impl Memory {
     }
 
     /// The pointer that an `inttoptr` gets straight from a `ptrtoint`.
-    fn round_trip(
-        &mut self,
-        run: &mut Run,
-        op: CastOp,
-        operand: &tv_parser::ir::Operand,
-        to: &Type,
-    ) -> Result<Option<Value>> {
+    fn round_trip(&mut self, run: &mut Run, op: CastOp, operand: &Operand, to: &Type) -> Result<Option<Value>> {
         let definition = operand.as_local().and_then(|id| run.frame.plan.definitions[id.0 as usize]);
         // LLVM also makes an `addrspacecast` of a round trip between spaces that have the same addresses.
         let is_assumed = run.w.assumes(Assumption::IntegerProvenance);
@@ -345,13 +390,36 @@ impl Memory {
     }
 
     /// <https://llvm.org/docs/LangRef.html#addrspacecast-to-instruction>
-    fn cast_space(&mut self, run: &mut Run, pointer: Scalar, from: u32, to: u32) -> Result<Scalar> {
-        let t = run.t;
+    fn cast_space(
+        &mut self,
+        run: &mut Run,
+        pointer: Scalar,
+        (from, to): (u32, u32),
+        is_recast: bool,
+    ) -> Result<Scalar> {
+        let (t, spaces) = (run.t, &run.env.spaces);
         run.check_space(from).and(run.check_space(to))?;
-        if !run.env.spaces.is_known(from) || !run.env.spaces.is_known(to) {
-            run.approximate_if(Term::TRUE, "a cast between address spaces that `tv` has no table for");
-        }
         let mut cast = Scalar { bits: run.w.cast_address(pointer.bits, from, to), ..pointer };
+        if !spaces.is_known(from) || !spaces.is_known(to) {
+            return Ok(unlisted_cast(run, pointer, cast, (from, to), is_recast));
+        }
+        let address = run.w.first_member(pointer).bits;
+        let flat = run.w.flat(from, address);
+        self.leaves_cluster |= spaces.is_cluster(from);
+        if spaces.is_in_cluster(to) {
+            let standing = if self.leaves_cluster { Standing::Relied } else { Standing::Granted };
+            run.promise(standing, Term::TRUE, Promise::OwnSharedMemory, &[flat]);
+        }
+        // No target says what becomes of an address outside the new space. A narrower one loses bits in any case.
+        if spaces.is_window(to) && t.width(cast.bits) == t.width(address) {
+            let is_null = run.w.null_of(from).map_or(Term::FALSE, |null| t.eq(address, null));
+            let is_foreign = t.not(t.or(is_null, run.w.lies_in(to, flat)));
+            if is_foreign != Term::FALSE {
+                let strays = t.and(is_foreign, run.choice(Choice::Other, 1, address));
+                let stray = run.w.common(&format!("cast.{from}.{to}"), &[address], t.width(address), Bias::Zero);
+                cast.bits = t.ite(strays, stray, cast.bits);
+            }
+        }
         // Widening does not revive a pointer to another space's allocation.
         if run.w.is_specific(from) {
             let (low, high) = self.bounds(run, pointer.provenance)?;

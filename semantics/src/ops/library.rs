@@ -6,7 +6,7 @@ use tv_term::{Term, Terms};
 use super::float::{self, Format};
 use super::intrinsic::{self, Meaning, Site};
 use super::{bits, derived};
-use crate::step::{Result, Step};
+use crate::step::{Choice, Result, Step};
 use crate::value::Value;
 
 /// The value that the library function `name` returns, or `None` if it is unknown or has another prototype.
@@ -26,9 +26,10 @@ pub fn is_math_call(name: &str, call: &Call) -> bool {
     find(name, call).is_some()
 }
 
-/// Where a call has a domain error or a pole, and where it has a range error. `values` are its arguments and result.
-pub fn math_errors(t: &Terms, name: &str, call: &Call, values: &[Term]) -> (Term, Term) {
-    const NONE: (Term, Term) = (Term::FALSE, Term::FALSE);
+/// Where a call must set `errno` for a domain error or a pole, where it must for an overflow, and where it may for an
+/// underflow. `values` are its arguments and result.
+pub fn math_errors(t: &Terms, name: &str, call: &Call, values: &[Term]) -> [Term; 3] {
+    const NONE: [Term; 3] = [Term::FALSE; 3];
     let (Some((stem, _)), &Type::Float(ty)) = (find(name, call), &call.args[0].ty) else { return NONE };
     let (f, x, result) = (Format::new(t, ty), values[0], values[values.len() - 1]);
     let floats = || call.args.iter().zip(values).filter(|(arg, _)| arg.ty == call.args[0].ty).map(|(_, &value)| value);
@@ -41,11 +42,13 @@ pub fn math_errors(t: &Terms, name: &str, call: &Call, values: &[Term]) -> (Term
         "fmod" => t.or(f.is_infinite(x), f.is_zero(values[1])),
         "asin" | "acos" | "acosh" | "atanh" | "log1p" | "pow" | "fma" => f.is_nan(result),
         "exp" | "exp2" | "exp10" | "expm1" | "sinh" | "cosh" | "ldexp" | "atan2" | "erf" => Term::FALSE,
+        "atan" | "asinh" | "tanh" => Term::FALSE,
         _ => return NONE,
     };
     let may_leave_range = t.bool(!matches!(stem, "sqrt" | "log" | "log2" | "log10" | "sin" | "cos" | "tan" | "fmod"));
-    let range = t.all([may_leave_range, of_numbers, t.or(f.is_infinite(result), t.is_zero(f.exponent(result)))]);
-    (t.and(of_numbers, domain), range)
+    let of_finite = t.all([may_leave_range, of_numbers, t.not(t.any(floats().map(|x| f.is_infinite(x))))]);
+    let is_tiny = t.and(t.is_zero(f.exponent(result)), t.not(f.is_zero(x)));
+    [t.and(of_numbers, domain), t.and(of_finite, f.is_infinite(result)), t.and(of_finite, is_tiny)]
 }
 
 /// The name of the intrinsic that means the same, and that meaning.
@@ -88,10 +91,20 @@ fn integer(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
     let bits = match site.name {
         "ffs" | "ffsl" | "ffsll" => t.ite(t.is_zero(x), t.zero(32), t.trunc(t.add(t.cttz(x), t.one(width)), 32)),
         "fls" | "flsl" | "flsll" => t.trunc(t.sub(t.int(width, width.into()), t.ctlz(x)), 32),
-        "isdigit" => t.zext(t.ult(t.sub(x, t.int(32, b'0'.into())), t.int(32, 10)), 32),
-        "isascii" => t.zext(t.ult(x, t.int(32, 128)), 32),
+        "isdigit" => {
+            let is_character = t.ule(t.add(x, t.one(32)), t.int(32, 256));
+            cx.ub_if(t.and(t.not(is_character), t.not(arg.poison)), "classifies what is neither a character nor `EOF`");
+            truth(cx, t.ult(t.sub(x, t.int(32, b'0'.into())), t.int(32, 10)))
+        }
+        "isascii" => truth(cx, t.ult(x, t.int(32, 128))),
         "toascii" => t.and(x, t.int(32, 127)),
         _ => return Ok(Value::from_elem(bits::absolute(cx, arg, Term::TRUE), 1)),
     };
     Ok(Value::from_elem(derived(t, bits, &[arg]), 1))
+}
+
+/// C's truth: any `int` but zero.
+fn truth(cx: &mut dyn Step<'_>, holds: Term) -> Term {
+    let (t, any) = (cx.terms(), cx.choice(Choice::Other, 32, holds));
+    t.ite(holds, t.ite(t.is_zero(any), t.one(32), any), t.zero(32))
 }

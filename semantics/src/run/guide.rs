@@ -7,7 +7,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use tv_parser::ir::{Inst, Name};
+use tv_parser::ir::{Inst, Name, Operand};
 use tv_term::Term;
 
 use crate::behaviour::Condition;
@@ -81,6 +81,8 @@ pub struct Linked {
     pub align: u64,
     /// Why a run that uses it is not exact, if it is not.
     pub doubt: Option<String>,
+    /// Constants of the running function's module that the variable may hold, for [`Block::contents`](crate::Block).
+    pub contents: Rc<[Operand]>,
 }
 
 /// An instruction that has been given a value.

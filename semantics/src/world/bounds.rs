@@ -32,6 +32,8 @@ pub struct Block {
     pub high: Term,
     /// The content of a constant, by offset, if it has been read.
     pub image: Option<Node>,
+    /// The same for each of [`Linked::contents`](crate::Linked), if a run has been given them.
+    pub contents: Vec<Node>,
 }
 
 impl<'t> World<'t> {
@@ -126,7 +128,7 @@ impl<'t> World<'t> {
             }
             _ => false,
         };
-        are_alike && a.keywords().iter().chain(b.keywords()).any(|word| &**word == "unnamed_addr")
+        are_alike && (a.has("unnamed_addr") || b.has("unnamed_addr"))
     }
 
     /// The global with this block, if it has an address.
@@ -134,7 +136,8 @@ impl<'t> World<'t> {
         let (index, entity) = self.env.with_block(id)?;
         let image = self.memory.placed.get(&index)?.image;
         let (low, high) = self.outside_bounds(self.t.int(provenance::BLOCK_BITS, id.into()));
-        Some(Block { id, name: entity.name().clone(), low, high, image })
+        let contents = self.memory.contents.get(&index).cloned().unwrap_or_default();
+        Some(Block { id, name: entity.name().clone(), low, high, image, contents })
     }
 
     /// An address with this alignment whose default depends on `number`, in the second or third quarter of memory.

@@ -8,10 +8,11 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::DataLayout;
-use tv_parser::ir::{Function, Global, Name, ValueId};
+use tv_parser::ir::{Function, Global, GlobalKind, Name, Operand, Value as Written, ValueId};
 
 use crate::annotations::calls::Binding;
 use crate::annotations::effects::Effects;
+use crate::annotations::linkage::{has_copies, may_be_displaced};
 use crate::annotations::unit::Unit;
 use crate::plan::Plan;
 use crate::world::provenance;
@@ -63,6 +64,10 @@ pub struct Focus {
     pub takes_addresses: bool,
     /// Some operation has a flag that permits rewrites, so it matters which operations round.
     pub rewrites_floats: bool,
+    /// Some pointer is cast to another address space, so it matters how each space numbers its bytes.
+    pub casts_spaces: bool,
+    /// A volatile copy or fill has become other volatile accesses.
+    pub expands_volatile: bool,
     /// Not every heap allocation has its like in each function.
     pub heap_differs: bool,
     /// Locals have been split, resized or added.
@@ -148,8 +153,27 @@ impl<'t> Entity<'t> {
         }
     }
 
-    pub fn written_align(self) -> Option<u64> {
-        if let Entity::Variable(global) = self { global.align } else { None }
+    /// `section "..."`, `comdat` and the like.
+    pub fn properties(self) -> &'t [Name] {
+        match self {
+            Entity::Variable(global) => &global.properties,
+            Entity::Function(function) => &function.properties,
+        }
+    }
+
+    pub fn has(self, keyword: &str) -> bool {
+        self.keywords().iter().any(|word| &**word == keyword)
+    }
+
+    pub fn is_defined(self) -> bool {
+        match self {
+            Entity::Variable(global) => global.init.is_some(),
+            Entity::Function(function) => !function.is_declaration(),
+        }
+    }
+
+    pub fn as_variable(self) -> Option<&'t Global> {
+        if let Entity::Variable(global) = self { Some(global) } else { None }
     }
 
     pub fn as_function(self) -> Option<&'t Function> {
@@ -164,9 +188,34 @@ impl<'t> Subject<'t> {
         Subject { id, unit, plan, globals, slots: FxHashMap::default(), merged_calls: FxHashSet::default() }
     }
 
-    /// The function of this name in its module.
+    /// The function of this name in its module, or the one that an alias of this name is sure to mean.
     pub fn function(&self, name: &str) -> Option<&'t Function> {
-        self.globals.get(name)?.1.as_function()
+        match self.globals.get(name)?.1 {
+            Entity::Function(function) => Some(function),
+            Entity::Variable(alias) => match &self.aliasee(alias)?.value {
+                Written::Global(name) => self.globals.get(&**name)?.1.as_function(),
+                _ => None,
+            },
+        }
+    }
+
+    /// What an alias stands for. An alias names this module's definition, so that is `None` if a linker may put another
+    /// in the place of either.
+    pub(crate) fn aliasee(&self, alias: &'t Global) -> Option<&'t Operand> {
+        let is_final = |entity: Entity| {
+            let keywords = entity.keywords();
+            !may_be_displaced(self.unit.module, keywords) && (!has_copies(keywords) || entity.has("unnamed_addr"))
+        };
+        let aliasee = alias.init.as_ref().filter(|_| alias.kind == GlobalKind::Alias)?;
+        let (mut work, mut holds) = (vec![aliasee], is_final(Entity::Variable(alias)));
+        while let Some(operand) = work.pop() {
+            match &operand.value {
+                Written::Global(name) => holds &= self.globals.get(&**name).is_some_and(|own| is_final(own.1)),
+                Written::Expr(op) => work.extend(op.operands()),
+                _ => {}
+            }
+        }
+        holds.then_some(aliasee)
     }
 
     /// One of the environment's globals as its module has it, if it does.

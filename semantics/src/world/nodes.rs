@@ -8,6 +8,7 @@
 //! A byte is data, poison or part of a pointer. The first byte of a pointer carries its provenance. Reading a pointer's
 //! bytes as an integer is `ptrtoint`, and reading data as a pointer is `inttoptr`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -142,10 +143,13 @@ pub(crate) struct Store {
     pub reads: FxHashMap<(Node, Location, u32, Want), Scalar>,
     pub origins: FxHashMap<Term, Rc<[Origin]>>,
     pub histories: Histories,
+    foreign_writes: BTreeMap<Node, BTreeSet<Node>>,
 
     pub tags: AliasTags,
     /// The globals that have been given an address, by index.
     pub placed: FxHashMap<usize, Placed>,
+    /// For some of them, the contents that a guide has asked for.
+    pub contents: FxHashMap<usize, Vec<Node>>,
     /// The id of each local's slot, and the alignment that the first run gave it.
     pub locals: FxHashMap<String, (u32, u64)>,
     pub local_ids: rustc_hash::FxHashSet<u32>,
@@ -173,6 +177,11 @@ impl World<'_> {
         self.memory.nodes.push((kind.clone(), run));
         self.memory.interned.insert(kind, node);
         node
+    }
+
+    /// Each state of external memory that the environment has written to, with the states that it may follow.
+    pub fn foreign_writes(&self) -> &BTreeMap<Node, BTreeSet<Node>> {
+        &self.memory.foreign_writes
     }
 
     pub(super) fn entry(&self, node: Node) -> Option<&(Rc<Entry>, Option<Stretch>)> {
@@ -207,7 +216,12 @@ impl World<'_> {
         // What is replaced throughout need not be remembered, so two runs have one node again after a call.
         let replaces = matches!(change, Change::Havoc { within: None, partly: false, .. })
             || matches!(&change, Change::Trips(trips) if trips.writes.contains(&Written::ANYWHERE));
+        let is_foreign =
+            matches!(&change, Change::Havoc { given, .. } | Change::Acquire(given, _) if given.base.is_none());
         let after = self.intern(Entry::After(if replaces { Node::POISON } else { node }, change));
+        if is_foreign && (node == Node::INITIAL || node.0 >= Node::BLANKS) {
+            self.memory.foreign_writes.entry(after).or_default().insert(node);
+        }
         self.merge_memories(when, after, node)
     }
 

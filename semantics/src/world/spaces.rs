@@ -2,7 +2,8 @@
 //!
 //! All memory lies in one flat space. A space either uses flat addresses as they are, or is a *window* into it at an
 //! unknown place. On a known target the windows are apart from each other and from global memory, which is why spaces
-//! are disjoint, and a cast moves an address into or out of a window. On any other target a window may be anywhere.
+//! are disjoint, and a cast moves an address into or out of a window. On any other target a window may be anywhere,
+//! and the environment says whether a cast keeps the place that a pointer names.
 
 use tv_parser::DataLayout;
 use tv_term::{Bias, Term};
@@ -16,6 +17,10 @@ enum Kind {
     /// Flat addresses outside every window.
     Global,
     Window,
+    /// Another name for the window of the space with this number, and for its like in other blocks of threads.
+    Cluster(u32),
+    /// A window somewhere in global memory.
+    Within,
     /// A window that may overlap anything.
     Unknown,
 }
@@ -39,6 +44,10 @@ const AMDGPU: &[Space] = &[
     space(3, Kind::Window, false, Some(-1)),
     space(4, Kind::Global, true, Some(0)),
     space(5, Kind::Window, false, Some(-1)),
+    space(6, Kind::Within, true, None),
+    space(7, Kind::Within, false, None),
+    space(8, Kind::Within, false, None),
+    space(9, Kind::Within, false, None),
 ];
 
 const NVPTX: &[Space] = &[
@@ -48,6 +57,8 @@ const NVPTX: &[Space] = &[
     space(4, Kind::Window, true, None),
     space(5, Kind::Window, false, None),
     space(101, Kind::Window, false, None),
+    space(6, Kind::Window, false, None),
+    space(7, Kind::Cluster(3), false, None),
 ];
 
 const SPIR: &[Space] = &[
@@ -81,12 +92,35 @@ impl Spaces {
         self.table.iter().find(|space| space.number == number)
     }
 
-    fn kind(&self, number: u32) -> Kind {
-        self.get(number).map_or(Kind::Unknown, |space| space.kind)
+    /// The space whose memory this one names.
+    fn home(&self, number: u32) -> u32 {
+        match self.get(number) {
+            Some(&Space { kind: Kind::Cluster(home), .. }) => home,
+            _ => number,
+        }
     }
 
+    fn kind(&self, number: u32) -> Kind {
+        self.get(self.home(number)).map_or(Kind::Unknown, |space| space.kind)
+    }
+
+    /// Whether it is known what a cast to or from the space does.
     pub fn is_known(&self, number: u32) -> bool {
-        self.get(number).is_some()
+        !matches!(self.kind(number), Kind::Unknown | Kind::Within)
+    }
+
+    pub fn is_window(&self, number: u32) -> bool {
+        self.kind(number) == Kind::Window
+    }
+
+    /// Whether the space names other blocks' memory beside that of another space.
+    pub fn is_cluster(&self, number: u32) -> bool {
+        self.home(number) != number
+    }
+
+    /// Whether the space names only a part of what another one does.
+    pub fn is_in_cluster(&self, number: u32) -> bool {
+        self.table.iter().any(|space| space.kind == Kind::Cluster(number))
     }
 
     pub fn is_generic(&self, number: u32) -> bool {
@@ -100,7 +134,7 @@ impl Spaces {
 
     /// Whether an allocation may have the address 0.
     pub fn allocates_zero(&self, number: u32) -> bool {
-        number != 0 && matches!(self.kind(number), Kind::Window | Kind::Unknown)
+        number != 0 && matches!(self.kind(number), Kind::Window | Kind::Within | Kind::Unknown)
     }
 
     pub fn is_constant(&self, number: u32) -> bool {
@@ -108,8 +142,9 @@ impl Spaces {
     }
 
     pub fn are_disjoint(&self, a: u32, b: u32) -> bool {
-        use Kind::{Global, Window};
-        a != b && matches!((self.kind(a), self.kind(b)), (Window, Window | Global) | (Global, Window))
+        use Kind::{Global, Window, Within};
+        self.home(a) != self.home(b)
+            && matches!((self.kind(a), self.kind(b)), (Window, Window | Global | Within) | (Global | Within, Window))
     }
 
     /// The width of an offset into a known window.
@@ -126,7 +161,7 @@ impl World<'_> {
     /// The high bits of the addresses in a known window. The low three of them tell the windows apart.
     fn window_number(&self, space: u32) -> Term {
         let (t, spaces) = (self.t, &self.env.spaces);
-        let width = spaces.flat_bits - spaces.window_bits();
+        let (space, width) = (spaces.home(space), spaces.flat_bits - spaces.window_bits());
         let position = spaces.windows().position(|window| window == space).unwrap_or(0);
         let high = self.common(&format!("window.{space}"), &[], width - 3, Bias::Zero);
         t.concat(t.not(high), t.int(3, position as u64 + 1))
@@ -136,9 +171,9 @@ impl World<'_> {
         let (t, spaces) = (self.t, &self.env.spaces);
         match spaces.kind(space) {
             Kind::Generic | Kind::Global => None,
-            Kind::Window => Some(t.concat(self.window_number(space), t.zero(spaces.window_bits()))),
+            Kind::Window | Kind::Cluster(_) => Some(t.concat(self.window_number(space), t.zero(spaces.window_bits()))),
             // A window keeps alignment up to a page.
-            Kind::Unknown => {
+            Kind::Within | Kind::Unknown => {
                 let low = 12.min(spaces.flat_bits / 2);
                 Some(t.concat(
                     self.common(&format!("window.{space}"), &[], spaces.flat_bits - low, Bias::Zero),
@@ -151,7 +186,7 @@ impl World<'_> {
     /// In a witness, what the environment has in a window is one allocation. This is its block.
     pub(super) fn window_block(&self, space: u32) -> Option<u32> {
         const FIRST: u32 = 0x1f_0000;
-        (self.is_stepping && self.env.spaces.kind(space) == Kind::Window).then(|| FIRST + space)
+        (self.is_stepping && self.env.spaces.kind(space) == Kind::Window).then(|| FIRST + self.env.spaces.home(space))
     }
 
     /// The [`window_block`](Self::window_block) that a flat address lies in.
@@ -199,8 +234,8 @@ impl World<'_> {
         let inside = |window| t.eq(t.extract(address, low, spaces.flat_bits - low), self.window_number(window));
         match spaces.kind(space) {
             Kind::Generic | Kind::Unknown => Term::TRUE,
-            Kind::Global => t.not(t.any(spaces.windows().map(inside))),
-            Kind::Window => inside(space),
+            Kind::Global | Kind::Within => t.not(t.any(spaces.windows().map(inside))),
+            Kind::Window | Kind::Cluster(_) => inside(space),
         }
     }
 
@@ -209,7 +244,7 @@ impl World<'_> {
         let t = self.t;
         let mut inside = t.and(self.lies_in(space, low), self.lies_in(space, high));
         match (self.env.spaces.kind(space), self.window(space)) {
-            (Kind::Global, _) => {
+            (Kind::Global | Kind::Within, _) => {
                 for window in self.env.spaces.windows().filter_map(|window| self.window(window)) {
                     inside = t.and(inside, t.eq(t.ult(low, window), t.ult(high, window)));
                 }
@@ -252,7 +287,7 @@ impl World<'_> {
     }
 
     pub(crate) fn is_specific(&self, space: u32) -> bool {
-        matches!(self.env.spaces.kind(space), Kind::Global | Kind::Window)
+        matches!(self.env.spaces.kind(space), Kind::Global | Kind::Window | Kind::Within)
     }
 
     /// The address that `addrspacecast` gives.

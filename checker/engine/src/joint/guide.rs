@@ -124,7 +124,7 @@ impl<'t> Guide<'t> for SideGuide<'_, 't> {
     }
 
     fn link(&self, index: usize) -> Result<Linked, Unsupported> {
-        self.pair.link(index)
+        self.pair.link(self.side, index)
     }
 
     fn outline(&self, index: usize) -> Option<Rc<LoopOutline>> {

@@ -1,44 +1,169 @@
-//! Internal globals, of which a pass may know more than one function shows. Runs that it may rule out never refute.
+//! Internal variables, of which the whole module says more than one function shows.
+//!
+//! What holds in every run of the module is assumed: no one has a pointer to a variable that is never captured, and one
+//! that is given only a few constants holds one of them. A state that the module may be unable to produce never refutes.
 
-use tv_parser::ir::GlobalKind;
+use itertools::Itertools;
+use tv_parser::ir::Op;
 use tv_semantics::annotations::calls::attribute;
-use tv_semantics::{At, Condition, World, is_internal, provenance};
+use tv_semantics::{At, Block, Cause, Condition, Node, Touch, World, mark, provenance};
 use tv_term::Term;
 
 use crate::outcome::Side;
 use crate::pair::Pair;
-use crate::pair::uses::Uses;
-use tv_semantics::Cause;
+use crate::pair::internals::Internal;
+use crate::pair::uses::{Reach, Uses};
 
-/// Called when both sides have run.
-pub(super) fn doubts(w: &mut World, pair: &Pair) -> Vec<Condition> {
-    let (t, [src, tgt]) = (w.t, Side::BOTH.map(|side| pair.unit(side)));
+/// The most bytes of one variable that are looked at. Beyond that, every read of it is in doubt.
+const MAX_BYTES: u64 = 512;
+/// The largest variable of which the content is assumed.
+const MAX_CLOSED_BYTES: u64 = 16;
+
+/// Called when both sides have run, with the accesses of each. Gives the runs that are in doubt.
+pub(super) fn constrain(w: &mut World, pair: &Pair, touches: [&[Touch]; 2]) -> Vec<Condition> {
+    let (t, src) = (w.t, pair.unit(Side::Src));
     let mut doubts = Vec::new();
-    for block in w.global_blocks() {
-        let global = src.module.global(&block.name).filter(|global| global.kind == GlobalKind::Variable);
-        if !global.is_some_and(|global| is_internal(&global.keywords)) {
-            continue;
+    // With constant arguments the run starts with the program.
+    let blocks = if w.setup.arguments.is_some() { Vec::new() } else { w.global_blocks() };
+    for block in blocks {
+        let Some(internal) = pair.internals.get(src.module, &block.name) else { continue };
+        let mut variable = Variable { w, pair, block: &block, internal: &internal };
+        let (reads, writes) = variable.accesses(touches);
+        if !reads.is_empty() {
+            variable.assume_content();
         }
-        let [before, after] = [src, tgt].map(|unit| {
-            let mut uses = Uses::default();
-            uses.add(unit.function, &block.name);
-            uses.count
-        });
-        let uses = Uses::of(src.module, &block.name);
-        let is_gone = tgt.module.global(&block.name).is_none();
-        let stays_outside = src.function.insts().filter_map(|inst| inst.op.call()).any(|call| {
-            let callee = call.callee_name().filter(|name| !name.starts_with("llvm."));
-            let callee = callee.and_then(|name| pair.function(Side::Src, name));
-            callee.is_some() && attribute(call, callee, "nocallback").is_some()
-        });
-        let mut holds = t.bool(is_gone || !uses.leaks && (stays_outside || !uses.is_stored && after < before));
-        if !uses.leaks {
-            let id = t.int(provenance::BLOCK_BITS, block.id.into());
-            holds = t.or(holds, t.any(w.given_blocks().map(|other| t.eq(other, id))));
-        }
+        let holds = t.any([variable.is_dropped(&writes), variable.is_unattainable(&reads), variable.keep_apart()]);
         let reason = format!("what the rest of the module does with the internal `@{}`", block.name).into();
         let at = At { span: src.function.span, step: 0 };
         doubts.extend((holds != Term::FALSE).then_some(Condition { holds, at, reason, cause: Cause::Other }));
     }
     doubts
+}
+
+/// When a variable is accessed, at which flat address, and how many bytes.
+type Access = (Term, Term, Term);
+
+struct Variable<'a, 't> {
+    w: &'a mut World<'t>,
+    pair: &'a Pair<'a>,
+    block: &'a Block,
+    internal: &'a Internal,
+}
+
+impl Variable<'_, '_> {
+    fn id(&self) -> Term {
+        self.w.t.int(provenance::BLOCK_BITS, self.block.id.into())
+    }
+
+    /// Its reads and its writes, other than through the environment's pointers.
+    fn accesses(&mut self, touches: [&[Touch]; 2]) -> (Vec<Access>, Vec<Access>) {
+        let (t, id) = (self.w.t, self.id());
+        let (mut reads, mut writes) = (Vec::new(), Vec::new());
+        for touch in touches.into_iter().flatten() {
+            if self
+                .w
+                .origins(touch.provenance)
+                .iter()
+                .any(|origin| origin.block.is_some_and(|one| one == self.block.id || one == u32::MAX))
+            {
+                let when = t.and(touch.guard, t.eq(provenance::block(t, touch.provenance), id));
+                if touch.writes { &mut writes } else { &mut reads }.push((when, touch.address, touch.size));
+            }
+        }
+        let is_updated = |op: &Op| matches!(op, Op::AtomicRmw { .. } | Op::CmpXchg { .. });
+        if Side::BOTH.iter().any(|&side| self.pair.unit(side).function.insts().any(|inst| is_updated(&inst.op))) {
+            reads.extend(&writes);
+        }
+        (reads.into_iter().unique().collect(), writes)
+    }
+
+    /// When a pointer from the environment points into it, although perhaps none can. Where none can, none does.
+    fn keep_apart(&mut self) -> Term {
+        let (t, id) = (self.w.t, self.id());
+        let is_given = t.any(self.w.given_blocks().map(|other| t.eq(other, id)).sorted());
+        match self.internal.reach {
+            Reach::Private => self.w.assume(t.not(is_given)),
+            Reach::Unsure => return is_given,
+            Reach::Anyone => {}
+        }
+        Term::FALSE
+    }
+
+    fn assume_content(&mut self) {
+        let (t, Block { low, high, contents, .. }) = (self.w.t, self.block);
+        let size = t.as_u64(t.sub(*high, *low)).filter(|&size| size <= MAX_CLOSED_BYTES);
+        if let (Some(size), true) = (size, self.internal.is_closed && !contents.is_empty()) {
+            let holds = contents.iter().map(|&image| self.holds(Node::INITIAL, image, *low, size)).collect_vec();
+            self.w.assume(t.any(holds));
+        }
+    }
+
+    /// Whether some bytes of memory are those of an image of the variable. Undef is taken for one of its values.
+    fn holds(&mut self, memory: Node, image: Node, address: Term, size: u64) -> Term {
+        let t = self.w.t;
+        let bytes = (0..size).map(|index| {
+            let at = t.add(address, t.int(t.width(address), index));
+            let (found, wanted) = (self.w.byte_at(memory, at), self.w.byte_at(image, t.sub(at, self.block.low)));
+            let (found, is_open) = (self.w.first_member(found), t.marks(wanted.bits) & mark::UNDEF != 0);
+            let (is_pointer, block) =
+                (t.not(t.is_zero(provenance::block(t, wanted.provenance))), |one| provenance::block(t, one));
+            let is_same = t.all([
+                t.not(found.poison),
+                t.eq(found.bits, self.w.first_member(wanted).bits),
+                t.implies(is_pointer, t.eq(block(found.provenance), block(wanted.provenance))),
+            ]);
+            t.any([t.bool(is_open), wanted.poison, is_same])
+        });
+        t.all(bytes.collect_vec())
+    }
+
+    /// When the two sides may differ in it although no one can tell.
+    fn is_dropped(&self, writes: &[Access]) -> Term {
+        let (t, name, [src, tgt]) = (self.w.t, &self.block.name, Side::BOTH.map(|side| self.pair.unit(side)));
+        let [before, after] = [src, tgt].map(|unit| Uses::within(unit.module, unit.function, name));
+        let is_private = self.internal.reach == Reach::Private;
+        let is_unread = is_private && self.internal.reads == before.reads && after.reads == 0;
+        let stays_outside = src.function.insts().filter_map(|inst| inst.op.call()).any(|call| {
+            let callee = call.callee_name().filter(|name| !name.starts_with("llvm."));
+            let callee = callee.and_then(|name| self.pair.function(Side::Src, name));
+            callee.is_some() && attribute(call, callee, "nocallback").is_some()
+        });
+        let is_gone = tgt.module.global(name).is_none() || self.internal.reach != Reach::Anyone && stays_outside;
+        t.or(t.bool(is_gone), t.and(t.bool(is_unread), t.any(writes.iter().map(|write| write.0))))
+    }
+
+    /// When a read finds what the module may be unable to leave there: at the entry, or over a call.
+    fn is_unattainable(&mut self, reads: &[Access]) -> Term {
+        let t = self.w.t;
+        if self.internal.is_free {
+            return Term::FALSE;
+        }
+        let attainable =
+            self.block.contents.iter().zip(&self.internal.is_attainable).filter(|one| *one.1).map(|one| *one.0);
+        let (images, changes) = (attainable.collect_vec(), self.w.foreign_writes().clone());
+        let cost =
+            |read: &Access| t.as_u64(read.2).unwrap_or(u64::MAX).saturating_mul((images.len() + changes.len()) as u64);
+        let is_read = t.any(reads.iter().map(|read| read.0));
+        if self.w.setup.undef_answers || reads.iter().map(cost).fold(0, u64::saturating_add) > MAX_BYTES {
+            return is_read;
+        }
+        let (mut fits, mut stays) = (vec![Term::TRUE; images.len()], Term::TRUE);
+        for &(when, address, size) in reads {
+            let size = t.as_u64(size).unwrap_or(0);
+            for (fits, &image) in fits.iter_mut().zip(&images) {
+                *fits = t.and(*fits, t.implies(when, self.holds(Node::INITIAL, image, address, size)));
+            }
+            for ((&after, before), index) in changes.iter().cartesian_product(0..size) {
+                let at = t.add(address, t.int(t.width(address), index));
+                let mut byte = |node| {
+                    let byte = self.w.byte_at(node, at);
+                    self.w.first_member(byte)
+                };
+                let new = byte(after);
+                let changed = before.iter().map(|&node| provenance::difference(t, byte(node), new, true).any);
+                stays = t.and(stays, t.implies(when, t.not(t.all(changed.collect_vec()))));
+            }
+        }
+        t.and(is_read, t.not(t.and(t.any(fits), stays)))
+    }
 }

@@ -59,6 +59,7 @@ pub(crate) struct Joint<'t> {
     /// What the source's free addresses must satisfy.
     pub placements: Vec<Term>,
     ledger: Ledger,
+    target_touches: Vec<Touch>,
 }
 
 impl<'t> Deref for Joint<'t> {
@@ -83,7 +84,15 @@ impl<'t> Joint<'t> {
     pub fn matched(t: &'t Terms, pair: &'t Pair<'t>, setup: Setup, matching: Matching) -> Joint<'t> {
         let has_atomics = pair.has_atomics(&setup.inline);
         let world = World::new(t, &pair.env, setup, has_atomics);
-        Joint { world, pair, matching, choices: Choices::default(), placements: Vec::new(), ledger: Ledger::default() }
+        Joint {
+            world,
+            pair,
+            matching,
+            choices: Choices::default(),
+            placements: Vec::new(),
+            ledger: Ledger::default(),
+            target_touches: Vec::new(),
+        }
     }
 
     /// Runs one side. Run the target first.
@@ -115,7 +124,8 @@ impl<'t> Joint<'t> {
     /// A behaviour that the model leaves out of the source might match the target.
     fn finish_source(&mut self, src: &mut Behaviour) {
         self.placements.append(&mut src.placements);
-        src.approximations.extend(internal::doubts(&mut self.world, self.pair));
+        let doubts = internal::constrain(&mut self.world, self.pair, [&src.touches, &self.target_touches]);
+        src.approximations.extend(doubts);
         src.approximations.extend(src.omissions.iter().cloned());
         // A strength that the source lacks is poison there, so that the target may have it.
         let operands = src.events.iter_mut().flat_map(|event| &mut event.operands);
@@ -129,6 +139,7 @@ impl<'t> Joint<'t> {
     /// A behaviour that the model adds to the target is none that a counterexample may rest on.
     fn finish_target(&mut self, tgt: &mut Behaviour) {
         tgt.approximations.extend(tgt.excesses.iter().cloned());
+        self.target_touches.clone_from(&tgt.touches);
         for summary in &tgt.summaries {
             let [first, again] = self.ledger.arrivals.entry(summary.class).or_insert([Term::FALSE; 2]);
             *first = self.world.t.or(*first, summary.entry.guard);

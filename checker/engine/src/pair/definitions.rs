@@ -1,140 +1,106 @@
-//! Whether the two modules mean the same by a global. Functions are compared on that assumption.
+//! Whether the two modules mean the same by the globals that a pair names. Functions are compared on that assumption.
 
+use std::rc::Rc;
+
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tv_parser::DataLayout;
-use tv_parser::ir::{Global, GlobalKind, Name, Operand, Value as Written};
+use tv_parser::ir::{GlobalKind, Name};
+use tv_parser::spelled;
 use tv_semantics::step::Unsupported;
-use tv_semantics::{Entity, Linked, has_copies, is_internal, is_replaceable};
+use tv_semantics::{Entity, Linked};
 
-use super::uses::shows_address;
+use super::entities::{is_anonymous, named};
+use super::symbols::{alignment, gives_up_address, header_change, new_claim, storage_change};
+use super::uses::{Uses, mentions};
 use crate::outcome::Side;
 use crate::pair::Pair;
-use crate::pair::uses::each_global;
-
-fn is_strong(global: &Global) -> bool {
-    global.init.is_some() && !is_replaceable(&global.keywords) && !has_copies(&global.keywords)
-}
-
-pub(crate) fn alignment(layout: &DataLayout, global: &Global) -> u64 {
-    match (global.align, &global.init) {
-        (Some(align), _) => align,
-        // As LLVM does for large definitions that are sure to be the ones used.
-        (None, Some(_)) if layout.store_size(&global.ty) > 16 && is_strong(global) => {
-            layout.preferred_align(&global.ty).max(16)
-        }
-        (None, Some(_)) => layout.preferred_align(&global.ty),
-        (None, None) => layout.abi_align(&global.ty),
-    }
-}
-
-fn is_zero(constant: &Operand) -> bool {
-    match &constant.value {
-        Written::Zero | Written::Null | Written::Bits(0) => true,
-        Written::Aggregate(elements) => elements.iter().all(is_zero),
-        Written::Splat(element) => is_zero(element),
-        Written::Bytes(bytes) => bytes.iter().all(|&byte| byte == 0),
-        _ => false,
-    }
-}
-
-/// Whether two constants are the same but for the ways in which LLVM prints them.
-fn is_same(a: &Operand, b: &Operand) -> bool {
-    match (&a.value, &b.value) {
-        _ if a == b || is_zero(a) && is_zero(b) => true,
-        (Written::Aggregate(ours), Written::Aggregate(theirs)) => {
-            a.ty == b.ty && ours.iter().zip(theirs.iter()).all(|(ours, theirs)| is_same(ours, theirs))
-        }
-        (Written::Aggregate(elements), Written::Splat(one)) => {
-            a.ty == b.ty && elements.iter().all(|element| is_same(element, one))
-        }
-        (Written::Aggregate(elements), Written::Bytes(bytes)) => {
-            a.ty == b.ty
-                && elements.iter().zip(bytes.iter()).all(|(element, &byte)| element.as_u64() == Some(byte.into()))
-        }
-        _ => false,
-    }
-}
-
-fn agree(layout: &DataLayout, ours: &Global, theirs: &Global) -> bool {
-    let marks = |global: &Global| {
-        ["thread_local", "extern_weak"].map(|mark| global.keywords.iter().any(|keyword| keyword.starts_with(mark)))
-    };
-    let shape = |global: &Global| (global.kind, global.address_space, layout.alloc_size(&global.ty), marks(global));
-    let same_content = match (&ours.init, &theirs.init) {
-        (Some(a), Some(b)) => is_same(a, b),
-        // A pass may drop an initialiser that is only `available_externally`.
-        (Some(_), None) => {
-            ours.kind == GlobalKind::Variable || ours.keywords.iter().any(|word| &**word == "available_externally")
-        }
-        (None, other) => other.is_none(),
-    };
-    // Only who defines a global can align it further.
-    let (before, after) = (alignment(layout, ours), alignment(layout, theirs));
-    shape(ours) == shape(theirs)
-        && same_content
-        && (after == before || after > before && is_strong(ours) || theirs.init.is_none() && after < before)
-}
 
 impl<'t> Pair<'t> {
     /// What both sides take a global to be.
-    pub fn link(&self, index: usize) -> Result<Linked, Unsupported> {
-        if let Some(name) = self.disagreement(index) {
-            return Err(Unsupported(format!("`@{name}`, which the two modules define differently")));
+    pub fn link(&self, side: Side, index: usize) -> Result<Linked, Unsupported> {
+        if let Some((name, what)) = self.disagreement(index) {
+            return Err(Unsupported(format!("`@{name}`, which the two modules define differently: its {what}")));
         }
-        let both = self.globals.both(index);
-        let variables = both.into_iter().flatten().filter_map(|entity| match entity {
-            Entity::Variable(global) => Some(global),
-            Entity::Function(_) => None,
-        });
-        let is_new = both[0].is_none() && variables.clone().any(|global| global.kind == GlobalKind::Variable);
+        let both @ [ours, theirs] = self.globals.both(index);
+        let variables = both.into_iter().flatten().filter_map(Entity::as_variable);
+        let is_gone = |entity: Entity| theirs.is_none() && entity.as_function().is_some() && entity.has("unnamed_addr");
+        let doubt = match ours {
+            None if variables.clone().any(|global| global.kind == GlobalKind::Variable) => {
+                Some("a global that only the target has".into())
+            }
+            Some(ours) if self.globals.may_have_been_merged(ours) || is_gone(ours) && self.shows(Side::Src, ours) => {
+                Some(format!("whether `@{}` is merged with its like", ours.name()))
+            }
+            _ => None,
+        };
+        let internal =
+            ours.filter(|_| side == Side::Src).and_then(|ours| self.internals.get(self.unit(side).module, ours.name()));
         Ok(Linked {
             align: variables.map(|global| alignment(&self.env.layout, global)).max().unwrap_or(1),
-            doubt: is_new.then(|| "a global that only the target has".into()),
+            doubt,
+            contents: internal.map_or_else(Rc::default, |internal| internal.contents.clone()),
         })
     }
 
-    /// Whether the target newly lets a global share its address with another, although someone may compare them.
-    fn gives_up_address(&self, ours: Entity, theirs: Entity, is_in_content: bool) -> bool {
-        let is_unnamed = |entity: Entity| entity.keywords().iter().any(|keyword| &**keyword == "unnamed_addr");
-        is_unnamed(theirs)
-            && !is_unnamed(ours)
-            && (is_in_content
-                || !is_internal(ours.keywords())
-                || shows_address(self.unit(Side::Tgt).function, theirs.name()))
+    /// Whether a side's function may compare a symbol's address, or let others do so.
+    fn shows(&self, side: Side, entity: Entity) -> bool {
+        let (unit, name) = (self.unit(side), entity.name());
+        let mut initialisers = unit.module.globals.iter().filter_map(|global| global.init.as_ref());
+        Uses::within(unit.module, unit.function, name).shows_address || initialisers.any(|init| mentions(init, name))
     }
 
-    /// The name of a global that the two modules define differently: this one, or one that its content leads to.
-    fn disagreement(&self, named: usize) -> Option<&'t Name> {
+    /// A global whose storage differs in the two modules, and how: this one, or one that its content leads to.
+    fn disagreement(&self, named: usize) -> Option<(&'t Name, &'static str)> {
         let (mut seen, mut work) = (FxHashSet::from_iter([named]), vec![named]);
         while let Some(index) = work.pop() {
-            if let [Some(ours), Some(theirs)] = self.globals.both(index)
-                && self.gives_up_address(ours, theirs, index != named)
-            {
-                return Some(ours.name());
+            let [Some(ours), Some(theirs)] = self.globals.both(index) else { continue };
+            if gives_up_address([ours, theirs], || self.shows(Side::Tgt, theirs)) {
+                return Some((ours.name(), "address no longer matters"));
             }
-            match self.globals.both(index) {
-                [Some(Entity::Variable(ours)), Some(Entity::Variable(theirs))] if !std::ptr::eq(ours, theirs) => {
-                    if !agree(&self.env.layout, ours, theirs) {
-                        return Some(&ours.name);
-                    }
-                    let mut visit = |name: &Name| {
-                        work.extend(
-                            self.subject(Side::Src)
-                                .globals
-                                .get(&**name)
-                                .map(|own| own.0)
-                                .filter(|&next| seen.insert(next)),
-                        )
-                    };
-                    ours.init.iter().for_each(|init| each_global(init, &mut visit));
+            let mut matches = |ours: &Name, theirs: &Name| {
+                let [a, b] = [(Side::Src, ours), (Side::Tgt, theirs)]
+                    .map(|(side, name)| self.subject(side).globals.get(&**name).map(|own| own.0));
+                work.extend(a.filter(|&next| seen.insert(next)));
+                a == b
+            };
+            let change = match (ours, theirs) {
+                (Entity::Variable(a), Entity::Variable(b)) if !std::ptr::eq(a, b) => {
+                    storage_change((self.unit(Side::Src).module, &self.env.layout), [a, b], &mut matches)
                 }
-                [Some(Entity::Variable(global)), Some(Entity::Function(_))]
-                | [Some(Entity::Function(_)), Some(Entity::Variable(global))] => {
-                    return Some(&global.name);
-                }
-                _ => {}
+                _ => (ours.as_function().is_some() != theirs.as_function().is_some()).then_some("kind"),
+            };
+            if let Some(what) = change {
+                return Some((ours.name(), what));
             }
         }
         None
+    }
+
+    /// The first change to the header of a symbol that either function names, in words.
+    pub(super) fn changed_header(&self) -> Option<String> {
+        let [src, tgt] = Side::BOTH.map(|side| self.unit(side));
+        let own = [src, tgt].map(|unit| Entity::Function(unit.function));
+        if gives_up_address(own, || self.shows(Side::Tgt, own[1])) {
+            return Some("a function whose address no longer matters".into());
+        }
+        if std::ptr::eq(src.module, tgt.module) {
+            return None;
+        }
+        let indices = Side::BOTH.into_iter().flat_map(|side| {
+            let find = move |name: &str| self.subject(side).globals.get(name).copied();
+            let all = named(self.unit(side), |name| Some(find(name)?.1), false);
+            all.into_iter().filter_map(move |entity| Some(find(entity.name())?.0))
+        });
+        indices.unique().find_map(|index| {
+            let [Some(ours), Some(theirs)] = self.globals.both(index) else { return None };
+            let is_renamed = ours.name() != theirs.name() && (is_anonymous(ours) || ours.as_function().is_some());
+            if is_renamed || ours.name().starts_with("llvm.") {
+                return None;
+            }
+            let claim =
+                || new_claim([ours.as_function()?, theirs.as_function()?]).filter(|_| self.shows(Side::Tgt, theirs));
+            let what = header_change([src.module, tgt.module], [ours, theirs]).or_else(claim)?;
+            Some(format!("{what} of `{}`", spelled('@', ours.name())))
+        })
     }
 }

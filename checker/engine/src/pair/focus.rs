@@ -50,6 +50,8 @@ pub(super) fn focus(subjects: &[Subject; 2], layout: &DataLayout) -> Focus {
         all_expose: subjects.iter().all(may_expose),
         takes_addresses: casts(tgt, CastOp::PtrToAddr),
         rewrites_floats: before.insts().any(|inst| inst.op.flags().0 & Flags::REWRITING.0 != 0),
+        casts_spaces: subjects.iter().any(|subject| casts(subject, CastOp::AddrSpaceCast)),
+        expands_volatile: expands_volatile(subjects),
         trends: trends(subjects),
         accuracies: after.insts().filter_map(|inst| accuracy(tgt.unit.module, inst)).unique().collect(),
         ..Focus::default()
@@ -63,6 +65,28 @@ fn gains_convergence([src, tgt]: &[Subject; 2]) -> bool {
         calls(src).filter(|call| !call.attrs.has("convergent") && !call.callee_name().is_some_and(is_declared));
     let unmarked: FxHashSet<_> = unmarked.map(Call::callee_name).collect();
     calls(tgt).any(|call| call.attrs.has("convergent") && unmarked.contains(&call.callee_name()))
+}
+
+/// Whether the target has other volatile accesses in place of a volatile copy or fill.
+fn expands_volatile(subjects: &[Subject; 2]) -> bool {
+    let [before, after] = subjects.each_ref().map(|subject| {
+        let (mut transfers, mut reads, mut writes) = (Vec::new(), 0, 0);
+        for inst in subject.unit.function.insts() {
+            let call = inst.op.call().filter(|call| call.args.get(3).and_then(|flag| flag.as_u64()) == Some(1));
+            let name = call.and_then(Call::callee_name).unwrap_or_default();
+            let (copies, fills) = (is(name, "memcpy") || is(name, "memmove"), is(name, "memset"));
+            let is_volatile = inst.op.access().is_some_and(|access| access.volatile);
+            transfers.extend(call.filter(|_| copies || fills).map(|call| (copies, call.args[2].as_u64())));
+            reads += usize::from(is_volatile && matches!(inst.op, Op::Load { .. }));
+            writes += usize::from(is_volatile && matches!(inst.op, Op::Store { .. }));
+        }
+        (transfers, reads, writes)
+    });
+    before.0.iter().any(|transfer @ &(copies, _)| {
+        let count = |all: &[(bool, Option<u64>)]| all.iter().filter(|one| *one == transfer).count();
+        let is_split = after.0.len() > before.0.len();
+        count(&after.0) < count(&before.0) && (is_split || after.2 > before.2 && (!copies || after.1 > before.1))
+    })
 }
 
 fn trends(subjects: &[Subject; 2]) -> FxHashMap<Name, Ordering> {
@@ -94,11 +118,8 @@ pub(super) fn convergent(subjects: &[Subject; 2]) -> FxHashMap<Name, bool> {
     let dropped = marks
         .filter(|(name, is_marked)| !is_marked && !name.starts_with("llvm."))
         .map(|(name, _)| (name.into(), false));
-    let declared = subjects.iter().flat_map(|subject| &subject.unit.module.functions).filter(|function| {
-        // LLVM knows the attributes of an intrinsic that is declared without any.
-        let of_gpu = function.name.starts_with("llvm.amdgcn.") || function.name.starts_with("llvm.nvvm.");
-        function.attrs.has("convergent") || of_gpu && function.attrs.0.is_empty()
-    });
+    let declared = subjects.iter().flat_map(|subject| &subject.unit.module.functions);
+    let declared = declared.filter(|function| function.attrs.has("convergent"));
     dropped.chain(declared.map(|function| (function.name.clone(), true))).collect()
 }
 

@@ -25,6 +25,7 @@ pub(crate) fn change(pair: &Pair) -> Option<Note> {
             (src.function.address_space != tgt.function.address_space)
                 .then(|| "another address space for the function".into())
         })
+        .or_else(|| pair.changed_header())
         .or_else(|| duplicated_call(pair))
         .or_else(|| lost_fence(pair))?;
     Some(Note { message, place: Some(Place::new(Side::Tgt, tgt.function.span)) })
@@ -55,26 +56,43 @@ fn is_self_contained(pair: &Pair) -> bool {
 fn header(unit: Unit, is_self_contained: bool) -> Vec<Stated> {
     let function = unit.function;
     let is_kept = |attribute: &&Attribute| !(is_self_contained && attribute.name.starts_with("amdgpu-no-"));
-    let own = Attributes(function.attrs.iter().filter(is_kept).cloned().collect());
-    let params = (1..).zip(&function.params).map(|(number, param)| (format!(" of parameter {number}"), &param.attrs));
-    let values = params.chain([(" of the result".into(), &function.ret_attrs)]);
-    let mut all = attributes(Position::Function, &own, "function ", "");
-    all.extend(values.flat_map(|(place, attrs)| attributes(Position::Value, attrs, "", &place)));
-    all.extend(definition(unit, &function.keywords, &function.properties, &function.metadata));
+    let mut own = function.clone();
+    own.attrs = Attributes(function.attrs.iter().filter(is_kept).cloned().collect());
+    let mut all = annotations(&own, false);
+    all.extend(definition(unit, &function.name, &function.keywords, &function.properties, &function.metadata));
     all
 }
 
-fn attributes(position: Position, attrs: &Attributes, kind: &str, place: &str) -> Vec<Stated> {
+/// The attributes of a function that no run gives a meaning to, or else all of them.
+pub(super) fn annotations(function: &Function, is_whole: bool) -> Vec<Stated> {
+    let params = (1..).zip(&function.params).map(|(number, param)| (format!(" of parameter {number}"), &param.attrs));
+    let values = params.chain([(" of the result".into(), &function.ret_attrs)]);
+    let mut all = attributes(Position::Function, &function.attrs, "function ", "", is_whole);
+    all.extend(values.flat_map(|(place, attrs)| attributes(Position::Value, attrs, "", &place, is_whole)));
+    all
+}
+
+fn attributes(position: Position, attrs: &Attributes, kind: &str, place: &str, is_whole: bool) -> Vec<Stated> {
     let rows = attrs.iter().map(|attribute| (attribute, Row::of_attribute(position, attribute)));
-    let compared =
-        rows.filter(|(attribute, row)| is_compared(row) && (row.class != Class::Effect || is_set(attribute)));
+    let compared = rows
+        .filter(|(attribute, row)| (is_whole || is_compared(row)) && (row.class != Class::Effect || is_set(attribute)));
     compared.map(|(attribute, row)| (format!("{kind}attribute `{attribute}`{place}"), row.class)).collect()
 }
 
 /// What stands in the header of a function or of a global. Alignment is compared by its number instead.
-pub(super) fn definition(unit: Unit, keywords: &[Name], properties: &[Name], metadata: &[Attachment]) -> Vec<Stated> {
+pub(super) fn definition(
+    unit: Unit,
+    name: &str,
+    keywords: &[Name],
+    properties: &[Name],
+    metadata: &[Attachment],
+) -> Vec<Stated> {
+    let is_local = keywords.iter().any(|word| matches!(&**word, "internal" | "private" | "hidden" | "protected"));
+    let selection =
+        unit.module.comdat(name, properties).map(|(_, kind)| (format!("comdat kind `{kind}`"), Class::Interface));
     let words = keywords.iter().chain(properties).filter_map(|text| {
-        let word = text.split([' ', '(']).next().filter(|&word| word != "align")?;
+        let word =
+            text.split([' ', '(']).next().filter(|&word| word != "align" && !(is_local && word == "dso_local"))?;
         Some((format!("`{text}`"), Row::of(Position::Header, word)))
     });
     let words = words.filter(|(_, row)| is_compared(row)).map(|(text, row)| (format!("property {text}"), row.class));
@@ -82,6 +100,7 @@ pub(super) fn definition(unit: Unit, keywords: &[Name], properties: &[Name], met
     let nodes = nodes.filter(|(_, row)| is_compared(row));
     words
         .chain(nodes.map(|(one, row)| (format!("metadata `!{} {}`", one.kind, describe(unit, &one.node)), row.class)))
+        .chain(selection)
         .collect()
 }
 

@@ -7,7 +7,10 @@ mod definitions;
 mod entities;
 mod focus;
 pub(crate) mod interface;
+pub(crate) mod internals;
+pub(crate) mod modules;
 mod slots;
+mod symbols;
 pub(crate) mod uses;
 
 use std::cmp::Ordering;
@@ -16,9 +19,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_parser::DataLayout;
 use tv_parser::ir::{Flags, Function, Inst, Name, Op, Type};
+use tv_semantics::annotations::known;
 use tv_semantics::{Environment, Focus, Subject, Unit};
 
 use self::entities::Globals;
+use self::internals::Internals;
 use crate::outcome::Side;
 
 /// A source and a target with the same signature and data layout.
@@ -26,6 +31,8 @@ pub(crate) struct Pair<'t> {
     pub env: Environment<'t>,
     subjects: [Subject<'t>; 2],
     globals: Globals<'t>,
+    /// Of the source's module.
+    pub internals: Internals,
     /// Either function has an atomic operation of its own.
     has_atomics: bool,
     /// The source has an operation with `reassoc`.
@@ -34,12 +41,20 @@ pub(crate) struct Pair<'t> {
     pub source_loads_integers: bool,
 }
 
+/// Asks `question` of two functions, with the declarations in their modules as LLVM takes them.
+pub(crate) fn as_known<T>(src: Unit, tgt: Unit, question: impl FnOnce(Unit, Unit) -> T) -> T {
+    let triple = src.module.triple.as_ref().or(tgt.module.triple.as_ref()).map_or("", |triple| triple);
+    let ours = known::as_known(src.module, triple);
+    let theirs = (!std::ptr::eq(src.module, tgt.module)).then(|| known::as_known(tgt.module, triple));
+    question(Unit { module: &ours, ..src }, Unit { module: theirs.as_ref().unwrap_or(&ours), ..tgt })
+}
+
 impl<'t> Pair<'t> {
     pub fn new(src: Unit<'t>, tgt: Unit<'t>) -> Pair<'t> {
         let units = [src, tgt];
         // `opt` writes the triple's layout into a module that has none.
         let layout = DataLayout::of(if src.module.data_layout.is_some() { src.module } else { tgt.module });
-        let (globals, [ours, theirs]) = Globals::new(units);
+        let (globals, [ours, theirs]) = Globals::new(units, &layout);
         let mut subjects = [Subject::new(Side::Src as usize, src, ours), Subject::new(Side::Tgt as usize, tgt, theirs)];
         let sites = subjects.each_ref().map(|subject| slots::sites(subject, &layout));
         [subjects[0].slots, subjects[1].slots] = slots::match_sites(&sites);
@@ -60,6 +75,7 @@ impl<'t> Pair<'t> {
             env,
             subjects,
             globals,
+            internals: Internals::default(),
             has_atomics: units.iter().any(|unit| focus::has_atomics(unit.function)),
             reassociates: src.function.insts().any(|inst| inst.op.flags().has(Flags::REASSOC)),
             source_loads_integers: src.function.insts().any(|inst| loads_integer(inst)),

@@ -115,7 +115,8 @@ impl Cache {
             return Some((worker::answer(pair, flags)?, false));
         }
         let ([src, tgt], release) = (pair.bare_texts(), pair.release(&flags.config()).to_string());
-        let key = self.key(flags, [pair.src.name(), pair.tgt.name(), &src, &tgt, &release].map(str::as_bytes));
+        let module = if pair.depends_on_module() { pair.digest() } else { String::new() };
+        let key = self.key(flags, [pair.src.name(), pair.tgt.name(), &src, &tgt, &release, &module].map(str::as_bytes));
         let fits = |entry: &StepEntry| {
             let report = entry.answer.clone().report(pair.clone());
             (!report.points_into_text() || entry.exactly == pair.digest())

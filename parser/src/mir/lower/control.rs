@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::registers::Physical;
 use super::{Held, Lowered, Lowering, malformed};
 use crate::ir::{BlockId, Flags, Op, Operand};
-use crate::mir::target::{is_return, is_tail_call};
+use crate::mir::target::{is_call, is_return, is_tail_call};
 use crate::mir::{MachineBlock, MachineInst, MachineOperand};
 use crate::{Cfg, Position};
 
@@ -77,14 +77,15 @@ impl<'a> Lowering<'a> {
                     self.widening.pass_through(inst);
                     self.define(def, phi)?;
                 }
-                _ => self.instruction(inst)?,
+                (opcode, _) if is_call(opcode) => self.instruction(inst)?,
+                _ => self.instruction(inst).map(|()| self.clobber(inst))?,
             }
         }
         let terminators: Vec<_> = terminators.iter().filter(|inst| !inst.opcode.starts_with("DBG_")).collect();
         terminators.first().into_iter().for_each(|first| self.begin(first));
         let op = match terminators[..] {
             [] => next.map_or(Op::Unreachable, Op::Br),
-            [only] if is_return(&only.opcode) => return self.ret(),
+            [only] if is_return(&only.opcode) => return self.ret(only),
             [only] if is_tail_call(&only.opcode) => return self.tail_call(only),
             [only] if &*only.opcode == "G_BR" => Op::Br(self.destination(only)?),
             [only] if &*only.opcode == "G_BRJT" => self.jump(only)?,

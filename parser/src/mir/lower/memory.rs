@@ -142,6 +142,7 @@ impl Lowering<'_> {
                     return malformed(inst);
                 };
                 let entry = Global {
+                    attrs: Default::default(),
                     name: format!("{}.const.{id}", function.name).into(),
                     kind: GlobalKind::Constant,
                     keywords: vec!["private".into(), "unnamed_addr".into()],

@@ -100,6 +100,18 @@ impl<'a> Lowering<'a> {
         self.physical.0.insert(unit.name.clone(), value);
     }
 
+    /// Forgets what is in the registers that `inst` implicitly writes, apart from its results.
+    pub(super) fn clobber(&mut self, inst: &MachineInst) {
+        let target = self.subject.target;
+        let units = |register: &Register| target.units(&register.name).filter(|_| register.physical);
+        let results = inst.defs.iter().filter_map(units).flatten().map(|unit| unit.name).collect_vec();
+        for unit in inst.registers().filter(|register| register.written).filter_map(units).flatten() {
+            if !results.contains(&unit.name) {
+                self.physical.0.remove(&unit.name);
+            }
+        }
+    }
+
     /// The low bits of a physical register, as `ty`.
     fn read_physical(&mut self, register: &Register, ty: &Type) -> Lowered<Operand> {
         let target = self.subject.target;

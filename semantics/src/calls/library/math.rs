@@ -1,6 +1,6 @@
 //! The math library: a pure value, and a write to `errno` if the arguments are in error.
 //!
-//! A domain error must set `errno`. A range error may, which is a choice: LLVM turns `pow(x, 2.0)` into a product.
+//! A domain error and an overflow must set `errno` (C17 7.12.1). An underflow may, which is a choice.
 
 use tv_term::Term;
 
@@ -24,7 +24,7 @@ impl Library<'_, '_, '_> {
         }
         let first: Vec<Term> =
             args.iter().chain([&value]).map(|value| self.run.w.first_member(value[0]).bits).collect();
-        let (domain, range) = ops::math_errors(t, site.name, site.call, &first);
+        let [domain, overflow, range] = ops::math_errors(t, site.name, site.call, &first);
         if !effects.allows(May::WRITE_ERRNO) {
             // Front ends say this where `errno` is never read. A pass may say it only where there is no error.
             let silenced =
@@ -32,12 +32,12 @@ impl Library<'_, '_, '_> {
             if silenced {
                 return Ok(value);
             }
-            self.run.rely(domain, Promise::LeavesErrno(site.name.into()), &first);
+            self.run.rely(t.or(domain, overflow), Promise::LeavesErrno(site.name.into()), &first);
             return Ok(value);
         }
         let optional =
             if range == Term::FALSE { range } else { t.and(range, self.run.choice(Choice::Other, 1, range)) };
-        let sets = t.or(domain, optional);
+        let sets = t.any([domain, overflow, optional]);
         self.run.approximate_if(sets, "a math function that sets `errno`");
         if !self.run.all_allow(May::WRITE_ERRNO) {
             self.run.undefined_if(sets, "sets `errno` in spite of the function's attributes");

@@ -17,8 +17,10 @@ use tv_term::Term;
 use crate::annotations::allocators::Allocator;
 use crate::annotations::calls::{attribute, is_builtin, without_attributes};
 use crate::annotations::effects::{Effects, May};
+use crate::annotations::known::is_library_name;
 use crate::annotations::library::{Conduct, Prototype, is_also_folded, is_listed, restrict};
 use crate::behaviour::ObjectKind;
+use crate::calls::heap::Heap;
 use crate::calls::intrinsics::Intrinsics;
 use crate::calls::{Callee, Calls, Made};
 use crate::memory::Memory;
@@ -103,11 +105,11 @@ impl<'t> Library<'_, '_, 't> {
         let is_same = (&before.attrs, &before.ret_attrs) == (&function.attrs, &function.ret_attrs)
             && before.params.iter().zip(&function.params).all(|(a, b)| a.attrs == b.attrs);
         let what = match is_same {
-            false => format!("the attributes that the declaration of `@{name}` has gained"),
-            true if is_folded && self.run.env.trend(name).is_ne() => {
+            false if is_library_name(name) => format!("the attributes that the declaration of `@{name}` has gained"),
+            _ if is_folded && self.run.env.trend(name).is_ne() => {
                 format!("`{name}`, which is taken for an unknown function")
             }
-            true => return,
+            _ => return,
         };
         if Prototype::of(as_made, function).is_none() && Allocator::standard(as_made, Some(function)).is_none() {
             self.run.approximate_if(Term::TRUE, what);
@@ -167,6 +169,9 @@ impl<'t> Library<'_, '_, 't> {
         let mut value = self.calls().unknown_call(site.inst, site.call, callee, &args)?;
         for scalar in value.iter_mut().filter(|_| prototype.is_noundef()) {
             *scalar = self.run.defined(*scalar, Term::TRUE, "has a result that is");
+        }
+        if site.name == "fclose" {
+            Heap::new(self.run, self.memory).close(args[0][0].provenance)?;
         }
         self.calls().apply_flags(site.call, &args, value)
     }

@@ -1,0 +1,6 @@
+declare dso_local void @g()
+
+define void @f() {
+  call void @g()
+  ret void
+}

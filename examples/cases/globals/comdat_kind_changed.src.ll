@@ -1,0 +1,10 @@
+; The linker would pick another copy.
+; expect: unsupported
+; reason: comdat
+$g = comdat any
+@g = weak_odr global i32 1, comdat
+
+define i32 @f() {
+  %v = load i32, ptr @g
+  ret i32 %v
+}

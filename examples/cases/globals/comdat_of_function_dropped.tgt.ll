@@ -1,0 +1,5 @@
+$c = comdat any
+
+define linkonce_odr void @f() {
+  ret void
+}

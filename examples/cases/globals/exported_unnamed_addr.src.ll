@@ -1,0 +1,9 @@
+; Other modules may compare its address.
+; expect: unsupported
+; reason: address
+@g = constant i32 1
+
+define i32 @f() {
+  %v = load i32, ptr @g
+  ret i32 %v
+}

@@ -1,0 +1,9 @@
+; Other modules lose `@g`.
+; expect: unsupported
+; reason: internal
+@g = global i32 1
+
+define i32 @f() {
+  %v = load i32, ptr @g
+  ret i32 %v
+}

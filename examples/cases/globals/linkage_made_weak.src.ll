@@ -1,0 +1,9 @@
+; Another module may now replace `@g`.
+; expect: unsupported
+; reason: linkage
+@g = global i32 1
+
+define i32 @f() {
+  %v = load i32, ptr @g
+  ret i32 %v
+}

@@ -1,0 +1,6 @@
+@g = weak global i32 1
+
+define i32 @f() {
+  %v = load i32, ptr @g
+  ret i32 %v
+}

@@ -1,0 +1,9 @@
+; The module compares the address.
+; expect: unsupported
+; reason: address
+@g = constant i32 1
+
+define i1 @f(ptr %p) {
+  %c = icmp eq ptr %p, @g
+  ret i1 %c
+}

@@ -1,0 +1,5 @@
+module asm "ud2"
+
+define void @f() {
+  ret void
+}

@@ -1,0 +1,5 @@
+declare void @g() noreturn
+
+define ptr @f() {
+  ret ptr @g
+}

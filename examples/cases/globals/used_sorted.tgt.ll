@@ -1,0 +1,7 @@
+@a = internal global i32 0
+@b = internal global i32 0
+@llvm.used = appending global [2 x ptr] [ptr @b, ptr @a], section "llvm.metadata"
+
+define void @f() {
+  ret void
+}

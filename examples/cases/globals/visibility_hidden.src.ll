@@ -1,0 +1,9 @@
+; Other shared objects lose `@g`.
+; expect: unsupported
+; reason: hidden
+@g = global i32 1
+
+define i32 @f() {
+  %v = load i32, ptr @g
+  ret i32 %v
+}
