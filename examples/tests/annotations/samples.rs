@@ -131,7 +131,7 @@ fn of_function(name: &str) -> Vec<Sample> {
         "allockind" => sample(r#"allockind("alloc,zeroed")"#).weaker(&[r#"allockind("alloc")"#]),
         "speculatable" => sample(name).except(&["call"]),
         "vscale_range" => sample("vscale_range(1, 2)").weaker(&["vscale_range(1, 4)"]),
-        "align" => sample("align=16").on("group").except(&["call"]),
+        
         "alignstack" => sample("alignstack(16)"),
         "preallocated" => sample("preallocated(i32)"),
         "denormal_fpenv" => sample("denormal_fpenv(preservesign)"),

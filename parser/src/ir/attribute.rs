@@ -57,6 +57,9 @@ impl Attributes {
 
     /// These attributes, less any called `name`.
     pub fn without(&self, name: &str) -> Attributes {
+        if !self.has(name) {
+            return self.clone();
+        }
         Attributes(self.iter().filter(|attribute| &*attribute.name != name).cloned().collect())
     }
 

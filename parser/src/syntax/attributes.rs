@@ -162,7 +162,6 @@ impl<'a> Parser<'a> {
         while !self.eat('}') {
             attributes.push(self.attribute(Place::Group, None)?.ok_or_else(|| self.expected("an attribute or `}`"))?);
         }
-        attributes.retain(|attribute| &*attribute.name != "align");
         Ok(attributes)
     }
 

@@ -52,7 +52,7 @@ impl Parser<'_> {
                 Arc::new(FunctionType { ret, params: args.iter().map(|arg| arg.ty.clone()).collect(), varargs: false })
             }
         };
-        let attrs = self.function_attributes()?;
+        let attrs = self.function_attributes()?.without("align");
         let bundles = if self.at('[') { self.list('[', ']', Self::bundle)? } else { Vec::new() };
 
         let mut call = Call { callee, ty, args, arg_attrs, ret_attrs, attrs, convention, tail, flags, bundles };

@@ -360,6 +360,12 @@ impl<'a> Parser<'a> {
                 attrs = upgrade::function_attributes(attrs.iter().chain(more.iter()).cloned().collect());
             }
         }
+        // A group's `align` is the function's alignment, and overrides the header's.
+        if let Some(align) = attrs.int("align") {
+            attrs = attrs.without("align");
+            properties.retain(|property| !property.starts_with("align "));
+            properties.insert(0, format!("align {align}").into());
+        }
         if self.eat_word("personality") {
             personality = Some(self.typed_constant()?);
         }

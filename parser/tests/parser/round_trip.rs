@@ -77,3 +77,9 @@ fn a_definition_in_a_comment_or_string_is_none() {
                 %t = type i3 attributes #0 = { hot }";
     assert_eq!(parse(text).functions[0].to_string(), "declare void @f(i3) hot\n");
 }
+
+#[test]
+fn the_alignment_in_a_group_is_the_function_s() {
+    let grouped = parse("declare void @f() #0 align 4\nattributes #0 = { nounwind align=16 }");
+    assert_eq!(grouped.to_string(), parse("declare void @f() nounwind align 16").to_string());
+}

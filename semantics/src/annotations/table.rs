@@ -162,7 +162,7 @@ pub static ROWS: &[Row] = &[
         "Whether subnormal numbers are flushed"),
     row(Position::Function, "naked presplitcoroutine returns_twice preallocated", Interface, Never, "Not modelled"),
     row(Position::Function,
-        "align alignstack disable_sanitizer_instrumentation fn_ret_thunk_extern hybrid_patchable jumptable nocf_check \
+        "alignstack disable_sanitizer_instrumentation fn_ret_thunk_extern hybrid_patchable jumptable nocf_check \
          noimplicitfloat noredzone nosanitize_* safestack sanitize_* shadowcallstack speculative_load_hardening ssp sspreq \
          sspstrong uwtable",
         Guarantee, Site, "Asks for something of the machine code"),
