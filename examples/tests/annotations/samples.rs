@@ -131,12 +131,12 @@ fn of_function(name: &str) -> Vec<Sample> {
         "allockind" => sample(r#"allockind("alloc,zeroed")"#).weaker(&[r#"allockind("alloc")"#]),
         "speculatable" => sample(name).except(&["call"]),
         "vscale_range" => sample("vscale_range(1, 2)").weaker(&["vscale_range(1, 4)"]),
-        
+
         "alignstack" => sample("alignstack(16)"),
         "preallocated" => sample("preallocated(i32)"),
         "denormal_fpenv" => sample("denormal_fpenv(preservesign)"),
         "\"denormal-fp-math\"" | "\"denormal-fp-math-f32\"" => sample(&format!("{name}=\"preserve-sign\"")),
-        "convergent" => sample(name).except(&["callee"]).beside("call void %f() convergent"),
+        "convergent" => sample(name).beside("call void %f() convergent"),
         "builtin" => sample(name).except(DECLARATIONS),
         "jumptable" => sample(name).except(&["call"]),
         "optnone" => sample("optnone noinline"),

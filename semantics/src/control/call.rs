@@ -37,8 +37,9 @@ impl<'t> Executor<'_, '_, 't> {
         if self.run.state.guard == Term::FALSE {
             return Ok(Value::new());
         }
-        if let Some(index) = parameter_with(call, function, "returned").filter(|&index| call.args[index].ty == inst.ty)
-        {
+        let declarations = [function, callee.known.filter(|known| known.is_declaration())];
+        let returned = declarations.into_iter().find_map(|function| parameter_with(call, function, "returned"));
+        if let Some(index) = returned.filter(|&index| call.args[index].ty == inst.ty) {
             value = self.returned(call, callee, value, &args[index]);
         }
         if let (Some(AttributeArg::Ints(factors)), &Type::Ptr(space)) =

@@ -146,9 +146,9 @@ fn header(module: &Module, entity: Entity) -> Vec<Stated> {
     let (metadata, mut all) = match entity {
         // A definition's attributes are compared when it is checked itself, and what they promise, at each call.
         Entity::Function(function) if function.is_declaration() => {
-            let mut all = annotations(function, false);
-            all.retain(|(_, class)| matches!(class, Class::Interface | Class::Guarantee));
-            (&function.metadata, all)
+            let interface = annotations(function, false).into_iter().filter(|(_, class)| *class == Class::Interface);
+            let guarantees = annotations(function, true).into_iter().filter(|(_, class)| *class == Class::Guarantee);
+            (&function.metadata, interface.chain(guarantees).collect())
         }
         Entity::Function(function) => (&function.metadata, Vec::new()),
         Entity::Variable(global) => {
