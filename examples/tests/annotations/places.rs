@@ -190,7 +190,9 @@ fn of_bundle(sample: &Sample) -> Vec<Place> {
         )
     };
     let callees = [("a call", "i64 %f"), ("an allocator", "ptr @malloc"), ("an intrinsic", "i64 @llvm.ctpop.i64")];
-    callees.map(|(name, call)| place(name, module(call))).into()
+    let alone = "declare i64 @llvm.ctpop.i64(i64)\ndefine void @f(i64 %n) {\n%r = call i64 @llvm.ctpop.i64(i64 %n) {a}\nret void\n}";
+    let all = callees.into_iter().map(|(name, call)| place(name, module(call)));
+    all.chain(sample.text.contains("made-up").then(|| place("a pure call alone", alone))).collect()
 }
 
 /// A function that shows the addresses of two globals, and calls another.

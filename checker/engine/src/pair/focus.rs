@@ -96,16 +96,24 @@ fn trends(subjects: &[Subject; 2]) -> FxHashMap<Name, Ordering> {
 }
 
 /// For each callee of the source, all that any of its calls lets it do. A call of the target that has its like in the
-/// source can do no more.
-pub(super) fn callees(src: &Subject) -> FxHashMap<Option<Name>, Effects> {
+/// source can do no more. One with a new operand bundle has none, since a bundle has effects of its own.
+pub(super) fn callees([src, tgt]: &[Subject; 2]) -> FxHashMap<Option<Name>, Effects> {
+    let tags = |call: &Call| {
+        (call.callee_name().map(Name::from), call.bundles.iter().map(|bundle| bundle.tag.clone()).collect_vec())
+    };
+    let is_bundled = |call: &&Call| !call.bundles.is_empty();
+    let bundled: FxHashSet<_> = calls(src).filter(is_bundled).map(tags).collect();
+    let describe = |subject: &Subject, call: &Call| {
+        let callee = call.callee_name().and_then(|name| subject.function(name));
+        (callee.map(|callee| callee.name.clone()), Effects::of_call(&as_made_in(subject.unit.function, call), callee))
+    };
     let mut known: FxHashMap<Option<Name>, Effects> = FxHashMap::default();
-    for call in calls(src) {
-        let callee = call.callee_name().and_then(|name| src.function(name));
-        let effects = Effects::of_call(&as_made_in(src.unit.function, call), callee);
-        known
-            .entry(callee.map(|callee| callee.name.clone()))
-            .and_modify(|all| *all = all.join(&effects))
-            .or_insert(effects);
+    for (name, effects) in calls(src).map(|call| describe(src, call)) {
+        known.entry(name).and_modify(|all| *all = all.join(&effects)).or_insert(effects);
+    }
+    for call in calls(tgt).filter(is_bundled).filter(|call| !bundled.contains(&tags(call))) {
+        let (name, effects) = describe(tgt, call);
+        known.entry(name).and_modify(|all| *all = all.join(&effects));
     }
     known
 }

@@ -61,7 +61,7 @@ impl<'t> Pair<'t> {
 
         let mut env = Environment::new(src, layout, globals.entities());
         env.is_machine_code = units.iter().all(|unit| unit.module.machine.is_some());
-        env.callees = focus::callees(&subjects[0]);
+        env.callees = focus::callees(&subjects);
         env.convergent = focus::convergent(&subjects);
         env.focus = Focus {
             heap_differs: !sites.iter().map(|sites| sites.iter().filter(|site| site.heap).count()).all_equal(),
