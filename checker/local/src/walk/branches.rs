@@ -159,6 +159,14 @@ impl<'w> Walk<'w> {
             let mut path = Path { at, ..path.clone() };
             // The target follows before this path is merged with others, which would blur what decides its way.
             let way = if self.awaits_head(&path) { None } else { self.decide(&mut path, Side::Tgt) };
+            if way.is_none()
+                && self.branches_alike
+                && !self.awaits_head(&path)
+                && self.cases(&path, Side::Tgt).is_some()
+                && let Some(head) = self.reconsider()
+            {
+                return Err(Setback::Learnt(head));
+            }
             self.leave(&mut path, Side::Src, exit, None);
             let step = match way {
                 Some(exit) => self.follow(path, exit),

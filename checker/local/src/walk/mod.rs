@@ -104,6 +104,8 @@ pub(crate) struct Walk<'w> {
     lessons: FxHashMap<Key, Lessons>,
     /// If control must be the same on both sides, each side's pieces with their counterparts.
     twins: Option<[FxHashMap<PieceId, PieceId>; 2]>,
+    /// Both sides have as many branches, so a target that cannot follow the source probably lacks an invariant.
+    branches_alike: bool,
     /// A walk with `is_rotated` would have gone another way.
     pub may_be_rotated: bool,
     /// Some run of the source gets to an end, or round a loop.
@@ -122,6 +124,7 @@ impl<'w> Walk<'w> {
             heads: Vec::new(),
             lessons: FxHashMap::default(),
             twins: is_rigid.then(Default::default),
+            branches_alike: programs.sides[0].branches() == programs.sides[1].branches(),
             may_be_rotated: false,
             is_meaningful: false,
         }
@@ -144,12 +147,17 @@ impl<'w> Walk<'w> {
                 Err(Setback::Learnt(head)) => self.go_back(head),
                 Err(Setback::Stuck(what)) => {
                     let gap = self.gap(key, what);
-                    Err(Setback::Learnt(self.grant_a_wish().or_else(|| self.study_doubts()).ok_or(gap)?))
+                    Err(Setback::Learnt(self.reconsider().ok_or(gap)?))
                 }
                 Err(Setback::Final(gap)) => return Err(gap),
             };
         }
         Err(Gap::Exhausted)
+    }
+
+    /// A head at which another guess might prove the goals that have failed.
+    fn reconsider(&mut self) -> Option<usize> {
+        self.grant_a_wish().or_else(|| self.study_doubts())
     }
 
     fn start(&mut self) -> Step {
