@@ -32,7 +32,7 @@ fn check(path: &str) -> Result<(Duration, String), String> {
             let names =
                 before.functions.iter().filter(|function| !function.is_declaration()).map(|function| &function.name);
             let names =
-                names.filter(|name| after.function(name).is_none_or(|other| Some(other) != before.function(name)));
+                names.filter(|name| after.function(name).is_some_and(|other| Some(other) != before.function(name)));
             names.map(|name| Ok((unit(&before, name)?, unit(after, name)?))).collect::<Result<_, String>>()?
         }
         None => vec![(unit(&before, "src")?, unit(&before, "tgt")?)],

@@ -13,15 +13,15 @@ use tv_solver::{Answer, Solver};
 use tv_term::work;
 
 use super::encode::{self, Query, Region};
-use super::{At, Doubt, Fact, Goal, JoinId, Outcome, Prover};
+use super::{At, Doubt, Fact, GLANCE, Goal, JoinId, Outcome, Prover};
 use crate::tag::Object;
 use crate::term::{Address, Args, Kind, Term, Terms};
 
 /// How many terms of one side are searched for what it shares with the other.
 const SEARCHED: usize = 128;
 const MOST_OPEN: usize = 160;
-/// For one query.
-const MOST_WORK: u64 = work::millis(120);
+/// For one query, if its goal is a guess and if it is needed.
+const WORK: [u64; 2] = [work::millis(60), work::millis(400)];
 /// How far back conditions and other facts are searched, and how many of each are used.
 const CONDITIONS: (usize, usize) = (256, 20);
 const ACCESSES: (usize, usize) = (96, 6);
@@ -30,7 +30,8 @@ const ACCESSES: (usize, usize) = (96, 6);
 pub(crate) struct Oracle {
     terms: tv_term::Terms,
     options: tv_solver::Options,
-    answers: FxHashMap<Query, bool>,
+    /// Whether each query has no model, or the work that was too little to tell.
+    answers: FxHashMap<Query, Result<bool, u64>>,
 }
 
 impl Oracle {
@@ -39,13 +40,19 @@ impl Oracle {
     }
 
     /// Whether the query has no model.
-    fn refutes(&mut self, query: Query, deadline: Instant) -> bool {
-        *self.answers.entry(query).or_insert_with_key(|query| {
+    fn refutes(&mut self, query: Query, effort: u64, deadline: Instant) -> bool {
+        let known = self.answers.get(&query).copied().filter(|known| known.err().is_none_or(|spent| spent >= effort));
+        let answer = known.unwrap_or_else(|| {
             let check =
                 || Solver::new(&self.terms, self.options.clone()).check(&query.facts, &[query.failure], deadline);
-            let answer = work::within(MOST_WORK, check);
-            matches!(answer, Answer::Unsat)
-        })
+            match work::within(effort, check) {
+                Answer::Unsat => Ok(true),
+                Answer::Sat(_) => Ok(false),
+                Answer::Unknown(_) => Err(effort),
+            }
+        });
+        self.answers.insert(query, answer);
+        answer == Ok(true)
     }
 }
 
@@ -104,7 +111,7 @@ impl Prover<'_> {
             opened = region.terms;
             if let Some(query) = query.filter(|query| Some(query) != last.as_ref()) {
                 last = Some(query.clone());
-                if self.oracle.refutes(query, self.setting.deadline) {
+                if self.oracle.refutes(query, WORK[usize::from(self.patience > 3 * GLANCE)], self.setting.deadline) {
                     return Ok(());
                 }
             }
@@ -133,7 +140,7 @@ impl Prover<'_> {
             Fact::Join(join) if self.joins[join].support & support != 0 => Some(join),
             _ => None,
         };
-        let informed = self.facts.conditions(at).take(if self.is_thorough { 24 } else { 2 }).find_map(knows);
+        let informed = self.facts.conditions(at).take(if self.is_thorough { 32 } else { 6 }).find_map(knows);
         let shared = opened.iter().filter(|_| self.is_thorough).filter_map(|term| self.joined.get(term).copied()).max();
         Err(Doubt(informed.max(shared)))
     }

@@ -32,7 +32,7 @@ const DEEPEST: u32 = 60_000;
 const CARRIED: usize = 128;
 /// The failures that a goal may meet if it is a guess, and if it is needed.
 const GLANCE: u32 = 6;
-const EFFORT: u32 = 48;
+const EFFORT: u32 = 96;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Goal {

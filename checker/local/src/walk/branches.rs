@@ -100,14 +100,22 @@ impl<'w> Walk<'w> {
         if open.len() > FEW_CASES || cases.is_empty() {
             return None;
         }
+        // A condition that is a phi is decided only way by way.
+        let is_phi = matches!(self.prover.terms.kind(value), Kind::Symbol(_));
+        let holds = |this: &mut Self, test| {
+            if is_phi {
+                this.prover.checks(path.at, Goal::holds(test))
+            } else {
+                this.prover.suspects(path.at, Goal::holds(test))
+            }
+        };
         let is_default = |this: &mut Self| {
             open.iter().all(|&(_, test)| {
                 let contrary = this.prover.terms.not(test);
-                this.prover.suspects(path.at, Goal::holds(contrary))
+                holds(this, contrary)
             })
         };
-        let exit =
-            open.iter().find(|&&(_, test)| self.prover.suspects(path.at, Goal::holds(test))).map(|&(exit, _)| exit);
+        let exit = open.iter().find(|&&(_, test)| holds(self, test)).map(|&(exit, _)| exit);
         exit.or_else(|| is_default(self).then_some(cases.len()))
     }
 

@@ -262,7 +262,13 @@ impl Walk<'_> {
                 }
             }
         }
-        lessons
+        // A slot that varies on one side only would have no counterpart.
+        let middle = entry.sides[Side::Src].state.len();
+        let [ours, theirs] = [true, false].map(|is_source| {
+            let own = lessons.varying.iter().filter(|&&slot| (slot < middle) == is_source);
+            own.map(|&slot| lessons.colours[slot]).sorted().collect_vec()
+        });
+        if ours == theirs { lessons } else { Lessons::default() }
     }
 
     /// The constant, if the piece makes `next` by adding one to `counter`.

@@ -87,7 +87,7 @@ impl Walk<'_> {
             && let (Some(memory), Some(other)) = (ours.first().filter(varies).cloned(), theirs.first())
             && let Ok(Some((_, pointer, _))) = memory.iter().map(place).all_equal_value()
             && terms.ty_of(other[0]) == Terms::MEMORY
-            && !other.iter().all(|own| place(own).is_some_and(|own| terms.look_alike(own.1, pointer)))
+            && !other.iter().any(|own| place(own).is_some_and(|own| terms.look_alike(own.1, pointer)))
         {
             let part = |index: usize| memory.iter().map(|&store| terms.args(store)[index]).collect::<Column>();
             ours[0] = part(0);
