@@ -1,5 +1,5 @@
 ; A linker may merge the two, but need not.
-; expect: unknown
+; expect: refuted
 @a = private unnamed_addr constant [2 x i8] c"a\00"
 @b = private unnamed_addr constant [2 x i8] c"a\00"
 

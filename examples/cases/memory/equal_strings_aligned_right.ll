@@ -1,5 +1,5 @@
 ; Right. `@a` has its own alignment.
-; expect: unknown
+; expect: proved
 ; flags: --no-shortcuts
 @a = private unnamed_addr constant [4 x i8] c"abc\00", align 4
 @b = private unnamed_addr constant [4 x i8] c"abc\00", align 1

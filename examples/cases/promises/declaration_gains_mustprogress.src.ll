@@ -1,6 +1,5 @@
 ; Nothing says that the callee keeps this promise.
-; expect: unknown
-; reason: declaration
+; expect: refuted
 declare void @g()
 
 define void @f() {

@@ -1,5 +1,5 @@
-; Right, since no caller can have the address of @I, so it must not be refuted.
-; expect: unknown
+; Right, since no caller can have the address of @I.
+; expect: proved
 
 define i32 @src(ptr %p) {
   store i32 1, ptr @I

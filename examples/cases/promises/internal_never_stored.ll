@@ -1,5 +1,5 @@
-; Right, since nothing stores to @I, so it must not be refuted.
-; expect: unknown
+; Right, since nothing stores to @I.
+; expect: proved
 
 define i32 @src() {
   %v = load i32, ptr @I

@@ -364,7 +364,9 @@ impl<'a> Parser<'a> {
         if let Some(align) = attrs.int("align") {
             attrs = attrs.without("align");
             properties.retain(|property| !property.starts_with("align "));
-            properties.insert(0, format!("align {align}").into());
+            let is_earlier =
+                |property: &&Name| ["section", "partition", "comdat"].iter().any(|word| property.starts_with(word));
+            properties.insert(properties.iter().take_while(is_earlier).count(), format!("align {align}").into());
         }
         if self.eat_word("personality") {
             personality = Some(self.typed_constant()?);

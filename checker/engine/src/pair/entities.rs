@@ -126,7 +126,7 @@ impl<'t> Globals<'t> {
             let namesakes =
                 theirs.iter().filter(|entity| !is_known(entity)).filter_map(|entity| by_name[0].get(&**entity.name()));
             let namesakes = namesakes.filter(|entity| entity.as_variable().and_then(content).as_ref() == Some(&text));
-            let is_changed = ours.len() != theirs.len() || !theirs.iter().all(is_known);
+            let is_changed = !ours.is_empty() && (ours.len() != theirs.len() || !theirs.iter().all(is_known));
             ours.extend(namesakes.collect_vec());
             let align = |entity: &Entity| entity.as_variable().map(|global| alignment(layout, global));
             let serves = |one: &Entity| {

@@ -108,7 +108,7 @@ fn is_compared(row: &Row) -> bool {
     matches!(row.check, Check::Site | Check::AtCalls)
 }
 
-fn alignment(function: &Function) -> Option<u64> {
+pub(super) fn alignment(function: &Function) -> Option<u64> {
     function.properties.iter().find_map(|property| property.strip_prefix("align ")?.parse().ok())
 }
 

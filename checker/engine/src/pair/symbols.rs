@@ -10,7 +10,7 @@ use tv_semantics::annotations::known::is_library_name;
 use tv_semantics::annotations::table::Class;
 use tv_semantics::{Arg, Effects, Entity, May, Unit, has_copies, is_internal, is_replaceable};
 
-use super::interface::{Stated, annotations, definition, forbidden_change};
+use super::interface::{Stated, alignment as function_alignment, annotations, definition, forbidden_change};
 
 /// Says whether a name in the source and one in the target stand for the same global.
 pub(super) type Matcher<'a> = dyn FnMut(&Name, &Name) -> bool + 'a;
@@ -135,6 +135,9 @@ pub(super) fn header_change(modules: [&Module; 2], both @ [ours, theirs]: [Entit
         // Whether the definition may go is a question about the whole module.
         (true, false) => return None,
         _ => {}
+    }
+    if theirs.as_function().map(function_alignment) < ours.as_function().map(function_alignment) {
+        return Some("a lower alignment".into());
     }
     let [before, after] = [0, 1].map(|side| header(modules[side], both[side]));
     forbidden_change(&before, &after)

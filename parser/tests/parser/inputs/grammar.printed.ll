@@ -2,6 +2,7 @@ target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:
 target triple = "x86_64-unknown-linux-gnu"
 source_filename = "grammar.c"
 module asm "nop"
+$group = comdat any
 
 %unknown = type opaque
 %outer = type { %"inner type", [2 x %0] }
@@ -10,7 +11,7 @@ module asm "nop"
 
 @0 = private unnamed_addr constant [4 x i8] c"a\00\FF\5C", align 1
 @"odd name\22" = external thread_local(initialexec) global %unknown
-@table = dso_local addrspace(1) externally_initialized global %outer zeroinitializer, section ".data", align 16, !note !0
+@table = dso_local addrspace(1) externally_initialized global %outer zeroinitializer, section ".data", comdat($group), align 16, !note !0
 @floats = global { half, bfloat, float, float, double, x86_fp80, fp128, ppc_fp128 } { half 0xH3E00, bfloat 0xR3F80, float 0x7FF4000000000000, float -2.500000e-01, double 1.000000e-01, x86_fp80 0xK3FFF8000000000000000, fp128 0xL00000000000000013FFF000000000000, ppc_fp128 0xM3FF00000000000000000000000000001 }
 @ints = global { i1, i8, i128, i16 } { i1 true, i8 -1, i128 -170141183460469231731687303715884105728, i16 -256 }
 @expressions = global { ptr, i64, <2 x i8>, ptr } { ptr getelementptr inbounds nuw inrange(-1, 2) (i8, ptr @0, i64 1), i64 sub (i64 ptrtoint (ptr @ints to i64), i64 1), <2 x i8> splat (i8 3), ptr blockaddress(@jumps, %there) }
