@@ -15,7 +15,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from measure import Measurement, markdown_table, measure, mebibytes, tv_verdict, use_one_core
+from measure import (
+    Measurement,
+    markdown_table,
+    measure,
+    mebibytes,
+    tv_verdict,
+    use_one_core,
+)
 
 LARGEST_GROWTH = 15
 HEADER = "define i32 @f(ptr noundef %p, ptr noundef %q, i32 noundef %x, i32 noundef %n) {\nentry:"

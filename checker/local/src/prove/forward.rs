@@ -135,7 +135,24 @@ impl Prover<'_> {
             self.under_stores(memory),
         );
         self.roots.insert(stored, root);
+        if let Some(object) = self.named_object(tag) {
+            let age = self.terms.age(stored);
+            self.first_writes.entry(object).and_modify(|first| *first = age.min(*first)).or_insert(age);
+            self.floors.insert(stored, *self.floors.get(&memory).unwrap_or(&memory));
+        }
         stored
+    }
+
+    /// The local or global variable that an access with this tag is to, if that is known.
+    fn named_object(&self, tag: Tag) -> Option<Object> {
+        let (Origin::Shared(object) | Origin::Private(object)) = self.tags.origin(tag) else { return None };
+        matches!(object, Object::Local(_) | Object::Variable(_)).then(|| object.clone())
+    }
+
+    /// The memory under a run of stores to named objects, if the object of `place` is named and has not been stored to by then.
+    fn under_other_objects(&self, memory: Term, place: &Place) -> Option<Term> {
+        let (floor, object) = (*self.floors.get(&memory)?, self.named_object(place.tag?)?);
+        self.first_writes.get(&object).is_none_or(|&first| first > self.terms.age(memory)).then_some(floor)
     }
 
     /// The memory with poison in these bytes.
@@ -229,6 +246,7 @@ impl Prover<'_> {
     ) -> Term {
         while *steps > 0 {
             *steps -= 1;
+            memory = self.under_other_objects(memory, place).unwrap_or(memory);
             if let (Kind::Store(tag, size), &[before, pointer, _]) =
                 (self.terms.kind(memory), &self.terms.args(memory)[..])
             {

@@ -23,7 +23,7 @@ pub(crate) use self::forward::{Change, Past};
 pub(crate) use self::lemma::Oracle;
 pub(crate) use self::memory::Scope;
 use crate::program::{Access, Need};
-use crate::tag::Tags;
+use crate::tag::{Object, Tags};
 use crate::term::{Kind, Term, Terms, Ty};
 
 /// Goals within goals, beyond which the stack is at risk.
@@ -139,6 +139,9 @@ pub(crate) struct Prover<'p> {
     sizes: FxHashMap<Ty, u64>,
     /// The symbol under each chain of stores.
     roots: FxHashMap<Term, Term>,
+    /// The memory under each run of stores to named objects, and the age of the first store to each of those.
+    floors: FxHashMap<Term, Term>,
+    first_writes: FxHashMap<Object, u64>,
     joins: Vec<Rc<Join>>,
     joined: FxHashMap<Term, JoinId>,
     proved: FxHashMap<Goal, SmallVec<[At; 1]>>,
@@ -166,6 +169,8 @@ impl<'p> Prover<'p> {
             oracle,
             sizes: FxHashMap::default(),
             roots: FxHashMap::default(),
+            floors: FxHashMap::default(),
+            first_writes: FxHashMap::default(),
             joins: Vec::new(),
             joined: FxHashMap::default(),
             proved: FxHashMap::default(),
