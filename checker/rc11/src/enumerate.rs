@@ -23,7 +23,7 @@ use crate::outcome::{Behaviours, Execution, Fault, Observer, Outcome};
 use crate::program::{Forest, NodeId, Program};
 
 /// The steps after which an enumeration gives up.
-const FUEL: usize = 400_000;
+pub(crate) const FUEL: usize = 400_000;
 /// How often guesses may feed on the values that other guesses led to.
 const GUESS_ROUNDS: usize = 3;
 
@@ -40,6 +40,7 @@ pub(crate) enum Mode {
 
 /// Stops at the first undefined execution unless the mode is `Strict`.
 pub(crate) fn enumerate(forest: &mut Forest, program: &Program, mode: Mode) -> Behaviours {
+    let fuel = forest.fuel.map_or(FUEL, |fuel| fuel.min(FUEL));
     let mut enumerator = Enumerator {
         forest,
         program,
@@ -50,7 +51,7 @@ pub(crate) fn enumerate(forest: &mut Forest, program: &Program, mode: Mode) -> B
         written: FxHashSet::default(),
         guesses: Vec::new(),
         learnt: true,
-        fuel: FUEL,
+        fuel,
     };
     let mut round = 0;
     while std::mem::take(&mut enumerator.learnt) && !enumerator.is_done() {

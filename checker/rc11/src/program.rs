@@ -27,6 +27,8 @@ pub(crate) struct Forest<'p> {
     nodes: Vec<Node>,
     /// The steps that enumerations have taken since someone last asked.
     pub steps: u64,
+    /// The steps after which an enumeration gives up, if it is to do so early.
+    pub fuel: Option<usize>,
 }
 
 impl<'p> Forest<'p> {

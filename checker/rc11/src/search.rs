@@ -10,12 +10,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::action::{Byte, Location, Process, Scope, Value};
 use crate::context::{Context, Op, Script};
-use crate::enumerate::{Mode, enumerate};
+use crate::enumerate::{FUEL, Mode, enumerate};
 use crate::graph::Kind;
 use crate::outcome::{Behaviours, Execution};
 use crate::program::{Forest, NodeId, Program, Thread};
 use crate::render::{self, Explanation};
 use crate::scenario::{Scenario, Scout, Survey};
+
+/// A context with more executions than its fuel allows is put off by this much effort, and then gets more. So a few
+/// costly ones do not keep the search from the many cheap ones.
+const FIRST_FUEL: usize = 4_000;
+const FUEL_GROWTH: usize = 10;
+const POSTPONEMENT: usize = 3;
 
 /// The memory that two functions run in, and the words for it.
 pub trait World {
@@ -88,8 +94,8 @@ pub struct Distinguisher<'p> {
     /// How many scenarios have been found; the most there is once no more are to come.
     scenarios: usize,
     planned: FxHashSet<Context>,
-    /// The contexts still to try, by the effort at which each is due.
-    agenda: BTreeMap<(usize, usize), Context>,
+    /// The contexts still to try, by the effort at which each is due, with the fuel that it gets.
+    agenda: BTreeMap<(usize, usize), (Context, usize)>,
 }
 
 impl<'p> Distinguisher<'p> {
@@ -134,15 +140,25 @@ impl<'p> Distinguisher<'p> {
                 self.scenarios = if scenario.is_some() { self.scenarios + 1 } else { usize::MAX };
                 for context in scenario.iter().flat_map(Scenario::contexts).filter(wanted) {
                     if self.planned.insert(context.clone()) {
-                        self.agenda
-                            .insert(((context.size() + delay).min(Self::FULL_EFFORT), self.planned.len()), context);
+                        self.agenda.insert(
+                            ((context.size() + delay).min(Self::FULL_EFFORT), self.planned.len()),
+                            (context, FIRST_FUEL),
+                        );
                     }
                 }
                 continue;
             }
-            let (_, context) = due.and_then(|_| self.agenda.pop_first())?;
-            if let Comparison::Differs(found) = self.compare(&context) {
-                return Some(self.shrink(*found));
+            let ((due, place), (context, fuel)) = due.and_then(|_| self.agenda.pop_first())?;
+            self.forest.fuel = Some(fuel);
+            let comparison = self.compare(&context);
+            self.forest.fuel = None;
+            match comparison {
+                Comparison::Differs(found) => return Some(self.shrink(*found)),
+                Comparison::Unknown if fuel < FUEL && self.forest.steps >= fuel as u64 => {
+                    let later = (due + POSTPONEMENT).min(Self::FULL_EFFORT);
+                    self.agenda.insert((later, place), (context, fuel * FUEL_GROWTH));
+                }
+                _ => {}
             }
         }
     }
