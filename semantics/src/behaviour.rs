@@ -91,13 +91,16 @@ pub struct Condition {
     pub cause: Cause,
 }
 
-/// What kind of value makes a condition hold.
+/// What makes a condition hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     /// An operand that is poison.
     Poison,
     /// An operand that is undef, so that no run without undef shows it.
     Undef,
+    /// Of a cut: the bound on the trips of a loop, or on the depth of recursion.
+    Trips,
+    Recursion,
     Other,
 }
 

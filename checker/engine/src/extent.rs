@@ -8,6 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_parser::Cfg;
 use tv_parser::ir::BlockId;
+use tv_semantics::{Cause, Condition};
 use tv_solver::{Answer, Solver};
 use tv_term::{Evaluator, Term, work};
 
@@ -113,12 +114,12 @@ impl<'s, 't> Survey<'s, 't> {
     fn covered(&mut self) -> Held {
         let Encoding { w, src, tgt, .. } = self.encoding;
         let cuts = || src.cuts.iter().chain(&tgt.cuts);
-        let bound = |kind: &str| match kind {
-            "loop" => Bound::Trips(w.setup.unroll),
-            "recursion" => Bound::RecursiveCalls(w.setup.unroll),
-            other => Bound::Other(other.to_owned()),
+        let bound = |cut: &Condition| match cut.cause {
+            Cause::Trips => Bound::Trips(w.setup.unroll),
+            Cause::Recursion => Bound::RecursiveCalls(w.setup.unroll),
+            _ => Bound::Other(cut.reason.to_string()),
         };
-        let bounds = cuts().map(|cut| bound(&cut.reason)).unique().collect();
+        let bounds = cuts().map(bound).unique().collect();
         let whole = cuts().map(|cut| w.t.not(cut.holds)).collect_vec();
         let changed = blocks::differing(w.pair.unit(Side::Src).function, w.pair.unit(Side::Tgt).function);
         let mut missed = changed.into_iter().map(|block| (block, self.entries(block))).collect_vec();

@@ -11,6 +11,7 @@ use crate::annotations::attributes::{binds_derived_pointers, type_of, united};
 use crate::annotations::calls::{Binding, argument_attribute, argument_attributes, is_tail, lacks_passing};
 use crate::annotations::effects::{Effects, May};
 use crate::annotations::linkage::{is_interposable, is_replaceable};
+use crate::behaviour::Cause;
 use crate::behaviour::Condition;
 use crate::plan::Plan;
 use crate::promise::{Breach, Promise};
@@ -52,7 +53,7 @@ impl<'t> Executor<'_, '_, 't> {
             self.run.undefined_if(self.run.t.bool(is_forbidden), "recurses in spite of `norecurse`");
         }
         if recursion > self.run.w.setup.unroll || self.run.frame.depth > 2000 {
-            self.run.out.cuts.extend(self.run.here(Term::TRUE, "recursion"));
+            self.run.cut(Cause::Recursion, "recursion");
             self.run.narrow(Term::FALSE);
             return Ok(Value::new());
         }

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use tv_term::Term;
 
 use super::Executor;
+use crate::behaviour::Cause;
 use crate::plan::Loop;
 use crate::run::guide::Latitude;
 use crate::run::paths::{Edge, select};
@@ -81,7 +82,7 @@ impl Executor<'_, '_, '_> {
                 Some(edge) if at_bound => {
                     self.run.state = edge.state;
                     self.run.at.span = plan.terminator(this.latches[0]).span;
-                    self.run.out.cuts.extend(self.run.here(Term::TRUE, "loop"));
+                    self.run.cut(Cause::Trips, "loop");
                     break;
                 }
                 Some(edge) => start = Some(edge),

@@ -7,6 +7,7 @@ use tv_parser::ir::{BlockId, Op, ValueId};
 use tv_term::{Bias, Term};
 
 use super::Executor;
+use crate::behaviour::Cause;
 use crate::plan::{Item, Loop, Plan};
 use crate::run::paths::{Edge, select};
 use crate::step::{Result, Unsupported};
@@ -194,7 +195,7 @@ impl Executor<'_, '_, '_> {
         let (mut alone, values) = (Tour { stretches: Vec::new(), ..*tour }, self.run.frame.values.clone());
         if let Some(left) = self.run_plain_trips(&mut alone, without, schedule.slack)? {
             self.run.state = left.state;
-            self.run.out.cuts.extend(self.run.here(Term::TRUE, "loop"));
+            self.run.cut(Cause::Trips, "loop");
         }
         self.run.frame.values = values;
         let live_out = (0..tour.this.live_out.len()).map(|position| {

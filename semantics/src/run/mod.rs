@@ -193,6 +193,11 @@ impl<'t> Run<'_, 't> {
         self.out.undefined.extend(self.here(condition, reason));
     }
 
+    /// The run goes past a bound here.
+    pub(crate) fn cut(&mut self, cause: Cause, what: &'static str) {
+        self.out.cuts.extend(self.here(Term::TRUE, what).map(|cut| Condition { cause, ..cut }));
+    }
+
     pub fn approximate_if(&mut self, condition: Term, what: impl Into<Cow<'static, str>>) {
         self.out.approximations.extend(self.here(condition, what));
     }

@@ -158,7 +158,8 @@ fn event(show: &mut Show, ours: &Event) -> Cause {
             let (got, wanted) =
                 (show.scalar(Side::Tgt, &mine.ty, mine.value), show.scalar(Side::Src, &other.ty, other.value));
             let sentence = format!("the {name} differs in {}: {}", mine.name, contrast(&got, &wanted));
-            let origin = poison_origin(show, ours.at.step).filter(|_| got == "poison");
+            let is_poison = show.holds(mine.value.poison);
+            let origin = poison_origin(show, ours.at.step).filter(|_| is_poison);
             let labels = both(format!("{} is {got} here", mine.name), format!("{} is {wanted} here", other.name));
             return Cause::new(Failure::Event, sentence, labels.into_iter().chain(origin));
         }
@@ -246,6 +247,7 @@ fn memory(show: &mut Show, byte: SeenByte, at: At, steps: [u32; 2], reader: &str
         let sentence = format!("{reader} can read the byte at {place} only in the source");
         return Cause::new(Failure::Memory, sentence, [label(Side::Tgt, at, "it is not there to be read here")]);
     }
+    let is_poison = show.holds(byte.bytes[1].poison);
     let [wanted, got] = byte
         .bytes
         .map(|byte| show.byte_text(byte))
@@ -263,7 +265,7 @@ fn memory(show: &mut Show, byte: SeenByte, at: At, steps: [u32; 2], reader: &str
                     touch.at,
                     format!("the last write to {place}, which is {value} when {reader} looks"),
                 ));
-                labels.extend(poison_origin(show, touch.at.step).filter(|_| side == Side::Tgt && value == "poison"));
+                labels.extend(poison_origin(show, touch.at.step).filter(|_| side == Side::Tgt && is_poison));
             }
             None if side == Side::Tgt => {
                 labels.push(label(side, at, format!("nothing has written {place}, so it is {value} here")))

@@ -133,7 +133,7 @@ pub struct Timeline {
     pub rows: Vec<Vec<String>>,
 }
 
-/// What [`replay`](crate::replay) needs beside the two functions. Its content is private to the engine.
+/// What a replay needs beside the two functions. Its content is private to the engine.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Replay {
     undef_input: bool,

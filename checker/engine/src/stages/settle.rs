@@ -4,7 +4,6 @@
 //! body, so it may show a difference that is not there. Each of the [`REMEDIES`] takes away one cause of that, and the
 //! search is made again. Once the bodies are known, each difference is replayed first, and one that stands is reported.
 
-use rustc_hash::FxHashSet;
 use tv_parser::ir::Name;
 use tv_semantics::Setup;
 use tv_solver::Solver;
@@ -119,7 +118,7 @@ impl<'a: 't, 't> Settling<'_, 'a, 't> {
         let (pair, mut setup) = (self.check.pair, suspect.encoding.w.setup.clone());
         let applies = match remedy {
             Remedy::NoShortcuts => {
-                let branched_on = std::mem::replace(&mut self.matching.branched_on, FxHashSet::default());
+                let branched_on = std::mem::take(&mut self.matching.branched_on);
                 let had_fewer =
                     suspect.encoding.w.has_rereads() && !std::mem::replace(&mut self.matching.all_rereads, true);
                 std::mem::take(&mut self.matching.aligned) || !branched_on.is_empty() || had_fewer
