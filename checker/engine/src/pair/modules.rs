@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tv_parser::ir::{Function, GlobalKind, Metadata, Module, Name, Operand, Type};
+use tv_parser::ir::{CastOp, Function, Global, GlobalKind, Metadata, Module, Name, Op, Operand, Type, Value};
 use tv_parser::{DataLayout, spelled};
 use tv_semantics::annotations::known::as_known;
 use tv_semantics::annotations::linkage::is_discardable;
@@ -122,7 +122,9 @@ impl<'t> Walk<'t> {
             // Functions are paired with each other, and a list without entries says nothing.
             _ if defined.into_iter().flatten().all(|one| one.as_function().is_some() || is_empty_list(one)) => None,
             [Some(ours), None] => (!is_discardable(ours.keywords())).then(|| format!("the loss of `{shown}`")),
-            [None, Some(theirs)] if both[0].is_none() && is_discardable(theirs.keywords()) => None,
+            [None, Some(theirs)] if both[0].is_none() && (is_discardable(theirs.keywords()) || is_inert(theirs)) => {
+                None
+            }
             [None, _] => Some(format!("the new definition of `{shown}`")),
             [Some(_), Some(_)] => self.compare([name.clone(), name.clone()]),
         }
@@ -167,7 +169,10 @@ impl<'t> Walk<'t> {
             };
             let change = match (ours, theirs) {
                 (Entity::Variable(a), Entity::Variable(b)) => {
-                    storage_change((self.modules[0], &self.layout), [a, b], &mut matches)
+                    let inits = a.init.as_ref().zip(b.init.as_ref());
+                    let init = inits.map(|(ours, theirs)| without_dead_labels(self.modules[1], ours, theirs));
+                    let a = Global { init: init.or_else(|| a.init.clone()), ..a.clone() };
+                    storage_change((self.modules[0], &self.layout), [&a, b], &mut matches)
                         .map(|what| format!("a change to the {what}"))
                 }
                 (Entity::Function(a), Entity::Function(b)) => new_claim([a, b]),
@@ -185,4 +190,39 @@ impl<'t> Walk<'t> {
 fn is_empty_list(entity: Entity) -> bool {
     let is_empty = |init: &Operand| matches!(&init.ty, Type::Array(array) if array.len == 0);
     entity.has("appending") && entity.as_variable().is_some_and(|list| list.init.iter().all(is_empty))
+}
+
+/// Whether a variable does nothing for a program that does not name it.
+fn is_inert(entity: Entity) -> bool {
+    let is_plain = |global: &Global| {
+        matches!(global.kind, GlobalKind::Variable | GlobalKind::Constant)
+            && global.attrs.0.is_empty()
+            && global.properties.is_empty()
+    };
+    entity.as_variable().is_some_and(is_plain) && !entity.name().starts_with("llvm.")
+}
+
+/// The source's constant, with the target's entry for each label that no longer matters. LLVM writes the address 1 for a
+/// deleted block. That shows nowhere if its function neither jumps through a pointer nor names a label.
+fn without_dead_labels(tgt: &Module, ours: &Operand, theirs: &Operand) -> Operand {
+    let uses_labels = |op: &Op| {
+        matches!(op, Op::Other(_) | Op::CallBr { .. })
+            || op
+                .operands()
+                .iter()
+                .any(|one| matches!(one.value, Value::Other(_) | Value::Expr(_) | Value::Aggregate(_)))
+    };
+    let is_dead = |label: &str| {
+        let owns = |name: &Name| label.starts_with(&format!("blockaddress({},", spelled('@', name)));
+        tgt.functions.iter().any(|function| owns(&function.name) && !function.insts().any(|inst| uses_labels(&inst.op)))
+    };
+    let is_one = |op: &Op| matches!(op, Op::Cast { op: CastOp::IntToPtr, value, .. } if value.as_u64() == Some(1));
+    match (&ours.value, &theirs.value) {
+        (Value::Other(label), Value::Expr(op)) if is_one(op) && is_dead(label) => theirs.clone(),
+        (Value::Aggregate(before), Value::Aggregate(after)) if ours.ty == theirs.ty => {
+            let entries = before.iter().zip(after.iter()).map(|(ours, theirs)| without_dead_labels(tgt, ours, theirs));
+            Operand { value: Value::Aggregate(entries.collect()), ..ours.clone() }
+        }
+        _ => ours.clone(),
+    }
 }

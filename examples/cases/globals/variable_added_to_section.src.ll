@@ -1,0 +1,6 @@
+; The loader runs what is in `.init_array`.
+; expect: unsupported
+; reason: new definition
+define void @f() {
+  ret void
+}

@@ -1,0 +1,5 @@
+@hook = constant ptr @f, section ".init_array"
+
+define void @f() {
+  ret void
+}
