@@ -169,9 +169,10 @@ impl<'t> Walk<'t> {
             };
             let change = match (ours, theirs) {
                 (Entity::Variable(a), Entity::Variable(b)) => {
-                    let inits = a.init.as_ref().zip(b.init.as_ref());
-                    let init = inits.map(|(ours, theirs)| without_dead_labels(self.modules[1], ours, theirs));
-                    let a = Global { init: init.or_else(|| a.init.clone()), ..a.clone() };
+                    let mut a = a.clone();
+                    if let (Some(ours), Some(theirs)) = (&mut a.init, &b.init) {
+                        *ours = without_dead_labels(self.modules[1], ours, theirs);
+                    }
                     storage_change((self.modules[0], &self.layout), [&a, b], &mut matches)
                         .map(|what| format!("a change to the {what}"))
                 }
