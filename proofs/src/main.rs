@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::{Parser, ValueEnum};
 use tv_proofs::contexts::{Judge, Oracle};
@@ -32,6 +32,9 @@ struct Options {
     /// For `contexts` and `passes`: check this `tv` command instead of the library.
     #[arg(long, value_name = "BINARY")]
     tv: Option<PathBuf>,
+    /// For those two: the time for one function.
+    #[arg(long, value_name = "MS", default_value_t = 200)]
+    timeout_ms: u64,
     /// For those two: ask only about the pairs that some context tells apart.
     #[arg(long)]
     only_apart: bool,
@@ -78,7 +81,7 @@ impl Options {
     fn run(&self, check: Check) -> io::Result<Tally> {
         let count = |default| self.count.unwrap_or(default);
         let seeds = |default| -> Range<u64> { self.seed..self.seed.saturating_add(count(default)) };
-        let judge = self.tv.clone().map_or(Judge::Library, Judge::Binary);
+        let judge = Judge { binary: self.tv.clone(), timeout: Duration::from_millis(self.timeout_ms) };
         let oracle = Oracle { judge, only_apart: self.only_apart, keep: self.keep.clone() };
         match check {
             Check::Laws => Ok(laws::run()),

@@ -10,26 +10,27 @@ use std::time::Duration;
 use tv_engine::{Config, Unit};
 use tv_parser::ir::Module;
 
-/// A few pairs would otherwise take as long as all the rest.
-const TIMEOUT: Duration = Duration::from_millis(if cfg!(debug_assertions) { 1000 } else { 200 });
-
 pub const PANIC: &str = "panic";
 
-#[derive(Default)]
-pub enum Judge {
-    /// The engine that this crate was built with.
-    #[default]
-    Library,
-    /// A `tv` command.
-    Binary(PathBuf),
+pub struct Judge {
+    /// A `tv` command, or else the engine that this crate was built with.
+    pub binary: Option<PathBuf>,
+    /// For one function. Without it a few pairs would take as long as all the rest.
+    pub timeout: Duration,
+}
+
+impl Default for Judge {
+    fn default() -> Judge {
+        Judge { binary: None, timeout: Duration::from_millis(if cfg!(debug_assertions) { 500 } else { 200 }) }
+    }
 }
 
 impl Judge {
     /// The verdict on two modules: `refuted` if a function is, and `proved` if all are.
     pub(super) fn verdict(&self, modules: &[Arc<Module>; 2]) -> io::Result<String> {
-        let verdicts = match self {
-            Judge::Library => by_library(modules),
-            Judge::Binary(path) => by_binary(Command::new(path), modules)?,
+        let verdicts = match &self.binary {
+            None => by_library(modules, self.timeout),
+            Some(path) => by_binary(Command::new(path), modules, self.timeout)?,
         };
         let rank = |verdict: &String| {
             ["proved", "bounded", "unknown", "unsupported", "refuted", PANIC].iter().position(|one| one == verdict)
@@ -39,9 +40,9 @@ impl Judge {
 }
 
 /// A helper that is the same on both sides is left out.
-fn by_library([src, tgt]: &[Arc<Module>; 2]) -> Vec<String> {
+fn by_library([src, tgt]: &[Arc<Module>; 2], timeout: Duration) -> Vec<String> {
     let mut config = Config::default();
-    config.timeout = TIMEOUT;
+    config.timeout = timeout;
     let declarations =
         |module: &Module| module.functions.iter().filter(|one| one.is_declaration()).cloned().collect::<Vec<_>>();
     let check = |name| {
@@ -54,13 +55,13 @@ fn by_library([src, tgt]: &[Arc<Module>; 2]) -> Vec<String> {
     ["f", "helper"].into_iter().filter_map(check).collect()
 }
 
-fn by_binary(mut tv: Command, modules: &[Arc<Module>; 2]) -> io::Result<Vec<String>> {
+fn by_binary(mut tv: Command, modules: &[Arc<Module>; 2], timeout: Duration) -> io::Result<Vec<String>> {
     let folder = tempfile::tempdir()?;
     for (name, module) in ["src.ll", "tgt.ll"].into_iter().zip(modules) {
         std::fs::write(folder.path().join(name), &module.source.text)?;
         tv.arg(folder.path().join(name));
     }
-    let output = tv.args(["--json", "--jobs", "1", "--timeout", &TIMEOUT.as_secs_f64().to_string()]).output()?;
+    let output = tv.args(["--json", "--jobs", "1", "--timeout", &timeout.as_secs_f64().to_string()]).output()?;
     let Ok(report) = serde_json::from_slice::<serde_json::Value>(&output.stdout) else {
         return match output.status.code() {
             Some(2) => Ok(vec!["rejected".into()]),
