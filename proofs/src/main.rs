@@ -35,6 +35,9 @@ struct Options {
     /// For those two: the time for one function.
     #[arg(long, value_name = "MS", default_value_t = 200)]
     timeout_ms: u64,
+    /// For those two: the counted work for one pair, in milliseconds of an idle core.
+    #[arg(long, value_name = "MS", conflicts_with = "tv")]
+    effort_ms: Option<u64>,
     /// For those two: ask only about the pairs that some context tells apart.
     #[arg(long)]
     only_apart: bool,
@@ -81,7 +84,8 @@ impl Options {
     fn run(&self, check: Check) -> io::Result<Tally> {
         let count = |default| self.count.unwrap_or(default);
         let seeds = |default| -> Range<u64> { self.seed..self.seed.saturating_add(count(default)) };
-        let judge = Judge { binary: self.tv.clone(), timeout: Duration::from_millis(self.timeout_ms) };
+        let judge =
+            Judge { binary: self.tv.clone(), effort: self.effort_ms, timeout: Duration::from_millis(self.timeout_ms) };
         let oracle = Oracle { judge, only_apart: self.only_apart, keep: self.keep.clone() };
         match check {
             Check::Laws => Ok(laws::run()),

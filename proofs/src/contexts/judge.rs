@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use tv_engine::{Config, Unit};
 use tv_parser::ir::Module;
+use tv_term::work;
 
 pub const PANIC: &str = "panic";
 
@@ -17,11 +18,17 @@ pub struct Judge {
     pub binary: Option<PathBuf>,
     /// For one function. Without it a few pairs would take as long as all the rest.
     pub timeout: Duration,
+    /// For the engine: a limit on its counted work, in milliseconds of an idle core. Unlike a timeout it repeats.
+    pub effort: Option<u64>,
 }
 
 impl Default for Judge {
     fn default() -> Judge {
-        Judge { binary: None, timeout: Duration::from_millis(if cfg!(debug_assertions) { 500 } else { 200 }) }
+        Judge {
+            binary: None,
+            effort: None,
+            timeout: Duration::from_millis(if cfg!(debug_assertions) { 500 } else { 200 }),
+        }
     }
 }
 
@@ -29,7 +36,10 @@ impl Judge {
     /// The verdict on two modules: `refuted` if a function is, and `proved` if all are.
     pub(super) fn verdict(&self, modules: &[Arc<Module>; 2]) -> io::Result<String> {
         let verdicts = match &self.binary {
-            None => by_library(modules, self.timeout),
+            None => match self.effort {
+                Some(effort) => work::within(work::millis(effort), || by_library(modules, self.timeout)),
+                None => by_library(modules, self.timeout),
+            },
             Some(path) => by_binary(Command::new(path), modules, self.timeout)?,
         };
         let rank = |verdict: &String| {
