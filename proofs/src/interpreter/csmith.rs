@@ -1,5 +1,5 @@
 //! Csmith's programs, which end by computing a checksum of their globals. Their only undefined behaviour is a
-//! misaligned pointer into a packed struct.
+//! misaligned pointer into a packed struct, or a loop or recursion that never ends.
 
 use std::io;
 use std::ops::Range;
@@ -79,13 +79,21 @@ pub fn run_csmith(seeds: Range<u64>, runner: Runner) -> io::Result<Tally> {
                 continue;
             }
         };
-        std::fs::write(&ir_path, ir + PRINTER)?;
-        match checksum_by_lli(&ir_path, if actual.contains("for ever") { ENDLESS_LIMIT } else { LLI_LIMIT })? {
+        std::fs::write(&ir_path, ir.clone() + PRINTER)?;
+        match checksum_by_lli(
+            &ir_path,
+            if actual.contains("for ever") || actual.contains("endless") { ENDLESS_LIMIT } else { LLI_LIMIT },
+        )? {
             Some(expected) if actual.trim_start_matches("i32 ") == expected => tally.note("equal"),
             None if actual.contains("for ever") => tally.note("endless in both"),
             Some(_) if actual.contains("misaligned") && traps_on_alignment(&c_path)? => {
                 tally.note("misaligned in both")
             }
+            // An object may happen to be more aligned than it has to be.
+            Some(expected) if actual.contains("misaligned") && interpret(&unaligned(&ir)).as_ref() == Ok(&expected) => {
+                tally.note("equal but for alignment")
+            }
+            None if actual.starts_with("this `") => tally.note("undefined, and no result in lli"),
             expected => {
                 let expected = expected.as_deref().unwrap_or("no result in time");
                 tally.disagreements.push(format!("Csmith's seed {seed} at {level}: lli gives {expected}, tv {actual}"));
@@ -93,6 +101,17 @@ pub fn run_csmith(seeds: Range<u64>, runner: Runner) -> io::Result<Tally> {
         }
     }
     Ok(tally)
+}
+
+/// The same IR, with an alignment of 1 on each load and store.
+fn unaligned(ir: &str) -> String {
+    let relaxed = |line: &str| match line.split_once(", align ") {
+        Some((before, after)) if before.contains("= load ") || before.starts_with("  store ") => {
+            format!("{before}, align 1{}", after.trim_start_matches(|c: char| c.is_ascii_digit()))
+        }
+        _ => line.into(),
+    };
+    ir.split_inclusive('\n').map(relaxed).collect()
 }
 
 /// Whether Clang's own check of alignment stops the program.
@@ -103,9 +122,9 @@ fn traps_on_alignment(source: &Path) -> io::Result<bool> {
     Ok(Command::new("lli-22").arg(checked).output()?.status.signal().is_some())
 }
 
-/// `None` if the program is still running at the time limit.
+/// `None` if the program crashes, or is still running at the time limit.
 fn checksum_by_lli(program: &Path, limit: Duration) -> io::Result<Option<String>> {
-    let mut child = Command::new("lli-22").arg(program).stdout(Stdio::piped()).spawn()?;
+    let mut child = Command::new("lli-22").arg(program).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let start = Instant::now();
     while child.try_wait()?.is_none() {
         if start.elapsed() > limit {
@@ -113,7 +132,8 @@ fn checksum_by_lli(program: &Path, limit: Duration) -> io::Result<Option<String>
         }
         std::thread::sleep(Duration::from_millis(10));
     }
-    Ok(Some(String::from_utf8_lossy(&child.wait_with_output()?.stdout).into_owned()))
+    let output = child.wait_with_output()?;
+    Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned()))
 }
 
 /// The checksum, or else how the run ends.

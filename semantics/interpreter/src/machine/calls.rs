@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use tv_parser::ir::{Call, Tail, Type};
 
 use super::{DEEPEST_STACK, Frame, Host, Invocation, MOST_REGISTERS, Machine};
-use crate::memory::{Allocation, Kind, Life};
+use crate::memory::{Allocation, Kind, Life, Rights};
 use crate::outcome::{Cause, Resource, Step, Stop, defined};
 use crate::program::code::{CallSite, Callee, Code};
 use crate::program::contract::Contract;
@@ -163,6 +163,8 @@ impl<'p> Machine<'p> {
                 let copy =
                     self.memory.allocate(Allocation::new(Kind::Stack, "a `byval` copy".into(), size, align, site))?;
                 self.memory.write(copy, &self.plain(), &bytes)?;
+                // The copy may also be taken for argument memory, which `memory(...)` then covers.
+                self.memory.doubts.lenient |= contract.effects.arguments != Rights::ALL;
                 *arg = copy.into();
             }
         }
