@@ -286,7 +286,7 @@ impl Compiler<'_> {
             ("masked.load" | "masked.gather", [pointer, align @ .., _, data])
             | ("masked.store" | "masked.scatter", [data, pointer, align @ .., _]) => {
                 let mut access = self.access(inst, data.ty.scalar(), pointer, &ir::Access::default())?;
-                if self.program.layout.bit_size(&access.ty) % 8 != 0 {
+                if !self.program.layout.bit_size(&access.ty).is_multiple_of(8) {
                     return Err(Stop::unsupported(format!("`llvm.{name}` of elements that are not whole bytes")));
                 }
                 access.manner.align = align.first().and_then(Operand::as_u64).unwrap_or(1);
