@@ -220,7 +220,7 @@ impl fmt::Display for Promise {
             Promise::Unbound(Binding::MustTail) => "a call that is no longer `musttail`",
             Promise::Unbound(Binding::NoTail) => "a call that is no longer `notail`",
             Promise::Unbound(Binding::Inline) => "a copy or a fill that is no longer inline",
-            Promise::Unbound(Binding::Declaration) => "a call that lacks an ABI attribute of its callee",
+            Promise::Unbound(Binding::Declaration) => "a call that disagrees with its callee on an ABI attribute",
             Promise::VariableOperand => "an operand of inline assembly, which may have to be constant",
             Promise::CleansUp => "a landing pad that does not catch",
             Promise::Clauses(clauses) => return write!(f, "the landing pad's clauses `{clauses}`"),

@@ -82,10 +82,11 @@ pub fn is(name: &str, base: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-/// Whether the callee has an ABI attribute that the call does not repeat.
-pub(crate) fn lacks_passing(layout: &DataLayout, call: &Call, callee: &Function) -> bool {
+/// Whether a call and its callee disagree on an ABI attribute. A declaration may say less than its definition does.
+pub(crate) fn passes_otherwise(layout: &DataLayout, call: &Call, callee: &Function) -> bool {
     let written = [&call.ret_attrs].into_iter().chain(&call.arg_attrs).map(|attrs| Passing::of(layout, attrs));
-    written.zip(Passing::of_function(layout, callee)).any(|(ours, theirs)| ours.lacks_any_of(&theirs))
+    let mut both = written.zip(Passing::of_function(layout, callee));
+    both.any(|(ours, theirs)| if callee.is_declaration() { ours.lacks_any_of(&theirs) } else { ours != theirs })
 }
 
 /// What the text of a call can demand of the machine code.

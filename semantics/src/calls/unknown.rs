@@ -15,7 +15,7 @@ use super::{Callee, Calls};
 use crate::access::Accesses;
 use crate::annotations::allocators::returns_noalias;
 use crate::annotations::attributes::{Passing, united};
-use crate::annotations::calls::{argument_attribute, argument_attributes, attribute, lacks_passing};
+use crate::annotations::calls::{argument_attribute, argument_attributes, attribute, passes_otherwise};
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::annotations::library::Prototype;
 use crate::assumption::Assumption;
@@ -200,10 +200,10 @@ impl<'t> Calls<'_, '_, 't> {
     /// ABI attributes must be on the call as well as on its callee, or else the call may be undefined.
     fn check_passing(&mut self, call: &Call, callee: Callee, key: Term) {
         if callee.address.is_some()
-            && callee.function.is_some_and(|function| lacks_passing(&self.run.env.layout, call, function))
+            && callee.function.is_some_and(|function| passes_otherwise(&self.run.env.layout, call, function))
         {
             let misread = self.run.w.flag("misreads", &[key]);
-            self.run.undefined_if(misread, "lacks an ABI attribute that its callee has");
+            self.run.undefined_if(misread, "disagrees with its callee on an ABI attribute");
         }
     }
 

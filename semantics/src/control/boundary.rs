@@ -85,10 +85,10 @@ impl Executor<'_, '_, '_> {
     fn receive(&mut self, index: usize, param: &Param, mut value: Value) -> Result<Value> {
         if let Some(ty) = type_of(&param.attrs, "byval") {
             value[0] = self.memory.receive_copy(self.run, ValueId(index as u32), param, ty, None)?;
-        } else if let Type::Ptr(space) = param.ty {
-            if self.run.env.focus.tracked[index] || self.run.env.spaces.is_constant(space) {
-                value[0] = self.memory.track_parameter(self.run, index, space, value[0])?;
-            }
+        } else if let Type::Ptr(space) = param.ty
+            && (self.run.env.focus.tracked[index] || self.run.env.spaces.is_constant(space))
+        {
+            value[0] = self.memory.track_parameter(self.run, index, space, value[0])?;
         }
         let value = self.memory.apply_attributes(self.run, value, &param.ty, &[&param.attrs])?;
         if let Type::Ptr(space) = param.ty {

@@ -8,7 +8,7 @@ use tv_term::Term;
 
 use super::Executor;
 use crate::annotations::attributes::{binds_derived_pointers, type_of, united};
-use crate::annotations::calls::{Binding, argument_attribute, argument_attributes, is_tail, lacks_passing};
+use crate::annotations::calls::{Binding, argument_attribute, argument_attributes, is_tail, passes_otherwise};
 use crate::annotations::effects::{Effects, May};
 use crate::annotations::linkage::{is_interposable, is_replaceable};
 use crate::behaviour::Cause;
@@ -177,7 +177,7 @@ impl<'t> Executor<'_, '_, 't> {
     fn promise_for_body(&mut self, inst: &Inst, call: &Call, function: &Function, args: &[Value]) -> Result<()> {
         let (t, subject) = (self.run.t, self.memory.subject(self.run, inst)?);
         self.calls().promise_tags(inst, t.concat_all(&subject))?;
-        let is_misread = lacks_passing(&self.run.env.layout, call, function);
+        let is_misread = passes_otherwise(&self.run.env.layout, call, function);
         self.run.rely(t.bool(is_misread), Promise::Unbound(Binding::Declaration), &subject);
         if is_tail(call) {
             let mut reached = self.run.frame.stack.iter().map(|&local| self.run.region(local).escaped).collect_vec();
