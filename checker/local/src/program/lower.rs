@@ -61,8 +61,9 @@ pub(crate) fn lower(context: &mut Context, terms: &mut Terms, options: &Options)
         return Err(Gap::Construct("a coroutine, a naked function or a collector"));
     }
     let ty = terms.ty(&function.ret);
-    let [before, after] = context.units.map(|unit| Conditions::of(terms, ty, &unit.function.ret_attrs).1);
-    if before != after {
+    let [before, after] = context.units.map(|unit| Conditions::of(terms, ty, &unit.function.ret_attrs));
+    // What can be read just before the return may die with it.
+    if before.1 != after.1 || after.0.dereferenceable > before.0.dereferenceable {
         return Err(Gap::Context);
     }
     let locals = locals::plan(context, is_plain)?;
