@@ -1,22 +1,27 @@
-//! How many instructions run in a second: `cargo bench -p tv-interpreter`. It needs `clang-22`.
+//! How many instructions run in a CPU second: `cargo bench -p tv-interpreter`. It needs `clang-22`.
 //!
 //! It times the functions of `speed.c`, as the front end leaves them and at `-O2`. Each figure is the best of five runs.
 
 use std::io;
 use std::process::Command;
 use std::sync::Arc;
-use std::time::Instant;
 
 use tv_interpreter::{Choices, Closed, Library, Limits, Machine, Program, Streams};
+
+fn cpu_seconds() -> f64 {
+    let counts = std::fs::read_to_string("/proc/thread-self/schedstat").expect("this is Linux");
+    counts.split(' ').next().and_then(|nanoseconds| nanoseconds.parse::<f64>().ok()).expect("it begins with a number")
+        / 1e9
+}
 
 /// In millions.
 fn instructions_per_second(program: &Program, name: &str) -> f64 {
     let mut machine = Machine::new(program, Limits::default(), Choices::default());
     let streams = Streams { input: &mut io::empty(), output: &mut io::sink(), error: &mut io::sink() };
-    let start = Instant::now();
+    let start = cpu_seconds();
     let ended = machine.call(&program.symbol(name).unwrap(), &[], &mut Library::new(streams, &mut Closed));
     assert!(ended.is_ok(), "{:?}", machine.ending(ended));
-    machine.steps() as f64 / start.elapsed().as_secs_f64() / 1e6
+    machine.steps() as f64 / (cpu_seconds() - start) / 1e6
 }
 
 fn main() {

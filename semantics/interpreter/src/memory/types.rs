@@ -59,8 +59,9 @@ pub(super) fn check(tags: &[TypeTag], allocation: &mut Allocation, touch: &Touch
         history.bytes.resize(end, Default::default());
     }
     *lenient = *lenient || history.forgotten.iter().any(|&tag| conflict(tags, tag, own.tag));
-    let mut harmless = own.tag;
-    for [write, read] in &mut history.bytes[start..end] {
+    let (marks, mut harmless) = (&mut history.bytes[start..end], own.tag);
+    let is_own = |mark: &Mark| mark.tag == own.tag || mark.tag == TypeTagId::NONE;
+    for [write, read] in marks.iter().filter(|[write, read]| !is_own(write) || !is_own(read)) {
         let earlier = [(*write, "written"), (*read, "read")];
         for (other, verb) in &earlier[..1 + usize::from(touch.changes())] {
             if other.tag == harmless || other.tag == TypeTagId::NONE {
@@ -83,7 +84,11 @@ pub(super) fn check(tags: &[TypeTag], allocation: &mut Allocation, touch: &Touch
                 history.forgotten.push(other.tag);
             }
         }
-        (*write, *read) = if touch.changes() { (own, Mark::default()) } else { (*write, own) };
+    }
+    if touch.changes() {
+        marks.fill([own, Mark::default()]);
+    } else {
+        marks.iter_mut().for_each(|[_, read]| *read = own);
     }
     Ok(())
 }

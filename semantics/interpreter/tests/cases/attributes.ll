@@ -20,6 +20,17 @@ define void @put(ptr %p) {
   ret void
 }
 
+define void @put_into_copy(ptr byval(i8) %p) {
+  store i8 1, ptr %p
+  ret void
+}
+
+; expect: disagrees with its callee about `byval`
+define void @byval_on_one_side() {
+  call void @put(ptr byval(i8) @g)
+  ret void
+}
+
 define void @keep(ptr %p) {
   store ptr %p, ptr @slot
   ret void
@@ -113,7 +124,7 @@ define i8 @writeonly() {
 
 ; expect: returns 3.
 define i8 @byval_is_a_copy() {
-  call void @put(ptr byval(i8) @g)
+  call void @put_into_copy(ptr byval(i8) @g)
   %v = load i8, ptr @g
   ret i8 %v
 }
