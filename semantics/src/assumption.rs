@@ -17,6 +17,7 @@ pub enum Assumption {
     NoConcurrentFree,
     DeterministicCalls,
     NoLaneExits,
+    InertVolatileLoads,
     IntegerProvenance,
     NoPoisonInMemory,
     NoUndef,
@@ -30,6 +31,7 @@ impl Assumption {
         Assumption::NoConcurrentFree,
         Assumption::DeterministicCalls,
         Assumption::NoLaneExits,
+        Assumption::InertVolatileLoads,
         Assumption::IntegerProvenance,
         Assumption::NoPoisonInMemory,
         Assumption::NoUndef,
@@ -58,6 +60,7 @@ impl Assumption {
                 ("deterministic-calls", "a call without effects gives one result for the same inputs")
             }
             Assumption::NoLaneExits => ("no-lane-exits", "no lane leaves its wave within a call or a volatile store"),
+            Assumption::InertVolatileLoads => ("inert-volatile-loads", "a volatile load leaves its bytes as they are"),
             Assumption::IntegerProvenance => {
                 ("integer-provenance", "a pointer that is copied as an integer keeps its provenance")
             }

@@ -51,7 +51,7 @@ pub use world::lanes::targets::{communicates, is_barrier, names_lane, needs_laun
 pub use world::lanes::{Lanes, Meeting};
 pub use world::nodes::Node;
 pub use world::setup::Setup;
-pub use world::symbols::{Lifespan, Owner};
+pub use world::symbols::{Lifespan, Owner, Role};
 pub use world::tags::{AliasId, Separation};
 pub use world::touch::Touch;
 pub use world::trips::{Cell, Written};

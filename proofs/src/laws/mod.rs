@@ -7,6 +7,8 @@ mod written;
 
 use std::borrow::Cow;
 
+use tv_engine::Assumption;
+
 use self::reorder::Addresses;
 use self::written::{FILES, File};
 use crate::{Tally, patient, verdict};
@@ -31,7 +33,8 @@ fn swaps() -> impl Iterator<Item = Claim> {
 }
 
 fn check(claims: impl Iterator<Item = Claim>) -> Tally {
-    let mut tally = Tally::default();
+    let (mut tally, mut config) = (Tally::default(), patient());
+    config.assume = config.assume.with(Assumption::InertVolatileLoads);
     for Claim { name, text, suffix, is_right, is_undecided } in claims {
         let module = tv_parser::parse_module("law.ll", &text).unwrap_or_else(|error| panic!("{name}: {error}"));
         let (expected, outcome) = match (is_right, is_undecided) {
@@ -40,7 +43,7 @@ fn check(claims: impl Iterator<Item = Claim>) -> Tally {
             (true, true) => ("unknown", "unknown though right"),
             (false, true) => ("unknown", "unknown though wrong"),
         };
-        match verdict(&module, &suffix, &patient()).name() {
+        match verdict(&module, &suffix, &config).name() {
             actual if actual == expected => tally.note(outcome),
             actual => tally.disagreements.push(format!("{name}: the catalogue says {outcome}, but tv {actual}")),
         }

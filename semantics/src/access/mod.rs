@@ -11,6 +11,7 @@ use tv_parser::ir::{Access, Inst, Operand, Release, Type};
 use tv_term::Term;
 
 use crate::annotations::metadata::{attached, has_metadata};
+use crate::assumption::Assumption;
 use crate::event::{Direction, EventKind, EventOperand, OperandRole, Operation};
 use crate::memory::Memory;
 use crate::memory::access::{Pointer, Use};
@@ -51,6 +52,7 @@ impl Accesses<'_, '_, '_> {
                 self.volatile_event(Direction::Load, pointer, &inst.ty, ("the memory that it reads", &value), access)?;
             let answer = self.run.answer("volatile", key, &inst.ty, &self.run.known_pointers())?;
             self.note_volatile_read(pointer, size, &value, &answer);
+            self.let_volatile_load_write(pointer, &inst.ty, key)?;
             value = answer;
             if self.run.module.release >= Release::LLVM_23 {
                 self.run.may_halt(key, Term::TRUE);
@@ -69,6 +71,19 @@ impl Accesses<'_, '_, '_> {
             value = self.invariant_group(pointer, &inst.ty, value);
         }
         Ok(value)
+    }
+
+    /// A volatile operation may modify the memory at its address, wherever a plain store would be legal. Few targets'
+    /// loads do, and LLVM moves other loads across them, so that refutes nothing.
+    fn let_volatile_load_write(&mut self, pointer: Pointer, ty: &Type, key: Term) -> Result<()> {
+        if self.run.w.assumes(Assumption::InertVolatileLoads) || self.run.env.spaces.is_constant(pointer.space) {
+            return Ok(());
+        }
+        let (_, constant) = self.memory.mutability(self.run, pointer.value.provenance)?;
+        let writes = self.run.t.and(self.run.w.flag("volatile.writes", &[key]), self.run.t.not(constant));
+        self.run.approximate_if(writes, "whether a volatile load changes the bytes that it reads");
+        let left = self.run.answer("volatile.leaves", key, ty, &self.run.known_pointers())?;
+        self.memory.write_value(self.run, pointer, ty, &left, writes)
     }
 
     fn note_volatile_read(&mut self, pointer: Pointer, size: Term, there: &[Scalar], answer: &[Scalar]) {

@@ -190,7 +190,7 @@ impl Memory {
     }
 
     /// When a pointer leads to mutable memory that is not a local, and when to constant memory.
-    pub(super) fn mutability(&mut self, run: &mut Run, pointer: Term) -> Result<(Term, Term)> {
+    pub(crate) fn mutability(&mut self, run: &mut Run, pointer: Term) -> Result<(Term, Term)> {
         let (t, mut mutable, mut constant) = (run.t, Term::FALSE, Term::FALSE);
         for (here, allocation) in self.allocations(run, pointer)? {
             match allocation {

@@ -1,9 +1,51 @@
-//! What is known of symbols beside their names. A name only identifies a symbol; no decision reads it.
+//! What is known of symbols.
+//!
+//! A model or a saved counterexample holds only names, so the [`Role`] of an input is spelt in its name, and is read back
+//! here alone. It steers which counterexample is shown, and never whether there is one.
 
 use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_term::Term;
+
+bitflags::bitflags! {
+    /// What an input stands for. The provenance of an argument has two roles.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Role: u8 {
+        const ARGUMENT = 1;
+        /// Which lanes there are, and their numbers.
+        const LANES = 1 << 1;
+        /// The bytes that the caller left.
+        const MEMORY = 1 << 2;
+        /// The bounds and the state of an allocation.
+        const ALLOCATION = 1 << 3;
+        /// Where a global or a local is.
+        const PLACEMENT = 1 << 4;
+        /// Whether a callee stalls or throws.
+        const ENDING = 1 << 5;
+        const PROVENANCE = 1 << 6;
+        const POISON = 1 << 7;
+    }
+}
+
+impl Role {
+    pub fn of(name: &str) -> Role {
+        let whole = match name.split(['.', ':']).next() {
+            Some("arg") => Role::ARGUMENT,
+            Some("wave") => Role::LANES,
+            Some("memory") => Role::MEMORY,
+            Some("block") => Role::ALLOCATION,
+            Some("global" | "local") => Role::PLACEMENT,
+            Some(super::STALLS | "throws") => Role::ENDING,
+            _ => Role::empty(),
+        };
+        match name.rsplit_once('.') {
+            Some((_, "block" | "pick")) => whole | Role::PROVENANCE,
+            Some((_, "poison")) => whole | Role::POISON,
+            _ => whole,
+        }
+    }
+}
 
 /// Which lanes have one value for a symbol.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -1,19 +1,19 @@
-//! Writes to a local must not sink below a release, if the local escapes later.
+//! Writes to a local, or through a `noalias` parameter, must not sink below a release if the pointer escapes later.
 //!
-//! Until it escapes a local is private, so permissions say nothing of it. But a thread that learns of the release, and
+//! Until then the object is private, so permissions say nothing of it. But a thread that learns of the release, and
 //! then gets the pointer by a relaxed store, relies on the release for all that was written before it. So the source must
 //! write each byte no earlier than the target does, counted in releases, or else not at all.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_parser::ir::Ordering;
-use tv_semantics::{At, Behaviour, Event, EventKind, Object, provenance};
+use tv_semantics::{At, Behaviour, Event, EventKind, Object, ObjectKind, provenance};
 use tv_term::{Bias, Term, Terms};
 
 use crate::compare::obligations::Builder;
 use crate::outcome::Side;
 
-/// A write to one local.
+/// A write to one object.
 struct Write {
     guard: Term,
     offset: Term,
@@ -25,7 +25,9 @@ struct Write {
 
 pub(super) fn compare(builder: &mut Builder) {
     let (t, src, tgt) = (builder.w.t, builder.src, builder.tgt);
-    let mut escaping = tgt.objects.iter().filter(|object| object.is_local() && object.shared).peekable();
+    let is_private =
+        |object: &Object| object.is_local() || matches!(object.kind, ObjectKind::Parameter { apart: true, .. });
+    let mut escaping = tgt.objects.iter().filter(|object| is_private(object) && object.shared).peekable();
     if !builder.w.setup.threads || escaping.peek().is_none() {
         return;
     }
@@ -69,9 +71,10 @@ fn epochs(t: &Terms, side: &Behaviour) -> Vec<(u32, Term)> {
 }
 
 fn writes(t: &Terms, side: &Behaviour, object: &Object, epochs: &[(u32, Term)]) -> Vec<Write> {
-    let block = provenance::block(t, object.pointer.provenance);
+    let identity = if object.is_local() { provenance::block } else { provenance::tag };
+    let own = identity(t, object.pointer.provenance);
     let all = side.touches.iter().filter(|touch| touch.writes).map(|touch| Write {
-        guard: t.and(touch.guard, t.eq(provenance::block(t, touch.provenance), block)),
+        guard: t.and(touch.guard, t.eq(identity(t, touch.provenance), own)),
         offset: t.sub(touch.address, object.base),
         size: touch.size,
         epoch: epochs[epochs.partition_point(|&(from, _)| from <= touch.at.step) - 1].1,

@@ -4,7 +4,7 @@ mod cause;
 mod show;
 
 use itertools::Itertools;
-use tv_semantics::{Behaviour, Node, ObjectId};
+use tv_semantics::{Behaviour, Node, ObjectId, Role};
 use tv_term::{Bits, Evaluator, Model, Term};
 
 use crate::compare::encoding::Encoding;
@@ -81,11 +81,8 @@ pub(crate) fn simpler(encoding: &Encoding, model: &Model) -> Option<Model> {
         differs.then_some(model)
     };
     // Best is the default: large allocations, calls that return, and nothing else of note.
-    let is_detail = |name: &str| {
-        ["block.", "global.", "local.", "stalls", "throws"].iter().any(|start| name.starts_with(start))
-            || name.ends_with(".block")
-            || name.ends_with(".pick")
-    };
+    let is_detail =
+        |name: &str| Role::of(name).intersects(Role::ALLOCATION | Role::PLACEMENT | Role::ENDING | Role::PROVENANCE);
     let mut tame = model.clone();
     model.names().filter(|name| is_detail(name)).for_each(|name| tame.remove(name));
     let mut apart = tame.clone();
@@ -95,10 +92,9 @@ pub(crate) fn simpler(encoding: &Encoding, model: &Model) -> Option<Model> {
         apart.remove(&format!("arg.{index}.0"));
     }
     let mut best = [Model::default(), apart, tame].into_iter().find_map(differing).unwrap_or_else(|| model.clone());
-    let names = model
-        .names()
-        .filter(|name| name.starts_with("arg.") || name.ends_with(".poison") || name.starts_with("block."));
-    for name in names.sorted_by_key(|name| !name.ends_with(".poison")).take(16) {
+    let names =
+        model.names().filter(|name| Role::of(name).intersects(Role::ARGUMENT | Role::POISON | Role::ALLOCATION));
+    for name in names.sorted_by_key(|name| !Role::of(name).contains(Role::POISON)).take(16) {
         let mut without = best.clone();
         without.remove(name);
         let width = model.get(name, &[]).map_or(1, Bits::width);

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 use tv_parser::ir::BlockId;
-use tv_semantics::{Lanes, Setup, mark};
+use tv_semantics::{Lanes, Role, Setup, mark};
 use tv_term::work::Exhausted;
 use tv_term::{Bits, Evaluator, Model, Term, Terms};
 
@@ -222,7 +222,7 @@ fn pins(t: &Terms, roots: &[Term], model: &Model) -> Vec<Term> {
     let is_input = |term: &Term| {
         let name = t.as_apply(*term).map(|(symbol, _)| t.symbol_info(symbol).name.clone());
         let fixed = t.marks(*term) & (mark::CHOSEN | mark::PROBE | mark::UNDEF | mark::CHECKER) == 0;
-        fixed && name.is_some_and(|name| ["arg.", "wave.", "memory"].iter().any(|prefix| name.starts_with(prefix)))
+        fixed && name.is_some_and(|name| Role::of(&name).intersects(Role::ARGUMENT | Role::LANES | Role::MEMORY))
     };
     let inputs = t.reachable(roots, |_| true).into_iter().filter(is_input);
     inputs.map(|input| t.eq(input, t.constant(values.value(input)))).collect()
@@ -231,7 +231,7 @@ fn pins(t: &Terms, roots: &[Term], model: &Model) -> Vec<Term> {
 /// A model with low lane numbers and small arguments, as far as it still shows a difference.
 fn simplified(encoding: &Encoding, model: &Model) -> Model {
     let mut best = model.clone();
-    let inputs = model.names().filter(|name| name.starts_with("arg.") || name.starts_with("wave.")).sorted().rev();
+    let inputs = model.names().filter(|name| Role::of(name).intersects(Role::ARGUMENT | Role::LANES)).sorted().rev();
     for name in inputs.take_while(|_| encoding.w.t.len() < SMALL_ENCODING).take(16) {
         let mut without = best.clone();
         without.remove(name);
