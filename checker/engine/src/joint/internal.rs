@@ -12,7 +12,7 @@ use tv_term::Term;
 use crate::outcome::Side;
 use crate::pair::Pair;
 use crate::pair::internals::Internal;
-use crate::pair::uses::{Reach, Uses};
+use crate::pair::uses::Reach;
 
 /// The most bytes of one variable that are looked at. Beyond that, every read of it is in doubt.
 const MAX_BYTES: u64 = 512;
@@ -120,16 +120,13 @@ impl Variable<'_, '_> {
     /// When the two sides may differ in it although no one can tell.
     fn is_dropped(&self, writes: &[Access]) -> Term {
         let (t, name, [src, tgt]) = (self.w.t, &self.block.name, Side::BOTH.map(|side| self.pair.unit(side)));
-        let [before, after] = [src, tgt].map(|unit| Uses::within(unit.module, unit.function, name));
-        let is_private = self.internal.reach == Reach::Private;
-        let is_unread = is_private && self.internal.reads == before.reads && after.reads == 0;
         let stays_outside = src.function.insts().filter_map(|inst| inst.op.call()).any(|call| {
             let callee = call.callee_name().filter(|name| !name.starts_with("llvm."));
             let callee = callee.and_then(|name| self.pair.function(Side::Src, name));
             callee.is_some() && attribute(call, callee, "nocallback").is_some()
         });
         let is_gone = tgt.module.global(name).is_none() || self.internal.reach != Reach::Anyone && stays_outside;
-        t.or(t.bool(is_gone), t.and(t.bool(is_unread), t.any(writes.iter().map(|write| write.0))))
+        t.or(t.bool(is_gone), t.and(t.bool(!self.internal.is_shown), t.any(writes.iter().map(|write| write.0))))
     }
 
     /// When a read finds what the module may be unable to leave there: at the entry, or over a call.

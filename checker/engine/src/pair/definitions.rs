@@ -11,7 +11,7 @@ use tv_semantics::{Entity, Linked};
 
 use super::entities::{is_anonymous, named};
 use super::symbols::{alignment, gives_up_address, header_change, new_claim, storage_change};
-use super::uses::{Uses, mentions};
+use super::uses::{Reach, Uses, mentions};
 use crate::outcome::Side;
 use crate::pair::Pair;
 
@@ -40,6 +40,13 @@ impl<'t> Pair<'t> {
             doubt,
             contents: internal.map_or_else(Rc::default, |internal| internal.contents.clone()),
         })
+    }
+
+    /// Whether the source or a callee's body names an internal variable to which others may have no pointer.
+    pub(crate) fn names_hidden_variable(&self) -> bool {
+        let src = self.unit(Side::Src);
+        let all = named(src, |name| Some(self.subject(Side::Src).globals.get(name)?.1), true);
+        all.iter().filter_map(|one| self.internals.get(src.module, one.name())).any(|one| one.reach != Reach::Anyone)
     }
 
     /// Whether a side's function may compare a symbol's address, or let others do so.

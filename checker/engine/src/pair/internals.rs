@@ -15,8 +15,8 @@ const MAX_CONTENTS: usize = 8;
 
 pub(crate) struct Internal {
     pub reach: Reach,
-    /// The instructions that may read it.
-    pub reads: usize,
+    /// Callers, or the other lanes of a kernel, can surely learn its whole content.
+    pub is_shown: bool,
     /// Its initialiser, and the constants that are stored over the whole of it.
     pub contents: Rc<[Operand]>,
     /// For each of those, whether callers can surely bring it about.
@@ -66,7 +66,9 @@ impl Internal {
         contents.truncate(if is_free { 0 } else { MAX_CONTENTS });
         Some(Internal {
             reach,
-            reads: uses.reads,
+            is_shown: reach == Reach::Anyone
+                || global.address_space != 0
+                || module.functions.iter().any(|function| is_getter(function, global)),
             contents: contents.iter().map(|(value, _)| (*value).clone()).collect(),
             is_attainable: contents.iter().map(|(_, is_sure)| *is_sure).collect_vec(),
             is_closed: is_closed && !is_free,
@@ -99,4 +101,14 @@ fn may_be_constructed(module: &Module, uses: &Uses) -> bool {
     };
     uses.reach != Reach::Private
         || uses.writes.iter().map(|(function, _)| *function).dedup_by(|a, b| a.name == b.name).any(is_called)
+}
+
+/// Whether others can call a function that only returns the whole of a variable.
+fn is_getter(function: &Function, global: &Global) -> bool {
+    let Some((load, exit)) = function.insts().collect_tuple() else { return false };
+    let Op::Load { pointer, .. } = &load.op else { return false };
+    !is_internal(&function.keywords)
+        && matches!(&pointer.value, Written::Global(name) if *name == global.name)
+        && load.ty == global.ty
+        && matches!(&exit.op, Op::Ret(Some(result)) if result.as_local() == load.result)
 }

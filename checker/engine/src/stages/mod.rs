@@ -56,7 +56,11 @@ pub(crate) fn decide(mut check: Check) -> Findings {
 }
 
 fn first_attempt(check: &mut Check) -> Conclusion {
-    if local::holds(check) { Conclusion::Proved } else { threads::decide(check) }
+    if !local::holds(check) {
+        return threads::decide(check);
+    }
+    crate::extent::warn_if_vacuous(check);
+    Conclusion::Proved
 }
 
 fn wants_more_work(conclusion: &Conclusion) -> bool {

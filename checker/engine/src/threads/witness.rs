@@ -116,6 +116,10 @@ pub(crate) fn search<T>(
     hint: Option<&Model>,
     interlude: impl FnOnce() -> Option<T>,
 ) -> Option<Result<Counterexample, T>> {
+    // A context could not do as it likes with such a variable, but only what the module does.
+    if check.pair.names_hidden_variable() {
+        return interlude().map(Err);
+    }
     let [src, tgt] = [Side::Src, Side::Tgt].map(|side| check.pair.unit(side));
     let constants = inputs::constants([src.function, tgt.function]);
     let models = inputs::models(src, &check.pair.env.layout, &constants, hint, &globals(check));

@@ -1,0 +1,14 @@
+; Callers learn only whether it is zero.
+; expect: unknown
+@g = internal global i8 0
+
+define void @set() {
+  store i8 1, ptr @g
+  ret void
+}
+
+define i1 @is_clear() {
+  %v = load i8, ptr @g
+  %r = icmp eq i8 %v, 0
+  ret i1 %r
+}

@@ -1,0 +1,7 @@
+@g = internal global i8 0
+
+define void @f(ptr %p) {
+  store i8 1, ptr %p
+  store atomic i8 1, ptr @g monotonic, align 1
+  ret void
+}
