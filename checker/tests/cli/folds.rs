@@ -146,11 +146,15 @@ fn the_widths_at_which_a_fold_fails_are_named() {
 
 #[test]
 fn a_timeout_says_what_holds_at_narrower_widths() {
-    // Two identities of products and bit counts, which no stage of the solver knows together.
-    let product = "%a = and i64 %x, %y; %o = or i64 %x, %y; %nx = xor i64 %x, %a; %ny = xor i64 %y, %a; \
-                   %p = mul i64 %a, %o; %q = mul i64 %nx, %ny; %s = add i64 %p, %q; %r = call i64 @llvm.ctpop.i64(i64 %s)";
-    let plain =
-        "%s = mul i64 %x, %y; %b = call i64 @llvm.bitreverse.i64(i64 %s); %r = call i64 @llvm.ctpop.i64(i64 %b)";
-    let sandbox = Sandbox::with(&[("hard.ll", &pair("i64 noundef %x, i64 noundef %y", "i64", product, plain))]);
+    // The ones of `x & y` and `x | y` are those of `x` and `y`. No stage of the solver knows that under a product.
+    let weighted = |a, b| {
+        format!(
+            "%a = call i64 @llvm.ctpop.i64(i64 {a}); %b = call i64 @llvm.ctpop.i64(i64 {b}); \
+             %p = mul i64 %a, %x; %q = mul i64 %b, %x; %r = add i64 %p, %q"
+        )
+    };
+    let (plain, sorted) =
+        (weighted("%x", "%y"), format!("%l = and i64 %x, %y; %h = or i64 %x, %y; {}", weighted("%l", "%h")));
+    let sandbox = Sandbox::with(&[("hard.ll", &pair("i64 noundef %x, i64 noundef %y", "i64", &plain, &sorted))]);
     sandbox.shell("tv hard.ll --timeout 3").exits(3).prints("the same fold is proved at i4");
 }
