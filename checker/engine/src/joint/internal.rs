@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use tv_parser::ir::Op;
 use tv_semantics::annotations::calls::attribute;
-use tv_semantics::{At, Block, Cause, Condition, Node, Touch, World, mark, provenance};
+use tv_semantics::{At, Behaviour, Block, Cause, Condition, Node, ObjectId, Touch, World, mark, provenance};
 use tv_term::Term;
 
 use crate::outcome::Side;
@@ -19,8 +19,15 @@ const MAX_BYTES: u64 = 512;
 /// The largest variable of which the content is assumed.
 const MAX_CLOSED_BYTES: u64 = 16;
 
-/// Called when both sides have run, with the accesses of each. Gives the runs that are in doubt.
-pub(super) fn constrain(w: &mut World, pair: &Pair, touches: [&[Touch]; 2]) -> Vec<Condition> {
+/// The states of external memory that the environment sees in a run, in order.
+pub(super) fn seen(behaviour: &Behaviour) -> Vec<Node> {
+    let exits = behaviour.returns.iter().chain(&behaviour.unwinds).flat_map(|exit| &exit.sees);
+    let views = behaviour.events.iter().flat_map(|event| &event.sees).chain(exits);
+    views.filter(|view| view.object == ObjectId::EXTERNAL).map(|view| view.node).collect()
+}
+
+/// Called when both sides have run, with the accesses of each and what is [`seen`] of it. Gives the runs that are in doubt.
+pub(super) fn constrain(w: &mut World, pair: &Pair, touches: [&[Touch]; 2], seen: [&[Node]; 2]) -> Vec<Condition> {
     let (t, src) = (w.t, pair.unit(Side::Src));
     let mut doubts = Vec::new();
     // With constant arguments the run starts with the program.
@@ -32,7 +39,12 @@ pub(super) fn constrain(w: &mut World, pair: &Pair, touches: [&[Touch]; 2]) -> V
         if !reads.is_empty() {
             variable.assume_content();
         }
-        let holds = t.any([variable.is_dropped(&writes), variable.is_unattainable(&reads), variable.keep_apart()]);
+        let holds = t.any([
+            t.bool(variable.is_dropped()),
+            variable.differs_unseen(&writes, seen),
+            variable.is_unattainable(&reads),
+            variable.keep_apart(),
+        ]);
         let reason = format!("what the rest of the module does with the internal `@{}`", block.name).into();
         let at = At { span: src.function.span, step: 0 };
         doubts.extend((holds != Term::FALSE).then_some(Condition { holds, at, reason, cause: Cause::Other }));
@@ -117,16 +129,40 @@ impl Variable<'_, '_> {
         t.all(bytes.collect_vec())
     }
 
-    /// When the two sides may differ in it although no one can tell.
-    fn is_dropped(&self, writes: &[Access]) -> Term {
-        let (t, name, [src, tgt]) = (self.w.t, &self.block.name, Side::BOTH.map(|side| self.pair.unit(side)));
+    /// When the two sides leave other bytes in it, although perhaps no one can tell.
+    fn differs_unseen(&mut self, writes: &[Access], [ours, theirs]: [&[Node]; 2]) -> Term {
+        let t = self.w.t;
+        if self.internal.is_shown || ours == theirs {
+            return Term::FALSE;
+        }
+        let size = |write: &Access| t.as_u64(write.2).unwrap_or(u64::MAX);
+        let cost = writes.iter().map(size).fold(0, u64::saturating_add).saturating_mul(ours.len() as u64);
+        if ours.len() != theirs.len() || cost > MAX_BYTES {
+            return t.any(writes.iter().map(|write| write.0));
+        }
+        let mut differs = Term::FALSE;
+        for (write, (&ours, &theirs)) in writes.iter().cartesian_product(ours.iter().zip(theirs)) {
+            for index in 0..size(write) {
+                let at = t.add(write.1, t.int(t.width(write.1), index));
+                let [a, b] = [ours, theirs].map(|node| {
+                    let byte = self.w.byte_at(node, at);
+                    self.w.first_member(byte)
+                });
+                differs = t.or(differs, t.and(write.0, provenance::difference(t, a, b, true).any));
+            }
+        }
+        differs
+    }
+
+    /// Whether the target has lost it, or may count on a callee's not reaching it.
+    fn is_dropped(&self) -> bool {
+        let (name, [src, tgt]) = (&self.block.name, Side::BOTH.map(|side| self.pair.unit(side)));
         let stays_outside = src.function.insts().filter_map(|inst| inst.op.call()).any(|call| {
             let callee = call.callee_name().filter(|name| !name.starts_with("llvm."));
             let callee = callee.and_then(|name| self.pair.function(Side::Src, name));
             callee.is_some() && attribute(call, callee, "nocallback").is_some()
         });
-        let is_gone = tgt.module.global(name).is_none() || self.internal.reach != Reach::Anyone && stays_outside;
-        t.or(t.bool(is_gone), t.and(t.bool(!self.internal.is_shown), t.any(writes.iter().map(|write| write.0))))
+        tgt.module.global(name).is_none() || self.internal.reach != Reach::Anyone && stays_outside
     }
 
     /// When a read finds what the module may be unable to leave there: at the entry, or over a call.

@@ -60,6 +60,7 @@ pub(crate) struct Joint<'t> {
     pub placements: Vec<Term>,
     ledger: Ledger,
     target_touches: Vec<Touch>,
+    target_seen: Vec<tv_semantics::Node>,
 }
 
 impl<'t> Deref for Joint<'t> {
@@ -92,6 +93,7 @@ impl<'t> Joint<'t> {
             placements: Vec::new(),
             ledger: Ledger::default(),
             target_touches: Vec::new(),
+            target_seen: Vec::new(),
         }
     }
 
@@ -124,7 +126,8 @@ impl<'t> Joint<'t> {
     /// A behaviour that the model leaves out of the source might match the target.
     fn finish_source(&mut self, src: &mut Behaviour) {
         self.placements.append(&mut src.placements);
-        let doubts = internal::constrain(&mut self.world, self.pair, [&src.touches, &self.target_touches]);
+        let seen = [&internal::seen(src)[..], &self.target_seen];
+        let doubts = internal::constrain(&mut self.world, self.pair, [&src.touches, &self.target_touches], seen);
         src.approximations.extend(doubts);
         src.approximations.extend(src.omissions.iter().cloned());
         // A strength that the source lacks is poison there, so that the target may have it.
@@ -140,6 +143,7 @@ impl<'t> Joint<'t> {
     fn finish_target(&mut self, tgt: &mut Behaviour) {
         tgt.approximations.extend(tgt.excesses.iter().cloned());
         self.target_touches.clone_from(&tgt.touches);
+        self.target_seen = internal::seen(tgt);
         for summary in &tgt.summaries {
             let [first, again] = self.ledger.arrivals.entry(summary.class).or_insert([Term::FALSE; 2]);
             *first = self.world.t.or(*first, summary.entry.guard);
