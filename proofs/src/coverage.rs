@@ -15,14 +15,16 @@ declare noalias ptr @malloc(i64)
 "#;
 
 /// The verdict on the example followed by `ret i1 false`, against the same followed by `ret i1 RESULT`.
-fn verdict(example: &str, result: bool) -> &'static str {
+fn verdict(example: &str, result: bool, shortcuts: bool) -> &'static str {
     let body = example.replace("; ", "\n");
     let define = |name, result| {
         format!("define i1 @{name}(i32 %i, float %f, ptr %p, <4 x i32> %v, ...) {{\n{body}\nret i1 {result}\n}}\n")
     };
     let text = DECLARATIONS.to_string() + &define("src", false) + &define("tgt", result);
     let module = tv_parser::parse_module("example.ll", &text).unwrap_or_else(|e| panic!("{example}: {}", e.message));
-    crate::verdict(&module, "", &patient()).name()
+    let mut config = patient();
+    config.shortcuts = shortcuts;
+    crate::verdict(&module, "", &config).name()
 }
 
 /// Counts the rows by their status.
@@ -40,7 +42,9 @@ pub fn run() -> Tally {
             "bounded" => ["bounded", "refuted"],
             _ => [status, status],
         };
-        let actual = [false, true].map(|result| verdict(example.trim_matches('`'), result));
+        // A local proof needs no meaning for what both sides have alike.
+        let shortcuts = expected[0] == "proved";
+        let actual = [false, true].map(|result| verdict(example.trim_matches('`'), result, shortcuts));
         if actual == expected {
             tally.note(status);
         } else {

@@ -346,10 +346,19 @@ define i32 @tgt_print_to_memory_wrong(ptr %p) {
 }
 
 define double @src_square(double noundef %x) {
-  %r = call double @pow(double %x, double 2.0)
+  %r = call double @pow(double %x, double 2.0) memory(none)
   ret double %r
 }
 define double @tgt_square(double noundef %x) {
+  %r = fmul double %x, %x
+  ret double %r
+}
+
+define double @src_square_sets_errno_unsure(double noundef %x) {
+  %r = call double @pow(double %x, double 2.0)
+  ret double %r
+}
+define double @tgt_square_sets_errno_unsure(double noundef %x) {
   %r = fmul double %x, %x
   ret double %r
 }
