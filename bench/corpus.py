@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import argparse
 import csv
-import graphlib
 import os
 import re
 import statistics
@@ -19,6 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cactus
+import graphlib
 from measure import markdown_table, measure, mebibytes, tv_verdict, use_one_core
 
 ALIVE_GAVE_UP = ("Timeout", "Out of memory", "SMT Error", "Couldn't prove")

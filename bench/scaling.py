@@ -14,7 +14,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from measure import Measurement, markdown_table, measure, mebibytes, tv_verdict, use_one_core
+from measure import (
+    Measurement,
+    markdown_table,
+    measure,
+    mebibytes,
+    tv_verdict,
+    use_one_core,
+)
 
 OPERATIONS = ("add", "sub", "xor", "mul", "add nsw")
 LARGEST_GROWTH = 15
