@@ -86,6 +86,8 @@ pub enum Promise {
     Room,
     /// A callee initialises bytes: the key, and their address and size.
     Initialises,
+    /// A callee treats its `byval` copy as this attribute of the call says: the key, and the argument's number.
+    CopyUse(&'static str),
     /// A tail call does not reach its caller's stack: the callee, and the clock.
     OffStack,
     /// A call is free of what binds another: the callee, and the clock.
@@ -215,6 +217,7 @@ impl fmt::Display for Promise {
             Promise::Arity(None) => "a callee with only fixed parameters",
             Promise::Room => "how much a callee writes through a pointer",
             Promise::Initialises => "`initializes` on an argument",
+            Promise::CopyUse(name) => return write!(f, "`{name}` on an argument that is passed `byval`"),
             Promise::OffStack => "a tail call that can reach the caller's stack",
             Promise::Unbound(Binding::Attribute(text)) => return write!(f, "a call that is no longer `{text}`"),
             Promise::Unbound(Binding::MustTail) => "a call that is no longer `musttail`",

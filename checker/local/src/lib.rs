@@ -94,6 +94,7 @@ pub fn prove(src: Unit, tgt: Unit, options: &Options) -> Result<()> {
         has_racing_writes: options.has_racing_writes && !options.is_single_threaded,
         has_locals: programs.has_locals,
         may_read_ahead: programs.may_read_ahead,
+        must_write: tgt.function.params.iter().any(|param| param.attrs.has("initializes")),
         only_in_source: programs.only_in_source.clone(),
         deadline: options.deadline,
     };

@@ -52,21 +52,8 @@ impl Accesses<'_, '_, '_> {
     pub(crate) fn copy(&mut self, to: Pointer, from: Pointer, size: Term, may_overlap: bool) -> Result<()> {
         let t = self.run.t;
         let any = t.not(t.is_zero(size));
-        let (from, to) = (
-            self.memory.access(self.run, from, size, Use::Read, any)?,
-            self.memory.access(self.run, to, size, Use::Write, any)?,
-        );
-        let (source, target) = (self.run.w.flat(from.space, from.value.bits), self.run.w.flat(to.space, to.value.bits));
-        let (sources, targets) =
-            (self.memory.places(self.run, from.value.provenance)?, self.memory.places(self.run, to.value.provenance)?);
-        if !may_overlap && !self.run.w.other_blocks(Some(from.value.provenance), Some(to.value.provenance)) {
-            let is_local = |place| matches!(place, Place::Region(object) if self.run.out.objects[object].is_local());
-            let together = sources.iter().cartesian_product(&targets);
-            let together = together.filter(|(a, b)| a.1 == b.1 || !(is_local(a.1) || is_local(b.1)));
-            let together = t.any(together.map(|(a, b)| t.and(a.0, b.0)));
-            let near = overlap(t, (source, size), (target, size));
-            self.run.undefined_if(t.all([together, near, t.ne(source, target)]), "copies between bytes that overlap");
-        }
+        let from = self.memory.access(self.run, from, size, Use::Read, any)?;
+        let source = self.run.w.flat(from.space, from.value.bits);
         for basis in self.run.all_bases(from.value.provenance) {
             if self.run.parameter(basis).attrs.has("initializes") {
                 let early = match t.as_u64(size).filter(|&size| size <= MAX_BYTEWISE) {
@@ -76,6 +63,18 @@ impl Accesses<'_, '_, '_> {
                 let promise = self.run.attributes_hold(basis.level, Breach::Access);
                 self.run.rely(early, promise, &[source, size, self.run.state.clock]);
             }
+        }
+        let to = self.memory.access(self.run, to, size, Use::Write, any)?;
+        let target = self.run.w.flat(to.space, to.value.bits);
+        let (sources, targets) =
+            (self.memory.places(self.run, from.value.provenance)?, self.memory.places(self.run, to.value.provenance)?);
+        if !may_overlap && !self.run.w.other_blocks(Some(from.value.provenance), Some(to.value.provenance)) {
+            let is_local = |place| matches!(place, Place::Region(object) if self.run.out.objects[object].is_local());
+            let together = sources.iter().cartesian_product(&targets);
+            let together = together.filter(|(a, b)| a.1 == b.1 || !(is_local(a.1) || is_local(b.1)));
+            let together = t.any(together.map(|(a, b)| t.and(a.0, b.0)));
+            let near = overlap(t, (source, size), (target, size));
+            self.run.undefined_if(t.all([together, near, t.ne(source, target)]), "copies between bytes that overlap");
         }
         let mut content = Content::Copy(self.memory.sources(self.run, from)?);
         let mut halts = None;

@@ -32,6 +32,16 @@ impl Calls<'_, '_, '_> {
                 self.run.rely(Term::TRUE, Promise::VariableOperand, &[key, t.int(u16::BITS, index as u64)]);
             }
         }
+        for index in
+            (0..call.args.len()).filter(|&index| argument_attribute(call, callee.function, index, "byval").is_some())
+        {
+            let ours = united(&argument_attributes(call, callee.function, index));
+            let declared = callee.known.and_then(|known| known.params.get(index));
+            for name in ["readnone", "readonly", "writeonly"] {
+                let is_new = ours.has(name) && declared.is_none_or(|param| !param.attrs.has(name));
+                self.run.rely(t.bool(is_new), Promise::CopyUse(name), &[key, t.int(u16::BITS, index as u64)]);
+            }
+        }
         self.promise_tags(inst, key)
     }
 

@@ -25,6 +25,7 @@ pub(crate) fn change(pair: &Pair) -> Option<Note> {
             (src.function.address_space != tgt.function.address_space)
                 .then(|| "another address space for the function".into())
         })
+        .or_else(|| newly_aligned_copy(src.function, tgt.function))
         .or_else(|| pair.changed_header())
         .or_else(|| duplicated_call(pair))
         .or_else(|| lost_fence(pair))?;
@@ -110,6 +111,14 @@ fn is_compared(row: &Row) -> bool {
 
 pub(super) fn alignment(function: &Function) -> Option<u64> {
     function.properties.iter().find_map(|property| property.strip_prefix("align ")?.parse().ok())
+}
+
+/// On a `byval` parameter, `align` also speaks of the pointer that callers pass.
+fn newly_aligned_copy(src: &Function, tgt: &Function) -> Option<String> {
+    let index = src.params.iter().zip(&tgt.params).position(|(ours, theirs)| {
+        ours.attrs.has("byval") && !ours.attrs.has("align") && theirs.attrs.int("align").is_some_and(|align| align > 1)
+    })?;
+    Some(format!("the new `align` of the `byval` parameter {}", index + 1))
 }
 
 fn callees<'t>(pair: &Pair<'t>, side: Side) -> impl Iterator<Item = (&'t Call, &'t str)> + use<'t> {

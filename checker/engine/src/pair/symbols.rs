@@ -150,7 +150,11 @@ fn header(module: &Module, entity: Entity) -> Vec<Stated> {
         // A definition's attributes are compared when it is checked itself, and what they promise, at each call.
         Entity::Function(function) if function.is_declaration() => {
             let interface = annotations(function, false).into_iter().filter(|(_, class)| *class == Class::Interface);
-            let guarantees = annotations(function, true).into_iter().filter(|(_, class)| *class == Class::Guarantee);
+            // Each call shows an ABI attribute that is new here, but not one that is lost.
+            let binding = annotations(function, true)
+                .into_iter()
+                .filter(|(_, class)| matches!(class, Class::Guarantee | Class::Interface));
+            let guarantees = binding.map(|(text, _)| (text, Class::Guarantee));
             (&function.metadata, interface.chain(guarantees).collect())
         }
         Entity::Function(function) => (&function.metadata, Vec::new()),

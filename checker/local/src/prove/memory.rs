@@ -229,6 +229,9 @@ impl Prover<'_> {
 
     /// The source's memory without one of its newest stores, if that stores poison or what is there already.
     fn without_idle_stores(&mut self, at: At, src: Term, tgt: Term) -> Option<Term> {
+        if self.setting.must_write {
+            return None;
+        }
         let (mut newer, mut memory) = (Vec::<Store>::new(), src);
         while let Some(store) = self.as_store(memory).filter(|_| newer.len() < MOST_WAITING && memory != tgt) {
             let ty = self.terms.ty_of(store.value);

@@ -101,6 +101,8 @@ pub(crate) struct Setting {
     pub has_racing_writes: bool,
     pub has_locals: bool,
     pub may_read_ahead: bool,
+    /// A parameter `initializes` bytes, so even a store that changes nothing counts.
+    pub must_write: bool,
     pub only_in_source: FxHashSet<u32>,
     pub deadline: Instant,
 }

@@ -1,0 +1,6 @@
+define void @f(ptr %p, ptr %q, i8 %x, i1 %c) {
+entry:
+  call void @use(ptr byval(i16) readnone %q)
+  ret void
+}
+declare void @use(ptr byval(i16))
