@@ -111,7 +111,10 @@ fn well_formed(seed: u64) -> Draft {
     loop {
         let mut generator = Generator::new(rng.fork());
         generator.module();
-        if parse(&generator.draft.to_string()).is_some() {
+        let text = generator.draft.to_string();
+        // LLVM's verifier rejects `writable` beside most kinds of `memory`.
+        let clashes = text.lines().any(|line| line.contains("writable") && line.contains("memory("));
+        if !clashes && parse(&text).is_some() {
             return generator.draft;
         }
     }
