@@ -238,6 +238,13 @@ mod tests {
         assert!(tally.count("proved") > 50 && tally.count("refuted with a context") > 30, "{tally}");
     }
 
+    /// These pass a pointer of unknown origin to a callee whose body is executed.
+    #[rstest::rstest]
+    fn the_check_of_a_pair_ends(#[values(16963, 43523)] seed: u64) {
+        let tally = Oracle::default().run_edits(seed..seed + 1).unwrap();
+        assert!(tally.disagreements.is_empty(), "{tally}");
+    }
+
     #[test]
     fn nor_one_that_opt_has_made() {
         let Some(tally) = crate::unless_tool_is_missing(Oracle::default().run_passes(0..100)) else { return };

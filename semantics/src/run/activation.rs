@@ -137,16 +137,31 @@ impl Run<'_, '_> {
 
     /// A provenance as it was before the tags above `limit` were put in front of it.
     pub fn stripped(&mut self, provenance: Term, limit: u32) -> Term {
+        self.stripped_up_to(provenance, (limit, self.tags()), &mut rustc_hash::FxHashMap::default())
+    }
+
+    /// The same for one that has no tag above `highest`, as an argument has none that was made after it.
+    fn stripped_up_to(
+        &mut self,
+        provenance: Term,
+        (limit, highest): (u32, u32),
+        known: &mut rustc_hash::FxHashMap<u32, Term>,
+    ) -> Term {
         let (t, own) = (self.t, self.subject.unit.function.params.len() as u32);
-        if limit >= self.tags() || provenance == Term::FALSE {
+        if limit >= highest || provenance == Term::FALSE {
             return provenance;
         }
         let origins = self.w.origins(provenance);
         let is_open = origins.contains(&Origin::ANY);
         let is_used = |tag: &u32| is_open || origins.iter().any(|origin| origin.tag == *tag);
         let mut arguments = Vec::new();
-        for tag in (limit + 1..=self.tags()).filter(is_used) {
-            arguments.push((tag, self.stripped(self.tagged[(tag - own - 1) as usize], limit.min(tag - 1))));
+        for tag in (limit + 1..=highest).filter(is_used) {
+            let argument = known
+                .get(&tag)
+                .copied()
+                .unwrap_or_else(|| self.stripped_up_to(self.tagged[(tag - own - 1) as usize], (limit, tag - 1), known));
+            known.insert(tag, argument);
+            arguments.push((tag, argument));
         }
         if arguments.is_empty() {
             return provenance;
