@@ -19,18 +19,26 @@
 //! What is documented here is stable, and what is hidden is not. [`ir`] follows LLVM, so the types that may grow
 //! with it are `non_exhaustive`.
 
+// WebAssembly leaves out the command and the fuzzer, and so does not use all that they do.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+
 mod catalogue;
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub mod cli;
 mod demangle;
 mod edit;
 mod error;
 mod fold;
+#[cfg(not(target_family = "wasm"))]
 pub mod fuzz;
 mod lit;
+#[doc(hidden)]
+pub mod page;
 mod pair;
 mod release;
 mod report;
+mod request;
 mod watchdog;
 
 use std::path::Path;

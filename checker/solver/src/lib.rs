@@ -3,6 +3,9 @@
 //! `strategy` orders the stages, from rewriting and testing to SAT and Z3. Whatever finds a model, it is returned only
 //! after plain evaluation has confirmed it.
 
+// Only Z3 has its models read.
+#![cfg_attr(target_family = "wasm", allow(dead_code))]
+
 mod bdd;
 mod budget;
 mod cases;
@@ -23,6 +26,7 @@ mod sweep;
 mod testing;
 #[cfg(test)]
 mod tests;
+#[cfg_attr(target_family = "wasm", path = "z3/absent.rs")]
 mod z3;
 
 pub use budget::Exhausted;

@@ -6,6 +6,8 @@ use clap::{Arg, ArgMatches, Command};
 
 const OUTPUT: &str = "json quiet stats require_proof report reduce_time html emit_litmus force";
 const PAIRING: &str = "src_fn tgt_fn bidirectional";
+const IN_A_LINK: &str = "function timeout smt_to llvm unroll src_unroll tgt_unroll lanes assume no_undef_input \
+                         no_poison_input single_threaded sync_fn effects_only";
 
 fn takes(subcommand: &str, flag: &Arg) -> bool {
     let is_in = |ids: &str| ids.split(' ').any(|id| flag.get_id() == id);
@@ -19,6 +21,7 @@ fn takes(subcommand: &str, flag: &Arg) -> bool {
             "merge" => is_in("json quiet require_proof force"),
             "run" => is_in("function timeout max_memory json quiet"),
             "infer" => is_in("json") || !is_in(OUTPUT) && !is_in("bidirectional jobs"),
+            "share" => is_in(PAIRING) || is_in(IN_A_LINK),
             "cc" | "completions" => false,
             _ => true,
         }

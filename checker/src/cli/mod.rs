@@ -26,6 +26,7 @@ mod reduce;
 mod replay;
 mod run;
 mod shard;
+mod share;
 mod summary;
 mod task;
 mod worker;
@@ -36,8 +37,10 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::error::{Cause, Error, Result};
 use crate::report::text;
+pub use crate::request::config_from_flags;
+use crate::request::widths::Widths;
 pub use crate::watchdog::Allocator;
-use flags::{CheckFlags, Flags};
+use flags::Flags;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -69,7 +72,7 @@ struct Cli {
     files: task::PairFiles,
     /// Check a fold at each of these widths, such as 1-16,32,64
     #[arg(long, value_name = "LIST")]
-    widths: Option<check::Widths>,
+    widths: Option<Widths>,
     /// Print the versions of tv and of the Z3 that it loads
     #[arg(short = 'V', long)]
     version: bool,
@@ -99,6 +102,8 @@ enum Command {
     Merge(merge::Args),
     /// Interpret a function on given arguments, and name any undefined behaviour
     Run(run::Args),
+    /// Print a link that opens the files in the page that `make web` builds
+    Share(share::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
@@ -164,18 +169,6 @@ fn command() -> clap::Command {
     applicable::trimmed(Cli::command())
 }
 
-/// The settings that these command-line flags ask for.
-pub fn config_from_flags<T: Into<OsString>>(flags: impl IntoIterator<Item = T>) -> Result<crate::Config> {
-    #[derive(Parser)]
-    #[command(no_binary_name = true)]
-    struct Only {
-        #[command(flatten)]
-        check: CheckFlags,
-    }
-    let parsed = Only::try_parse_from(flags.into_iter().map(|flag| flags::with_two_dashes(flag.into())));
-    Ok(parsed.map_err(|error| Error::new(error.to_string()))?.check.config())
-}
-
 fn dispatch(cli: Cli) -> Result<Status> {
     let flags = &cli.flags;
     if cli.version {
@@ -202,6 +195,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Some(Command::Batch(args)) => batch::main(&args, flags),
         Some(Command::Merge(args)) => merge::main(&args, flags),
         Some(Command::Run(args)) => run::main(&args, flags),
+        Some(Command::Share(args)) => share::main(&args, flags),
         Some(Command::Worker) => worker::main(),
         Some(Command::Completions { shell }) => {
             console::print(|out| clap_complete::generate(shell, &mut command(), "tv", out))?;

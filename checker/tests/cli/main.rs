@@ -19,4 +19,5 @@ mod reduce;
 mod reports;
 mod run;
 mod sandbox;
+mod share;
 mod tables;

@@ -65,7 +65,7 @@ fn row(class: &str, text: &str, outcome: &str, labels: &[Note], place: Place) ->
 }
 
 /// `= 1`, or for a loop `= 1; = 2; = 3; (94 more); = 98; ...`.
-fn outcomes(steps: &[&TraceStep]) -> String {
+pub(crate) fn outcomes(steps: &[&TraceStep]) -> String {
     let show = |steps: &[&TraceStep]| steps.iter().map(|step| trace::outcome(step)).join("\n");
     match steps.len() {
         1 => show(steps),

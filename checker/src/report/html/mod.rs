@@ -12,6 +12,7 @@ use tv_engine::{Counterexample, Side};
 use super::markup::escape;
 use super::origin::Origin;
 use super::{FunctionReport, Sources, Tally, counted, global_name, trace};
+pub(crate) use listing::outcomes;
 
 /// Functions that pass are listed up to this many; the totals count them all.
 const PASSING_LISTED: usize = 500;
@@ -78,7 +79,8 @@ impl Page {
     }
 }
 
-fn section(report: &FunctionReport, example: &Counterexample) -> String {
+/// What a page shows of one refutation.
+pub(crate) fn section(report: &FunctionReport, example: &Counterexample) -> String {
     let sources = Sources::of(&report.pair);
     let mut html = format!("<p class=\"cause\">{}</p>\n", escape(&example.cause));
     for (origin, label) in Origin::of_labels(report) {

@@ -6,11 +6,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 use tv_engine::{Config, Note, ReasonCode, Verdict};
 
-use crate::cli::flags::Flags;
-use crate::cli::output::Output;
-use crate::cli::parallel::map_in_order;
-use crate::cli::task::Task;
-use crate::cli::worker;
+use super::task::Task;
 use crate::error::{Error, Result};
 use crate::fold::widths::{Fold, listed};
 use crate::report::{FunctionReport, VERDICTS};
@@ -21,7 +17,7 @@ const NARROWER: [u32; 6] = [4, 6, 8, 12, 16, 32];
 const NARROWING_PARTS: u32 = 20;
 
 #[derive(Clone)]
-pub(in crate::cli) struct Widths(BTreeSet<u32>);
+pub(crate) struct Widths(pub BTreeSet<u32>);
 
 impl std::str::FromStr for Widths {
     type Err = String;
@@ -39,27 +35,39 @@ impl std::str::FromStr for Widths {
     }
 }
 
-/// Shows each pair once, at the narrowest width that has its worst verdict.
-pub(super) fn check(tasks: Vec<Task>, widths: &Widths, flags: &Flags, output: &mut Output) -> Result<()> {
-    let mut fields = Vec::new();
-    for task in tasks {
-        let title = task.clone().labelled(FunctionReport::new(task.pair.clone(), Verdict::Proved)).title();
-        let fold = match Fold::of(&task.pair) {
-            Ok(fold) => fold,
-            Err(why) => {
-                output.fail(&title, &Error::new(format!("--widths does not apply to {title}: {why}")));
-                continue;
-            }
-        };
+/// As it is typed: `1-16,32`.
+impl std::fmt::Display for Widths {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&listed(self.0.iter().copied()).replace(['i', ' '], ""))
+    }
+}
+
+/// The report on a fold at one width, or why there is no such fold.
+pub(crate) type AtWidth = (u32, Result<FunctionReport, String>);
+
+/// What holds of a fold over several widths.
+pub(crate) struct Sweep {
+    /// The report at the narrowest width that has the worst verdict.
+    pub worst: FunctionReport,
+    /// `@src => @tgt: refuted at i1; proved at i2-i16`.
+    pub summary: String,
+    pub json: Value,
+}
+
+/// The task's pair as a fold that has other widths.
+pub(crate) fn fold_of(task: &Task) -> Result<Fold> {
+    Fold::of(&task.pair).map_err(|why| Error::new(format!("--widths does not apply to {}: {why}", task.title())))
+}
+
+impl Sweep {
+    pub fn of(task: &Task, outcomes: Vec<AtWidth>) -> Result<Sweep> {
         let (mut reports, mut missing) = (Vec::new(), Vec::new());
-        let work = |&width: &u32| (width, fold.at(width).map(|pair| worker::check(&pair, &flags.check)));
-        map_in_order(widths.0.iter(), flags.select.jobs(), work, |(width, outcome)| {
+        for (width, outcome) in outcomes {
             match outcome {
-                Ok(report) => reports.extend(report.map(|report| (width, task.clone().labelled(report)))),
+                Ok(report) => reports.push((width, task.clone().labelled(report))),
                 Err(why) => missing.push((why, width)),
             }
-            Ok(())
-        })?;
+        }
 
         let having = |verdict: &'static str| reports.iter().filter(move |(_, report)| report.verdict.name() == verdict);
         let verdicts = VERDICTS.into_iter().filter(|verdict| having(verdict).next().is_some());
@@ -68,27 +76,22 @@ pub(super) fn check(tasks: Vec<Task>, widths: &Widths, flags: &Flags, output: &m
         let absent = missing
             .iter()
             .map(|(why, _)| format!("no such fold at {} ({why})", listed(missing.iter().map(|(_, width)| *width))));
-        let summary = format!("{title}: {}", verdicts.chain(absent.take(1)).join("; "));
+        let summary = format!("{}: {}", task.title(), verdicts.chain(absent.take(1)).join("; "));
         let Some((width, worst)) = VERDICTS.into_iter().flat_map(having).next() else {
-            output.fail(&title, &Error::new(summary));
-            continue;
+            return Err(Error::new(summary));
         };
         let mut worst = worst.clone();
         if !matches!(worst.verdict, Verdict::Proved) {
             worst.warnings.push(Note { message: format!("this is the fold at i{width}"), place: None });
         }
-        output.show(&worst)?;
-        output.conclude(summary);
         let checked = reports.iter().map(
             |(width, report)| json!({ "width": width, "verdict": report.verdict.name(), "reason": report.reason() }),
         );
         let skipped = missing.iter().map(|(why, width)| json!({ "width": width, "reason": why }));
-        fields.push(
-            json!({ "name": worst.name, "checked": checked.collect::<Value>(), "skipped": skipped.collect::<Value>() }),
-        );
+        let json =
+            json!({ "name": worst.name, "checked": checked.collect::<Value>(), "skipped": skipped.collect::<Value>() });
+        Ok(Sweep { worst, summary, json })
     }
-    output.add_field("widths", fields.into());
-    Ok(())
 }
 
 /// If a fold ran out of time, adds to the reason what holds of it at narrower widths.

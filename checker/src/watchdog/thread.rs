@@ -12,7 +12,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
-use tv_engine::{Config, ReasonCode};
+use tv_engine::Config;
+
+use super::{Stopped, hard_limit, out_of_time};
 
 const STACK_BYTES: usize = 256 << 20;
 const MEMORY_POLL: Duration = Duration::from_millis(10);
@@ -65,23 +67,6 @@ pub(crate) fn has_abandoned() -> bool {
     HAS_ABANDONED.load(Ordering::Relaxed)
 }
 
-/// Why a check was stopped from outside.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Stopped {
-    pub code: ReasonCode,
-    pub message: String,
-}
-
-impl Stopped {
-    pub fn fault(message: String) -> Stopped {
-        Stopped { code: ReasonCode::Fault, message }
-    }
-
-    fn out_of_memory(detail: &str) -> Stopped {
-        Stopped { code: ReasonCode::OutOfMemory, message: format!("out of memory: {detail}") }
-    }
-}
-
 /// The result of `job`, or why there is none.
 pub(crate) fn guarded<T: Send + 'static>(
     config: &Config,
@@ -121,15 +106,6 @@ pub(crate) fn guarded<T: Send + 'static>(
     }
 }
 
-/// When to stop waiting. The engine gets a moment past its deadline to say how far it came.
-pub(crate) fn hard_limit(timeout: Duration) -> Duration {
-    timeout.saturating_add(timeout / 20).saturating_add(Duration::from_millis(300))
-}
-
-pub(crate) fn out_of_time(timeout: Duration) -> Stopped {
-    Stopped { code: ReasonCode::Timeout, message: format!("timeout after {} s", timeout.as_secs_f64()) }
-}
-
 fn start_worker() -> Result<Sender<Job>, String> {
     let (sender, jobs) = channel::<Job>();
     std::thread::Builder::new()
@@ -155,8 +131,19 @@ pub(crate) fn resident_bytes() -> u64 {
     line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok()).unwrap_or(0) << 10
 }
 
+/// 2 GiB beyond what the input takes. Under `ulimit -v` it is a quarter of that, as stacks and spare capacity count there.
+pub(crate) fn default_memory() -> u64 {
+    const STEP: u64 = 256 << 20;
+    let mut space = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: `getrlimit` only writes to the structure.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut space) };
+    (space.rlim_cur / 4).min(2 << 30) + resident_bytes() / STEP * STEP
+}
+
 #[cfg(test)]
 mod tests {
+    use tv_engine::ReasonCode;
+
     use super::*;
 
     /// A job that runs until the returned handle is dropped.
