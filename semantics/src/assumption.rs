@@ -21,6 +21,7 @@ pub enum Assumption {
     IntegerProvenance,
     NoPoisonInMemory,
     NoUndef,
+    SafeSpeculation,
 }
 
 impl Assumption {
@@ -32,6 +33,7 @@ impl Assumption {
         Assumption::DeterministicCalls,
         Assumption::NoLaneExits,
         Assumption::InertVolatileLoads,
+        Assumption::SafeSpeculation,
         Assumption::IntegerProvenance,
         Assumption::NoPoisonInMemory,
         Assumption::NoUndef,
@@ -61,6 +63,7 @@ impl Assumption {
             }
             Assumption::NoLaneExits => ("no-lane-exits", "no lane leaves its wave within a call or a volatile store"),
             Assumption::InertVolatileLoads => ("inert-volatile-loads", "a volatile load leaves its bytes as they are"),
+            Assumption::SafeSpeculation => ("safe-speculation", "a speculated load breaks no `noalias`"),
             Assumption::IntegerProvenance => {
                 ("integer-provenance", "a pointer that is copied as an integer keeps its provenance")
             }

@@ -52,6 +52,8 @@ pub struct Behaviour {
     pub touches: Vec<Touch>,
     /// The fields that `!tbaa.struct` gives types to, as accesses.
     pub fields: Vec<Touch>,
+    /// What unknown callees may write, if some parameter is `noalias`.
+    pub call_writes: Vec<CallWrite>,
     pub exposures: Vec<Exposure>,
     /// It executes a `ptrtoint`.
     pub casts_pointers: bool,
@@ -203,4 +205,12 @@ pub struct Exposure {
     pub block: Term,
     /// By `ptrtoint`, which exposes the provenance too; otherwise by `ptrtoaddr`.
     pub with_provenance: bool,
+}
+
+/// An unknown callee may write memory of the caller's.
+#[derive(Clone, Copy, Debug)]
+pub struct CallWrite {
+    pub guard: Term,
+    /// The provenance of the pointer through which; `None` for any that is based on no `noalias` parameter.
+    pub through: Option<Term>,
 }

@@ -1,9 +1,10 @@
 //! When two accesses overlap although `noalias`, `!tbaa` or alias scopes promise that they do not.
 
 use itertools::Itertools;
-use tv_parser::ir::{Function, Type};
+use tv_parser::ir::{Function, GlobalKind, Type};
 use tv_term::{Term, Terms};
 
+use crate::behaviour::CallWrite;
 use crate::world::environment::Environment;
 use crate::world::nodes::overlap;
 use crate::world::provenance::Origin;
@@ -64,6 +65,25 @@ pub fn conflict(w: &mut World, function: &Function, a: &Touch, b: &Touch) -> Opt
     }
     let holds = t.and(promised, meet(t, a, b));
     (holds != Term::FALSE).then_some(Conflict { holds, promise, own })
+}
+
+/// When what an unknown callee may write makes a read by `function` break a `noalias`.
+pub fn conflict_with_call(w: &mut World, function: &Function, read: &Touch, write: &CallWrite) -> Term {
+    let (t, block) = (w.t, provenance::block(w.t, read.provenance));
+    let is_based = |pointer: Term, tag: u32| {
+        let own = provenance::tag(t, pointer);
+        t.eq(own, t.int(t.width(own), tag.into()))
+    };
+    let exclusive = (1..).zip(&function.params).filter(|(_, param)| param.attrs.has("noalias"));
+    let differs = t.any(exclusive.map(|(tag, _)| {
+        t.xor(is_based(read.provenance, tag), write.through.map_or(Term::FALSE, |through| is_based(through, tag)))
+    }));
+    let together = write.through.map_or(Term::TRUE, |through| t.eq(block, provenance::block(t, through)));
+    let is_safe = match t.as_u64(block).and_then(|id| w.env.with_block(id as u32)) {
+        Some((_, global)) => t.bool(global.as_variable().is_none_or(|global| global.kind == GlobalKind::Constant)),
+        None => t.or(provenance::is_local(t, read.provenance), w.is_read_only(block)),
+    };
+    t.all([read.guard, write.guard, differs, together, t.not(is_safe)])
 }
 
 /// Whether the provenances of two accesses allow them to touch one byte.

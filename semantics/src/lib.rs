@@ -33,7 +33,7 @@ pub use annotations::linkage::{has_copies, is_internal, is_replaceable};
 pub use annotations::unit::Unit;
 pub use assumption::{Assumption, Assumptions};
 pub use behaviour::*;
-pub use conflict::{Conflict, conflict, may_conflict};
+pub use conflict::{Conflict, conflict, conflict_with_call, may_conflict};
 pub use control::{execute, step as step_thread};
 pub use event::{Direction, Event, EventKind, EventOperand, OperandRole, Operation, Signature};
 pub use promise::{Promise, Promised, Standing};

@@ -29,15 +29,18 @@ mod search;
 mod stages;
 mod threads;
 
+use std::time::Instant;
+
 use itertools::Itertools;
 use tv_parser::ir::{Function, Operand, Value};
 use tv_semantics::Setup;
 
 use crate::check::Check;
 use crate::compare::encoding::Encoding;
-use crate::compare::{consistency, signature};
+use crate::compare::{conflicts, consistency, signature};
 use crate::joint::Joint;
 use crate::pair::{Pair, as_known, interface};
+use crate::threads::coroutines::{self, Reading};
 
 pub use tv_semantics::{Assumption, Assumptions, Unit, is_internal};
 
@@ -73,7 +76,31 @@ fn parser_warnings(side: Side, unit: Unit) -> impl Iterator<Item = Note> {
     own.map(move |(span, message)| Note { message: message.clone(), place: Some(Place::new(side, *span)) })
 }
 
+/// A coroutine is right if it is so in every run, and wrong if it is so in a real one.
+fn check_coroutine(src: Unit, tgt: Unit, config: &Config) -> Findings {
+    let start = Instant::now();
+    let check = |reading, timeout| {
+        let config = Config { timeout, ..config.clone() };
+        coroutines::lowered(src, tgt, reading, |src, tgt| check_ir(src, tgt, &config))
+            .unwrap_or_else(|why| Conclusion::Unsupported(why).into())
+    };
+    let real = check(Reading::RealRuns, config.timeout);
+    let findings = match real.conclusion {
+        Conclusion::Refuted(_) if coroutines::are_alike(src, tgt) => return real,
+        Conclusion::Refuted(_) | Conclusion::Unsupported(_) => real,
+        _ => check(Reading::EveryRun, config.timeout.saturating_sub(start.elapsed())),
+    };
+    if !findings.conclusion.is_refuted() {
+        return findings;
+    }
+    let what = "what the intrinsics of a coroutine do, which are taken for unknown functions";
+    Findings { conclusion: Obstacle::Approximation(what.into()).into(), ..findings }
+}
+
 fn check_ir(src: Unit, tgt: Unit, config: &Config) -> Findings {
+    if coroutines::are_both(src, tgt) {
+        return check_coroutine(src, tgt, config);
+    }
     if let Some(note) = signature::mismatch(src, tgt) {
         return Conclusion::Unsupported(note).into();
     }
@@ -96,6 +123,10 @@ pub fn replay(src: Unit, tgt: Unit, config: &Config, replay: &Replay) -> Result<
 }
 
 fn replay_ir(src: Unit, tgt: Unit, config: &Config, replay: &Replay) -> Result<Counterexample, String> {
+    if coroutines::are_both(src, tgt) {
+        let again = |src: Unit, tgt: Unit| replay_ir(src, tgt, config, replay);
+        return coroutines::lowered(src, tgt, Reading::RealRuns, again).map_err(|why| why.message)?;
+    }
     if let Some(note) = signature::mismatch(src, tgt) {
         return Err(note.message);
     }
@@ -118,7 +149,7 @@ fn query_ir(src: Unit, tgt: Unit, config: &Config) -> Result<String, Note> {
     let mut encoding =
         Encoding::new(&t, &pair, Setup { undef_input: check.with_undef(check.setup()).undef_input, ..check.setup() })
             .map_err(stopped)?;
-    (0..encoding.obligations.goals.len()).for_each(|goal| encoding.builder().expand(goal));
+    (0..encoding.obligations.goals.len()).for_each(|goal| conflicts::expand(&mut encoding.builder(), goal));
     let mut assumptions = consistency::disjointness(&mut encoding.w, [&encoding.src, &encoding.tgt], |_, _| true);
     assumptions.extend(encoding.assumptions().into_iter().chain(encoding.within_bounds()));
     Ok(tv_solver::smt_lib(&t, &assumptions, &encoding.goals()))

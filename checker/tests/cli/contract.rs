@@ -81,7 +81,7 @@ fn json_holds_the_trace() {
 
 #[test]
 fn an_unsupported_construct_is_shown_in_place() {
-    Sandbox::with(&[("p.ll", UNSUPPORTED)]).shell("tv p.ll").exits(3).prints("llvm.coro.done").prints("p.ll:2:3");
+    Sandbox::with(&[("p.ll", UNSUPPORTED)]).shell("tv p.ll").exits(3).prints("llvm.eh.sjlj.setjmp").prints("p.ll:2:3");
 }
 
 #[rstest]

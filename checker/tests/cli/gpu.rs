@@ -3,7 +3,7 @@
 use crate::sandbox::{Sandbox, have};
 
 const EXEC_READS: &str = include_str!("inputs/exec.ll");
-const REDUCTION: &str = include_str!("../../../examples/opencl/reduce.cl");
+const REDUCTION: &str = include_str!("../../../examples/gpu/reduce.cl");
 
 #[test]
 fn early_cse_reuses_a_read_of_exec_in_llvm_16_only() {

@@ -15,8 +15,8 @@ define i1 @src(i8 noundef %x) {\n  %r = icmp ult i8 %x, 77\n  ret i1 %r\n}
 define i1 @tgt(i8 noundef %x) {\n  %r = icmp ule i8 %x, 77\n  ret i1 %r\n}\n";
 
 pub const UNSUPPORTED: &str = "\
-define void @src(ptr %p) {\n  %d = call i1 @llvm.coro.done(ptr %p)\n  ret void\n}
-define void @tgt(ptr %p) {\n  %d = call i1 @llvm.coro.done(ptr %p)\n  unreachable\n}\ndeclare i1 @llvm.coro.done(ptr)\n";
+define void @src(ptr %p) {\n  %d = call i32 @llvm.eh.sjlj.setjmp(ptr %p)\n  ret void\n}
+define void @tgt(ptr %p) {\n  %d = call i32 @llvm.eh.sjlj.setjmp(ptr %p)\n  unreachable\n}\ndeclare i32 @llvm.eh.sjlj.setjmp(ptr)\n";
 
 /// Right, because the constant is the prime 2^255 - 19, which no solver shows in a moment.
 pub const HARD: &str = "\

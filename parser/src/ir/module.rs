@@ -173,6 +173,10 @@ impl Module {
 }
 
 impl Global {
+    pub fn is_thread_local(&self) -> bool {
+        self.keywords.iter().any(|keyword| keyword.starts_with("thread_local"))
+    }
+
     /// A variable with external linkage, which is only declared if it has no initialiser.
     pub fn new(name: &str, ty: Type, init: Option<Operand>) -> Global {
         Global {
@@ -226,6 +230,11 @@ impl Function {
 
     pub fn is_declaration(&self) -> bool {
         self.blocks.is_empty()
+    }
+
+    /// The `align` in its header.
+    pub fn alignment(&self) -> Option<u64> {
+        self.properties.iter().find_map(|property| property.strip_prefix("align ")?.parse().ok())
     }
 
     /// The signature.

@@ -19,6 +19,18 @@ pub struct MachineFunction {
     pub constants: BTreeMap<u32, (Operand, u64)>,
     /// The numbers of each table's blocks.
     pub jump_tables: BTreeMap<u32, Vec<u32>>,
+    pub launch: Launch,
+}
+
+/// What an AMDGPU function is told of the kernel's launch.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// By their keys under `argumentInfo`: a register, and the bits of it if not all.
+    pub registers: BTreeMap<Name, (Name, Option<u32>)>,
+    /// The size of a kernel's own arguments, after which the implicit ones lie.
+    pub argument_bytes: u64,
+    /// How many work-items a group has at most, on each axis.
+    pub group_size: [u32; 3],
 }
 
 #[derive(Clone, Debug)]
@@ -117,6 +129,17 @@ impl MachineInst {
             MachineOperand::Register(register) => Some(register),
             _ => None,
         })
+    }
+
+    /// What a `G_INTRINSIC` or one of its kin calls.
+    pub fn intrinsic(&self) -> Option<&str> {
+        if let MachineOperand::Intrinsic(name) = self.operands.first()? { Some(name) } else { None }
+    }
+
+    /// Whether it is one of AMDGPU's marks of divergent control flow.
+    pub fn marks_divergence(&self) -> bool {
+        let name = self.intrinsic().and_then(|name| name.strip_prefix("llvm.amdgcn."));
+        matches!(name, Some("if" | "else" | "loop" | "end.cf")) || super::target::is_divergent_branch(&self.opcode)
     }
 
     pub fn immediate(&self, index: usize) -> Option<i64> {

@@ -5,6 +5,7 @@
 //! compared must be lowered together, by [`lower_pair`].
 
 mod ast;
+mod launch;
 mod lower;
 mod syntax;
 mod target;
@@ -45,7 +46,7 @@ pub(crate) fn module(text: &str) -> Res<Module> {
     for (index, document) in yaml::documents(text)?.iter().enumerate() {
         match &document.kind {
             Kind::Block if index == 0 => ir = embedded_module(text, document.span)?,
-            Kind::Mapping(_) => functions.push(function(text, document)?),
+            Kind::Mapping(_) => functions.push(function(text, document, &ir)?),
             Kind::Scalar(empty) if matches!(empty.trim(), "" | "~") => {}
             _ => return Err(Fault::at(document.span, "expected a machine function, with a `name` and a `body`")),
         }
@@ -71,7 +72,7 @@ fn embedded_module(text: &str, span: Span) -> Res<Module> {
     crate::verify::module(&module).map(|()| module)
 }
 
-fn function(text: &str, document: &Node) -> Res<MachineFunction> {
+fn function(text: &str, document: &Node, ir: &Module) -> Res<MachineFunction> {
     let name = document.get("name").filter(|name| !name.text().is_empty());
     let name = name.ok_or_else(|| Fault::at(document.span, "this machine function has no `name`"))?;
     let blocks = match document.get("body") {
@@ -94,6 +95,7 @@ fn function(text: &str, document: &Node) -> Res<MachineFunction> {
             .filter_map(|(id, c)| Some((id, c?)))
             .collect(),
         jump_tables: by_id(tables, jump_table)?,
+        launch: launch::read(document, ir, name.text())?,
     };
     check_references(&function).map(|()| function)
 }

@@ -34,6 +34,10 @@ pub(super) fn is_tail_call(opcode: &str) -> bool {
     opcode.starts_with("TCRETURN") || opcode.starts_with("PseudoTAIL") || opcode.starts_with("SI_TCRETURN")
 }
 
+pub(super) fn is_divergent_branch(opcode: &str) -> bool {
+    matches!(opcode, "SI_IF" | "SI_ELSE" | "SI_LOOP")
+}
+
 /// Whether control never goes on to the next instruction.
 pub(super) fn is_barrier(opcode: &str) -> bool {
     let branches =

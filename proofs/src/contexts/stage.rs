@@ -198,7 +198,7 @@ impl Stage<'_> {
     fn act(&mut self, machine: &mut Machine, frame: &mut Frame, action: Action) -> Step<Option<Value>> {
         match action {
             Action::Print => {
-                machine.write_own_state()?;
+                machine.read_own_state().and(machine.write_own_state())?;
                 self.seen.push(Seen::Word(CALLEES.get(frame.body).unwrap_or(&"the caller")));
                 let args = frame.pointers.iter().chain(&frame.byte).filter(|_| frame.body < BEFORE);
                 self.seen.extend(args.map(|arg| look(machine, arg)).chain(frame.read.drain(..)));

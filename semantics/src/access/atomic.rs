@@ -31,14 +31,6 @@ struct Update {
     turn: Option<Turn>,
 }
 
-fn acquires(ordering: Ordering) -> bool {
-    matches!(ordering, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst)
-}
-
-fn releases(ordering: Ordering) -> bool {
-    matches!(ordering, Ordering::Release | Ordering::AcqRel | Ordering::SeqCst)
-}
-
 impl Accesses<'_, '_, '_> {
     /// Bytes that had no permission may gain it, with new contents.
     fn acquire(&mut self, key: Term, when: Term) {
@@ -161,7 +153,7 @@ impl Accesses<'_, '_, '_> {
             shared,
             Term::FALSE,
         );
-        self.acquire(key, t.and(shared, t.bool(acquires(atomic.ordering))));
+        self.acquire(key, t.and(shared, t.bool(atomic.ordering.acquires())));
         Ok(value)
     }
 
@@ -180,7 +172,7 @@ impl Accesses<'_, '_, '_> {
         }
         let mut operands = vec![self.address_operand("its address", pointer)];
         operands.extend(self.run.value_operands("the value that it writes", ty, value)?);
-        let release = self.run.t.bool(releases(atomic.ordering));
+        let release = self.run.t.bool(atomic.ordering.releases());
         self.atomic_event(
             Operation::Atomic { direction: Direction::Store, ty: ty.clone() },
             atomic,
@@ -261,7 +253,7 @@ impl Accesses<'_, '_, '_> {
         operands.extend(self.run.value_operands("whether it writes", &Type::Int(1), &[Scalar::new(writes)])?);
         operands.extend(self.run.value_operands("the value that it writes", ty, &written)?);
         let shared = self.memory.is_shared(self.run, pointer.value.provenance)?;
-        let release = t.and(writes, t.bool(releases(atomic.ordering)));
+        let release = t.and(writes, t.bool(atomic.ordering.releases()));
         let key = self.atomic_event(
             Operation::Atomic { direction: Direction::Update, ty: ty.clone() },
             atomic,
@@ -290,7 +282,7 @@ impl Accesses<'_, '_, '_> {
         let value = self.memory.operand(self.run, operand)?;
         let (update, old) = self.begin_update(inst, pointer, &operand.ty, access)?;
         let new = self.updated(op, operand, &old, value)?;
-        let acquire = access.atomic.as_ref().is_some_and(|atomic| acquires(atomic.ordering));
+        let acquire = access.atomic.as_ref().is_some_and(|atomic| atomic.ordering.acquires());
         self.end_update(update, &operand.ty, access, &new, Term::TRUE, self.run.t.bool(acquire))?;
         Ok(old)
     }
@@ -353,10 +345,10 @@ impl Accesses<'_, '_, '_> {
             let fails = asked.unwrap_or_else(|| self.run.choice(Choice::SpuriousFailure, 1, pointer.value.bits));
             succeeds = t.and(succeeds, t.not(fails));
         }
-        let on_success = access.atomic.as_ref().is_some_and(|atomic| acquires(atomic.ordering));
-        let acquire = t.ite(succeeds, t.bool(on_success), t.bool(acquires(*failure)));
+        let on_success = access.atomic.as_ref().is_some_and(|atomic| atomic.ordering.acquires());
+        let acquire = t.ite(succeeds, t.bool(on_success), t.bool(failure.acquires()));
         let strength = |has: bool| Scalar::new(t.or(succeeds, t.bool(has)));
-        let strengths = [strength(acquires(*failure)), strength(*failure == Ordering::SeqCst)];
+        let strengths = [strength(failure.acquires()), strength(*failure == Ordering::SeqCst)];
         self.end_update(update, &new.ty, access, &value, succeeds, acquire)?;
         let operand = self.run.value_operands("its ordering on failure", &Type::array(Type::Int(1), 2), &strengths)?;
         let (step, mut events) = (self.run.at.step, self.run.out.events.iter_mut().rev());
@@ -375,8 +367,8 @@ impl Accesses<'_, '_, '_> {
         // It counts as an access to all memory.
         self.run.breach_limits(May::WRITE_OTHER | May::READ_OTHER, Breach::Ordering, Term::TRUE, None);
         // What a fence acquires it also passes on, so the acquire comes first.
-        self.acquire(self.run.state.clock, t.and(threads, t.bool(acquires(atomic.ordering))));
-        self.atomic_event(Operation::Fence, atomic, Vec::new(), threads, t.bool(releases(atomic.ordering)));
+        self.acquire(self.run.state.clock, t.and(threads, t.bool(atomic.ordering.acquires())));
+        self.atomic_event(Operation::Fence, atomic, Vec::new(), threads, t.bool(atomic.ordering.releases()));
         Value::new()
     }
 }

@@ -160,7 +160,9 @@ pub static ROWS: &[Row] = &[
     row(Position::Function, "noduplicate", Guarantee, AtCalls, "A function may not gain calls of it"),
     row(Position::Function, "\"denormal-fp-math\" \"denormal-fp-math-f32\" denormal_fpenv", Interface, AtCalls,
         "Whether subnormal numbers are flushed"),
-    row(Position::Function, "naked presplitcoroutine returns_twice preallocated", Interface, Never, "Not modelled"),
+    row(Position::Function, "naked returns_twice preallocated", Interface, Never, "Not modelled"),
+    row(Position::Function, "presplitcoroutine", Interface, Never,
+        "Modelled only for the function that is checked, if both sides have it"),
     row(Position::Function,
         "alignstack disable_sanitizer_instrumentation fn_ret_thunk_extern hybrid_patchable jumptable nocf_check \
          noimplicitfloat noredzone nosanitize_* safestack sanitize_* shadowcallstack speculative_load_hardening ssp sspreq \

@@ -91,6 +91,7 @@ impl Calls<'_, '_, '_> {
                 self.run.breach(basis.level, Breach::Kept(basis.index), when, None);
             }
             if one.allowed.contains(Arg::WRITE) {
+                self.run.leave_to_callee(provenance, key);
                 let write = self.write_by(one, key)?;
                 self.run.note_write(write);
             }

@@ -11,7 +11,7 @@ use crate::annotations::attributes::united;
 use crate::annotations::calls::argument_attributes;
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::assumption::Assumption;
-use crate::behaviour::ObjectKind;
+use crate::behaviour::{CallWrite, ObjectKind};
 use crate::memory::access::Pointer;
 use crate::memory::objects::Place;
 use crate::step::Result;
@@ -236,6 +236,7 @@ impl Calls<'_, '_, '_> {
         (reads, writes): (&Footprint, Footprint),
         key: Term,
     ) {
+        self.list_writes(reach, &writes);
         let (t, known) = (self.run.t, self.run.known_pointers());
         let given = |base| Given { key: Some(key), base, known: known.clone() };
         for one in reach {
@@ -264,6 +265,25 @@ impl Calls<'_, '_, '_> {
         if self.run.w.setup.threads && effects.synchronises() && self.run.env.bound.allows(May::SYNC) {
             self.run.state.sync = self.run.w.happened(self.run.state.sync, Term::TRUE, Happening::Synchronise(key));
         }
+    }
+
+    fn list_writes(&mut self, reach: &[Reach], external: &Footprint) {
+        if !self.run.env.focus.has_exclusive_parameters {
+            return;
+        }
+        let parameters = reach.iter().map(|one| (one.write, &self.run.out.objects[one.object]));
+        let mut all = parameters
+            .filter(|one| !one.1.is_local())
+            .map(|(when, one)| (when, Some(one.pointer.provenance)))
+            .collect_vec();
+        match external {
+            None => all.push((Term::TRUE, None)),
+            Some(ranges) => all.extend(ranges.iter().map(|range| (range.when, range.provenance))),
+        }
+        let all = all
+            .into_iter()
+            .map(|(when, through)| CallWrite { guard: self.run.t.and(self.run.state.guard, when), through });
+        self.run.out.call_writes.extend(all.filter(|write| write.guard != Term::FALSE));
     }
 
     fn errno(&self) -> Range {

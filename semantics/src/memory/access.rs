@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use tv_parser::ir::{Access, Inst, Operand, Type};
-use tv_term::{Term, Terms};
+use tv_term::{Bias, Term, Terms};
 
 use super::Memory;
 use super::objects::{Allocation, Place};
@@ -224,7 +224,11 @@ impl Memory {
         }
         if run.env.spaces.is_constant(pointer.space) && run.bases(provenance).is_empty() {
             let unnamed = self.allocations(run, provenance)?.iter().any(|case| case.1 == Allocation::Outside);
-            run.rely(t.and(when, t.bool(unnamed)), Promise::ConstantMemory, &[bits, size]);
+            if unnamed {
+                let probe = run.w.probe("constant", t.width(size), Bias::Address);
+                let inside = t.ult(t.sub(probe, run.w.flat(pointer.space, bits)), size);
+                run.rely(t.and(when, inside), Promise::ConstantMemory, &[probe]);
+            }
         }
         Ok(())
     }

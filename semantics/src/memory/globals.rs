@@ -21,8 +21,7 @@ fn function_align(module: &Module, function: &Function) -> u64 {
         return 1;
     };
     let least = spec.get(1..).and_then(|bits| bits.parse::<u64>().ok()).map_or(1, |bits| (bits / 8).max(1));
-    let own = function.properties.iter().find_map(|property| property.strip_prefix("align ")?.parse().ok());
-    least.max(own.filter(|_| spec.starts_with('n')).unwrap_or(1))
+    least.max(function.alignment().filter(|_| spec.starts_with('n')).unwrap_or(1))
 }
 
 /// Whether an address is one that a global's `!absolute_symbol` allows, if it has one.

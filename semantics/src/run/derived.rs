@@ -4,7 +4,7 @@ use tv_parser::ir::AttributeArg;
 use tv_term::{Bias, Term};
 
 use crate::annotations::effects::Arg;
-use crate::promise::Breach;
+use crate::promise::{Breach, Promise};
 use crate::run::Run;
 use crate::run::activation::Parameter;
 
@@ -81,6 +81,17 @@ impl Run<'_, '_> {
             _ => Term::TRUE,
         });
         t.any(left)
+    }
+
+    /// The call with this key may write through a pointer. From then on its parameter counts as initialised.
+    pub fn leave_to_callee(&mut self, pointer: Term, key: Term) {
+        for basis in self.all_bases(pointer) {
+            if self.is_left_uninitialised(basis.level, basis.position) != Term::FALSE {
+                let probe = self.w.probe("initialised", self.env.address_bits(), Bias::Address);
+                let left = self.t.and(basis.when, self.awaits_write(self.parameter(basis), probe));
+                self.rely(left, Promise::LeftToCallee, &[key, probe]);
+            }
+        }
     }
 
     /// Called as the current function returns. Bytes that it was to initialise and has not become undef.

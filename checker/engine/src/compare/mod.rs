@@ -3,6 +3,7 @@
 pub(crate) mod align;
 pub(crate) mod blocks;
 pub(crate) mod bodies;
+pub(crate) mod conflicts;
 pub(crate) mod consistency;
 pub(crate) mod encoding;
 pub(crate) mod excuses;

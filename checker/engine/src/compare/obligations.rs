@@ -8,12 +8,10 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{Atomic, Ordering};
 use tv_semantics::value::Scalar;
-use tv_semantics::{
-    At, Behaviour, Event, EventKind, Exit, Object, OperandRole, SeenByte, Touch, View, mark, may_conflict, provenance,
-};
+use tv_semantics::{At, Behaviour, Event, EventKind, Exit, Object, OperandRole, SeenByte, View, mark, provenance};
 use tv_term::{Bias, Term};
 
-use super::{promises, publication};
+use super::{conflicts, promises, publication};
 use crate::compare::undef::Comparison;
 use crate::joint::Joint;
 use crate::outcome::Side;
@@ -104,7 +102,7 @@ impl Builder<'_, '_> {
         self.undefined();
         promises::compare(self);
         publication::compare(self);
-        self.conflicts();
+        conflicts::compare(self);
 
         self.events();
         self.stalls();
@@ -113,7 +111,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn goal(&mut self, holds: Term, why: Why) {
+    pub(super) fn goal(&mut self, holds: Term, why: Why) {
         if holds != Term::FALSE {
             self.out.goals.push(Goal { holds, why });
         }
@@ -144,71 +142,12 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Two accesses that both have twins in the source break a promise only if the twins do.
-    fn conflicts(&mut self) {
-        let t = self.w.t;
-        if !may_conflict(self.w.env, &self.tgt.touches) {
-            return;
-        }
-        let promises = |side| self.w.pair.unit(side).function.params.iter().map(|param| param.attrs.has("noalias"));
-        let adds_noalias = promises(Side::Tgt).zip(promises(Side::Src)).any(|(ours, theirs)| ours && !theirs);
-        let by_parameter = may_conflict(self.w.env, &[]);
-        let by_kind = self.src.touches.iter().into_group_map_by(|touch| touch.size);
-        let mut seen = FxHashSet::default();
-        for (index, touch) in self.tgt.touches.iter().enumerate() {
-            let tagged = touch.alias != tv_semantics::AliasId::NONE;
-            let key = (touch.guard, touch.address, touch.size, touch.provenance, touch.writes, touch.alias);
-            if !(tagged || by_parameter) || !seen.insert(key) {
-                continue;
-            }
-            let similar = by_kind.get(&touch.size).into_iter().flatten();
-            let similar = similar.filter(|other| {
-                !adds_noalias && (other.alias == touch.alias || !tagged) && other.writes >= touch.writes
-            });
-            let (same, others): (Vec<&Touch>, Vec<&Touch>) =
-                similar.partition(|other| (other.address, other.provenance) == (touch.address, touch.provenance));
-            if same.iter().any(|other| other.guard == touch.guard) {
-                continue;
-            }
-            let twin = |other: &&Touch| {
-                t.all([other.guard, t.eq(other.address, touch.address), t.eq(other.provenance, touch.provenance)])
-            };
-            let twins = t.any(if same.is_empty() { &others } else { &same }.iter().map(twin));
-            self.goal(t.and(touch.guard, t.not(twins)), Why::Conflict { touch: index, expanded: false });
-            if twins == Term::FALSE && !self.out.goals.is_empty() {
-                self.expand(self.out.goals.len() - 1);
-            }
-        }
-    }
-
     /// A way to fail that no run of the function alone can show.
     pub(super) fn unconfirmable(&mut self, holds: Term, (side, at): (Side, At), what: &str) {
         if holds != Term::FALSE {
             self.goal(holds, Why::Unconfirmable);
             self.out.doubts.push(Doubt { holds, side, at, what: what.into(), is_own_goal: true });
         }
-    }
-
-    /// Narrows a [`Why::Conflict`] to the runs in which the access does overlap another.
-    pub fn expand(&mut self, goal: usize) {
-        let t = self.w.t;
-        let Why::Conflict { touch, expanded: false } = self.out.goals[goal].why else { return };
-        let ours = &self.tgt.touches[touch];
-        let mut any = Vec::new();
-        // Once a summarised loop has begun, the other access may be in a trip that the encoding does not show.
-        let promised =
-            ours.alias != tv_semantics::AliasId::NONE || provenance::is_local(t, ours.provenance) != Term::TRUE;
-        any.push(t.bool(promised && self.tgt.summaries.iter().any(|summary| summary.step < ours.at.step)));
-        for other in &self.tgt.touches {
-            if let Some(conflict) = self.w.conflict(Side::Tgt, ours, other) {
-                any.push(conflict.holds);
-                if !conflict.own {
-                    self.doubt(conflict.holds, Side::Tgt, ours.at, "an access that the source's `noalias` rules out");
-                }
-            }
-        }
-        let holds = t.and(self.out.goals[goal].holds, t.any(any));
-        self.out.goals[goal] = Goal { holds, why: Why::Conflict { touch, expanded: true } };
     }
 
     /// Whether a scalar of the target fails to refine one of the source, in the runs where `when` holds.

@@ -6,7 +6,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tv_parser::ir::Ordering;
+
 use tv_semantics::{At, Behaviour, Event, EventKind, Object, ObjectKind, provenance};
 use tv_term::{Bias, Term, Terms};
 
@@ -54,7 +54,7 @@ pub(super) fn compare(builder: &mut Builder) {
 
 fn may_release(event: &Event) -> bool {
     match &event.kind {
-        EventKind::Atomic(atomic) => matches!(atomic.ordering, Ordering::Release | Ordering::AcqRel | Ordering::SeqCst),
+        EventKind::Atomic(atomic) => atomic.ordering.releases(),
         EventKind::Call { effects, .. } => effects.synchronises(),
         EventKind::Volatile => false,
     }

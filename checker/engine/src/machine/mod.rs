@@ -105,6 +105,10 @@ fn may_fold_undefined(sides: [Machine; 2]) -> bool {
     before.iter().any(|(opcode, count)| after.get(opcode).is_none_or(|kept| kept < count))
 }
 
+fn changes_marks(sides: [Machine; 2]) -> bool {
+    !sides.iter().map(|(_, function)| function.insts().filter(|inst| inst.marks_divergence()).count()).all_equal()
+}
+
 /// Checks a pair of which at least one side is Machine IR. `check_ir` checks the lowered pair.
 pub(crate) fn check(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) -> Findings {
     let start = Instant::now();
@@ -129,6 +133,11 @@ pub(crate) fn check(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) ->
         && sides.is_some_and(may_fold_undefined)
     {
         let reason = "the step changes what is computed from a `G_IMPLICIT_DEF`, which LLVM takes to be undefined too";
+        outcome.conclusion = Conclusion::unknown(Obstacle::MachineIr(reason.into()));
+    }
+    if matches!(outcome.conclusion, Conclusion::Refuted(_)) && !config.effects_only && sides.is_some_and(changes_marks)
+    {
+        let reason = "the step adds or removes a mark of divergent control flow, whose mask is not modelled exactly";
         outcome.conclusion = Conclusion::unknown(Obstacle::MachineIr(reason.into()));
     }
     if matches!(outcome.conclusion, Conclusion::Refuted(_)) && sides.is_some_and(may_split_volatile) {

@@ -16,10 +16,10 @@ use tv_semantics::mark;
 use tv_solver::{Answer, GaveUp, Solver};
 use tv_term::{Bias, Evaluator, Model, Term, Terms, work};
 
-use crate::compare::consistency;
 use crate::compare::encoding::Encoding;
 use crate::compare::obligations::Why;
 use crate::compare::undef::Guess;
+use crate::compare::{conflicts, consistency};
 
 pub(crate) enum Decision {
     Holds,
@@ -169,7 +169,7 @@ impl Search<'_, '_> {
         facts.len() + exact.len() > before
     }
 
-    /// Makes the goals that hold precise. Says whether that leaves none holding.
+    /// Makes the goals that hold precise. Says whether the model may no longer do.
     fn expand_goals(&mut self, view: &Model, goals: &[Term]) -> bool {
         let mut values = Evaluator::new(self.encoding.w.t, view);
         let holding = goals.iter().positions(|&goal| values.holds(goal)).collect_vec();
@@ -177,8 +177,10 @@ impl Search<'_, '_> {
             matches!(self.encoding.obligations.goals[*index].why, Why::Conflict { expanded: false, .. })
         };
         let expanded = holding.into_iter().filter(provisional).collect_vec();
-        expanded.iter().for_each(|&index| self.encoding.builder().expand(index));
-        !expanded.is_empty() && !self.encoding.goals().into_iter().any(|goal| values.holds(goal))
+        expanded.iter().for_each(|&index| conflicts::expand(&mut self.encoding.builder(), index));
+        // The doubts that come with them may hold too.
+        !expanded.is_empty()
+            && (self.runs == Runs::Exact || !self.encoding.goals().into_iter().any(|goal| values.holds(goal)))
     }
 }
 

@@ -14,12 +14,12 @@ fn names_thread_local(module: &Module, operand: &Operand) -> bool {
     let mut found = false;
     each_global(operand, &mut |name| {
         let global = module.globals.iter().find(|global| global.name == *name);
-        found |= global.is_some_and(|global| global.keywords.iter().any(|word| word.starts_with("thread_local")));
+        found |= global.is_some_and(|global| global.is_thread_local());
     });
     found
 }
 
-fn uses(module: &Module, inst: &Inst) -> bool {
+pub(super) fn uses(module: &Module, inst: &Inst) -> bool {
     inst.op.operands().into_iter().any(|operand| names_thread_local(module, operand))
 }
 

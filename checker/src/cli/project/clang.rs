@@ -62,7 +62,8 @@ pub(super) fn units_of_file(path: &Path, context: &Context) -> Result<Vec<Unit>>
             flags.push("-nogpuinc".into());
             flags.extend(DEVICE_WORDS.map(|word| format!("-D__{word}__=__attribute__(({word}))")));
             if path.extension().is_some_and(|extension| extension == "cu") {
-                flags.extend(["-include", "__clang_cuda_builtin_vars.h"].map(String::from));
+                // Without a CUDA installation Clang takes a PTX that has no shuffles.
+                flags.extend(["--cuda-feature=+ptx80", "-include", "__clang_cuda_builtin_vars.h"].map(String::from));
             }
         }
     }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::registers::Physical;
 use super::{Held, Lowered, Lowering, malformed};
 use crate::ir::{BlockId, Flags, Op, Operand};
-use crate::mir::target::{is_call, is_return, is_tail_call};
+use crate::mir::target::{is_call, is_divergent_branch, is_return, is_tail_call};
 use crate::mir::{MachineBlock, MachineInst, MachineOperand};
 use crate::{Cfg, Position};
 
@@ -27,6 +27,7 @@ impl<'a> Lowering<'a> {
         }
         self.allocate_frame();
         self.receive_arguments();
+        self.receive_launch()?;
 
         let mut exits = vec![Physical::default(); blocks.len()];
         let mut phis = Vec::new();
@@ -61,7 +62,10 @@ impl<'a> Lowering<'a> {
         self.b.move_to_end(self.blocks[&block.number]);
         self.b.span = block.span;
         let is_terminator = |opcode: &str| {
-            matches!(opcode, "G_BR" | "G_BRCOND" | "G_BRJT") || is_return(opcode) || is_tail_call(opcode)
+            matches!(opcode, "G_BR" | "G_BRCOND" | "G_BRJT")
+                || is_divergent_branch(opcode)
+                || is_return(opcode)
+                || is_tail_call(opcode)
         };
         let (body, terminators) =
             block.insts.split_at(block.insts.iter().take_while(|inst| !is_terminator(&inst.opcode)).count());
@@ -89,6 +93,10 @@ impl<'a> Lowering<'a> {
             [only] if is_tail_call(&only.opcode) => return self.tail_call(only),
             [only] if &*only.opcode == "G_BR" => Op::Br(self.destination(only)?),
             [only] if &*only.opcode == "G_BRJT" => self.jump(only)?,
+            [only] if is_divergent_branch(&only.opcode) => self.divergent_branch(only, next)?,
+            [first, second] if is_divergent_branch(&first.opcode) && &*second.opcode == "G_BR" => {
+                self.divergent_branch(first, Some(self.destination(second)?))?
+            }
             [only] => self.branch(only, next)?,
             [first, second] if (&*first.opcode, &*second.opcode) == ("G_BRCOND", "G_BR") => {
                 self.branch(first, Some(self.destination(second)?))?
@@ -99,7 +107,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn successor(&self, number: u32) -> Lowered<BlockId> {
+    pub(super) fn successor(&self, number: u32) -> Lowered<BlockId> {
         self.blocks
             .get(&number)
             .copied()

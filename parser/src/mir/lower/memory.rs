@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::{Generic, Held, Lowered, Lowering, Results, Role, Target, malformed};
 use crate::Position;
 use crate::ir::{
-    Access, Atomic, Attachment, AttributeArg, Call, CastOp, Flags, Global, GlobalKind, Metadata, Op, Operand, Ordering,
-    Type, Value,
+    Access, Atomic, Attachment, AttributeArg, Call, CastOp, Flags, Global, GlobalKind, Metadata, Module, Op, Operand,
+    Ordering, Type, Value,
 };
 use crate::mir::{MachineInst, MachineOperand, MemoryOperand};
 
@@ -136,7 +136,10 @@ impl Lowering<'_> {
                 let Some(incoming) = self.frame.incoming.clone() else { return malformed(inst) };
                 (incoming, function.fixed_stack[id].offset)
             }
-            MachineOperand::Global(name, offset) => (global(name.clone()), *offset),
+            MachineOperand::Global(name, offset) => match absolute_address(&self.subject.machine.ir, name) {
+                Some(address) => (self.reinterpret(Operand::int(self.integer_type(ty), address as i64), ty)?, *offset),
+                None => (global(name.clone()), *offset),
+            },
             MachineOperand::Pool(id) => {
                 let (Some((constant, align)), Type::Ptr(space)) = (function.constants.get(id), ty) else {
                     return malformed(inst);
@@ -316,4 +319,11 @@ impl Lowering<'_> {
         self.b.push(Op::Call(Arc::new(call)));
         Ok(())
     }
+}
+
+/// The one address that a global's `!absolute_symbol` allows.
+fn absolute_address(module: &Module, name: &str) -> Option<u64> {
+    let attachment = module.global(name)?.metadata.iter().find(|attachment| &*attachment.kind == "absolute_symbol")?;
+    let [Metadata::Value(low), Metadata::Value(high)] = module.tuple(&attachment.node)? else { return None };
+    low.as_u64().filter(|low| low.checked_add(1) == high.as_u64())
 }

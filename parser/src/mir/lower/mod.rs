@@ -8,8 +8,10 @@ mod arithmetic;
 mod bits;
 mod calls;
 mod control;
+mod divergence;
 mod flags;
 mod float;
+mod intrinsics;
 mod memory;
 mod registers;
 mod vector;
@@ -193,13 +195,19 @@ impl<'a> Subject<'a> {
     fn lower(self, interface: &Interface, role: Role, reading: Reading) -> Result<Product, NoLowering> {
         let mut function = interface.function(&self.function.name);
         function.span = self.function.span;
-        for param in &mut function.params {
+        let is_gpu = self.target == Target::AmdGpu;
+        for (param, name) in function.params.iter_mut().zip(&function.values) {
             param.attrs = Attributes::default().with("noundef", AttributeArg::None);
+            if is_gpu && name.starts_with("$sgpr") {
+                param.attrs = param.attrs.with("inreg", AttributeArg::None);
+            }
             param.span = self.function.span;
         }
         if let Some(original) = self.machine.ir.function(&self.function.name) {
             let matters = |name: &str| {
-                name.starts_with("denormal-fp-math") || matches!(name, "null_pointer_is_valid" | "strictfp")
+                name.starts_with("denormal-fp-math")
+                    || matches!(name, "null_pointer_is_valid" | "strictfp")
+                    || is_gpu && matches!(name, "target-cpu" | "target-features")
             };
             function.attrs =
                 Attributes(original.attrs.iter().filter(|attribute| matters(&attribute.name)).cloned().collect());
@@ -261,12 +269,17 @@ impl<'a> Lowering<'a> {
         let args = args.map(|register| self.read(register)).collect::<Lowered<Vec<_>>>()?;
         let step = Generic { opcode: generic, inst, flags: self.flags(inst), types: &types, args: &args };
 
-        let groups = [Self::integer, Self::bits, Self::memory, Self::float, Self::vector];
+        let groups = [
+            Self::divergence,
+            Self::intrinsic_call,
+            Self::integer,
+            Self::bits,
+            Self::memory,
+            Self::float,
+            Self::vector,
+        ];
         let Some(results) = groups.into_iter().find_map(|group| group(self, step).transpose()) else {
-            return Err(match inst.operands.first() {
-                Some(MachineOperand::Intrinsic(name)) => format!("the intrinsic `@{name}` in Machine IR"),
-                _ => format!("the `{}` instruction", inst.opcode),
-            });
+            return Err(format!("the `{}` instruction", inst.opcode));
         };
         let results = results?;
         if !results.iter().map(|result| &result.ty).eq(&types) {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::intrinsics::asks_of_launch;
 use super::{Held, Lowered, Lowering, Subject, malformed};
 use crate::DataLayout;
 use crate::ir::{CastOp, Function, Name, Operand, Type};
@@ -19,6 +20,8 @@ pub(super) struct Interface {
     stack_bits: Option<u32>,
     /// The registers that the first function returns.
     pub outputs: Vec<Unit>,
+    /// Either asks about the launch of a kernel, so the registers that tell of it are no arbitrary inputs.
+    pub tells_of_launch: bool,
 }
 
 /// What the physical registers hold, by unit.
@@ -54,6 +57,7 @@ impl Interface {
         let on_stack = subjects.iter().any(|subject| !subject.function.fixed_stack.is_empty());
         Interface {
             inputs: widest(inputs),
+            tells_of_launch: subjects.iter().any(|subject| asks_of_launch(subject.function)),
             stack_bits: on_stack.then(|| layout.pointer_bits(layout.alloca_space())),
             outputs: widest(returned.filter_map(|register| first.target.units(&register.name)).flatten()),
         }

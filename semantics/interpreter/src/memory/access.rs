@@ -196,6 +196,9 @@ impl Memory {
             *lenient = true;
         } else {
             if loans::index_of(tag).is_some() {
+                // `memory` says that a constant may always be read, and `readnone` makes no such exception.
+                *lenient |=
+                    allocation.kind == Kind::Constant && self.loans.chain(tag).any(|loan| !loan.terms.during.read);
                 self.loans.admit(tag, allocation, touch, &mut self.veil)?;
             }
             if !self.promises.is_empty() {

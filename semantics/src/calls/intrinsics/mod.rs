@@ -137,7 +137,7 @@ impl Intrinsics<'_, '_, '_> {
             Some(
                 masked.iter().try_for_each(|pointer| self.memory.expose(self.run, pointer.provenance)).map(|()| masked),
             )
-        } else if NOT_CALLS.iter().any(|family| name["llvm.".len()..].starts_with(family)) {
+        } else if !any(ON_HANDLES) && NOT_CALLS.iter().any(|family| name["llvm.".len()..].starts_with(family)) {
             Some(Err(Unsupported(format!("the intrinsic `{name}`"))))
         } else {
             self.run
@@ -349,6 +349,9 @@ pub(crate) fn reads_bundles(name: &str) -> bool {
         || is(name, "experimental.guard")
         || NOT_CALLS.iter().any(|family| name["llvm.".len()..].starts_with(family))
 }
+
+/// What others do with a coroutine's handle. These are ordinary calls.
+const ON_HANDLES: &[&str] = &["coro.resume", "coro.destroy", "coro.done", "coro.subfn.addr", "coro.noop"];
 
 /// Families whose meaning depends on more than their arguments and memory, so that they cannot pass for unknown calls.
 const NOT_CALLS: &[&str] = &[

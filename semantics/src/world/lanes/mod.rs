@@ -84,11 +84,11 @@ impl Wave {
     pub fn new(env: &Environment, lanes: Lanes) -> Wave {
         let unit = env.declared;
         let target = Target::of(unit.module);
-        let keywords = unit.module.globals.iter().flat_map(|global| &global.keywords);
+
         Wave {
             target,
             known_size: (target.wave_size)(&unit.function.attrs),
-            thread_locals: lanes != Lanes::One && keywords.into_iter().any(|word| word.starts_with("thread_local")),
+            thread_locals: lanes != Lanes::One && unit.module.globals.iter().any(|global| global.is_thread_local()),
             images: FxHashMap::default(),
             sets: sets::Sets::default(),
             meetings: Vec::new(),

@@ -48,14 +48,6 @@ pub(super) enum Base {
     Unknown,
 }
 
-pub(super) fn acquires(ordering: Ordering) -> bool {
-    matches!(ordering, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst)
-}
-
-pub(super) fn releases(ordering: Ordering) -> bool {
-    matches!(ordering, Ordering::Release | Ordering::AcqRel | Ordering::SeqCst)
-}
-
 /// The weakest ordering that is as strong as both.
 pub(super) fn strongest(a: Ordering, b: Ordering) -> Ordering {
     match (a, b) {
@@ -101,11 +93,11 @@ impl Effect {
     }
 
     pub fn acquires(&self) -> bool {
-        self.kind != Kind::Store && self.has(acquires)
+        self.kind != Kind::Store && self.has(Ordering::acquires)
     }
 
     pub fn releases(&self) -> bool {
-        self.kind != Kind::Load && self.has(releases)
+        self.kind != Kind::Load && self.has(Ordering::releases)
     }
 
     pub fn has_same_address(&self, other: &Effect) -> bool {

@@ -6,13 +6,15 @@
 
 mod effect;
 mod moves;
+mod retry;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::time::Instant;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tv_parser::ir::{Function, Ordering};
+use tv_parser::ir::{Function, Op, Ordering};
 use tv_parser::{DataLayout, Position};
 use tv_semantics::Unit;
 
@@ -49,6 +51,11 @@ pub(crate) fn rewritten(src: Unit, tgt: Unit, layout: &DataLayout, deadline: Ins
     if pairs[0].iter().any(|version| version.skeleton.len() > MAX_EVENTS) {
         return Vec::new();
     }
+    let updates = src
+        .function
+        .insts()
+        .filter_map(|inst| if let Op::AtomicRmw { op, .. } = &inst.op { Some(op.clone()) } else { None });
+    let updates = updates.unique().collect_vec();
     let first = distance(&pairs[0][0].skeleton, &pairs[0][1].skeleton);
     let mut open = BinaryHeap::from([Reverse((first, 0))]);
     let (mut seen, mut ranked) = (FxHashSet::default(), Vec::new());
@@ -58,13 +65,20 @@ pub(crate) fn rewritten(src: Unit, tgt: Unit, layout: &DataLayout, deadline: Ins
             let pair = pairs[index].clone();
             let function = &pair[side].function;
             let moves = Moves::new(&Reader::new(modules[side], layout, function), function);
-            for next in if side == 0 { moves.refinements() } else { moves.relaxations() } {
+            let steps = match side {
+                0 => moves.refinements(),
+                _ => [moves.relaxations(), retry::as_updates(&moves, function, &updates)].concat(),
+            };
+            for next in steps {
                 let mut pair = pair.clone();
                 pair[side] = version(side, next);
                 let spans = pair.each_ref().map(|version| {
                     let insts = version.function.insts();
                     insts
-                        .map(|inst| (inst.span.start, inst.op.access().is_some_and(|access| access.atomic.is_some())))
+                        .map(|inst| {
+                            let update = matches!(inst.op, Op::AtomicRmw { .. }).then(|| format!("{:?}", inst.op));
+                            (inst.span.start, inst.op.access().is_some_and(|access| access.atomic.is_some()), update)
+                        })
                         .collect::<Vec<_>>()
                 });
                 let orderings =
@@ -84,12 +98,21 @@ pub(crate) fn rewritten(src: Unit, tgt: Unit, layout: &DataLayout, deadline: Ins
     // A stronger release in the target alone would lose permissions that the source keeps, so the source follows suit.
     let candidates = chosen.map(|(_, index)| index).chain([0]).flat_map(|index| {
         let [src, tgt] = &pairs[index];
-        let twins = matching(&src.skeleton, &tgt.skeleton).into_iter();
-        let twins = twins.map(|(ours, theirs)| (src.places[ours], &tgt.function.inst(tgt.places[theirs]).op));
         let moves = Moves::new(&Reader::new(modules[0], layout, &src.function), &src.function);
-        let stronger = moves.strengthened(&twins.collect::<Vec<_>>());
+        let in_order = matching(&src.skeleton, &tgt.skeleton);
+        // Where the target has merged two arms, several operations have one twin.
+        let left_over = (0..src.skeleton.len()).filter(|ours| in_order.iter().all(|twins| twins.0 != *ours));
+        let shared = left_over.filter_map(|ours| {
+            Some((ours, tgt.skeleton.iter().position(|theirs| matches(&src.skeleton[ours], theirs))?))
+        });
+        let with_shared = in_order.iter().copied().chain(shared).collect_vec();
+        let stronger = [in_order, with_shared].into_iter().dedup().filter_map(|twins| {
+            let twins =
+                twins.into_iter().map(|(ours, theirs)| (src.places[ours], &tgt.function.inst(tgt.places[theirs]).op));
+            moves.strengthened(&twins.collect_vec())
+        });
         let atomic = moves.made_atomic(&tgt.skeleton.iter().map(|(effect, _)| effect.clone()).collect::<Vec<_>>());
-        let sources = stronger.into_iter().chain((index != 0).then(|| src.function.clone())).chain(atomic);
+        let sources = stronger.chain((index != 0).then(|| src.function.clone())).chain(atomic);
         sources.map(|source| [source, tgt.function.clone()]).collect::<Vec<_>>()
     });
     candidates.collect()
@@ -102,21 +125,6 @@ fn distance(src: &Skeleton, tgt: &Skeleton) -> usize {
 
 /// The indices of a longest common subsequence.
 fn matching(src: &Skeleton, tgt: &Skeleton) -> Vec<(usize, usize)> {
-    let place = |effect: &Effect| {
-        let address = effect.address.as_ref()?;
-        matches!(address.base, Base::Global(_) | Base::Parameter { .. }).then(|| (address.base.clone(), address.offset))
-    };
-    let ordering = |effect: &Effect| effect.atomic.as_ref().map_or(Ordering::Unordered, |atomic| atomic.ordering);
-    let matches = |(a, a_loops): &(Effect, bool), (b, b_loops): &(Effect, bool)| {
-        let same_place = match (place(a), place(b)) {
-            (Some((x, Some(i))), Some((y, Some(j)))) => x == y && i == j,
-            (Some((x, _)), Some((y, _))) => x == y,
-            _ => true,
-        };
-        (a.kind, a.volatile, a_loops) == (b.kind, b.volatile, b_loops)
-            && same_place
-            && strongest(ordering(a), ordering(b)) == ordering(b)
-    };
     let mut longest = vec![vec![0; tgt.len() + 1]; src.len() + 1];
     for (i, a) in src.iter().enumerate().rev() {
         for (j, b) in tgt.iter().enumerate().rev() {
@@ -136,4 +144,21 @@ fn matching(src: &Skeleton, tgt: &Skeleton) -> Vec<(usize, usize)> {
         }
     }
     pairs
+}
+
+/// Whether an operation of the target can stand for one of the source.
+fn matches((a, a_loops): &(Effect, bool), (b, b_loops): &(Effect, bool)) -> bool {
+    let place = |effect: &Effect| {
+        let address = effect.address.as_ref()?;
+        matches!(address.base, Base::Global(_) | Base::Parameter { .. }).then(|| (address.base.clone(), address.offset))
+    };
+    let ordering = |effect: &Effect| effect.atomic.as_ref().map_or(Ordering::Unordered, |atomic| atomic.ordering);
+    let same_place = match (place(a), place(b)) {
+        (Some((x, Some(i))), Some((y, Some(j)))) => x == y && i == j,
+        (Some((x, _)), Some((y, _))) => x == y,
+        _ => true,
+    };
+    (a.kind, a.volatile, a_loops) == (b.kind, b.volatile, b_loops)
+        && same_place
+        && strongest(ordering(a), ordering(b)) == ordering(b)
 }

@@ -13,6 +13,7 @@ use tv_parser::ir::{
 use tv_parser::{Builder, Cfg, Dominators, Position};
 
 use super::effect::{Effect, Kind, Reader, join, strongest};
+use crate::threads::paths::between;
 
 /// How far apart in a block two instructions may be for a rule to bring them together.
 const WINDOW: usize = 48;
@@ -177,7 +178,7 @@ impl<'a> Moves<'a> {
                 function.remove(at);
             }
             (Op::AtomicRmw { op, value: x, .. }, Op::AtomicRmw { op: same, value: y, .. })
-                if op == same && x.ty == y.ty =>
+                if op == same && x.ty == y.ty && &**op != "nand" =>
             {
                 let old = self.function.inst(first).as_operand().filter(|old| old != y)?;
                 let between = written(&mut function, Position { index: next.index + 1, ..at }, op, old, x)?;
@@ -233,16 +234,7 @@ impl<'a> Moves<'a> {
 
     /// The instructions on the paths from `first` to `second`. `None` if `second` can repeat without `first`.
     fn between(&self, first: Position, second: Position) -> Option<Vec<Position>> {
-        let (mut found, mut entered) = (Vec::new(), FxHashSet::default());
-        let mut work = vec![second];
-        while let Some(Position { block, index: end }) = work.pop() {
-            let stops = block == first.block && first.index < end;
-            found.extend((if stops { first.index + 1 } else { 0 }..end).map(|index| Position { block, index }));
-            for &block in self.cfg.predecessors(block).iter().filter(|block| !stops && entered.insert(**block)) {
-                work.push(Position { block, index: self.function.block(block).insts.len() });
-            }
-        }
-        (!found.contains(&second)).then_some(found)
+        Some(between(self.function, &self.cfg, first, second)).filter(|found| !found.contains(&second))
     }
 
     /// The blocks of the innermost loop that holds `block`, with its header and its latches.
@@ -384,7 +376,13 @@ fn set_atomic(inst: &mut Inst, atomic: Atomic) {
 }
 
 /// What `atomicrmw op` writes, computed before `at`.
-fn written(function: &mut Function, at: Position, op: &str, old: Operand, operand: &Operand) -> Option<Operand> {
+pub(super) fn written(
+    function: &mut Function,
+    at: Position,
+    op: &str,
+    old: Operand,
+    operand: &Operand,
+) -> Option<Operand> {
     let op = match op {
         "xchg" => return Some(operand.clone()),
         "add" => BinaryOp::Add,
@@ -392,6 +390,15 @@ fn written(function: &mut Function, at: Position, op: &str, old: Operand, operan
         "and" => BinaryOp::And,
         "or" => BinaryOp::Or,
         "xor" => BinaryOp::Xor,
+        "nand" => {
+            let both = written(function, at, "and", old, operand)?;
+            let (after, ones) = (Position { index: at.index + 1, ..at }, Operand::int(both.ty.clone(), -1));
+            return written(function, after, "xor", both, &ones);
+        }
+        "max" | "min" | "umax" | "umin" => {
+            let name = format!("llvm.{}{op}", if op.starts_with('u') { "" } else { "s" });
+            return Some(Builder::at(function, at).call(&name, operand.ty.clone(), vec![old, operand.clone()]));
+        }
         _ => return None,
     };
     Some(Builder::at(function, at).binary(op, Flags::NONE, old, operand.clone()))
