@@ -89,7 +89,8 @@ impl LaneCalls<'_, '_, '_> {
         if let Type::Ptr(space) = inst.ty {
             let provenance = self.run.w.outside_provenance(&format!("{name}.block"), &[]);
             self.run.w.assume_in_space(provenance, space);
-            self.run.approximate_if(Term::TRUE, "the memory that describes the launch");
+            // Machine code has no parameters or attributes that those bytes would have to agree with.
+self.run.approximate_if(t.bool(!self.run.env.is_machine_code), "the memory that describes the launch");
             let bits = self.run.w.outside_address(&name, &[], width, 0x80);
             return Ok(Value::from_elem(Scalar { bits, poison: Term::FALSE, provenance }, 1));
         }
