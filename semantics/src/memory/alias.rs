@@ -36,7 +36,12 @@ fn number(node: Option<&Metadata>) -> Option<u64> {
 /// Whether a `!tbaa` tag says that no one ever writes the memory.
 pub(crate) fn is_immutable(module: &Module, tag: &Metadata) -> bool {
     let items = module.tuple(tag).unwrap_or_default();
-    let flag = if matches!(items.first(), Some(Metadata::String(_))) { 2 } else { 3 };
+    let flag = match items.first().and_then(|base| module.tuple(base)) {
+        None => 2,
+        // The format with sizes has the size of the access first.
+        Some([Metadata::Ref(_), Metadata::Value(_), _, ..]) => 4,
+        Some(_) => 3,
+    };
     items.len() == flag + 1 && number(items.get(flag)).is_some_and(|immutable| immutable != 0)
 }
 
@@ -50,6 +55,8 @@ impl AliasReader {
         let (name, members) = match items {
             [Metadata::String(name), members @ ..] => (name.to_string(), members),
             [] => (String::new(), items),
+            // A scalar in the format with sizes. Its structures are not read.
+            [Metadata::Ref(_), Metadata::Value(_), Metadata::String(name)] => (format!("\0{name}"), &items[..1]),
             // An anonymous root refers to itself.
             [first, ..] if first == node => (format!("\0{reference:?}"), &items[..0]),
             _ => return None,
@@ -113,7 +120,7 @@ impl AliasReader {
             match &**kind {
                 "tbaa" => {
                     found.tbaa = self.type_tag(&mut run.w.memory.tags, module, node);
-                    // A tag in the format with sizes is not read, and only a load gives immutability a meaning.
+                    // Only a load gives immutability a meaning.
                     if found.tbaa.is_none() || is_immutable(module, node) && !matches!(inst.op, Op::Load { .. }) {
                         let text = format!("!tbaa {}", run.describe(node));
                         unclear.push(Promise::Annotation { opcode: inst.op.opcode().into(), text });

@@ -18,7 +18,7 @@ use tv_parser::ir::{Function, Op, Ordering};
 use tv_parser::{DataLayout, Position};
 use tv_semantics::Unit;
 
-use self::effect::{Base, Effect, Kind, Reader, strongest};
+use self::effect::{Base, Effect, Reader, strongest};
 use self::moves::Moves;
 
 /// The most pairs whose neighbours are looked at, and the most that are handed on.
@@ -41,8 +41,7 @@ pub(crate) fn rewritten(src: Unit, tgt: Unit, layout: &DataLayout, deadline: Ins
     let modules = [src.module, tgt.module];
     let version = |side: usize, function: Function| {
         let moves = Moves::new(&Reader::new(modules[side], layout, &function), &function);
-        let is_event = |effect: &Effect| effect.kind != Kind::Load || effect.is_coherent() || effect.volatile;
-        let places: Vec<Position> = moves.events().into_iter().filter(|at| is_event(moves.effect(*at))).collect();
+        let places = moves.events();
         let skeleton =
             places.iter().map(|at| (moves.effect(*at).clone(), moves.loop_around(at.block).is_some())).collect();
         std::rc::Rc::new(Version { function, skeleton, places })
