@@ -47,7 +47,7 @@ pub use world::compare::SeenByte;
 pub use world::environment::{Entity, Environment, Focus, Slot, Subject};
 pub use world::history::History;
 pub use world::lanes::sets::Gathering;
-pub use world::lanes::targets::{communicates, is_barrier, names_lane, needs_launch_state};
+pub use world::lanes::targets::{communicates, is_barrier, names_lane, needs_launch_state, tells_of_lane};
 pub use world::lanes::{Lanes, Meeting};
 pub use world::nodes::Node;
 pub use world::setup::Setup;

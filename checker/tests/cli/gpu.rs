@@ -34,3 +34,15 @@ fn a_reduction_kernel_is_proved_through_each_pass() {
         assert_eq!(ran.each("pass"), ["SROAPass", "InferAddressSpacesPass", "GVNPass", "SimplifyCFGPass"].repeat(2));
     }
 }
+
+#[test]
+fn cuda_kernels_with_loops_are_proved_for_every_trip_count() {
+    if have("opt-22") && have("clang-22") {
+        let sandbox = Sandbox::with(&[("warps.cu", include_str!("../../../examples/gpu/warps.cu"))]);
+        let passes = "function(sroa,early-cse,simplifycfg,loop-mssa(loop-rotate,licm),loop(loop-unroll-full))";
+        let command =
+            format!("tv opt warps.cu --passes '{passes}' --function compact --require-proof --timeout 120 --json");
+        let ran = sandbox.shell(&command).exits(0);
+        assert!(ran.each("pass").iter().any(|pass| *pass == "LoopRotatePass"));
+    }
+}

@@ -1,6 +1,6 @@
 //! The first stage of a check: a proof by `tv-local`, which executes neither function as a whole.
 
-use tv_semantics::Assumption;
+use tv_semantics::{Assumption, Unit};
 
 use crate::check::Check;
 use crate::compare::bodies;
@@ -10,10 +10,12 @@ use crate::outcome::Side;
 const PARTS: u64 = 2;
 
 pub(crate) fn holds(check: &mut Check) -> bool {
-    let [src, tgt] = [Side::Src, Side::Tgt].map(|side| {
-        let unit = check.pair.unit(side);
-        tv_local::Unit { module: unit.module, function: unit.function }
-    });
+    holds_of(check, Side::BOTH.map(|side| check.pair.unit(side)))
+}
+
+/// The same for two functions that stand for the pair.
+pub(crate) fn holds_of(check: &mut Check, sides: [Unit; 2]) -> bool {
+    let [src, tgt] = sides.map(|unit| tv_local::Unit { module: unit.module, function: unit.function });
     let config = check.config;
     let options = tv_local::Options {
         deadline: check.deadline,

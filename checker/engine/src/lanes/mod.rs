@@ -2,9 +2,10 @@
 //!
 //! [`proof`] covers any set of active lanes, by taking what one lane gets from the others as unknowns that are tied to a
 //! second lane. It can only prove. [`search`] lists the lanes and gives each operation its real meaning. It can refute,
-//! or else give a bounded answer.
+//! or else give a bounded answer. [`instances`] lets the local proof follow one lane, through loops of any length.
 
 mod group;
+pub(crate) mod instances;
 mod proof;
 mod search;
 mod trace;

@@ -1,17 +1,28 @@
 //! The order of the methods for lanes that communicate: a proof for any lanes, the pair in one lane, and then a search
 //! among a few.
 
+use tv_semantics::Unit;
+
 use super::{vscales, weaker};
 use crate::check::Check;
 use crate::config::Config;
+use crate::induction::local;
 use crate::lanes::{self, Effort, Proof};
 use crate::outcome::{Bound, Conclusion, Side, Staged};
 
 pub(super) fn decide(check: &mut Check) -> Conclusion {
+    if holds_lane_by_lane(check) {
+        return Conclusion::Proved;
+    }
     if check.config.single_threaded || !lanes::are_involved(check.pair) {
         return weaker::decide(check, vscales::decide);
     }
     among_lanes(check).unwrap_or_else(|conclusion| conclusion)
+}
+
+fn holds_lane_by_lane(check: &mut Check) -> bool {
+    let Some(sides) = lanes::instances::labelled(check.pair) else { return false };
+    local::holds_of(check, sides.each_ref().map(|(module, function)| Unit { module, function }))
 }
 
 fn among_lanes(check: &mut Check) -> Staged<Conclusion> {

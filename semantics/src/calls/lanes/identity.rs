@@ -90,7 +90,7 @@ impl LaneCalls<'_, '_, '_> {
             let provenance = self.run.w.outside_provenance(&format!("{name}.block"), &[]);
             self.run.w.assume_in_space(provenance, space);
             // Machine code has no parameters or attributes that those bytes would have to agree with.
-self.run.approximate_if(t.bool(!self.run.env.is_machine_code), "the memory that describes the launch");
+            self.run.approximate_if(t.bool(!self.run.env.is_machine_code), "the memory that describes the launch");
             let bits = self.run.w.outside_address(&name, &[], width, 0x80);
             return Ok(Value::from_elem(Scalar { bits, poison: Term::FALSE, provenance }, 1));
         }

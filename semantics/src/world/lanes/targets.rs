@@ -253,6 +253,11 @@ pub fn communicates(env: &Environment, module: &Module, call: &Call) -> bool {
     meaning(env, module, call).map_or_else(|| is_marked_convergent(env, call), Meaning::is_convergent)
 }
 
+/// Whether a call only tells a lane about itself or its launch, with the same result each time.
+pub fn tells_of_lane(env: &Environment, module: &Module, call: &Call) -> bool {
+    meaning(env, module, call).is_some_and(|meaning| !meaning.is_convergent())
+}
+
 pub fn is_barrier(env: &Environment, module: &Module, call: &Call) -> bool {
     meaning(env, module, call) == Some(Meaning::Barrier)
 }
