@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use tv_parser::ir::Type;
-use tv_term::Term;
+use tv_term::{Bias, Term};
 
 use super::Accesses;
 use crate::event::{EventKind, Operation};
@@ -56,12 +56,20 @@ impl Accesses<'_, '_, '_> {
         let source = self.run.w.flat(from.space, from.value.bits);
         for basis in self.run.all_bases(from.value.provenance) {
             if self.run.parameter(basis).attrs.has("initializes") {
-                let early = match t.as_u64(size).filter(|&size| size <= MAX_BYTEWISE) {
+                let probe = self.run.w.probe("initialised", t.width(source), Bias::Address);
+                let early = t.all([
+                    basis.when,
+                    t.ult(t.sub(probe, source), size),
+                    self.run.awaits_write(self.run.parameter(basis), probe),
+                ]);
+                let promise = self.run.attributes_hold(basis.level, Breach::Access);
+                // Whatever the probe, the copy may give poison, which the run does not show.
+                let is_early = match t.as_u64(size).filter(|&size| size <= MAX_BYTEWISE) {
                     Some(size) => self.run.uninitialised(from.value.provenance, source, size as u32),
                     None => t.and(any, basis.when),
                 };
-                let promise = self.run.attributes_hold(basis.level, Breach::Access);
-                self.run.rely(early, promise, &[source, size, self.run.state.clock]);
+                self.run.omit_if(is_early, promise.to_string());
+                self.run.rely(t.and(is_early, early), promise, &[probe, self.run.state.clock]);
             }
         }
         let to = self.memory.access(self.run, to, size, Use::Write, any)?;

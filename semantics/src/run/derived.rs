@@ -50,7 +50,7 @@ impl Run<'_, '_> {
     }
 
     /// Whether a parameter `initializes` a byte, and it has not been written through it.
-    fn awaits_write(&self, param: &Parameter, byte: Term) -> Term {
+    pub fn awaits_write(&self, param: &Parameter, byte: Term) -> Term {
         let (t, Some(AttributeArg::Intervals(intervals))) = (self.t, param.attrs.get("initializes")) else {
             return Term::FALSE;
         };

@@ -4,17 +4,12 @@ use tv_semantics::{Assumption, Unit};
 
 use crate::check::Check;
 use crate::compare::bodies;
-use crate::outcome::Side;
 
 /// It gets one part in this many of the plan.
 const PARTS: u64 = 2;
 
-pub(crate) fn holds(check: &mut Check) -> bool {
-    holds_of(check, Side::BOTH.map(|side| check.pair.unit(side)))
-}
-
-/// The same for two functions that stand for the pair.
-pub(crate) fn holds_of(check: &mut Check, sides: [Unit; 2]) -> bool {
+/// `sides` are the pair, or two functions that stand for it.
+pub(crate) fn holds(check: &mut Check, sides: [Unit; 2]) -> bool {
     let [src, tgt] = sides.map(|unit| tv_local::Unit { module: unit.module, function: unit.function });
     let config = check.config;
     let options = tv_local::Options {

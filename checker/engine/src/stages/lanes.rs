@@ -11,18 +11,19 @@ use crate::lanes::{self, Effort, Proof};
 use crate::outcome::{Bound, Conclusion, Side, Staged};
 
 pub(super) fn decide(check: &mut Check) -> Conclusion {
-    if holds_lane_by_lane(check) {
-        return Conclusion::Proved;
-    }
     if check.config.single_threaded || !lanes::are_involved(check.pair) {
         return weaker::decide(check, vscales::decide);
     }
     among_lanes(check).unwrap_or_else(|conclusion| conclusion)
 }
 
-fn holds_lane_by_lane(check: &mut Check) -> bool {
-    let Some(sides) = lanes::instances::labelled(check.pair) else { return false };
-    local::holds_of(check, sides.each_ref().map(|(module, function)| Unit { module, function }))
+/// Whether the local stage, which follows one lane, gives a proof.
+pub(super) fn holds_locally(check: &mut Check) -> bool {
+    let own = Side::BOTH.map(|side| check.pair.unit(side));
+    match lanes::instances::labelled(check.pair) {
+        Some(sides) => local::holds(check, sides.each_ref().map(|(module, function)| Unit { module, function })),
+        None => (!lanes::are_involved(check.pair) || lanes::have_same_blocks(check.pair)) && local::holds(check, own),
+    }
 }
 
 fn among_lanes(check: &mut Check) -> Staged<Conclusion> {

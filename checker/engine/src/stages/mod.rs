@@ -33,7 +33,7 @@ use tv_term::work::{self, Exhausted};
 
 use crate::check::Check;
 use crate::compare::bodies;
-use crate::induction::local;
+
 use crate::outcome::{Conclusion, Findings, Obstacle, Reason};
 
 /// Each plan is this many times the one that proved too small.
@@ -56,7 +56,7 @@ pub(crate) fn decide(mut check: Check) -> Findings {
 }
 
 fn first_attempt(check: &mut Check) -> Conclusion {
-    if !local::holds(check) {
+    if !lanes::holds_locally(check) {
         return threads::decide(check);
     }
     crate::extent::warn_if_vacuous(check);
