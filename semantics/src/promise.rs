@@ -86,8 +86,8 @@ pub enum Promise {
     Room,
     /// A callee initialises bytes: the key, and their address and size.
     Initialises,
-    /// A byte that a parameter `initializes` is left to a callee that need not write it: the key, and the byte.
-    LeftToCallee,
+    /// A byte that a parameter `initializes` is left to a callee, or to a write that is not plain: where, and the byte.
+    FirstWrite,
     /// A callee treats its `byval` copy as this attribute of the call says: the key, and the argument's number.
     CopyUse(&'static str),
     /// A tail call does not reach its caller's stack: the callee, and the clock.
@@ -165,7 +165,7 @@ impl Promise {
             | Promise::Family(_)
             | Promise::Arity(_)
             | Promise::Room
-            | Promise::LeftToCallee
+            | Promise::FirstWrite
             | Promise::OwnSharedMemory
             | Promise::Unbound(_)
             | Promise::VariableOperand
@@ -220,7 +220,7 @@ impl fmt::Display for Promise {
             Promise::Arity(None) => "a callee with only fixed parameters",
             Promise::Room => "how much a callee writes through a pointer",
             Promise::Initialises => "`initializes` on an argument",
-            Promise::LeftToCallee => "whether a callee writes the bytes that a parameter `initializes`",
+            Promise::FirstWrite => "whether a plain write comes first to the bytes that a parameter `initializes`",
             Promise::CopyUse(name) => return write!(f, "`{name}` on an argument that is passed `byval`"),
             Promise::OffStack => "a tail call that can reach the caller's stack",
             Promise::Unbound(Binding::Attribute(text)) => return write!(f, "a call that is no longer `{text}`"),

@@ -80,7 +80,9 @@ impl Calls<'_, '_, '_> {
                     let is_known =
                         matches!(known, Some(AttributeArg::Intervals(known)) if known.contains(&(low, high)));
                     self.run.rely(t.bool(!is_known), Promise::Initialises, &[key, address, size]);
-                    self.run.note_write(Write { when: Term::TRUE, provenance, address, size, by_call: None });
+                    if !attrs.has("byval") {
+                        self.run.note_write(Write { when: Term::TRUE, provenance, address, size, by_call: None });
+                    }
                 }
                 self.run.omit_if(Term::TRUE, Promise::Initialises.to_string());
             }

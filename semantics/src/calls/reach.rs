@@ -102,10 +102,10 @@ impl Calls<'_, '_, '_> {
                     );
                     self.run.approximate_if(local, "a pointer that is captured for reading only");
                 }
-                if let (Some(AttributeArg::Intervals(intervals)), Type::Ptr(space)) = (
-                    united(&argument_attributes(call, callee.function, index)).get("initializes"),
-                    &call.args[index].ty,
-                ) {
+                let attrs = united(&argument_attributes(call, callee.function, index));
+                if let (Some(AttributeArg::Intervals(intervals)), Type::Ptr(space), false) =
+                    (attrs.get("initializes"), &call.args[index].ty, attrs.has("byval"))
+                {
                     self.about_to_initialise(effects, Pointer::new(pointer, *space), intervals, args)?;
                 }
                 passed.push(Passed { index, pointer, allowed });
@@ -240,6 +240,7 @@ impl Calls<'_, '_, '_> {
         let (t, known) = (self.run.t, self.run.known_pointers());
         let given = |base| Given { key: Some(key), base, known: known.clone() };
         for one in reach {
+            self.memory.may_write_specially(self.run, one.object, one.write);
             let info = &self.run.out.objects[one.object];
             // Bytes that the callee cannot read, and leaves alone, keep what they had.
             let partly = t.and(one.write, one.read) != one.write || self.run.env.focus.has_invariants;

@@ -84,7 +84,7 @@ impl Executor<'_, '_, '_> {
 
     fn receive(&mut self, index: usize, param: &Param, mut value: Value) -> Result<Value> {
         if let Some(ty) = type_of(&param.attrs, "byval") {
-            value[0] = self.memory.receive_copy(self.run, ValueId(index as u32), param, ty, None)?;
+            value[0] = self.memory.receive_copy(self.run, ValueId(index as u32), (param, &param.attrs), ty, None)?;
         } else if let Type::Ptr(space) = param.ty
             && (self.run.env.focus.tracked[index] || self.run.env.spaces.is_constant(space))
         {
@@ -136,6 +136,7 @@ impl Executor<'_, '_, '_> {
             self.memory.publish(self.run, &value, Term::TRUE)?;
         }
         self.run.check_initialised();
+        self.memory.fill_uninitialised(self.run)?;
         self.memory.end_stack_frame(self.run);
         self.memory.apply_attributes(self.run, value, &function.ret, &[&function.ret_attrs])
     }

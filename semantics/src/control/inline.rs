@@ -126,7 +126,8 @@ impl<'t> Executor<'_, '_, 't> {
             let (mut value, attrs) = (value.clone(), united(&argument_attributes(call, Some(function), index)));
             let is_bound = activation.effects.tells_arguments_apart() || binds_derived_pointers(&attrs);
             if let Some(ty) = type_of(&param.attrs, "byval") {
-                value[0] = self.memory.receive_copy(self.run, ValueId(index as u32), param, ty, Some(value[0]))?;
+                value[0] =
+                    self.memory.receive_copy(self.run, ValueId(index as u32), (param, &attrs), ty, Some(value[0]))?;
             } else if let (&Type::Ptr(space), true) = (&param.ty, is_bound) {
                 match self.run.tag_argument(value[0].provenance) {
                     Some((tag, provenance)) => {

@@ -8,6 +8,7 @@ use tv_term::{Bias, Term, Terms};
 
 use super::Memory;
 use super::objects::{Allocation, Place};
+use super::parameters::HiddenCopy;
 use super::permissions::MAX_BYTEWISE;
 use crate::annotations::effects::{Arg, May};
 use crate::behaviour::ObjectKind;
@@ -124,7 +125,10 @@ impl Memory {
             let Allocation::Local(local) = allocation else { continue };
             // Whether the access is aligned then depends on where the local happens to be.
             run.out.objects[local].compared |= pointer.align > run.out.objects[local].align;
-            let Some(&(level, allowed)) = self.copies.get(&local) else { continue };
+            let Some(&HiddenCopy { level, allowed, .. }) = self.copies.get(&local) else { continue };
+            if usage == Use::Write && (pointer.volatile || pointer.atomic) {
+                self.may_write_specially(run, local, t.and(when, here));
+            }
             let (when, is_running) = (t.and(when, here), level < run.activations.len());
             match usage {
                 Use::Write if !allowed.contains(Arg::WRITE) => {

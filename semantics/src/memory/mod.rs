@@ -31,7 +31,6 @@ use self::access::Pointer;
 use self::alias::AliasReader;
 use self::generic::Widenings;
 use self::invariant::Invariants;
-use crate::annotations::effects::Arg;
 use crate::memory::exclusion::Exclusion;
 use crate::run::Run;
 use crate::step::Result;
@@ -47,7 +46,7 @@ pub(crate) struct Memory {
     /// Pointers stored in objects that have not escaped: the holder, the object pointed to, and when.
     pub held: Vec<(usize, usize, Term)>,
     /// For each `byval` copy: the level of the function that got it, and what its attributes let it do with it.
-    copies: FxHashMap<usize, (usize, Arg)>,
+    copies: FxHashMap<usize, parameters::HiddenCopy>,
     /// The blocks of the parameters that are `dereferenceable`.
     pub dereferenceable: Vec<Term>,
     /// For each volatile load: when it gave other bytes than memory held, its flat address and its size.

@@ -1,15 +1,18 @@
 //! Pointer parameters as a function is entered and left: tags, `byval` copies, and what becomes of the memory behind them.
 
-use tv_parser::ir::{Param, Type, ValueId};
-use tv_term::Term;
+use std::rc::Rc;
+
+use tv_parser::ir::{AttributeArg, Attributes, Param, Type, ValueId};
+use tv_term::{Bias, Term};
 
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::behaviour::ObjectKind;
 use crate::memory::Memory;
 use crate::memory::access::{Pointer, Use};
-use crate::promise::Breach;
+use crate::promise::{Breach, Promise};
 use crate::run::Run;
 use crate::run::activation::{Parameter, Write};
+use crate::run::derived::MAX_INITIALISED;
 use crate::run::guide::Latitude;
 use crate::run::paths::Region;
 use crate::step::{Result, Unsupported};
@@ -21,7 +24,58 @@ use crate::world::{CLOCK_BITS, provenance};
 /// The most writes through a parameter that are followed when it dies.
 const MAX_WRITES: usize = 64;
 
+/// The hidden copy of a `byval` parameter.
+#[derive(Clone)]
+pub(crate) struct HiddenCopy {
+    pub level: usize,
+    pub allowed: Arg,
+    /// The offsets that its function `initializes`.
+    awaited: Rc<[(i64, i64)]>,
+}
+
 impl Memory {
+    /// Where `when` holds, a local may get a write that is not plain, which must not be the first to a byte that its
+    /// function `initializes`.
+    pub(crate) fn may_write_specially(&mut self, run: &mut Run, local: usize, when: Term) {
+        let Some(copy) = self.copies.get(&local).filter(|copy| !copy.awaited.is_empty()) else { return };
+        let (t, width, object) = (run.t, run.env.address_bits(), run.out.objects[local].clone());
+        let offset = run.w.probe("initialised", width, Bias::Address);
+        let within = |start, size| t.ult(t.sub(offset, start), size);
+        let listed = copy
+            .awaited
+            .iter()
+            .map(|&(low, high)| within(t.signed(width, low), t.signed(width, high.wrapping_sub(low))));
+        let writes =
+            run.out.touches.iter().filter(|touch| touch.writes && touch.provenance == object.pointer.provenance);
+        let written = writes.map(|touch| t.and(touch.guard, within(t.sub(touch.address, object.base), touch.size)));
+        let is_early = t.all([when, t.any(listed), t.not(t.any(written))]);
+        run.rely(is_early, Promise::FirstWrite, &[object.base, offset, run.state.clock]);
+    }
+
+    /// Called as a callee returns. Makes undef of the bytes that it was to initialise and has not.
+    pub(crate) fn fill_uninitialised(&mut self, run: &mut Run) -> Result<()> {
+        let (t, level, width) = (run.t, run.level(), run.env.address_bits());
+        for position in (0..run.activations[level].params.len()).filter(|_| level > 0) {
+            let param = &run.activations[level].params[position];
+            let Some(AttributeArg::Intervals(intervals)) = param.attrs.get("initializes").cloned() else { continue };
+            if intervals.iter().any(|&(low, high)| high.abs_diff(low) > MAX_INITIALISED) {
+                return Err(Unsupported(format!("a callee that `initializes` more than {MAX_INITIALISED} bytes")));
+            }
+            let start = Pointer::new(param.pointer, param.space);
+            for offset in intervals.iter().flat_map(|&(low, high)| low..high) {
+                let pointer = start.past(t, t.signed(width, offset));
+                let address = run.w.flat(pointer.space, pointer.value.bits);
+                let when = run.awaits_write(&run.activations[level].params[position], address);
+                if when != Term::FALSE {
+                    let undef = Content::Copy([(Term::TRUE, Node::UNDEF, Location::at(t.zero(width), 1))].into());
+                    let pointer = self.access(run, pointer, t.one(width), Use::Write, when)?;
+                    self.write_bytes(run, pointer, t.one(width), &undef, when)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Tags a parameter, so that the pointers based on it can be told from others.
     pub(crate) fn track_parameter(
         &mut self,
@@ -52,7 +106,7 @@ impl Memory {
         &mut self,
         run: &mut Run,
         site: ValueId,
-        param: &Param,
+        (param, attrs): (&Param, &Attributes),
         ty: &Type,
         original: Option<Scalar>,
     ) -> Result<Scalar> {
@@ -83,11 +137,19 @@ impl Memory {
             }
         };
         let copy = Change::Write { at: Location::at(t.zero(width), align), size, content: Content::Copy(sources) };
-        let node = run.w.changed(Node::UNDEF, Term::TRUE, copy);
+        let mut node = run.w.changed(Node::UNDEF, Term::TRUE, copy);
+        let awaited =
+            if let Some(AttributeArg::Intervals(intervals)) = attrs.get("initializes") { &intervals[..] } else { &[] };
+        for &(low, high) in awaited {
+            // Every access to the copy is through the parameter, so these bytes are poison until they are written.
+            let [at, size] = [low, high.wrapping_sub(low)].map(|number| t.signed(width, number));
+            let content = Content::Repeat(Scalar::new(t.zero(8)).poison_if(t, Term::TRUE));
+            node = run.w.changed(node, Term::TRUE, Change::Write { at: Location::at(at, 1), size, content });
+        }
         let local = self.new_local(run, site, ObjectKind::Stack, space, (size, align), node)?;
         run.frame.stack.push(local);
         let allowed = Effects::of_function(run.frame.plan.function).arg(site.0 as usize);
-        self.copies.insert(local, (run.frame.depth as usize, allowed));
+        self.copies.insert(local, HiddenCopy { level: run.frame.depth as usize, allowed, awaited: awaited.into() });
         Ok(run.out.objects[local].pointer)
     }
 

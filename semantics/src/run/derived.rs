@@ -9,7 +9,7 @@ use crate::run::Run;
 use crate::run::activation::Parameter;
 
 /// The longest range of `initializes` that is looked at byte by byte.
-const MAX_INITIALISED: u64 = 512;
+pub(crate) const MAX_INITIALISED: u64 = 512;
 
 impl Run<'_, '_> {
     /// Some components of a pointer are captured, otherwise than by returning it.
@@ -89,7 +89,7 @@ impl Run<'_, '_> {
             if self.is_left_uninitialised(basis.level, basis.position) != Term::FALSE {
                 let probe = self.w.probe("initialised", self.env.address_bits(), Bias::Address);
                 let left = self.t.and(basis.when, self.awaits_write(self.parameter(basis), probe));
-                self.rely(left, Promise::LeftToCallee, &[key, probe]);
+                self.rely(left, Promise::FirstWrite, &[key, probe]);
             }
         }
     }

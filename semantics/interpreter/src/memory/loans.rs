@@ -109,7 +109,7 @@ impl Loan {
         match (self.left, touch.action) {
             (Some(Rights::ALL), _) | (Some(Rights { read: true, .. }), Action::Read) => {}
             (Some(_), _) => return broken("which `captures` does not allow after the call"),
-            (None, Action::Read) if terms.during == Rights::NONE && allocation.kind == Kind::Constant => {}
+            (None, Action::Read) if !terms.during.read && allocation.kind == Kind::Constant => {}
             (None, _) if terms.during == Rights::NONE => return broken("which is `readnone`"),
             (None, Action::Read) if !terms.during.read => {
                 veil.cover(offsets.filter(is_unwritten), "it reads through a `writeonly` parameter");
