@@ -45,7 +45,7 @@ pub(crate) struct Memory {
     pub objects: FxHashMap<ObjectId, usize>,
     /// Pointers stored in objects that have not escaped: the holder, the object pointed to, and when.
     pub held: Vec<(usize, usize, Term)>,
-    /// For each `byval` copy: the level of the function that got it, and what its attributes let it do with it.
+    /// The `byval` copies, by their index among the objects.
     copies: FxHashMap<usize, parameters::HiddenCopy>,
     /// The blocks of the parameters that are `dereferenceable`.
     pub dereferenceable: Vec<Term>,
