@@ -220,6 +220,7 @@ impl Heap<'_, '_, '_> {
             forbidden = t.or(forbidden, t.and(basis.when, t.bool(self.run.parameter(basis).attrs.has("nofree"))));
         }
         self.run.undefined_if(t.and(when, forbidden), "frees memory in spite of `nofree`");
+        self.memory.note_free(self.run, provenance, (low, t.sub(high, low)), (when, outside));
         self.end(provenance, when, outside)
     }
 

@@ -92,14 +92,18 @@ impl Calls<'_, '_, '_> {
                 let when = t.all([basis.when, t.bool(is_unsure), is_early]);
                 self.run.breach(basis.level, Breach::Kept(basis.index), when, None);
             }
-            if one.allowed.contains(Arg::WRITE) {
-                self.run.leave_to_callee(provenance, key);
-                let write = self.write_by(one, key)?;
-                self.run.note_write(write);
-            }
+
             if one.allowed & Arg::ACCESS == Arg::WRITE {
                 self.note_room(effects, one, *space, key)?;
             }
+        }
+        for one in passed
+            .iter()
+            .filter(|one| one.allowed.contains(Arg::WRITE) && matches!(call.args[one.index].ty, Type::Ptr(_)))
+        {
+            self.run.leave_to_callee(one.pointer.provenance, key);
+            let write = self.write_by(one, key)?;
+            self.run.note_write(write);
         }
         Ok(())
     }

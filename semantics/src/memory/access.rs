@@ -193,6 +193,34 @@ impl Memory {
         Ok(pointer)
     }
 
+    /// For `noalias`, to free an allocation is to write all of it. `outside` says when it is not a local.
+    pub(crate) fn note_free(
+        &mut self,
+        run: &mut Run,
+        provenance: Term,
+        (address, size): (Term, Term),
+        (when, outside): (Term, Term),
+    ) {
+        let touch = Touch {
+            guard: run.t.and(run.state.guard, when),
+            at: run.at,
+            address,
+            size,
+            align: 1,
+            provenance,
+            writes: true,
+            volatile: false,
+            atomic: false,
+            alias: AliasId::NONE,
+            frees: run.state.frees,
+        };
+        self.exclusion.check(run, touch);
+        if run.env.focus.has_exclusive_parameters && outside != Term::FALSE {
+            let touch = Touch { guard: run.t.and(touch.guard, outside), provenance: run.rooted(provenance), ..touch };
+            run.out.touches.push(touch);
+        }
+    }
+
     /// When a pointer leads to mutable memory that is not a local, and when to constant memory.
     pub(crate) fn mutability(&mut self, run: &mut Run, pointer: Term) -> Result<(Term, Term)> {
         let (t, mut mutable, mut constant) = (run.t, Term::FALSE, Term::FALSE);

@@ -61,6 +61,9 @@ impl Memory {
             if intervals.iter().any(|&(low, high)| high.abs_diff(low) > MAX_INITIALISED) {
                 return Err(Unsupported(format!("a callee that `initializes` more than {MAX_INITIALISED} bytes")));
             }
+            if !run.activations[level].effects.lets(param.index, Arg::WRITE) {
+                return Err(Unsupported("`initializes` on a parameter that may not be written".into()));
+            }
             let start = Pointer::new(param.pointer, param.space);
             for offset in intervals.iter().flat_map(|&(low, high)| low..high) {
                 let pointer = start.past(t, t.signed(width, offset));
@@ -167,7 +170,13 @@ impl Memory {
                 t.and(returned, t.bool(allowed.is_empty())),
                 "a pointer that must not be captured, and is returned",
             );
-            if !allowed.intersects(Arg::RETURN_PROVENANCE) {
+            let result = &run.activations[level].function.ret_attrs;
+            if !allowed.intersects(Arg::RETURN_PROVENANCE)
+                && (result.has("dereferenceable") || result.has("dereferenceable_or_null"))
+            {
+                // The LangRef does not say whether a pointer that may no longer be used is still `dereferenceable`.
+                unsure |= Arg::RETURN_PROVENANCE;
+            } else if !allowed.intersects(Arg::RETURN_PROVENANCE) {
                 pointer.provenance = t.ite(basis.when, provenance::none(t), pointer.provenance);
                 unsure -= Arg::RETURN_PROVENANCE;
             }

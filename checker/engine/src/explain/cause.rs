@@ -254,7 +254,13 @@ fn memory(show: &mut Show, byte: SeenByte, at: At, steps: [u32; 2], reader: &str
         .map(|text| if text.len() == 2 { format!("0x{text}") } else { text });
     let mut labels = Vec::new();
     for (side, value, before) in [(Side::Tgt, &got, steps[1]), (Side::Src, &wanted, steps[0])] {
-        let mut writes = show.side(side).touches.iter().rev().filter(|touch| touch.writes && touch.at.step < before);
+        let mut writes = show
+            .side(side)
+            .touches
+            .iter()
+            .rev()
+            // The accesses of other lanes have no place.
+            .filter(|touch| touch.writes && touch.at.step < before && !touch.at.span.range().is_empty());
         let last = writes.find(|touch| {
             show.holds(touch.guard) && address.wrapping_sub(show.number(touch.address)) < show.number(touch.size)
         });

@@ -292,6 +292,8 @@ impl Memory {
         }
         for loan in ended {
             let Allocation { base, life: Life::Alive, .. } = self.allocations[loan.allocation.0 as usize] else {
+                // To write there might be undefined.
+                self.doubts.lenient |= !loan.terms.initializes.is_empty();
                 continue;
             };
             let mut overwrite = |offset: u64, byte: Byte| {
