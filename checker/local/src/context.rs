@@ -8,7 +8,9 @@ use std::cell::{Cell, OnceCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::DataLayout;
-use tv_parser::ir::{Attachment, Call, Function, Global, Metadata, Module, Operand, Value};
+use tv_parser::ir::{
+    Attachment, Attribute, AttributeArg, Call, Function, Global, Metadata, Module, Operand, Param, Type, Value,
+};
 
 use crate::metadata::{Nodes, is_hint};
 use crate::tag::Tags;
@@ -145,7 +147,7 @@ impl<'a> Context<'a> {
                             pending.extend(&b.init)
                         }
                         // If a call of it is an event, the source has none to match it.
-                        [None, Some(Named::Function(_))] if name.starts_with("llvm.") => {}
+                        [None, Some(Named::Function(new))] if name.starts_with("llvm.") || is_string_length(new) => {}
                         _ => return Ok(false),
                     }
                 }
@@ -197,4 +199,27 @@ fn with_result_of(function: &Function, other: &Function) -> Function {
     let mut function = function.clone();
     function.ret_attrs = other.ret_attrs.clone();
     function
+}
+
+/// Whether this declares `strlen` or `wcslen`, and says no more than is true of them.
+pub(crate) fn is_string_length(function: &Function) -> bool {
+    const TRUE: [&str; 6] = ["nocallback", "nofree", "nosync", "nounwind", "willreturn", "mustprogress"];
+    let reads = |arg: &AttributeArg| matches!(arg, AttributeArg::Words(words) if matches!(&words[..], [(Some(place), how)] if (&**place, &**how) == ("argmem", "read")));
+    let is_true = |one: &Attribute| {
+        TRUE.contains(&&*one.name)
+            || &*one.name == "memory" && reads(&one.arg)
+            || matches!(one.arg, AttributeArg::String(_))
+    };
+    let is_string = |param: &Param| {
+        param.ty == Type::Ptr(0)
+            && param.attrs.iter().all(|one| ["captures", "noundef", "readonly"].contains(&&*one.name))
+    };
+    ["strlen", "wcslen"].contains(&&*function.name)
+        && function.is_declaration()
+        && !function.varargs
+        && function.convention.is_none()
+        && function.keywords.iter().all(|word| ["local_unnamed_addr", "dso_local"].contains(&&**word))
+        && function.attrs.iter().all(is_true)
+        && function.ret_attrs.iter().all(|one| &*one.name == "noundef")
+        && matches!(&function.params[..], [only] if is_string(only))
 }

@@ -14,6 +14,7 @@ mod prove;
 mod table;
 mod tag;
 mod term;
+pub mod trips;
 mod walk;
 
 use std::ops::{Index, IndexMut};

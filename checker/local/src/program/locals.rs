@@ -156,7 +156,7 @@ fn fixed_size(layout: &DataLayout, inst: &Inst) -> Option<(u64, u64)> {
 }
 
 /// Whether the size of the type is known, and soon worked out.
-pub(super) fn has_fixed_size(ty: &Type) -> bool {
+pub(crate) fn has_fixed_size(ty: &Type) -> bool {
     fn within(ty: &Type, steps: &mut u32) -> bool {
         *steps += 1;
         match ty {

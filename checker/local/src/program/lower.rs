@@ -19,7 +19,7 @@ use crate::term::{Head, Kind, Known, Term, Terms, Ty};
 use crate::{Gap, Options, Result, Side};
 
 /// Loop metadata that only steers passes, by the start of its name.
-const LOOP_HINTS: [&str; 11] = [
+pub(crate) const LOOP_HINTS: [&str; 11] = [
     "unroll",
     "vectorize.",
     "interleave.",

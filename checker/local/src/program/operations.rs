@@ -315,7 +315,7 @@ pub(super) fn constant_address(to: &mut Lowering, op: &Op) -> Result<Option<Term
 }
 
 /// Whether `callee` is the intrinsic `name`, followed by its types.
-pub(super) fn is_intrinsic(callee: &str, name: &str) -> bool {
+pub(crate) fn is_intrinsic(callee: &str, name: &str) -> bool {
     let is_type =
         |word: &str| word.starts_with(['i', 'f', 'v', 'p', 'n', 'b']) && word.ends_with(|c: char| c.is_ascii_digit());
     let rest = callee.strip_prefix("llvm.").and_then(|rest| rest.strip_prefix(name));

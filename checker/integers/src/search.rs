@@ -1,0 +1,261 @@
+//! Refutes a condition under facts, by looking for a model and adding only what each candidate breaks.
+//!
+//! A broken bound becomes a row, and a broken disjunction a case split. Candidates start from the last model, so facts
+//! that have nothing to do with the question stay out of it. Evaluation only steers: a refutation rests on rows that are
+//! facts, laws of atoms, or the cases of a split.
+
+use rustc_hash::FxHashMap;
+
+use crate::Range;
+use crate::algebra::{Algebra, Atom, Definition, Sum};
+use crate::conditions::{Cond, Shape};
+use crate::eliminate::{self, Answer, Reasons, Row};
+
+/// A product is split by a factor that has at most so many values.
+const FEW_VALUES: i128 = 4;
+/// No split is made on a number beyond this.
+const HUGE: u128 = 1 << 100;
+
+/// A model was found, or the search gave up.
+pub(crate) struct Open;
+
+pub(crate) struct Search<'s> {
+    algebra: &'s mut Algebra,
+    bounds: &'s [(Sum, Range)],
+    clauses: &'s [Cond],
+    /// The value of [`Algebra::work`] at which it gives up.
+    limit: u64,
+    rows: Vec<Row>,
+    asserted: Vec<(Cond, Reasons)>,
+    /// The candidate: the atoms of the rows, and those that have been evaluated since.
+    values: FxHashMap<Atom, i128>,
+    truths: FxHashMap<Cond, bool>,
+    /// The atoms of the candidate whose laws are yet to be checked.
+    unchecked: Vec<Atom>,
+    /// The first broken disjunction.
+    broken: Option<(Cond, Reasons)>,
+}
+
+impl<'s> Search<'s> {
+    pub fn new(algebra: &'s mut Algebra, bounds: &'s [(Sum, Range)], clauses: &'s [Cond], effort: u64) -> Self {
+        let (limit, (rows, asserted, values, truths, unchecked)) = (algebra.work + effort, Default::default());
+        Search { algebra, bounds, clauses, limit, rows, asserted, values, truths, unchecked, broken: None }
+    }
+
+    pub fn refutes(mut self, condition: Cond) -> bool {
+        self.asserted.push((condition, 0));
+        self.refute(0).is_ok()
+    }
+
+    /// The value of the sum in some candidate.
+    pub fn sample(mut self, sum: Sum) -> Option<i128> {
+        self.refute(0).err().map(|Open| self.value(sum)).filter(|value| value.unsigned_abs() < HUGE)
+    }
+
+    fn refute(&mut self, depth: u32) -> Result<Reasons, Open> {
+        while self.algebra.work < self.limit {
+            self.values = match eliminate::solve(&self.rows, &self.algebra.about, &mut self.algebra.work, self.limit) {
+                Answer::Contradiction(reasons) => return Ok(reasons),
+                Answer::Point(point) => point,
+                Answer::Between(atom, below) if below.unsigned_abs() < HUGE => {
+                    let atom = self.algebra.alone(atom);
+                    let is_above = self.algebra.at_least(atom, below + 1);
+                    return self.split(&[!is_above, is_above], 0, depth);
+                }
+                Answer::Between(..) | Answer::TooLarge => break,
+            };
+            let rows = self.rows.len();
+            self.check();
+            match self.broken {
+                _ if self.rows.len() > rows => {}
+                Some((clause, reasons)) => {
+                    let cases: Vec<Cond> = self.algebra.conjuncts(!clause).into_iter().map(|case| !case).collect();
+                    return self.split(&cases, reasons, depth);
+                }
+                None => {
+                    self.values.iter().for_each(|(atom, &value)| self.algebra.about[atom.0 as usize].hint = value);
+                    break;
+                }
+            }
+        }
+        Err(Open)
+    }
+
+    /// Refutes each of the cases, one of which holds for the given reasons.
+    fn split(&mut self, cases: &[Cond], mut reasons: Reasons, depth: u32) -> Result<Reasons, Open> {
+        let own = Reasons::checked_shl(1, depth).ok_or(Open)?;
+        let (rows, asserted) = (self.rows.len(), self.asserted.len());
+        for &case in cases {
+            self.asserted.push((case, own));
+            self.add_bounds(case, own);
+            let found = self.refute(depth + 1)?;
+            self.rows.truncate(rows);
+            self.asserted.truncate(asserted);
+            if found & own == 0 {
+                return Ok(found);
+            }
+            reasons |= found & !own;
+        }
+        Ok(reasons)
+    }
+
+    /// Adds the rows of the bounds among the conjuncts.
+    fn add_bounds(&mut self, condition: Cond, reasons: Reasons) {
+        for part in self.algebra.conjuncts(condition) {
+            match *self.algebra.shape(part) {
+                Shape::AtLeast(sum, bound) if part.is_negation() => self.add_row(sum, -1, bound - 1, reasons),
+                Shape::AtLeast(sum, bound) => self.add_row(sum, 1, bound, reasons),
+                Shape::All(_) if part == Cond::FALSE => self.add_row(Sum::ZERO, 1, 1, reasons),
+                Shape::All(_) => {}
+            }
+        }
+    }
+
+    /// That a sum without a constant is at least `bound`, or at most that if `sign` is negative.
+    fn add_row(&mut self, sum: Sum, sign: i128, bound: i128, reasons: Reasons) {
+        let terms = self.algebra.form(sum).terms.iter().map(|&(atom, coefficient)| (atom, sign * coefficient));
+        self.rows.push(Row::new(terms.collect(), -sign * bound, reasons));
+    }
+
+    /// Finds what the candidate breaks.
+    fn check(&mut self) {
+        self.truths.clear();
+        (self.unchecked, self.broken) = (self.values.keys().copied().collect(), None);
+        self.unchecked.sort();
+        let rows = self.rows.len();
+        for index in 0..self.asserted.len() {
+            self.enforce(self.asserted[index].0, self.asserted[index].1);
+        }
+        self.check_laws();
+        if self.rows.len() > rows {
+            return;
+        }
+        self.algebra.work += self.bounds.len() as u64;
+        self.bounds.iter().for_each(|&(sum, range)| self.confine(sum, range));
+        if self.rows.len() == rows && self.broken.is_none() {
+            self.clauses.iter().rev().for_each(|&clause| self.enforce(clause, 0));
+            self.check_laws();
+        }
+    }
+
+    fn confine(&mut self, sum: Sum, range: Range) {
+        let value = self.value(sum);
+        range.low.filter(|&low| value < low).into_iter().for_each(|low| self.add_row(sum, 1, low, 0));
+        range.high.filter(|&high| value > high).into_iter().for_each(|high| self.add_row(sum, -1, high, 0));
+    }
+
+    fn enforce(&mut self, condition: Cond, reasons: Reasons) {
+        if self.truth(condition) {
+            return;
+        }
+        for part in self.algebra.conjuncts(condition) {
+            match self.algebra.shape(part) {
+                Shape::AtLeast(..) => {
+                    if !self.truth(part) {
+                        self.add_bounds(part, reasons);
+                    }
+                }
+                Shape::All(_) => {
+                    if self.broken.is_none() && !self.truth(part) {
+                        self.broken = Some((part, reasons));
+                    }
+                }
+            }
+        }
+    }
+
+    fn check_laws(&mut self) {
+        while let Some(atom) = self.unchecked.pop() {
+            let (value, about) = (self.values[&atom], &self.algebra.about[atom.0 as usize]);
+            let (range, law) = (about.range, about.law);
+            if range.nearest(value) != value {
+                let own = self.algebra.alone(atom);
+                self.confine(own, range);
+            } else if let Some(law) = law {
+                self.enforce(law, 0);
+            } else if self.computed(atom).is_some_and(|computed| computed != value) {
+                self.define(atom);
+            }
+        }
+    }
+
+    /// Adds what the definition of an atom says.
+    fn define(&mut self, atom: Atom) {
+        let own = self.algebra.alone(atom);
+        match self.algebra.definition(atom).clone() {
+            Definition::Quotient(dividend, divisor) => {
+                // The builder of conditions would know this by the range of the sum, and so lose it.
+                let remainder = self.algebra.add_scaled(dividend, -divisor, own);
+                let (part, constant) = self.algebra.split(remainder);
+                self.add_row(part, 1, -constant, 0);
+                self.add_row(part, -1, divisor - 1 - constant, 0);
+            }
+            Definition::Gated(condition, sum) => {
+                let (then, otherwise) = (self.algebra.equal(own, sum), self.algebra.equal(own, Sum::ZERO));
+                let law = self.algebra.either(condition, then, otherwise);
+                self.enforce(law, 0);
+            }
+            Definition::Product(mut factors) => {
+                let is_narrow = |&factor: &Sum| self.algebra.range(factor).is_within(-FEW_VALUES, FEW_VALUES);
+                let Some(index) = factors.iter().position(is_narrow) else { return };
+                let factor = factors.remove(index);
+                let (value, rest) =
+                    (self.value(factor).clamp(-FEW_VALUES, FEW_VALUES), self.algebra.product_of(&factors));
+                let (is_value, product) = (self.algebra.within(factor, value, value), self.algebra.scale(rest, value));
+                let is_product = self.algebra.equal(own, product);
+                let law = self.algebra.or(!is_value, is_product);
+                self.enforce(law, 0);
+            }
+            Definition::Unknown(_) | Definition::Named(..) => {}
+        }
+    }
+
+    fn truth(&mut self, condition: Cond) -> bool {
+        let plain = condition.negated_if(condition.is_negation());
+        self.algebra.work += 1;
+        let truth = match *self.algebra.shape(plain) {
+            Shape::AtLeast(sum, bound) => self.value(sum) >= bound,
+            Shape::All(ref parts) => match self.truths.get(&plain) {
+                Some(&known) => known,
+                None => {
+                    let truth = parts.clone().into_iter().all(|part| self.truth(part));
+                    self.truths.insert(plain, truth);
+                    truth
+                }
+            },
+        };
+        truth != condition.is_negation()
+    }
+
+    fn value(&mut self, sum: Sum) -> i128 {
+        let mut total = self.algebra.form(sum).constant;
+        for index in 0..self.algebra.form(sum).terms.len() {
+            let (atom, coefficient) = self.algebra.form(sum).terms[index];
+            let value = self.values.get(&atom).copied().unwrap_or_else(|| {
+                let about = &self.algebra.about[atom.0 as usize];
+                let (hint, range) = (about.hint, about.range);
+                self.unchecked.extend(about.law.map(|_| atom));
+                let value = range.nearest(self.computed(atom).unwrap_or(hint));
+                self.algebra.work += 1;
+                self.values.insert(atom, value);
+                value
+            });
+            total = total.saturating_add(value.saturating_mul(coefficient));
+        }
+        total
+    }
+
+    /// What the definition of an atom makes of the candidate.
+    fn computed(&mut self, atom: Atom) -> Option<i128> {
+        match *self.algebra.definition(atom) {
+            Definition::Quotient(dividend, divisor) => Some(self.value(dividend).div_euclid(divisor)),
+            Definition::Gated(condition, sum) => Some(if self.truth(condition) { self.value(sum) } else { 0 }),
+            Definition::Product(ref factors) => {
+                let product =
+                    factors.clone().into_iter().try_fold(1, |all, factor| self.value(factor).checked_mul(all));
+                product.filter(|product| product.unsigned_abs() < HUGE)
+            }
+            Definition::Unknown(_) | Definition::Named(..) => None,
+        }
+    }
+}
