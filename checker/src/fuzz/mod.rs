@@ -16,8 +16,12 @@
 //! println!("{finding}");
 //! ```
 
+mod constants;
+mod dialect;
 mod generate;
+pub(crate) mod learn;
 mod mutate;
+mod patterns;
 mod profile;
 mod runner;
 mod sample;
@@ -26,10 +30,11 @@ mod statistics;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use generate::{Dialect, generate};
+pub(crate) use dialect::Dialect;
 pub use mutate::Mutants;
 pub use profile::Profile;
 pub use runner::{Finding, Flaw, PassTest};
+pub(crate) use sample::Input;
 pub use sample::Sample;
 pub(crate) use shrink::Shrinker;
 pub use statistics::Statistics;
@@ -47,19 +52,6 @@ fn pick<T: Clone>(rng: &mut fastrand::Rng, items: &[T]) -> T {
     items[rng.u32(..items.len() as u32) as usize].clone()
 }
 
-/// An integer of `bits` bits, sign-extended, of a kind that rewrites treat specially.
-fn edge_constant(rng: &mut fastrand::Rng, bits: u32) -> i64 {
-    let bits = bits.min(64);
-    let power = 1i64 << rng.u32(..bits);
-    let signed_min = -1i64 << (bits - 1);
-    let (small, any) = (rng.i64(-8..=8), rng.i64(..));
-    let masks = [power, power.wrapping_sub(1), power.wrapping_neg()];
-    let value = match rng.u32(..10) {
-        0..3 => pick(rng, &[0, 1, 1, 2, -1, -1]),
-        3..6 => pick(rng, &masks),
-        6 => pick(rng, &[signed_min, !signed_min, i64::from(bits) - 1]),
-        7 | 8 => small,
-        _ => any,
-    };
-    value << (64 - bits) >> (64 - bits)
+fn chance(rng: &mut fastrand::Rng, percent: u32) -> bool {
+    rng.u32(..100) < percent
 }

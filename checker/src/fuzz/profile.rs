@@ -5,7 +5,9 @@ use std::fmt;
 use proptest::strategy::{NewTree, Strategy};
 use proptest::test_runner::TestRunner;
 
-use super::{Dialect, Sample, Shrinker, draw_seed, generate};
+use super::generate::generate;
+use super::patterns::pattern;
+use super::{Dialect, Sample, Shrinker, draw_seed};
 
 /// A kind of function, and a `proptest` strategy for modules that define one such function, `@f`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
@@ -31,6 +33,16 @@ pub enum Profile {
     Lanes,
     /// Global, local, private and generic AMDGPU pointers, with casts and phis
     AddressSpaces,
+    /// Every chain of up to three operations or accesses, and well-known idioms
+    Patterns,
+    /// Floating-point arithmetic, comparisons, conversions and intrinsics, with fast-math flags
+    Float,
+    /// Calls with attributes, and calls to the C library, among accesses and branches
+    Calls,
+    /// An exported function with the internal functions and globals that it uses
+    Modules,
+    /// Loops over arrays that vectorise, with reductions and guarded stores
+    VectorLoops,
 }
 
 impl Profile {
@@ -41,7 +53,16 @@ impl Profile {
 
     /// The function for this seed. It is the same on every machine, but may change between releases.
     pub fn sample(self, seed: u64) -> Sample {
-        generate(self, Dialect::Current, "f", seed)
+        let text = self.text(Dialect::Current, "f", seed, seed);
+        Sample::parse(&text, "f").unwrap_or_else(|error| panic!("the generator wrote ill-formed IR\n{error}\n{text}"))
+    }
+
+    /// The module whose function is called `name`. Where a profile goes through a list, `number` is the place in it.
+    pub(crate) fn text(self, dialect: Dialect, name: &str, number: u64, seed: u64) -> String {
+        match self {
+            Profile::Patterns => pattern(number, dialect, name, seed),
+            _ => generate(self, dialect, name, seed),
+        }
     }
 }
 

@@ -18,7 +18,25 @@ pub struct Sample {
     name: Name,
 }
 
+/// The text of a module, and the name of its function under test. Most inputs of a pass in another program stay as
+/// they are, and are never parsed.
+#[derive(Clone, Debug)]
+pub(crate) struct Input {
+    pub text: String,
+    pub name: Name,
+}
+
+impl Input {
+    pub fn sample(&self) -> Result<Sample> {
+        Sample::parse(&self.text, &self.name)
+    }
+}
+
 impl Sample {
+    pub(crate) fn input(&self) -> Input {
+        Input { text: self.to_string(), name: self.name.clone() }
+    }
+
     pub(crate) fn parse(text: &str, name: &str) -> Result<Sample> {
         Ok(Sample { module: tv_parser::parse_module("src.ll", text)?, name: name.into() })
     }
@@ -56,6 +74,7 @@ impl Sample {
     pub(super) fn text_with(&self, function: Function) -> String {
         let mut module = self.module.clone();
         module.set_function(function);
+        module.declare_callees();
         module.extract(&self.name).to_string()
     }
 }

@@ -55,6 +55,11 @@ impl Shrinker {
         self.failing
     }
 
+    /// The samples that are one edit smaller, the most drastic edits first.
+    pub(super) fn candidates(mut self) -> impl Iterator<Item = Sample> {
+        std::iter::from_fn(move || self.next_candidate())
+    }
+
     fn next_candidate(&mut self) -> Option<Sample> {
         let function = self.failing.subject().clone();
         let edits = edits(&function);
@@ -115,7 +120,7 @@ fn edits(function: &Function) -> Vec<(Edit, Option<Position>, bool)> {
     ways.iter().cartesian_product(edits).map(|(&tidies, (edit, at))| (edit, at, tidies)).collect()
 }
 
-fn finished(draft: Draft) -> Option<Function> {
+pub(super) fn finished(draft: Draft) -> Option<Function> {
     let used = draft.used_params();
     draft.finish(&used)
 }

@@ -19,6 +19,8 @@ pub struct Statistics {
     pub changed: usize,
     /// Those of the changed that are undefined on every input, so that any change is right.
     pub always_undefined: usize,
+    /// Further changes, left unchecked since their like had timed out.
+    pub(crate) passed_over: usize,
     verdicts: Tally,
     undecided: BTreeMap<String, usize>,
 }
@@ -70,6 +72,9 @@ impl fmt::Display for Statistics {
         write!(f, "{}, {} changed ({share}%)", counted(self.generated, "function"), self.changed)?;
         if self.changed > 0 {
             write!(f, ": {}", self.verdicts)?;
+        }
+        if self.passed_over > 0 {
+            write!(f, "; {} more passed over after timeouts", self.passed_over)?;
         }
         if self.always_undefined > 0 {
             write!(f, "; {} undefined on every input", self.always_undefined)?;

@@ -94,3 +94,10 @@ pub struct Stats {
     /// The source turned out to be undefined for every input.
     pub always_undefined: bool,
 }
+
+impl Stats {
+    /// How long the counted work takes on the machine that it was calibrated on.
+    pub fn nominal_time(&self) -> Duration {
+        Duration::from_micros(self.work.saturating_mul(1000) / tv_term::work::millis(1))
+    }
+}

@@ -1,4 +1,8 @@
 //! Reduces each failure, tells the distinct ones apart, and writes them down.
+//!
+//! A pass with a bug is refuted thousands of times, and reducing takes as long as a thousand checks. So a refutation
+//! is put down to a known failure if the pass touched every kind of instruction there that it touched in that one.
+//! Since that may hide a second bug, the 16th, the 64th and so on are reduced all the same.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -6,69 +10,195 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use serde_json::json;
-use tv_parser::ir::{Flags as InstFlags, Inst, Op};
 
-use super::pass::{Fate, Pass};
+use super::pass::Fate;
+use super::round::Campaign;
 use crate::cli::bundle::Producer;
 use crate::cli::flags::Flags;
 use crate::cli::output::Output;
 use crate::cli::{console, files, interrupt, reduce};
 use crate::error::{Error, Result};
-use crate::fuzz::{Sample, Shrinker};
+use crate::fuzz::learn::{Change, Kind, smaller};
+use crate::fuzz::{Input, Sample, Shrinker};
 use crate::report::{FunctionReport, counted};
 
 /// The pairs that `--keep-undecided` writes for each reason.
 const KEPT_FOR_A_REASON: usize = 3;
 
+/// The most candidates in one step of cutting down.
+const CUTS: usize = 200;
+/// Reducing what is not plain may take one part in this many of a run.
+const EXOTIC_SHARE: u32 = 10;
+
 pub(super) struct Findings<'a> {
-    pass: &'a Pass,
+    campaign: &'a Campaign,
     flags: &'a Flags,
     folder: &'a Path,
-    /// How often each distinct failure has occurred.
+    /// The most failures to report that are not plain.
+    limit: usize,
+    /// How often each distinct failure has occurred: those that count towards `--max-failures`, and the others.
     seen: BTreeMap<String, usize>,
+    seen_exotic: BTreeMap<String, usize>,
+    suspects: Vec<Suspect>,
+    /// The reports that are not plain, which come last.
+    exotic: Vec<FunctionReport>,
+    started: Instant,
+    spent_on_exotic: Duration,
     undecided: BTreeMap<String, usize>,
-    /// Refutations that came too late to be reduced.
+    /// The undecided pairs that have been written.
+    kept: usize,
+    /// Refutations that there was no time to reduce.
     unreduced: usize,
 }
 
+/// What a refutation came to once it was cut down.
+struct Suspect {
+    kinds: Vec<Kind>,
+    /// The failure, before and after the reducer's last touches.
+    signatures: [String; 2],
+    is_exotic: bool,
+    /// How many refutations have been put down to it.
+    blamed: usize,
+}
+
 impl<'a> Findings<'a> {
-    pub fn new(pass: &'a Pass, flags: &'a Flags, folder: &'a Path) -> Findings<'a> {
-        Findings { pass, flags, folder, seen: BTreeMap::new(), undecided: BTreeMap::new(), unreduced: 0 }
+    pub fn new(campaign: &'a Campaign, flags: &'a Flags, folder: &'a Path, limit: usize) -> Findings<'a> {
+        Findings {
+            campaign,
+            flags,
+            folder,
+            limit,
+            seen: BTreeMap::new(),
+            seen_exotic: BTreeMap::new(),
+            suspects: Vec::new(),
+            exotic: Vec::new(),
+            started: Instant::now(),
+            spent_on_exotic: Duration::ZERO,
+            undecided: BTreeMap::new(),
+            kept: 0,
+            unreduced: 0,
+        }
     }
 
+    /// The distinct crashes and plain miscompilations.
     pub fn distinct(&self) -> usize {
         self.seen.len()
     }
 
-    /// Reports a refutation if it is of a new kind. Once the run is over, only a first one is worth the wait.
-    pub fn refuted(&mut self, found: &FunctionReport, is_over: bool, output: &mut Output) -> Result<()> {
-        if is_over && self.distinct() > 0 {
-            self.unreduced += 1;
-        } else {
-            let report = reduce::shrink(found, Some(self.pass), self.flags);
-            if self.is_new(signature(&report)) {
-                output.print(&report)?;
-                return output.record(&report, Some(self.pass));
+    /// Reports a refutation if it is of a new kind.
+    pub fn refuted(
+        &mut self,
+        input: &Input,
+        found: &FunctionReport,
+        change: &Change,
+        output: &mut Output,
+    ) -> Result<()> {
+        let (began, is_exotic) = (Instant::now(), found.is_exotic());
+        let has_time = match is_exotic {
+            // Once the run is over, only a first one is worth the wait.
+            _ if self.campaign.is_over() => self.seen.is_empty() && (!is_exotic || self.exotic.is_empty()),
+            true => self.exotic.len() < self.limit && self.spent_on_exotic <= self.started.elapsed() / EXOTIC_SHARE,
+            false => true,
+        };
+        let explains =
+            |it: &&mut Suspect| it.is_exotic <= is_exotic && it.kinds.iter().all(|kind| change.kinds.contains(kind));
+        let suspect =
+            self.suspects.iter_mut().filter(explains).max_by_key(|it| (it.is_exotic == is_exotic, it.kinds.len()));
+        let known = suspect.and_then(|suspect| {
+            suspect.blamed += 1;
+            let is_due = suspect.blamed >= 16 && suspect.blamed.is_power_of_two() && suspect.blamed.ilog2() % 2 == 0;
+            (!is_due || !has_time).then(|| (suspect.signatures[1].clone(), suspect.is_exotic))
+        });
+        let new = match known {
+            Some((signature, is_exotic)) => {
+                self.is_new(signature, is_exotic);
+                None
             }
+            None if has_time => self.reduce(input, found, change),
+            None => {
+                self.unreduced += 1;
+                None
+            }
+        };
+        if is_exotic {
+            self.spent_on_exotic += began.elapsed();
         }
-        output.count(found.pass.as_deref(), found.verdict.name(), "");
+        match new {
+            Some(report) if report.is_exotic() => self.exotic.push(report),
+            Some(report) => self.publish(&report, output)?,
+            None => output.count(found.pass.as_deref(), found.verdict.name(), ""),
+        }
         Ok(())
     }
 
+    fn publish(&self, report: &FunctionReport, output: &mut Output) -> Result<()> {
+        output.print(report)?;
+        output.record(report, Some(&self.campaign.pass))
+    }
+
+    /// Counts a refutation as what it reduces to, and gives that if it is new.
+    fn reduce(&mut self, input: &Input, found: &FunctionReport, change: &Change) -> Option<FunctionReport> {
+        let (cut, change) = self.cut_down(input, found, change);
+        let rough = signature(&cut);
+        let (signature, is_exotic, report) = match self.suspects.iter().find(|it| it.signatures.contains(&rough)) {
+            Some(known) => (known.signatures[1].clone(), known.is_exotic, None),
+            None => {
+                let report = reduce::shrink(&cut, Some(&self.campaign.pass), self.flags);
+                (signature(&report), report.is_exotic(), Some(report))
+            }
+        };
+        let signatures = [rough, signature.clone()];
+        if !self.suspects.iter().any(|it| it.kinds == change.kinds && it.signatures == signatures) {
+            self.suspects.push(Suspect { kinds: change.kinds, signatures, is_exotic, blamed: 0 });
+        }
+        let is_new = self.is_new(signature, is_exotic);
+        report.filter(|_| is_new)
+    }
+
+    /// A smaller input that the pass gets wrong. Each step runs the pass once, on all candidates together.
+    fn cut_down(&self, input: &Input, found: &FunctionReport, change: &Change) -> (FunctionReport, Change) {
+        let Campaign { pass, judge, dialect, .. } = self.campaign;
+        let deadline = Instant::now() + Duration::from_secs(self.flags.output.reduce_time.into());
+        let is_over = || Instant::now() >= deadline || interrupt::requested();
+        let (mut input, mut best, mut change) = (input.clone(), found.clone(), change.clone());
+        while let Ok(sample) = input.sample() {
+            let candidates = smaller(&sample, &change.touched, *dialect).take_while(|_| !is_over()).take(CUTS);
+            let candidates = candidates.sorted_by_key(Sample::size).map(|it| it.input()).collect_vec();
+            let mut fates = candidates.iter().zip(pass.try_all(&candidates, is_over)).take_while(|_| !is_over());
+            let wrong = fates.find_map(|(candidate, fate)| {
+                let Fate::Changed(pair) = fate else { return None };
+                let (report, _) = judge.glance(&pair)?;
+                (report.counterexample().is_some() && report.is_exotic() <= best.is_exotic())
+                    .then_some((candidate, report))
+            });
+            let Some((candidate, report)) = wrong else { break };
+            change = Change::of(&report.pair.src.function, &report.pair.tgt.function);
+            (input, best) = (candidate.clone(), FunctionReport { pass: found.pass.clone(), ..report });
+        }
+        (best, change)
+    }
+
+    /// Counts one more failure of this kind.
+    fn is_new(&mut self, kind: String, is_exotic: bool) -> bool {
+        let count = if is_exotic { &mut self.seen_exotic } else { &mut self.seen }.entry(kind).or_default();
+        *count += 1;
+        *count == 1
+    }
+
     /// Reports a crash, a hang or bad output if its message is new, with the smallest input that gives that message.
-    pub fn broke(&mut self, sample: &Sample, error: &Error, output: &mut Output) -> Result<()> {
+    pub fn broke(&mut self, input: &Input, error: &Error, output: &mut Output) -> Result<()> {
         let kind = gist(error);
-        if !self.is_new(kind.clone()) {
+        if !self.is_new(kind.clone(), false) {
             return Ok(());
         }
         console::status("reducing an input that breaks the pass");
         let deadline = Instant::now() + Duration::from_secs(self.flags.output.reduce_time.into());
-        let breaks = |sample: &Sample| matches!(self.pass.run(sample), Fate::Broke(error) if gist(&error) == kind);
+        let breaks = |sample: &Sample| matches!(self.campaign.pass.run(&sample.input()), Fate::Broke(error) if gist(&error) == kind);
         let is_over = || Instant::now() >= deadline || interrupt::requested();
-        let smallest = Shrinker::new(sample.clone()).minimise(breaks, is_over);
+        let smallest = Shrinker::new(input.sample()?).minimise(breaks, is_over);
 
         let path = self.folder.join(format!("broken-{}.ll", self.distinct()));
-        let header = format!("{}\n\n{}", self.pass.command(), error.message());
+        let header = format!("{}\n\n{}", self.campaign.pass.command(), error.message());
         let header = header.split(['\n', '\r']).map(|line| format!("; {line}\n")).join("");
         files::write(&path, format!("{header}\n{smallest}"))?;
         output.fail(&path.display().to_string(), error);
@@ -77,80 +207,44 @@ impl<'a> Findings<'a> {
     }
 
     /// Writes an undecided pair, unless its reason has examples enough.
-    pub fn keep(&mut self, report: &FunctionReport, case: u64) -> Result<()> {
+    pub fn keep(&mut self, report: &FunctionReport) -> Result<()> {
         let kept = self.undecided.entry(without_numbers(&report.reason())).or_default();
         *kept += 1;
         if *kept > KEPT_FOR_A_REASON {
             return Ok(());
         }
+        self.kept += 1;
         [("src", &report.pair.src), ("tgt", &report.pair.tgt)].into_iter().try_for_each(|(side, subject)| {
-            files::write(&self.folder.join(format!("undecided-{case}.{side}.ll")), subject.standalone_text())
+            files::write(&self.folder.join(format!("undecided-{}.{side}.ll", self.kept)), subject.standalone_text())
         })
     }
 
-    pub fn conclude(self, output: &mut Output) {
-        if !self.seen.is_empty() {
-            output.conclude(format!("{}:", counted(self.distinct(), "distinct failure")));
-            self.seen.iter().for_each(|(kind, count)| output.conclude(format!("  {count:5}  {kind}")));
+    /// Writes the reports that are not plain, and lists all failures.
+    pub fn conclude(self, output: &mut Output) -> Result<()> {
+        self.exotic.iter().try_for_each(|report| self.publish(report, output))?;
+        for (seen, remark) in [(&self.seen, ""), (&self.seen_exotic, " that `--assume llvm` would allow")] {
+            if !seen.is_empty() {
+                output.conclude(format!("{}{remark}:", counted(seen.len(), "distinct failure")));
+                seen.iter().for_each(|(kind, count)| output.conclude(format!("  {count:5}  {kind}")));
+            }
         }
         if self.unreduced > 0 {
-            output.conclude(format!("Not reduced, as the run was over: {}", counted(self.unreduced, "refutation")));
+            output.conclude(format!("Not reduced, for want of time: {}", counted(self.unreduced, "refutation")));
         }
-        output.add_field("failures", json!(self.seen));
+        output.add_field("failures", self.seen.into_iter().chain(self.seen_exotic).collect());
         output.add_field("unreduced", self.unreduced.into());
-    }
-
-    fn is_new(&mut self, kind: String) -> bool {
-        let count = self.seen.entry(kind).or_default();
-        *count += 1;
-        *count == 1
+        Ok(())
     }
 }
 
-/// What two reduced miscompilations share if they are the same bug: the kind of failure, and the operations that the
-/// pass took out and put in. Control flow is left out, since it is mostly the setting.
+/// What two reduced miscompilations share if they are the same bug: the kind of failure, the operations that the pass
+/// took out and put in, and the assumptions under which it would be right.
 fn signature(report: &FunctionReport) -> String {
-    let change = difference(report, operation).or_else(|| difference(report, operation_in_detail));
+    let (src, tgt) = (&report.pair.src.function, &report.pair.tgt.function);
     let kind = json!(report.counterexample().map(|example| example.kind));
-    let change = change.unwrap_or_else(|| "the same operations, arranged differently".into());
-    format!("{}: {change}", kind.as_str().unwrap_or_default())
-}
-
-/// `[what only the source has] => [what only the target has]`, unless that is nothing.
-fn difference(report: &FunctionReport, describe: fn(&Inst) -> String) -> Option<String> {
-    let [src, tgt] = [&report.pair.src, &report.pair.tgt].map(|subject| {
-        let computing = subject.function.insts().filter(|inst| !inst.op.is_terminator() && !inst.op.is_phi());
-        computing.map(|inst| describe(inst)).counts()
-    });
-    let [removed, added] = [(&src, &tgt), (&tgt, &src)].map(|(more, fewer)| {
-        more.iter().filter(|(name, count)| fewer.get(*name) < Some(count)).map(|(name, _)| name).sorted().join(", ")
-    });
-    (src != tgt).then(|| format!("[{removed}] => [{added}]"))
-}
-
-/// The operation with its flags, predicate and ordering.
-fn operation_in_detail(inst: &Inst) -> String {
-    let mut words = vec![operation(inst)];
-    let flags = InstFlags::KEYWORDS.iter().filter(|(_, flag)| inst.op.flags().has(*flag));
-    words.extend(flags.map(|(word, _)| word.to_string()));
-    if let Op::ICmp { predicate, .. } = &inst.op {
-        words.push(predicate.keyword().into());
-    }
-    if let Some(access) = inst.op.access() {
-        words.extend(access.volatile.then(|| "volatile".into()));
-        words.extend(access.atomic.iter().map(|atomic| atomic.ordering.keyword().into()));
-    }
-    words.join(" ")
-}
-
-/// The opcode, or the callee without the types in its name.
-fn operation(inst: &Inst) -> String {
-    let is_type =
-        |part: &&str| part.starts_with(['i', 'v', 'p', 'f']) && part[1..].starts_with(|c: char| c.is_ascii_digit());
-    match inst.op.call().and_then(|call| call.callee_name()) {
-        Some(name) => crate::report::global_name(&name.split('.').take_while(|part| !is_type(part)).join(".")),
-        None => inst.op.opcode().into(),
-    }
+    let needs = report.counterexample().into_iter().flat_map(|example| &example.needs).join(",");
+    let needs = if needs.is_empty() { needs } else { format!("; needs {needs}") };
+    format!("{}: {}{needs}", kind.as_str().unwrap_or_default(), Change::of(src, tgt).summary(src, tgt))
 }
 
 /// The start of a failure's message, which says how the program ended and mostly why.

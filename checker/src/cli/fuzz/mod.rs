@@ -1,10 +1,16 @@
 //! `tv fuzz`: the generators of [`crate::fuzz`] against a pass in another program.
+//!
+//! The [`schedule`] plans a few rounds at a time. Each [`round`] runs the [`pass`] on a [`batch`] of inputs, and has the
+//! [`judge`] check the changes. What it shows goes to the [`findings`], and to the lessons that later rounds vary.
 
+mod batch;
 mod findings;
+mod judge;
 mod pass;
+mod round;
+mod schedule;
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant, SystemTime};
@@ -13,22 +19,25 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 use tv_engine::Verdict;
 
-use super::flags::{self, CheckFlags, Flags};
+use super::flags::{self, Flags};
 use super::llvm::OptFlags;
 use super::output::Output;
 use super::parallel::map_in_order;
 use super::shard::Shard;
-use super::{Status, console, interrupt, worker};
+use super::{Status, console, interrupt};
 use crate::error::{Error, Result};
-use crate::fuzz::{Dialect, Mutants, Profile, Sample, Statistics, generate};
-use crate::report::FunctionReport;
+use crate::fuzz::{Dialect, Mutants, Profile, Statistics};
+use crate::report::counted;
 use findings::Findings;
+use judge::Judge;
 use pass::{Fate, Pass};
+use round::{Campaign, Case, Round};
+use schedule::{Numbering, Origin, Schedule, Source};
 
-/// The functions in one round, which all come from one origin.
-const ROUND: u64 = 32;
 const DEFAULT_SECONDS: f64 = 60.0;
 const DEFAULT_TIMEOUT: f64 = 1.0;
+/// What a refutation costs its lesson, beyond the check.
+const REFUTED: Duration = Duration::from_millis(5);
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -59,15 +68,18 @@ pub(super) struct Args {
     /// Stop after this long [default: 60, or no limit with --cases]
     #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
     time: Option<f64>,
-    /// Stop after this many functions, counted over all shards
+    /// Stop after this many functions and as many variations, counted over all shards
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     cases: Option<u64>,
-    /// Stop after this many distinct failures
+    /// Stop after this many distinct crashes and plain miscompilations
     #[arg(long, value_name = "N", default_value = "20")]
     max_failures: std::num::NonZeroUsize,
     /// Take part I of N of the functions that the seed gives
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     shard: Shard,
+    /// Do not vary the functions that the pass has changed
+    #[arg(long)]
+    no_learning: bool,
     /// Also write a few pairs for each reason for being unknown or unsupported
     #[arg(long)]
     keep_undecided: bool,
@@ -75,34 +87,11 @@ pub(super) struct Args {
     opt: OptFlags,
 }
 
-/// Where functions come from.
-enum Origin {
-    Generated(Profile),
-    Mutated(Mutants),
-}
-
-/// What the threads that generate and check share.
-struct Campaign {
-    pass: Pass,
-    dialect: Dialect,
-    check: CheckFlags,
-    seed: u64,
-    deadline: Option<Instant>,
-    has_enough: AtomicBool,
-}
-
-/// One function, by its number in the run. It has a report if it was changed.
-struct Case {
-    number: u64,
-    sample: Sample,
-    fate: Fate,
-    report: Option<FunctionReport>,
-}
-
 #[derive(Default)]
 struct Totals {
     all: Statistics,
     by_origin: BTreeMap<String, Statistics>,
+    learned: Statistics,
     /// How many inputs the program could not read, and why not the first.
     rejected: Option<(usize, Error)>,
 }
@@ -115,6 +104,12 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let dialect = pass.dialect()?;
     let origins = origins(args, &pass, dialect)?;
 
+    let numbering = Numbering { origins: origins.len(), shard: args.shard, end: args.cases };
+    if numbering.count(0) == 0 {
+        let (shard, each) = (args.shard, numbering.turn());
+        return Err(Error::new(format!("shard {shard} is empty: shards take {each} of the --cases at a time")));
+    }
+
     let folder = flags.output.report.clone().map_or_else(new_folder, Ok)?;
     let mut settings = if let Pass::Opt(filter) = &pass { flags.for_output_of(&filter.opt) } else { flags.clone() };
     settings.output.report = Some(folder.clone());
@@ -123,12 +118,14 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let campaign = Campaign {
         pass,
         dialect,
-        check: settings.check.clone(),
+        judge: Judge::new(settings.check.clone(), args.cases.is_none()),
+        origins,
+        numbering,
         seed: args.seed.unwrap_or_else(|| SystemTime::UNIX_EPOCH.elapsed().map_or(0, |now| now.subsec_nanos().into())),
         deadline: seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds)),
         has_enough: AtomicBool::new(false),
     };
-    let status = campaign.run(args, &origins, &settings, &folder);
+    let status = run(&campaign, args, &settings, &folder);
     if flags.output.report.is_none() {
         // This fails, as it should, if anything was written.
         let _ = std::fs::remove_dir(&folder);
@@ -138,9 +135,7 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
 
 fn origins(args: &Args, pass: &Pass, dialect: Dialect) -> Result<Vec<Origin>> {
     // Tapir is the one extension that a program may well not know.
-    let reads = |profile: &Profile| {
-        *profile != Profile::ForkJoin || pass.accepts(&generate(*profile, dialect, "f", 0).to_string())
-    };
+    let reads = |profile: &Profile| *profile != Profile::ForkJoin || pass.accepts(&profile.text(dialect, "f", 0, 0));
     if let Some(profile) = args.profile.iter().find(|profile| !reads(profile)) {
         return Err(Error::new(format!("the profile {profile} needs a pass that reads Tapir")));
     }
@@ -166,117 +161,111 @@ fn new_folder() -> Result<PathBuf> {
     }
 }
 
-impl Campaign {
-    fn run(&self, args: &Args, origins: &[Origin], flags: &Flags, folder: &Path) -> Result<Status> {
-        let mut output = Output::new(flags)?.with_summary();
-        let (mut findings, mut totals) = (Findings::new(&self.pass, flags, folder), Totals::default());
-        let (started, end) = (Instant::now(), args.cases.unwrap_or(u64::MAX));
-        interrupt::catch();
-
-        // A shard takes whole cycles of rounds, so that each sees every origin.
-        let cycles = args.shard.select((0..end).step_by(ROUND as usize * origins.len()));
-        let mut cycles = cycles.peekable();
-        if cycles.peek().is_none() {
-            let each = ROUND as usize * origins.len();
-            return Err(Error::new(format!(
-                "shard {} is empty: shards take {each} of the --cases at a time",
-                args.shard
-            )));
+fn run(campaign: &Campaign, args: &Args, flags: &Flags, folder: &Path) -> Result<Status> {
+    let mut run = Run {
+        campaign,
+        args,
+        output: Output::new(flags)?.with_summary(),
+        findings: Findings::new(campaign, flags, folder, args.max_failures.get()),
+        schedule: Schedule::new(&campaign.origins, campaign.numbering, !args.no_learning, campaign.seed),
+        totals: Totals::default(),
+    };
+    let (started, jobs) = (Instant::now(), flags.select.jobs());
+    interrupt::catch();
+    while !campaign.is_over() {
+        let plan = run.schedule.plan(3 * jobs);
+        if plan.is_empty() {
+            break;
         }
-        let rounds = cycles.flat_map(|first| origins.iter().zip((first..end).step_by(ROUND as usize)));
-        let rounds = rounds.take_while(|_| !self.is_over());
-        let work = |(origin, first): (&Origin, u64)| (origin.name(), self.round(origin, first..end.min(first + ROUND)));
-        map_in_order(rounds, flags.select.jobs(), work, |(origin, cases)| {
-            for Case { number, sample, fate, report } in cases {
-                match (fate, &report) {
-                    (Fate::Rejected(error), _) => {
-                        totals.rejected.get_or_insert((0, error)).0 += 1;
-                        continue;
-                    }
-                    (Fate::Broke(error), _) if !interrupt::requested() => {
-                        findings.broke(&sample, &error, &mut output)?
-                    }
-                    (_, Some(report)) if report.counterexample().is_some() => {
-                        findings.refuted(report, self.is_over(), &mut output)?;
-                    }
-                    (_, Some(report)) => {
-                        output.count(report.pass.as_deref(), report.verdict.name(), &report.group());
-                        if args.keep_undecided
-                            && matches!(report.verdict, Verdict::Unknown(_) | Verdict::Unsupported(_))
-                        {
-                            findings.keep(report, number)?;
-                        }
-                    }
-                    (_, None) => {}
-                }
-                totals.all.add(report.as_ref());
-                totals.by_origin.entry(origin.clone()).or_default().add(report.as_ref());
-                self.has_enough.store(findings.distinct() >= args.max_failures.get(), Ordering::Relaxed);
-            }
-            let (seconds, distinct) = (started.elapsed().as_secs(), findings.distinct());
-            console::status(&format!("{seconds} s  {}  {distinct} distinct", totals.all));
-            Ok(())
-        })?;
-
-        totals.conclude(&mut output);
-        let seconds = started.elapsed().as_secs_f64();
-        output.conclude(format!("Seed {}, {seconds:.1} s", self.seed));
-        output.add_field("seed", self.seed.into());
-        output.add_field("seconds", seconds.into());
-        findings.conclude(&mut output);
-        output.finish()
+        map_in_order(
+            plan.into_iter(),
+            jobs,
+            |work| campaign.round(work),
+            |round| {
+                run.take(round)?;
+                let (seconds, distinct) = (started.elapsed().as_secs(), run.findings.distinct());
+                console::status(&format!("{seconds} s  {}  {distinct} distinct", run.totals.all));
+                Ok(())
+            },
+        )?;
     }
 
-    fn is_over(&self) -> bool {
-        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        is_late || self.has_enough.load(Ordering::Relaxed) || interrupt::requested()
-    }
-
-    /// Makes these cases, runs the pass on them and checks its changes, for as long as the run lasts.
-    fn round(&self, origin: &Origin, numbers: Range<u64>) -> Vec<Case> {
-        let seed =
-            |number: u64| fastrand::Rng::with_seed(self.seed).u64(..) ^ fastrand::Rng::with_seed(!number).u64(..);
-        let tried: Box<dyn Iterator<Item = (Sample, Fate)>> = match origin {
-            Origin::Generated(profile) => {
-                let sample = |number| generate(*profile, self.dialect, &format!("f{number}"), seed(number));
-                Box::new(self.pass.run_together(numbers.clone().map(sample).collect()))
-            }
-            // Mutants cannot share a module: a name may mean something else in each.
-            Origin::Mutated(mutants) => {
-                Box::new(numbers.clone().map(|number| mutants.sample(seed(number))).map(|sample| {
-                    let fate = self.pass.run(&sample);
-                    (sample, fate)
-                }))
-            }
-        };
-        let case = |(number, (sample, fate))| {
-            let report = match &fate {
-                // Reports then point into the pair's own text, not into the module that it shared.
-                Fate::Changed(pair) => match pair.reprinted() {
-                    Ok(pair) => worker::check(&pair, &self.check),
-                    Err(_) => Some(pair.check(&self.check.config())),
-                },
-                _ => None,
-            };
-            let report = report.map(|report| FunctionReport { pass: Some(self.pass.name().into()), ..report });
-            Case { number, sample, fate, report }
-        };
-        numbers.take_while(|_| !self.is_over()).zip(tried).map(case).collect()
-    }
+    let Run { mut output, findings, totals, schedule, .. } = run;
+    totals.conclude(schedule.lessons.len(), &mut output);
+    let seconds = started.elapsed().as_secs_f64();
+    output.conclude(format!("Seed {}, {seconds:.1} s", campaign.seed));
+    output.add_field("seed", campaign.seed.into());
+    output.add_field("seconds", seconds.into());
+    findings.conclude(&mut output)?;
+    output.finish()
 }
 
-impl Origin {
-    fn name(&self) -> String {
-        match self {
-            Origin::Generated(profile) => profile.to_string(),
-            Origin::Mutated(_) => "mutants".into(),
+/// What the results of the rounds go into.
+struct Run<'a> {
+    campaign: &'a Campaign,
+    args: &'a Args,
+    output: Output<'a>,
+    findings: Findings<'a>,
+    schedule: Schedule,
+    totals: Totals,
+}
+
+impl Run<'_> {
+    fn take(&mut self, round: Round) -> Result<()> {
+        let Run { campaign, args, output, findings, schedule, totals } = self;
+        schedule.settle(round.source, round.done() as u64, round.undone, round.cost, round.overhead);
+        round.charges.into_iter().for_each(|(lesson, cost)| schedule.lessons.charge(lesson, cost));
+        schedule.proposed.extend(round.proposed);
+        let own = match round.source {
+            Source::Origin(nth) => totals.by_origin.entry(campaign.origins[nth].name()).or_default(),
+            Source::Lessons => &mut totals.learned,
+        };
+        let mut both = [&mut totals.all, own];
+        both.iter_mut().for_each(|statistics| statistics.generated += round.unchanged);
+
+        for Case { input, fate, lesson, change, report } in round.cases {
+            match (fate, &report, change) {
+                (Fate::Rejected(error), ..) => {
+                    totals.rejected.get_or_insert((0, error)).0 += 1;
+                    continue;
+                }
+                (Fate::Broke(error), ..) if !interrupt::requested() => findings.broke(&input, &error, output)?,
+                (_, Some(report), Some(change)) if report.counterexample().is_some() => {
+                    findings.refuted(&input, report, &change, output)?;
+                    // Its time is better spent on folds that may yet be wrong.
+                    lesson.into_iter().for_each(|lesson| schedule.lessons.charge(lesson, REFUTED));
+                    schedule.lessons.learn(input, report.pair.src.function.insts().count(), &change);
+                }
+                (_, Some(report), Some(change)) => {
+                    output.count(report.pass.as_deref(), report.verdict.name(), &report.group());
+                    if args.keep_undecided && matches!(report.verdict, Verdict::Unknown(_) | Verdict::Unsupported(_)) {
+                        findings.keep(report)?;
+                    }
+                    if !report.stats.always_undefined {
+                        schedule.lessons.learn(input, report.pair.src.function.insts().count(), &change);
+                    }
+                }
+                (Fate::Changed(_), ..) => both.iter_mut().for_each(|statistics| statistics.passed_over += 1),
+                _ => {}
+            }
+            both.iter_mut().for_each(|statistics| statistics.add(report.as_ref()));
+            campaign.has_enough.store(findings.distinct() >= args.max_failures.get(), Ordering::Relaxed);
         }
+        Ok(())
     }
 }
 
 impl Totals {
-    fn conclude(self, output: &mut Output) {
+    fn conclude(self, lessons: usize, output: &mut Output) {
         self.by_origin.iter().for_each(|(origin, statistics)| output.conclude(format!("  {origin:14}  {statistics}")));
+        if self.learned.generated > 0 {
+            output.conclude(format!(
+                "  {:14}  {}; from {} of change",
+                "learned",
+                self.learned,
+                counted(lessons, "kind")
+            ));
+        }
         if let Some((count, error)) = self.rejected.filter(|_| !interrupt::requested()) {
             output.warn(format!("opt could not read {count} of the inputs; of the first, {}", error.message()));
         }
@@ -289,8 +278,10 @@ impl Totals {
             counts["generated"] = json!(statistics.generated);
             counts["changed"] = json!(statistics.changed);
             counts["always_undefined"] = json!(statistics.always_undefined);
+            counts["passed_over"] = json!(statistics.passed_over);
             counts
         };
+        output.add_field("learned", counts(&self.learned));
         output.add_field("profiles", self.by_origin.iter().map(|(origin, it)| (origin, counts(it))).collect());
     }
 }

@@ -1,26 +1,20 @@
 //! The outside pass under test: `opt` with a pipeline, or any filter from IR to IR.
 
-use std::collections::HashMap;
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use itertools::Itertools;
 use tv_parser::ir::Module;
 
+use super::batch::{Batch, Member, batches};
 use crate::cli::bundle::Producer;
-use crate::cli::llvm::{Filter, OptFlags, Tool};
+use crate::cli::llvm::{Filter, Listing, OptFlags, Tool};
 use crate::error::{Error, Result};
-use crate::fuzz::{Dialect, Sample};
+use crate::fuzz::{Dialect, Input};
 use crate::pair::{Pair, Subject, may_be_discarded};
 
-/// Uses everything that [`Dialect::Llvm16`] leaves out.
-const RECENT_SYNTAX: &str = "define i1 @f(i8 %x) {
-  %a = or disjoint i8 %x, 1
-  %b = zext nneg i8 %a to i16
-  %c = trunc nuw nsw i16 %b to i4
-  %d = icmp samesign ult i4 %c, 3
-  ret i1 %d
-}";
+/// What it costs to start `opt` twice: to read a module, and to run the pass on it.
+const START: Duration = Duration::from_millis(40);
 
 pub(super) enum Pass {
     Opt(Filter),
@@ -54,65 +48,91 @@ impl Pass {
     /// The syntax that the pass reads. It is an error if it cannot handle the simplest function.
     pub fn dialect(&self) -> Result<Dialect> {
         let output = self.transform("define void @f() {\n  ret void\n}\n")?;
-        Subject::find(&Arc::new(output), "f")?;
-        Ok(if self.accepts(RECENT_SYNTAX) { Dialect::Current } else { Dialect::Llvm16 })
+        Subject::find(&Arc::new(parse_output(&output)?), "f")?;
+        let latest = Dialect::PROBES.into_iter().find(|(_, probe)| self.accepts(probe));
+        Ok(latest.map_or(Dialect::Llvm16, |(dialect, _)| dialect))
     }
 
     /// Whether the program can read this text. A command can only be tried.
     pub fn accepts(&self, text: &str) -> bool {
         match self {
-            Pass::Opt(filter) => reread(filter, text).is_ok(),
-            Pass::Command { .. } => self.transform(text).is_ok(),
+            Pass::Opt(_) => self.reread(text).is_ok(),
+            Pass::Command { .. } => self.transform(text).is_ok_and(|output| parse_output(&output).is_ok()),
         }
     }
 
-    /// The fate of each sample, worked out as it is asked for. Their functions must have different names, and every
-    /// other name one meaning.
-    ///
-    /// Starting the program costs more than a small function does, so samples for one target share a module. If that
-    /// fails, they go one by one.
-    pub fn run_together(&self, samples: Vec<Sample>) -> impl Iterator<Item = (Sample, Fate)> {
-        let target = |sample: &Sample| (sample.triple.clone(), sample.data_layout.clone());
-        let groups = samples.iter().into_group_map_by(|sample| target(sample));
-        let shared: HashMap<_, _> =
-            groups.into_iter().map(|(target, group)| (target, self.sides(&merged(group.into_iter())))).collect();
-        samples.into_iter().map(move |sample| {
-            let fate =
-                shared[&target(&sample)].as_ref().map_or_else(|_| self.run(&sample), |sides| fate(sides, &sample));
-            (sample, fate)
-        })
+    /// The fate of each input, worked out as it is asked for, and no longer once `is_over`.
+    pub fn try_all<'a, F: Fn() -> bool>(&'a self, inputs: &'a [Input], is_over: F) -> Trials<'a, F> {
+        Trials { pass: self, inputs, is_over, ready: VecDeque::new(), size: inputs.len(), starts: 0 }
     }
 
-    pub fn run(&self, sample: &Sample) -> Fate {
-        self.sides(sample).map_or_else(|fate| *fate, |sides| fate(&sides, sample))
+    /// The fate of an input in a module of its own.
+    pub fn run(&self, input: &Input) -> Fate {
+        let read = self.reread(&input.text).and_then(|text| Ok(tv_parser::parse_bytes("src.ll", &text)?));
+        match read.map(|src| (src, self.transform(&input.text).and_then(|text| parse_output(&text)))) {
+            Err(error) => Fate::Rejected(error),
+            Ok((_, Err(error))) => Fate::Broke(error),
+            Ok((src, Ok(tgt))) => self.fate(src, tgt, &input.name),
+        }
     }
 
-    /// The module as the program reads it, and as the pass leaves it.
-    ///
-    /// Reading alone upgrades a data layout and respells constants and intrinsics, none of which is the pass's doing.
-    fn sides(&self, module: &Module) -> Result<[Arc<Module>; 2], Box<Fate>> {
-        let text = module.to_string();
-        let read = match self {
-            Pass::Opt(filter) => Some(reread(filter, &text).map_err(Fate::Rejected)?),
-            Pass::Command { .. } => None,
-        };
-        let tgt = self.transform(&text).map_err(Fate::Broke)?;
-        let src = read.unwrap_or_else(|| {
-            let mut src = module.clone();
+    /// The batch as the program reads it, and as the pass leaves it.
+    fn run_batch(&self, batch: &Batch) -> Option<[Listing; 2]> {
+        let tgt = self.transform(&batch.text).ok()?;
+        let [src, tgt] = [self.reread(&batch.text).ok()?, tgt].map(|text| String::from_utf8(text).ok());
+        Some([src?, tgt?].map(Listing::new))
+    }
+
+    /// The fate of one input of a batch; `None` if it must be run alone to tell.
+    fn fate_in(&self, [src, tgt]: &[Listing; 2], name: &str, tag: &str) -> Option<Fate> {
+        let (src, tgt) = (Member::find(src, name, tag)?, Member::find(tgt, name, tag)?);
+        if src.is_same_as(&tgt) {
+            return Some(Fate::Unchanged);
+        }
+        let src = tv_parser::parse_module("src.ll", &src.text()).ok()?;
+        Some(self.fate(src, tv_parser::parse_module("tgt.ll", &tgt.text()).ok()?, name))
+    }
+
+    fn fate(&self, mut src: Module, tgt: Module, name: &str) -> Fate {
+        // A command that wraps `opt` upgrades the data layout as it reads.
+        let is_upgraded = matches!(self, Pass::Command { .. }) && src.data_layout != tgt.data_layout;
+        if is_upgraded {
             src.data_layout.clone_from(&tgt.data_layout);
-            src
-        });
-        Ok([src, tgt].map(Arc::new))
+        }
+        let needs_printing = is_upgraded || tgt.source.name != "tgt.ll";
+        let internals = |side: &Subject| {
+            let functions = crate::pair::definitions(&side.module).map(|function| function.display());
+            let globals = side.module.globals.iter().filter(|global| tv_engine::is_internal(&global.keywords));
+            functions.chain(globals.map(|global| global.to_string())).collect::<Vec<_>>()
+        };
+        match [src, tgt].map(|module| Subject::find(&Arc::new(module), name)) {
+            [Err(error), _] => Fate::Rejected(error),
+            // A function that no other module can call may go, since nothing here calls it.
+            [Ok(src), Err(_)] if src.function.keywords.iter().any(|word| may_be_discarded(word)) => Fate::Unchanged,
+            [_, Err(_)] => Fate::Broke(Error::new("the output does not define the function")),
+            [Ok(src), Ok(tgt)] if internals(&src) == internals(&tgt) => Fate::Unchanged,
+            [Ok(src), Ok(tgt)] if needs_printing => {
+                Pair { src, tgt }.reprinted().map_or_else(Fate::Broke, Fate::Changed)
+            }
+            [Ok(src), Ok(tgt)] => Fate::Changed(Pair { src, tgt }),
+        }
     }
 
-    fn transform(&self, text: &str) -> Result<Module> {
-        let output = match self {
-            Pass::Opt(filter) => filter.opt.run(filter.arguments().into_iter().chain(["-S".into()]), text.into())?,
+    /// Reading alone upgrades a data layout and respells constants and intrinsics, none of which is the pass's doing.
+    fn reread(&self, text: &str) -> Result<Vec<u8>> {
+        match self {
+            Pass::Opt(filter) => filter.opt.run(["-S"], text.into()),
+            Pass::Command { .. } => Ok(text.into()),
+        }
+    }
+
+    fn transform(&self, text: &str) -> Result<Vec<u8>> {
+        match self {
+            Pass::Opt(filter) => filter.opt.run(filter.arguments().into_iter().chain(["-S".into()]), text.into()),
             Pass::Command { shell, line } => shell.run(["-c", line], text.into()).map_err(|error| {
                 Error::new(format!("the command{}", error.message().strip_prefix("sh").unwrap_or(error.message())))
-            })?,
-        };
-        Ok(tv_parser::parse_bytes("<output of the pass>", &output)?)
+            }),
+        }
     }
 }
 
@@ -145,32 +165,58 @@ impl Producer for Pass {
     }
 }
 
-fn reread(filter: &Filter, text: &str) -> Result<Module> {
-    Ok(tv_parser::parse_bytes("src.ll", &filter.opt.run(["-S"], text.into())?)?)
+fn parse_output(text: &[u8]) -> Result<Module> {
+    Ok(tv_parser::parse_bytes("<output of the pass>", text)?)
 }
 
-fn fate([src, tgt]: &[Arc<Module>; 2], sample: &Sample) -> Fate {
-    let name = &sample.subject().name;
-    match (Subject::find(src, name), Subject::find(tgt, name)) {
-        (Err(error), _) => Fate::Rejected(error),
-        // A function that no other module can call may go, since nothing here calls it.
-        (_, Err(_)) if sample.subject().keywords.iter().any(|word| may_be_discarded(word)) => Fate::Unchanged,
-        (_, Err(_)) => Fate::Broke(Error::new("the output does not define the function")),
-        (Ok(src), Ok(tgt)) if src.function.display() == tgt.function.display() => Fate::Unchanged,
-        (Ok(src), Ok(tgt)) => Fate::Changed(Pair { src: src.extracted(), tgt: tgt.extracted() }),
+/// Runs the pass on as many inputs at a time as it will take. After a failure it takes fewer, down to one alone.
+pub(super) struct Trials<'a, F> {
+    pass: &'a Pass,
+    /// Those whose fates have not been given.
+    inputs: &'a [Input],
+    is_over: F,
+    /// For each of the first inputs, the two versions of its batch and its tag in that; nothing if it goes alone.
+    ready: VecDeque<Option<(Arc<[Listing; 2]>, String)>>,
+    size: usize,
+    starts: u32,
+}
+
+impl<F: Fn() -> bool> Trials<'_, F> {
+    /// What starting the program has cost so far.
+    pub fn overhead(&self) -> Duration {
+        START * self.starts
+    }
+
+    fn prepare(&mut self) {
+        let inputs = &self.inputs[..self.size.min(self.inputs.len())];
+        let (mut ready, mut first_failure) = (vec![None; inputs.len()], inputs.len());
+        for batch in batches(inputs).into_iter().filter(|batch| batch.members.len() > 1) {
+            if batch.members[0].0 > first_failure || (self.is_over)() {
+                first_failure = first_failure.min(batch.members[0].0);
+                break;
+            }
+            self.starts += 1;
+            match self.pass.run_batch(&batch).map(Arc::new) {
+                Some(sides) => batch.members.into_iter().for_each(|(nth, tag)| ready[nth] = Some((sides.clone(), tag))),
+                None => first_failure = batch.members[0].0,
+            }
+        }
+        self.size = if first_failure < inputs.len() { inputs.len().div_ceil(4) } else { 2 * inputs.len() };
+        self.ready.extend(ready.into_iter().take(first_failure));
     }
 }
 
-fn merged<'a>(samples: impl Iterator<Item = &'a Sample>) -> Module {
-    let mut all = Module::default();
-    for sample in samples {
-        (all.triple, all.data_layout) = (sample.triple.clone(), sample.data_layout.clone());
-        let globals = sample.globals.iter().filter(|global| all.global(&global.name).is_none());
-        let functions = sample.functions.iter().filter(|function| all.function(&function.name).is_none());
-        let (globals, functions): (Vec<_>, Vec<_>) = (globals.cloned().collect(), functions.cloned().collect());
-        all.globals.extend(globals);
-        all.functions.extend(functions);
-        all.metadata.extend(sample.metadata.clone());
+impl<F: Fn() -> bool> Iterator for Trials<'_, F> {
+    type Item = Fate;
+
+    fn next(&mut self) -> Option<Fate> {
+        let (input, rest) = self.inputs.split_first()?;
+        while self.ready.is_empty() && !(self.is_over)() {
+            self.prepare();
+        }
+        let batched = self.ready.pop_front()?.and_then(|(sides, tag)| self.pass.fate_in(&sides, &input.name, &tag));
+        self.inputs = rest;
+        self.starts += u32::from(batched.is_none());
+        Some(batched.unwrap_or_else(|| self.pass.run(input)))
     }
-    all
 }

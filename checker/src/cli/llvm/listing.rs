@@ -82,6 +82,17 @@ impl Listing {
         }
     }
 
+    pub fn entries(&self) -> Range<Id> {
+        0..self.entries.len()
+    }
+
+    /// An entry, with `suffix` after each of these names.
+    pub fn with_suffix(&self, id: Id, spelled: &[&str], suffix: &str) -> String {
+        let (text, mut done) = (self.entry(id), 0);
+        let ends = names(text).filter(|name| spelled.contains(&&text[name.clone()])).map(|name| name.end);
+        ends.chain([text.len()]).map(|end| &text[std::mem::replace(&mut done, end)..end]).join(suffix)
+    }
+
     /// The functions and globals.
     pub fn symbols(&self) -> impl Iterator<Item = Id> {
         (0..self.entries.len()).filter(|&id| self.spelled(id).starts_with('@'))

@@ -23,7 +23,7 @@ use super::process;
 use crate::error::{Error, Result};
 pub(super) use coverage::{Coverage, Interprocedural};
 pub(super) use history::{Change, Event};
-pub(super) use listing::Listing;
+pub(super) use listing::{Listing, Others};
 pub(super) use parts::{Events, watch};
 pub(super) use pipeline::{Filter, isolate_pass};
 pub(super) use saved_dump::SavedDump;

@@ -5,7 +5,7 @@ use tv_parser::ir::IntPredicate;
 
 use super::values::{Ty, Val};
 use super::{Dialect, Generator};
-use crate::fuzz::edge_constant;
+use crate::fuzz::constants::edge_constant;
 
 const OPCODES: [&str; 24] = [
     "add", "add", "add", "add", "sub", "sub", "mul", "mul", "and", "and", "and", "or", "or", "xor", "xor", "shl",
@@ -22,7 +22,7 @@ impl Generator {
     /// A flag that LLVM 16 lacks, now and then.
     fn recent_flag(&mut self, flag: &'static str) -> &'static str {
         let flag = self.maybe(15, flag);
-        if self.dialect == Dialect::Current { flag } else { "" }
+        if self.dialect > Dialect::Llvm16 { flag } else { "" }
     }
 
     pub(super) fn binary(&mut self) {

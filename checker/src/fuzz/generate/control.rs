@@ -5,7 +5,8 @@ use itertools::Itertools;
 use super::memory::Pointer;
 use super::values::{Ty, Val};
 use super::{Generator, Local, Scope};
-use crate::fuzz::{Profile, edge_constant};
+use crate::fuzz::Profile;
+use crate::fuzz::constants::edge_constant;
 
 /// What one edge brings to a join.
 struct Edge {

@@ -6,7 +6,11 @@
 //! within their width and divisors off zero nearly always, so that most inputs are free of undefined behaviour.
 
 mod arithmetic;
+mod arrays;
+mod calls;
 mod control;
+mod float;
+mod internals;
 mod memory;
 mod parallel;
 mod recipe;
@@ -18,22 +22,16 @@ use std::ops::RangeInclusive;
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::{Profile, Sample};
+use super::{Dialect, Profile};
+use internals::Internals;
 use memory::Pointer;
 use recipe::Recipe;
 use values::{Ty, Val};
 
 const AMDGPU: &str = "target datalayout = \"e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-\
                       n32:64-S32-A5-G1\"\ntarget triple = \"amdgcn-amd-amdpal\"";
+const X86: &str = "target datalayout = \"e-i64:64-n8:16:32:64-S128\"\ntarget triple = \"x86_64-unknown-linux-gnu\"";
 const WAVE: &str = r#" convergent nounwind "target-cpu"="gfx1030" "target-features"="+wavefrontsize32""#;
-
-/// The syntax that the pass under test can read.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Dialect {
-    Current,
-    /// No `disjoint`, `nneg`, `samesign` or flags on `trunc`.
-    Llvm16,
-}
 
 struct Generator {
     rng: Rng,
@@ -44,6 +42,7 @@ struct Generator {
     word: Ty,
     /// The globals, declarations and metadata that the body needs.
     needs: BTreeSet<String>,
+    internals: Internals,
     params: Vec<String>,
     lines: Vec<String>,
     /// The label of the block that is being written.
@@ -72,8 +71,8 @@ struct Scope {
     pointers: usize,
 }
 
-/// The function of `profile` for `seed`, called `name`.
-pub(crate) fn generate(profile: Profile, dialect: Dialect, name: &str, seed: u64) -> Sample {
+/// The module of `profile` for `seed`, whose function is called `name`.
+pub(super) fn generate(profile: Profile, dialect: Dialect, name: &str, seed: u64) -> String {
     let (mut rng, recipe) = (Rng::with_seed(seed), Recipe::of(profile));
     let generator = Generator {
         word: super::pick(&mut rng, recipe.words),
@@ -82,6 +81,7 @@ pub(crate) fn generate(profile: Profile, dialect: Dialect, name: &str, seed: u64
         dialect,
         recipe,
         needs: BTreeSet::new(),
+        internals: Internals::default(),
         params: Vec::new(),
         lines: Vec::new(),
         block: String::new(),
@@ -91,8 +91,7 @@ pub(crate) fn generate(profile: Profile, dialect: Dialect, name: &str, seed: u64
         last_access: None,
         depth: 0,
     };
-    let text = generator.module(name);
-    Sample::parse(&text, name).unwrap_or_else(|error| panic!("the generator wrote ill-formed IR\n{error}\n{text}"))
+    generator.module(name)
 }
 
 impl Generator {
@@ -100,10 +99,14 @@ impl Generator {
         let is_big_endian = self.chance(30);
         let target = match self.profile {
             Profile::Lanes | Profile::AddressSpaces => AMDGPU,
+            Profile::VectorLoops => X86,
             Profile::Memory if is_big_endian => "target datalayout = \"E-i64:64-n8:16:32:64\"",
             _ => "target datalayout = \"e-i64:64-n8:16:32:64\"",
         };
-        self.start_block("entry");
+        if self.profile == Profile::Modules {
+            self.internals();
+        }
+        self.start_function();
         for name in &["%x", "%y", "%z"][..self.rng.u32(2..=3) as usize] {
             self.parameter(name, self.word);
         }
@@ -116,11 +119,20 @@ impl Generator {
             centrepiece(&mut self);
             self.statements(0..=2);
         }
-        self.ret();
+        let function = self.finish_function("", name, if self.profile == Profile::Lanes { WAVE } else { "" });
+        format!("{target}\n\n{}\n\n{}{function}", self.needs.iter().join("\n"), self.internals.definitions)
+    }
 
-        let (needs, params, body) = (self.needs.iter().join("\n"), self.params.join(", "), self.lines.join("\n"));
-        let attributes = if self.profile == Profile::Lanes { WAVE } else { "" };
-        format!("{target}\n\n{needs}\n\ndefine {} @{name}({params}){attributes} {{\n{body}\n}}\n", self.word)
+    fn start_function(&mut self) {
+        (self.params, self.lines, self.values, self.last_access) = Default::default();
+        self.pointers.clone_from(&self.internals.globals);
+        self.start_block("entry");
+    }
+
+    fn finish_function(&mut self, linkage: &str, name: &str, attributes: &str) -> String {
+        self.ret();
+        let (params, body) = (self.params.join(", "), self.lines.join("\n"));
+        format!("define {linkage}{} @{name}({params}){attributes} {{\n{body}\n}}\n", self.word)
     }
 
     fn parameter(&mut self, name: &str, ty: Ty) {
@@ -142,7 +154,7 @@ impl Generator {
     }
 
     fn chance(&mut self, percent: u32) -> bool {
-        self.rng.u32(..100) < percent
+        super::chance(&mut self.rng, percent)
     }
 
     fn pick<T: Clone>(&mut self, items: &[T]) -> T {

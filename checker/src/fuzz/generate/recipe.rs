@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Generator as G;
-use super::values::Ty::{self, Int, Vector};
+use super::values::Ty::{self, Double, Float, Half, Int, Vector};
 use crate::fuzz::Profile;
 
 /// Kinds of statement, each with its weight.
@@ -55,7 +55,7 @@ impl Recipe {
             ..scalar
         };
         match profile {
-            Profile::Arithmetic => Recipe {
+            Profile::Arithmetic | Profile::Patterns => Recipe {
                 simple: &[
                     (12, G::binary),
                     (3, G::compare),
@@ -152,6 +152,51 @@ impl Recipe {
                 nested: &[(6, G::branch), (1, G::guard)],
                 noundef: 100,
                 ..scalar
+            },
+            Profile::Float => Recipe {
+                words: &[Half, Half, Half, Float, Float, Double],
+                length: 2..=4,
+                simple: &[
+                    (8, G::float_binary),
+                    (3, G::negate),
+                    (4, G::float_select),
+                    (4, G::float_intrinsic),
+                    (2, G::round_trip),
+                ],
+                ..scalar
+            },
+            Profile::Calls => Recipe {
+                length: 3..=6,
+                simple: &[
+                    (8, G::attributed_call),
+                    (2, G::library_call),
+                    (1, G::assume),
+                    (3, G::load),
+                    (4, G::store),
+                    (1, G::binary),
+                    (4, G::repeat),
+                ],
+                nested: &[(3, G::branch), (1, G::guard), (1, G::counted_loop)],
+                objects: 1..=2,
+                punned: 0,
+                ..memory
+            },
+            Profile::Modules => Recipe {
+                length: 1..=3,
+                simple: &[(4, G::internal_call), (4, G::load), (4, G::store), (4, G::binary), (1, G::observe)],
+                nested: &[(2, G::branch), (1, G::guard)],
+                centrepiece: Some(G::internal_call),
+                objects: 0..=1,
+                punned: 0,
+                ..memory
+            },
+            Profile::VectorLoops => Recipe {
+                length: 0..=0,
+                simple: &[(6, G::binary), (2, G::select), (1, G::cast), (1, G::intrinsic)],
+                nested: &[],
+                centrepiece: Some(G::array_loop),
+                objects: 0..=0,
+                ..memory
             },
             Profile::AddressSpaces => Recipe {
                 length: 3..=6,

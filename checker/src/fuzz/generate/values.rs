@@ -3,15 +3,18 @@
 use std::fmt;
 
 use itertools::Itertools;
+use tv_parser::ir::{FloatType, Type};
 
 use super::{Generator, Scope};
-use crate::fuzz::edge_constant;
+use crate::fuzz::constants::{Constants, Role, edge_constant};
+use crate::fuzz::patterns::untyped;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Ty {
     Int(u32),
     /// The number of elements, and the bits of each.
     Vector(u32, u32),
+    Half,
     Float,
     Double,
     /// A pointer into this address space.
@@ -30,9 +33,14 @@ impl Ty {
     pub fn bits(self) -> u32 {
         match self {
             Ty::Int(bits) | Ty::Vector(_, bits) => bits,
+            Ty::Half => 16,
             Ty::Float => 32,
             Ty::Double | Ty::Ptr(_) => 64,
         }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Ty::Half | Ty::Float | Ty::Double)
     }
 
     pub fn elements(self) -> u32 {
@@ -50,7 +58,11 @@ impl Ty {
 
     /// As the name of an overloaded intrinsic spells it.
     pub fn suffix(self) -> String {
-        if let Ty::Vector(elements, bits) = self { format!("v{elements}i{bits}") } else { self.to_string() }
+        match self {
+            Ty::Vector(elements, bits) => format!("v{elements}i{bits}"),
+            _ if self.is_float() => format!("f{}", self.bits()),
+            _ => self.to_string(),
+        }
     }
 }
 
@@ -59,6 +71,7 @@ impl fmt::Display for Ty {
         match self {
             Ty::Int(bits) => write!(f, "i{bits}"),
             Ty::Vector(elements, bits) => write!(f, "<{elements} x i{bits}>"),
+            Ty::Half => f.write_str("half"),
             Ty::Float => f.write_str("float"),
             Ty::Double => f.write_str("double"),
             Ty::Ptr(0) => f.write_str("ptr"),
@@ -91,10 +104,13 @@ impl Generator {
     }
 
     pub fn constant(&mut self, ty: Ty) -> Val {
-        match ty {
-            Ty::Float | Ty::Double => Val { ty, text: self.pick(&["0.0", "-0.0", "1.0", "-2.5"]).into() },
-            _ => self.constant_from(ty, |this| edge_constant(&mut this.rng, ty.bits())),
-        }
+        let format = match ty {
+            Ty::Half => FloatType::Half,
+            Ty::Float => FloatType::Float,
+            Ty::Double => FloatType::Double,
+            _ => return self.constant_from(ty, |this| edge_constant(&mut this.rng, ty.bits())),
+        };
+        Val { ty, text: untyped(&Constants::default().draw(&mut self.rng, &Type::Float(format), Role::Any)) }
     }
 
     /// A value in scope whose type is wanted; by preference the latest that nothing uses.
@@ -137,7 +153,7 @@ impl Generator {
         let mut cast = |opcode: &str, to: Ty| self.temporary(to, &format!("{opcode} {from} to {to}"));
         let closer = match (from.ty, to) {
             _ if from.ty == to => return from,
-            (Ty::Float | Ty::Double, _) => cast("bitcast", Ty::Int(from.ty.bits())),
+            _ if from.ty.is_float() => cast("bitcast", Ty::Int(from.ty.bits())),
             (Ty::Vector(elements, bits), _) if elements != to.elements() => {
                 let index = self.rng.u32(..elements);
                 self.temporary(Ty::Int(bits), &format!("extractelement {from}, i32 {index}"))
@@ -163,6 +179,12 @@ impl Generator {
             // Equal values would cancel under `xor` or `sub` every time.
             let opcode = self.pick(&["add", "add", "add", "xor", "sub"]);
             total = Some(match total {
+                // A sum of floats would hide differences, and be hard to check.
+                Some(total) if self.word.is_float() => {
+                    let call = self.call("void", &format!("use.{}", total.ty.suffix()), &[total], "");
+                    self.emit(call);
+                    val
+                }
                 Some(total) => self.temporary(self.word, &format!("{opcode} {total}, {}", val.text)),
                 None => val,
             });

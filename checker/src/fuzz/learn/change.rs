@@ -1,0 +1,163 @@
+//! Which instructions a pass touched, and of what kinds they are.
+//!
+//! Instructions are matched by the names of their results and operands, which passes keep. Where a pass renames or
+//! renumbers, more seems touched than was. That costs time, and bears on no verdict.
+
+use std::fmt;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tv_parser::Position;
+use tv_parser::ir::{Flags, Function, Inst, Op, Operand};
+
+use crate::report::global_name;
+
+/// An instruction that was touched, without its types, flags and the values of its constants.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Kind {
+    /// The opcode or the callee.
+    pub operation: String,
+    /// Its predicate, and for each operand whether it is a constant or which touched instruction made it.
+    detail: String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    /// The source's instructions that the target does not have, or has elsewhere or with other operands.
+    pub touched: Vec<Position>,
+    /// Sorted, without repeats, and never empty.
+    pub kinds: Vec<Kind>,
+    /// The types that the touched instructions work on.
+    pub types: String,
+    /// The target's instructions that the source does not have.
+    added: Vec<Position>,
+}
+
+impl Change {
+    pub fn of(src: &Function, tgt: &Function) -> Change {
+        let (touched, added) = unmatched(src, tgt);
+        let makers: FxHashMap<_, _> =
+            touched.iter().filter_map(|&at| Some((src.inst(at).result?, operation(src.inst(at))))).collect();
+        let kind = |&at: &Position| {
+            let inst = src.inst(at);
+            let operands = inst.op.operands().into_iter().map(|operand| match operand.as_local() {
+                Some(id) => makers.get(&id).map_or("_", |maker| maker),
+                None => "c",
+            });
+            Kind { operation: operation(inst), detail: format!("{}({})", predicate(inst), operands.format(",")) }
+        };
+        let mut kinds = touched.iter().map(kind).sorted().dedup().collect_vec();
+        if kinds.is_empty() {
+            // Something was added or put in another order, or the change is outside the body.
+            let detail = added.first().map(|&at| operation(tgt.inst(at))).unwrap_or_default();
+            kinds.push(Kind { operation: "nothing".into(), detail });
+        }
+        let types = touched.iter().filter_map(|&at| Some(&src.inst(at).op.operands().first()?.ty)).unique().join(",");
+        Change { touched, kinds, types, added }
+    }
+
+    /// `[what the pass took out] => [what it put in]`, in as little detail as tells the two apart.
+    pub fn summary(&self, src: &Function, tgt: &Function) -> impl fmt::Display + use<> {
+        let lists = |describe: fn(&Inst) -> String| {
+            [(src, &self.touched), (tgt, &self.added)].map(|(function, places)| {
+                // Control flow is mostly the setting.
+                let insts = places.iter().map(|&at| function.inst(at));
+                let insts = insts.filter(|inst| !inst.op.is_terminator() && !inst.op.is_phi());
+                insts.map(|inst| describe(inst)).sorted().dedup().join(", ")
+            })
+        };
+        let ways = [lists(operation), lists(operation_in_detail)];
+        let [removed, added] = ways.iter().find(|[removed, added]| removed != added).unwrap_or(&ways[0]);
+        match removed.is_empty() && added.is_empty() {
+            true => "the same operations, arranged differently".to_string(),
+            false => format!("[{removed}] => [{added}]"),
+        }
+    }
+}
+
+/// The places on each side that have no twin on the other.
+fn unmatched(src: &Function, tgt: &Function) -> (Vec<Position>, Vec<Position>) {
+    fn name<'a>(function: &'a Function, operand: &Operand) -> Option<&'a str> {
+        Some(&function.values[operand.as_local()?.0 as usize])
+    }
+    fn place<'a>(function: &'a Function, at: Position) -> (&'a str, Option<&'a str>) {
+        (&function.block(at.block).name, function.inst(at).result.map(|id| &*function.values[id.0 as usize]))
+    }
+    let [used_before, used_after] = [src, tgt].map(|function| {
+        let operands = function.insts().flat_map(|inst| inst.op.operands());
+        operands.filter_map(|operand| name(function, operand)).collect::<FxHashSet<_>>()
+    });
+    let mut left = tgt.positions().map(|(at, _)| at).into_group_map_by(|&at| place(tgt, at));
+    let (mut touched, mut replaced) = (Vec::new(), FxHashSet::default());
+    for (at, inst) in src.positions() {
+        // The user of a value that was replaced is not itself touched.
+        let agree = |(old, new): (&Operand, &Operand)| match name(src, old) {
+            Some(old) => name(tgt, new) == Some(old) || replaced.contains(old),
+            None => old == new,
+        };
+        let is_twin = |other: &Position| {
+            let other = tgt.inst(*other);
+            let (old, new) = (inst.op.operands(), other.op.operands());
+            outline(inst) == outline(other) && old.len() == new.len() && old.into_iter().zip(new).all(agree)
+        };
+        let key = place(src, at);
+        let twin = left.get_mut(&key).and_then(|others| Some(others.remove(others.iter().position(is_twin)?)));
+        let is_abandoned = key.1.is_some_and(|name| used_before.contains(name) && !used_after.contains(name));
+        if twin.is_none() || is_abandoned {
+            touched.push(at);
+            replaced.extend(key.1);
+        }
+    }
+    (touched, left.into_values().flatten().sorted().collect())
+}
+
+/// All of an instruction that is compared, but for its operands.
+fn outline(inst: &Inst) -> impl PartialEq {
+    let call = inst.op.call().map(|call| (&call.attrs, &call.ret_attrs, &call.arg_attrs));
+    (inst.op.opcode(), inst.op.flags(), predicate(inst), inst.op.access(), &inst.ty, call)
+}
+
+fn predicate(inst: &Inst) -> &'static str {
+    match inst.op {
+        Op::ICmp { predicate, .. } => predicate.keyword(),
+        Op::FCmp { predicate, .. } => predicate.keyword(),
+        _ => "",
+    }
+}
+
+/// The opcode; or an intrinsic without the types in its name.
+fn operation(inst: &Inst) -> String {
+    let is_type =
+        |part: &&str| part.starts_with(['i', 'v', 'p', 'f']) && part[1..].starts_with(|c: char| c.is_ascii_digit());
+    match inst.op.call().and_then(|call| call.callee_name()).filter(|name| name.starts_with("llvm.")) {
+        Some(name) => global_name(&name.split('.').take_while(|part| !is_type(part)).join(".")),
+        None => inst.op.opcode().into(),
+    }
+}
+
+/// The operation with its flags, predicate and ordering.
+fn operation_in_detail(inst: &Inst) -> String {
+    let flags = Flags::KEYWORDS.iter().filter(|(_, flag)| inst.op.flags().has(*flag)).map(|(word, _)| *word);
+    let access = inst.op.access().into_iter().flat_map(|access| {
+        [access.volatile.then_some("volatile"), access.atomic.as_ref().map(|atomic| atomic.ordering.keyword())]
+    });
+    let words = flags.chain([predicate(inst)]).chain(access.flatten()).filter(|word| !word.is_empty());
+    words.fold(operation(inst), |text, word| format!("{text} {word}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_the_fold_matched_is_touched() {
+        let module = crate::parse(
+            "define i8 @src(i8 %x) { %k = xor i8 %x, 9  %a = add i8 %k, 1  %b = add i8 %a, 2  %r = mul i8 %b, %k  ret i8 %r }
+             define i8 @tgt(i8 %x) { %k = xor i8 %x, 9  %a = add i8 %k, 1  %n = add i8 %k, 3  %r = mul i8 %n, %k  ret i8 %r }",
+        )
+        .unwrap();
+        let change = Change::of(&module.functions[0], &module.functions[1]);
+        assert_eq!(change.touched.iter().map(|at| at.index).collect_vec(), [1, 2]);
+        assert_eq!(change.kinds.iter().map(|kind| &*kind.detail).collect_vec(), ["(_,c)", "(add,c)"]);
+    }
+}

@@ -1,0 +1,156 @@
+//! The inputs that showed a new kind of change, and the variations of them to try next.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use fastrand::Rng;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use tv_parser::Position;
+
+use super::generalise::with_other_constants;
+use super::{Change, Kind, smaller};
+use crate::fuzz::mutate::mutant;
+use crate::fuzz::{Dialect, Input, chance, pick};
+
+/// The inputs that one exercise makes, about.
+const EXERCISE: usize = 16;
+/// The most candidates of one step of cutting down.
+const CUTS: usize = 32;
+/// A larger function is too slow to cut down, and its variations mostly miss what the pass matched.
+const LARGEST: usize = 80;
+/// A variation may have this many instructions more than its lesson, and still be varied in turn.
+const SLACK: usize = 3;
+const VARIANTS: usize = 24;
+
+struct Lesson {
+    kind: Kind,
+    smallest: Arc<Example>,
+    /// Whether smaller inputs than `smallest` are still to be tried.
+    may_shrink: bool,
+    /// The latest other small inputs with this kind of change.
+    variants: VecDeque<Arc<Example>>,
+    /// What its exercises have cost.
+    spent: Duration,
+}
+
+pub(crate) struct Example {
+    input: Input,
+    size: usize,
+    touched: Vec<Position>,
+}
+
+#[derive(Default)]
+pub(crate) struct Lessons {
+    lessons: Vec<Lesson>,
+    by_kind: FxHashMap<Kind, usize>,
+    /// How many lessons each operation has.
+    topics: FxHashMap<String, u32>,
+}
+
+/// What to make of one example. Making it is left to the thread that runs the pass.
+pub(crate) struct Exercise {
+    pub lesson: usize,
+    example: Arc<Example>,
+    task: Task,
+    seed: u64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Task {
+    Cut,
+    Vary,
+    /// Change nothing but constants, so that the target's can be explained by the source's.
+    VaryConstants,
+}
+
+impl Lessons {
+    pub fn len(&self) -> usize {
+        self.lessons.len()
+    }
+
+    /// Takes note of a change to `input`, whose function has `size` instructions.
+    pub fn learn(&mut self, input: Input, size: usize, change: &Change) {
+        if size > LARGEST {
+            return;
+        }
+        let example = Arc::new(Example { input, size, touched: change.touched.clone() });
+        for kind in &change.kinds {
+            let Some(&known) = self.by_kind.get(kind) else {
+                self.by_kind.insert(kind.clone(), self.lessons.len());
+                *self.topics.entry(kind.operation.clone()).or_default() += 1;
+                let (kind, smallest) = (kind.clone(), example.clone());
+                self.lessons.push(Lesson {
+                    kind,
+                    smallest,
+                    may_shrink: true,
+                    variants: VecDeque::new(),
+                    spent: Duration::ZERO,
+                });
+                continue;
+            };
+            let lesson = &mut self.lessons[known];
+            if size < lesson.smallest.size {
+                (lesson.smallest, lesson.may_shrink) = (example.clone(), true);
+                lesson.variants.retain(|variant| variant.size <= size + SLACK);
+            } else if size <= lesson.smallest.size + SLACK {
+                lesson.variants.truncate(VARIANTS - 1);
+                lesson.variants.push_front(example.clone());
+            }
+        }
+    }
+
+    pub fn charge(&mut self, lesson: usize, cost: Duration) {
+        self.lessons[lesson].spent += cost;
+    }
+
+    /// Exercises for about `inputs` inputs, from the lessons that have cost least.
+    ///
+    /// Each operation gets an equal share, since one fold makes many kinds when it meets the results of others.
+    pub fn exercises(&mut self, inputs: usize, rng: &mut Rng) -> Vec<Exercise> {
+        const NOMINAL: Duration = Duration::from_millis(10);
+        let weight = |lesson: &Lesson| self.topics[&lesson.kind.operation];
+        let owed =
+            self.lessons.iter().enumerate().map(|(index, it)| Reverse(((it.spent + NOMINAL) * weight(it), index)));
+        let mut queue: BinaryHeap<_> = owed.collect();
+        let mut exercises = Vec::new();
+        while exercises.len() * EXERCISE < inputs
+            && let Some(Reverse((spent, index))) = queue.pop()
+        {
+            let lesson = &mut self.lessons[index];
+            queue.push(Reverse((spent + NOMINAL * self.topics[&lesson.kind.operation], index)));
+            let task = match std::mem::take(&mut lesson.may_shrink) && lesson.smallest.size > 2 {
+                true => Task::Cut,
+                false if chance(rng, 20) => Task::VaryConstants,
+                false => Task::Vary,
+            };
+            let example = match task == Task::Cut || lesson.variants.is_empty() || chance(rng, 35) {
+                true => lesson.smallest.clone(),
+                false => pick(rng, lesson.variants.make_contiguous()),
+            };
+            exercises.push(Exercise { lesson: index, example, task, seed: rng.u64(..) });
+        }
+        exercises
+    }
+}
+
+impl Exercise {
+    pub fn varies_constants(&self) -> bool {
+        self.task == Task::VaryConstants
+    }
+
+    pub fn inputs(&self, dialect: Dialect) -> Vec<Input> {
+        let (Ok(sample), rng) = (self.example.input.sample(), &mut Rng::with_seed(self.seed)) else {
+            return Vec::new();
+        };
+        let inputs = match self.task {
+            // Reading may have upgraded the function that the pass touched, but seldom moves an instruction.
+            Task::Cut => smaller(&sample, &self.example.touched, dialect).take(CUTS).map(|it| it.input()).collect_vec(),
+            Task::Vary => (0..EXERCISE).map(|_| mutant(&sample, dialect, rng).input()).collect(),
+            Task::VaryConstants => with_other_constants(&sample, rng).take(EXERCISE).map(|it| it.input()).collect(),
+        };
+        inputs.into_iter().unique_by(|input| input.text.clone()).collect()
+    }
+}

@@ -1,0 +1,164 @@
+//! Mutations of what surrounds an instruction: its other uses, what happens before it, and what is known of its inputs.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use itertools::Itertools;
+use tv_parser::ir::{
+    Access, Atomic, AttributeArg, Attributes, BinaryOp, Call, Flags, Function, IntPredicate, Op, Operand, Ordering,
+    Type,
+};
+use tv_parser::{Builder, Position};
+
+use super::edits::{any_operand, available};
+use crate::edit::{Draft, Edit, Filler};
+use crate::fuzz::constants::{Constants, Role};
+use crate::fuzz::patterns::suffix;
+use crate::fuzz::{chance, pick};
+
+/// Shows the result to the environment too, at once or at the end of its block.
+pub(super) fn add_use(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
+    let value = function.inst(at).as_operand().filter(|value| is_number(&value.ty) || value.ty == Type::Ptr(0))?;
+    let end = function.before_terminator(at.block);
+    let next = function.after_phis(at.block).max(Position { index: at.index + 1, ..at }).min(end);
+    let callee = format!("use.{}", suffix(&value.ty));
+    Builder::at(function, pick(rng, &[next, end])).call(&callee, Type::Void, vec![value]);
+    Some(())
+}
+
+fn is_number(ty: &Type) -> bool {
+    matches!(ty.scalar(), Type::Int(_) | Type::Float(_))
+}
+
+/// Puts an access, a fence or a call before the instruction, in a function that has pointers or calls.
+pub(super) fn add_effect(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
+    let (at, values) = (at.max(function.after_phis(at.block)), available(function, at));
+    let pointers = values.into_iter().filter(|value| value.ty == Type::Ptr(0)).collect_vec();
+    if pointers.is_empty() && function.blocks.len() == 1 && function.insts().all(|inst| inst.op.call().is_none()) {
+        return None;
+    }
+    let mut builder = Builder::at(function, at);
+    let is_new = pointers.is_empty() || chance(rng, 30);
+    let mut pointer = if is_new { placeholder(&mut builder, Type::Ptr(0)) } else { pick(rng, &pointers) };
+    if chance(rng, 20) {
+        let offset = Operand::int(Type::Int(64), pick(rng, &[1, 2, 4, -1]));
+        pointer = builder.named("near").getelementptr(Flags::NONE, Type::Int(8), pointer, vec![offset]);
+    }
+    let (ty, mut access) = (Type::Int(8 << rng.u32(..4)), Access::default());
+    access.align = Some(1);
+    match rng.u32(..10) {
+        0..3 => builder.store(Constants::default().draw(rng, &ty, Role::Any), pointer, access),
+        3..5 => {
+            let loaded = builder.named("seen").load(ty.clone(), pointer, access);
+            let end = function.before_terminator(at.block);
+            Builder::at(function, end).call(&format!("use.{ty}"), Type::Void, vec![loaded]);
+        }
+        5 => {
+            let ordering = pick(rng, &[Ordering::Acquire, Ordering::Release, Ordering::SeqCst]);
+            builder.push(Op::Fence(Atomic { ordering, scope: None }));
+        }
+        _ => {
+            let (name, args) = pick(rng, &[("clobber", Vec::new()), ("escape", vec![pointer])]);
+            let mut call = Call::direct(name, Type::Void, args);
+            (0..rng.u32(..4)).for_each(|_| call.attrs = other_effects(&call.attrs, rng));
+            builder.push(Op::Call(Arc::new(call)));
+        }
+    }
+    if is_new { promote(function, at) } else { Some(()) }
+}
+
+/// Passes an operand through one more operation, so that something is known of its bits.
+pub(super) fn add_operation(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
+    let mut inst = (**function.inst(at)).clone();
+    let is_phi = inst.op.is_phi();
+    let operand = any_operand(&mut inst, rng).filter(|it| !is_phi && it.as_local().is_some() && is_number(&it.ty))?;
+    let is_float = matches!(operand.ty.scalar(), Type::Float(_));
+    let op = *pick(rng, &BinaryOp::ALL.iter().filter(|op| op.is_float() == is_float).collect_vec());
+    let role =
+        if matches!(op, BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr) { Role::ShiftAmount } else { Role::Divisor };
+    let constant = Constants::default().draw(rng, &operand.ty, role);
+    let mut builder = Builder::at(function, at);
+    *operand = builder.named("more").binary(op, Flags::NONE, operand.clone(), constant);
+    let moved = builder.position;
+    *function.inst_mut(moved) = inst;
+    Some(())
+}
+
+/// Assumes a comparison of a value with a constant.
+pub(super) fn add_assumption(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
+    let integers = available(function, at).into_iter().filter(|value| matches!(value.ty, Type::Int(2..))).collect_vec();
+    let value = (!integers.is_empty()).then(|| pick(rng, &integers))?;
+    let constant = Constants::default().draw(rng, &value.ty, Role::Any);
+    let at = at.max(function.after_phis(at.block));
+    let mut builder = Builder::at(function, at);
+    let holds = builder.named("holds").icmp(pick(rng, IntPredicate::ALL), value, constant);
+    builder.call("llvm.assume", Type::Void, vec![holds]);
+    Some(())
+}
+
+/// Replaces an operand by a new parameter.
+pub(super) fn free_operand(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
+    let mut inst = (**function.inst(at)).clone();
+    let is_result = matches!(inst.op, Op::Ret(_));
+    let operand = any_operand(&mut inst, rng).filter(|_| !is_result)?;
+    let first = Position { index: 0, block: function.block_ids().next()? };
+    *operand = placeholder(&mut Builder::at(function, first), operand.ty.clone());
+    *function.inst_mut(Position { index: at.index + usize::from(at.block == first.block), ..at }) = inst;
+    promote(function, first)
+}
+
+/// An instruction that [`promote`] turns into a parameter.
+fn placeholder(builder: &mut Builder, ty: Type) -> Operand {
+    builder.named("other").freeze(Operand::poison(ty))
+}
+
+fn promote(function: &mut Function, at: Position) -> Option<()> {
+    let all = vec![true; function.params.len() + 1];
+    *function = Draft::new(function, Edit::Replace(Filler::Parameter), &[at]).finish(&all)?;
+    Some(())
+}
+
+pub(super) fn toggle_parameter_attribute(function: &mut Function, _: Position, rng: &mut Rng) -> Option<()> {
+    let index = rng.u32(..function.params.len().max(1) as u32) as usize;
+    let param = function.params.get_mut(index)?;
+    param.attrs = other_conditions(&param.attrs, &param.ty, rng);
+    Some(())
+}
+
+pub(super) fn toggle_call_attribute(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
+    let Op::Call(call) = &mut function.inst_mut(at).op else { return None };
+    let call = Arc::make_mut(call);
+    let index = rng.u32(..call.args.len() as u32 + 3) as usize;
+    match call.args.get(index) {
+        _ if call.callee_name()?.starts_with("llvm.") => return None,
+        Some(arg) => call.arg_attrs[index] = other_conditions(&call.arg_attrs[index], &arg.ty, rng),
+        None if index == call.args.len() && call.ty.ret != Type::Void => {
+            call.ret_attrs = toggled(&call.ret_attrs, "noundef", AttributeArg::None);
+        }
+        None => call.attrs = other_effects(&call.attrs, rng),
+    }
+    Some(())
+}
+
+fn toggled(attributes: &Attributes, name: &str, arg: AttributeArg) -> Attributes {
+    if attributes.has(name) { attributes.without(name) } else { attributes.with(name, arg) }
+}
+
+fn other_conditions(attributes: &Attributes, ty: &Type, rng: &mut Rng) -> Attributes {
+    let names = ["noundef", "nonnull", "noalias", "dereferenceable", "dereferenceable_or_null", "align"];
+    match if matches!(ty, Type::Ptr(_)) { pick(rng, &names) } else { names[0] } {
+        name @ ("noundef" | "nonnull" | "noalias") => toggled(attributes, name, AttributeArg::None),
+        name => toggled(attributes, name, AttributeArg::Ints(vec![1 << rng.u32(..4)])),
+    }
+}
+
+fn other_effects(attributes: &Attributes, rng: &mut Rng) -> Attributes {
+    match pick(rng, &["nounwind", "willreturn", "nofree", "nosync", "memory", "memory", "memory"]) {
+        "memory" => {
+            let place = pick(rng, &[None, None, Some("argmem"), Some("inaccessiblemem")]).map(Into::into);
+            let access = pick(rng, &["none", "read", "read", "write", "readwrite"]).into();
+            attributes.with("memory", AttributeArg::Words(vec![(place, access)]))
+        }
+        name => toggled(attributes, name, AttributeArg::None),
+    }
+}

@@ -1,0 +1,151 @@
+//! Variations of a function: one of the user's own tests, or one that the pass has changed.
+//!
+//! A mutation need not keep the meaning: its result is a new source.
+
+mod context;
+mod edits;
+mod retype;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use fastrand::Rng;
+use itertools::Itertools;
+use proptest::strategy::{NewTree, Strategy};
+use proptest::test_runner::TestRunner;
+use tv_parser::Position;
+use tv_parser::ir::{Function, Module};
+
+use super::{Dialect, Sample, Shrinker, chance, draw_seed, pick};
+use crate::error::{Error, Result};
+use crate::pair::definitions;
+
+/// Mutations that do not fit, or that give ill-formed IR, are drawn again up to this many times in all.
+const ATTEMPTS: usize = 40;
+
+/// Changes the instruction at a place, or what is around it; `None` if it does not fit there.
+type Mutation = fn(&mut Function, Position, &mut Rng) -> Option<()>;
+
+/// Each with its weight.
+const MUTATIONS: [(usize, Mutation); 17] = [
+    (8, edits::change_constant),
+    (3, edits::change_operand),
+    (2, edits::swap_operands),
+    (4, edits::change_operator),
+    (6, edits::toggle_flag),
+    (4, edits::change_access),
+    (2, edits::change_lane),
+    (1, edits::repeat),
+    (1, edits::sink),
+    (1, edits::delete),
+    (2, context::add_use),
+    (4, context::add_effect),
+    (2, context::add_operation),
+    (2, context::free_operand),
+    (2, context::toggle_parameter_attribute),
+    (3, context::toggle_call_attribute),
+    (1, context::add_assumption),
+];
+
+/// `original` after one to three edits, or at another type, in the syntax of `dialect`.
+pub(super) fn mutant(original: &Sample, dialect: Dialect, rng: &mut Rng) -> Sample {
+    let mutations =
+        MUTATIONS.iter().flat_map(|&(weight, mutation)| std::iter::repeat_n(mutation, weight)).collect_vec();
+    let (mut sample, mut wanted) = (original.clone(), pick(rng, &[1, 1, 2, 2, 3]));
+    if chance(rng, 20)
+        && let Some(retyped) = retype::retyped(original, rng)
+    {
+        (sample, wanted) = (retyped, wanted - 1);
+    }
+    for _ in 0..ATTEMPTS {
+        if wanted == 0 {
+            break;
+        }
+        let mut function = (**sample.subject()).clone();
+        let at = pick(rng, &function.positions().map(|(at, _)| at).collect_vec());
+        if pick(rng, &mutations)(&mut function, at, rng).is_some()
+            && function != **sample.subject()
+            && dialect.has(&function)
+            && let Ok(mutant) = Sample::parse(&sample.text_with(function), &sample.subject().name)
+        {
+            (sample, wanted) = (mutant, wanted - 1);
+        }
+    }
+    sample
+}
+
+/// A `proptest` strategy for functions that are one to three small edits away from a function of your own.
+#[derive(Clone, Debug)]
+pub struct Mutants {
+    originals: Arc<[Sample]>,
+    skipped: Vec<String>,
+}
+
+impl Mutants {
+    /// Mutants of each function that `modules` define. It is an error if they define none.
+    pub fn of<'a>(modules: impl IntoIterator<Item = &'a Module>) -> Result<Mutants> {
+        let functions = |module| definitions(module).map(move |function| Sample::extract(module, &function.name));
+        let originals: Arc<[Sample]> = modules.into_iter().flat_map(functions).collect();
+        if originals.is_empty() {
+            return Err(Error::new("there is no function to mutate"));
+        }
+        Ok(Mutants { originals, skipped: Vec::new() })
+    }
+
+    /// Mutants of the functions in a file, or in all `.ll` and `.ir` files under a folder.
+    ///
+    /// A file in a folder that does not parse is [skipped](Self::skipped), as test suites hold such files on purpose.
+    pub fn load(path: impl AsRef<Path>) -> Result<Mutants> {
+        let path = path.as_ref();
+        let (mut modules, mut skipped) = (Vec::new(), Vec::new());
+        if path.is_dir() {
+            for file in files_under(path)?.into_iter().sorted() {
+                match crate::load(&file) {
+                    Ok(module) => modules.push(module),
+                    Err(error) => skipped.push(format!("{}: {}", file.display(), error.message())),
+                }
+            }
+        } else {
+            modules.push(crate::load(path)?);
+        }
+        let Ok(mutants) = Mutants::of(modules.iter().filter(|module| module.machine.is_none())) else {
+            let cause = skipped.first().map(|first| format!(" ({first})")).unwrap_or_default();
+            return Err(Error::new(format!("{} has no function of LLVM IR to mutate{cause}", path.display())));
+        };
+        Ok(Mutants { skipped, ..mutants })
+    }
+
+    /// The files that could not be read, each with the reason.
+    pub fn skipped(&self) -> &[String] {
+        &self.skipped
+    }
+
+    /// The mutant for this seed.
+    pub(crate) fn sample(&self, dialect: Dialect, seed: u64) -> Sample {
+        let rng = &mut Rng::with_seed(seed);
+        mutant(&pick(rng, &self.originals), dialect, rng)
+    }
+}
+
+impl Strategy for Mutants {
+    type Tree = Shrinker;
+    type Value = Sample;
+
+    fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
+        Ok(Shrinker::new(self.sample(Dialect::Current, draw_seed(runner)?)))
+    }
+}
+
+/// Links to folders are not followed, so there is no cycle.
+fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in folder.read_dir().map_err(Error::cannot("read", folder))? {
+        let entry = entry.map_err(Error::cannot("read", folder))?;
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            files.extend(files_under(&entry.path())?);
+        } else if entry.path().extension().is_some_and(|extension| extension == "ll" || extension == "ir") {
+            files.push(entry.path());
+        }
+    }
+    Ok(files)
+}
