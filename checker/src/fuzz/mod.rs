@@ -42,6 +42,9 @@ pub use statistics::Statistics;
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Reason, TestRunner};
 
+/// The data layout of most generated modules. Only modules with one target can go through a pass together.
+const USUAL_LAYOUT: &str = "e-i64:64-n8:16:32:64";
+
 /// A seed from proptest's generator, so that the seeds that proptest saves give the same function again.
 fn draw_seed(runner: &mut TestRunner) -> Result<u64, Reason> {
     Ok(proptest::num::u64::ANY.new_tree(runner)?.current())

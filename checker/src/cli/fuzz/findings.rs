@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use serde_json::json;
+use tv_engine::Failure;
 
 use super::pass::Fate;
 use super::round::Campaign;
@@ -20,13 +21,16 @@ use crate::cli::{console, files, interrupt, reduce};
 use crate::error::{Error, Result};
 use crate::fuzz::learn::{Change, Kind, smaller};
 use crate::fuzz::{Input, Sample, Shrinker};
-use crate::report::{FunctionReport, counted};
+use crate::pair::definitions;
+use crate::report::{FunctionReport, Reduced, counted};
 
 /// The pairs that `--keep-undecided` writes for each reason.
 const KEPT_FOR_A_REASON: usize = 3;
 
 /// The most candidates in one step of cutting down.
 const CUTS: usize = 200;
+/// A source with no more instructions than this, once it is cut down, is reported as it is.
+const SMALL: usize = 8;
 /// Reducing what is not plain may take one part in this many of a run.
 const EXOTIC_SHARE: u32 = 10;
 
@@ -54,7 +58,9 @@ pub(super) struct Findings<'a> {
 /// What a refutation came to once it was cut down.
 struct Suspect {
     kinds: Vec<Kind>,
-    /// The failure, before and after the reducer's last touches.
+    /// The name of the failure that it counts as.
+    name: String,
+    /// Its signatures before and after the reducer's last touches.
     signatures: [String; 2],
     is_exotic: bool,
     /// How many refutations have been put down to it.
@@ -107,11 +113,11 @@ impl<'a> Findings<'a> {
         let known = suspect.and_then(|suspect| {
             suspect.blamed += 1;
             let is_due = suspect.blamed >= 16 && suspect.blamed.is_power_of_two() && suspect.blamed.ilog2() % 2 == 0;
-            (!is_due || !has_time).then(|| (suspect.signatures[1].clone(), suspect.is_exotic))
+            (!is_due || !has_time).then(|| (suspect.name.clone(), suspect.is_exotic))
         });
         let new = match known {
-            Some((signature, is_exotic)) => {
-                self.is_new(signature, is_exotic);
+            Some((name, is_exotic)) => {
+                self.is_new(name, is_exotic);
                 None
             }
             None if has_time => self.reduce(input, found, change),
@@ -139,20 +145,23 @@ impl<'a> Findings<'a> {
     /// Counts a refutation as what it reduces to, and gives that if it is new.
     fn reduce(&mut self, input: &Input, found: &FunctionReport, change: &Change) -> Option<FunctionReport> {
         let (cut, change) = self.cut_down(input, found, change);
+        let known = |signature: &String| self.suspects.iter().find(|it| it.signatures.contains(signature));
         let rough = signature(&cut);
-        let (signature, is_exotic, report) = match self.suspects.iter().find(|it| it.signatures.contains(&rough)) {
-            Some(known) => (known.signatures[1].clone(), known.is_exotic, None),
-            None => {
-                let report = reduce::shrink(&cut, Some(&self.campaign.pass), self.flags);
-                (signature(&report), report.is_exotic(), Some(report))
-            }
+        // The reducer starts the pass for each candidate, and finds little that cutting down has not.
+        let is_small = cut.pair.src.function.insts().count() <= SMALL && definitions(&cut.pair.src.module).count() == 1;
+        let report = match is_small && self.flags.output.reduce_time > 0 || known(&rough).is_some() {
+            true => FunctionReport { reduced: Some(Reduced::Fully), ..cut },
+            false => reduce::shrink(&cut, Some(&self.campaign.pass), self.flags),
         };
-        let signatures = [rough, signature.clone()];
+        let signatures = [rough, signature(&report)];
+        let (name, is_exotic) = match signatures.iter().find_map(known) {
+            Some(known) => (known.name.clone(), known.is_exotic),
+            None => (name(&report), report.is_exotic()),
+        };
         if !self.suspects.iter().any(|it| it.kinds == change.kinds && it.signatures == signatures) {
-            self.suspects.push(Suspect { kinds: change.kinds, signatures, is_exotic, blamed: 0 });
+            self.suspects.push(Suspect { kinds: change.kinds, name: name.clone(), signatures, is_exotic, blamed: 0 });
         }
-        let is_new = self.is_new(signature, is_exotic);
-        report.filter(|_| is_new)
+        self.is_new(name, is_exotic).then_some(report)
     }
 
     /// A smaller input that the pass gets wrong. Each step runs the pass once, on all candidates together.
@@ -237,14 +246,24 @@ impl<'a> Findings<'a> {
     }
 }
 
-/// What two reduced miscompilations share if they are the same bug: the kind of failure, the operations that the pass
-/// took out and put in, and the assumptions under which it would be right.
+/// What two reduced miscompilations share if they are the same bug. One wrong value may show as a result, in memory, in
+/// a call or as undefined behaviour, so of the kinds of failure only poison is told apart.
 fn signature(report: &FunctionReport) -> String {
-    let (src, tgt) = (&report.pair.src.function, &report.pair.tgt.function);
+    let is_poison = report.counterexample().is_some_and(|example| example.kind == Failure::Poison);
+    format!("{is_poison} {}", rewrite(report))
+}
+
+fn name(report: &FunctionReport) -> String {
     let kind = json!(report.counterexample().map(|example| example.kind));
+    format!("{}: {}", kind.as_str().unwrap_or_default(), rewrite(report))
+}
+
+/// The operations that the pass took out and put in, and the assumptions under which that would be right.
+fn rewrite(report: &FunctionReport) -> String {
+    let (src, tgt) = (&report.pair.src.function, &report.pair.tgt.function);
     let needs = report.counterexample().into_iter().flat_map(|example| &example.needs).join(",");
     let needs = if needs.is_empty() { needs } else { format!("; needs {needs}") };
-    format!("{}: {}{needs}", kind.as_str().unwrap_or_default(), Change::of(src, tgt).summary(src, tgt))
+    format!("{}{needs}", Change::of(src, tgt).summary(src, tgt))
 }
 
 /// The start of a failure's message, which says how the program ended and mostly why.

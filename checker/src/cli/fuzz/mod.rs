@@ -234,7 +234,7 @@ impl Run<'_> {
                     findings.refuted(&input, report, &change, output)?;
                     // Its time is better spent on folds that may yet be wrong.
                     lesson.into_iter().for_each(|lesson| schedule.lessons.charge(lesson, REFUTED));
-                    schedule.lessons.learn(input, report.pair.src.function.insts().count(), &change);
+                    schedule.lessons.learn(input, &report.pair.src, &change);
                 }
                 (_, Some(report), Some(change)) => {
                     output.count(report.pass.as_deref(), report.verdict.name(), &report.group());
@@ -242,7 +242,7 @@ impl Run<'_> {
                         findings.keep(report)?;
                     }
                     if !report.stats.always_undefined {
-                        schedule.lessons.learn(input, report.pair.src.function.insts().count(), &change);
+                        schedule.lessons.learn(input, &report.pair.src, &change);
                     }
                 }
                 (Fate::Changed(_), ..) => both.iter_mut().for_each(|statistics| statistics.passed_over += 1),

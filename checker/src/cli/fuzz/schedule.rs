@@ -14,8 +14,9 @@ use crate::fuzz::{Input, Mutants, Profile};
 
 /// What one round should cost.
 pub(super) const ROUND: Duration = Duration::from_millis(300);
-/// Shards and `--cases` take this many functions from each origin in turn. A first round has as many.
+/// Shards and `--cases` take this many functions from each origin in turn.
 const BLOCK: u64 = 32;
+const FIRST_ROUND: u64 = 256;
 const LARGEST_ROUND: u64 = 8192;
 
 /// Where functions come from, apart from what is learned.
@@ -107,7 +108,7 @@ impl Schedule {
     pub fn new(origins: &[Origin], numbering: Numbering, learns: bool, seed: u64) -> Schedule {
         let account = |weight, count| {
             let undone = (count > 0).then_some(0..count).into_iter().collect();
-            Account { weight, credit: 0.0, size: BLOCK, undone }
+            Account { weight, credit: 0.0, size: FIRST_ROUND, undone }
         };
         let mut accounts: Vec<_> =
             origins.iter().enumerate().map(|(nth, it)| account(it.weight(), numbering.count(nth))).collect();

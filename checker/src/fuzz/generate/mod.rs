@@ -22,7 +22,7 @@ use std::ops::RangeInclusive;
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::{Dialect, Profile};
+use super::{Dialect, Profile, USUAL_LAYOUT};
 use internals::Internals;
 use memory::Pointer;
 use recipe::Recipe;
@@ -101,7 +101,7 @@ impl Generator {
             Profile::Lanes | Profile::AddressSpaces => AMDGPU,
             Profile::VectorLoops => X86,
             Profile::Memory if is_big_endian => "target datalayout = \"E-i64:64-n8:16:32:64\"",
-            _ => "target datalayout = \"e-i64:64-n8:16:32:64\"",
+            _ => &format!("target datalayout = \"{USUAL_LAYOUT}\""),
         };
         if self.profile == Profile::Modules {
             self.internals();

@@ -9,11 +9,13 @@ use fastrand::Rng;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tv_parser::Position;
+use tv_parser::ir::Name;
 
 use super::generalise::with_other_constants;
 use super::{Change, Kind, smaller};
 use crate::fuzz::mutate::mutant;
-use crate::fuzz::{Dialect, Input, chance, pick};
+use crate::fuzz::{Dialect, Input, USUAL_LAYOUT, chance, pick};
+use crate::pair::Subject;
 
 /// The inputs that one exercise makes, about.
 const EXERCISE: usize = 16;
@@ -28,18 +30,31 @@ const VARIANTS: usize = 24;
 struct Lesson {
     kind: Kind,
     smallest: Arc<Example>,
-    /// Whether smaller inputs than `smallest` are still to be tried.
-    may_shrink: bool,
+    /// What is still to be tried on `smallest`, the last first.
+    pending: Vec<Task>,
     /// The latest other small inputs with this kind of change.
     variants: VecDeque<Arc<Example>>,
     /// What its exercises have cost.
     spent: Duration,
 }
 
-pub(crate) struct Example {
+struct Example {
     input: Input,
     size: usize,
     touched: Vec<Position>,
+    /// Its data layout and triple, unless they are the usual ones.
+    target: Option<[Option<Name>; 2]>,
+}
+
+impl Example {
+    fn weight(&self) -> (bool, usize) {
+        (self.target.is_some(), self.size)
+    }
+
+    fn simplifications(&self) -> Vec<Task> {
+        let can_move = self.target.is_some() && !self.input.text.contains("addrspace(");
+        (self.size > 2).then_some(Task::Cut).into_iter().chain(can_move.then_some(Task::Move)).collect()
+    }
 }
 
 #[derive(Default)]
@@ -60,6 +75,8 @@ pub(crate) struct Exercise {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Task {
+    /// Try the usual target, whose modules can go through the pass together.
+    Move,
     Cut,
     Vary,
     /// Change nothing but constants, so that the target's can be explained by the source's.
@@ -71,31 +88,28 @@ impl Lessons {
         self.lessons.len()
     }
 
-    /// Takes note of a change to `input`, whose function has `size` instructions.
-    pub fn learn(&mut self, input: Input, size: usize, change: &Change) {
+    /// Takes note of a change to `input`, which the pass read as `src`.
+    pub fn learn(&mut self, input: Input, src: &Subject, change: &Change) {
+        let size = src.function.insts().count();
         if size > LARGEST {
             return;
         }
-        let example = Arc::new(Example { input, size, touched: change.touched.clone() });
+        let target = [src.module.data_layout.clone(), src.module.triple.clone()];
+        let target = Some(target).filter(|target| *target != [Some(USUAL_LAYOUT.into()), None]);
+        let example = Arc::new(Example { input, size, touched: change.touched.clone(), target });
         for kind in &change.kinds {
             let Some(&known) = self.by_kind.get(kind) else {
                 self.by_kind.insert(kind.clone(), self.lessons.len());
                 *self.topics.entry(kind.operation.clone()).or_default() += 1;
-                let (kind, smallest) = (kind.clone(), example.clone());
-                self.lessons.push(Lesson {
-                    kind,
-                    smallest,
-                    may_shrink: true,
-                    variants: VecDeque::new(),
-                    spent: Duration::ZERO,
-                });
+                let (kind, smallest, pending) = (kind.clone(), example.clone(), example.simplifications());
+                self.lessons.push(Lesson { kind, smallest, pending, variants: VecDeque::new(), spent: Duration::ZERO });
                 continue;
             };
             let lesson = &mut self.lessons[known];
-            if size < lesson.smallest.size {
-                (lesson.smallest, lesson.may_shrink) = (example.clone(), true);
-                lesson.variants.retain(|variant| variant.size <= size + SLACK);
-            } else if size <= lesson.smallest.size + SLACK {
+            if example.weight() < lesson.smallest.weight() {
+                (lesson.smallest, lesson.pending) = (example.clone(), example.simplifications());
+                lesson.variants.retain(|variant| variant.size <= size + SLACK && variant.target == example.target);
+            } else if size <= lesson.smallest.size + SLACK && example.target == lesson.smallest.target {
                 lesson.variants.truncate(VARIANTS - 1);
                 lesson.variants.push_front(example.clone());
             }
@@ -106,7 +120,7 @@ impl Lessons {
         self.lessons[lesson].spent += cost;
     }
 
-    /// Exercises for about `inputs` inputs, from the lessons that have cost least.
+    /// Exercises for about `inputs` inputs, all for one target, from the lessons that have cost least.
     ///
     /// Each operation gets an equal share, since one fold makes many kinds when it meets the results of others.
     pub fn exercises(&mut self, inputs: usize, rng: &mut Rng) -> Vec<Exercise> {
@@ -115,18 +129,19 @@ impl Lessons {
         let owed =
             self.lessons.iter().enumerate().map(|(index, it)| Reverse(((it.spent + NOMINAL) * weight(it), index)));
         let mut queue: BinaryHeap<_> = owed.collect();
-        let mut exercises = Vec::new();
+        let (mut exercises, mut chosen) = (Vec::new(), None);
         while exercises.len() * EXERCISE < inputs
             && let Some(Reverse((spent, index))) = queue.pop()
         {
             let lesson = &mut self.lessons[index];
+            let target = lesson.smallest.target.clone().filter(|_| lesson.pending.last() != Some(&Task::Move));
+            if *chosen.get_or_insert_with(|| target.clone()) != target {
+                continue;
+            }
             queue.push(Reverse((spent + NOMINAL * self.topics[&lesson.kind.operation], index)));
-            let task = match std::mem::take(&mut lesson.may_shrink) && lesson.smallest.size > 2 {
-                true => Task::Cut,
-                false if chance(rng, 20) => Task::VaryConstants,
-                false => Task::Vary,
-            };
-            let example = match task == Task::Cut || lesson.variants.is_empty() || chance(rng, 35) {
+            let task = lesson.pending.pop().unwrap_or(if chance(rng, 20) { Task::VaryConstants } else { Task::Vary });
+            let example = match matches!(task, Task::Move | Task::Cut) || lesson.variants.is_empty() || chance(rng, 35)
+            {
                 true => lesson.smallest.clone(),
                 false => pick(rng, lesson.variants.make_contiguous()),
             };
@@ -142,11 +157,15 @@ impl Exercise {
     }
 
     pub fn inputs(&self, dialect: Dialect) -> Vec<Input> {
-        let (Ok(sample), rng) = (self.example.input.sample(), &mut Rng::with_seed(self.seed)) else {
+        let (Ok(mut sample), rng) = (self.example.input.sample(), &mut Rng::with_seed(self.seed)) else {
             return Vec::new();
         };
         let inputs = match self.task {
-            // Reading may have upgraded the function that the pass touched, but seldom moves an instruction.
+            Task::Move => {
+                sample.data_layout = Some(USUAL_LAYOUT.into());
+                sample.triple = None;
+                vec![sample.input()]
+            }
             Task::Cut => smaller(&sample, &self.example.touched, dialect).take(CUTS).map(|it| it.input()).collect_vec(),
             Task::Vary => (0..EXERCISE).map(|_| mutant(&sample, dialect, rng).input()).collect(),
             Task::VaryConstants => with_other_constants(&sample, rng).take(EXERCISE).map(|it| it.input()).collect(),

@@ -109,6 +109,10 @@ impl Retyping {
             Op::Cast { to: ty, .. } | Op::Alloca { ty, .. } => *ty = self.ty(ty),
             Op::Call(call) => {
                 let name = self.callee(call.callee_name()?, call.ty.params.iter().chain([&call.ty.ret]));
+                // An intrinsic that is not overloaded has no types in its name.
+                if name.starts_with("llvm.") && !name.ends_with(|c: char| c.is_ascii_digit()) && inst.ty != old.ty {
+                    return None;
+                }
                 let call = Arc::make_mut(call);
                 call.callee.value = Value::Global(name.into());
                 let signature = Arc::make_mut(&mut call.ty);

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 use tv_parser::ir::{Operand, Type};
 
-use crate::fuzz::chance;
+use crate::fuzz::{USUAL_LAYOUT, chance};
 
 pub(super) struct Body {
     /// The declarations and globals.
@@ -69,7 +69,7 @@ impl Body {
 
     /// The module, whose function ends by returning `result`.
     pub fn finish(self, name: &str, ty: &Type, result: &str, rng: &mut Rng) -> String {
-        let mut text = String::from("target datalayout = \"e-i64:64-n8:16:32:64\"\n");
+        let mut text = format!("target datalayout = \"{USUAL_LAYOUT}\"\n");
         self.needs.iter().for_each(|line| text.extend([line, "\n"]));
         let noundef = if rng.bool() { 100 } else { 30 };
         let param = |(ty, name): &(Type, String)| {
