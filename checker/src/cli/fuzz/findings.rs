@@ -1,7 +1,7 @@
 //! Reduces each failure, tells the distinct ones apart, and writes them down.
 //!
 //! A pass with a bug is refuted thousands of times, and reducing takes as long as a thousand checks. So a refutation
-//! is put down to a known failure if the pass touched every kind of instruction there that it touched in that one.
+//! is put down to a known failure if the pass seems to have made the same change there.
 //! Since that may hide a second bug, the 16th, the 64th and so on are reduced all the same.
 
 use std::collections::BTreeMap;
@@ -19,7 +19,7 @@ use crate::cli::flags::Flags;
 use crate::cli::output::Output;
 use crate::cli::{console, files, interrupt, reduce};
 use crate::error::{Error, Result};
-use crate::fuzz::learn::{Change, Kind, smaller};
+use crate::fuzz::learn::{Change, smaller};
 use crate::fuzz::{Input, Sample, Shrinker};
 use crate::pair::definitions;
 use crate::report::{FunctionReport, Reduced, counted};
@@ -57,7 +57,7 @@ pub(super) struct Findings<'a> {
 
 /// What a refutation came to once it was cut down.
 struct Suspect {
-    kinds: Vec<Kind>,
+    change: Change,
     /// The name of the failure that it counts as.
     name: String,
     /// Its signatures before and after the reducer's last touches.
@@ -107,9 +107,9 @@ impl<'a> Findings<'a> {
             false => true,
         };
         let explains =
-            |it: &&mut Suspect| it.is_exotic <= is_exotic && it.kinds.iter().all(|kind| change.kinds.contains(kind));
+            |it: &&mut Suspect| it.is_exotic <= is_exotic && change.includes(&it.change);
         let suspect =
-            self.suspects.iter_mut().filter(explains).max_by_key(|it| (it.is_exotic == is_exotic, it.kinds.len()));
+            self.suspects.iter_mut().filter(explains).max_by_key(|it| (it.is_exotic == is_exotic, it.change.touched.len()));
         let known = suspect.and_then(|suspect| {
             suspect.blamed += 1;
             let is_due = suspect.blamed >= 16 && suspect.blamed.is_power_of_two() && suspect.blamed.ilog2() % 2 == 0;
@@ -145,6 +145,7 @@ impl<'a> Findings<'a> {
     /// Counts a refutation as what it reduces to, and gives that if it is new.
     fn reduce(&mut self, input: &Input, found: &FunctionReport, change: &Change) -> Option<FunctionReport> {
         let (cut, change) = self.cut_down(input, found, change);
+        if std::env::var_os("DBG").is_some() { eprintln!("DBG cut {} -> {}", rewrite(found), rewrite(&cut)); }
         let known = |signature: &String| self.suspects.iter().find(|it| it.signatures.contains(signature));
         let rough = signature(&cut);
         // The reducer starts the pass for each candidate, and finds little that cutting down has not.
@@ -158,8 +159,8 @@ impl<'a> Findings<'a> {
             Some(known) => (known.name.clone(), known.is_exotic),
             None => (name(&report), report.is_exotic()),
         };
-        if !self.suspects.iter().any(|it| it.kinds == change.kinds && it.signatures == signatures) {
-            self.suspects.push(Suspect { kinds: change.kinds, name: name.clone(), signatures, is_exotic, blamed: 0 });
+        if !self.suspects.iter().any(|it| change.includes(&it.change) && it.signatures == signatures) {
+            self.suspects.push(Suspect { change, name: name.clone(), signatures, is_exotic, blamed: 0 });
         }
         self.is_new(name, is_exotic).then_some(report)
     }

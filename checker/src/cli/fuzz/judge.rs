@@ -1,9 +1,9 @@
 //! Checks changes, and keeps those that time out from using up a run.
 //!
-//! Most checks take a millisecond, so one timeout costs a thousand of them. In a run that ends by the clock, checks get
-//! a tenth of `--timeout` for as long as timeouts have had more than their share. And a kind of change that has mostly
-//! timed out at some type is passed over, until the run is long enough to afford it again. That needs an `unknown`
-//! first, so such a run never has status 0.
+//! Most checks take a millisecond, so one timeout costs a thousand of them, and a refutation nearly always comes at once.
+//! In a run that ends by the clock, checks get a part of `--timeout` for as long as timeouts have had more than their
+//! share. And a kind of change that has often timed out at some type is passed over, until the run is long enough to
+//! afford it again. Both need an `unknown` first, so such a run never has status 0.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -19,8 +19,11 @@ use crate::report::FunctionReport;
 
 /// What it costs to parse a small pair, and to ask a worker about it.
 const OVERHEAD: Duration = Duration::from_micros(500);
-/// Timeouts may have one part in this many of a run, and those of one kind one part in that many.
-const ALL_TIMEOUTS: u32 = 10;
+/// What it costs to replace the worker after a timeout.
+const RESTART: Duration = Duration::from_millis(10);
+/// Once timeouts have had one part in the first number of a run, checks get one part in the second of their time.
+const THRIFT: [(u32, u32); 2] = [(8, 40), (40, 10)];
+/// The timeouts of one kind may have one part in this many of a run.
 const ONE_KIND: u32 = 400;
 
 pub(super) struct Judge {
@@ -33,12 +36,38 @@ pub(super) struct Judge {
 struct Ledger {
     all: Spending,
     by_kind: FxHashMap<(Kind, String), Spending>,
+    /// How long the checks took by the clock, and by their counted work. On a busy machine the first is more.
+    clocked: Duration,
+    counted: Duration,
+}
+
+impl Ledger {
+    fn share_of(&self, timeout: Duration) -> Duration {
+        let thrift = THRIFT.into_iter().find(|&(share, _)| self.all.wasted > self.all.useful / share);
+        let slowness = self.clocked.div_duration_f64(self.counted + OVERHEAD).max(1.0);
+        thrift.map_or(timeout, |(_, part)| (timeout / part).mul_f64(slowness.min(part.into())))
+    }
 }
 
 #[derive(Default)]
 struct Spending {
     useful: Duration,
     wasted: Duration,
+    checks: u32,
+    timeouts: u32,
+}
+
+impl Spending {
+    fn add(&mut self, report: &FunctionReport, cost: Duration) {
+        self.checks += 1;
+        self.timeouts += u32::from(has_timed_out(report));
+        *(if has_timed_out(report) { &mut self.wasted } else { &mut self.useful }) += cost;
+    }
+
+    /// One timeout says little, since a change may be of several kinds.
+    fn is_hopeless(&self, run: &Spending) -> bool {
+        self.timeouts >= 2 && 4 * self.timeouts >= self.checks && self.wasted > run.useful / ONE_KIND
+    }
 }
 
 impl Judge {
@@ -60,20 +89,18 @@ impl Judge {
         let keys = || change.kinds.iter().map(|kind| (kind.clone(), change.types.clone()));
         let mut timeout = self.flags.timeout();
         if let Some(ledger) = self.ledger() {
-            let is_hopeless = |it: &Spending| it.wasted > it.useful + ledger.all.useful / ONE_KIND;
-            if keys().any(|key| ledger.by_kind.get(&key).is_some_and(is_hopeless)) {
+            
+            if keys().any(|key| ledger.by_kind.get(&key).is_some_and(|it| it.is_hopeless(&ledger.all))) {
                 return None;
             }
-            if ledger.all.wasted > ledger.all.useful / ALL_TIMEOUTS {
-                timeout /= 10;
-            }
+            timeout = ledger.share_of(timeout);
         }
         let (report, cost) = self.check_within(pair, timeout)?;
         if let Some(mut ledger) = self.ledger() {
-            let note =
-                |it: &mut Spending| *(if has_timed_out(&report) { &mut it.wasted } else { &mut it.useful }) += cost;
-            note(&mut ledger.all);
-            keys().for_each(|key| note(ledger.by_kind.entry(key).or_default()));
+            ledger.clocked += report.stats.total;
+ledger.counted += cost;
+ledger.all.add(&report, cost);
+keys().for_each(|key| ledger.by_kind.entry(key).or_default().add(&report, cost));
         }
         Some((report, cost))
     }
@@ -85,8 +112,13 @@ impl Judge {
 
     fn check_within(&self, pair: &Pair, timeout: Duration) -> Option<(FunctionReport, Duration)> {
         let report = worker::check(pair, &self.flags.within(timeout))?;
-        let cost = if has_timed_out(&report) { timeout } else { report.stats.nominal_time().min(timeout) };
-        Some((report, OVERHEAD + cost))
+        // A check that had to be stopped from outside has counted nothing.
+        let counted = match report.stats.nominal_time() {
+            Duration::ZERO if has_timed_out(&report) => timeout,
+            counted => counted.min(timeout),
+        };
+        let restart = if has_timed_out(&report) { RESTART } else { Duration::ZERO };
+        Some((report, OVERHEAD + counted + restart))
     }
 }
 

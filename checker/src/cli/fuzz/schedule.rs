@@ -16,6 +16,8 @@ use crate::fuzz::{Input, Mutants, Profile};
 pub(super) const ROUND: Duration = Duration::from_millis(300);
 /// Shards and `--cases` take this many functions from each origin in turn.
 const BLOCK: u64 = 32;
+/// The functions in a round.
+const SMALLEST_ROUND: u64 = 128;
 const FIRST_ROUND: u64 = 256;
 const LARGEST_ROUND: u64 = 8192;
 
@@ -177,7 +179,7 @@ impl Schedule {
         // A round that is left undone has run the pass in vain, so the aim is a little low.
         let time = if undone.is_empty() { cost - overhead } else { cost };
         let affordable = 0.75 * done as f64 * ROUND.as_secs_f64() / time.as_secs_f64().max(1e-6);
-        account.size = (affordable as u64).clamp(account.size / 2, account.size * 8).clamp(BLOCK, LARGEST_ROUND);
+        account.size = (affordable as u64).clamp(account.size / 2, account.size * 8).clamp(SMALLEST_ROUND, LARGEST_ROUND);
         match account.undone.iter_mut().find(|later| later.start == undone.end) {
             Some(later) => later.start = undone.start,
             None => account.undone.splice(0..0, (!undone.is_empty()).then_some(undone)).for_each(drop),

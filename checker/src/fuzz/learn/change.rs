@@ -7,7 +7,7 @@ use std::fmt;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::Position;
+use tv_parser::{Position, Uses};
 use tv_parser::ir::{Flags, Function, Inst, Op, Operand};
 
 use crate::report::global_name;
@@ -31,6 +31,19 @@ pub(crate) struct Change {
     pub types: String,
     /// The target's instructions that the source does not have.
     added: Vec<Position>,
+    /// The operations of those.
+    new_operations: Vec<String>,
+    /// One for each touched instruction.
+    shapes: Vec<Shape>,
+}
+
+/// An instruction as a pattern would match it.
+#[derive(Clone, Debug)]
+struct Shape {
+    /// The operation with its predicate, and then the operation that made each operand; `None` for a parameter.
+    words: Vec<Option<String>>,
+    /// No other touched instruction uses it.
+    is_root: bool,
 }
 
 impl Change {
@@ -53,7 +66,31 @@ impl Change {
             kinds.push(Kind { operation: "nothing".into(), detail });
         }
         let types = touched.iter().filter_map(|&at| Some(&src.inst(at).op.operands().first()?.ty)).unique().join(",");
-        Change { touched, kinds, types, added }
+        let new_operations = added.iter().map(|&at| operation(tgt.inst(at))).collect();
+
+        let uses = Uses::of(src);
+        let shape = |&at: &Position| {
+            let makers = src.inst(at).op.operands().into_iter().map(|operand| match operand.as_local() {
+                Some(id) => uses.definition(id).map(|maker| operation(src.inst(maker))),
+                None => Some("constant".into()),
+            });
+            let users = src.inst(at).result.map_or(&[][..], |id| uses.users(id));
+            let is_root = !users.iter().any(|user| touched.contains(user) && !src.inst(*user).op.is_phi());
+            Shape { words: [Some(operation(src.inst(at)) + predicate(src.inst(at)))].into_iter().chain(makers).collect(), is_root }
+        };
+        Change { shapes: touched.iter().map(shape).collect(), touched, kinds, types, added, new_operations }
+    }
+
+    /// Whether the pass seems to have made the `smaller` change here too. A parameter of that stands for any value.
+    pub fn includes(&self, smaller: &Change) -> bool {
+        let matches = |pattern: &Shape, shape: &Shape| {
+            pattern.words.len() == shape.words.len()
+                && pattern.words.iter().zip(&shape.words).all(|(wanted, word)| wanted.is_none() || wanted == word)
+        };
+        let mut roots = smaller.shapes.iter().filter(|shape| shape.is_root);
+        roots.all(|pattern| self.shapes.iter().any(|shape| matches(pattern, shape)))
+            && smaller.new_operations.iter().all(|operation| self.new_operations.contains(operation))
+            && (!smaller.touched.is_empty() || self.kinds == smaller.kinds)
     }
 
     /// `[what the pass took out] => [what it put in]`, in as little detail as tells the two apart.

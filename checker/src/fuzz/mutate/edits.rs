@@ -119,6 +119,16 @@ pub(super) fn swap_operands(function: &mut Function, at: Position, _: &mut Rng) 
     Some(())
 }
 
+/// A pattern that shares an operand may match only if several instructions are mirrored at once.
+pub(super) fn swap_many(function: &mut Function, _: Position, rng: &mut Rng) -> Option<()> {
+    for at in function.positions().map(|(at, _)| at).collect_vec() {
+        if rng.bool() && function.inst(at).op.operands().iter().all(|operand| operand.as_local().is_some()) {
+            swap_operands(function, at, rng);
+        }
+    }
+    Some(())
+}
+
 pub(super) fn change_operator(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
     match &mut function.inst_mut(at).op {
         Op::Binary { op, flags, .. } => {
@@ -144,23 +154,40 @@ pub(super) fn change_operator(function: &mut Function, at: Position, rng: &mut R
     Some(())
 }
 
-pub(super) fn toggle_flag(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
-    let inst = function.inst_mut(at);
-    let allowed = match &inst.op {
+fn allowed_flags(inst: &Inst) -> Flags {
+    match &inst.op {
         Op::Binary { op, .. } => op.allowed_flags(),
         Op::Cast { op, .. } => op.allowed_flags(),
         Op::ICmp { .. } => Flags::SAMESIGN,
         Op::GetElementPtr { .. } => Flags::INBOUNDS | Flags::NUSW | Flags::NUW,
         Op::FCmp { .. } => Flags::FAST,
         _ if matches!(inst.ty.scalar(), Type::Float(_)) => Flags::FAST,
-        _ => return None,
-    };
-    let choices = Flags::KEYWORDS.iter().map(|(_, flag)| *flag).filter(|flag| allowed.has(*flag)).collect_vec();
-    let flags = inst.op.flags_mut()?;
-    let flag = (!choices.is_empty()).then(|| pick(rng, &choices))?;
+        _ => Flags::NONE,
+    }
+}
+
+/// One of the flags that the instruction may carry.
+fn any_flag(inst: &Inst, rng: &mut Rng) -> Option<Flags> {
+    let choices = Flags::KEYWORDS.iter().map(|(_, flag)| *flag).filter(|flag| allowed_flags(inst).has(*flag));
+    let choices = choices.collect_vec();
+    (!choices.is_empty()).then(|| pick(rng, &choices))
+}
+
+pub(super) fn toggle_flag(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
+    let flag = any_flag(function.inst(at), rng)?;
+    let flags = function.inst_mut(at).op.flags_mut()?;
     *flags = if flags.has(flag) { flags.without(flag) } else { *flags | flag };
     if flags.has(Flags::INBOUNDS) {
         *flags = *flags | Flags::NUSW;
+    }
+    Some(())
+}
+
+/// Sets one flag wherever it may stand, since a fold mostly keeps a flag only if all that it matched have it.
+pub(super) fn set_flags(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
+    let flag = any_flag(function.inst(at), rng)?;
+    for at in function.positions().filter(|(_, inst)| allowed_flags(inst).has(flag)).map(|(at, _)| at).collect_vec() {
+        function.inst_mut(at).op.flags_mut().into_iter().for_each(|flags| *flags = *flags | flag);
     }
     Some(())
 }

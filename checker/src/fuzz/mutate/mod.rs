@@ -27,10 +27,12 @@ const ATTEMPTS: usize = 40;
 type Mutation = fn(&mut Function, Position, &mut Rng) -> Option<()>;
 
 /// Each with its weight.
-const MUTATIONS: [(usize, Mutation); 17] = [
+const MUTATIONS: [(usize, Mutation); 19] = [
     (8, edits::change_constant),
     (3, edits::change_operand),
     (2, edits::swap_operands),
+    (2, edits::swap_many),
+    (2, edits::set_flags),
     (4, edits::change_operator),
     (6, edits::toggle_flag),
     (4, edits::change_access),

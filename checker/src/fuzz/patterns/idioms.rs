@@ -9,7 +9,8 @@ use super::operations::{OPERATIONS, Operation, Tree, class};
 use crate::fuzz::{chance, pick};
 
 /// In prefix notation. `x`, `y` and `z` are parameters, `C` and `K` constants, `w` the width, and `_` is any leaf.
-/// `a|b` is either operation. `cmp`, `fcmp`, `bit`, `shift` and `op` are any of their family, and the same each time.
+/// `a|b` is either operation. `cmp`, `fcmp`, `bit`, `shift`, `op` and `op2` are any of their family, and the same
+/// each time.
 const TABLE: &str = "
 select cmp x y x y
 select cmp x C x C
@@ -85,6 +86,12 @@ sub add x y x|y
 add sub x y y
 add not x 1|C
 op op x C K
+op op2 x y op2 x z
+op op2 x z op2 y z
+op op2 x C op2 x K
+op op2 x C op2 y C
+op op2 x y bit x y
+op op2 x C K
 op op x C op y K
 op op x y y
 op x x
@@ -110,6 +117,7 @@ cmp op x y x
 cmp op x C x
 cmp op x C K
 cmp op x z op y z
+cmp op x y op x z
 cmp op x C op y C
 cmp not x not y
 cmp neg x neg y
@@ -166,15 +174,26 @@ peq|pult gep|gep4 x y gep|gep4 x z
 peq|pult gep|gep4 x _ x|0
 ";
 
-const FAMILIES: [(&str, &str); 5] = [
+const FAMILIES: [(&str, &str); 6] = [
     ("cmp", "eq|ne|ult|ugt|slt|sgt|ule|uge|sle|sge"),
     ("fcmp", "oeq|olt|une|ogt|oge|ole|one|ord|ueq|uno|fult|fule|fugt|fuge"),
     ("bit", "and|or|xor"),
     ("shift", "shl|lshr|ashr"),
     ("op", "add|add|sub|sub|mul|and|or|xor|shl|lshr|ashr|udiv|sdiv|urem|srem"),
+    ("op2", "add|add|sub|mul|and|or|xor|shl|lshr|umin|smax"),
 ];
 
-pub(super) static IDIOMS: LazyLock<Vec<&str>> = LazyLock::new(|| TABLE.trim().lines().collect());
+/// An idiom with many readings is listed several times.
+pub(super) static IDIOMS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let readings = |idiom: &str| {
+        let families = FAMILIES.iter().filter(|(name, _)| idiom.split(' ').contains(name)).map(|(_, members)| *members);
+        families.chain(idiom.split(' ')).map(|choices| choices.split('|').count()).product::<usize>()
+    };
+    TABLE.trim().lines().flat_map(|idiom| std::iter::repeat_n(idiom, readings(idiom).isqrt().min(10))).collect()
+});
+
+const COMMUTATIVE: [&str; 16] =
+    ["add", "mul", "and", "or", "xor", "and1", "or1", "xor1", "eq", "ne", "umin", "umax", "smin", "smax", "fadd", "fmul"];
 
 /// One reading of an idiom. Now and then a word is another, or two operands change places.
 pub(super) fn read(idiom: &'static str, rng: &mut Rng) -> Tree {
@@ -210,9 +229,11 @@ impl Reader<'_> {
             operation = pick(self.rng, &peers.chain([operation]).collect_vec());
         }
         let mut operands = operation.operands.iter().map(|_| self.tree()).collect_vec();
+        let has_constant = operands.iter().any(|it| matches!(it, Tree::Constant(..) | Tree::Number(_)));
+        let commutes = COMMUTATIVE.contains(&operation.name) && !has_constant;
         if let ([.., a, b], [.., first, second]) = (operation.operands, &mut operands[..])
             && a == b
-            && chance(self.rng, 4 + self.slips)
+            && chance(self.rng, if commutes { 35 } else { 3 + self.slips })
         {
             std::mem::swap(first, second);
         }

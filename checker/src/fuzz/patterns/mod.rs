@@ -32,10 +32,10 @@ enum List {
 static SHARES: [(u64, List); 7] = [
     (1, List::Singles),
     (4, List::Pairs(&COMMON)),
-    (3, List::Pairs(&ALL)),
+    (2, List::Pairs(&ALL)),
     (2, List::Triples(&COMMON)),
     (1, List::Triples(&ALL)),
-    (3, List::Idioms),
+    (4, List::Idioms),
     (2, List::Effects),
 ];
 const PERIOD: u64 = 16;
@@ -93,7 +93,7 @@ mod tests {
     #[test]
     fn every_idiom_is_well_formed() {
         let rng = &mut Rng::with_seed(1);
-        for idiom in IDIOMS.iter() {
+        for idiom in IDIOMS.iter().dedup() {
             let text =
                 (0..ATTEMPTS).find_map(|_| expression::write(&idioms::read(idiom, rng), Dialect::Current, "f", rng));
             crate::parse(&text.expect(idiom)).expect(idiom);
