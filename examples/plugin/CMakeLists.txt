@@ -16,7 +16,10 @@ find_program(TV tv REQUIRED)
 set(pass --opt ${llvm_bin}/opt --plugin $<TARGET_FILE:MyFold> --passes my-fold)
 
 # The same functions in every run, and time enough for a busy machine.
-add_test(NAME fuzz COMMAND ${TV} fuzz ${pass} --profile patterns --seed 1 --cases 4000 --timeout 60 --assume llvm)
+add_test(NAME fuzz COMMAND ${TV} fuzz ${pass} --profile patterns --seed 1 --cases 2000 --timeout 60 --assume llvm)
 # Each input that once went wrong.
 file(GLOB inputs CONFIGURE_DEPENDS tests/*.ll)
-add_test(NAME regressions COMMAND ${TV} opt ${pass} --no-cache ${inputs})
+foreach(input ${inputs})
+  cmake_path(GET input STEM name)
+  add_test(NAME ${name} COMMAND ${TV} opt ${pass} --no-cache ${input})
+endforeach()

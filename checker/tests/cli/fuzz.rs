@@ -1,6 +1,6 @@
 //! `tv fuzz`.
 
-use crate::sandbox::{Sandbox, have};
+use crate::sandbox::{Ran, Sandbox, have};
 
 const FUZZ: &str = "tv fuzz --seed 1 --timeout 30 --reduce-time 300";
 /// A right pass for any function with the flag.
@@ -10,7 +10,8 @@ const ULT_TO_ULE: &str = "--command \"sed 's/ ult / ule /'\"";
 #[test]
 fn a_wrong_filter_gets_one_reduced_report_for_each_distinct_failure() {
     let sandbox = Sandbox::with(&[("tv-fuzz/mine", "kept")]);
-    let ran = sandbox.shell(&format!("{FUZZ} {ULT_TO_ULE} --profile arithmetic --cases 128 --json")).exits(1);
+    let ran =
+        sandbox.shell(&format!("{FUZZ} {ULT_TO_ULE} --profile arithmetic --cases 128 --no-learning --json")).exits(1);
     let json = ran.json();
     let failures = json["failures"].as_object().unwrap();
     assert!(json["profiles"]["arithmetic"]["refuted"].as_u64() > Some(failures.len() as u64), "{json}");
@@ -24,7 +25,9 @@ fn a_wrong_filter_gets_one_reduced_report_for_each_distinct_failure() {
 fn shards_split_the_functions_of_a_seed() {
     let sandbox = Sandbox::with(&[]);
     let counts = |shard: &str| {
-        let line = format!("{FUZZ} {DROP_NSW} --profile arithmetic --cases 70 --no-undef-input --shard {shard} --json");
+        let line = format!(
+            "{FUZZ} {DROP_NSW} --profile arithmetic --cases 70 --no-learning --no-undef-input --shard {shard} --json"
+        );
         let json = sandbox.shell(&line).exits(0).json();
         ["generated", "changed"].map(|field| json["profiles"]["arithmetic"][field].as_u64().unwrap())
     };
@@ -68,10 +71,58 @@ fn a_pass_that_cannot_run_is_bad_usage() {
 fn llvm_reads_every_profile_but_tapir() {
     let sandbox = Sandbox::with(&[]);
     for opt in ["opt-16", "opt-22"].into_iter().filter(|opt| have(opt)) {
-        let json = sandbox.shell(&format!("{FUZZ} --opt {opt} --passes verify --cases 288 --json")).exits(3).json();
+        let json = sandbox.shell(&format!("{FUZZ} --opt {opt} --passes verify --cases 448 --json")).exits(3).json();
         let profiles = json["profiles"].as_object().unwrap();
-        assert_eq!(profiles.len(), 9);
+        assert_eq!(profiles.len(), 14);
         assert!(profiles.values().all(|counts| counts["generated"] == 32 && counts["changed"] == 0), "{json}");
         sandbox.shell(&format!("{FUZZ} --opt {opt} --passes verify --profile fork-join")).exits(2).complains("Tapir");
     }
+}
+
+#[test]
+fn what_is_learned_reaches_a_mistake_that_the_profile_does_not() {
+    // Wrong only at widths that the profile does not have.
+    let sandbox = Sandbox::with(&[]);
+    let pass = "--command \"sed -E 's/= sub (nuw )?nsw/= sub/; s/= sub i(7|33|48) /= add i\\1 /'\"";
+    let line = format!("{FUZZ} {pass} --profile arithmetic --cases 500 --max-failures 1 --assume llvm --json");
+    sandbox.shell(&format!("{line} --no-learning")).exits(0);
+    let json = sandbox.shell(&line).exits(1).json();
+    assert!(json["learned"]["refuted"].as_u64() > Some(0) && json["profiles"]["arithmetic"]["refuted"] == 0, "{json}");
+}
+
+#[test]
+fn liberties_come_last_and_do_not_count_as_failures() {
+    let double = "define i8 @f(i8 %x) {\n  %r = mul i8 %x, 2\n  ret i8 %r\n}\n";
+    let sandbox = Sandbox::with(&[("seeds/double.ll", double)]);
+    // The first rewrite is wrong only for undef. The second is rarer, and plainly wrong.
+    sandbox.script("pass", "sed -E 's/mul (.*i8) (%x), 2$/add \\1 \\2, \\2/; s/ashr/lshr/'");
+    let line =
+        format!("{FUZZ} --command ./pass --seeds seeds --cases 600 --max-failures 1 --no-learning --jobs 1 --json");
+    let json = sandbox.shell(&line).exits(1).json();
+    let needs: Vec<_> =
+        json["functions"].as_array().unwrap().iter().map(|it| it.to_string().contains("no-undef")).collect();
+    assert_eq!(needs[..2], [false, true], "{json}");
+}
+
+/// Each command of the page is run, and must print the lines that follow it.
+#[test]
+fn the_tutorial_leads_from_a_plugin_to_its_tests() {
+    let sandbox = Sandbox::with(&[]);
+    let has_headers = sandbox.shell("test -d $(llvm-config-22 --includedir)/llvm/Passes").status == 0;
+    if !have("cmake") || !have("clang++-22") || !has_headers {
+        return eprintln!("skipped: CMake, clang or LLVM's headers are not installed");
+    }
+    sandbox.shell(&format!("cp -r '{}'/../examples/plugin/* .", env!("CARGO_MANIFEST_DIR"))).exits(0);
+    let page = include_str!("../../../docs/tutorial-cpp.md");
+    let sessions = page.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
+    for exchange in sessions.flat_map(|session| session.split("\n$ ").skip(1)) {
+        let (command, expected) = exchange.split_once('\n').unwrap_or((exchange, ""));
+        // A busy machine must not end the run before the mistake is found.
+        let patient = command.replace("tv fuzz", "tv fuzz --time 3600");
+        let status = if expected.contains("(Failed)") { 8 } else { command.starts_with("tv fuzz").into() };
+        expected.lines().fold(sandbox.shell(&patient).exits(status), Ran::prints);
+    }
+    assert!(
+        sandbox.read("CMakeLists.txt").ends_with(page.split("```cmake\n").nth(1).unwrap().split("```").next().unwrap())
+    );
 }

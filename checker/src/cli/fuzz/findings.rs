@@ -2,7 +2,7 @@
 //!
 //! A pass with a bug is refuted thousands of times, and reducing takes as long as a thousand checks. So a refutation
 //! is put down to a known failure if the pass seems to have made the same change there.
-//! Since that may hide a second bug, the 16th, the 64th and so on are reduced all the same.
+//! Since that may hide a second bug, the 16th, the 64th and so on are reduced all the same, as time permits.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -31,8 +31,8 @@ const KEPT_FOR_A_REASON: usize = 3;
 const CUTS: usize = 200;
 /// A source with no more instructions than this, once it is cut down, is reported as it is.
 const SMALL: usize = 8;
-/// Reducing what is not plain may take one part in this many of a run.
-const EXOTIC_SHARE: u32 = 10;
+/// Reducing what is not plain may take one part in this many of a run, and so may reducing what is probably known.
+const SPARE_SHARE: u32 = 20;
 
 pub(super) struct Findings<'a> {
     campaign: &'a Campaign,
@@ -48,6 +48,7 @@ pub(super) struct Findings<'a> {
     exotic: Vec<FunctionReport>,
     started: Instant,
     spent_on_exotic: Duration,
+    spent_on_known: Duration,
     undecided: BTreeMap<String, usize>,
     /// The undecided pairs that have been written.
     kept: usize,
@@ -80,6 +81,7 @@ impl<'a> Findings<'a> {
             exotic: Vec::new(),
             started: Instant::now(),
             spent_on_exotic: Duration::ZERO,
+            spent_on_known: Duration::ZERO,
             undecided: BTreeMap::new(),
             kept: 0,
             unreduced: 0,
@@ -103,17 +105,23 @@ impl<'a> Findings<'a> {
         let has_time = match is_exotic {
             // Once the run is over, only a first one is worth the wait.
             _ if self.campaign.is_over() => self.seen.is_empty() && (!is_exotic || self.exotic.is_empty()),
-            true => self.exotic.len() < self.limit && self.spent_on_exotic <= self.started.elapsed() / EXOTIC_SHARE,
+            true => self.exotic.len() < self.limit && self.spent_on_exotic <= self.started.elapsed() / SPARE_SHARE,
             false => true,
         };
-        let explains =
-            |it: &&mut Suspect| it.is_exotic <= is_exotic && change.includes(&it.change);
-        let suspect =
-            self.suspects.iter_mut().filter(explains).max_by_key(|it| (it.is_exotic == is_exotic, it.change.touched.len()));
+        let (uncut, can_doubt) =
+            (signature(found), has_time && self.spent_on_known <= self.started.elapsed() / SPARE_SHARE);
+        let explains = |it: &&mut Suspect| {
+            it.is_exotic <= is_exotic && change.includes(&it.change) || it.signatures.contains(&uncut)
+        };
+        let suspect = self
+            .suspects
+            .iter_mut()
+            .filter(explains)
+            .max_by_key(|it| (it.is_exotic == is_exotic, it.change.touched.len()));
         let known = suspect.and_then(|suspect| {
             suspect.blamed += 1;
             let is_due = suspect.blamed >= 16 && suspect.blamed.is_power_of_two() && suspect.blamed.ilog2() % 2 == 0;
-            (!is_due || !has_time).then(|| (suspect.name.clone(), suspect.is_exotic))
+            (!is_due || !can_doubt).then(|| (suspect.name.clone(), suspect.is_exotic))
         });
         let new = match known {
             Some((name, is_exotic)) => {
@@ -128,6 +136,8 @@ impl<'a> Findings<'a> {
         };
         if is_exotic {
             self.spent_on_exotic += began.elapsed();
+        } else if new.is_none() {
+            self.spent_on_known += began.elapsed();
         }
         match new {
             Some(report) if report.is_exotic() => self.exotic.push(report),
@@ -145,7 +155,6 @@ impl<'a> Findings<'a> {
     /// Counts a refutation as what it reduces to, and gives that if it is new.
     fn reduce(&mut self, input: &Input, found: &FunctionReport, change: &Change) -> Option<FunctionReport> {
         let (cut, change) = self.cut_down(input, found, change);
-        if std::env::var_os("DBG").is_some() { eprintln!("DBG cut {} -> {}", rewrite(found), rewrite(&cut)); }
         let known = |signature: &String| self.suspects.iter().find(|it| it.signatures.contains(signature));
         let rough = signature(&cut);
         // The reducer starts the pass for each candidate, and finds little that cutting down has not.

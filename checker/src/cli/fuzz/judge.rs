@@ -89,7 +89,6 @@ impl Judge {
         let keys = || change.kinds.iter().map(|kind| (kind.clone(), change.types.clone()));
         let mut timeout = self.flags.timeout();
         if let Some(ledger) = self.ledger() {
-            
             if keys().any(|key| ledger.by_kind.get(&key).is_some_and(|it| it.is_hopeless(&ledger.all))) {
                 return None;
             }
@@ -98,9 +97,9 @@ impl Judge {
         let (report, cost) = self.check_within(pair, timeout)?;
         if let Some(mut ledger) = self.ledger() {
             ledger.clocked += report.stats.total;
-ledger.counted += cost;
-ledger.all.add(&report, cost);
-keys().for_each(|key| ledger.by_kind.entry(key).or_default().add(&report, cost));
+            ledger.counted += cost;
+            ledger.all.add(&report, cost);
+            keys().for_each(|key| ledger.by_kind.entry(key).or_default().add(&report, cost));
         }
         Some((report, cost))
     }

@@ -86,7 +86,6 @@ impl Campaign {
             charges: Vec::new(),
             proposed: Vec::new(),
         };
-        let t0 = Instant::now();
         match work {
             Work::Functions(origin, range) => {
                 round.source = Source::Origin(origin);
@@ -97,7 +96,6 @@ impl Campaign {
             }
             Work::Exercises(proposed, exercises) => self.exercise(proposed, &exercises, &mut round),
         }
-        if std::env::var_os("DBG").is_some() { eprintln!("DBG round {} done {} changed {} undone {} cost {} overhead {} wall {} to {} proposed {}", match round.source { Source::Origin(n) => self.origins[n].name(), _ => "learned".into() }, round.done(), round.cases.len(), round.undone.end - round.undone.start, round.cost.as_millis(), round.overhead.as_millis(), t0.elapsed().as_millis(), round.cases.iter().filter(|c| c.report.as_ref().is_some_and(|r| r.verdict.name() == "unknown")).count(), round.proposed.len()); }
         round
     }
 

@@ -179,7 +179,8 @@ impl Schedule {
         // A round that is left undone has run the pass in vain, so the aim is a little low.
         let time = if undone.is_empty() { cost - overhead } else { cost };
         let affordable = 0.75 * done as f64 * ROUND.as_secs_f64() / time.as_secs_f64().max(1e-6);
-        account.size = (affordable as u64).clamp(account.size / 2, account.size * 8).clamp(SMALLEST_ROUND, LARGEST_ROUND);
+        account.size =
+            (affordable as u64).clamp(account.size / 2, account.size * 8).clamp(SMALLEST_ROUND, LARGEST_ROUND);
         match account.undone.iter_mut().find(|later| later.start == undone.end) {
             Some(later) => later.start = undone.start,
             None => account.undone.splice(0..0, (!undone.is_empty()).then_some(undone)).for_each(drop),

@@ -7,8 +7,8 @@ use std::fmt;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::{Position, Uses};
 use tv_parser::ir::{Flags, Function, Inst, Op, Operand};
+use tv_parser::{Position, Uses};
 
 use crate::report::global_name;
 
@@ -25,7 +25,7 @@ pub(crate) struct Kind {
 pub(crate) struct Change {
     /// The source's instructions that the target does not have, or has elsewhere or with other operands.
     pub touched: Vec<Position>,
-    /// Sorted, without repeats, and never empty.
+    /// Of those that no other touched one uses. Sorted, without repeats, and never empty.
     pub kinds: Vec<Kind>,
     /// The types that the touched instructions work on.
     pub types: String,
@@ -59,7 +59,12 @@ impl Change {
             });
             Kind { operation: operation(inst), detail: format!("{}({})", predicate(inst), operands.format(",")) }
         };
-        let mut kinds = touched.iter().map(kind).sorted().dedup().collect_vec();
+        let uses = Uses::of(src);
+        let is_root = |at: &&Position| {
+            let users = src.inst(**at).result.map_or(&[][..], |id| uses.users(id));
+            !users.iter().any(|user| touched.contains(user) && !src.inst(*user).op.is_phi())
+        };
+        let mut kinds = touched.iter().filter(is_root).map(kind).sorted().dedup().collect_vec();
         if kinds.is_empty() {
             // Something was added or put in another order, or the change is outside the body.
             let detail = added.first().map(|&at| operation(tgt.inst(at))).unwrap_or_default();
@@ -68,15 +73,16 @@ impl Change {
         let types = touched.iter().filter_map(|&at| Some(&src.inst(at).op.operands().first()?.ty)).unique().join(",");
         let new_operations = added.iter().map(|&at| operation(tgt.inst(at))).collect();
 
-        let uses = Uses::of(src);
         let shape = |&at: &Position| {
             let makers = src.inst(at).op.operands().into_iter().map(|operand| match operand.as_local() {
                 Some(id) => uses.definition(id).map(|maker| operation(src.inst(maker))),
                 None => Some("constant".into()),
             });
-            let users = src.inst(at).result.map_or(&[][..], |id| uses.users(id));
-            let is_root = !users.iter().any(|user| touched.contains(user) && !src.inst(*user).op.is_phi());
-            Shape { words: [Some(operation(src.inst(at)) + predicate(src.inst(at)))].into_iter().chain(makers).collect(), is_root }
+
+            Shape {
+                words: [Some(operation(src.inst(at)) + predicate(src.inst(at)))].into_iter().chain(makers).collect(),
+                is_root: is_root(&&at),
+            }
         };
         Change { shapes: touched.iter().map(shape).collect(), touched, kinds, types, added, new_operations }
     }
@@ -195,6 +201,6 @@ mod tests {
         .unwrap();
         let change = Change::of(&module.functions[0], &module.functions[1]);
         assert_eq!(change.touched.iter().map(|at| at.index).collect_vec(), [1, 2]);
-        assert_eq!(change.kinds.iter().map(|kind| &*kind.detail).collect_vec(), ["(_,c)", "(add,c)"]);
+        assert_eq!(change.kinds.iter().map(|kind| &*kind.detail).collect_vec(), ["(add,c)"]);
     }
 }

@@ -8,7 +8,6 @@ use std::time::Duration;
 use fastrand::Rng;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use tv_parser::Position;
 use tv_parser::ir::Name;
 
 use super::generalise::with_other_constants;
@@ -34,6 +33,8 @@ struct Lesson {
     pending: Vec<Task>,
     /// The latest other small inputs with this kind of change.
     variants: VecDeque<Arc<Example>>,
+    /// Its change is that of a smaller lesson, in some setting or beside another.
+    is_composite: bool,
     /// What its exercises have cost.
     spent: Duration,
 }
@@ -41,7 +42,7 @@ struct Lesson {
 struct Example {
     input: Input,
     size: usize,
-    touched: Vec<Position>,
+    change: Change,
     /// Its data layout and triple, unless they are the usual ones.
     target: Option<[Option<Name>; 2]>,
 }
@@ -61,8 +62,8 @@ impl Example {
 pub(crate) struct Lessons {
     lessons: Vec<Lesson>,
     by_kind: FxHashMap<Kind, usize>,
-    /// How many lessons each operation has.
-    topics: FxHashMap<String, u32>,
+    /// The lessons of each operation.
+    topics: FxHashMap<String, Vec<usize>>,
 }
 
 /// What to make of one example. Making it is left to the thread that runs the pass.
@@ -96,24 +97,46 @@ impl Lessons {
         }
         let target = [src.module.data_layout.clone(), src.module.triple.clone()];
         let target = Some(target).filter(|target| *target != [Some(USUAL_LAYOUT.into()), None]);
-        let example = Arc::new(Example { input, size, touched: change.touched.clone(), target });
+        let example = Arc::new(Example { input, size, change: change.clone(), target });
         for kind in &change.kinds {
             let Some(&known) = self.by_kind.get(kind) else {
                 self.by_kind.insert(kind.clone(), self.lessons.len());
-                *self.topics.entry(kind.operation.clone()).or_default() += 1;
+                self.topics.entry(kind.operation.clone()).or_default().push(self.lessons.len());
                 let (kind, smallest, pending) = (kind.clone(), example.clone(), example.simplifications());
-                self.lessons.push(Lesson { kind, smallest, pending, variants: VecDeque::new(), spent: Duration::ZERO });
+                self.lessons.push(Lesson {
+                    kind,
+                    smallest,
+                    pending,
+                    variants: VecDeque::new(),
+                    is_composite: false,
+                    spent: Duration::ZERO,
+                });
+                self.compare(self.lessons.len() - 1);
                 continue;
             };
             let lesson = &mut self.lessons[known];
             if example.weight() < lesson.smallest.weight() {
                 (lesson.smallest, lesson.pending) = (example.clone(), example.simplifications());
                 lesson.variants.retain(|variant| variant.size <= size + SLACK && variant.target == example.target);
+                self.compare(known);
             } else if size <= lesson.smallest.size + SLACK && example.target == lesson.smallest.target {
                 lesson.variants.truncate(VARIANTS - 1);
                 lesson.variants.push_front(example.clone());
             }
         }
+    }
+
+    /// Finds what is composite, now that this lesson has a new smallest example.
+    fn compare(&mut self, index: usize) {
+        let holds =
+            |larger: &Example, smaller: &Example| larger.size > smaller.size && larger.change.includes(&smaller.change);
+        let (example, mut is_composite) = (self.lessons[index].smallest.clone(), false);
+        for &other in &self.topics[&self.lessons[index].kind.operation] {
+            let other = &mut self.lessons[other];
+            is_composite |= holds(&example, &other.smallest);
+            other.is_composite |= holds(&other.smallest, &example);
+        }
+        self.lessons[index].is_composite = is_composite;
     }
 
     pub fn charge(&mut self, lesson: usize, cost: Duration) {
@@ -122,12 +145,16 @@ impl Lessons {
 
     /// Exercises for about `inputs` inputs, all for one target, from the lessons that have cost least.
     ///
-    /// Each operation gets an equal share, since one fold makes many kinds when it meets the results of others.
+    /// One fold makes many kinds, with its predicates and when it meets the results of others. So each operation gets an
+    /// equal share, and of that its composite lessons get a fifth.
     pub fn exercises(&mut self, inputs: usize, rng: &mut Rng) -> Vec<Exercise> {
         const NOMINAL: Duration = Duration::from_millis(10);
-        let weight = |lesson: &Lesson| self.topics[&lesson.kind.operation];
+        let peers = self.lessons.iter().counts_by(|lesson| (&lesson.kind.operation, lesson.is_composite));
+        let weight =
+            |it: &Lesson| peers[&(&it.kind.operation, it.is_composite)] as u32 * if it.is_composite { 4 } else { 1 };
+        let weights = self.lessons.iter().map(weight).collect_vec();
         let owed =
-            self.lessons.iter().enumerate().map(|(index, it)| Reverse(((it.spent + NOMINAL) * weight(it), index)));
+            self.lessons.iter().enumerate().map(|(index, it)| Reverse(((it.spent + NOMINAL) * weights[index], index)));
         let mut queue: BinaryHeap<_> = owed.collect();
         let (mut exercises, mut chosen) = (Vec::new(), None);
         while exercises.len() * EXERCISE < inputs
@@ -138,7 +165,7 @@ impl Lessons {
             if *chosen.get_or_insert_with(|| target.clone()) != target {
                 continue;
             }
-            queue.push(Reverse((spent + NOMINAL * self.topics[&lesson.kind.operation], index)));
+            queue.push(Reverse((spent + NOMINAL * weights[index], index)));
             let task = lesson.pending.pop().unwrap_or(if chance(rng, 20) { Task::VaryConstants } else { Task::Vary });
             let example = match matches!(task, Task::Move | Task::Cut) || lesson.variants.is_empty() || chance(rng, 35)
             {
@@ -166,7 +193,9 @@ impl Exercise {
                 sample.triple = None;
                 vec![sample.input()]
             }
-            Task::Cut => smaller(&sample, &self.example.touched, dialect).take(CUTS).map(|it| it.input()).collect_vec(),
+            Task::Cut => {
+                smaller(&sample, &self.example.change.touched, dialect).take(CUTS).map(|it| it.input()).collect_vec()
+            }
             Task::Vary => (0..EXERCISE).map(|_| mutant(&sample, dialect, rng).input()).collect(),
             Task::VaryConstants => with_other_constants(&sample, rng).take(EXERCISE).map(|it| it.input()).collect(),
         };

@@ -54,7 +54,7 @@ pub(super) fn mutant(original: &Sample, dialect: Dialect, rng: &mut Rng) -> Samp
     let mutations =
         MUTATIONS.iter().flat_map(|&(weight, mutation)| std::iter::repeat_n(mutation, weight)).collect_vec();
     let (mut sample, mut wanted) = (original.clone(), pick(rng, &[1, 1, 2, 2, 3]));
-    if chance(rng, 20)
+    if chance(rng, 25)
         && let Some(retyped) = retype::retyped(original, rng)
     {
         (sample, wanted) = (retyped, wanted - 1);

@@ -11,7 +11,7 @@ use crate::fuzz::patterns::suffix;
 use crate::fuzz::{Sample, chance, pick};
 use crate::pair::definitions;
 
-const WIDTHS: [u32; 14] = [1, 2, 4, 7, 8, 8, 8, 16, 32, 32, 33, 64, 64, 128];
+const WIDTHS: [u32; 14] = [1, 2, 4, 7, 8, 8, 16, 32, 32, 33, 48, 64, 64, 128];
 const FORMATS: [FloatType; 3] = [FloatType::Half, FloatType::Float, FloatType::Double];
 
 enum Retyping {

@@ -192,8 +192,9 @@ pub(super) static IDIOMS: LazyLock<Vec<&str>> = LazyLock::new(|| {
     TABLE.trim().lines().flat_map(|idiom| std::iter::repeat_n(idiom, readings(idiom).isqrt().min(10))).collect()
 });
 
-const COMMUTATIVE: [&str; 16] =
-    ["add", "mul", "and", "or", "xor", "and1", "or1", "xor1", "eq", "ne", "umin", "umax", "smin", "smax", "fadd", "fmul"];
+const COMMUTATIVE: [&str; 16] = [
+    "add", "mul", "and", "or", "xor", "and1", "or1", "xor1", "eq", "ne", "umin", "umax", "smin", "smax", "fadd", "fmul",
+];
 
 /// One reading of an idiom. Now and then a word is another, or two operands change places.
 pub(super) fn read(idiom: &'static str, rng: &mut Rng) -> Tree {
