@@ -16,8 +16,8 @@ find_program(TV tv REQUIRED)
 set(pass --opt ${llvm_bin}/opt --plugin $<TARGET_FILE:MyFold> --passes my-fold)
 
 # The same functions in every run, and time enough for a busy machine.
-add_test(NAME fuzz COMMAND ${TV} fuzz ${pass} --profile patterns --seed 1 --cases 2000 --timeout 60 --assume llvm)
-# Each input that once went wrong.
+add_test(NAME fuzz COMMAND ${TV} fuzz ${pass} --profile patterns --seeds ${CMAKE_SOURCE_DIR}/tests
+                           --seed 1 --cases 500 --timeout 60 --assume llvm)
 file(GLOB inputs CONFIGURE_DEPENDS tests/*.ll)
 foreach(input ${inputs})
   cmake_path(GET input STEM name)

@@ -66,7 +66,12 @@ impl Sample {
         for (at, _) in self.subject().positions().filter(|(_, inst)| matches!(inst.op, Op::Ret(_))) {
             doomed.inst_mut(at).op = Op::Unreachable;
         }
-        let src = Subject::new(&Catalogue::of(self.module.clone()), self.subject());
+        // What an internal variable holds counts as input.
+        let mut module = self.module.clone();
+        for global in module.globals.iter_mut() {
+            Arc::make_mut(global).keywords.retain(|word| &**word != "internal");
+        }
+        let src = Subject::new(&Catalogue::of(module), self.subject());
         matches!(Pair { tgt: src.with(doomed), src }.check(config).verdict, Verdict::Refuted(_))
     }
 

@@ -5,16 +5,17 @@ use tv_parser::ir::FloatPredicate;
 use super::Generator;
 use super::values::{Ty, Val};
 
+/// Each flag with its percentage. The first three say something of values, and the others permit rewrites.
 const FAST_MATH: [(u32, &str); 7] =
-    [(12, " reassoc"), (35, " nnan"), (25, " ninf"), (35, " nsz"), (12, " arcp"), (10, " contract"), (5, " afn")];
+    [(35, " nnan"), (25, " ninf"), (40, " nsz"), (40, " reassoc"), (30, " arcp"), (25, " contract"), (10, " afn")];
 
 impl Generator {
     fn fast_math(&mut self) -> String {
-        match self.rng.u32(..20) {
-            0..8 => String::new(),
-            8 => " fast".into(),
-            9 => " reassoc nsz".into(),
-            _ => FAST_MATH.map(|(percent, flag)| self.maybe(percent, flag)).concat(),
+        let allowed = if self.permits_rewrites { &FAST_MATH[..] } else { &FAST_MATH[..3] };
+        match self.rng.u32(..10) {
+            0..4 => String::new(),
+            4 | 5 if self.permits_rewrites => " fast".into(),
+            _ => allowed.iter().map(|&(percent, flag)| self.maybe(percent, flag)).collect(),
         }
     }
 

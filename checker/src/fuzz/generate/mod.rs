@@ -40,6 +40,8 @@ struct Generator {
     recipe: Recipe,
     /// The type of most values, and of the result.
     word: Ty,
+    /// Whether flags such as `reassoc` occur. They leave few differences that can be refuted.
+    permits_rewrites: bool,
     /// The globals, declarations and metadata that the body needs.
     needs: BTreeSet<String>,
     internals: Internals,
@@ -76,6 +78,7 @@ pub(super) fn generate(profile: Profile, dialect: Dialect, name: &str, seed: u64
     let (mut rng, recipe) = (Rng::with_seed(seed), Recipe::of(profile));
     let generator = Generator {
         word: super::pick(&mut rng, recipe.words),
+        permits_rewrites: profile == Profile::Float && super::chance(&mut rng, 20),
         rng,
         profile,
         dialect,
