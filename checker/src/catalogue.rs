@@ -1,14 +1,19 @@
 //! What the functions of one module share, worked out once, so that the cost of a function does not grow with the module.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use sha2::{Digest, Sha256};
+use tv_modules::{Extent, Modules};
 use tv_parser::Index;
-use tv_parser::ir::Module;
+use tv_parser::ir::{Module, Release};
 
 pub(crate) struct Catalogue {
     pub module: Arc<Module>,
+    /// How much of a module it is, if it is to be compared as one.
+    pub extent: Option<Extent>,
+    /// The last comparison in which it was the source: the target, the release, and what is known of the two.
+    compared: Mutex<Option<(Weak<Catalogue>, Release, Arc<Modules>)>>,
     index: OnceLock<Index>,
     digest: OnceLock<String>,
     line_starts: OnceLock<Vec<usize>>,
@@ -16,8 +21,29 @@ pub(crate) struct Catalogue {
 
 impl Catalogue {
     pub fn of(module: impl Into<Arc<Module>>) -> Arc<Catalogue> {
-        let (index, digest, line_starts) = Default::default();
-        Arc::new(Catalogue { module: module.into(), index, digest, line_starts })
+        Catalogue::with_extent(module, None)
+    }
+
+    pub fn with_extent(module: impl Into<Arc<Module>>, extent: Option<Extent>) -> Arc<Catalogue> {
+        let (compared, index, digest, line_starts) = Default::default();
+        Arc::new(Catalogue { module: module.into(), extent, compared, index, digest, line_starts })
+    }
+
+    /// This module as the source of `tgt`, with the meanings of a release of LLVM, or else of the later one's.
+    pub fn compared_with(&self, tgt: &Arc<Catalogue>, llvm: Option<u32>) -> Arc<Modules> {
+        let release = llvm.map_or(self.module.release.max(tgt.module.release), Release);
+        let lock = || self.compared.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = lock().clone().filter(|known| known.0.as_ptr() == Arc::as_ptr(tgt) && known.1 == release);
+        known.map(|known| known.2).unwrap_or_else(|| {
+            let [ours, theirs] = [&self.module, &tgt.module].map(|module| {
+                let mut module = Module::clone(module);
+                module.release = release;
+                module
+            });
+            let modules = Arc::new(Modules::new(&ours, &theirs, self.extent.unwrap_or(Extent::Callees)));
+            *lock() = Some((Arc::downgrade(tgt), release, modules.clone()));
+            modules
+        })
     }
 
     pub fn index(&self) -> &Index {

@@ -33,6 +33,7 @@ mod fold;
 #[cfg(not(target_family = "wasm"))]
 pub mod fuzz;
 mod lit;
+mod modules;
 #[doc(hidden)]
 pub mod page;
 mod pair;

@@ -5,13 +5,15 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use tv_engine::{Config, Note, ReasonCode, Side, Unit, Verdict};
+use tv_engine::{Config, ModuleChange, ReasonCode, Side, Unit, Verdict};
+use tv_modules::Extent;
 use tv_parser::Neighbourhood;
 use tv_parser::ir::{Function, GlobalKind, Module, Type};
 
 use crate::catalogue::{Catalogue, digest};
 use crate::demangle::is_called;
 use crate::error::{Error, Result};
+use crate::modules;
 use crate::report::{FunctionReport, global_name};
 use crate::watchdog::{Stopped, guarded};
 
@@ -145,13 +147,44 @@ impl Pair {
         Pair { src, tgt: Subject::new(module, &Arc::new(declaration)) }
     }
 
-    /// The changes between two modules that belong to no function.
-    fn outside_functions(sides: [&Arc<Catalogue>; 2]) -> impl Iterator<Item = Pair> {
-        let changes = tv_engine::module_changes(&sides[0].module, &sides[1].module);
-        changes.into_iter().take(MAX_NAMED).map(move |change| {
-            let stand_in = Arc::new(Function::new(&change.name, Type::Void, []));
-            Pair { src: Subject::new(sides[0], &stand_in), tgt: Subject::new(sides[1], &stand_in) }
+    /// One for each change between two modules that belongs to no function.
+    pub fn outside_functions(sides: [&Arc<Catalogue>; 2], changes: Vec<ModuleChange>) -> impl Iterator<Item = Pair> {
+        changes.into_iter().take(MAX_NAMED).map(move |change| Pair::outside(sides, &change.name))
+    }
+
+    /// What two whole modules, each a file's name with its text, have under one name.
+    pub fn of_modules([src, tgt]: [(&str, &str); 2], name: &str) -> Result<Pair> {
+        let whole = |(file, text): (&str, &str)| {
+            tv_parser::parse_bytes(file, text.as_bytes())
+                .map(|module| Catalogue::with_extent(module, Some(Extent::Whole)))
+        };
+        let sides = [&whole(src)?, &whole(tgt)?];
+        Ok(match sides.map(|side| side.index().function(name).filter(|function| !function.is_declaration())) {
+            [Some(ours), Some(theirs)] => {
+                Pair { src: Subject::new(sides[0], ours), tgt: Subject::new(sides[1], theirs) }
+            }
+            _ => Pair::outside(sides, name),
         })
+    }
+
+    fn outside(sides: [&Arc<Catalogue>; 2], name: &str) -> Pair {
+        let stand_in = Arc::new(Function::new(name, Type::Void, []));
+        Pair { src: Subject::new(sides[0], &stand_in), tgt: Subject::new(sides[1], &stand_in) }
+    }
+
+    /// How much of two modules it is a part of, unless it stands alone.
+    pub fn extent(&self) -> Option<Extent> {
+        let is_one_sided = self.src.function.is_declaration() != self.tgt.function.is_declaration();
+        self.src.catalogue.extent.filter(|_| self.src.catalogue.extent == self.tgt.catalogue.extent && !is_one_sided)
+    }
+
+    /// Whether a whole target lacks a function that it need not have, and has no use for it.
+    fn is_mere_deletion(&self) -> bool {
+        let (target, name) = (&self.tgt.catalogue, self.src.name());
+        target.extent == Some(Extent::Whole)
+            && self.tgt.function.is_declaration()
+            && self.src.function.keywords.iter().any(|word| may_be_discarded(word))
+            && !target.index().is_used(name)
     }
 
     /// The side that lacks the function, if one does.
@@ -193,7 +226,8 @@ impl Pair {
 
     /// A hash of a parsed pair's texts and names, the same in every run.
     pub fn digest(&self) -> String {
-        digest([&self.src, &self.tgt].into_iter().flat_map(|side| [side.name(), side.catalogue.digest()]))
+        let sides = [&self.src, &self.tgt].into_iter().flat_map(|side| [side.name(), side.catalogue.digest()]);
+        digest(sides.chain(self.extent().map(|extent| if extent == Extent::Whole { "whole" } else { "callees" })))
     }
 
     /// Calls the engine on this pair, under the watchdog.
@@ -206,17 +240,15 @@ impl Pair {
         guarded(config, move || question(pair.src.unit(), pair.tgt.unit(), &settings))
     }
 
-    /// Checks the pair. In a large module it is first checked within its [`Neighbourhood`], which can only make a proof
-    /// harder.
     pub fn check(&self, config: &Config) -> FunctionReport {
-        if self.src.function.is_declaration() && self.tgt.function.is_declaration() {
-            let changes = tv_engine::module_changes(&self.src.module, &self.tgt.module);
-            let message = changes
-                .into_iter()
-                .filter(|change| *change.name == *self.src.name())
-                .map(|change| change.message)
-                .join("; ");
-            return FunctionReport::new(self.clone(), Verdict::Unsupported(Note { message, place: None }));
+        if self.extent().is_some() { modules::check(self, config) } else { self.check_alone(config) }
+    }
+
+    /// Checks the two functions, whatever else has changed. In a large module they are first checked within their
+    /// [`Neighbourhood`], which can only make a proof harder.
+    pub fn check_alone(&self, config: &Config) -> FunctionReport {
+        if self.is_mere_deletion() {
+            return FunctionReport::new(self.clone(), Verdict::Proved);
         }
         if let Some(side) = self.lacking() {
             let reason =
@@ -249,7 +281,10 @@ impl Pair {
     /// Checks IR that may have been built or edited. A report that points into such IR is made from its printed text.
     pub fn check_edited(&self, config: &Config) -> FunctionReport {
         let report = self.check(config);
-        if !report.points_into_text() || (self.src.matches_its_text() && self.tgt.matches_its_text()) {
+        if !report.points_into_text()
+            || report.calls().is_some()
+            || (self.src.matches_its_text() && self.tgt.matches_its_text())
+        {
             return report;
         }
         let again = self.reprinted().ok().map(|pair| pair.check(config));
@@ -273,7 +308,9 @@ impl Selection {
 impl Pairing {
     /// Functions of the same name in two modules.
     pub fn across(src: &Module, tgt: &Module, selection: &Selection) -> Result<Pairing> {
-        let [src_all, tgt_all] = [src, tgt].map(|module| Catalogue::of(module.clone()));
+        let is_whole = selection.functions.is_empty() && !selection.is_exact && !selection.names_a_pair();
+        let extent = (is_whole && src.machine.is_none() && tgt.machine.is_none()).then_some(Extent::Whole);
+        let [src_all, tgt_all] = [src, tgt].map(|module| Catalogue::with_extent(module.clone(), extent));
         let (src_fn, tgt_fn) = (selection.src_fn.as_deref(), selection.tgt_fn.as_deref());
         if let (Some(src_fn), Some(tgt_fn)) = (src_fn.or(tgt_fn), tgt_fn.or(src_fn)) {
             return Pairing::of_names(&src_all, src_fn, &tgt_all, tgt_fn);
@@ -290,6 +327,7 @@ impl Pairing {
         let selected = |function: &&Arc<Function>| selection.includes(&function.name);
         let mut targets: FxHashMap<_, _> = definitions(tgt).filter(selected).map(|f| (&*f.name, f)).collect();
         if definitions(src).all(|function| !targets.contains_key(&*function.name)) {
+            let [src_all, tgt_all] = [src, tgt].map(|module| Catalogue::of(module.clone()));
             return Pairing::by_role([&src_all, &tgt_all], selection).map_err(|_| {
                 Error::new(format!("no function is defined on both sides: {}; {}", contents(src), contents(tgt)))
             });
@@ -303,11 +341,15 @@ impl Pairing {
                 None => pairs.push(Pair::lost(subject, &tgt_all, &function.name)),
             }
         }
-        if selection.functions.is_empty() && !selection.is_exact && src.machine.is_none() && tgt.machine.is_none() {
-            pairs.extend(Pair::outside_functions([&src_all, &tgt_all]));
+        let mut added = definitions(tgt).filter(|function| targets.contains_key(&*function.name)).collect_vec();
+        if extent.is_some() {
+            let sides = [&src_all, &tgt_all];
+            pairs.extend(Pair::outside_functions(sides, modules::survey(sides, Vec::new()).0));
+            // These count where they are called.
+            lone.clear();
+            added.retain(|function| !tv_engine::is_internal(&function.keywords));
         }
-        let added = definitions(tgt).filter(|function| targets.contains_key(&*function.name));
-        Ok(Pairing { pairs, warnings: [only_in(src, lone), only_in(tgt, added.collect())].concat() })
+        Ok(Pairing { pairs, warnings: [only_in(src, lone), only_in(tgt, added)].concat() })
     }
 
     /// `@src` with `@tgt` in one module, and each `@srcSUFFIX` with its `@tgtSUFFIX`.

@@ -60,6 +60,17 @@ pub fn check(src: Unit, tgt: Unit, config: &Config) -> Outcome {
     outcome
 }
 
+/// The same, if a proof that follows the change shows that it does.
+pub fn check_locally(src: Unit, tgt: Unit, config: &Config) -> Option<Outcome> {
+    let findings = as_known(src, tgt, |src, tgt| {
+        let pair = signature::mismatch(src, tgt).is_none().then(|| Pair::new(src, tgt))?;
+        stages::decide_locally(Check::new(&pair, config)).filter(|_| interface::change(&pair).is_none())
+    });
+    let mut outcome = Outcome { assumes: config.assume, ..findings?.into() };
+    outcome.warnings.extend(parser_warnings(Side::Src, src).chain(parser_warnings(Side::Tgt, tgt)));
+    Some(outcome)
+}
+
 /// What the parser had to say of this function, and of those that it names.
 fn parser_warnings(side: Side, unit: Unit) -> impl Iterator<Item = Note> {
     let Unit { module, function } = unit;

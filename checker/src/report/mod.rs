@@ -138,6 +138,17 @@ impl FunctionReport {
         }
     }
 
+    /// The calls that tell the modules apart, if the counterexample is to them and not to the two functions.
+    pub(crate) fn calls(&self) -> Option<&tv_engine::Calls> {
+        self.counterexample()?.replay.calls.as_deref()
+    }
+
+    /// All of one side that its verdict needs, as a file of its own.
+    pub(crate) fn text_of(&self, side: tv_engine::Side) -> String {
+        let subject = self.pair.side(side);
+        if self.calls().is_some() { subject.module.to_string() } else { subject.standalone_text() }
+    }
+
     /// The cause of a refutation, the bounds, or why there is no answer. Empty for `proved`.
     pub fn reason(&self) -> String {
         match &self.verdict {

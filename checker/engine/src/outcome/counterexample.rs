@@ -148,6 +148,9 @@ pub struct Replay {
     /// If there are several: how many lanes, whether unknown intrinsics are opaque, and whether the source chooses.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     lanes: Option<(u32, bool, bool)>,
+    /// If there are any, the counterexample is to the whole modules, and `tv-modules` replays it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calls: Option<Box<super::Calls>>,
 }
 
 /// All that is needed to run a witness again.
@@ -174,6 +177,7 @@ impl Replay {
             values,
             lanes: None,
             witness: None,
+            calls: None,
         }
     }
 

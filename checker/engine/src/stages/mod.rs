@@ -55,6 +55,14 @@ pub(crate) fn decide(mut check: Check) -> Findings {
     Findings { conclusion, warnings: check.warnings, stats: check.stats }
 }
 
+pub(crate) fn decide_locally(mut check: Check) -> Option<Findings> {
+    let (started, work_before) = (Instant::now(), work::done());
+    lanes::holds_locally(&mut check).then(|| {
+        (check.stats.total, check.stats.work) = (started.elapsed(), work::done() - work_before);
+        Findings { conclusion: Conclusion::Proved, warnings: check.warnings, stats: check.stats }
+    })
+}
+
 fn first_attempt(check: &mut Check) -> Conclusion {
     if !lanes::holds_locally(check) {
         return threads::decide(check);

@@ -122,7 +122,7 @@ fn items_of_run<'a>(mut events: Events, choice: Interprocedural, needs_a_functio
         }
         None => {
             let coverage = coverage.take()?;
-            let mut last = coverage.gaps(choice).into_iter().map(Item::Skipped).collect_vec();
+            let mut last = coverage.optnone_in_words().into_iter().map(Item::Skipped).collect_vec();
             if coverage.functions.is_empty() && needs_a_function && !has_failed {
                 last.push(Item::Skipped("the file defines no function".into()));
             }

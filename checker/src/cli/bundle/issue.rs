@@ -1,6 +1,7 @@
 //! The text of a bug report.
 
 use itertools::Itertools;
+use tv_engine::Side;
 
 use super::Producer;
 use super::lli::Demonstration;
@@ -29,8 +30,8 @@ pub(super) fn recheck_arguments(report: &FunctionReport, flags: &CheckFlags) -> 
 pub(super) fn on_reduction(found: &FunctionReport, report: &FunctionReport, flags: &Flags) -> Option<String> {
     /// A pair with no more instructions than this needs no excuse.
     const SMALL: usize = 8;
-    let (size, seconds) = (reduce::size(&report.pair), flags.output.reduce_time);
-    let is_smaller = size < reduce::size(&found.pair) || found.reduced.is_some();
+    let (size, seconds) = (reduce::size_of(report), flags.output.reduce_time);
+    let is_smaller = size < reduce::size_of(found) || found.reduced.is_some();
     let how_far = if is_smaller { "reduced only in part" } else { "not reduced" };
     let why = match report.reduced? {
         Reduced::NotAsked => "--reduce-time is 0".into(),
@@ -58,9 +59,16 @@ pub(super) fn text(
         Some(pass) => format!("# {} miscompiles {name}", code(pass)),
         None => format!("# The rewrite of {name} is wrong"),
     }];
-    let [src, tgt] = pair.bare_texts();
+    let [src, tgt] = if report.calls().is_some() {
+        [Side::Src, Side::Tgt].map(|side| report.text_of(side))
+    } else {
+        pair.bare_texts()
+    };
     // A diff that leaves nothing out shows the target too.
-    let is_whole = src.lines().count() <= LONGEST_SHOWN_WHOLE && !pair.src.is_machine_ir() && src != tgt;
+    let is_whole = report.calls().is_none()
+        && src.lines().count() <= LONGEST_SHOWN_WHOLE
+        && !pair.src.is_machine_ir()
+        && src != tgt;
     let context = if is_whole { LONGEST_SHOWN_WHOLE } else { DIFF_CONTEXT };
     parts.extend([fenced("diff", &diff::unified(pair, context)), fenced("text", &report.reason())]);
     let origins = Origin::of_labels(found);

@@ -7,14 +7,14 @@ use itertools::Itertools;
 
 use super::Producer;
 use super::issue::one_line;
-use crate::pair::Subject;
+
 use crate::report::FunctionReport;
 
 /// A test that fails while the bug is there. With no producer to rerun, it records that the pair is refuted.
 pub(super) fn test(report: &FunctionReport, producer: Option<&dyn Producer>, recheck: &str) -> String {
     let src = &report.pair.src;
     let (comment, extension) = if src.is_machine_ir() { ('#', "mir") } else { (';', "ll") };
-    let (text, cause) = (inert(src), one_line(&report.reason()).replace(':', " -"));
+    let (text, cause) = (inert(report), one_line(&report.reason()).replace(':', " -"));
     let escaped = |words: &str| one_line(words).replace('%', "%%");
     let wrong = producer.and_then(|producer| Some((producer, producer.print(&text).ok()?)));
     let prefix = unused_prefix(&[&text, recheck, wrong.as_ref().map_or("", |(_, output)| output)]);
@@ -63,9 +63,9 @@ fn unused_prefix(texts: &[&str]) -> String {
 }
 
 /// The function's file, with no directive in it that can be spelled otherwise.
-fn inert(subject: &Subject) -> String {
-    let text = subject.standalone_text();
-    if subject.is_machine_ir() {
+fn inert(report: &FunctionReport) -> String {
+    let text = report.text_of(tv_engine::Side::Src);
+    if report.pair.src.is_machine_ir() {
         // Its comments are kept, and may be those of another test.
         return text.lines().filter(|line| !line.starts_with('#')).map(|line| format!("{line}\n")).collect();
     }

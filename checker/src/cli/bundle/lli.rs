@@ -29,11 +29,21 @@ pub(super) struct Demonstration {
 
 /// The programs for the source and the target, if the difference is one of defined values.
 pub(super) fn demonstrate(pair: &Pair, example: &Counterexample) -> Option<[Demonstration; 2]> {
-    if pair.src.is_machine_ir() || !matches!(example.kind, Failure::Value | Failure::Memory | Failure::Event) {
-        return None;
-    }
-    let programs =
-        [program(&pair.src, &pair.tgt, example, &example.src)?, program(&pair.tgt, &pair.src, example, &example.tgt)?];
+    let programs = match &example.replay.calls {
+        Some(calls) => {
+            [&pair.src, &pair.tgt].map(|side| super::context::program(&side.module, &pair.src.module, calls))
+        }
+        None if pair.src.is_machine_ir()
+            || !matches!(example.kind, Failure::Value | Failure::Memory | Failure::Event) =>
+        {
+            return None;
+        }
+        None => {
+            [program(&pair.src, &pair.tgt, example, &example.src), program(&pair.tgt, &pair.src, example, &example.tgt)]
+        }
+    };
+    let [Some(src), Some(tgt)] = programs else { return None };
+    let programs = [src, tgt];
     let Ok(lli) = Tool::find("lli", None) else {
         return (example.kind != Failure::Event)
             .then(|| programs.map(|program| Demonstration { program, output: None }));
@@ -82,12 +92,12 @@ fn program(subject: &Subject, other: &Subject, example: &Counterexample, run: &R
     ))
 }
 
-fn has_inline_asm(module: &Module) -> bool {
+pub(super) fn has_inline_asm(module: &Module) -> bool {
     let insts = module.functions.iter().flat_map(|function| &function.blocks).flat_map(|block| &block.insts);
     insts.flat_map(|inst| inst.op.operands()).any(|operand| matches!(operand.value, Value::Asm(_)))
 }
 
-fn define_globals(module: &mut Module) {
+pub(super) fn define_globals(module: &mut Module) {
     for global in module.globals.iter_mut().filter(|global| global.init.is_none()) {
         let global = Arc::make_mut(global);
         global.init = Some(Operand { ty: global.ty.clone(), value: Value::Zero });

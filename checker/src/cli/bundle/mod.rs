@@ -1,11 +1,14 @@
 //! `--report`: a folder for each refutation, with what a maintainer wants in a bug report.
 
+mod context;
 mod issue;
 mod lit;
 mod lli;
 mod saved;
 
 use std::path::Path;
+
+use tv_engine::Side;
 
 use super::flags::{CheckFlags, Flags};
 use super::{files, reduce};
@@ -52,17 +55,17 @@ pub(super) fn write(
     files::claim_folder(folder, flags.output.force)?;
     remove_earlier_report(folder)?;
     let save = |name: &str, contents: &str| files::write(&folder.join(name), contents);
-    save(&format!("src.{extension}"), &pair.src.standalone_text())?;
-    save(&format!("tgt.{extension}"), &pair.tgt.standalone_text())?;
-    if !pair.src.is_machine_ir() && reduce::size(pair) < reduce::size(&found.pair) {
-        save("original.src.ll", &found.pair.src.standalone_text())?;
-        save("original.tgt.ll", &found.pair.tgt.standalone_text())?;
+    save(&format!("src.{extension}"), &report.text_of(Side::Src))?;
+    save(&format!("tgt.{extension}"), &report.text_of(Side::Tgt))?;
+    if !pair.src.is_machine_ir() && reduce::size_of(report) < reduce::size_of(found) {
+        save("original.src.ll", &found.text_of(Side::Src))?;
+        save("original.tgt.ll", &found.text_of(Side::Tgt))?;
     }
 
     let settings = CheckFlags { emit_smt: None, ..flags.check.clone() };
     let saved = Saved::new(pair, example, &settings);
     save("counterexample.json", &format!("{:#}\n", serde_json::json!(saved)))?;
-    if let Ok(Ok(query)) = pair.ask(&settings.config(), tv_engine::query) {
+    if let Some(Ok(Ok(query))) = report.calls().is_none().then(|| pair.ask(&settings.config(), tv_engine::query)) {
         save("query.smt2", &query)?;
     }
     for (name, test) in &example.litmus {

@@ -40,6 +40,12 @@ impl Saved {
     }
 
     pub fn pair(&self) -> Result<Pair> {
+        if self.replay.calls.is_some() {
+            return Pair::of_modules(
+                [(&self.src.file, &self.src.text), (&self.tgt.file, &self.tgt.text)],
+                &self.src.function,
+            );
+        }
         let src = Subject::parse(&self.src.file, &self.src.text, &self.src.function)?;
         let tgt = match self.src.file == self.tgt.file && self.src.text == self.tgt.text {
             true => Subject::look_up(&src.catalogue, &self.tgt.function)?,

@@ -79,7 +79,7 @@ impl Changes {
             Some(status) if status.success() && self.history.has_begun() => {
                 let mut output = Vec::new();
                 self.output.read_to_end(&mut output).map_err(Error::cannot("read the output of", &self.opt.path))?;
-                return self.history.catch_up(String::from_utf8_lossy(&output).into_owned());
+                return self.history.finish(String::from_utf8_lossy(&output).into_owned());
             }
             Some(status) if status.success() => {
                 return Err(Error::new(format!("{} printed no IR; is it opt, of LLVM 13 or later?", self.opt.name())));

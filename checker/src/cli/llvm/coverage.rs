@@ -4,19 +4,27 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use tv_modules::Extent;
 
 use super::history::{Change, Event};
 use crate::report::{counted, global_name};
 
 /// What to do with a change by a pass that draws on other functions.
-#[derive(clap::Args, Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(clap::Args, Clone, Copy, Serialize, Deserialize)]
 pub(in crate::cli) struct Interprocedural {
-    /// Also check passes that draw on other functions, such as the inliner; they may be right though refuted
-    #[arg(long)]
-    pub interprocedural: bool,
-    /// Leave those passes unchecked, and still exit 0 if all else holds
+    /// Check passes that draw on other functions, such as the inliner; with `=false` they are only counted
+    #[arg(long, value_name = "BOOL", action = clap::ArgAction::Set, num_args = 0..=1, require_equals = true)]
+    #[arg(default_value_t = true, default_missing_value = "true")]
+    interprocedural: bool,
+    /// The same as --interprocedural=false
     #[arg(long, conflicts_with = "interprocedural")]
-    pub skip_interprocedural: bool,
+    skip_interprocedural: bool,
+}
+
+impl Default for Interprocedural {
+    fn default() -> Self {
+        Interprocedural { interprocedural: true, skip_interprocedural: false }
+    }
 }
 
 /// Follows the events of one input.
@@ -51,7 +59,7 @@ impl Coverage {
     }
 
     pub fn skips(&self, change: &Change) -> bool {
-        !self.choice.interprocedural && is_interprocedural(&change.pass)
+        (self.choice.skip_interprocedural || !self.choice.interprocedural) && is_interprocedural(&change.pass)
     }
 
     pub fn absorb(&mut self, other: Coverage) {
@@ -66,13 +74,7 @@ impl Coverage {
         (!self.skipped.is_empty()).then(|| format!("{count} by interprocedural passes ({passes})"))
     }
 
-    /// What the user has asked for and does not get, in words.
-    pub fn gaps(&self, choice: Interprocedural) -> Vec<String> {
-        let skipped = self.skipped_in_words().filter(|_| !choice.skip_interprocedural);
-        let skipped = skipped.map(|changes| format!("not checked: {changes}; --skip-interprocedural accepts that"));
-        self.optnone_in_words().into_iter().chain(skipped).collect()
-    }
-
+    /// What the user has asked for and does not get.
     pub fn optnone_in_words(&self) -> Option<String> {
         self.optnone.first().map(|first| {
             let others = match self.optnone.len() - 1 {
@@ -115,4 +117,11 @@ fn is_interprocedural(pass: &str) -> bool {
         "WholeProgramDevirt",
     ];
     PASSES.iter().any(|name| pass.contains(name))
+}
+
+/// How much of its module a pass draws on, if that is more than the function that it changes.
+pub(super) fn extent(pass: &str) -> Option<Extent> {
+    let looks_down =
+        ["InlinerPass", "AlwaysInlinerPass", "ModuleInlinerPass", "PostOrderFunctionAttrsPass"].contains(&pass);
+    is_interprocedural(pass).then_some(if looks_down { Extent::Callees } else { Extent::Whole })
 }

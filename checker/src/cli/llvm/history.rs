@@ -4,12 +4,15 @@ use std::collections::VecDeque;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
+use tv_modules::Extent;
 
+use super::coverage::extent;
 use super::dumps::{Banner, Section};
 use super::listing::{Id, Listing};
 use crate::catalogue::Catalogue;
 use crate::error::Result;
-use crate::pair::{Pair, Selection};
+use crate::modules;
+use crate::pair::{Pair, Selection, Subject};
 
 /// What one pass did to one function. Each side is a file of its own.
 #[derive(Clone)]
@@ -42,6 +45,8 @@ pub(super) struct History {
     current: Option<Listing>,
     /// Passes since then that deleted their loop or function. `opt` prints nothing after those.
     unprinted: Vec<String>,
+    /// Functions that a linker could use, which have been emptied to be deleted, each with that change.
+    husks: Vec<(String, Change)>,
     pub events: VecDeque<Event>,
 }
 
@@ -56,7 +61,7 @@ impl Watched {
 
 impl History {
     pub fn new(watched: Watched) -> History {
-        History { watched, current: None, unprinted: Vec::new(), events: VecDeque::new() }
+        History { watched, current: None, unprinted: Vec::new(), husks: Vec::new(), events: VecDeque::new() }
     }
 
     pub fn has_begun(&self) -> bool {
@@ -81,8 +86,17 @@ impl History {
         Ok(())
     }
 
+    /// Takes the output of the run. An emptied function that is still there is a change like any other.
+    pub fn finish(&mut self, output: String) -> Result<()> {
+        self.catch_up(output)?;
+        let is_left =
+            |name: &str| self.current.iter().any(|last| last.find(name).is_some_and(|id| last.is_definition(id)));
+        self.events.extend(self.husks.drain(..).filter(|husk| is_left(&husk.0)).map(|husk| Event::Change(husk.1)));
+        Ok(())
+    }
+
     /// Accounts for whatever has changed without a dump of its own.
-    pub fn catch_up(&mut self, ir: String) -> Result<()> {
+    fn catch_up(&mut self, ir: String) -> Result<()> {
         let passes = std::mem::take(&mut self.unprinted).into_iter().unique().join(" or ");
         self.step(if passes.is_empty() { "an unnamed pass" } else { &passes }, "", ir)
     }
@@ -107,20 +121,76 @@ impl History {
         let function = unit.rsplit(" in function ").next().unwrap_or(unit);
         let named = [format!("@{function}"), format!("@\"{function}\"")].iter().find_map(|name| before.find(name));
         let candidates = named.map_or_else(|| before.definitions().collect(), |id| vec![id]);
+        let (mut changed, mut others) = (Vec::new(), Vec::new());
         for old in candidates.into_iter().filter(|&id| before.is_definition(id) && self.watched.includes(&before, id)) {
-            let pair = match after.find(before.spelled(old)).filter(|&id| after.is_definition(id)) {
+            match after.find(before.spelled(old)).filter(|&id| after.is_definition(id)) {
                 Some(new) if named.is_none() && before.canonical(old, |_| false) == after.canonical(new, |_| false) => {
-                    continue;
+                    others.push(before.name(old))
                 }
-                Some(new) => Pair { src: before.subject(old, "src")?, tgt: after.subject(new, "tgt")? },
-                None if before.may_be_discarded(old) => continue,
+                // The inliner empties a function that it will delete later.
+                Some(new) if extent(pass) == Some(Extent::Callees) && after.is_husk(new) => {
+                    let (src, tgt) = (before.alone(old, "src")?, after.alone(new, "tgt")?);
+                    let nothing = Catalogue::with_extent(tv_parser::parse_module("tgt.ll", "")?, Some(Extent::Whole));
+                    let deletion = Change { pass: pass.into(), pair: Pair::lost(src.clone(), &nothing, src.name()) };
+                    self.events.push_back(Event::Change(deletion));
+                    let is_exported = !after.is_internal(new);
+                    self.husks.extend(
+                        is_exported.then(|| {
+                            (after.spelled(new).into(), Change { pass: pass.into(), pair: Pair { src, tgt } })
+                        }),
+                    );
+                }
+                Some(new) => changed.push((old, new)),
+                None if before.may_be_discarded(old) => {}
                 None => {
                     let nothing = Catalogue::of(tv_parser::parse_module("tgt.ll", "")?);
-                    Pair::lost(before.subject(old, "src")?, &nothing, &before.name(old))
+                    let pair = Pair::lost(before.subject(old, "src")?, &nothing, &before.name(old));
+                    self.events.push_back(Event::Change(Change { pass: pass.into(), pair }));
                 }
-            };
-            self.events.push_back(Event::Change(Change { pass: pass.into(), pair }));
+            }
         }
+        let pairs = match extent(pass).or((unit == "[module]" && !changed.is_empty()).then_some(Extent::Whole)) {
+            Some(Extent::Whole) => {
+                let is_all = !matches!(&self.watched, Watched::Selected(selection) if !selection.functions.is_empty());
+                of_whole_modules(
+                    [&before, after],
+                    changed.iter().map(|ids| before.name(ids.0)).collect(),
+                    others,
+                    is_all,
+                )?
+            }
+            extent => {
+                changed.iter().map(|&(old, new)| of_functions([&before, after], [old, new], extent)).try_collect()?
+            }
+        };
+        self.events.extend(pairs.into_iter().map(|pair| Event::Change(Change { pass: pass.into(), pair })));
         Ok(())
     }
+}
+
+/// One function in two listings, each side with only what it refers to.
+fn of_functions([before, after]: [&Listing; 2], [old, new]: [Id; 2], extent: Option<Extent>) -> Result<Pair> {
+    let elsewhere = before.other_uses(old)?;
+    let side = |listing: &Listing, id: Id, stem: &str| {
+        let module = listing.module(id, stem, &elsewhere)?;
+        Subject::look_up(&Catalogue::with_extent(module, extent), &listing.name(id))
+    };
+    Ok(Pair { src: side(before, old, "src")?, tgt: side(after, new, "tgt")? })
+}
+
+/// The functions that have changed, those `others` that the change bears on, and perhaps what belongs to no function.
+fn of_whole_modules(
+    listings: [&Listing; 2],
+    changed: Vec<String>,
+    others: Vec<String>,
+    is_all: bool,
+) -> Result<Vec<Pair>> {
+    let whole = |listing: &Listing, file| {
+        tv_parser::parse_bytes(file, listing.text.as_bytes()).map(|it| Catalogue::with_extent(it, Some(Extent::Whole)))
+    };
+    let (src, tgt) = (whole(listings[0], "src.ll")?, whole(listings[1], "tgt.ll")?);
+    let (outside, affected) = modules::survey([&src, &tgt], others);
+    let pair = |name: &String| Ok(Pair { src: Subject::look_up(&src, name)?, tgt: Subject::look_up(&tgt, name)? });
+    let outside = Pair::outside_functions([&src, &tgt], outside).filter(|_| is_all).map(Ok);
+    changed.iter().chain(&affected).map(pair).chain(outside).collect()
 }

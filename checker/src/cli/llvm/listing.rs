@@ -7,6 +7,8 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
+use tv_modules::Use;
+use tv_parser::ir::{Module, Name};
 
 use crate::error::Result;
 use crate::pair::{Subject, may_be_discarded};
@@ -187,6 +189,56 @@ impl Listing {
     pub fn subject(&self, id: Id, stem: &str) -> Result<Subject> {
         let text = self.cut(&[id], Others::Defined, |_| None);
         Subject::parse(&format!("<dump of {}>", self.spelled(id)), &text, &self.name(id))?.reprinted(stem)
+    }
+
+    /// The same, with every other function only declared.
+    pub fn alone(&self, id: Id, stem: &str) -> Result<Subject> {
+        Subject::parse(&format!("{stem}.ll"), &self.cut(&[id], Others::Declared, |_| None), &self.name(id))
+    }
+
+    /// The module of [`Listing::subject`], in which those of some variables that it has are used as they are elsewhere.
+    pub fn module(&self, id: Id, stem: &str, elsewhere: &[(Name, Use)]) -> Result<Module> {
+        let text = self.cut(&[id], Others::Defined, |_| None);
+        let mut module = tv_parser::parse_bytes(&format!("<dump of {}>", self.spelled(id)), text.as_bytes())?
+            .extract(&self.name(id));
+        elsewhere.iter().for_each(|(name, how)| how.add_to(&mut module, name));
+        Ok(tv_parser::parse_bytes(&format!("{stem}.ll"), module.to_string().as_bytes())?)
+    }
+
+    /// What the rest of the module does with the internal variables that a function leads to.
+    pub fn other_uses(&self, id: Id) -> Result<Vec<(Name, Use)>> {
+        let is_variable =
+            |&id: &Id| self.entry(id).starts_with('@') && self.is_internal(id) && self.keywords(id).contains(&"global");
+        if !self.symbols().any(|id| is_variable(&id)) {
+            return Ok(Vec::new());
+        }
+        let (mut near, mut pending) = (FxHashSet::default(), vec![id]);
+        while let Some(id) = pending.pop() {
+            if near.insert(id) {
+                pending.extend(self.references(id).filter(|&other| self.spelled(other).starts_with('@')));
+            }
+        }
+        let variables = near.iter().copied().filter(is_variable).sorted().collect_vec();
+        let is_user = |id: &Id| {
+            !near.contains(id) && variables.iter().any(|&variable| self.entry(*id).contains(self.spelled(variable)))
+        };
+        let users = self.symbols().filter(is_user).collect_vec();
+        if users.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(Use::of_variables(&tv_parser::parse_bytes(
+            "<dump>",
+            self.cut(&users, Others::Declared, |_| None).as_bytes(),
+        )?))
+    }
+
+    /// Whether a function that may be discarded has no code and no user.
+    pub fn is_husk(&self, id: Id) -> bool {
+        let mut code = self.entry(id).lines().filter(|line| line.starts_with("  ")).map(str::trim);
+        let names_it = |other: Id| {
+            other != id && self.entry(other).contains(self.spelled(id)) && self.references(other).contains(&id)
+        };
+        self.may_be_discarded(id) && code.all(|line| line == "unreachable") && !self.symbols().any(names_it)
     }
 
     fn declaration(&self, id: Id) -> String {

@@ -94,8 +94,11 @@ impl Producer for Filter {
 pub(in crate::cli) fn isolate_pass(whole: &Filter, report: &FunctionReport, flags: &CheckFlags) -> Option<Filter> {
     const TRIED: usize = 8;
     let class = report.pass.as_deref()?;
-    let text = report.pair.src.standalone_text();
-    let selection = Selection { functions: vec![report.name.clone()], is_exact: true, ..Selection::default() };
+    let text = report.text_of(tv_engine::Side::Src);
+    let selection = match report.calls() {
+        Some(_) => Selection::default(),
+        None => Selection { functions: vec![report.name.clone()], is_exact: true, ..Selection::default() },
+    };
     let is_repeated = |event: Event| match event {
         Event::Change(change) if class.split(" or ").contains(&&*change.pass) => {
             worker::check(&change.pair, flags).is_some_and(|report| report.counterexample().is_some())

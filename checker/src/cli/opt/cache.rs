@@ -13,6 +13,7 @@ use std::sync::OnceLock;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tv_modules::Extent;
 
 use super::start::Start;
 use crate::catalogue::digest;
@@ -114,8 +115,9 @@ impl Cache {
         if !self.is_on() {
             return Some((worker::answer(pair, flags)?, false));
         }
-        let ([src, tgt], release) = (pair.bare_texts(), pair.release(&flags.config()).to_string());
-        let module = if pair.depends_on_module() { pair.digest() } else { String::new() };
+        let (is_whole, release) = (pair.extent() == Some(Extent::Whole), pair.release(&flags.config()).to_string());
+        let [src, tgt] = if is_whole { Default::default() } else { pair.bare_texts() };
+        let module = if is_whole || pair.depends_on_module() { pair.digest() } else { format!("{:?}", pair.extent()) };
         let key = self.key(flags, [pair.src.name(), pair.tgt.name(), &src, &tgt, &release, &module].map(str::as_bytes));
         let fits = |entry: &StepEntry| {
             let report = entry.answer.clone().report(pair.clone());

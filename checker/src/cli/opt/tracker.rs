@@ -93,7 +93,7 @@ impl Tracker<'_> {
                 self.output.skip(&report);
                 let mut step = json::identity(&report);
                 (step["verdict"], step["reason"]) = ("skipped".into(), reason.into());
-                step["excused"] = self.args.interprocedural.skip_interprocedural.into();
+                step["excused"] = true.into();
                 self.step(step, String::new())?;
             }
             Item::Recalled(step) => self.recalled(step, String::new())?,
@@ -254,7 +254,7 @@ impl Tracker<'_> {
     pub fn conclude(&mut self) {
         let (State { coverage, first_wrong, undefined, unoptimised, recalled, .. }, output) =
             (&self.state, &mut self.output);
-        coverage.gaps(self.args.interprocedural).into_iter().for_each(|gap| output.incomplete(gap));
+        coverage.optnone_in_words().into_iter().for_each(|gap| output.incomplete(gap));
         self.cache.trouble().into_iter().for_each(|trouble| output.warn(trouble.clone()));
         match recalled {
             (0, _) => {}

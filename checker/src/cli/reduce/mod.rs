@@ -1,15 +1,17 @@
 //! `tv reduce`: shrinks a refuted pair while the same kind of failure stays.
 
 mod align;
+mod calls;
 mod fault;
 mod header;
 mod search;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
+use tv_engine::Side;
 
 use super::bundle::Producer;
 use super::flags::Flags;
@@ -46,7 +48,10 @@ pub(super) fn shrink(found: &FunctionReport, producer: Option<&dyn Producer>, fl
     let budget = Duration::from_secs(flags.output.reduce_time.into());
     let (report, reduced) = match found.counterexample() {
         _ if found.pair.src.is_machine_ir() => (found.clone(), Reduced::MachineIr),
-        Some(example) if !budget.is_zero() => Reducer::new(found, example, producer, &flags.check, budget).run(),
+        Some(example) if !budget.is_zero() => match found.calls() {
+            Some(calls) => calls::reduce(found, calls, producer, &flags.check, Instant::now() + budget),
+            None => Reducer::new(found, example, producer, &flags.check, budget).run(),
+        },
         _ => (found.clone(), Reduced::NotAsked),
     };
     FunctionReport { reduced: Some(reduced), ..report }
@@ -55,6 +60,12 @@ pub(super) fn shrink(found: &FunctionReport, producer: Option<&dyn Producer>, fl
 /// The number of instructions of the longer side.
 pub(super) fn size(pair: &Pair) -> usize {
     pair.src.function.insts().count().max(pair.tgt.function.insts().count())
+}
+
+/// The same of a refutation, which may be of whole modules.
+pub(super) fn size_of(report: &FunctionReport) -> usize {
+    let whole = |side| report.pair.side(side).module.functions.iter().flat_map(|function| function.insts()).count();
+    if report.calls().is_some() { whole(Side::Src).max(whole(Side::Tgt)) } else { size(&report.pair) }
 }
 
 pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
@@ -87,13 +98,13 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let producer = filter.as_ref().map(|filter| filter as &dyn Producer);
     let report = shrink(&FunctionReport { pass: args.passes.clone(), ..found.clone() }, producer, flags);
 
-    let (src, tgt) = (report.pair.src.standalone_text(), report.pair.tgt.standalone_text());
+    let (src, tgt) = (report.text_of(Side::Src), report.text_of(Side::Tgt));
     output.print(&report)?;
     match &paths {
         Some([src_path, tgt_path]) => files::write(src_path, &src).and_then(|()| files::write(tgt_path, &tgt))?,
         None => output.conclude(format!("; src.ll\n{src}\n; tgt.ll\n{tgt}\n")),
     }
-    let (before, after) = (size(&found.pair), size(&report.pair));
+    let (before, after) = (size_of(&found), size_of(&report));
     output.conclude(format!("Reduced from {before} to {after} instructions"));
     output
         .add_field("reduced", json!({ "src": src, "tgt": tgt, "instructions_before": before, "instructions": after }));

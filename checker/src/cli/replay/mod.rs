@@ -10,6 +10,7 @@ use super::flags::Flags;
 use super::output::Output;
 use super::{Status, input};
 use crate::error::{Error, Result};
+use crate::modules;
 use crate::report::FunctionReport;
 
 #[derive(clap::Args)]
@@ -31,7 +32,13 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let flags = &Flags { check, ..flags.clone() };
     let mut output = Output::new(flags)?;
 
-    let outcome = pair.ask(&flags.check.config(), move |src, tgt, config| tv_engine::replay(src, tgt, config, &replay));
+    let config = flags.check.config();
+    let outcome = match replay.calls.clone() {
+        Some(calls) => {
+            modules::ask([&pair.src.catalogue, &pair.tgt.catalogue], &config, move |it, _| it.replay(&calls))
+        }
+        None => pair.ask(&config, move |src, tgt, config| tv_engine::replay(src, tgt, config, &replay)),
+    };
     let failed =
         |code, why| FunctionReport::unknown(pair.clone(), code, format!("the counterexample does not replay: {why}"));
     let report = match outcome {

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use tv_engine::Outcome;
+use tv_modules::Extent;
 use tv_parser::ir::Source;
 
 use super::flags::CheckFlags;
@@ -31,6 +32,7 @@ static IDLE: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
 struct Order {
     modules: [Sent; 2],
     functions: [String; 2],
+    extent: Option<Extent>,
     flags: CheckFlags,
 }
 
@@ -127,7 +129,7 @@ impl Worker {
             None => Sent::Text { file: sources[side].name.clone(), text: sources[side].text.clone() },
         };
         let functions = sides.map(|side| side.name().into());
-        let order = Order { modules: [0, 1].map(sent), functions, flags: flags.clone() };
+        let order = Order { modules: [0, 1].map(sent), functions, extent: pair.extent(), flags: flags.clone() };
         let mut line =
             serde_json::to_vec(&order).map_err(|error| Stopped::fault(format!("cannot ask a worker: {error}")))?;
         line.push(b'\n');

@@ -30,7 +30,9 @@ pub(in crate::cli) fn main() -> Result<Status> {
                 Sent::Kept(side) => kept.get(side).cloned(),
                 Sent::Shared => modules.first().cloned(),
             };
-            modules.push(module.ok_or_else(|| malformed("no such module".into()))?);
+            let module: Arc<Catalogue> = module.ok_or_else(|| malformed("no such module".into()))?;
+            let with_extent = || Catalogue::with_extent(module.module.clone(), order.extent);
+            modules.push(if module.extent == order.extent { module.clone() } else { with_extent() });
         }
         kept = modules;
         let [src, tgt] = [0, 1].map(|side| Subject::look_up(&kept[side], &order.functions[side]));

@@ -1,0 +1,159 @@
+//! Brings two modules close enough to be compared function by function.
+//!
+//! The *planned* source refines the given one, and the given target refines the planned one. So if the planned target
+//! refines the planned source, the same holds of the given modules. Each rewrite is *guessed* from how the two differ,
+//! and is made only where the facts of its own module justify it. A wrong guess can cost a proof, but cannot give one.
+
+mod constants;
+pub(crate) mod constructors;
+pub(crate) mod headers;
+mod initialisers;
+mod merged;
+mod promoted;
+mod signatures;
+mod variables;
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashSet;
+use tv_parser::DataLayout;
+use tv_parser::ir::{Global, Module, Name};
+use tv_semantics::annotations::attributes::Passing;
+use tv_semantics::annotations::known::as_known;
+use tv_semantics::is_internal;
+
+use crate::facts::indexed::{Indexed, each_symbol, named_by};
+use crate::facts::likeness::{have_one_body, have_one_header};
+use crate::facts::summaries::Summaries;
+use crate::facts::usage::Usages;
+
+pub(crate) const SRC: usize = 0;
+pub(crate) const TGT: usize = 1;
+
+pub(crate) struct Plan {
+    pub sides: [Indexed; 2],
+    pub usages: [Usages; 2],
+    /// The modules hold every user of their internal symbols.
+    pub is_whole: bool,
+    /// Something is passed, stored or named otherwise than in the given modules, so a proof about those does not fit in.
+    pub is_reshaped: bool,
+    /// There has been a rewrite of any kind.
+    pub is_changed: bool,
+    summaries: OnceLock<Summaries>,
+}
+
+impl Plan {
+    pub fn new(given: [&Module; 2], is_whole: bool) -> Plan {
+        let [src, tgt] = given;
+        let triple = src.triple.as_ref().or(tgt.triple.as_ref()).map_or("", |triple| triple);
+        let layout = DataLayout::of(if src.data_layout.is_some() { src } else { tgt });
+        let sides = given.map(|module| Indexed::new(as_known(module, triple).into_owned(), layout.clone()));
+        let usages = sides.each_ref().map(|side| if is_whole { Usages::of(side, true) } else { Usages::default() });
+        let mut plan =
+            Plan { sides, usages, is_whole, is_reshaped: false, is_changed: false, summaries: OnceLock::new() };
+        if is_whole {
+            constructors::evaluate(&mut plan);
+            merged::drop_unused(&mut plan);
+            merged::constants(&mut plan);
+            merged::functions(&mut plan);
+            variables::split(&mut plan);
+            constants::propagate(&mut plan);
+            variables::simplify(&mut plan);
+            signatures::map(&mut plan);
+            headers::conventions(&mut plan);
+            headers::addresses(&mut plan);
+        }
+        headers::attributes(&mut plan);
+        plan
+    }
+
+    /// Takes note that one side's code or symbols have been rewritten.
+    fn rewritten(&mut self, side: usize) {
+        self.usages[side] = Usages::of(&self.sides[side], self.is_whole);
+        self.is_changed = true;
+        if side == SRC {
+            self.summaries = OnceLock::new();
+        }
+    }
+
+    fn reshaped(&mut self, side: usize) {
+        self.is_reshaped = true;
+        self.rewritten(side);
+    }
+
+    /// Those of the planned source.
+    pub fn summaries(&self) -> &Summaries {
+        self.summaries.get_or_init(|| Summaries::of(&self.sides[SRC], &self.usages[SRC]))
+    }
+
+    pub fn is_helper(&self, side: usize, name: &str) -> bool {
+        self.usages[side].is_helper(&self.sides[side], name)
+    }
+
+    fn is_private(&self, side: usize, name: &str) -> bool {
+        self.usages[side].is_private(&self.sides[side], name)
+    }
+
+    /// Whether one side defines a function that the other lacks, or calls in another way.
+    pub fn has_no_counterpart(&self, name: &str) -> bool {
+        let passing = |function| Passing::of_function(&self.sides[SRC].layout, function);
+        match self.sides.each_ref().map(|side| side.function(name)) {
+            [Some(ours), Some(theirs)] => {
+                !(ours.is_declaration() && theirs.is_declaration())
+                    && (ours.ty(), &ours.convention, passing(ours))
+                        != (theirs.ty(), &theirs.convention, passing(theirs))
+            }
+            [Some(only), None] | [None, Some(only)] => !only.is_declaration(),
+            [None, None] => false,
+        }
+    }
+
+    pub fn has_one_body(&self, name: &str) -> bool {
+        let [Some(ours), Some(theirs)] = self.sides.each_ref().map(|side| side.definition(name)) else { return false };
+        have_one_body(self.sides.each_ref().map(|side| &side.module), [ours, theirs])
+    }
+
+    /// Whether both sides define the same function by this name.
+    pub fn is_unchanged(&self, name: &str) -> bool {
+        let [Some(ours), Some(theirs)] = self.sides.each_ref().map(|side| side.definition(name)) else { return false };
+        have_one_header(ours, theirs) && self.has_one_body(name)
+    }
+
+    /// Whether a function leads to a symbol that is not to be used in the same way on both sides.
+    pub fn names_changed_symbol(&self, name: &str) -> bool {
+        let mut pending = self.sides[TGT].definition(name).map(|function| named_by(function)).unwrap_or_default();
+        let mut seen: FxHashSet<&Name> = FxHashSet::default();
+        while let Some(name) = pending.pop() {
+            if !seen.insert(name) {
+                continue;
+            }
+            let bare = |global: &Global| {
+                let mut bare = global.clone();
+                bare.metadata.clear();
+                bare
+            };
+            let is_same = match self.sides.each_ref().map(|side| side.global(name)) {
+                [Some(ours), Some(theirs)] => {
+                    theirs.init.iter().for_each(|init| each_symbol(init, |name| pending.push(name)));
+                    bare(ours) == bare(theirs)
+                }
+                [None, None] => {
+                    let [ours, theirs] = self.sides.each_ref().map(|side| side.keywords(name));
+                    !self.has_no_counterpart(name)
+                        && (ours == theirs || self.sides[TGT].definition(name).is_none() && !is_internal(ours))
+                }
+                _ => false,
+            };
+            if !is_same {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The functions that both sides define, in the source's order.
+    fn shared(&self) -> Vec<Name> {
+        let names = self.sides[SRC].definitions().map(|function| &function.name);
+        names.filter(|name| self.sides[TGT].definition(name).is_some()).cloned().collect()
+    }
+}
