@@ -8,6 +8,7 @@ pub mod interpreter;
 pub mod lanes;
 pub mod laws;
 pub mod library;
+pub mod modules;
 pub mod normaliser;
 mod tally;
 pub mod threads;

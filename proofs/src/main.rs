@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use clap::{Parser, ValueEnum};
 use tv_proofs::contexts::{Judge, Oracle};
 use tv_proofs::interpreter::Runner;
-use tv_proofs::{Tally, brute_force, coverage, cvc5, interpreter, lanes, laws, library, normaliser, threads};
+use tv_proofs::{Tally, brute_force, coverage, cvc5, interpreter, lanes, laws, library, modules, normaliser, threads};
 
 /// The engine recurses.
 const STACK_BYTES: usize = 256 << 20;
@@ -64,6 +64,8 @@ enum Check {
     Contexts,
     /// The same for pairs that opt makes.
     Passes,
+    /// No context tells apart two whole modules that are proved.
+    Modules,
     /// The interpreter and the semantics agree with lli on generated functions.
     Lli,
     /// The interpreter agrees with lli on Csmith's programs.
@@ -96,6 +98,7 @@ impl Options {
             Check::BruteForce => Ok(brute_force::run(seeds(20_000))),
             Check::Contexts => oracle.run_edits(seeds(20_000)),
             Check::Passes => oracle.run_passes(seeds(6000)),
+            Check::Modules => modules::run(seeds(1200)),
             Check::Lli => interpreter::run_generated(seeds(10_000)),
             Check::Csmith => interpreter::run_csmith(seeds(100), Runner::Interpreter),
             Check::CsmithSmall => interpreter::run_csmith(seeds(100), Runner::Semantics),

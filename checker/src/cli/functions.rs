@@ -2,7 +2,7 @@
 //!
 //! It reads steps in the form of `--json`, which is also how logs and the cache keep them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -31,6 +31,8 @@ struct Function {
     steps: usize,
     /// The steps that are not proved.
     rest: Vec<Step>,
+    /// All its steps are proved, and so are those of all that it leads to. `None` if that is not known.
+    is_end_to_end: Option<bool>,
 }
 
 #[derive(serde::Serialize)]
@@ -53,7 +55,10 @@ enum Group {
     Undecided,
     /// All that was checked is proved.
     Skipped,
+    /// Its own steps are, but not those of a function that it leads to.
+    Dependent,
     Proved,
+    EndToEnd,
 }
 
 impl Functions {
@@ -70,6 +75,7 @@ impl Functions {
                 source,
                 steps: 0,
                 rest: vec![],
+                is_end_to_end: None,
             });
             self.all.len() - 1
         });
@@ -86,6 +92,25 @@ impl Functions {
                 proved_assuming: serde_json::from_value(step["proved_assuming"].clone()).unwrap_or_default(),
                 source: example["source"].clone(),
             });
+        }
+    }
+
+    /// Takes what each function of a file leads to, once all steps of the file are in.
+    pub fn connect(&mut self, file: &str, leads_to: &BTreeMap<String, BTreeSet<String>>) {
+        let callers =
+            leads_to.iter().flat_map(|(caller, all)| all.iter().map(move |callee| (callee, caller))).into_group_map();
+        let own = self.all.iter().filter(|function| function.file == file);
+        let mut pending =
+            own.filter(|function| !function.rest.is_empty()).map(|function| function.name.clone()).collect_vec();
+        let mut open = BTreeSet::new();
+        while let Some(name) = pending.pop() {
+            pending.extend(
+                callers.get(&name).filter(|_| !open.contains(&name)).into_iter().flatten().map(|&it| it.clone()),
+            );
+            open.insert(name);
+        }
+        for function in self.all.iter_mut().filter(|function| function.file == file) {
+            function.is_end_to_end = Some(!open.contains(&function.name));
         }
     }
 
@@ -112,7 +137,9 @@ impl Functions {
                 }
                 Group::Undecided => "Undecided".into(),
                 Group::Skipped => "Proved, but for steps that are not checked".into(),
+                Group::Dependent => "Proved, but for steps of functions that they call".into(),
                 Group::Proved => "Proved".into(),
+                Group::EndToEnd => "Proved from the front end's output to the pipeline's".into(),
             };
             text::line(out, "");
             if group >= Group::Skipped && self.all.len() > FEW_FUNCTIONS {
@@ -122,7 +149,7 @@ impl Functions {
             text::heading(out, &title);
             let rows =
                 functions.iter().sorted_by_key(|it| (&it.file, it.source["line"].as_u64())).flat_map(|it| it.rows());
-            let titles = ["function", "source", "proved", if group == Group::Proved { "" } else { "other steps" }];
+            let titles = ["function", "source", "proved", if group >= Group::Dependent { "" } else { "other steps" }];
             text::table(out, &titles, &rows.collect_vec(), "  ");
         }
         text::line(out, "");
@@ -130,10 +157,10 @@ impl Functions {
 
     pub fn to_json(&self) -> Value {
         let entry = |function: &Function| {
-            let Function { file, name, demangled, source, steps, rest } = function;
+            let Function { file, name, demangled, source, steps, rest, is_end_to_end } = function;
             json!({
                 "file": file, "name": name, "demangled": demangled, "source": source,
-                "steps": steps, "proved": function.proved(), "rest": rest,
+                "steps": steps, "proved": function.proved(), "rest": rest, "end_to_end": is_end_to_end,
             })
         };
         self.all.iter().sorted_by_key(|function| function.group()).map(entry).collect()
@@ -154,7 +181,7 @@ impl Function {
         } else if self.rest.iter().any(|step| step.verdict != "skipped") {
             Group::Undecided
         } else if self.rest.is_empty() {
-            Group::Proved
+            self.is_end_to_end.map_or(Group::Proved, |is_so| if is_so { Group::EndToEnd } else { Group::Dependent })
         } else {
             Group::Skipped
         }

@@ -11,6 +11,7 @@ mod library;
 mod lit;
 mod machine;
 mod merge;
+mod modules;
 mod newer;
 mod opt;
 mod processes;

@@ -1,6 +1,5 @@
 ; The table is written alike, but leads to another string.
-; expect: unsupported
-; reason: initialiser
+; expect: refuted
 @s = private unnamed_addr constant [2 x i8] c"a\00"
 @t = internal constant [1 x ptr] [ptr @s]
 

@@ -1,6 +1,5 @@
 ; The function is the same, but its first call returns another value.
-; expect: unsupported
-; reason: define differently
+; expect: refuted
 
 @g = global i32 1
 

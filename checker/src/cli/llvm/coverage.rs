@@ -1,6 +1,6 @@
 //! What keeps a run of `opt` from being checked in full, though nothing has failed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -34,6 +34,8 @@ pub(in crate::cli) struct Coverage {
     /// The selected functions of the input.
     pub functions: Vec<String>,
     optnone: Vec<String>,
+    /// The functions that each has led to at some time.
+    pub leads_to: BTreeMap<String, BTreeSet<String>>,
     /// How many changes of each interprocedural pass are left unchecked.
     pub skipped: BTreeMap<String, usize>,
 }
@@ -46,14 +48,20 @@ impl Coverage {
     /// The change in this event, if there is one to check.
     pub fn admit(&mut self, event: Event) -> Option<Change> {
         match event {
-            Event::Function { name, is_optnone } => {
+            Event::Function { name, is_optnone, leads_to } => {
+                self.leads_to.entry(name.clone()).or_default().extend(leads_to);
                 self.optnone.extend(is_optnone.then(|| name.clone()));
                 self.functions.push(name);
             }
             Event::Change(change) if self.skips(&change) => {
                 *self.skipped.entry(change.pass).or_default() += 1;
             }
-            Event::Change(change) => return Some(change),
+            Event::Change(change) => {
+                let calls = change.pair.tgt.function.insts().filter_map(|inst| inst.op.call()?.callee_name());
+                let known = self.leads_to.entry(change.pair.src.name().into()).or_default();
+                known.extend(calls.filter(|name| !name.starts_with("llvm.")).map(String::from));
+                return Some(change);
+            }
         }
         None
     }

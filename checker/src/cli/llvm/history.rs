@@ -27,6 +27,8 @@ pub(in crate::cli) enum Event {
     Function {
         name: String,
         is_optnone: bool,
+        /// The definitions that it names, itself or through variables.
+        leads_to: Vec<String>,
     },
     Change(Change),
 }
@@ -111,7 +113,8 @@ impl History {
         let Some(before) = before else {
             let function = |id| {
                 let is_optnone = after.attributes(id).split(' ').contains(&"optnone");
-                Event::Function { name: after.name(id), is_optnone }
+                let leads_to = after.definitions_near(id).into_iter().map(|other| after.name(other)).collect();
+                Event::Function { name: after.name(id), is_optnone, leads_to }
             };
             self.events.extend(after.definitions().filter(|&id| self.watched.includes(after, id)).map(function));
             return Ok(());

@@ -152,6 +152,16 @@ impl Listing {
         self.named_in(self.entry(id)).chain(own_comdat.and_then(|name| self.find(&name)))
     }
 
+    /// The definitions that an entry names, itself or through variables.
+    pub fn definitions_near(&self, id: Id) -> Vec<Id> {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![id]);
+        while let Some(next) = pending.pop() {
+            let symbols = self.references(next).filter(|&other| self.spelled(other).starts_with('@'));
+            pending.extend(symbols.filter(|&other| seen.insert(other) && !self.is_definition(other)));
+        }
+        seen.into_iter().filter(|&other| self.is_definition(other)).sorted().collect()
+    }
+
     pub fn named_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Id> {
         names(text).filter_map(|name| self.find(&text[name]))
     }

@@ -193,6 +193,9 @@ impl Tracker<'_> {
         if coverage.functions.is_empty() && is_all_wanted {
             self.state.empty.push(self.state.input);
         }
+        if is_all_wanted && coverage.optnone_in_words().is_none() {
+            self.output.functions.connect(&self.inputs[self.state.input].name, &coverage.leads_to);
+        }
         self.state.coverage.absorb(coverage.clone());
         if let Some((key, output)) = kept_as.filter(|_| !is_damaged && !interrupt::requested()) {
             self.cache

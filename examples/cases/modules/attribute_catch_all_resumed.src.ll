@@ -1,0 +1,15 @@
+; One that resumes does.
+; expect: unknown
+
+declare void @risk()
+declare i32 @__gxx_personality_v0(...)
+@type = external constant ptr
+
+define void @f() personality ptr @__gxx_personality_v0 {
+  invoke void @risk() to label %done unwind label %pad
+pad:
+  %e = landingpad { ptr, i32 } catch ptr null
+  resume { ptr, i32 } %e
+done:
+  ret void
+}

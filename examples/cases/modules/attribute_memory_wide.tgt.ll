@@ -1,0 +1,20 @@
+@count = global i32 0
+
+define internal i32 @get(ptr readonly captures(none) %p) nofree norecurse nosync nounwind willreturn memory(argmem: read) {
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+
+define i32 @find(ptr readonly captures(none) %p, ptr writeonly captures(none) initializes((0, 8)) %out) nofree norecurse nosync nounwind memory(argmem: readwrite) {
+entry:
+  br label %loop
+loop:
+  %q = phi ptr [ %p, %entry ], [ %next, %loop ]
+  %v = call i32 @get(ptr %q)
+  %next = getelementptr i8, ptr %q, i64 4
+  %more = icmp ne i32 %v, 0
+  br i1 %more, label %loop, label %done
+done:
+  store i32 %v, ptr %out
+  ret i32 %v
+}

@@ -1,0 +1,24 @@
+; The pointer that is only to be read is written.
+; expect: refuted
+
+@count = global i32 0
+
+define internal i32 @get(ptr %p) {
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+
+define i32 @find(ptr %p, ptr %out) {
+entry:
+  br label %loop
+loop:
+  %q = phi ptr [ %p, %entry ], [ %next, %loop ]
+  %v = call i32 @get(ptr %q)
+  %next = getelementptr i8, ptr %q, i64 4
+  %more = icmp ne i32 %v, 0
+  br i1 %more, label %loop, label %done
+done:
+  store i32 %v, ptr %out
+  store i32 1, ptr %q
+  ret i32 %v
+}

@@ -1,0 +1,16 @@
+; A caller may rely on what is inferred of its callee.
+; expect: proved
+
+@g = global i8 0
+
+define i8 @peek(i8 noundef %x) {
+  %v = load i8, ptr @g
+  %r = add i8 %v, %x
+  ret i8 %r
+}
+
+define void @f(i8 noundef %x) {
+  store i8 1, ptr @g
+  %r = call i8 @peek(i8 %x)
+  ret void
+}

@@ -1,0 +1,11 @@
+; An exported function ignores a parameter, and is given poison.
+; expect: proved
+
+define i32 @first(i32 noundef %a, i32 noundef %b) {
+  ret i32 %a
+}
+
+define i32 @f(i32 noundef %x) {
+  %r = call i32 @first(i32 noundef %x, i32 noundef 5)
+  ret i32 %r
+}

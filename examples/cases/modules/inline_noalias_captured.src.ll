@@ -1,0 +1,15 @@
+; The parameter has been stored, so what is loaded may be based on it.
+; expect: refuted
+
+define internal i32 @swap(ptr noalias %p, ptr %slot) {
+  store i32 1, ptr %p
+  store ptr %p, ptr %slot
+  %q = load ptr, ptr %slot
+  %v = load i32, ptr %q
+  ret i32 %v
+}
+
+define i32 @f(ptr noundef %p, ptr noundef %slot) {
+  %v = call i32 @swap(ptr %p, ptr %slot)
+  ret i32 %v
+}

@@ -1,0 +1,8 @@
+define void @f(i1 noundef %stuck) mustprogress {
+entry:
+  br label %loop
+loop:
+  br i1 %stuck, label %loop, label %done
+done:
+  ret void
+}

@@ -1,0 +1,15 @@
+; A call of the inlined body is no longer `tail`.
+; expect: proved
+
+declare void @use(ptr)
+
+define internal void @pass(ptr %p) {
+  tail call void @use(ptr %p)
+  ret void
+}
+
+define void @f() {
+  %a = alloca i32
+  call void @pass(ptr %a)
+  ret void
+}

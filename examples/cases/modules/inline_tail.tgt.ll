@@ -1,0 +1,7 @@
+declare void @use(ptr)
+
+define void @f() {
+  %a = alloca i32
+  call void @use(ptr %a)
+  ret void
+}

@@ -1,0 +1,15 @@
+; A constant result is used in its place, and no longer returned.
+; expect: proved
+
+declare void @work()
+
+define internal i32 @status() {
+  call void @work()
+  ret i32 7
+}
+
+define i32 @f() {
+  %s = call i32 @status()
+  %r = add i32 %s, 1
+  ret i32 %r
+}

@@ -1,0 +1,11 @@
+declare void @work()
+
+define internal i32 @status() {
+  call void @work()
+  ret i32 poison
+}
+
+define i32 @f() {
+  %s = call i32 @status()
+  ret i32 8
+}

@@ -1,0 +1,12 @@
+declare void @work()
+
+define internal i32 @status() {
+  call void @work()
+  ret i32 poison
+}
+
+define i32 @f() {
+  %s = call i32 @status()
+  %r = add i32 %s, 1
+  ret i32 %r
+}

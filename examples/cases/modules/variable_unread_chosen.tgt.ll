@@ -1,0 +1,3 @@
+define void @f(i1 noundef %c, ptr noundef %p) {
+  ret void
+}

@@ -1,0 +1,121 @@
+//! Random contexts for the generated modules. It shares nothing with the search of `tv-modules` but the interpreter.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use tv_interpreter::{
+    Choices, Contents, Doubts, Ending, Host, Invocation, Limits, Machine, Program, Step, TypeTagId, Value,
+};
+use tv_parser::ir::{Module, Type};
+
+use super::generate::{EXPORTED, NUMBERS};
+
+const WORD: Type = Type::Int(32);
+
+pub enum Finding {
+    /// The source is undefined in every context that was tried.
+    Vacuous,
+    Alike,
+    /// The context of this seed tells them apart.
+    Apart(u64),
+}
+
+pub fn search(modules: [&Arc<Module>; 2], contexts: u64) -> Option<Finding> {
+    let [src, tgt] = modules.map(|module| Program::link(std::slice::from_ref(module), |_| false).ok());
+    let (programs, mut finding) = ([src?, tgt?], Finding::Vacuous);
+    for seed in 0..contexts {
+        let (ours, ending, doubts) = run(&programs[0], modules[0], seed);
+        if doubts != Doubts::default() || !matches!(ending, Ending::Returns(_) | Ending::Endless(_)) {
+            continue;
+        }
+        let (theirs, other, _) = run(&programs[1], modules[1], seed);
+        let is_alike = match (ending, other) {
+            (_, Ending::Exhausted(_) | Ending::Unsupported(_)) => continue,
+            (Ending::Returns(_), Ending::Returns(_)) | (Ending::Endless(_), Ending::Endless(_)) => {
+                ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(ours, theirs)| theirs.refines(ours))
+            }
+            _ => false,
+        };
+        if !is_alike {
+            return Some(Finding::Apart(seed));
+        }
+        finding = Finding::Alike;
+    }
+    Some(finding)
+}
+
+/// All that the context sees, in order.
+fn run(program: &Program, module: &Module, seed: u64) -> (Vec<Value>, Ending, Doubts) {
+    let mut machine = Machine::new(program, Limits { steps: 5000, ..Limits::default() }, Choices::default());
+    let (seen, cells, kept) = Default::default();
+    let mut context = Context { program, rng: Rng::with_seed(seed), seen, cells, kept, depth: 0 };
+    let ended = context.play(&mut machine, module);
+    (context.seen, machine.ending(ended), machine.doubts())
+}
+
+struct Context<'a> {
+    program: &'a Program,
+    rng: Rng,
+    seen: Vec<Value>,
+    cells: Vec<Value>,
+    kept: Option<Value>,
+    depth: u32,
+}
+
+impl Context<'_> {
+    fn play(&mut self, machine: &mut Machine, module: &Module) -> Step<Value> {
+        for name in ["first", "second"] {
+            let cell = machine.allocate(&name.into(), 4, 4, Contents::Zero)?;
+            machine.preset(&cell, &WORD, &self.number())?;
+            self.cells.push(cell);
+        }
+        self.cells.extend(self.program.symbol("shown"));
+        if module.global("llvm.global_ctors").is_some_and(|list| list.to_string().contains("@init")) {
+            self.program.symbol("init").map(|init| machine.call(&init, &[], self)).transpose()?;
+        }
+        for _ in 0..self.rng.usize(1..=4) {
+            self.enter(machine)?;
+            for cell in self.cells.clone() {
+                self.seen.push(machine.load(&cell, &WORD, TypeTagId::NONE)?);
+            }
+        }
+        Ok(Value::ZERO)
+    }
+
+    fn number(&mut self) -> Value {
+        let small = NUMBERS[self.rng.usize(..NUMBERS.len())];
+        Value::int(u64::from(if self.rng.u8(..5) == 0 { self.rng.u32(..) } else { small as u32 }))
+    }
+
+    fn enter(&mut self, machine: &mut Machine) -> Step<()> {
+        let function = self.program.symbol(EXPORTED[self.rng.usize(..EXPORTED.len())]).unwrap_or(Value::ZERO);
+        let second = if self.rng.u8(..12) == 0 { Value::POISON } else { self.number() };
+        let [p, q] = [(); 2].map(|()| self.cells[self.rng.usize(..3).min(self.cells.len() - 1)].clone());
+        let result = machine.call(&function, &[self.number(), second, p, q], self)?;
+        self.seen.push(result);
+        Ok(())
+    }
+}
+
+impl Host for Context<'_> {
+    fn call(&mut self, machine: &mut Machine, call: &Invocation) -> Step<Value> {
+        machine.write_own_state()?;
+        let is_asking = &**call.name == "ask";
+        self.seen.push(Value::int(is_asking.into()));
+        match is_asking {
+            true => self.seen.push(call.args[0].clone()),
+            false => self.kept = Some(call.args[0].clone()),
+        }
+        match (self.rng.u8(..8), self.kept.clone()) {
+            (0, _) if self.depth == 0 => {
+                self.depth += 1;
+                self.enter(machine)?;
+                self.depth -= 1;
+            }
+            (1 | 2, Some(kept)) => machine.store(&kept, &WORD, &self.number(), TypeTagId::NONE)?,
+            (3 | 4, Some(kept)) => self.seen.push(machine.load(&kept, &WORD, TypeTagId::NONE)?),
+            _ => {}
+        }
+        Ok(self.number())
+    }
+}
