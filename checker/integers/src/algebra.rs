@@ -20,6 +20,12 @@ pub struct Sum(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Atom(pub u32);
 
+impl Atom {
+    pub fn bit(self) -> u128 {
+        1 << (self.0 % 127)
+    }
+}
+
 /// In the order of the atoms, with no coefficient of zero.
 pub(crate) type Terms = SmallVec<[(Atom, i128); 4]>;
 
@@ -46,8 +52,12 @@ pub(crate) struct About {
     pub age: u32,
     /// What is always true of it, beyond its range.
     pub law: Option<Cond>,
+    /// A bit for it, and those of all that its definition and its law speak of.
+    pub support: u128,
     /// Its value in the latest model.
     pub hint: i128,
+    /// Its value in the candidate of this number.
+    pub value: (u64, i128),
     /// Some fact has spoken of it.
     pub is_mentioned: bool,
 }
@@ -58,8 +68,11 @@ pub struct Algebra {
     atoms: Table<Definition>,
     pub(crate) about: Vec<About>,
     pub(crate) shapes: Table<Shape>,
-    pub(crate) shape_ages: Vec<u32>,
+    /// The age and the support of each shape.
+    pub(crate) summaries: Vec<(u32, u128)>,
     unknowns: u32,
+    /// How many candidates for a model there have been.
+    pub(crate) candidates: u64,
     /// For how many sets of facts a model has been sought.
     pub(crate) models: u64,
     /// A coefficient grew too large, so nothing that was proved counts.
@@ -83,7 +96,8 @@ impl Default for Algebra {
             atoms,
             about,
             shapes,
-            shape_ages: vec![0],
+            summaries: vec![(0, 0)],
+            candidates: 0,
             unknowns: 0,
             models: 0,
             has_overflowed: false,
@@ -120,7 +134,9 @@ impl Algebra {
     /// Says what is always true of a named unknown, unless that has been said.
     pub fn legislate(&mut self, named: Sum, law: impl FnOnce(&mut Algebra) -> Cond) {
         if let Some(atom) = self.as_atom(named).filter(|atom| self.about[atom.0 as usize].law.is_none()) {
-            self.about[atom.0 as usize].law = Some(law(self));
+            let law = law(self);
+            self.about[atom.0 as usize].support |= self.support_of(law);
+            self.about[atom.0 as usize].law = Some(law);
         }
     }
 
@@ -153,6 +169,10 @@ impl Algebra {
     /// The number of the latest unknown that the sum depends on.
     pub fn age(&self, sum: Sum) -> u32 {
         self.form(sum).terms.iter().map(|term| self.about[term.0.0 as usize].age).max().unwrap_or(0)
+    }
+
+    pub(crate) fn support(&self, sum: Sum) -> u128 {
+        self.form(sum).terms.iter().fold(0, |all, term| all | self.about[term.0.0 as usize].support)
     }
 
     /// The age that the next unknown will have.
@@ -409,7 +429,22 @@ impl Algebra {
     fn atom(&mut self, definition: Definition, range: Range, age: u32) -> Sum {
         let (index, is_new) = self.atoms.insert_full(definition);
         if is_new {
-            self.about.push(About { range, age, law: None, hint: range.nearest(0), is_mentioned: false });
+            let support = Atom(index as u32).bit()
+                | match &self.atoms[index] {
+                    Definition::Unknown(_) | Definition::Named(..) => 0,
+                    Definition::Quotient(sum, _) => self.support(*sum),
+                    Definition::Gated(condition, sum) => self.support(*sum) | self.support_of(*condition),
+                    Definition::Product(factors) => factors.iter().fold(0, |all, &one| all | self.support(one)),
+                };
+            self.about.push(About {
+                range,
+                age,
+                law: None,
+                support,
+                hint: range.nearest(0),
+                value: (0, 0),
+                is_mentioned: false,
+            });
         }
         self.alone(Atom(index as u32))
     }

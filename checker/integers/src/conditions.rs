@@ -177,17 +177,24 @@ impl Algebra {
     }
 
     fn condition(&mut self, shape: Shape) -> Cond {
-        let age = match &shape {
-            Shape::AtLeast(sum, _) => self.age(*sum),
-            Shape::All(parts) => parts.iter().map(|&part| self.age_of(part)).max().unwrap_or(0),
-        };
         let (index, is_new) = self.shapes.insert_full(shape);
-        self.shape_ages.extend(is_new.then_some(age));
+        if is_new {
+            self.summaries.push(match &self.shapes[index] {
+                Shape::AtLeast(sum, _) => (self.age(*sum), self.support(*sum)),
+                Shape::All(parts) => parts
+                    .iter()
+                    .fold((0, 0), |all, &part| (all.0.max(self.age_of(part)), all.1 | self.support_of(part))),
+            });
+        }
         Cond(2 * index as u32)
     }
 
     pub fn age_of(&self, condition: Cond) -> u32 {
-        self.shape_ages[condition.0 as usize / 2]
+        self.summaries[condition.0 as usize / 2].0
+    }
+
+    pub(crate) fn support_of(&self, condition: Cond) -> u128 {
+        self.summaries[condition.0 as usize / 2].1
     }
 
     pub(crate) fn rewrite_condition(&mut self, condition: Cond, how: &mut Rewrite) -> Cond {

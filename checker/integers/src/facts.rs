@@ -23,8 +23,10 @@ pub struct Facts {
     /// What could not be shown since the last assumption.
     open: FxHashSet<Cond>,
     is_contradictory: bool,
-    /// The number of the model that was last sought for just these facts.
+    /// The number of the model that was last sought for these facts.
     model: Option<u64>,
+    /// What has been assumed since.
+    news: Vec<Cond>,
 }
 
 impl Facts {
@@ -49,13 +51,12 @@ impl Facts {
                         self.assume(algebra, !only);
                     } else {
                         self.clauses.push(part);
-                        mention_all(algebra, part, 3);
                     }
                     self.note(algebra, part);
                 }
             }
             self.open.clear();
-            self.model = None;
+            self.news.push(part);
         }
     }
 
@@ -108,12 +109,7 @@ impl Facts {
             if self.is_contradictory || self.evident(algebra, part) == Some(true) {
                 return true;
             }
-            // A model of the facts alone comes first, so that the second search has only the question to mend.
-            if self.model != Some(algebra.models) {
-                self.is_contradictory = Search::new(algebra, &self.bounds, &self.clauses, GLANCE).refutes(Cond::TRUE);
-                algebra.models += 1;
-                self.model = Some(algebra.models);
-            }
+            self.mend(algebra);
             let follows =
                 self.is_contradictory || Search::new(algebra, &self.bounds, &self.clauses, effort).refutes(!part);
             if follows && part != Cond::FALSE {
@@ -121,6 +117,17 @@ impl Facts {
             }
             follows
         })
+    }
+
+    /// Finds a model of the facts alone, so that the next search has only its question to mend.
+    fn mend(&mut self, algebra: &mut Algebra) {
+        let (news, is_latest) = (std::mem::take(&mut self.news), self.model == Some(algebra.models));
+        if !is_latest || !news.is_empty() {
+            let search = Search::new(algebra, &self.bounds, &self.clauses, 4 * GLANCE);
+            self.is_contradictory |= search.mend(is_latest.then_some(&news));
+            algebra.models += 1;
+            self.model = Some(algebra.models);
+        }
     }
 
     /// The condition, or its value if a glance gives that.
@@ -162,6 +169,7 @@ impl Facts {
 
     /// The value of the sum, if a glance shows that it has only one.
     pub fn value(&mut self, algebra: &mut Algebra, sum: Sum) -> Option<i128> {
+        self.mend(algebra);
         let value = Search::new(algebra, &self.bounds, &self.clauses, GLANCE).sample(sum)?;
         let is_value = algebra.within(sum, value, value);
         self.glance(algebra, is_value).then_some(value)
@@ -215,14 +223,6 @@ fn mention(algebra: &mut Algebra, sum: Sum) {
         if !std::mem::replace(&mut algebra.about[atom.0 as usize].is_mentioned, true) {
             operands(algebra, atom).into_iter().for_each(|operand| mention(algebra, operand));
         }
-    }
-}
-
-fn mention_all(algebra: &mut Algebra, condition: Cond, depth: u32) {
-    match algebra.shape(condition).clone() {
-        Shape::AtLeast(sum, _) => mention(algebra, sum),
-        Shape::All(parts) if depth > 0 => parts.into_iter().for_each(|part| mention_all(algebra, part, depth - 1)),
-        Shape::All(_) => {}
     }
 }
 

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::Range;
-use crate::algebra::{Algebra, Atom, Definition, Sum};
+use crate::algebra::{About, Algebra, Atom, Definition, Sum};
 use crate::conditions::{Cond, Shape};
 use crate::eliminate::{self, Answer, Reasons, Row};
 
@@ -28,7 +28,11 @@ pub(crate) struct Search<'s> {
     rows: Vec<Row>,
     asserted: Vec<(Cond, Reasons)>,
     /// The candidate: the atoms of the rows, and those that have been evaluated since.
-    values: FxHashMap<Atom, i128>,
+    valued: Vec<Atom>,
+    /// The facts that have none of these bits in their support hold in the candidate, as they did in the last model.
+    moved: u128,
+    /// The same for every candidate.
+    doubted: u128,
     truths: FxHashMap<Cond, bool>,
     /// The atoms of the candidate whose laws are yet to be checked.
     unchecked: Vec<Atom>,
@@ -38,12 +42,32 @@ pub(crate) struct Search<'s> {
 
 impl<'s> Search<'s> {
     pub fn new(algebra: &'s mut Algebra, bounds: &'s [(Sum, Range)], clauses: &'s [Cond], effort: u64) -> Self {
-        let (limit, (rows, asserted, values, truths, unchecked)) = (algebra.work + effort, Default::default());
-        Search { algebra, bounds, clauses, limit, rows, asserted, values, truths, unchecked, broken: None }
+        let (limit, (rows, asserted, valued, truths, unchecked)) = (algebra.work + effort, Default::default());
+        Search {
+            algebra,
+            bounds,
+            clauses,
+            limit,
+            rows,
+            asserted,
+            valued,
+            moved: 0,
+            doubted: 0,
+            truths,
+            unchecked,
+            broken: None,
+        }
     }
 
     pub fn refutes(mut self, condition: Cond) -> bool {
         self.asserted.push((condition, 0));
+        self.refute(0).is_ok()
+    }
+
+    /// Looks for a model, given the facts that the last one may break, if those are known. True if there is none.
+    pub fn mend(mut self, news: Option<&[Cond]>) -> bool {
+        self.doubted = if news.is_some() { 0 } else { u128::MAX };
+        self.asserted.extend(news.into_iter().flatten().map(|&fact| (fact, 0)));
         self.refute(0).is_ok()
     }
 
@@ -54,7 +78,7 @@ impl<'s> Search<'s> {
 
     fn refute(&mut self, depth: u32) -> Result<Reasons, Open> {
         while self.algebra.work < self.limit {
-            self.values = match eliminate::solve(&self.rows, &self.algebra.about, &mut self.algebra.work, self.limit) {
+            let point = match eliminate::solve(&self.rows, &self.algebra.about, &mut self.algebra.work, self.limit) {
                 Answer::Contradiction(reasons) => return Ok(reasons),
                 Answer::Point(point) => point,
                 Answer::Between(atom, below) if below.unsigned_abs() < HUGE => {
@@ -65,7 +89,7 @@ impl<'s> Search<'s> {
                 Answer::Between(..) | Answer::TooLarge => break,
             };
             let rows = self.rows.len();
-            self.check();
+            self.check(point);
             match self.broken {
                 _ if self.rows.len() > rows => {}
                 Some((clause, reasons)) => {
@@ -73,7 +97,10 @@ impl<'s> Search<'s> {
                     return self.split(&cases, reasons, depth);
                 }
                 None => {
-                    self.values.iter().for_each(|(atom, &value)| self.algebra.about[atom.0 as usize].hint = value);
+                    for atom in &self.valued {
+                        let about = &mut self.algebra.about[atom.0 as usize];
+                        about.hint = about.value.1;
+                    }
                     break;
                 }
             }
@@ -118,10 +145,19 @@ impl<'s> Search<'s> {
     }
 
     /// Finds what the candidate breaks.
-    fn check(&mut self) {
+    fn check(&mut self, point: FxHashMap<Atom, i128>) {
         self.truths.clear();
-        (self.unchecked, self.broken) = (self.values.keys().copied().collect(), None);
-        self.unchecked.sort();
+        self.valued.clear();
+        self.algebra.candidates += 1;
+        (self.moved, self.broken) = (self.doubted, None);
+        for (atom, value) in point {
+            let about = &mut self.algebra.about[atom.0 as usize];
+            self.moved |= if value == about.hint { 0 } else { atom.bit() };
+            about.value = (self.algebra.candidates, value);
+            self.valued.push(atom);
+        }
+        self.valued.sort();
+        self.unchecked.clone_from(&self.valued);
         let rows = self.rows.len();
         for index in 0..self.asserted.len() {
             self.enforce(self.asserted[index].0, self.asserted[index].1);
@@ -130,10 +166,18 @@ impl<'s> Search<'s> {
         if self.rows.len() > rows {
             return;
         }
-        self.algebra.work += self.bounds.len() as u64;
-        self.bounds.iter().for_each(|&(sum, range)| self.confine(sum, range));
+        self.algebra.work += (self.bounds.len() + self.clauses.len()) as u64 / 4;
+        for &(sum, range) in self.bounds {
+            if self.algebra.support(sum) & self.moved != 0 {
+                self.confine(sum, range);
+            }
+        }
         if self.rows.len() == rows && self.broken.is_none() {
-            self.clauses.iter().rev().for_each(|&clause| self.enforce(clause, 0));
+            for &clause in self.clauses.iter().rev() {
+                if self.algebra.support_of(clause) & self.moved != 0 {
+                    self.enforce(clause, 0);
+                }
+            }
             self.check_laws();
         }
     }
@@ -166,8 +210,7 @@ impl<'s> Search<'s> {
 
     fn check_laws(&mut self) {
         while let Some(atom) = self.unchecked.pop() {
-            let (value, about) = (self.values[&atom], &self.algebra.about[atom.0 as usize]);
-            let (range, law) = (about.range, about.law);
+            let About { value: (_, value), range, law, .. } = self.algebra.about[atom.0 as usize];
             if range.nearest(value) != value {
                 let own = self.algebra.alone(atom);
                 self.confine(own, range);
@@ -231,15 +274,14 @@ impl<'s> Search<'s> {
         let mut total = self.algebra.form(sum).constant;
         for index in 0..self.algebra.form(sum).terms.len() {
             let (atom, coefficient) = self.algebra.form(sum).terms[index];
-            let value = self.values.get(&atom).copied().unwrap_or_else(|| {
-                let about = &self.algebra.about[atom.0 as usize];
-                let (hint, range) = (about.hint, about.range);
-                self.unchecked.extend(about.law.map(|_| atom));
-                let value = range.nearest(self.computed(atom).unwrap_or(hint));
+            let About { value: (candidate, mut value), hint, range, law, .. } = self.algebra.about[atom.0 as usize];
+            if candidate != self.algebra.candidates {
+                self.unchecked.extend(law.map(|_| atom));
+                value = range.nearest(self.computed(atom).unwrap_or(hint));
                 self.algebra.work += 1;
-                self.values.insert(atom, value);
-                value
-            });
+                self.algebra.about[atom.0 as usize].value = (self.algebra.candidates, value);
+                self.valued.push(atom);
+            }
             total = total.saturating_add(value.saturating_mul(coefficient));
         }
         total

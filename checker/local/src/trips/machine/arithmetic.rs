@@ -13,6 +13,9 @@ use crate::trips::text::{Math, Operation};
 /// A mask with at most so many runs of ones is arithmetic.
 const MOST_RUNS: u32 = 3;
 
+/// How many of the latest leaves are tried in place of a new one.
+const MOST_TWINS: usize = 6;
+
 /// How bits are read as a number.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum View {
@@ -146,6 +149,12 @@ impl Calculator<'_> {
             return known;
         }
         let value = self.evaluate(operation, sort, &key.2);
+        if self.values[value].descent == Descent::Leaf && self.values[value].parents == key.2 {
+            if let Some(twin) = self.twin(operation, value) {
+                return twin;
+            }
+            self.known.tangles.push((operation, value));
+        }
         self.known.results.insert(key, value);
         // Bits that the source has needed to be the same in all uses are so here too.
         let Value { bits, poison, .. } = self.values[value];
@@ -156,6 +165,28 @@ impl Calculator<'_> {
             }
         }
         value
+    }
+
+    /// For a new leaf of the target, one that the same operation has made of values that its operands refine.
+    fn twin(&mut self, operation: Operation, leaf: Val) -> Option<Val> {
+        let alike = self
+            .known
+            .tangles
+            .iter()
+            .rev()
+            .filter(|one| one.0 == operation && self.values[one.1].sort == self.values[leaf].sort);
+        let alike = alike.map(|one| one.1).take(if self.known.runs_target { MOST_TWINS } else { 0 }).collect_vec();
+        alike.into_iter().find(|&twin| {
+            let [ours, theirs] = [twin, leaf].map(|value| self.values[value].parents.clone());
+            let is_alike =
+                ours.iter().zip(&theirs).filter(|(a, b)| self.values[**a].bits != self.values[**b].bits).count() <= 1;
+            is_alike
+                && ours.len() == theirs.len()
+                && ours.into_iter().zip(theirs).all(|(src, tgt)| {
+                    let refinement = self.values.refinement(self.known, src, tgt);
+                    refinement != Cond::FALSE && self.glance(refinement)
+                })
+        })
     }
 
     fn evaluate(&mut self, operation: Operation, sort: Sort, args: &[Val]) -> Val {

@@ -325,6 +325,7 @@ fn choice(
         let allows = if side == Side::Src { flags.has(one.flags) } else { one.flags.has(flags) };
         one.side != side && (one.what, one.sort) == (what, sort) && one.operands == operands && allows
     };
+    c.known.choices_made += 1;
     if let Some(earlier) = c.known.choices.iter_mut().find(is_usable) {
         earlier.side = Side::Tgt;
         return earlier.result;

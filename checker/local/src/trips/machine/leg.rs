@@ -14,7 +14,7 @@ use super::memory::Memory;
 use super::needs::Need;
 use super::values::Lanes;
 use super::{Known, Machine};
-use crate::trips::text::{Conditions, Loop, Operation, Recipe, Role, Site};
+use crate::trips::text::{Conditions, Loop, Operation, Recipe, Role, Site, Transfer};
 use crate::{Gap, Result, Side};
 
 /// How deep a value is looked into.
@@ -28,7 +28,7 @@ type Registers = im::HashMap<ValueId, Lanes, FxBuildHasher>;
 #[derive(Clone)]
 pub(crate) struct Cursor {
     pub block: BlockId,
-    /// The event that it is at, or nothing at the start of the block.
+    /// The event that it is at or the access that it has paused at, or nothing at the start of the block.
     pub event: Option<usize>,
     /// The block that it came from, if there is only one.
     pub from: Option<BlockId>,
@@ -41,6 +41,16 @@ pub(crate) struct Cursor {
 pub(crate) struct Arrival {
     pub guard: Cond,
     pub cursor: Cursor,
+}
+
+/// How far a leg goes.
+#[derive(Clone, Copy)]
+pub(crate) enum Reach<'r> {
+    Stops,
+    /// Any block outside this loop is a stop too.
+    Within(&'r Loop),
+    /// The target also pauses at an access that the source has yet to make in this loop.
+    Beside(&'r Loop),
 }
 
 /// Values within one trip of a loop, worked out from some of its phis without running it.
@@ -67,22 +77,26 @@ impl Machine<'_, '_> {
         inst.op.call().map_or_else(|| inst.op.operands().to_vec(), |call| call.args.iter().collect())
     }
 
-    /// Runs a side on from its stop. `edge` is the way out of a terminator that was an event. Any block outside `within` is a stop.
+    /// Runs a side on from its stop. `edge` is the way out of a terminator that was an event.
     pub fn leg(
         &mut self,
         known: &mut Known,
         side: Side,
         start: &Cursor,
         edge: Option<BlockId>,
-        within: Option<&Loop>,
+        reach: Reach,
     ) -> Result<Vec<Arrival>> {
         let (text, mut cursor) = (&self.texts[side], start.clone());
+        known.runs_target = side == Side::Tgt;
         let (mut pending, mut stops, mut arrivals) = (Pending::new(), Pending::new(), Vec::new());
-        let (mut guard, mut first) = (Cond::TRUE, start.event.map_or(0, |event| event + 1));
+        let (mut guard, mut first) = (
+            Cond::TRUE,
+            start.event.map_or(0, |event| event + usize::from(side == Side::Src || !self.is_paused(start))),
+        );
         let mut edges = edge.map(|to| vec![(to, guard)]);
         loop {
             if edges.is_none() {
-                match self.run_block(known, side, guard, &mut cursor, first)? {
+                match self.run_block(known, side, guard, &mut cursor, (first, reach))? {
                     Ok(ways) => edges = Some(ways),
                     Err(event) => {
                         arrivals.push(Arrival { guard, cursor: Cursor { event: Some(event), ..cursor.clone() } })
@@ -90,7 +104,8 @@ impl Machine<'_, '_> {
                 }
             }
             for (to, guard) in edges.take().into_iter().flatten().filter(|edge| edge.1 != Cond::FALSE) {
-                let is_stop = text.flow.loop_at(to).is_some() || within.is_some_and(|cycle| !cycle.contains(to));
+                let is_stop =
+                    text.flow.loop_at(to).is_some() || matches!(reach, Reach::Within(cycle) if !cycle.contains(to));
                 let waiting = if is_stop { &mut stops } else { &mut pending };
                 waiting.entry(text.flow.rank(to)).or_insert((to, Vec::new())).1.push((cursor.block, guard));
             }
@@ -101,10 +116,39 @@ impl Machine<'_, '_> {
             let mut cursor = cursor.clone();
             arrivals.push(Arrival { guard: self.enter(known, side, &mut cursor, block, &ways)?, cursor });
         }
-        if side == Side::Tgt {
+        if std::mem::take(&mut known.runs_target) {
             self.note_promises(known);
         }
         Ok(arrivals)
+    }
+
+    /// Whether the target stands before an access, and not at an event or a header.
+    pub fn is_paused(&self, cursor: &Cursor) -> bool {
+        cursor.event.is_some_and(|index| matches!(self.texts[Side::Tgt].at((cursor.block, index)).1, Role::Transfer(_)))
+    }
+
+    /// Whether an access of the target looks like one of the source's loop, which the source has not made yet.
+    fn is_early(&mut self, known: &mut Known, cursor: &Cursor, inst: &Inst, transfer: &Transfer, cycle: &Loop) -> bool {
+        let (is_write, tag) = (transfer.value.is_some(), self.old_part(transfer.tag));
+        let is_alike = |own: &Transfer| {
+            (own.value.is_some(), own.size) == (is_write, transfer.size) && self.context.tags.implies(own.tag, tag)
+        };
+        if transfer.mask.is_some()
+            || !self.texts[Side::Src].body(cycle).any(|(.., role)| matches!(role, Role::Transfer(own) if is_alike(own)))
+        {
+            return false;
+        }
+        let (Ok(pointer), Ok(lanes)) =
+            (self.operand(Side::Tgt, cursor, inst.op.operands()[transfer.pointer]), self.sorts(&transfer.ty))
+        else {
+            return false;
+        };
+        let start = self.spelling(known, Side::Tgt, pointer[0]);
+        [0, lanes.len() as u64 - 1].into_iter().any(|lane| {
+            let address = self.values.algebra.offset(start, (lane * transfer.size).into());
+            let address = self.values.algebra.reduce(address, 64);
+            !known.accesses.iter().any(|made| made.is_write == is_write && made.place.address == address)
+        })
     }
 
     /// Moves to the start of a block, and gives its guard.
@@ -141,13 +185,17 @@ impl Machine<'_, '_> {
         side: Side,
         guard: Cond,
         cursor: &mut Cursor,
-        first: usize,
+        (first, reach): (usize, Reach),
     ) -> Result<std::result::Result<Vec<(BlockId, Cond)>, usize>> {
         for (index, (inst, role)) in self.texts[side].block(cursor.block).iter().enumerate().skip(first) {
             self.poll()?;
             match role {
                 Role::Nothing | Role::Phi => {}
                 Role::Event => return Ok(Err(index)),
+                Role::Transfer(transfer) if matches!(reach, Reach::Beside(cycle) if self.is_early(known, cursor, inst, transfer, cycle)) =>
+                {
+                    return Ok(Err(index));
+                }
                 Role::Control => return self.branch(known, side, guard, cursor, &inst.op).map(Ok),
                 _ => self.run(known, side, guard, cursor, (cursor.block, index))?,
             }

@@ -163,14 +163,12 @@ impl Machine<'_, '_> {
 
     /// The address of a pointer through which the bytes from `offset` on are accessed.
     fn reach(&mut self, known: &mut Known, side: Side, guard: Cond, pointer: Val, offset: u64, bytes: u64) -> Sum {
-        let Value { bits, object, .. } = self.values[pointer];
         self.demand_defined(known, side, guard, pointer);
-        let mut c = self.with(known);
-        let address = c.known.facts.settle(&mut c.values.algebra, bits);
-        let address = c.algebra().reduce(address, 64);
+        let (address, object) = (self.spelling(known, side, pointer), self.values[pointer].object);
         if side == Side::Tgt {
-            return self.as_in_source(known, address, object);
+            return address;
         }
+        let mut c = self.with(known);
         let first = c.algebra().offset(address, offset.into());
         let near = c.near_anchors(first, object);
         // Two addresses in one object are less than half the address space apart.
@@ -186,9 +184,14 @@ impl Machine<'_, '_> {
         address
     }
 
-    /// The address as the source would spell it.
-    fn as_in_source(&mut self, known: &mut Known, address: Sum, object: Sum) -> Sum {
-        let algebra = &mut self.values.algebra;
+    /// The address of a pointer, as the source would spell it.
+    pub(super) fn spelling(&mut self, known: &mut Known, side: Side, pointer: Val) -> Sum {
+        let (Value { bits, object, .. }, algebra) = (self.values[pointer].clone(), &mut self.values.algebra);
+        let address = known.facts.settle(algebra, bits);
+        let address = algebra.reduce(address, 64);
+        if side == Side::Src {
+            return address;
+        }
         let alike = known.accesses.iter().rev().filter(|one| one.place.object == object);
         let (parts, own) =
             (alike.map(|one| algebra.split(one.place.address).0).unique().collect_vec(), algebra.split(address).0);

@@ -19,7 +19,7 @@ use tv_term::work;
 
 pub(super) use self::arithmetic::{Calculator, View};
 pub(super) use self::lanes::fold;
-pub(super) use self::leg::{Arrival, Cursor, Peek};
+pub(super) use self::leg::{Arrival, Cursor, Peek, Reach};
 pub(super) use self::memory::Access;
 use self::memory::Memories;
 use self::needs::Need;
@@ -43,7 +43,12 @@ pub(super) struct Known {
     solid: FxHashMap<Val, Cond>,
     steady: FxHashMap<(Sum, Sort), Cond>,
     results: FxHashMap<(Operation, Sort, Args), Val>,
+    /// The leaves that operations have made, because their operands share one.
+    tangles: Vec<(Operation, Val)>,
+    /// A leg of the target is running, so a value may be replaced by one that it refines.
+    runs_target: bool,
     choices: Vec<Choice>,
+    choices_made: usize,
     /// Those of the source since the last event.
     pub accesses: Vec<Access>,
     /// Objects, each with a number that is an address in its bounds.
@@ -53,6 +58,14 @@ pub(super) struct Known {
     exposed: Vec<(Cond, Sum)>,
     /// The stores of the source's loop that the target has made before it, all at once.
     pub hoisted: Vec<Site>,
+}
+
+/// A point on a path.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    accesses: usize,
+    needs: usize,
+    choices: usize,
 }
 
 /// One run of an operation that may give another result each time.
@@ -72,9 +85,24 @@ impl Known {
         self.choices.clear();
     }
 
+    pub fn mark(&self) -> Mark {
+        Mark { accesses: self.accesses.len(), needs: self.needs.len(), choices: self.choices_made }
+    }
+
+    /// Whether the source would do again what it has done since the mark.
+    pub fn is_repeatable(&self, mark: Mark) -> bool {
+        self.choices_made == mark.choices
+    }
+
+    /// Takes back what the source has done since the mark, and keeps what that has taught.
+    pub fn rewind(&mut self, mark: Mark) {
+        self.accesses.truncate(mark.accesses);
+        self.needs.truncate(mark.needs);
+    }
+
     /// Takes over what a copy of this has learnt from what the source is sure to do.
     pub fn learn(&mut self, ahead: Known) {
-        self.anchors = ahead.anchors;
+        (self.anchors, self.tangles) = (ahead.anchors, ahead.tangles);
         (self.facts, self.solid, self.steady, self.results) = (ahead.facts, ahead.solid, ahead.steady, ahead.results);
     }
 

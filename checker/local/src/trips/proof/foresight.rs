@@ -11,7 +11,7 @@ use tv_parser::ir::ValueId;
 
 use super::recurrences::{Bound, Exit, MOST, Recurrences, any_trips};
 use super::{MOST_LEAD, MOST_TRIPS, Path, Paths, Proof, Step};
-use crate::trips::machine::{Arrival, Cursor, Known, Lanes, View};
+use crate::trips::machine::{Arrival, Cursor, Known, Lanes, Reach, View};
 use crate::trips::text::{Loop, Role};
 use crate::{Result, Side};
 
@@ -33,7 +33,7 @@ impl<'m> Proof<'m, '_> {
         };
         path.count = Some(None);
         let mut ahead = path.known.clone();
-        self.machine.leg(&mut ahead, Side::Src, &path.sides[Side::Src], None, Some(cycle))?;
+        self.machine.leg(&mut ahead, Side::Src, &path.sides[Side::Src], None, Reach::Within(cycle))?;
         path.known.learn(ahead);
         if !cycle.is_innermost
             || self.machine.texts[Side::Src].has_events(cycle)
@@ -42,7 +42,17 @@ impl<'m> Proof<'m, '_> {
             return Ok(());
         }
         let recurrences = self.recurrences(path, Side::Src, cycle);
-        for Exit { last, compared } in recurrences.exits(&mut self.machine, &mut path.known) {
+        for Exit { last, is_hit, compared } in recurrences.exits(&mut self.machine, &mut path.known) {
+            if !self.machine.with(&mut path.known).glance(is_hit) {
+                // A loop that steps over its end may go on until it is undefined.
+                let (mut missed, far) = (path.known.clone(), self.machine.values.algebra.constant(1 << 64));
+                self.machine.with(&mut missed).assume(!is_hit);
+                let Some((_, mut ahead)) = self.count(&mut missed, recurrences.clone(), far)? else { continue };
+                if !self.machine.with(&mut ahead).prove(Cond::FALSE) {
+                    continue;
+                }
+                self.machine.with(&mut path.known).assume(is_hit);
+            }
             let Some((count, ahead)) = self.count(&mut path.known, recurrences.clone(), last)? else { continue };
             path.known.learn(ahead);
             if let Some(compared) = compared
@@ -167,7 +177,7 @@ impl<'m> Proof<'m, '_> {
             c.assume(holds);
         }
         let (cursor, cycle) = (self.after(known, recurrences, trips)?, recurrences.cycle);
-        let arrivals = self.machine.leg(known, Side::Src, &cursor, None, Some(cycle))?;
+        let arrivals = self.machine.leg(known, Side::Src, &cursor, None, Reach::Within(cycle))?;
         Ok(arrivals.into_iter().partition(|arrival| arrival.cursor.block == cycle.header))
     }
 
@@ -201,6 +211,12 @@ impl<'m> Proof<'m, '_> {
     pub(super) fn leap(&mut self, mut path: Path<'m>, recurrences: &Recurrences, last: Sum) -> Step<Paths<'m>> {
         if self.machine.texts[Side::Src].exposes(recurrences.cycle) {
             return self.stuck(&path, "a loop that exposes a pointer is left out", String::new());
+        }
+        // The target may have kept the first trip.
+        let (mut first, mark) = (path.known.clone(), path.known.mark());
+        self.machine.leg(&mut first, Side::Src, &path.sides[Side::Src], None, Reach::Within(recurrences.cycle))?;
+        if first.is_repeatable(mark) {
+            path.known = first;
         }
         path.sides[Side::Src] = self.after(&mut path.known, recurrences, last)?;
         // Those trips are no laps of a loop that is paired.

@@ -251,19 +251,25 @@ impl<'m, 'a> Proof<'m, 'a> {
                     _ => false,
                 })
         };
-        let name = |side: Side, phi: &Phi| &self.machine.texts[side].function.values[phi.value.0 as usize];
+        // A name that is a number says nothing, but passes keep the order of phis.
+        let name = |side: Side, phi: &Phi| {
+            Some(&self.machine.texts[side].function.values[phi.value.0 as usize])
+                .filter(|name| name.parse::<u32>().is_err())
+        };
         let alike = (0..theirs.len()).filter(|&number| theirs[number].ty.scalar() == phi.ty.scalar());
-        let alike = alike
-            .sorted_by_key(|&number| (is_taken(number), name(Side::Tgt, &theirs[number]) != name(side, &phi)))
-            .collect_vec();
+        let is_namesake = |number: usize| name(Side::Tgt, &theirs[number]) == name(side, &phi);
+        let alike = alike.sorted_by_key(|&number| (is_taken(number), !is_namesake(number))).collect_vec();
+        let irregular = |side: Side| self.phis(side, head).len() - head.recurrences[side].count();
+        let has_copies = irregular(Side::Tgt) > irregular(Side::Src);
         let mut claims = Vec::new();
         let operations = self.updates(head.cycles[side], phi.value);
         for &number in &alike {
             let lanes = self.machine.sorts(theirs[number].ty).map_or(1, |all| all.len().max(1));
             let copies = number..number + head.trips as usize / lanes;
-            let is_group = theirs
-                .get(copies.clone())
-                .is_some_and(|all| all.len() > 1 && all.iter().all(|one| one.ty == theirs[number].ty));
+            let is_group = has_copies
+                && theirs
+                    .get(copies.clone())
+                    .is_some_and(|all| all.len() > 1 && all.iter().all(|one| one.ty == theirs[number].ty));
             let is_scalar = phi.ty.scalar() == phi.ty;
             let groups = is_group
                 .then_some(copies)

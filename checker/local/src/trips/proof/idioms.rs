@@ -16,7 +16,7 @@ use super::{Path, Paths, Proof, Step};
 use crate::metadata::is_hint;
 use crate::program::is_intrinsic;
 use crate::tag::{Tag, Tags};
-use crate::trips::machine::{Access, Known, Lanes, Sort, Val, View};
+use crate::trips::machine::{Access, Known, Lanes, Reach, Sort, Val, View};
 use crate::trips::text::{Loop, Operation, Role, Site};
 use crate::{Result, Side};
 
@@ -184,7 +184,7 @@ impl<'m> Proof<'m, '_> {
         let hoisted = std::mem::take(&mut known.hoisted);
         let cursor = self.after(&mut known, recurrences, number)?;
         known.accesses.clear();
-        self.machine.leg(&mut known, Side::Src, &cursor, None, Some(recurrences.cycle))?;
+        self.machine.leg(&mut known, Side::Src, &cursor, None, Reach::Within(recurrences.cycle))?;
         known.hoisted = hoisted;
         Ok(Trip { accesses: known.accesses.clone(), known, number, last })
     }
@@ -323,7 +323,7 @@ impl<'m> Proof<'m, '_> {
         let length = self.machine.values.algebra.unknown(Range::new(0, i128::from(i64::MAX) / i128::from(size)));
         let is_made = self.machine.values.algebra.at_most(number, length);
         self.machine.with(&mut known).assume(is_made);
-        let arrivals = self.machine.leg(&mut known, Side::Src, &cursor, None, Some(cycle))?;
+        let arrivals = self.machine.leg(&mut known, Side::Src, &cursor, None, Reach::Within(cycle))?;
         let later = self.machine.values.algebra.offset(number, 1);
         let expected = recurrences.values(&mut self.machine, &mut known, later);
         let (loads, mut c) = (known.accesses.clone(), self.machine.with(&mut known));

@@ -32,7 +32,11 @@ impl<'m> Proof<'m, '_> {
         // How far the source has come in its loop is worth more than the paths that a merge would save.
         let is_precious = is_at_loop && paths[0].sides[Side::Src].is_back || self.merging == Merging::InCrowds;
         let is_end = !is_at_loop && matches!(self.instruction(&paths[0], Side::Src).op, Op::Ret(_));
-        if paths.len() == 1 || is_end || is_precious && paths.len() < CROWD {
+        if paths.len() == 1
+            || is_end
+            || self.machine.is_paused(&paths[0].sides[Side::Tgt])
+            || is_precious && paths.len() < CROWD
+        {
             return Ok(paths);
         }
         let (mut ready, mut others) = (Vec::new(), Vec::new());

@@ -20,8 +20,8 @@ use tv_parser::ir::BlockId;
 
 use self::foresight::Count;
 use self::heads::{Head, Lesson};
-use super::machine::{Arrival, Cursor, Known, Machine};
-use super::text::Loop;
+use super::machine::{Arrival, Cursor, Known, Machine, Reach};
+use super::text::{Loop, Role};
 use crate::{Gap, Result, Side};
 
 /// How often one side may pass a header while the other stands still, unless its trips are counted by a constant.
@@ -156,6 +156,7 @@ impl<'m, 'a> Proof<'m, 'a> {
     fn step(&mut self, path: &mut Path<'m>) -> Step<Paths<'m>> {
         self.foresee(path)?;
         match Side::BOTH.map(|side| self.cycle(path, side)) {
+            _ if self.machine.is_paused(&path.sides[Side::Tgt]) => self.catch_up(path),
             [None, None] => self.event(path),
             [Some(cycle), None] => match self.idiom(path, cycle)? {
                 Some(paths) => Ok(paths),
@@ -167,6 +168,27 @@ impl<'m, 'a> Proof<'m, 'a> {
             [None, Some(_)] => self.stuck(path, "only the target has a loop", String::new()),
             [Some(src), Some(tgt)] => self.meet_loops(path, [src, tgt]),
         }
+    }
+
+    /// Gives the source a trip in which to make the access that the target has paused at, and has the target go on.
+    fn catch_up(&mut self, path: &Path<'m>) -> Step<Paths<'m>> {
+        let place = |path: &Path| (path.sides[Side::Tgt].block, path.sides[Side::Tgt].event);
+        let Role::Transfer(transfer) = &self.machine.texts[Side::Tgt].at((place(path).0, place(path).1.unwrap_or(0))).1
+        else {
+            unreachable!("the target pauses only at an access")
+        };
+        let (lanes, lead) = (self.machine.sorts(&transfer.ty)?.len() as u32, path.lead + 1);
+        if self.cycle(path, Side::Src).is_none() || lead > lanes + MOST_LEAD {
+            let paths = self.run(Path { lead: MOST_TRIPS, ..path.clone() }, Side::Tgt, None)?;
+            return Ok(paths.into_iter().map(|path| Path { lead: 0, ..path }).collect());
+        }
+        let mut paths = Vec::new();
+        for mut ahead in self.run(path.clone(), Side::Src, None)? {
+            self.foresee(&mut ahead)?;
+            let moved = self.run(ahead, Side::Tgt, None)?.into_iter();
+            paths.extend(moved.map(|own| Path { lead: if place(&own) == place(path) { lead } else { 0 }, ..own }));
+        }
+        Ok(paths)
     }
 
     /// Moves both sides on from their stops. The source makes as many trips as one of the target stands for.
@@ -190,8 +212,36 @@ impl<'m, 'a> Proof<'m, 'a> {
 
     /// Runs one leg of a side, and gives a path for each stop that it may come to.
     fn run(&mut self, mut path: Path<'m>, side: Side, edge: Option<BlockId>) -> Step<Paths<'m>> {
-        let mut arrivals = self.machine.leg(&mut path.known, side, &path.sides[side], edge, None)?;
-        arrivals.retain(|arrival| self.machine.with(&mut path.known).simplify(arrival.guard) != Cond::FALSE);
+        // The target may have unrolled trips of the loop that the source waits at. Each is run after the source's.
+        let awaited = self.cycle(&path, Side::Src).filter(|cycle| side == Side::Tgt && cycle.is_innermost);
+        let awaited = awaited.filter(|_| path.lead < MOST_TRIPS);
+        let mark = path.known.mark();
+        let arrivals = self.leg(&mut path, side, edge, awaited.map_or(Reach::Stops, Reach::Beside))?;
+        if side == Side::Tgt || arrivals.len() == 1 || !path.known.is_repeatable(mark) {
+            return self.arrive(path, side, arrivals);
+        }
+        // The target will run knowing which stop it is. So the source does again, and both leave out the same blocks.
+        path.known.rewind(mark);
+        let mut paths = Vec::new();
+        for Arrival { guard, .. } in arrivals {
+            let mut path = path.clone();
+            self.machine.with(&mut path.known).assume(guard);
+            let arrivals = self.leg(&mut path, side, edge, Reach::Stops)?;
+            paths.extend(self.arrive(path, side, arrivals)?);
+        }
+        Ok(paths)
+    }
+
+    /// The arrivals that are not plainly impossible.
+    fn leg(&mut self, path: &mut Path<'m>, side: Side, edge: Option<BlockId>, reach: Reach) -> Step<Vec<Arrival>> {
+        let mut arrivals = self.machine.leg(&mut path.known, side, &path.sides[side], edge, reach)?;
+        if arrivals.len() > 1 {
+            arrivals.retain(|arrival| !self.machine.with(&mut path.known).glance(!arrival.guard));
+        }
+        Ok(arrivals)
+    }
+
+    fn arrive(&mut self, mut path: Path<'m>, side: Side, arrivals: Vec<Arrival>) -> Step<Paths<'m>> {
         // Where the target does not arrive, it is undefined. So that must be ruled out before any arrival is assumed.
         if !self.machine.avoids_traps(&mut path.known) {
             return self.stuck(&path, "the target may be undefined", "unreachable".to_owned());

@@ -13,15 +13,12 @@ use crate::trips::text::{Loop, Phi};
 /// The number of trips is below this, or else counts only modulo it: formulas have at most 64 bits.
 pub(super) const MOST: i128 = 1 << 66;
 
-/// The inverse of three, modulo two to the 64th.
-const THIRD: i128 = 0xaaaa_aaaa_aaaa_aaab;
-
-/// The first value, and multiples of `n`, of `n` choose 2 and of `n` choose 3.
+/// The first value, and multiples of `n` and of `n` choose 2.
 #[derive(Clone)]
 struct Formula {
     /// The values of the first trips.
-    samples: [Val; 4],
-    differences: [Sum; 3],
+    samples: [Val; 3],
+    differences: [Sum; 2],
 }
 
 /// A loop as it is entered.
@@ -52,7 +49,9 @@ impl Bound {
 pub(super) struct Exit {
     /// The number of the trip in which it does.
     pub last: Sum,
-    /// What it compares in the first trip, if `last` tells the difference of the two.
+    /// The test comes out even there, rather than being stepped over.
+    pub is_hit: Cond,
+    /// What it compares in the first trip, if `last` and that tell the difference of the two.
     pub compared: Option<[Val; 2]>,
 }
 
@@ -61,12 +60,12 @@ pub(super) fn any_trips(machine: &mut Machine) -> Sum {
 }
 
 impl Formula {
-    fn through(c: &mut Calculator, samples: [Val; 4]) -> Option<Formula> {
+    fn through(c: &mut Calculator, samples: [Val; 3]) -> Option<Formula> {
         let Value { sort: sort @ (Sort::Bits(2..=64) | Sort::Pointer), object, .. } = c.values[samples[0]] else {
             return None;
         };
         let mut row = samples.map(|value| c.values[value].bits).to_vec();
-        let differences = [(); 3].map(|()| {
+        let differences = [(); 2].map(|()| {
             row = row.iter().tuple_windows().map(|(&a, &b)| c.algebra().sub(b, a)).collect();
             c.algebra().reduce(row[0], sort.width())
         });
@@ -78,25 +77,23 @@ impl Formula {
 
     /// What each trip adds, if that is a constant.
     fn step(&self, algebra: &Algebra) -> Option<i128> {
-        algebra.as_constant(self.differences[0]).filter(|_| self.differences[1..] == [Sum::ZERO; 2])
+        algebra.as_constant(self.differences[0]).filter(|_| self.differences[1] == Sum::ZERO)
     }
 
     fn at(&self, c: &mut Calculator, trips: Sum) -> Val {
         let first = c.values[self.samples[0]].clone();
         let (algebra, width) = (c.algebra(), first.sort.width());
-        let (mut bits, mut falling) = (first.bits, Sum::ONE);
-        let degree = self.differences.iter().rposition(|&one| one != Sum::ZERO).map_or(0, |last| last + 1);
-        for (earlier, &difference) in (0..).zip(&self.differences[..degree]) {
-            let factor = algebra.offset(trips, -earlier);
-            falling = algebra.mul_modulo(falling, factor, width + 1);
-            let (halved, scale) =
-                (algebra.quotient(falling, earlier.min(1) + 1), algebra.constant(if earlier == 2 { THIRD } else { 1 }));
-            let binomial = algebra.mul_modulo(halved, scale, width);
-            let term = algebra.mul_modulo(difference, binomial, width);
-            bits = algebra.add(bits, term);
+        let linear = algebra.mul_modulo(self.differences[0], trips, width);
+        let mut bits = algebra.add(first.bits, linear);
+        if self.differences[1] != Sum::ZERO {
+            let before = algebra.offset(trips, -1);
+            let twice = algebra.mul_modulo(trips, before, width + 1);
+            let pairs = algebra.quotient(twice, 2);
+            let quadratic = algebra.mul_modulo(self.differences[1], pairs, width);
+            bits = algebra.add(bits, quadratic);
         }
         let (descent, parents) =
-            if self.step(algebra).is_some() { (Descent::Injective, 1) } else { (Descent::Plain, 4) };
+            if self.step(algebra).is_some() { (Descent::Injective, 1) } else { (Descent::Plain, 3) };
         let leaves = c.values.leaves(self.samples[0]);
         c.values.add(Value { bits, descent, parents: self.samples[..parents].into(), leaves, ..first })
     }
@@ -107,22 +104,19 @@ impl<'r> Recurrences<'r> {
         let mut this = Recurrences { side, cycle, cursor: cursor.clone(), formulas: Vec::new() };
         let phis = machine.texts[side].phis(cycle.header).collect_vec();
         let mut trips = vec![phis.iter().map(|phi| cursor.registers.get(&phi.value).cloned()).collect_vec()];
-        for trip in 0..3 {
+        for trip in 0..2 {
             let mut peek = this.peek(phis.iter().map(|phi| phi.value).zip(trips[trip].clone()));
             trips.push(phis.iter().map(|&phi| machine.peek(known, &mut peek, this.next(phi)?)).collect());
         }
         for (index, phi) in phis.iter().enumerate() {
-            let [Some(a), Some(b), Some(c), Some(d)] = [0, 1, 2, 3].map(|trip| trips[trip][index].clone()) else {
+            let [Some(a), Some(b), Some(c)] = [0, 1, 2].map(|trip| trips[trip][index].clone()) else {
                 continue;
             };
-            let lanes = (0..a.len())
-                .map(|lane| Formula::through(&mut machine.with(known), [a[lane], b[lane], c[lane], d[lane]]));
-            let lanes: Option<Vec<Formula>> = lanes.collect();
-            // A formula is worth its products only if the last difference is a constant.
-            let is_simple = |lane: &Formula| machine.values.algebra.as_constant(lane.differences[2]).is_some();
-            this.formulas.extend(lanes.filter(|lanes| lanes.iter().all(is_simple)).map(|lanes| (phi.value, lanes)));
+            let lanes =
+                (0..a.len()).map(|lane| Formula::through(&mut machine.with(known), [a[lane], b[lane], c[lane]]));
+            this.formulas.extend(lanes.collect::<Option<_>>().map(|lanes| (phi.value, lanes)));
         }
-        // Any four values lie on some formula.
+        // Any three values lie on some formula.
         let trips = any_trips(machine);
         let later = machine.values.algebra.offset(trips, 1);
         loop {
@@ -256,6 +250,9 @@ impl<'r> Recurrences<'r> {
             let goes_on = c.simplify(goes_on);
             (c.algebra().choose(goes_on, gap, Sum::ZERO), goes_on == Cond::TRUE)
         };
-        Some(Exit { last: c.algebra().quotient(gap, speed), compared: (is_exact && speed == 1).then_some([a.0, b.0]) })
+        let rest = c.algebra().residue(gap, 0, speed);
+        let (last, is_hit) =
+            (c.algebra().quotient(gap, speed), if is_equality { !c.algebra().at_least(rest, 1) } else { Cond::TRUE });
+        Some(Exit { last, is_hit, compared: (is_exact && (speed == 1 || is_equality)).then_some([a.0, b.0]) })
     }
 }
