@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_parser::Cfg;
 use tv_parser::ir::BlockId;
-use tv_semantics::{Cause, Condition, Setup};
+use tv_semantics::{Cause, Condition};
 use tv_solver::{Answer, Solver};
 use tv_term::{Evaluator, Term, work};
 
@@ -16,7 +16,6 @@ use crate::check::Check;
 use crate::compare::blocks;
 use crate::compare::encoding::Encoding;
 use crate::outcome::{Bound, Gap, Side};
-use crate::pair::Pair;
 
 /// What one encoding shows, if it shows no difference.
 #[derive(Clone)]
@@ -58,20 +57,6 @@ pub(crate) fn extent<'t>(check: &mut Check, solver: &mut Solver<'t>, encoding: &
     }
     runs.warn_if_none(check);
     Held::always(encoding.w.uses_vscale)
-}
-
-/// Warns if a small source is never defined. A local proof does not show that.
-pub(crate) fn warn_if_vacuous(check: &mut Check) {
-    const MAX_INSTRUCTIONS: usize = 32;
-    let src = check.pair.unit(Side::Src);
-    if src.function.insts().nth(MAX_INSTRUCTIONS).is_some() {
-        return;
-    }
-    let (t, alone) = (check.terms(), Pair::new(src, src));
-    let setup = Setup { threads: false, unroll: 0, fuel: 0, ..check.setup() };
-    if let Some(encoding) = Encoding::new(&t, &alone, setup).ok().filter(|encoding| encoding.src.cuts.is_empty()) {
-        Survey::new(check, &mut check.solver(&t), &encoding).warn_if_none(check);
-    }
 }
 
 /// How much an encoding of some inputs only covers. That it has no cut proves nothing, nor that it never enters a block.

@@ -1,18 +1,36 @@
 //! Runs this crate alone on pairs, and says where each proof stops.
 //!
 //! Each line of standard input names a file with `@src` and `@tgt`, or a `NAME.src.ll` that has a `NAME.tgt.ll` beside it.
-//! Of two files, every function that differs is checked. The argument is the milliseconds that each may take.
+//! Of two files, every function that differs is checked. The argument is the milliseconds of counted work that each may take.
+//! A second argument, `debug` or `trace`, has the steps of the walk printed, or its goals too.
 
 use std::time::{Duration, Instant};
 
 use tv_local::{Gap, Options, Unit};
 use tv_parser::ir::Module;
+use tv_term::work;
+
+struct Printer;
+
+impl log::Log for Printer {
+    fn enabled(&self, _: &log::Metadata) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record) {
+        println!("{}", record.args());
+    }
+
+    fn flush(&self) {}
+}
 
 fn main() {
+    log::set_logger(&Printer).expect("no other logger");
+    log::set_max_level(std::env::args().nth(2).and_then(|level| level.parse().ok()).unwrap_or(log::LevelFilter::Off));
     let all = || {
         for path in std::io::stdin().lines().map_while(Result::ok) {
             match check(&path) {
-                Ok((time, answer)) => println!("{path}\t{:.1}\t{answer}", time.as_secs_f64() * 1e3),
+                Ok((time, answer)) => println!("{path}\t{time:.1}\t{answer}"),
                 Err(error) => println!("{path}\t0\tunread: {}", error.lines().next().unwrap_or_default()),
             }
         }
@@ -20,7 +38,7 @@ fn main() {
     std::thread::Builder::new().stack_size(256 << 20).spawn(all).expect("a thread").join().expect("no panic");
 }
 
-fn check(path: &str) -> Result<(Duration, String), String> {
+fn check(path: &str) -> Result<(f64, String), String> {
     let load = |path: &str| {
         let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
         tv_parser::parse_module(path, &text).map_err(|error| error.to_string())
@@ -37,12 +55,11 @@ fn check(path: &str) -> Result<(Duration, String), String> {
         }
         None => vec![(unit(&before, "src")?, unit(&before, "tgt")?)],
     };
+    let before = work::done();
     let (start, limit) = (Instant::now(), std::env::args().nth(1).and_then(|ms| ms.parse().ok()).unwrap_or(2000));
-    let gap = |&(src, tgt): &(Unit, Unit)| match tv_local::prove(
-        src,
-        tgt,
-        &Options::until(Instant::now() + Duration::from_millis(limit)),
-    )
+    let gap = |&(src, tgt): &(Unit, Unit)| match work::within(work::millis(limit), || {
+        tv_local::prove(src, tgt, &Options::until(start + Duration::from_secs(3600)))
+    })
     .err()?
     {
         Gap::Unproved { what, blocks: [ours, theirs], goal } => {
@@ -52,7 +69,7 @@ fn check(path: &str) -> Result<(Duration, String), String> {
     };
     let answer =
         pairs.iter().find_map(gap).unwrap_or_else(|| if pairs.is_empty() { "unchanged" } else { "proved" }.to_owned());
-    Ok((start.elapsed(), answer))
+    Ok(((work::done() - before) as f64 / work::millis(1) as f64, answer))
 }
 
 fn unit<'m>(module: &'m Module, name: &str) -> Result<Unit<'m>, String> {

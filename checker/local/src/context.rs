@@ -7,10 +7,11 @@
 use std::cell::{Cell, OnceCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::DataLayout;
 use tv_parser::ir::{
-    Attachment, Attribute, AttributeArg, Call, Function, Global, Metadata, Module, Operand, Param, Type, Value,
+    Attachment, Attribute, AttributeArg, BlockId, Call, Function, Global, GlobalKind, Inst, Metadata, Module, Operand,
+    Param, Type, Value,
 };
+use tv_parser::{Cfg, DataLayout};
 
 use crate::metadata::{Nodes, is_hint};
 use crate::tag::Tags;
@@ -18,6 +19,7 @@ use crate::{Gap, Result, Side, Unit};
 
 /// So many names are looked up one by one before an index of the module pays.
 const FEW_NAMES: usize = 16;
+const FEW_INSTRUCTIONS: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Named<'a> {
@@ -50,6 +52,9 @@ pub(crate) struct Context<'a> {
     names: [Names<'a>; 2],
     /// The globals that the target leads to, which are the same on both sides.
     compared: FxHashSet<&'a str>,
+    graphs: [OnceCell<Cfg>; 2],
+    /// The constants that only the target has.
+    tables: FxHashMap<&'a str, &'a Global>,
 }
 
 impl<'a> Context<'a> {
@@ -64,6 +69,8 @@ impl<'a> Context<'a> {
             tags: Tags::new(),
             names,
             compared: FxHashSet::default(),
+            graphs: Default::default(),
+            tables: FxHashMap::default(),
         };
         let [before, after] = units.map(|unit| unit.function);
         let is_same = (&src.triple, &context.layout) == (&tgt.triple, &DataLayout::of(tgt))
@@ -75,6 +82,36 @@ impl<'a> Context<'a> {
 
     pub fn named(&self, side: Side, name: &str) -> Option<Named<'a>> {
         self.names[side].get(name)
+    }
+
+    pub fn table(&self, side: Side, name: &str) -> Option<&'a Global> {
+        self.tables.get(name).copied().filter(|_| side == Side::Tgt)
+    }
+
+    pub fn has_tables(&self) -> bool {
+        !self.tables.is_empty()
+    }
+
+    pub fn names_table(&self, side: Side, constant: &Operand) -> bool {
+        match &constant.value {
+            _ if self.tables.is_empty() => false,
+            Value::Global(name) => self.table(side, name).is_some(),
+            Value::Aggregate(elements) => elements.iter().any(|one| self.names_table(side, one)),
+            Value::Splat(element) => self.names_table(side, element),
+            Value::Expr(op) => op.operands().into_iter().any(|one| self.names_table(side, one)),
+            _ => false,
+        }
+    }
+
+    pub fn is_reachable(&self, side: Side, block: BlockId) -> bool {
+        self.graphs[side].get_or_init(|| Cfg::of(self.units[side].function)).is_reachable(block)
+    }
+
+    /// The instructions of the blocks that can be reached, in the order of the text.
+    pub fn insts(&self, side: Side) -> Vec<&'a Inst> {
+        let function = self.units[side].function;
+        let reachable = function.block_ids().filter(|&block| self.is_reachable(side, block));
+        reachable.flat_map(|block| function.block(block).insts.iter().map(|inst| -> &Inst { inst })).collect()
     }
 
     pub fn is_named_by_target(&self, name: &str) -> bool {
@@ -102,6 +139,10 @@ impl<'a> Context<'a> {
     /// Whether an access at address zero may be defined.
     pub fn null_is_valid(&self) -> bool {
         self.units[Side::Src].function.attrs.has("null_pointer_is_valid")
+    }
+
+    pub fn is_small(&self) -> bool {
+        self.units[Side::Src].function.insts().nth(FEW_INSTRUCTIONS).is_none()
     }
 
     /// Whether the two bodies are the same, down to the numbers of their values and metadata.
@@ -145,6 +186,10 @@ impl<'a> Context<'a> {
                         [Some(Named::Function(a)), Some(Named::Function(b))] if self.same_header(a, b)? => {}
                         [Some(Named::Global(a)), Some(Named::Global(b))] if self.same_global(a, b)? => {
                             pending.extend(&b.init)
+                        }
+                        [None, Some(Named::Global(table))] if is_table(table) => {
+                            self.tables.insert(name, table);
+                            pending.extend(&table.init)
                         }
                         // If a call of it is an event, the source has none to match it.
                         [None, Some(Named::Function(new))] if name.starts_with("llvm.") || is_string_length(new) => {}
@@ -222,4 +267,12 @@ pub(crate) fn is_string_length(function: &Function) -> bool {
         && function.attrs.iter().all(is_true)
         && function.ret_attrs.iter().all(|one| &*one.name == "noundef")
         && matches!(&function.params[..], [only] if is_string(only))
+}
+
+/// Whether the global is a constant that is nothing but its content.
+fn is_table(global: &Global) -> bool {
+    global.kind == GlobalKind::Constant
+        && global.keywords.iter().map(|word| &**word).eq(["private", "unnamed_addr"])
+        && global.properties.is_empty()
+        && global.metadata.iter().all(is_hint)
 }

@@ -63,7 +63,7 @@ impl Options {
     }
 }
 
-/// Why there is no proof. It says nothing of whether the pair is right.
+/// Why there is no proof to speak of. It never says that the pair is wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Gap {
     /// The headers, the target machines or the globals differ.
@@ -72,7 +72,7 @@ pub enum Gap {
     Construct(&'static str),
     /// The walk stopped at these blocks of the source and the target, because of this goal.
     Unproved { what: &'static str, blocks: [BlockId; 2], goal: String },
-    /// The source seems to be undefined for every input, which deserves more than a silent proof.
+    /// The target refines the source, but only because that is undefined for every input.
     Vacuous,
     /// The time or the steps ran out.
     Exhausted,
@@ -83,20 +83,28 @@ type Result<T> = std::result::Result<T, Gap>;
 /// Succeeds only if `tgt` refines `src`, given that each callee is the same unknown function on both sides.
 pub fn prove(src: Unit, tgt: Unit, options: &Options) -> Result<()> {
     let mut context = Context::new([src, tgt])?;
-    if context.is_unchanged() {
-        return Ok(());
+    match context.is_unchanged() {
+        true if context.is_small() && walk(&mut context, options) == Err(Gap::Vacuous) => Err(Gap::Vacuous),
+        true => Ok(()),
+        false => walk(&mut context, options),
     }
+}
+
+fn walk(context: &mut Context, options: &Options) -> Result<()> {
     let layout = &context.layout;
     let mut terms = Terms::new(layout.pointer_bits(0) == 64 && layout.index_bits(0) == 64 && !layout.non_integral(0));
-    let programs = program::lower(&mut context, &mut terms, options)?;
+    let programs = program::lower(context, &mut terms, options)?;
     let setting = Setting {
         layout: context.layout.clone(),
         null_is_valid: context.null_is_valid(),
         has_racing_writes: options.has_racing_writes && !options.is_single_threaded,
         has_locals: programs.has_locals,
+        exposed: programs.exposed,
         may_read_ahead: programs.may_read_ahead,
-        must_write: tgt.function.params.iter().any(|param| param.attrs.has("initializes")),
+        must_write: context.units[Side::Tgt].function.params.iter().any(|param| param.attrs.has("initializes")),
         only_in_source: programs.only_in_source.clone(),
+        private: programs.private.clone(),
+        unmarked: programs.unmarked.clone(),
         deadline: options.deadline,
     };
     let mut oracle = Oracle::new(options.solver.clone());

@@ -21,6 +21,8 @@ pub(crate) enum Object {
     Variable(Name),
     /// What a `noalias` call has returned, by the number of its symbol.
     Fresh(u32),
+    /// What any `noalias` call of this function has returned.
+    Heap,
     /// Any global constant.
     Constant,
 }
@@ -34,6 +36,20 @@ pub(crate) enum Origin {
     Shared(Object),
     /// A local or `noalias` parameter whose pointer is never captured.
     Private(Object),
+    /// The same as `Unknown`, but of the locals only those whose [bits](Object::bit) these are.
+    Leaked(u64),
+    /// Anything, even a private local.
+    Mixed,
+}
+
+impl Object {
+    /// The bit for any other part of the stack.
+    pub const FRAME: u64 = 1 << 63;
+
+    /// The bit of the local with this number in a set of locals. Several may share one.
+    pub fn bit(local: u32) -> u64 {
+        1 << (local % 63)
+    }
 }
 
 impl Origin {
@@ -41,7 +57,10 @@ impl Origin {
     pub fn is_apart_from(&self, other: &Origin) -> bool {
         match (self, other) {
             (Origin::Shared(Object::Constant), _) | (_, Origin::Shared(Object::Constant)) => true,
+            (Origin::Mixed, _) | (_, Origin::Mixed) => false,
             (Origin::Private(_), _) | (_, Origin::Private(_)) => self != other,
+            (Origin::Leaked(bits), Origin::Shared(Object::Local(local)))
+            | (Origin::Shared(Object::Local(local)), Origin::Leaked(bits)) => bits & Object::bit(*local) == 0,
             (Origin::Shared(Object::Param(_)), Origin::Shared(Object::Param(_) | Object::Variable(_)))
             | (Origin::Shared(Object::Variable(_)), Origin::Shared(Object::Param(_))) => false,
             (Origin::Shared(a), Origin::Shared(b)) => a != b,

@@ -60,3 +60,37 @@ fn refuted_pairs_are_not() {
         assert!(prove(&text).is_err(), "{}", path.display());
     }
 }
+
+#[test]
+fn a_source_that_is_never_defined_is_named() {
+    let answer = |body: &str| {
+        let function = |name| format!("define void @{name}(i8 %x, ptr %p) {{\n%a = alloca i16\n{body}\nret void\n}}\n");
+        prove(&(function("src") + &function("tgt") + "@c = constant i8 0"))
+    };
+    let past = "%q = getelementptr i8, ptr %a, i64 2\nstore i8 0, ptr %q";
+    let by_zero = "%zero = and i8 %x, 0\n%q = udiv i8 1, %zero";
+    for body in ["store i8 0, ptr null", "store i8 0, ptr poison", "store i8 0, ptr @c", past, by_zero] {
+        assert_eq!(answer(body), Err(Gap::Vacuous), "{body}");
+    }
+    for body in ["store i8 0, ptr %p", "%q = udiv i8 1, %x", &past.replace("i64 2", "i64 1")] {
+        assert_eq!(answer(body), Ok(()), "{body}");
+    }
+}
+
+#[test]
+fn a_switch_may_become_a_new_table() {
+    let src = "define i32 @f(i64 %i) {\nentry:\nswitch i64 %i, label %done [i64 0, label %a i64 1, label %b]\n\
+        a:\nbr label %done\nb:\nbr label %done\ndone:\n%v = phi i32 [5, %a], [9, %b], [0, %entry]\nret i32 %v\n}";
+    let tgt = "@t = private unnamed_addr constant [2 x i32] [i32 5, i32 9], align 4\ndefine i32 @f(i64 %i) {\nentry:\n\
+        %in = icmp ult i64 %i, 2\nbr i1 %in, label %look, label %done\nlook:\n%p = getelementptr inbounds i32, ptr @t, i64 %i\n\
+        %l = load i32, ptr %p\nbr label %done\ndone:\n%v = phi i32 [%l, %look], [0, %entry]\nret i32 %v\n}";
+    let is_proved = |tgt: &str| {
+        let modules = [src, tgt].map(|text| tv_parser::parse_module("case.ll", text).unwrap());
+        let [src, tgt] = modules.each_ref().map(|module| Unit { module, function: module.function("f").unwrap() });
+        tv_local::prove(src, tgt, &Options::until(Instant::now() + Duration::from_secs(120))).is_ok()
+    };
+    assert!(is_proved(tgt));
+    for (old, new) in [("i32 9", "i32 8"), ("%i, 2", "%i, 3"), ("constant", "global"), ("align 4", "align 2")] {
+        assert!(!is_proved(&tgt.replace(old, new)), "{new}");
+    }
+}

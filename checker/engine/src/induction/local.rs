@@ -5,12 +5,13 @@ use tv_semantics::{Assumption, Unit};
 use crate::check::Check;
 use crate::compare::bodies;
 
-/// It gets one part in this many of the plan.
+/// The walk gets one part in this many of the plan, and this much more for each instruction.
+const WALK_PARTS: u64 = 16;
+const WORK_PER_INSTRUCTION: u64 = 15_000;
+/// The proof by trips gets one part in this many.
 const PARTS: u64 = 2;
-/// The proof by trips gets one in this many where nothing says that it is the right one.
+/// It gets one in this many where nothing says that it is the right one.
 const SPARE_PARTS: u64 = 8;
-
-type Prove = fn(tv_local::Unit, tv_local::Unit, &tv_local::Options) -> Result<(), tv_local::Gap>;
 
 /// `sides` are the pair, or two functions that stand for it.
 pub(crate) fn holds(check: &mut Check, sides: [Unit; 2]) -> bool {
@@ -24,18 +25,26 @@ pub(crate) fn holds(check: &mut Check, sides: [Unit; 2]) -> bool {
         has_concurrent_free: !config.assume.has(Assumption::NoConcurrentFree),
         solver: tv_solver::Options { max_memory: config.max_memory, confirm: config.confirm, ..Default::default() },
     };
-    let (walk, trips): (Prove, Prove) = (tv_local::prove, tv_local::trips::prove);
-    let provers = match tv_local::trips::suits(src, tgt) {
-        true => [(trips, PARTS), (walk, PARTS)],
-        false => [(walk, PARTS), (trips, SPARE_PARTS)],
+    let size: u64 = [src, tgt].iter().map(|unit| unit.function.insts().count() as u64).sum();
+    let walk = |check: &mut Check| {
+        let share = check.plan / WALK_PARTS + size * WORK_PER_INSTRUCTION;
+        let answer = check.within(share, |_| tv_local::prove(src, tgt, &options));
+        if answer == Err(tv_local::Gap::Vacuous) {
+            check.warn_always_undefined();
+        }
+        matches!(answer, Ok(()) | Err(tv_local::Gap::Vacuous))
+    };
+    let trips = |check: &mut Check, parts: u64| {
+        check.within(check.plan / parts, |_| tv_local::trips::prove(src, tgt, &options).is_ok())
     };
     // Queries that are written out are meant to be those of the whole functions.
     let is_wanted = config.shortcuts && config.emit_smt.is_none() && !check.pair.is_machine_code();
     is_wanted
         && check.timed("local", |check| {
             !bodies::names_changed_function(check.pair)
-                && provers
-                    .into_iter()
-                    .any(|(prove, parts)| check.within(check.plan / parts, |_| prove(src, tgt, &options).is_ok()))
+                && match tv_local::trips::suits(src, tgt) {
+                    true => trips(check, PARTS) || walk(check),
+                    false => walk(check) || trips(check, SPARE_PARTS),
+                }
         })
 }

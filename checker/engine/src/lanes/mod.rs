@@ -33,13 +33,6 @@ pub(crate) fn are_involved(pair: &Pair) -> bool {
     among(Side::Src) + among(Side::Tgt) > 0
 }
 
-/// Whether each block of the target branches to the same blocks as the source's, so that both have the same loops.
-pub(crate) fn have_same_blocks(pair: &Pair) -> bool {
-    let successors =
-        |side| pair.unit(side).function.blocks.iter().map(|block| block.terminator().map(|last| last.op.successors()));
-    successors(Side::Src).eq(successors(Side::Tgt))
-}
-
 /// Whether either side has a shuffle, or another operation that picks lanes by their numbers.
 fn names_lanes(pair: &Pair) -> bool {
     let names = |side, op: &Op| op.call().is_some_and(|call| names_lane(&pair.env, pair.unit(side).module, call));

@@ -22,7 +22,7 @@ pub(super) fn holds_locally(check: &mut Check) -> bool {
     let own = Side::BOTH.map(|side| check.pair.unit(side));
     match lanes::instances::labelled(check.pair) {
         Some(sides) => local::holds(check, sides.each_ref().map(|(module, function)| Unit { module, function })),
-        None => (!lanes::are_involved(check.pair) || lanes::have_same_blocks(check.pair)) && local::holds(check, own),
+        None => local::holds(check, own),
     }
 }
 

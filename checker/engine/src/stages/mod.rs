@@ -44,7 +44,7 @@ pub(crate) fn decide(mut check: Check) -> Findings {
     let mut conclusion = first_attempt(&mut check);
     while wants_more_work(&conclusion) && check.exhausted().is_none() {
         check.replan(check.plan.saturating_mul(PLAN_GROWTH));
-        conclusion = threads::decide(&mut check);
+        conclusion = first_attempt(&mut check);
     }
     conclusion = unless_late(&check, conclusion);
     conclusion = assumptions::qualify(&mut check, conclusion);
@@ -64,11 +64,7 @@ pub(crate) fn decide_locally(mut check: Check) -> Option<Findings> {
 }
 
 fn first_attempt(check: &mut Check) -> Conclusion {
-    if !lanes::holds_locally(check) {
-        return threads::decide(check);
-    }
-    crate::extent::warn_if_vacuous(check);
-    Conclusion::Proved
+    if lanes::holds_locally(check) { Conclusion::Proved } else { threads::decide(check) }
 }
 
 fn wants_more_work(conclusion: &Conclusion) -> bool {

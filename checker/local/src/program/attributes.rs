@@ -71,7 +71,7 @@ impl Conditions {
         self
     }
 
-    fn filter(&mut self, filter: Kind) {
+    pub fn filter(&mut self, filter: Kind) {
         if filter != Kind::Aligned(1) && !self.filters.contains(&filter) {
             self.filters.push(filter);
             self.filters.sort_by_key(|filter| matches!(filter, Kind::Aligned(_)));
@@ -98,6 +98,11 @@ pub(super) fn may_capture(attributes: &Attributes) -> bool {
     words.iter().any(|(_, word)| !["none", "address", "address_is_null"].contains(&&**word))
 }
 
+/// Whether such a pointer may be kept for reads at most.
+pub(super) fn only_lends(attributes: &Attributes) -> bool {
+    matches!(attributes.get("captures"), Some(AttributeArg::Words(words)) if words.iter().all(|(_, word)| &**word != "provenance"))
+}
+
 /// What `memory(...)` allows.
 #[derive(Clone, Copy)]
 pub(crate) struct Effects {
@@ -107,6 +112,7 @@ pub(crate) struct Effects {
     pub reads_other: bool,
     pub writes_other: bool,
     pub writes_hidden: bool,
+    pub reads_errno: bool,
 }
 
 impl Effects {
@@ -120,6 +126,7 @@ impl Effects {
             reads_arguments: allows(Some("argmem"), "read"),
             writes_arguments: allows(Some("argmem"), "write"),
             reads_other: allows(None, "read"),
+            reads_errno: allows(Some("errnomem"), "read"),
             writes_other: allows(None, "write") || allows(Some("errnomem"), "write"),
             writes_hidden: match attributes.get("memory") {
                 Some(AttributeArg::Words(words)) => {
@@ -136,6 +143,7 @@ impl Effects {
             reads_arguments: self.reads_arguments && other.reads_arguments,
             writes_arguments: self.writes_arguments && other.writes_arguments,
             reads_other: self.reads_other && other.reads_other,
+            reads_errno: self.reads_errno && other.reads_errno,
             writes_other: self.writes_other && other.writes_other,
             writes_hidden: self.writes_hidden && other.writes_hidden,
         }

@@ -6,16 +6,17 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{AttributeArg, Attributes, Call, Flags, Function, Inst, Metadata, Op, Tail, Type, Value};
 
-use super::attributes::{Conditions, Effects, may_capture, own_attributes};
+use super::attributes::{Conditions, Effects, may_capture, only_lends, own_attributes};
 use super::event::Reach;
+use super::library::{self, Touch};
 use super::locals::is_lifetime_marker;
 use super::lower::{Lowering, variable};
 use super::operations::{blank, is_intrinsic};
-use super::{Access, Action, Arg, Event, Exit, Need, Role, Stop, Use};
-use crate::context::Context;
+use super::{Action, Arg, Event, Exit, Need, Role, Stop};
+use crate::context::{Context, Named};
 use crate::metadata::Meta;
 use crate::tag::Tags;
-use crate::term::Head;
+use crate::term::{Head, Kind};
 use crate::{Gap, Result, Side};
 
 /// The starts of the names of intrinsics that work on their own thread alone. Any other might involve further lanes.
@@ -61,11 +62,20 @@ pub(super) fn lower_event(to: &mut Lowering, inst: &Inst) -> Result<()> {
         tag,
         notes: to.context.nodes.attachments(to.side, others)?,
         role: Role::Other,
-        reaches: vec![Reach { writes: true, size: None, tag: Tags::NONE, captures: true }; operands.len()],
+        reaches: vec![
+            Reach { writes: true, size: None, tag: Tags::NONE, captures: true, lends: false };
+            operands.len()
+        ],
         writes_shared: true,
+        shared: Tags::NONE,
+        seen: Tags::NONE,
+        sees_shared: true,
         frees: true,
         is_idle: false,
+        returns: false,
+        touches: Vec::new(),
         allocates: false,
+        zeroes: false,
         ends_life: false,
         may_unwind_unseen: false,
         is_transfer: false,
@@ -106,6 +116,18 @@ fn change_nothing(event: &mut Event) {
     event.reaches.iter_mut().for_each(|reach| reach.writes = false);
 }
 
+/// A GPU's intrinsic counts unless it is declared with LLVM's attributes, and they do not say so.
+pub(super) fn is_convergent(context: &Context, side: Side, call: &Call) -> bool {
+    let (name, named) =
+        (call.callee_name().unwrap_or_default(), call.callee_name().and_then(|name| context.named(side, name)));
+    let has = |word| matches!(named, Some(Named::Function(callee)) if callee.attrs.has(word));
+    call.attrs.has("convergent") || has("convergent") || is_of_gpu(name) && !has("nounwind")
+}
+
+fn is_of_gpu(name: &str) -> bool {
+    ["llvm.nvvm.", "llvm.amdgcn.", "llvm.spv.", "llvm.dx."].iter().any(|start| name.starts_with(start))
+}
+
 fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> Result<()> {
     let (side, name) = (to.side, call.callee_name().unwrap_or_default());
     let callee = to.context.callee(side, call);
@@ -129,12 +151,16 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
     }
     if let Some(scope) = scope {
         change_nothing(&mut event);
-        (event.role, event.is_idle) = (Role::DeclaresScope(scope), false);
+        (event.role, event.is_idle, event.sees_shared, event.returns) =
+            (Role::DeclaresScope(scope), false, false, true);
     }
 
     let none = Attributes::default();
     let (own, left) = Conditions::of(to.terms, event.ty, &call.ret_attrs);
-    let (declared, _) = Conditions::of(to.terms, event.ty, callee.map_or(&none, |callee| &callee.ret_attrs));
+    let (mut declared, _) = Conditions::of(to.terms, event.ty, callee.map_or(&none, |callee| &callee.ret_attrs));
+    if let Some(align) = allocated_align(call, callee).filter(|_| to.terms.is_pointer(event.ty)) {
+        declared.filter(Kind::Aligned(align));
+    }
     let mut attributes = own_attributes(&call.attrs, callee.map(|callee| &callee.attrs));
     // To unwind from a call is then undefined anyway.
     if to.function.attrs.has("nounwind") && matches!(inst.op, Op::Call(_)) {
@@ -157,9 +183,12 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
             return Err(Gap::Construct("a call that leaves out `byval`"));
         }
     }
-    if side == Side::Src {
-        demand_transfer(to, call, &event);
-    }
+    event.touches = match transfer(call) {
+        Some((pointers, _)) => {
+            (0..pointers).map(|pointer| Touch { pointer, length: Some(2), is_whole: true }).collect()
+        }
+        None => library::name(to.function, call, callee).map(|name| library::touches(name, call)).unwrap_or_default(),
+    };
     if matches!(call.callee.value, Value::Asm(_)) {
         event.spelled =
             event.args.iter().map(|arg| if let Arg::Term(term) = arg { Some(*term) } else { None }).collect();
@@ -219,20 +248,18 @@ fn allocated_size(call: &Call, callee: Option<&Function>) -> Option<u64> {
     })
 }
 
+/// The alignment that `allocalign` gives the result, if that is constant.
+fn allocated_align(call: &Call, callee: Option<&Function>) -> Option<u64> {
+    let index = callee?.params.iter().position(|param| param.attrs.has("allocalign") && param.attrs.has("noundef"))?;
+    call.args.get(index)?.as_u64().filter(|align| align.is_power_of_two() && *align < 1 << 31)
+}
+
 /// How many pointers a `memcpy`, `memmove` or `memset` that is not volatile has, and its length if that is constant.
-fn transfer(call: &Call) -> Option<(usize, Option<u64>)> {
+pub(super) fn transfer(call: &Call) -> Option<(usize, Option<u64>)> {
     let name = call.callee_name()?;
     let (_, pointers) =
         [("memcpy", 2), ("memmove", 2), ("memset", 1)].into_iter().find(|(own, _)| is_intrinsic(name, own))?;
     (call.bundles.is_empty() && call.args.get(3)?.as_u64() == Some(0)).then(|| (pointers, call.args[2].as_u64()))
-}
-
-fn demand_transfer(to: &mut Lowering, call: &Call, event: &Event) {
-    let Some((pointers, Some(size @ 1..))) = transfer(call) else { return };
-    for &pointer in &event.args[..pointers] {
-        let access = Access { how: Use::Dereferenceable, size, align: 1, tag: Tags::NONE };
-        to.push(Action::Demand(Need::Access(access)), &[pointer]);
-    }
 }
 
 fn read_effects(to: &Lowering, call: &Call, event: &mut Event) {
@@ -240,19 +267,18 @@ fn read_effects(to: &Lowering, call: &Call, event: &mut Event) {
     let has = |name| to.context.call_has(to.side, call, name);
     let intrinsic = name.strip_prefix("llvm.");
     event.allocates = call.ret_attrs.has("noalias") || callee.is_some_and(|callee| callee.ret_attrs.has("noalias"));
-    event.is_rigid |= has("convergent")
-        || to.context.declaration(to.side, call).is_some_and(|callee| callee.attrs.has("convergent"))
+    event.is_rigid |= is_convergent(to.context, to.side, call)
         || has("noduplicate")
         || has("nomerge")
         || matches!(call.callee.value, Value::Asm(_))
         || intrinsic
             .is_some_and(|name| name.matches('.').count() > 1 && !SOLITARY.iter().any(|start| name.starts_with(start)))
-        || intrinsic
-            .is_some_and(|name| ["nvvm.", "amdgcn.", "spv.", "dx."].iter().any(|start| name.starts_with(start)));
+        || is_of_gpu(name);
     for (index, (reach, attributes)) in event.reaches.iter_mut().zip(&call.arg_attrs).enumerate() {
         let param = callee.and_then(|callee| callee.params.get(index)).map(|param| &param.attrs);
         let any = |test: &dyn Fn(&Attributes) -> bool| test(attributes) || param.is_some_and(test);
         reach.captures = !any(&|all| !may_capture(all) || all.has("byval")) || any(&|all| all.has("returned"));
+        reach.lends = any(&only_lends) && !any(&|all| all.has("returned")) && intrinsic.is_none();
         reach.captures |= intrinsic.is_some_and(|name| name.starts_with("va_"));
         reach.writes = !any(&|all| all.has("readonly") || all.has("readnone") || all.has("byval"));
         reach.writes &= !matches!(call.args[index].ty.scalar(), Type::Int(_) | Type::Float(_) | Type::Metadata);
@@ -263,13 +289,18 @@ fn read_effects(to: &Lowering, call: &Call, event: &mut Event) {
     }
     if let Some((pointers, size)) = transfer(call) {
         change_nothing(event);
-        event.reaches[0] = Reach { writes: true, size, tag: event.tag, captures: false };
-        (event.reaches[pointers - 1].captures, event.is_transfer) = (false, true);
-        event.role = if pointers == 1 { Role::Fills } else { Role::Other };
+        // Whatever its length, it leaves alone the bytes before its pointers.
+        let size = size.or(Some(1 << 40));
+        event.reaches[0] = Reach { writes: true, size, tag: event.tag, captures: false, lends: false };
+        event.reaches[pointers - 1] = Reach { tag: event.tag, size, captures: false, ..event.reaches[pointers - 1] };
+        (event.is_transfer, event.sees_shared, event.returns) = (true, false, true);
+        event.role =
+            if pointers == 1 { Role::Fills } else { Role::Copies { may_overlap: !is_intrinsic(name, "memcpy") } };
     } else if is_lifetime_marker(call) {
         change_nothing(event);
         (event.role, event.reaches[0].writes, event.reaches[0].captures) = (Role::Lifetime, true, false);
-        (event.is_transfer, event.ends_life) = (true, name.starts_with("llvm.lifetime.end"));
+        (event.is_transfer, event.sees_shared, event.returns) = (true, false, true);
+        event.ends_life = name.starts_with("llvm.lifetime.end");
     } else {
         let effects =
             callee.map_or(Effects::of(&call.attrs), |callee| Effects::of(&call.attrs).and(Effects::of(&callee.attrs)));
@@ -283,7 +314,13 @@ fn read_effects(to: &Lowering, call: &Call, event: &mut Event) {
         event.frees = !only_reads && !has("nofree") || synchronises && to.options.has_concurrent_free;
         event.is_idle =
             only_reads && has("willreturn") && has("nounwind") && call.flags == Flags::NONE && intrinsic.is_none();
-        event.may_be_tail = !effects.reads_arguments && !effects.reads_other && only_reads;
+        event.may_be_tail = !effects.reads_arguments && !effects.reads_other && !effects.reads_errno && only_reads;
+        event.returns = has("willreturn") && has("nounwind") && !has("noreturn");
+        event.sees_shared = effects.reads_other || effects.reads_errno || event.writes_shared || !event.returns;
+        if let Some(AttributeArg::Words(kind)) = callee.and_then(|callee| callee.attrs.get("allockind")) {
+            event.zeroes =
+                event.allocates && ["alloc", "zeroed"].iter().all(|word| kind.iter().any(|own| &*own.1 == *word));
+        }
     }
 }
 
@@ -305,14 +342,22 @@ fn declared_scope(context: &mut Context, side: Side, call: &Call) -> Result<Opti
 pub(super) fn find_untracked_scopes(context: &mut Context) -> Result<()> {
     let mut counts: FxHashMap<Meta, [usize; 2]> = FxHashMap::default();
     for side in Side::BOTH {
-        for call in context.units[side].function.insts().filter_map(|inst| inst.op.call()) {
+        for call in context.insts(side).into_iter().filter_map(|inst| inst.op.call()) {
             declared_scope(context, side, call)?
                 .into_iter()
                 .for_each(|scope| counts.entry(scope).or_default()[side] += 1);
         }
     }
+    // Scopes are numbered as they are first met, so both sides meet them in the same order.
+    for (side, inst) in
+        Side::BOTH.map(|side| context.insts(side).into_iter().map(move |inst| (side, inst))).into_iter().flatten()
+    {
+        if inst.metadata.iter().any(|one| ["alias.scope", "noalias"].contains(&&*one.kind)) {
+            context.tags.of(&mut context.nodes, side, &inst.metadata)?;
+        }
+    }
     let mut listed: [FxHashSet<Meta>; 2] = Default::default();
-    for inst in context.units[Side::Tgt].function.insts().filter(|_| !counts.is_empty()) {
+    for inst in if counts.is_empty() { Vec::new() } else { context.insts(Side::Tgt) } {
         let tag = context.tags.of(&mut context.nodes, Side::Tgt, &inst.metadata)?;
         listed.iter_mut().zip(context.tags.scopes(tag)).for_each(|(all, own)| all.extend(own));
     }

@@ -7,6 +7,7 @@
 
 use tv_parser::ir::{Attributes, Flags, Name, Op, Tail};
 
+use super::library::Touch;
 use super::{Operands, Var};
 use crate::metadata::Meta;
 use crate::tag::{Tag, Tags};
@@ -17,7 +18,10 @@ const PROMISED_NOTES: [&str; 8] =
     ["range", "nonnull", "noundef", "align", "dereferenceable", "dereferenceable_or_null", "tbaa.struct", "callees"];
 
 /// Attributes that only restrict the call that has them.
-const PROMISED_ATTRIBUTES: [&str; 16] = [
+const PROMISED_ATTRIBUTES: [&str; 19] = [
+    "noalias",
+    "returned",
+    "initializes",
     "noundef",
     "nonnull",
     "range",
@@ -46,6 +50,10 @@ pub(crate) enum Role {
     DeclaresScope(Meta),
     /// A `memset` that is not volatile.
     Fills,
+    /// A `memcpy` or `memmove` that is not volatile.
+    Copies {
+        may_overlap: bool,
+    },
     /// It makes a local at run time, or gives a way into the frame.
     Allocates,
 }
@@ -60,6 +68,8 @@ pub(crate) struct Reach {
     pub tag: Tag,
     /// The pointer may be used for accesses once the event is over.
     pub captures: bool,
+    /// But not for writes.
+    pub lends: bool,
 }
 
 #[derive(Clone)]
@@ -84,12 +94,23 @@ pub(crate) struct Event {
     pub reaches: Vec<Reach>,
     /// It, or a thread that it waits for, may write anything but private objects.
     pub writes_shared: bool,
+    /// It may read the same, or leave the function with that memory as it is.
+    pub sees_shared: bool,
+    /// The tags of those writes and of those reads, which know the locals that have got out by then.
+    pub shared: Tag,
+    pub seen: Tag,
     /// It, or a thread that it lets go on, may free memory.
     pub frees: bool,
     /// It returns, and changes nothing.
     pub is_idle: bool,
+    /// It is sure to return.
+    pub returns: bool,
+    /// The operands that it is sure to access.
+    pub touches: Vec<Touch>,
     /// Its result points into a new object, or at nothing.
     pub allocates: bool,
+    /// The bytes of that object are zero.
+    pub zeroes: bool,
     /// It only ends the life of a local.
     pub ends_life: bool,
     /// It is a call whose second exit only stands for unwinding out of the function.
@@ -101,7 +122,13 @@ pub(crate) struct Event {
 }
 
 impl Event {
-    /// Whether `tgt` is the same instruction, with no more promises.
+    /// Whether this is a `memmove`, and `tgt` a `memcpy`.
+    pub fn is_move_for(&self, tgt: &Event) -> bool {
+        (self.role, tgt.role) == (Role::Copies { may_overlap: true }, Role::Copies { may_overlap: false })
+            && [self, tgt].iter().all(|one| one.shape.call().is_some_and(|call| call.convention.is_none()))
+    }
+
+    /// Whether `tgt` is the same instruction, with no more promises, but for that which [`Event::is_move_for`] finds.
     pub fn allows(&self, tgt: &Event, tags: &Tags) -> bool {
         let tails = match (self.tail, tgt.tail) {
             (Some(Tail::Tail), None) => true,
@@ -116,7 +143,8 @@ impl Event {
                     .all(|one| is_in(after, one) || PROMISED_ATTRIBUTES.contains(&&*one.name) && before.has(&one.name))
         };
         tails
-            && (self.ty, self.role, &self.spelled, &self.shape) == (tgt.ty, tgt.role, &tgt.spelled, &tgt.shape)
+            && (self.ty, &self.spelled) == (tgt.ty, &tgt.spelled)
+            && ((self.role, &self.shape) == (tgt.role, &tgt.shape) || self.is_move_for(tgt))
             && self.attributes.iter().zip(&tgt.attributes).all(keeps)
             && self.flags.has(tgt.flags)
             && tags.implies(self.tag, tgt.tag)

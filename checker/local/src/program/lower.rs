@@ -1,5 +1,6 @@
 //! From the parser's IR to programs: blocks, phis, loads and stores.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -10,7 +11,9 @@ use tv_parser::ir::{
 
 use super::attributes::{Conditions, Effects};
 use super::locals::{self, Fate, Locals, has_fixed_size};
-use super::{Access, Action, Arg, Event, Exit, MEMORY, Need, Piece, PieceId, Program, Role, Statement, Stop, Use, Var};
+use super::tables::Lookup;
+use super::transfers::{self, Spot, Transfer};
+use super::{Access, Action, Arg, Event, Exit, Need, Piece, PieceId, Program, Role, Statement, Stop, Use, Var};
 use super::{calls, graph, loops, operations, origins};
 use crate::context::{Context, Named};
 use crate::metadata::{Meta, is_hint};
@@ -38,12 +41,22 @@ pub(crate) struct Programs {
     pub sides: [Program; 2],
     /// The numbers of the locals that only the source has in memory.
     pub only_in_source: FxHashSet<u32>,
+    /// Of those whose addresses never get out.
+    pub private: FxHashSet<u32>,
+    /// The bits of those whose addresses become numbers, or parts of other values.
+    pub exposed: u64,
+    /// The numbers of those that are alive from the start.
+    pub unmarked: FxHashSet<u32>,
     /// Parameters that can be read at the start, with how many bytes.
     pub dereferenceable: Vec<(Term, u64)>,
     /// No attribute forbids a read that the source does not make.
     pub may_read_ahead: bool,
     /// Some local stays in memory.
     pub has_locals: bool,
+    /// Some call is made by several lanes together, so each branch must take the same exit on both sides.
+    pub is_convergent: bool,
+    /// The source is so small that it is worth asking whether it is ever defined.
+    pub is_small: bool,
     /// No loop may run for ever without events.
     pub must_progress: bool,
 }
@@ -60,18 +73,32 @@ pub(crate) fn lower(context: &mut Context, terms: &mut Terms, options: &Options)
     {
         return Err(Gap::Construct("a coroutine, a naked function or a collector"));
     }
+    // The lanes that make a call together depend on the loops around it, down to which header an edge goes to.
+    let is_convergent = Side::BOTH.into_iter().any(|side| {
+        context.units[side]
+            .function
+            .insts()
+            .filter_map(|inst| inst.op.call())
+            .any(|call| calls::is_convergent(context, side, call))
+    });
+    let edges = |side: Side| {
+        context.units[side].function.blocks.iter().map(|block| block.terminator().map(|last| last.op.successors()))
+    };
+    if is_convergent && !edges(Side::Src).eq(edges(Side::Tgt)) {
+        return Err(Gap::Construct("a change of control around a convergent operation"));
+    }
     let ty = terms.ty(&function.ret);
     let [before, after] = context.units.map(|unit| Conditions::of(terms, ty, &unit.function.ret_attrs));
     // What can be read just before the return may die with it.
     if before.1 != after.1 || after.0.dereferenceable > before.0.dereferenceable {
         return Err(Gap::Context);
     }
-    let locals = locals::plan(context, is_plain)?;
     calls::find_untracked_scopes(context)?;
+    let locals = locals::plan(context, is_plain)?;
     let (params, dereferenceable) = parameters(terms, function);
     let mut lower = |side| Lowering::new(context, terms, options, side, &locals[side], &params).program();
     let mut sides = [lower(Side::Src)?, lower(Side::Tgt)?];
-    origins::assign(&mut sides, context, terms, is_plain)?;
+    let (private, exposed) = origins::assign(&mut sides, context, terms, is_plain)?;
     for program in &mut sides {
         graph::drop_dead_values(program);
         graph::find_live(program);
@@ -86,7 +113,22 @@ pub(crate) fn lower(context: &mut Context, terms: &mut Terms, options: &Options)
     let may_read_ahead = effects.reads_arguments && effects.reads_other && !function.params.iter().any(forbids);
     let has_locals = !ours.is_empty() || sides[Side::Src].events().any(|event| event.role == Role::Allocates);
     let must_progress = function.attrs.has("mustprogress") || function.attrs.has("willreturn");
-    Ok(Programs { sides, only_in_source: &ours - &theirs, dereferenceable, may_read_ahead, has_locals, must_progress })
+    let unmarked = locals[Side::Src].all.iter().filter(|local| !local.has_markers);
+    let unmarked =
+        unmarked.filter_map(|local| if let Fate::Kept(number) = local.fate { Some(number) } else { None }).collect();
+    Ok(Programs {
+        sides,
+        exposed,
+        is_convergent,
+        is_small: context.is_small(),
+        private,
+        unmarked,
+        only_in_source: &ours - &theirs,
+        dereferenceable,
+        may_read_ahead,
+        has_locals,
+        must_progress,
+    })
 }
 
 fn parameters(terms: &mut Terms, function: &Function) -> (Vec<Term>, Vec<(Term, u64)>) {
@@ -116,7 +158,8 @@ fn parameters(terms: &mut Terms, function: &Function) -> (Vec<Term>, Vec<(Term, 
 
 /// The variables of a promoted local.
 struct Promoted {
-    parts: FxHashMap<u64, (Var, Ty)>,
+    /// By offset, each with its size and type.
+    parts: BTreeMap<u64, (Var, u64, Ty)>,
     is_alive: Var,
 }
 
@@ -134,6 +177,7 @@ pub(super) struct Lowering<'l, 'a> {
     /// The values that are the same term wherever they are used.
     fixed: FxHashMap<ValueId, Term>,
     promoted: FxHashMap<usize, Promoted>,
+    lookups: FxHashMap<ValueId, Lookup<'a>>,
     /// The phis' moves on the edge between two blocks.
     moves: FxHashMap<(BlockId, BlockId), Vec<(Var, Arg)>>,
     pieces: Vec<Piece>,
@@ -167,6 +211,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
             locals,
             fixed: (0..).map(ValueId).zip(params.iter().copied()).collect(),
             promoted: FxHashMap::default(),
+            lookups: FxHashMap::default(),
             moves: FxHashMap::default(),
             pieces: function.block_ids().map(|block| Piece { block: block.0, ..Piece::default() }).collect(),
             current: 0,
@@ -178,16 +223,20 @@ impl<'l, 'a> Lowering<'l, 'a> {
     fn program(mut self) -> Result<Program> {
         self.declare_locals();
         self.add_bare_cleanup()?;
+        let is_reachable =
+            self.function.block_ids().map(|block| self.context.is_reachable(self.side, block)).collect_vec();
         for (block, inst) in self.function.positions().map(|(at, inst)| (at.block, inst)) {
             if let (Op::Phi { incoming, .. }, Some(result)) = (&inst.op, inst.result) {
-                for (value, from) in incoming.iter().unique_by(|(_, from)| from) {
+                for (value, from) in
+                    incoming.iter().filter(|(_, from)| is_reachable[from.0 as usize]).unique_by(|(_, from)| from)
+                {
                     let value = self.operand(value)?;
                     self.moves.entry((*from, block)).or_default().push((variable(result), value));
                 }
             }
         }
         self.moves.values_mut().for_each(|moves| moves.sort_by_key(|one| one.0));
-        for (number, block) in self.function.blocks.iter().enumerate() {
+        for (number, block) in self.function.blocks.iter().enumerate().filter(|one| is_reachable[one.0]) {
             (self.current, self.block) = (number, BlockId(number as u32));
             let (phis, rest): (Vec<_>, Vec<_>) = block.insts.iter().partition(|inst| inst.op.is_phi());
             phis.into_iter().chain(rest).try_for_each(|inst| self.instruction(inst))?;
@@ -227,7 +276,11 @@ impl<'l, 'a> Lowering<'l, 'a> {
                     self.fixed.insert(local.value, term);
                 }
                 Fate::Promoted(parts) => {
-                    let parts = parts.iter().map(|(offset, ty)| (*offset, (self.fresh(), self.terms.ty(ty)))).collect();
+                    let part = |part: &locals::Part| {
+                        let ty = if let Some(ty) = &part.ty { self.terms.ty(ty) } else { self.terms.bytes(part.size) };
+                        (part.start, (self.fresh(), part.size, ty))
+                    };
+                    let parts = parts.iter().map(part).collect();
                     let is_alive = self.fresh();
                     self.promoted.insert(index, Promoted { parts, is_alive });
                     self.set_life(index, !local.has_markers);
@@ -240,7 +293,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
     fn set_life(&mut self, local: usize, is_alive: bool) {
         // A local may be marked in dead code only, so the source's is not taken for poison.
         let content = if is_alive || self.side == Side::Src { Kind::Undef } else { Kind::Poison };
-        for (var, ty) in self.promoted[&local].parts.values().copied().sorted_by_key(|part| part.0) {
+        for (var, _, ty) in self.promoted[&local].parts.values().copied().collect_vec() {
             let content = self.terms.leaf(content, ty);
             self.push(Action::Copy(var), &[Arg::Term(content)]);
         }
@@ -252,15 +305,48 @@ impl<'l, 'a> Lowering<'l, 'a> {
         self.locals.place(pointer).filter(|(local, _)| self.promoted.contains_key(local))
     }
 
+    /// Where an access goes. Demands that it is defined.
+    pub fn spot(&mut self, pointer: &Operand, access: Access) -> Result<Spot> {
+        if let Some((local, offset)) = self.promoted_place(pointer) {
+            if self.side == Side::Tgt && access.how == Use::Write {
+                self.push(Action::Demand(Need::True), &[Arg::Var(self.promoted[&local].is_alive)]);
+            }
+            return Ok(Spot::Promoted(local, offset));
+        }
+        let pointer = self.operand(pointer)?;
+        self.push(Action::Demand(Need::Access(access)), &[pointer]);
+        Ok(Spot::Memory(pointer, access))
+    }
+
+    pub fn part(&self, local: usize, offset: u64) -> Var {
+        self.promoted[&local].parts[&offset].0
+    }
+
+    /// The parts of a promoted local in so many bytes: each one's distance from the spot, its size and its type.
+    pub fn parts_at(&self, spot: Spot, size: u64) -> Option<Vec<(u64, u64, Ty)>> {
+        let Spot::Promoted(local, start) = spot else { return None };
+        let parts = self.promoted[&local].parts.range(start..start + size);
+        Some(parts.map(|(offset, &(_, size, ty))| (offset - start, size, ty)).collect())
+    }
+
     fn instruction(&mut self, inst: &'a Inst) -> Result<()> {
+        if let Some((value, lookup)) = inst.result.zip(Lookup::of(self, inst)) {
+            self.lookups.insert(value, lookup);
+            return Ok(());
+        }
         let local = inst.result.and_then(|value| self.locals.pointers.get(&value));
         match &inst.op {
             Op::Alloca { .. } if local.is_some() => {}
-            Op::GetElementPtr { .. } if local.is_some_and(|(local, _)| self.promoted.contains_key(local)) => {}
+            Op::GetElementPtr { .. } | Op::Cast { .. }
+                if local.is_some_and(|(local, _)| self.promoted.contains_key(local)) => {}
             Op::Call(call) if locals::is_lifetime_marker(call) && self.promoted_place(&call.args[0]).is_some() => {
                 let starts = call.callee_name().is_some_and(|name| name.starts_with("llvm.lifetime.start"));
                 self.promoted_place(&call.args[0]).into_iter().for_each(|(local, _)| self.set_life(local, starts));
             }
+            Op::Call(call)
+                if locals::is_lifetime_marker(call)
+                    && call.args[0].value == Value::Poison
+                    && call.arg_attrs[0].0.is_empty() => {}
             Op::Load { pointer, access } => self.load(inst, pointer, access)?,
             Op::Store { value, pointer, access } => self.store(inst, value, pointer, access)?,
             Op::Br(to) => self.stop(Stop::Jump, inst, &[*to])?,
@@ -282,7 +368,10 @@ impl<'l, 'a> Lowering<'l, 'a> {
             }
             Op::Unreachable => {}
             _ if operations::lower(self, inst)? => {}
-            _ => calls::lower_event(self, inst)?,
+            _ => match Transfer::of(&self.context.layout, inst, self.context.null_is_valid()) {
+                Some(transfer) => transfers::lower(self, inst, &transfer)?,
+                None => calls::lower_event(self, inst)?,
+            },
         }
         Ok(())
     }
@@ -328,16 +417,14 @@ impl<'l, 'a> Lowering<'l, 'a> {
             return calls::lower_event(self, inst);
         };
         let ty = self.terms.ty(&inst.ty);
-        let loaded = match self.promoted_place(pointer) {
-            Some((local, offset)) => self.promoted[&local].parts[&offset].0,
+        let loaded = match pointer.as_local().and_then(|value| self.lookups.get(&value)) {
+            Some(&lookup) => lookup.load(self, &inst.ty, access)?,
             None => {
-                let (pointer, loaded) = (self.operand(pointer)?, self.fresh());
-                self.push(Action::Demand(Need::Access(access)), &[pointer]);
-                self.push(Action::Load(loaded, Head::plain(Kind::Load, ty), access), &[Arg::Var(MEMORY), pointer]);
-                loaded
+                let spot = self.spot(pointer, access)?;
+                transfers::load(self, spot, access.size, &inst.ty)
             }
         };
-        let value = self.restrict(Arg::Var(loaded), ty, &conditions, &Conditions::default());
+        let value = self.restrict(loaded, ty, &conditions, &Conditions::default());
         self.define(inst, value);
         Ok(())
     }
@@ -346,20 +433,8 @@ impl<'l, 'a> Lowering<'l, 'a> {
         let Some(access) = self.plain_access(inst, Use::Write, &value.ty, manner, &mut Conditions::default())? else {
             return calls::lower_event(self, inst);
         };
-        let value = self.operand(value)?;
-        match self.promoted_place(pointer) {
-            Some((local, offset)) => {
-                if self.side == Side::Tgt {
-                    self.push(Action::Demand(Need::True), &[Arg::Var(self.promoted[&local].is_alive)]);
-                }
-                self.push(Action::Copy(self.promoted[&local].parts[&offset].0), &[value]);
-            }
-            None => {
-                let pointer = self.operand(pointer)?;
-                self.push(Action::Demand(Need::Access(access)), &[pointer]);
-                self.push(Action::Store(access), &[Arg::Var(MEMORY), pointer, value]);
-            }
-        }
+        let (stored, spot) = (self.operand(value)?, self.spot(pointer, access)?);
+        transfers::store(self, spot, access.size, &value.ty, stored);
         Ok(())
     }
 
@@ -394,6 +469,9 @@ impl<'l, 'a> Lowering<'l, 'a> {
     }
 
     pub fn constant(&mut self, operand: &Operand) -> Result<Term> {
+        if self.context.names_table(self.side, operand) {
+            return Err(Gap::Construct("an odd access to a new table"));
+        }
         match &operand.value {
             Value::Metadata(node) => {
                 let (Meta(number), ty) = (self.context.nodes.of(self.side, node)?, self.terms.ty(&operand.ty));

@@ -8,11 +8,15 @@ mod attributes;
 mod calls;
 mod event;
 mod graph;
+mod library;
 mod locals;
 mod loops;
 mod lower;
 mod operations;
 mod origins;
+pub(crate) mod ranges;
+mod tables;
+mod transfers;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -127,6 +131,8 @@ pub(crate) struct Piece {
     /// The variables whose values at its start may be read, in order.
     pub live: Vec<Var>,
     pub nesting: Nesting,
+    /// The [bits](crate::tag::Object::bit) of the locals that may have got out by the end of its stop.
+    pub leaked: u64,
     /// The block that it ends in.
     pub block: u32,
 }

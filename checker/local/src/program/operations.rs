@@ -100,6 +100,11 @@ pub(super) fn lower(to: &mut Lowering, inst: &Inst) -> Result<bool> {
         Op::Cast { op, .. } if *op == CastOp::IntToPtr && is_unstable(&to.context.layout, &inst.ty) => {
             return Ok(false);
         }
+        Op::Cast { op: CastOp::BitCast, value, .. } if value.ty == inst.ty => {
+            let value = to.operand(value)?;
+            to.define(inst, value);
+            return Ok(true);
+        }
         Op::Cast { op, .. } => Kind::Cast(*op),
         Op::Select { condition, .. } if condition.ty == Type::Int(1) && flags == Flags::NONE => Kind::Select,
         Op::Freeze(_) => Kind::Frozen(0),
@@ -222,13 +227,13 @@ pub(super) fn blank(op: &Op) -> Op {
     op
 }
 
-enum Step<'o> {
+pub(super) enum Step<'o> {
     Field(u64),
     Index(&'o Operand, u64),
 }
 
 /// A scalar `getelementptr` as steps of one index each, if those mean together exactly what it does.
-fn steps<'o>(layout: &DataLayout, op: &'o Op) -> Option<Vec<Step<'o>>> {
+pub(super) fn steps<'o>(layout: &DataLayout, op: &'o Op) -> Option<Vec<Step<'o>>> {
     let Op::GetElementPtr { flags, source, base, indices, inrange: None } = op else { return None };
     let sums_indices = flags.has(Flags::NUSW) && !flags.has(Flags::INBOUNDS) && indices.len() > 1;
     if sums_indices || !matches!(base.ty, Type::Ptr(_)) || !has_fixed_size(source) {

@@ -1,17 +1,18 @@
 //! Finds what each pointer is based on, which objects are private, and which calls cannot reach the stack.
 //!
 //! An object is *lost* if a pointer to it goes anywhere that is not followed here. One that neither side loses is
-//! private: no pointer of unknown origin points into it.
+//! private: no pointer of unknown origin points into it. A local that is lost has not *leaked* until that happens.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
 use super::attributes::may_capture;
-use super::{Action, Arg, Need, Piece, Program, Role, Stop, Var};
+use super::{Action, Arg, Need, Piece, Program, Role, Statement, Stop, Var};
 use crate::context::Context;
-use crate::tag::{Object, Origin};
-use crate::term::{Address, Kind, Terms};
+use crate::tag::{Object, Origin, Tags};
+use crate::term::{Address, Kind, Promise, Terms};
 use crate::{Gap, Result, Side};
 
 #[derive(Clone, Default, PartialEq)]
@@ -26,7 +27,8 @@ enum Base {
 #[derive(Clone, Default, PartialEq)]
 struct Pointer {
     base: Base,
-    may_be_stack: bool,
+    /// The [bits](Object::bit) of the parts of the stack that it may be based on, by ways that are followed.
+    stack: u64,
 }
 
 /// Where the operands of a piece go.
@@ -35,28 +37,35 @@ enum Flow {
     /// The variable gets a value of unknown origin.
     Opaque(Var),
     Escapes(Arg),
+    /// It escapes, but cannot be written through.
+    Lent(Arg),
+    /// The variable points into a new object.
+    Allocated(Var),
+}
+
+fn flows_of(statement: &Statement, flows: &mut Vec<Flow>) {
+    let args = &statement.args;
+    match statement.action {
+        Action::Copy(dest) => flows.push(Flow::Into(dest, args[0])),
+        Action::Apply(dest, head) | Action::Choose(dest, head) => match head.kind {
+            Kind::Offset(_) | Kind::Within(..) | Kind::Aligned(_) => flows.push(Flow::Into(dest, args[0])),
+            Kind::Select => flows.extend(args[1..].iter().map(|&arg| Flow::Into(dest, arg))),
+            Kind::Compare(_) | Kind::Promise(_) => flows.push(Flow::Opaque(dest)),
+            _ => flows.extend(args.iter().map(|&arg| Flow::Escapes(arg)).chain([Flow::Opaque(dest)])),
+        },
+        Action::Load(dest, ..) => flows.push(Flow::Opaque(dest)),
+        Action::Store(_) => flows.push(Flow::Escapes(args[2])),
+        Action::Demand(_) => {}
+    }
 }
 
 fn flows(piece: &Piece) -> Vec<Flow> {
     let mut flows = Vec::new();
-    for statement in &piece.statements {
-        let args = &statement.args;
-        match statement.action {
-            Action::Copy(dest) => flows.push(Flow::Into(dest, args[0])),
-            Action::Apply(dest, head) | Action::Choose(dest, head) => match head.kind {
-                Kind::Offset(_) | Kind::Within(..) | Kind::Aligned(_) => flows.push(Flow::Into(dest, args[0])),
-                Kind::Select => flows.extend(args[1..].iter().map(|&arg| Flow::Into(dest, arg))),
-                Kind::Compare(_) => flows.push(Flow::Opaque(dest)),
-                _ => flows.extend(args.iter().map(|&arg| Flow::Escapes(arg)).chain([Flow::Opaque(dest)])),
-            },
-            Action::Load(dest, ..) => flows.push(Flow::Opaque(dest)),
-            Action::Store(_) => flows.push(Flow::Escapes(args[2])),
-            Action::Demand(_) => {}
-        }
-    }
+    piece.statements.iter().for_each(|statement| flows_of(statement, &mut flows));
     if let Stop::Event(event) = &piece.stop {
         let captured = event.args.iter().zip(&event.reaches).filter(|(_, reach)| reach.captures);
-        flows.extend(captured.map(|(&arg, _)| Flow::Escapes(arg)).chain(event.dest.map(Flow::Opaque)));
+        flows.extend(captured.map(|(&arg, reach)| if reach.lends { Flow::Lent(arg) } else { Flow::Escapes(arg) }));
+        flows.extend(event.dest.map(if event.allocates { Flow::Allocated } else { Flow::Opaque }));
     }
     flows.extend(piece.exits.iter().flat_map(|exit| &exit.moves).map(|&(dest, from)| Flow::Into(dest, from)));
     flows
@@ -69,6 +78,8 @@ struct Analysis<'t> {
     null_is_valid: bool,
     variables: Vec<Pointer>,
     lost: FxHashSet<Object>,
+    /// The locals that flow into a pointer which may also have another base.
+    mixed: FxHashSet<u32>,
     /// The objects that are handed to something else than a comparison, a load or a store.
     captured: FxHashSet<Object>,
 }
@@ -84,6 +95,7 @@ impl<'t> Analysis<'t> {
             null_is_valid: context.null_is_valid(),
             variables: vec![Pointer::default(); program.variables],
             lost: FxHashSet::default(),
+            mixed: FxHashSet::default(),
             captured: FxHashSet::default(),
         };
         let flows: Vec<Flow> = program.pieces.iter().flat_map(flows).collect();
@@ -92,8 +104,9 @@ impl<'t> Analysis<'t> {
             match *flow {
                 Flow::Into(dest, Arg::Var(from)) => readers[from.0 as usize].push(dest),
                 Flow::Into(dest, from) => pending.push((dest, this.pointer(from))),
-                Flow::Opaque(dest) => pending.push((dest, Pointer { base: Base::Unknown, may_be_stack: false })),
-                Flow::Escapes(_) => {}
+                Flow::Opaque(dest) => pending.push((dest, Pointer { base: Base::Unknown, stack: 0 })),
+                Flow::Allocated(dest) => pending.push((dest, Pointer { base: Base::One(Object::Heap), stack: 0 })),
+                Flow::Escapes(_) | Flow::Lent(_) => {}
             }
         }
         while let Some((Var(var), more)) = pending.pop() {
@@ -103,23 +116,32 @@ impl<'t> Analysis<'t> {
                 (old, new) if *old == Base::Nothing || *old == new => new,
                 _ => Base::Unknown,
             };
-            let new = Pointer { base, may_be_stack: old.may_be_stack || more.may_be_stack };
+            let new = Pointer { base, stack: old.stack | more.stack };
             if new != *old {
                 pending.extend(readers[var as usize].iter().map(|&reader| (reader, new.clone())));
                 this.variables[var as usize] = new;
             }
         }
+        let mut mixed_and_lost = 0;
         for flow in &flows {
             let from = match *flow {
                 Flow::Into(dest, from) if this.variables[dest.0 as usize].base == Base::Unknown => from,
-                Flow::Escapes(from) => from,
+                Flow::Escapes(from) | Flow::Lent(from) => from,
                 _ => continue,
             };
-            if let Base::One(object) = this.pointer(from).base {
-                this.captured.extend(matches!(flow, Flow::Escapes(_)).then(|| object.clone()));
-                this.lost.insert(object);
+            let (pointer, escapes) = (this.pointer(from), matches!(flow, Flow::Escapes(_) | Flow::Lent(_)));
+            match pointer.base {
+                Base::One(Object::Local(local)) if !escapes => drop(this.mixed.insert(local)),
+                Base::One(object) => {
+                    this.captured.extend(escapes.then(|| object.clone()));
+                    this.lost.insert(object);
+                }
+                _ if escapes => mixed_and_lost |= pointer.stack,
+                _ => {}
             }
         }
+        let lost = this.mixed.iter().filter(|&&local| Object::bit(local) & mixed_and_lost != 0);
+        this.lost.extend(lost.map(|&local| Object::Local(local)));
         this
     }
 
@@ -136,36 +158,52 @@ impl<'t> Analysis<'t> {
             }
             None => Base::Unknown,
         };
-        let may_be_stack =
-            matches!(kind, Kind::Local(_)) || matches!(kind, Kind::Param(number) if self.copied[number as usize]);
-        Pointer { base, may_be_stack }
+        let stack = match kind {
+            Kind::Local(local) => Object::bit(local),
+            Kind::Param(number) if self.copied[number as usize] => Object::FRAME,
+            _ => 0,
+        };
+        Pointer { base, stack }
     }
 
-    /// For each piece, whether a pointer to the stack may have got out by the time that its event is over.
-    fn leaks(&self, program: &Program) -> Vec<bool> {
-        let leaks = |piece: &Piece| {
-            matches!(&piece.stop, Stop::Event(event) if event.role == Role::Allocates)
-                || flows(piece).iter().any(|flow| matches!(*flow, Flow::Escapes(arg) if self.pointer(arg).may_be_stack))
+    /// The parts of the stack that get out by these flows: for any access, or else for writes.
+    fn leaked_by(&self, flows: &[Flow], for_writes: bool) -> u64 {
+        flows.iter().fold(0, |all, flow| match *flow {
+            Flow::Lent(_) if for_writes => all,
+            Flow::Escapes(arg) | Flow::Lent(arg) => all | self.pointer(arg).stack,
+            _ => all,
+        })
+    }
+
+    /// For each piece, the parts of the stack that may have got out by its start, and by the time that its event is over.
+    fn leaks(&self, program: &Program, for_writes: bool) -> Vec<[u64; 2]> {
+        let own = |piece: &Piece| match &piece.stop {
+            Stop::Event(event) if event.role == Role::Allocates => [0, u64::MAX],
+            _ => [0, self.leaked_by(&flows(piece), for_writes)],
         };
-        let mut pending: Vec<usize> =
-            (0..program.pieces.len()).filter(|&piece| leaks(&program.pieces[piece])).collect();
-        let mut has_leaked = vec![false; program.pieces.len()];
-        while let Some(piece) = pending.pop() {
-            if !std::mem::replace(&mut has_leaked[piece], true) {
-                pending.extend(program.pieces[piece].exits.iter().map(|exit| exit.to));
+        let mut leaks: Vec<[u64; 2]> = program.pieces.iter().map(own).collect();
+        let mut pending: BTreeSet<usize> = (0..leaks.len()).filter(|&piece| leaks[piece][1] != 0).collect();
+        while let Some(piece) = pending.pop_first() {
+            let out = leaks[piece][1];
+            for exit in &program.pieces[piece].exits {
+                if out & !leaks[exit.to][0] != 0 {
+                    leaks[exit.to] = leaks[exit.to].map(|bits| bits | out);
+                    pending.insert(exit.to);
+                }
             }
         }
-        has_leaked
+        leaks
     }
 }
 
-/// Gives every tag its origin. Without `may_be_private`, no object is.
+/// Gives every tag its origin, and returns the numbers of the private locals and the bits of those that are operands
+/// of anything but accesses and calls. Without `may_be_private`, no object is.
 pub(super) fn assign(
     programs: &mut [Program; 2],
     context: &mut Context,
     terms: &Terms,
     may_be_private: bool,
-) -> Result<()> {
+) -> Result<(FxHashSet<u32>, u64)> {
     let analyses = programs.each_ref().map(|program| Analysis::of(program, context, terms));
     // The source may give poison where the target gives a pointer that it has promised not to keep.
     let params = &context.units[Side::Src].function.params;
@@ -179,38 +217,73 @@ pub(super) fn assign(
     {
         return Err(Gap::Construct("a parameter that only the target captures"));
     }
-    for (program, analysis) in programs.iter_mut().zip(&analyses) {
-        let mut with_origin = |tag, pointer| {
-            let origin = match analysis.pointer(pointer).base {
-                Base::One(object @ (Object::Local(_) | Object::NoAlias(_)))
-                    if may_be_private && !analyses.iter().any(|one| one.lost.contains(&object)) =>
-                {
-                    Origin::Private(object)
-                }
-                Base::One(object) => Origin::Shared(object),
-                Base::Nothing | Base::Unknown => Origin::Unknown,
-            };
-            context.tags.with_origin(tag, origin)
+    let is_private = |object: &Object| may_be_private && !analyses.iter().any(|one| one.lost.contains(object));
+    let (mut private, mut exposed) = (FxHashSet::default(), if may_be_private { 0 } else { u64::MAX });
+    for ((program, analysis), side) in programs.iter_mut().zip(&analyses).zip(Side::BOTH) {
+        let mixed = analysis.mixed.iter().copied().filter(|&local| is_private(&Object::Local(local)));
+        private.extend(mixed.clone());
+        let mixed = mixed.fold(0, |all, local| all | Object::bit(local));
+        let mut origin = |pointer| match analysis.pointer(pointer) {
+            Pointer { base: Base::One(object @ (Object::Local(_) | Object::NoAlias(_))), .. }
+                if is_private(&object) =>
+            {
+                private.extend(if let Object::Local(local) = object { Some(local) } else { None });
+                Origin::Private(object)
+            }
+            Pointer { base: Base::One(object), .. } => Origin::Shared(object),
+            Pointer { stack, .. } if stack & mixed != 0 => Origin::Mixed,
+            _ => Origin::Unknown,
         };
-        let has_leaked = analysis.leaks(program);
-        for (piece, has_leaked) in program.pieces.iter_mut().zip(has_leaked) {
+        let leaks = analysis.leaks(program, false).into_iter().zip(analysis.leaks(program, true));
+        for (piece, ([before, after], [_, writable])) in program.pieces.iter_mut().zip(leaks) {
+            let [mut leaked, in_the_end, writable] =
+                if may_be_private { [before, after, writable] } else { [u64::MAX; 3] };
+            let (mut kept, mut flows) = (Vec::new(), Vec::new());
             for statement in &mut piece.statements {
+                let args = &statement.args;
                 match &mut statement.action {
                     Action::Load(.., access) | Action::Store(access) => {
-                        access.tag = with_origin(access.tag, statement.args[1])
+                        access.tag = context.tags.with_origin(access.tag, origin(args[1]))
                     }
-                    Action::Demand(Need::Access(access)) => access.tag = with_origin(access.tag, statement.args[0]),
+                    Action::Demand(Need::Access(access)) => {
+                        access.tag = context.tags.with_origin(access.tag, origin(args[0]))
+                    }
+                    Action::Apply(dest, head) if side == Side::Tgt => kept.extend(
+                        match head.kind {
+                            Kind::Promise(Promise::Apart(_)) => origin(args[0]).is_apart_from(&origin(args[1])),
+                            Kind::Promise(Promise::OffStack) => {
+                                let pointer = analysis.pointer(args[0]);
+                                pointer.stack == 0 && (leaked == 0 || pointer.base != Base::Unknown)
+                            }
+                            _ => false,
+                        }
+                        .then_some(Arg::Var(*dest)),
+                    ),
                     _ => {}
                 }
+                flows_of(statement, &mut flows);
+                leaked |= analysis.leaked_by(&flows, false);
+                if !matches!(statement.action, Action::Store(_)) {
+                    exposed |= analysis.leaked_by(&flows, false);
+                }
+                flows.clear();
             }
+            // The target need not find in the source a promise that it is sure to keep.
+            piece.statements.retain(|one| one.action != Action::Demand(Need::Made) || !kept.contains(&one.args[0]));
+            piece.leaked = in_the_end;
             let Stop::Event(event) = &mut piece.stop else { continue };
             let event = Rc::make_mut(event);
+            let among = |locals| if locals == u64::MAX { Origin::Unknown } else { Origin::Leaked(locals) };
             for (reach, &arg) in event.reaches.iter_mut().zip(&event.args) {
-                reach.tag = with_origin(reach.tag, arg);
+                let known = Some(origin(arg)).filter(|origin| *origin != Origin::Unknown);
+                reach.tag =
+                    context.tags.with_origin(reach.tag, known.unwrap_or(among(writable | analysis.pointer(arg).stack)));
             }
-            let gets_stack = event.args.iter().any(|&arg| analysis.pointer(arg).may_be_stack);
-            event.may_be_tail = may_be_private && !gets_stack && (event.may_be_tail || !has_leaked);
+            [event.shared, event.seen] =
+                [writable, in_the_end].map(|locals| context.tags.with_origin(Tags::NONE, among(locals)));
+            let gets_stack = event.args.iter().any(|&arg| analysis.pointer(arg).stack != 0);
+            event.may_be_tail = may_be_private && !gets_stack && (event.may_be_tail || in_the_end == 0);
         }
     }
-    Ok(())
+    Ok((private, exposed))
 }

@@ -12,12 +12,14 @@ use tv_parser::ir::{BinaryOp, CastOp, Flags, IntPredicate};
 use tv_term::{Bias, Term as Bits, Terms as Circuit};
 
 use super::{Fact, Goal};
-use crate::term::{Head, Kind, Math, Term, Terms};
+use crate::term::{Bounds, Head, Kind, Math, Term, Terms};
 
 /// The target is written out as a tree, which may have this many nodes.
 const LARGEST_TREE: u32 = 600;
 /// For how many copies the facts are stated.
 const MOST_COPIES: u32 = 4;
+/// How many ways to pick copies are tried, if that is all of them.
+const MOST_PICKS: usize = 64;
 const TOKEN_BITS: u32 = 8;
 
 /// The part of a goal that a lemma looks at.
@@ -29,6 +31,9 @@ pub(super) struct Region {
     pub solid: FxHashSet<Term>,
     pub facts: Vec<Fact>,
     pub null_is_valid: bool,
+    pub sees_addresses: bool,
+    /// It is the last that will be tried.
+    pub is_wide: bool,
 }
 
 /// The lemma holds if `failure` cannot hold together with the facts.
@@ -57,6 +62,8 @@ struct Value {
 enum Picks {
     InOrder,
     Reversed,
+    /// The digits of this number, from the lowest, say which.
+    Coded(usize),
     /// The constant undef is the target's whole value.
     UndefIs(Bits),
 }
@@ -89,7 +96,7 @@ pub(super) fn query(c: &Circuit, terms: &Terms, region: &Region, goal: Goal) -> 
         uniform,
         facts,
         layout,
-        sees_addresses: false,
+        sees_addresses: region.sees_addresses,
         nodes: 0,
     };
     let failure = match goal {
@@ -101,8 +108,11 @@ pub(super) fn query(c: &Circuit, terms: &Terms, region: &Region, goal: Goal) -> 
                 region.open.iter().any(|&term| terms.inputs(term).iter().any(|&one| terms.kind(one) == Kind::Undef));
             let has_undef =
                 (has_undef || terms.kind(src) == Kind::Undef) && terms.int_width(terms.ty_of(src)).is_some();
+            let choices = if region.is_wide { e.choices(src, &mut 64) } else { 1 };
+            let orders =
+                orders.chain((0..if (3..=MOST_PICKS).contains(&choices) { choices } else { 0 }).map(Picks::Coded));
             for picks in orders.chain(has_undef.then_some(Picks::UndefIs(tgt.bits))).collect::<Vec<_>>() {
-                sources.extend(e.source(src, picks, &mut FxHashMap::default()));
+                sources.extend(e.source(src, &mut { picks }, &mut FxHashMap::default()));
             }
             if terms.kind(src) == Kind::Undef && tgt.extent.is_some() {
                 sources.push(Value { poison: Bits::FALSE, ..tgt });
@@ -114,6 +124,7 @@ pub(super) fn query(c: &Circuit, terms: &Terms, region: &Region, goal: Goal) -> 
             c.any([one.poison, other.poison, c.not(e.same(one, other))])
         }
         Goal::TrueOrPoison(term) => e.target(term).map(|value| c.not(c.or(value.poison, value.bits)))?,
+        Goal::Bounded(term, bounds) => e.target(term).map(|value| c.not(is_bounded(c, value, bounds)))?,
         Goal::Memory(..) | Goal::Access(..) | Goal::Made(_) => return None,
     };
     for &fact in &region.facts {
@@ -130,6 +141,17 @@ pub(super) fn query(c: &Circuit, terms: &Terms, region: &Region, goal: Goal) -> 
 impl Encoder<'_> {
     fn most_copies(&self) -> u32 {
         self.copies.values().map(|all| all.len() as u32).max().unwrap_or(1).clamp(1, MOST_COPIES)
+    }
+
+    /// In how many ways the source can pick a copy for each of its uses of an unknown, or else a huge number.
+    fn choices(&self, term: Term, steps: &mut u32) -> usize {
+        *steps = steps.saturating_sub(1);
+        match self.terms.inputs(term) {
+            _ if *steps == 0 => usize::MAX,
+            _ if !self.is_open(term) => self.copies.get(&term).map_or(1, SmallVec::len),
+            _ if self.is_solid(term) => 1,
+            inputs => inputs.iter().fold(1, |all, &input| self.choices(input, steps).saturating_mul(all)),
+        }
     }
 
     fn is_solid(&self, term: Term) -> bool {
@@ -200,17 +222,23 @@ impl Encoder<'_> {
     }
 
     /// A value that the term may have, made of the target's uses.
-    fn source(&mut self, term: Term, picks: Picks, counts: &mut FxHashMap<Term, usize>) -> Option<Value> {
-        if let (Picks::UndefIs(bits), Kind::Undef) = (picks, self.terms.kind(term))
+    fn source(&mut self, term: Term, picks: &mut Picks, counts: &mut FxHashMap<Term, usize>) -> Option<Value> {
+        if let (Picks::UndefIs(bits), Kind::Undef) = (*picks, self.terms.kind(term))
             && self.terms.int_width(self.terms.ty_of(term)) == Some(self.c.width(bits))
         {
             return Some(Value { bits, poison: Bits::FALSE, extent: None });
         }
-        if let Some(uses) = self.uses.get(&term) {
+        if let Picks::Coded(code) = picks {
+            if let Some(uses) = self.copies.get(&term).filter(|_| !self.is_open(term)) {
+                let picked = uses[*code % uses.len()];
+                *code /= uses.len();
+                return Some(picked);
+            }
+        } else if let Some(uses) = self.uses.get(&term) {
             let count = *counts.entry(term).and_modify(|count| *count += 1).or_default() % uses.len();
-            return Some(uses[if picks == Picks::Reversed { uses.len() - 1 - count } else { count }]);
+            return Some(uses[if *picks == Picks::Reversed { uses.len() - 1 - count } else { count }]);
         }
-        self.nodes += 1;
+        self.nodes += u32::from(!matches!(picks, Picks::Coded(_)));
         if self.is_solid(term) || !self.is_open(term) || self.nodes > 2 * LARGEST_TREE {
             return self.uniform(term, 0);
         }
@@ -232,6 +260,7 @@ impl Encoder<'_> {
         match (fact, value.extent) {
             (Fact::True(_), _) => self.facts.push(value.bits),
             (Fact::TrueOrPoison(_), _) => self.facts.push(c.or(value.poison, value.bits)),
+            (Fact::Bounded(_, bounds), _) => self.facts.push(is_bounded(c, value, bounds)),
             (Fact::Access(_, access), Some(extent)) => {
                 let end = c.add(extent.distance, c.int(64, access.size));
                 self.facts.extend([c.ule(extent.distance, extent.size), c.ule(end, extent.size)]);
@@ -279,7 +308,10 @@ impl Encoder<'_> {
             facts.extend(range.into_iter().chain(aligned).map(|fact| c.or(value.poison, fact)));
             if let (Some(size), Some(extent)) = (known.size, &mut value.extent) {
                 extent.distance = c.zero(64);
-                self.facts.push(c.uge(extent.size, c.int(64, size)));
+                match self.terms.kind(term) {
+                    Kind::Local(_) => extent.size = c.int(64, size),
+                    _ => self.facts.push(c.uge(extent.size, c.int(64, size))),
+                }
             }
         }
         self.copies.entry(term).or_default().push(value);
@@ -393,6 +425,21 @@ impl Encoder<'_> {
         }
         Some(Value { bits: address, poison, extent: Some(Extent { distance, ..extent }) })
     }
+}
+
+/// Whether the value is poison or has these bounds. Those that follow from the others are left out.
+fn is_bounded(c: &Circuit, value: Value, bounds: Bounds) -> Bits {
+    let (Bounds { width, unsigned, signed, .. }, bits) = (bounds, value.bits);
+    let any = Bounds::any(width);
+    let mut all = vec![c.ule(c.int(width, unsigned.0), bits), c.ule(bits, c.int(width, unsigned.1))];
+    let mut stated = any.and(Bounds { unsigned, ..any });
+    if stated.signed != signed {
+        all.extend([c.sle(c.signed(width, signed.0), bits), c.sle(bits, c.signed(width, signed.1))]);
+        stated = stated.and(Bounds { signed, ..any });
+    }
+    let known = (bounds.zeros | bounds.ones) & !(stated.zeros & bounds.zeros | stated.ones & bounds.ones);
+    all.push(c.eq(c.and(bits, c.int(width, known)), c.int(width, bounds.ones & known)));
+    c.or(value.poison, c.all(all))
 }
 
 /// A signed index times a stride, and whether that overflows.

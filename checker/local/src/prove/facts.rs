@@ -5,10 +5,11 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use tv_parser::ir::{BinaryOp, CastOp};
 
 use crate::Side;
 use crate::program::Access;
-use crate::term::{Term, Terms};
+use crate::term::{Bounds, Kind, Term, Terms};
 
 /// A point of the walk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,14 +25,14 @@ pub(crate) enum Fact {
     Defined(Term),
     /// It is one value, or poison.
     Solid(Term),
+    /// It has these bounds, or is poison.
+    Bounded(Term, Bounds),
     /// The source makes this access.
     Access(Term, Access),
     /// The source makes this call.
     Made(Term),
-    /// An event, after which an earlier access no longer allows a write; nor a read, if it `frees`.
-    Barrier {
-        frees: bool,
-    },
+    /// An event.
+    Barrier(Barrier),
     /// Paths meet. What held on only some of them is in the join.
     Join(JoinId),
     /// A loop starts, so what follows happens many times.
@@ -44,12 +45,27 @@ pub(crate) enum Fact {
     },
 }
 
+/// What an earlier access of the source no longer allows the target after an event. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Barrier {
+    /// A write.
+    Plain,
+    /// A read with alias scopes.
+    Declares,
+    /// Any read.
+    Frees,
+}
+
+impl Barrier {
+    const ALL: [Barrier; 3] = [Barrier::Plain, Barrier::Declares, Barrier::Frees];
+}
+
 impl Fact {
     /// The term that it speaks of.
     pub fn subject(self) -> Option<Term> {
         match self {
             Fact::True(term) | Fact::TrueOrPoison(term) | Fact::Defined(term) | Fact::Solid(term) => Some(term),
-            Fact::Access(term, _) => Some(term),
+            Fact::Access(term, _) | Fact::Bounded(term, _) => Some(term),
             _ => None,
         }
     }
@@ -60,7 +76,9 @@ impl Fact {
             Fact::TrueOrPoison(term) => Fact::TrueOrPoison(change(term)),
             Fact::Defined(term) => Fact::Defined(change(term)),
             Fact::Solid(term) => Fact::Solid(change(term)),
+            Fact::Made(term) => Fact::Made(change(term)),
             Fact::Access(term, access) => Fact::Access(change(term), access),
+            Fact::Bounded(term, bounds) => Fact::Bounded(change(term), bounds),
             other => other,
         }
     }
@@ -78,8 +96,10 @@ struct Node {
     depth: u32,
     /// The nearest node, this or above, that is a condition or a join.
     condition: At,
-    /// The depths of the last barrier, and of the last that frees.
-    barriers: [u32; 2],
+    /// The nearest one that bounds a term.
+    bound: At,
+    /// The depth of the last barrier that includes each kind.
+    barriers: [u32; 3],
 }
 
 /// How many of the facts with one key are looked at, from the newest.
@@ -89,14 +109,28 @@ pub(crate) struct Facts {
     nodes: Vec<Node>,
     by_term: FxHashMap<Term, SmallVec<[At; 2]>>,
     by_key: FxHashMap<u64, SmallVec<[At; 2]>>,
+    by_operand: FxHashMap<Term, SmallVec<[At; 2]>>,
 }
 
 impl Facts {
     pub const START: At = At(0);
 
     pub fn new() -> Facts {
-        let root = Node { fact: Fact::Start, parent: At(0), jump: At(0), depth: 0, condition: At(0), barriers: [0; 2] };
-        Facts { nodes: vec![root], by_term: FxHashMap::default(), by_key: FxHashMap::default() }
+        let root = Node {
+            fact: Fact::Start,
+            parent: At(0),
+            jump: At(0),
+            depth: 0,
+            condition: At(0),
+            bound: At(0),
+            barriers: [0; 3],
+        };
+        Facts {
+            nodes: vec![root],
+            by_term: FxHashMap::default(),
+            by_key: FxHashMap::default(),
+            by_operand: FxHashMap::default(),
+        }
     }
 
     fn node(&self, at: At) -> &Node {
@@ -116,7 +150,9 @@ impl Facts {
         let (far, depth) = (self.node(above.jump), above.depth + 1);
         let jump = if above.depth - far.depth == far.depth - self.node(far.jump).depth { far.jump } else { parent };
         let barriers = match fact {
-            Fact::Barrier { frees } => [depth, if frees { depth } else { above.barriers[1] }],
+            Fact::Barrier(own) => {
+                Barrier::ALL.map(|kind| if kind <= own { depth } else { above.barriers[kind as usize] })
+            }
             _ => above.barriers,
         };
         let is_condition = match fact {
@@ -125,7 +161,16 @@ impl Facts {
             _ => false,
         };
         let condition = if is_condition { at } else { above.condition };
-        self.nodes.push(Node { fact, parent, jump, depth, condition, barriers });
+        let bounded = match fact {
+            Fact::True(term) | Fact::TrueOrPoison(term) => Facts::operands(terms, term),
+            Fact::Defined(term) if matches!(terms.kind(term), Kind::Within(..)) => terms.args(term)[..].into(),
+            Fact::Bounded(term, _) => [term][..].into(),
+            _ => SmallVec::new(),
+        };
+        let bound = if bounded.is_empty() { above.bound } else { at };
+        self.nodes.push(Node { fact, parent, jump, depth, condition, bound, barriers });
+        bounded.into_iter().for_each(|term| self.by_operand.entry(term).or_default().push(at));
+        tv_term::work::spend(10);
         if let Some(term) = fact.subject() {
             self.by_term.entry(term).or_default().push(at);
         }
@@ -160,10 +205,9 @@ impl Facts {
         a
     }
 
-    /// If there is a barrier between `earlier` and `at`, whether one frees.
-    pub fn barrier_since(&self, earlier: At, at: At) -> Option<bool> {
-        let [any, freeing] = self.node(at).barriers.map(|depth| depth > self.node(earlier).depth);
-        any.then_some(freeing)
+    /// The strongest barrier between `earlier` and `at`.
+    pub fn barrier_since(&self, earlier: At, at: At) -> Option<Barrier> {
+        Barrier::ALL.into_iter().rfind(|&kind| self.node(at).barriers[kind as usize] > self.node(earlier).depth)
     }
 
     /// The points from `at` back to the start.
@@ -180,6 +224,40 @@ impl Facts {
     /// The facts at `at` about this very term, newest first.
     pub fn about(&self, at: At, term: Term) -> impl Iterator<Item = Fact> {
         self.among(at, self.by_term.get(&term)).map(|at| self.fact(at))
+    }
+
+    /// The facts at `at` that may bound the term, newest first.
+    pub fn on(&self, at: At, term: Term) -> impl Iterator<Item = Fact> {
+        self.among(at, self.by_operand.get(&term)).map(|at| self.fact(at))
+    }
+
+    /// The last point up to `at` whose fact may bound a term.
+    pub fn last_bound(&self, at: At) -> At {
+        self.node(at).bound
+    }
+
+    /// Whether bounds of the term may give some of its operands.
+    pub fn is_transparent(terms: &Terms, term: Term) -> bool {
+        use BinaryOp::{Add, And, LShr, Or, Sub, Xor};
+        let is_known = matches!(
+            terms.kind(term),
+            Kind::Compare(_)
+                | Kind::Within(..)
+                | Kind::Binary(Add | Sub | And | Or | Xor | LShr)
+                | Kind::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc)
+        );
+        is_known && terms.int_width(terms.ty_of(terms.args(term)[0])).is_some() && terms.is_arithmetic(term)
+    }
+
+    /// The term and the nearest of those that its bounds may bound.
+    pub fn operands(terms: &Terms, term: Term) -> SmallVec<[Term; 8]> {
+        let (mut all, mut next) = (SmallVec::<[Term; 8]>::from_slice(&[term]), 0);
+        while next < all.len() && all.len() < 7 {
+            let args = if Facts::is_transparent(terms, all[next]) { &terms.args(all[next])[..] } else { &[] };
+            all.extend(args.iter().copied().filter(|&arg| !terms.is_literal(arg)));
+            next += 1;
+        }
+        all
     }
 
     /// The accesses, choices and defined values at `at` whose terms have this key, newest first.

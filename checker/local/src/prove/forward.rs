@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{At, Fact, Prover};
 use crate::metadata::Meta;
 use crate::program::Use;
-use crate::tag::{Object, Origin, Tag};
-use crate::term::{Address, Kind, Term, Terms, Ty};
+use crate::tag::{Object, Origin, Tag, Tags};
+use crate::term::{Address, Kind, Known, Term, Terms, Ty};
 
 /// How many writes one load looks past.
 const FARTHEST: u32 = 200;
@@ -57,33 +57,53 @@ impl Prover<'_> {
     /// The value of a load that is defined, and whose tag the source has too.
     pub fn load(&mut self, memory: Term, pointer: Term, ty: Ty, size: u64, tag: Option<Tag>) -> Term {
         self.sizes.insert(ty, size);
-        let origin = tag.map(|tag| self.tags.origin(tag).clone());
+        let mut place = self.place(pointer, size, tag);
+        let origin = place.tag.map(|tag| self.tags.origin(tag).clone());
         if origin == Some(Origin::Shared(Object::Constant)) {
             let content = self.terms.content(&self.setting.layout, pointer, ty);
             return content.unwrap_or_else(|| self.terms.make(Kind::Load, ty, &[self.first_memory, pointer]));
         }
-        let mut place = Place::new(self.terms, pointer, size, tag);
         let memory = self.skip(memory, &mut place);
         let is_alone = !self.setting.has_racing_writes || matches!(origin, Some(Origin::Private(_)));
-        if let Some(&(start, length, byte)) = self.fills.get(&memory)
-            && Place::new(self.terms, start, length, None).contains(&place)
-            && (self.terms.int_width(ty).is_some_and(|width| u64::from(width) == 8 * size)
-                || self.terms.is_pointer(ty) && byte == 0)
-        {
-            let value = self.terms.int(ty, u64::from_le_bytes([byte; 8]));
-            return if is_alone { value } else { self.terms.make(Kind::Reload, ty, &[value, pointer, memory]) };
+        match self.stored(memory, &place, ty) {
+            Some(value) if is_alone || self.terms.kind(value) == Kind::Undef => value,
+            Some(value) => self.terms.reload(value, pointer, self.under_stores(memory)),
+            None => self
+                .load_in_parts(memory, pointer, ty, place.tag)
+                .unwrap_or_else(|| self.terms.make(Kind::Load, ty, &[memory, pointer])),
         }
-        if let (Kind::Store(..), &[before, at, value]) = (self.terms.kind(memory), &self.terms.args(memory)[..])
-            && self.terms.ty_of(value) == ty
-            && Address::of(self.terms, at).distance_to(&place.address) == Some(0)
-        {
-            if is_alone {
-                return value;
+    }
+
+    /// The place of an access, with what its pointer shows of its origin.
+    fn place(&mut self, pointer: Term, size: u64, tag: Option<Tag>) -> Place {
+        let mut place = Place::new(self.terms, pointer, size, tag);
+        if tag.is_none_or(|tag| matches!(self.tags.origin(tag), Origin::Mixed | Origin::Unknown)) {
+            let origin = match self.terms.known(place.address.root).and_then(|known| known.object.clone()) {
+                Some(Object::Local(local)) if self.setting.private.contains(&local) => {
+                    Origin::Private(Object::Local(local))
+                }
+                Some(object @ (Object::Local(_) | Object::Constant)) => Origin::Shared(object),
+                _ => return place,
+            };
+            place.tag = Some(self.tags.with_origin(tag.unwrap_or(Tags::NONE), origin));
+        }
+        place
+    }
+
+    /// What the newest change of `memory` has put in the place, if it has written all of it.
+    fn stored(&mut self, memory: Term, place: &Place, ty: Ty) -> Option<Term> {
+        if let (Kind::Store(_, size), &[_, pointer, value]) = (self.terms.kind(memory), &self.terms.args(memory)[..]) {
+            let whole = Place::new(self.terms, pointer, size, None);
+            let offset = whole.address.distance_to(&place.address).filter(|_| whole.contains(place))?;
+            return self.part(value, offset as u64, ty);
+        }
+        match (self.births.get(&memory), self.terms.kind(place.address.root)) {
+            (Some(&(object, byte)), _) if object == place.address.root => self.terms.filled(ty, byte),
+            (_, Kind::Local(local)) if memory == self.first_memory && self.setting.unmarked.contains(&local) => {
+                self.terms.dense_size(ty).map(|_| self.terms.leaf(Kind::Undef, ty))
             }
-            let epoch = self.under_stores(before);
-            return self.terms.make(Kind::Reload, ty, &[value, pointer, epoch]);
+            _ => None,
         }
-        self.terms.make(Kind::Load, ty, &[memory, pointer])
     }
 
     /// The value that the target has brought through a join in place of the source's load, or else the load.
@@ -130,6 +150,7 @@ impl Prover<'_> {
     }
 
     pub fn store(&mut self, memory: Term, pointer: Term, value: Term, size: u64, tag: Tag) -> Term {
+        let value = if self.terms.kind(value) == Kind::Bytes { self.terms.args(value)[0] } else { value };
         let (stored, root) = (
             self.terms.make(Kind::Store(tag, size), Terms::MEMORY, &[memory, pointer, value]),
             self.under_stores(memory),
@@ -167,6 +188,10 @@ impl Prover<'_> {
         self.store(memory, pointer, pending, size, tag)
     }
 
+    pub fn defer_all(&mut self, memory: Term, places: &[(Tag, Term, u64)]) -> Term {
+        places.iter().fold(memory, |memory, &(tag, pointer, size)| self.defer(memory, pointer, size, tag))
+    }
+
     /// The symbol that a chain of stores starts from.
     pub(super) fn under_stores(&self, mut memory: Term) -> Term {
         while let Kind::Store(..) = self.terms.kind(memory) {
@@ -197,10 +222,26 @@ impl Prover<'_> {
     /// if the pointer is well defined.
     pub(super) fn forward_again(&mut self, at: At, term: Term, must_be_same: bool) -> Term {
         let (Kind::Load, &[memory, pointer]) = (self.terms.kind(term), &self.terms.args(term)[..]) else { return term };
-        match self.tag_at(at, term) {
-            None if must_be_same && !self.is_evidently_defined(at, pointer) => term,
-            tag => self.load(memory, pointer, self.terms.ty_of(term), self.size_of(term), tag),
+        let (tag, ty, size) = (self.tag_at(at, term), self.terms.ty_of(term), self.size_of(term));
+        if tag.is_none() && must_be_same && !self.is_evidently_defined(at, pointer) {
+            return term;
         }
+        self.load(memory, pointer, ty, size, tag)
+    }
+
+    /// A load through a `select`, as a `select` of loads. That refines it, and is the same if the pointer is well defined.
+    pub(super) fn load_either(&mut self, at: At, term: Term) -> Option<Term> {
+        let (Kind::Load, &[memory, pointer]) = (self.terms.kind(term), &self.terms.args(term)[..]) else { return None };
+        let root = Address::of(self.terms, pointer).root;
+        let (Kind::Select, &[condition, then, otherwise]) = (self.terms.kind(root), &self.terms.args(root)[..]) else {
+            return None;
+        };
+        let (tag, ty, size) = (self.tag_at(at, term), self.terms.ty_of(term), self.size_of(term));
+        let [then, otherwise] = [then, otherwise].map(|arm| {
+            let pointer = self.terms.rerooted(pointer, root, arm);
+            self.load(memory, pointer, ty, size, tag)
+        });
+        Some(self.terms.make(Kind::Select, ty, &[condition, then, otherwise]))
     }
 
     /// Whether a write with this tag, at these bytes if they are known, leaves `place` alone.
@@ -220,13 +261,14 @@ impl Prover<'_> {
     }
 
     /// Whether `root` is known to point into another object than `other` does.
-    fn are_apart(&self, root: Term, other: Term) -> bool {
+    pub(super) fn are_apart(&self, root: Term, other: Term) -> bool {
         match [root, other].map(|root| self.terms.known(root).and_then(|known| known.object.clone())) {
             [Some(Object::Fresh(level)), _]
                 if self.terms.level(other) < level && !matches!(self.terms.kind(other), Kind::Cast(_)) =>
             {
                 true
             }
+            [Some(Object::Local(local)), None] => self.pointees(other) & Object::bit(local) == 0,
             [Some(own), Some(other)] => Origin::Shared(own).is_apart_from(&Origin::Shared(other)),
             _ => false,
         }
@@ -255,6 +297,9 @@ impl Prover<'_> {
                 }
                 memory = before;
                 continue;
+            }
+            if self.births.get(&memory).is_some_and(|birth| birth.0 == place.address.root) {
+                break;
             }
             let original = place.tag;
             match self.pasts.get(&memory).cloned() {
@@ -320,7 +365,12 @@ impl Prover<'_> {
         }
         for change in &mut changes {
             if let Change::Write(_, bytes) = change {
-                *bytes = bytes.filter(|&(pointer, _)| self.terms.level(pointer) < level);
+                let object = bytes.map(|(pointer, _)| (Address::of(self.terms, pointer).root, 0));
+                let object = object.filter(|&(root, _)| {
+                    self.pointees(root) != u64::MAX && self.terms.known(root).is_none()
+                        || matches!(self.terms.known(root), Some(Known { object: Some(Object::Fresh(_)), .. }))
+                });
+                *bytes = bytes.iter().copied().chain(object).find(|&(pointer, _)| self.terms.level(pointer) < level);
             }
         }
         changes

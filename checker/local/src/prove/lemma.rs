@@ -14,12 +14,14 @@ use tv_term::work;
 
 use super::encode::{self, Query, Region};
 use super::{At, Doubt, Fact, GLANCE, Goal, JoinId, Outcome, Prover};
-use crate::tag::Object;
-use crate::term::{Address, Args, Kind, Term, Terms};
+use crate::program::Use;
+use crate::tag::{Object, Origin};
+use crate::term::{Address, Args, Bounds, Kind, Term, Terms};
 
 /// How many terms of one side are searched for what it shares with the other.
 const SEARCHED: usize = 128;
 const MOST_OPEN: usize = 160;
+const MOST_BOUNDED: usize = 24;
 /// For one query, if its goal is a guess and if it is needed.
 const WORK: [u64; 2] = [work::millis(60), work::millis(400)];
 /// How far back conditions and other facts are searched, and how many of each are used.
@@ -87,31 +89,44 @@ impl Prover<'_> {
     pub(super) fn lemma(&mut self, at: At, goal: Goal) -> Outcome {
         let (src, tgt) = match goal {
             Goal::Refines(src, tgt) => (Some(src).filter(|&src| src != Terms::TRUE), tgt),
-            Goal::Defined(tgt) | Goal::TrueOrPoison(tgt) => (None, tgt),
+            Goal::Defined(tgt) | Goal::TrueOrPoison(tgt) | Goal::Bounded(tgt, _) => (None, tgt),
             Goal::Memory(..) | Goal::Access(..) | Goal::Made(_) => return Err(Doubt(None)),
         };
         let conditions = self.facts.conditions(at).take(4).filter_map(|point| self.facts.fact(point).subject());
         let roots = src.map_or_else(|| conditions.collect(), |src| vec![src]);
         let ours = parts(self.terms, &roots, SEARCHED);
-        let aligned = self.align(at, &ours, src, tgt, true);
+        // What holds of a term unless it is poison need not hold of one that refines it.
+        let may_align = matches!(goal, Goal::Refines(..) | Goal::Defined(_));
+        let aligned = if may_align { self.align(at, &ours, src, tgt, true) } else { tgt };
         if Some(aligned) == src {
             return Ok(());
         }
         let (mut last, mut opened) = (None, Vec::new());
-        for (stage, width) in WIDTHS.into_iter().enumerate().skip(usize::from(src.is_none())) {
+        for (stage, width) in
+            WIDTHS.into_iter().enumerate().skip(usize::from(src.is_none_or(|src| !self.terms.look_alike(src, aligned))))
+        {
             // A term of the source may be poison where the one that it stands for is not.
             let tgt = if stage == 2 && aligned != tgt { self.align(at, &ours, src, tgt, false) } else { aligned };
             let goal = match goal {
                 Goal::Refines(src, _) => Goal::Refines(src, tgt),
                 Goal::Defined(_) => Goal::Defined(tgt),
+                Goal::Bounded(_, bounds) => Goal::Bounded(tgt, bounds),
                 _ => Goal::TrueOrPoison(tgt),
             };
-            let region = self.region(at, src, tgt, &ours, width);
+            let mut region = self.region(at, src, tgt, &ours, width);
+            work::spend(1_000 + 100 * region.terms.len() as u64);
+            region.is_wide = stage + 1 == WIDTHS.len() && self.patience > 3 * GLANCE;
+            if stage > 0 {
+                self.add_bounds(at, &mut region);
+            }
             let query = encode::query(&self.oracle.terms, self.terms, &region, goal);
             opened = region.terms;
             if let Some(query) = query.filter(|query| Some(query) != last.as_ref()) {
                 last = Some(query.clone());
-                if self.oracle.refutes(query, WORK[usize::from(self.patience > 3 * GLANCE)], self.setting.deadline) {
+                let (effort, before) = (WORK[usize::from(self.patience > 3 * GLANCE)], work::done());
+                let holds = self.oracle.refutes(query, effort, self.setting.deadline);
+                log::trace!("lemma {stage} {holds} in {} ticks: {}", work::done() - before, goal.show(self.terms));
+                if holds {
                     return Ok(());
                 }
             }
@@ -207,7 +222,8 @@ impl Prover<'_> {
             if let Some(own) = candidates.into_iter().find(|&own| self.prove(at, Goal::Refines(own, term))) {
                 map.insert(term, own);
             } else if is_opaque {
-                map.insert(term, self.forward_again(at, term, true));
+                let same = self.forward_again(at, term, true);
+                map.insert(term, self.in_terms_of(at, ours, same).unwrap_or(same));
             } else if !matches!(kind, Kind::Frozen(_)) {
                 order.push(term);
                 pending.extend(self.terms.inputs(term));
@@ -257,6 +273,55 @@ impl Prover<'_> {
         region
     }
 
+    /// Adds the bounds of the unknowns that have operands, a join or an invariant behind them.
+    fn add_bounds(&mut self, at: At, region: &mut Region) {
+        for &term in region.terms.iter().filter(|term| !region.open.contains(term)).take(MOST_BOUNDED) {
+            let has_past =
+                self.terms.is_arithmetic(term) || self.joined.contains_key(&term) || self.carried.contains(&term);
+            let bounds = has_past.then(|| self.bounds(at, term)).flatten().filter(|own| *own != Bounds::any(own.width));
+            region.facts.extend(bounds.map(|bounds| Fact::Bounded(term, bounds)));
+        }
+    }
+
+    /// Whether the source is undefined on each way here, by what the latest facts say.
+    pub fn is_doomed(&mut self, at: At) -> bool {
+        let mut region =
+            Region { null_is_valid: self.setting.null_is_valid, sees_addresses: true, ..Region::default() };
+        let history = self.facts.history(at).take(SEARCHED).map(|point| self.facts.fact(point)).collect_vec();
+        region.facts = history.iter().copied().filter(|fact| fact.says_defined()).collect();
+        let is_impossible = |fact: &Fact| match *fact {
+            Fact::Access(_, access)
+                if access.how == Use::Write && *self.tags.origin(access.tag) == Origin::Shared(Object::Constant) =>
+            {
+                true
+            }
+            _ => fact.subject().is_some_and(|term| self.terms.kind(term) == Kind::Undef),
+        };
+        if region.facts.iter().any(is_impossible) {
+            return true;
+        }
+        region.terms =
+            parts(self.terms, &region.facts.iter().filter_map(|fact| fact.subject()).collect_vec(), SEARCHED);
+        let is_plain = |term: &Term| self.terms.is_arithmetic(*term) && self.terms.kind(*term) != Kind::Reload;
+        region.open = region.terms.iter().copied().filter(is_plain).collect();
+        let is_open = |fact: &Fact| {
+            fact.subject().is_some_and(|term| {
+                region.open.contains(&term)
+                    || self.terms.level(term) == 0 && !matches!(self.terms.kind(term), Kind::Param(_))
+            })
+        };
+        let query = region
+            .facts
+            .iter()
+            .any(is_open)
+            .then(|| encode::query(&self.oracle.terms, self.terms, &region, Goal::TrueOrPoison(Terms::FALSE)));
+        query.flatten().is_some_and(|query| self.oracle.refutes(query, work::millis(1), self.setting.deadline))
+            || history
+                .iter()
+                .find_map(|fact| if let Fact::Join(join) = fact { Some(self.joins[*join].clone()) } else { None })
+                .is_some_and(|join| join.ways.iter().all(|way| self.is_doomed(way.0)))
+    }
+
     fn relates(&self, term: Term) -> bool {
         matches!(self.terms.kind(term), Kind::Compare(_) | Kind::Binary(BinaryOp::Sub))
     }
@@ -280,10 +345,9 @@ impl Prover<'_> {
         let conditions = self.facts.conditions(at).take(CONDITIONS.0).map(fact).collect_vec();
         let is_access = |fact: &Fact| matches!(fact, Fact::Access(..));
         let accesses = self.facts.history(at).take(ACCESSES.0).map(fact).filter(is_access).collect_vec();
-        let direct = region
-            .terms
-            .iter()
-            .flat_map(|&term| self.facts.about(at, term).filter(|one| !matches!(one, Fact::Solid(_))).take(2));
+        let direct = region.terms.iter().flat_map(|&term| {
+            self.facts.about(at, term).filter(|one| !matches!(one, Fact::Solid(_) | Fact::Bounded(..))).take(2)
+        });
         region.facts = direct.unique().collect();
         for (candidates, mut room) in
             [(&conditions, CONDITIONS.1), (&accesses, ACCESSES.1), (&conditions, CONDITIONS.1 / 3)]

@@ -6,15 +6,19 @@
 
 use std::collections::VecDeque;
 
+use itertools::Itertools;
+use smallvec::SmallVec;
+
 use super::forward::Place;
-use super::{At, Change, Doubt, Goal, Outcome, Past, Prover, outcome};
+use super::{At, Change, Doubt, Fact, Goal, Outcome, Past, Prover, outcome};
+use crate::program::Use;
 use crate::tag::{Object, Origin, Tag, Tags};
-use crate::term::{Kind, Term, Terms};
+use crate::term::{Address, Kind, Term, Terms};
 
 /// How many stores of the source may wait for their match.
-const MOST_WAITING: usize = 24;
+const MOST_WAITING: usize = 48;
 /// How many matched stores are remembered.
-const MOST_MATCHED: usize = 48;
+const MOST_MATCHED: usize = 96;
 
 /// The bytes that are compared. Locals that only the source has never are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +43,8 @@ struct Comparison {
     scope: Scope,
     only: Option<Place>,
     matched: VecDeque<(Store, Place)>,
+    /// Bytes that a load is known to miss, since the source writes them with a tag that is disjoint from the load's.
+    missed: Vec<Place>,
     /// The stores on top of what is left of the source, newest first.
     waiting: Vec<Store>,
 }
@@ -46,8 +52,32 @@ struct Comparison {
 impl Comparison {
     /// Whether nothing more is asked of a store with this tag at `place`. A matched place with a tag excuses no other.
     fn covers(&self, place: &Place, tag: Tag) -> bool {
-        self.matched.iter().any(|(_, newer)| newer.contains(place) && newer.tag.is_none_or(|own| own == tag))
+        let newer = self
+            .matched
+            .iter()
+            .map(|one| &one.1)
+            .filter(|newer| newer.tag.is_none_or(|own| own == tag))
+            .chain(&self.missed);
+        let tiles = newer.filter_map(|newer| Some((place.address.distance_to(&newer.address)?, newer.size)));
+        are_tiled(tiles.collect(), place.size)
     }
+}
+
+/// Whether each of the first `size` bytes is in one of the `tiles`, which are starts and sizes.
+pub(super) fn are_tiled(mut tiles: SmallVec<[(i64, u64); 8]>, size: u64) -> bool {
+    tiles.sort_unstable();
+    let reach = |end: i64, &(start, size): &(i64, u64)| {
+        if start <= end { end.max(start.saturating_add(size as i64)) } else { end }
+    };
+    tiles.iter().fold(0, reach) as u64 >= size
+}
+
+/// What was found for a store of the target.
+enum Partner {
+    /// The source's store, by its place among those that are waiting.
+    Waiting(usize),
+    /// The target's memory, with that store cut where one of the source starts or ends.
+    Cut(Term),
 }
 
 impl Prover<'_> {
@@ -57,7 +87,8 @@ impl Prover<'_> {
         } else {
             None
         };
-        let mut state = Comparison { scope, only, matched: VecDeque::new(), waiting: Vec::new() };
+        let missed = only.as_ref().map(|only| self.missed_by(at, only)).unwrap_or_default();
+        let mut state = Comparison { scope, only, missed, matched: VecDeque::new(), waiting: Vec::new() };
         let original = (src, tgt);
         loop {
             let waiting = std::mem::take(&mut state.waiting);
@@ -84,9 +115,21 @@ impl Prover<'_> {
                 continue;
             }
             let Some(wanted) = self.as_store(tgt).filter(|_| src != tgt) else { break };
-            let Some(index) = self.partner(at, &mut state, &mut src, tgt, wanted) else { break };
+            let index = match self.partner(at, &mut state, &mut src, tgt, wanted) {
+                Some(Partner::Waiting(index)) => index,
+                Some(Partner::Cut(pieces)) => {
+                    tgt = pieces;
+                    continue;
+                }
+                None if self.makes_up(at, &state, src, wanted) => {
+                    state.matched.push_front((wanted, Place::new(self.terms, wanted.pointer, wanted.size, None)));
+                    tgt = wanted.before;
+                    continue;
+                }
+                None => break,
+            };
             let found = state.waiting.remove(index);
-            outcome(self.prove(at, Goal::Refines(found.value, wanted.value)))?;
+            outcome(self.refine_stored(at, found.value, wanted.value))?;
             for store in [found, wanted].into_iter().take(if found.pointer == wanted.pointer { 1 } else { 2 }) {
                 let place = Place::new(self.terms, store.pointer, store.size, None);
                 if state.only.as_ref().is_some_and(|only| place.contains(only)) {
@@ -131,6 +174,32 @@ impl Prover<'_> {
         self.latest_join(pointers.collect(), |_| false)
     }
 
+    /// Whether the target's store puts what the source has there already in bytes that the target has lagged in.
+    fn makes_up(&mut self, at: At, state: &Comparison, src: Term, wanted: Store) -> bool {
+        let mut older =
+            std::iter::successors(self.as_store(wanted.before), |store| self.as_store(store.before)).take(MOST_WAITING);
+        let is_mark = |store: &Store| self.terms.ty_of(store.value) == Terms::MEMORY;
+        let is_lagging = !is_mark(&wanted) && older.any(|store| is_mark(&store) && store.pointer == wanted.pointer);
+        drop(older);
+        let Some(theirs) = is_lagging.then(|| self.terms.bytes_of(wanted.value)).flatten() else { return false };
+        let again = |memory, store: &Store| self.store(memory, store.pointer, store.value, store.size, store.tag);
+        let memory = state.waiting.iter().rev().fold(src, again);
+        let ours = self.load(memory, wanted.pointer, self.terms.ty_of(theirs), wanted.size, None);
+        self.prove(at, Goal::Refines(ours, theirs))
+    }
+
+    fn missed_by(&self, at: At, load: &Place) -> Vec<Place> {
+        let written = |point| match self.facts.fact(point) {
+            Fact::Access(pointer, made)
+                if made.how == Use::Write && self.tags.separated(made.tag, load.tag?, |_| false) =>
+            {
+                Some(Place::new(self.terms, pointer, made.size, None))
+            }
+            _ => None,
+        };
+        self.facts.history(at).take(4 * MOST_WAITING).filter_map(written).take(MOST_WAITING / 2).collect()
+    }
+
     fn as_store(&self, memory: Term) -> Option<Store> {
         let (Kind::Store(tag, size), &[before, pointer, value]) =
             (self.terms.kind(memory), &self.terms.args(memory)[..])
@@ -163,7 +232,7 @@ impl Prover<'_> {
         };
         self.is_out_of_scope(state.scope, store.tag)
             || state.only.as_ref().is_some_and(|only| self.misses(store.tag, Some((store.pointer, store.size)), only))
-            || !state.matched.is_empty() && is_overwritten()
+            || state.matched.len() + state.missed.len() > 0 && is_overwritten()
     }
 
     /// The memory without its newest change, if nothing that is compared depends on that.
@@ -189,12 +258,15 @@ impl Prover<'_> {
         }
     }
 
-    /// Finds the source's store for `wanted`, and gives its place among those that are waiting.
-    fn partner(&mut self, at: At, state: &mut Comparison, src: &mut Term, tgt: Term, wanted: Store) -> Option<usize> {
+    /// Finds the source's store for `wanted`.
+    fn partner(&mut self, at: At, state: &mut Comparison, src: &mut Term, tgt: Term, wanted: Store) -> Option<Partner> {
+        let is_mark = |this: &Self, store: Store| this.terms.ty_of(store.value) == Terms::MEMORY;
+        let address = Address::of(self.terms, wanted.pointer);
         let fits = |this: &Self, waiting: &[Store], index: usize| {
             let store = waiting[index];
             let place = || Place::new(this.terms, store.pointer, store.size, Some(store.tag));
-            this.terms.ty_of(store.value) == this.terms.ty_of(wanted.value)
+            store.size == wanted.size
+                && is_mark(this, store) == is_mark(this, wanted)
                 && waiting[..index]
                     .iter()
                     .all(|newer| this.misses(newer.tag, Some((newer.pointer, newer.size)), &place()))
@@ -211,20 +283,52 @@ impl Prover<'_> {
                 state.waiting.push(store);
                 *src = store.before;
             }
-            let pointer = state.waiting[index].pointer;
-            if self.terms.look_alike(pointer, wanted.pointer)
+            let own = state.waiting[index];
+            // Both stores are defined, so equal addresses need no proof that the pointers refine.
+            let start = address.distance_to(&Address::of(self.terms, own.pointer));
+            let start =
+                start.filter(|start| start.unsigned_abs() < 1 << 40 && !is_mark(self, own) && !is_mark(self, wanted));
+            if let Some(start) = start {
+                let (first, end) = (start.max(0), (start + own.size as i64).min(wanted.size as i64));
+                let shared = (end - first).max(0) as u64;
+                if shared == wanted.size && shared == own.size && fits(self, &state.waiting, index) {
+                    return Some(Partner::Waiting(index));
+                }
+                if (1..wanted.size).contains(&shared)
+                    && let Some(pieces) = self.cut(tgt, first as u64, shared)
+                {
+                    return Some(Partner::Cut(pieces));
+                }
+                if (1..own.size).contains(&shared) && shared == wanted.size {
+                    let whole = self.store(own.before, own.pointer, own.value, own.size, own.tag);
+                    if let Some(pieces) = self.cut(whole, (first - start) as u64, shared) {
+                        let pieces = std::iter::successors(Some(pieces), |&memory| Some(self.as_store(memory)?.before));
+                        let pieces =
+                            pieces.take_while(|&memory| memory != own.before).filter_map(|one| self.as_store(one));
+                        state.waiting.splice(index..=index, pieces.collect::<Vec<_>>());
+                        continue;
+                    }
+                }
+            } else if self.terms.look_alike(own.pointer, wanted.pointer)
                 && fits(self, &state.waiting, index)
-                && self.prove(at, Goal::Refines(pointer, wanted.pointer))
+                && self.prove(at, Goal::Refines(own.pointer, wanted.pointer))
             {
-                return Some(index);
+                return Some(Partner::Waiting(index));
             }
             index += 1;
         }
-        let candidates: Vec<usize> =
-            (0..state.waiting.len()).filter(|&index| fits(self, &state.waiting, index)).take(2).collect();
-        candidates
-            .into_iter()
-            .find(|&index| self.prove(at, Goal::Refines(state.waiting[index].pointer, wanted.pointer)))
+        let may_be_there = |&index: &usize| {
+            let own = state.waiting[index];
+            fits(self, &state.waiting, index)
+                && !self.misses(
+                    Tags::NONE,
+                    Some((own.pointer, own.size)),
+                    &Place::new(self.terms, wanted.pointer, wanted.size, None),
+                )
+        };
+        let candidates: Vec<usize> = (0..state.waiting.len()).filter(may_be_there).take(2).collect();
+        let is_there = |&index: &usize| self.prove(at, Goal::Refines(state.waiting[index].pointer, wanted.pointer));
+        candidates.into_iter().find(is_there).map(Partner::Waiting)
     }
 
     /// The source's memory without one of its newest stores, if that stores poison or what is there already.
@@ -235,12 +339,18 @@ impl Prover<'_> {
         let (mut newer, mut memory) = (Vec::<Store>::new(), src);
         while let Some(store) = self.as_store(memory).filter(|_| newer.len() < MOST_WAITING && memory != tgt) {
             let ty = self.terms.ty_of(store.value);
+            if ty == Terms::MEMORY {
+                newer.push(store);
+                memory = store.before;
+                continue;
+            }
             let tag = Some(self.tags.without_scopes(store.tag, |_| true)).filter(|&tag| tag != Tags::NONE);
             let mut old = self.load(store.before, store.pointer, ty, store.size, tag);
             if self.terms.kind(old) == Kind::Reload && self.terms.kind(store.value) != Kind::Reload {
                 old = self.terms.args(old)[0];
             }
-            let is_whole = self.terms.width(ty).is_some_and(|width| u64::from(width) == 8 * store.size);
+            let is_whole = self.terms.dense_size(ty).is_some()
+                || self.terms.int_width(ty).is_some_and(|width| u64::from(width) == 8 * store.size);
             let is_likely = self.terms.look_alike(store.value, old) || self.terms.kind(store.value) == Kind::Poison;
             if is_whole && is_likely && self.prove(at, Goal::Refines(store.value, old)) {
                 let again =
@@ -251,5 +361,62 @@ impl Prover<'_> {
             memory = store.before;
         }
         None
+    }
+}
+
+impl Prover<'_> {
+    /// The tags and places of the source's newest stores that the target seems to lack, and of those that it is known to.
+    pub fn lagging(&self, src: Term, tgt: Term) -> Vec<(Tag, Term, u64)> {
+        let [ours, theirs] = [src, tgt].map(|memory| {
+            let chain = std::iter::successors(Some(memory), |&memory| Some(self.as_store(memory)?.before));
+            chain.take(MOST_WAITING).filter_map(|memory| self.as_store(memory)).collect::<Vec<_>>()
+        });
+        let is_mark = |store: &&Store| self.terms.ty_of(store.value) == Terms::MEMORY;
+        let newest =
+            |all: &[Store], pointer| all.iter().find(|one| self.terms.look_alike(one.pointer, pointer)).copied();
+        let is_lacked = |store: &&Store| {
+            newest(&ours, store.pointer).is_some_and(|own| own.before == store.before)
+                && !self.is_only_in_source(store.tag)
+                && newest(&theirs, store.pointer).is_none_or(|other| !self.terms.look_alike(other.value, store.value))
+        };
+        let is_open = |mark: &&Store| newest(&theirs, mark.pointer).is_some_and(|own| is_mark(&&own));
+        let all = ours.iter().filter(is_lacked).chain(theirs.iter().filter(is_mark).filter(is_open));
+        all.map(|store| (store.tag, store.pointer, store.size)).unique().collect()
+    }
+
+    /// Takes off a memory its newest stores that are `hidden`, and that the newer ones miss. Gives what is left, and for each of
+    /// those stores, oldest first, a memory that ends with it.
+    pub fn lift(&mut self, mut memory: Term, hidden: impl Fn(&Self, Term, u64, Tag) -> bool) -> (Term, Vec<Term>) {
+        let (mut stay, mut lifted) = (Vec::<Store>::new(), Vec::new());
+        while let Some(store) = self.as_store(memory).filter(|_| stay.len() + lifted.len() < MOST_WAITING) {
+            let place = Place::new(self.terms, store.pointer, store.size, Some(store.tag));
+            let is_free = hidden(self, store.pointer, store.size, store.tag)
+                && stay.iter().all(|newer| self.misses(newer.tag, Some((newer.pointer, newer.size)), &place));
+            if is_free {
+                lifted.push(memory)
+            } else {
+                stay.push(store)
+            }
+            memory = store.before;
+        }
+        lifted.reverse();
+        let again = |memory, store: &Store| self.store(memory, store.pointer, store.value, store.size, store.tag);
+        (stay.iter().rev().fold(memory, again), lifted)
+    }
+
+    /// Makes on `memory` the stores that were [lifted](Self::lift). Their scopes may have ended, so they are left out.
+    pub fn replay(&mut self, memory: Term, lifted: &[Term]) -> Term {
+        lifted.iter().fold(memory, |memory, &one| {
+            let Some(store) = self.as_store(one) else { return memory };
+            let tag = self.tags.without_scopes(store.tag, |_| true);
+            self.store(memory, store.pointer, store.value, store.size, tag)
+        })
+    }
+
+    /// Whether an access with this tag, at the first bytes if they are known, leaves the second alone.
+    pub fn keeps_off(&self, (tag, bytes): (Tag, Option<(Term, u64)>), (own, size, own_tag): (Term, u64, Tag)) -> bool {
+        let origins = [tag, own_tag].map(|tag| self.tags.origin(tag));
+        let place = Place::new(self.terms, own, size, None);
+        origins[0].is_apart_from(origins[1]) || self.misses(tag, bytes, &place)
     }
 }

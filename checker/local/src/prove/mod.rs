@@ -3,12 +3,15 @@
 //! Equal terms need no proof. Others are taken apart for as long as they have the same form, and what is left is a
 //! small lemma for the solver. If that fails and paths have met, the goal is tried on each way into the join.
 
+mod bounds;
 mod encode;
 mod facts;
 mod forward;
+mod leaks;
 mod lemma;
 mod memory;
 mod needs;
+mod parts;
 mod values;
 
 use std::rc::Rc;
@@ -17,14 +20,15 @@ use std::time::Instant;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use tv_parser::ir::{BinaryOp, CastOp, Flags, IntPredicate};
+use tv_term::work;
 
-pub(crate) use self::facts::{At, Fact, Facts, JoinId};
+pub(crate) use self::facts::{At, Barrier, Fact, Facts, JoinId};
 pub(crate) use self::forward::{Change, Past};
 pub(crate) use self::lemma::Oracle;
 pub(crate) use self::memory::Scope;
 use crate::program::{Access, Need};
 use crate::tag::{Object, Tags};
-use crate::term::{Kind, Term, Terms, Ty};
+use crate::term::{Bounds, Kind, Term, Terms, Ty};
 
 /// Goals within goals, beyond which the stack is at risk.
 const DEEPEST: u32 = 60_000;
@@ -42,6 +46,8 @@ pub(crate) enum Goal {
     Memory(Term, Term, Scope),
     Defined(Term),
     TrueOrPoison(Term),
+    /// It has these bounds, or is poison.
+    Bounded(Term, Bounds),
     /// The source makes a call that this one refines.
     Made(Term),
     /// The target may make this access.
@@ -62,6 +68,17 @@ impl Goal {
         Goal::Refines(Terms::TRUE, condition)
     }
 
+    pub fn show(self, terms: &Terms) -> String {
+        let show = |term| terms.show(term, 4);
+        match self {
+            Goal::Refines(src, tgt) | Goal::Memory(src, tgt, _) => format!("{} => {}", show(src), show(tgt)),
+            Goal::Defined(term) | Goal::Made(term) => format!("defined {}", show(term)),
+            Goal::Bounded(term, bounds) => format!("{} has {bounds:?}", show(term)),
+            Goal::TrueOrPoison(term) => format!("true or poison {}", show(term)),
+            Goal::Access(term, access) => format!("{:?} {} at {}", access.how, access.size, show(term)),
+        }
+    }
+
     /// That `tgt` refines `src`, be they values or memories.
     pub fn refines(terms: &Terms, src: Term, tgt: Term) -> Goal {
         if terms.ty_of(src) == Terms::MEMORY { Goal::Memory(src, tgt, Scope::All) } else { Goal::Refines(src, tgt) }
@@ -76,6 +93,7 @@ impl Goal {
             Goal::Memory(src, tgt, scope) => Goal::Memory(change(src), change(tgt), scope),
             Goal::Defined(term) => Goal::Defined(change(term)),
             Goal::Made(term) => Goal::Made(change(term)),
+            Goal::Bounded(term, bounds) => Goal::Bounded(change(term), bounds),
             Goal::TrueOrPoison(term) => Goal::TrueOrPoison(change(term)),
             Goal::Access(term, access) => Goal::Access(change(term), access),
         }
@@ -100,10 +118,15 @@ pub(crate) struct Setting {
     pub null_is_valid: bool,
     pub has_racing_writes: bool,
     pub has_locals: bool,
+    /// The bits of the locals whose addresses become numbers, or parts of other values.
+    pub exposed: u64,
     pub may_read_ahead: bool,
     /// A parameter `initializes` bytes, so even a store that changes nothing counts.
     pub must_write: bool,
     pub only_in_source: FxHashSet<u32>,
+    pub private: FxHashSet<u32>,
+    /// The locals that are alive from the start.
+    pub unmarked: FxHashSet<u32>,
     pub deadline: Instant,
 }
 
@@ -122,14 +145,20 @@ pub(crate) struct Prover<'p> {
     pub facts: Facts,
     /// How each memory that is a symbol came about.
     pub pasts: FxHashMap<Term, Past>,
-    /// For the memory after a `memset` of constants: its pointer, length and byte.
-    pub fills: FxHashMap<Term, (Term, u64, u8)>,
+    /// For the memory in which an object has just come to life: its address, and what each of its bytes is.
+    pub births: FxHashMap<Term, (Term, Term)>,
+    /// For symbols, the [locals that they may be based on](Prover::pointees).
+    pub leaked: FxHashMap<Term, u64>,
+    /// Reads through symbols of loops, which could not be allowed.
+    pub unallowed: Vec<(Term, Access)>,
     /// The symbols of loops.
     pub carried: FxHashSet<Term>,
     /// Pairs of a loop's symbol and a term, which would have helped a failed goal if they were known to be equal.
     pub wishes: Vec<(Term, Term)>,
     /// The symbols of loops that failed goals have spoken of, the latest last.
     pub doubted: Vec<Term>,
+    /// Those that only failed guesses have spoken of.
+    pub asides: Vec<Term>,
     /// Joins are also split for what they know of values that both sides share.
     is_thorough: bool,
     /// The innermost goal that failed first.
@@ -146,6 +175,9 @@ pub(crate) struct Prover<'p> {
     first_writes: FxHashMap<Object, u64>,
     joins: Vec<Rc<Join>>,
     joined: FxHashMap<Term, JoinId>,
+    /// The bounds of terms after a fact, and of the symbols of joins.
+    bounded: FxHashMap<(At, Term), Bounds>,
+    joined_bounds: FxHashMap<Term, Bounds>,
     proved: FxHashMap<Goal, SmallVec<[At; 1]>>,
     failed: FxHashSet<(Goal, At)>,
     /// How many more failures the outermost goal may meet.
@@ -161,10 +193,13 @@ impl<'p> Prover<'p> {
             tags,
             facts: Facts::new(),
             pasts: FxHashMap::default(),
-            fills: FxHashMap::default(),
+            births: FxHashMap::default(),
+            leaked: FxHashMap::default(),
+            unallowed: Vec::new(),
             carried: FxHashSet::default(),
             wishes: Vec::new(),
             doubted: Vec::new(),
+            asides: Vec::new(),
             is_thorough: false,
             culprit: None,
             setting,
@@ -175,6 +210,8 @@ impl<'p> Prover<'p> {
             first_writes: FxHashMap::default(),
             joins: Vec::new(),
             joined: FxHashMap::default(),
+            bounded: FxHashMap::default(),
+            joined_bounds: FxHashMap::default(),
             proved: FxHashMap::default(),
             failed: FxHashSet::default(),
             patience: 0,
@@ -185,6 +222,15 @@ impl<'p> Prover<'p> {
     /// Tries a goal that may well be false.
     pub fn suspects(&mut self, at: At, goal: Goal) -> bool {
         self.attempt(at, goal, GLANCE, false)
+    }
+
+    /// The same, for a goal whose failure is no reason to look for invariants.
+    pub fn guesses(&mut self, at: At, goal: Goal) -> bool {
+        let (doubted, wishes) = (self.doubted.len(), self.wishes.len());
+        let holds = self.suspects(at, goal);
+        self.asides.extend(self.doubted.drain(doubted..));
+        self.wishes.truncate(wishes);
+        holds
     }
 
     /// Tries a goal that may well be false, but that there is no second chance for.
@@ -199,9 +245,11 @@ impl<'p> Prover<'p> {
 
     /// Whether no run gets here, because one of the last conditions contradicts what came before it.
     pub fn is_unreachable(&mut self, at: At) -> bool {
-        let culprit = self.culprit;
+        let (culprit, doubted, wishes) = (self.culprit, self.doubted.len(), self.wishes.len());
         (self.patience, self.is_thorough) = (3 * GLANCE, true);
         let is_unreachable = self.contradicts(at, 4);
+        self.asides.extend(self.doubted.drain(doubted..));
+        self.wishes.truncate(wishes);
         self.culprit = culprit;
         is_unreachable
     }
@@ -238,7 +286,8 @@ impl<'p> Prover<'p> {
             return true;
         }
         // A goal counts as failed while it is being tried, so none is tried within itself.
-        if self.patience == 0 || self.depth > DEEPEST || !self.failed.insert((goal, at)) {
+        work::spend(100);
+        if self.patience == 0 || self.depth > DEEPEST || work::is_spent() || !self.failed.insert((goal, at)) {
             return false;
         }
         let (culprit, doubted, wishes) = (self.culprit, self.doubted.len(), self.wishes.len());
@@ -248,12 +297,20 @@ impl<'p> Prover<'p> {
             Goal::Memory(src, tgt, scope) => self.refine_memories(at, src, tgt, scope),
             Goal::Defined(term) => self.define(at, term),
             Goal::Made(call) => self.find_call(at, call),
-            Goal::TrueOrPoison(_) => self.lemma(at, goal),
+            Goal::TrueOrPoison(term) if self.bounds(at, term).and_then(Bounds::constant) == Some(1) => Ok(()),
+            Goal::TrueOrPoison(_) | Goal::Bounded(..) => self.lemma(at, goal),
             Goal::Access(pointer, access) => self.allow(at, pointer, access),
         };
         let is_proved =
             outcome.or_else(|Doubt(join)| join.map_or(Err(Doubt(None)), |join| self.split(at, goal, join))).is_ok();
         self.depth -= 1;
+        log::trace!(
+            "{:1$}{2} {3}",
+            "",
+            self.depth as usize,
+            if is_proved { "yes" } else { "no" },
+            goal.show(self.terms)
+        );
         if is_proved {
             self.failed.remove(&(goal, at));
             self.proved.entry(goal).or_default().push(at);
@@ -275,8 +332,8 @@ impl<'p> Prover<'p> {
         let since: Vec<At> = self.facts.history(at).take_while(|&point| point != join.at).take(CARRIED).collect();
         let skipped = since.last().and_then(|&first| self.facts.barrier_since(join.at, self.facts.parent(first)));
         let later = since.iter().rev().map(|&point| self.facts.fact(point));
-        let later = later.filter(|fact| fact.subject().is_some() || matches!(fact, Fact::Barrier { .. }));
-        let later: Vec<Fact> = skipped.map(|frees| Fact::Barrier { frees }).into_iter().chain(later).collect();
+        let later = later.filter(|fact| fact.subject().is_some() || matches!(fact, Fact::Barrier(_) | Fact::Made(_)));
+        let later: Vec<Fact> = skipped.map(Fact::Barrier).into_iter().chain(later).collect();
         let least = join.symbols.first().map_or(u32::MAX, |&symbol| self.terms.level(symbol));
         self.patience -= 1;
         for (way, values) in &join.ways {
@@ -299,8 +356,8 @@ impl<'p> Prover<'p> {
     pub fn join(&mut self, symbols: Vec<Term>, shared: usize, ways: Vec<(At, Vec<Term>)>) -> At {
         let fork = ways.iter().map(|way| way.0).reduce(|a, b| self.facts.common(a, b)).unwrap_or(Facts::START);
         let mut at = fork;
-        if let Some(frees) = ways.iter().filter_map(|way| self.facts.barrier_since(fork, way.0)).max() {
-            at = self.assume(at, Fact::Barrier { frees });
+        if let Some(barrier) = ways.iter().filter_map(|way| self.facts.barrier_since(fork, way.0)).max() {
+            at = self.assume(at, Fact::Barrier(barrier));
         }
         let id = self.joins.len();
         let at = self.assume(at, Fact::Join(id));
@@ -316,6 +373,9 @@ impl<'p> Prover<'p> {
         });
         for (index, &symbol) in symbols.iter().enumerate() {
             self.joined.insert(symbol, id);
+            if self.setting.has_locals && [Terms::MEMORY, Terms::POINTER].contains(&self.terms.ty_of(symbol)) {
+                self.leaked.insert(symbol, ways.iter().fold(0, |all, way| all | self.pointees(way.1[index])));
+            }
             if self.terms.ty_of(symbol) == Terms::MEMORY {
                 self.pasts.insert(symbol, Past::Joined(ways.iter().map(|way| way.1[index]).collect()));
             }
@@ -352,7 +412,7 @@ impl<'p> Prover<'p> {
     pub fn assume(&mut self, mut at: At, fact: Fact) -> At {
         let Some(term) = fact.subject() else { return self.facts.push(self.terms, at, fact) };
         let is_idle = match fact {
-            Fact::Access(..) => false,
+            Fact::Access(..) | Fact::Bounded(..) => false,
             Fact::True(_) | Fact::TrueOrPoison(_) => self.evident(at, term) == Some(true),
             _ => self.is_evidently_defined(at, term) || self.facts.about(at, term).any(|known| known == fact),
         };
@@ -430,6 +490,23 @@ impl<'p> Prover<'p> {
         is_fact(condition).then_some(true).or_else(|| is_fact(contrary).then_some(false))
     }
 
+    /// A constant that refines the integer, if its form or one of the latest conditions shows one.
+    pub fn constant(&self, at: At, term: Term) -> Option<u64> {
+        let equated = |point| match self.facts.fact(point) {
+            Fact::True(test)
+                if self.terms.kind(test) == Kind::Compare(IntPredicate::Eq) && self.terms.args(test)[0] == term =>
+            {
+                self.terms.as_int(self.terms.args(test)[1])
+            }
+            _ => None,
+        };
+        match self.terms.kind(term) {
+            Kind::Int(value) => Some(value),
+            Kind::Reload => self.constant(at, self.terms.args(term)[0]),
+            _ => self.facts.conditions(at).take(16).find_map(equated),
+        }
+    }
+
     pub fn is_evidently_defined(&self, at: At, term: Term) -> bool {
         matches!(self.terms.kind(term), Kind::Int(_) | Kind::Frozen(_))
             || self.terms.known(term).is_some_and(|known| known.is_defined)
@@ -437,7 +514,7 @@ impl<'p> Prover<'p> {
     }
 
     fn is_said_solid(&self, at: At, term: Term) -> bool {
-        self.facts.about(at, term).any(|fact| !matches!(fact, Fact::TrueOrPoison(_)))
+        self.facts.about(at, term).any(|fact| !matches!(fact, Fact::TrueOrPoison(_) | Fact::Bounded(..)))
     }
 
     /// Whether the term is one value or poison, looking no more than `depth` operations into it.

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::{At, Doubt, Fact, Goal, Outcome, Prover, outcome};
+use super::{At, Barrier, Doubt, Fact, Goal, Outcome, Prover, outcome};
 use crate::program::{Access, Use};
 use crate::tag::Object;
-use crate::term::{Address, Kind, Term, Terms};
+use crate::term::{Address, Kind, Promise, Term, Terms};
 
 /// How far back facts are searched whose terms do not look like the wanted one.
 const RECENT: usize = 128;
@@ -20,6 +20,7 @@ impl Prover<'_> {
             matches!(self.facts.fact(point), Fact::Access(known, made) if known == pointer && made.align >= wanted.align && self.covers(point, at, made, wanted))
         }),
         Goal::Defined(term) => self.is_evidently_defined(at, term),
+ Goal::Made(call) => self.facts.like(at, self.terms.key(call)).any(|point| self.facts.fact(point) == Fact::Made(call)),
         Goal::Refines(Terms::TRUE, condition) => self.evident(at, condition) == Some(true),
         _ => false,
     }
@@ -54,6 +55,14 @@ impl Prover<'_> {
     }
 
     pub(super) fn find_call(&mut self, at: At, call: Term) -> Outcome {
+        if let (Kind::Promise(Promise::Apart(size)), &[to, from]) = (self.terms.kind(call), &self.terms.args(call)[..])
+        {
+            let [to, from] = [to, from].map(|pointer| Address::of(self.terms, pointer));
+            let is_far = to.distance_to(&from).is_some_and(|bytes| (size..1 << 40).contains(&bytes.unsigned_abs()));
+            if is_far || self.are_apart(to.root, from.root) || self.are_apart(from.root, to.root) {
+                return Ok(());
+            }
+        }
         let made = |point| if let Fact::Made(own) = self.facts.fact(point) { Some(own) } else { None };
         let points = self.facts.like(at, self.terms.key(call)).chain(self.facts.history(at).take(RECENT));
         let calls = points
@@ -62,7 +71,8 @@ impl Prover<'_> {
             .unique()
             .take(TRIED)
             .collect_vec();
-        outcome(calls.into_iter().any(|own| own == call || self.refine_operands(at, own, call)))
+        let is_made = calls.into_iter().any(|own| own == call || self.refine_operands(at, own, call));
+        outcome(is_made).map_err(|_| self.last_join(at))
     }
 
     pub(super) fn allow(&mut self, at: At, pointer: Term, wanted: Access) -> Outcome {
@@ -92,6 +102,12 @@ impl Prover<'_> {
         }
         let recent = self.facts.history(at).take(RECENT).filter_map(|point| usable(self, point)).collect_vec();
         let address = Address::of(self.terms, pointer);
+        let distance = |this: &Self, known| Address::of(this.terms, known).distance_to(&address);
+        if let Some(&(known, made)) = recent.iter().find(|one| distance(self, one.0) == Some(0) && !alike.contains(one))
+            && self.prove(at, Goal::Refines(known, pointer))
+        {
+            return outcome(made.align >= wanted.align || self.is_aligned(at, pointer, wanted.align));
+        }
         let is_within =
             |start: Option<i64>, size: u64| start.is_some_and(|start| start >= 0 && start as u64 + wanted.size <= size);
         let of_root = self.facts.like(at, self.terms.key(address.root)).filter_map(|point| usable(self, point));
@@ -99,6 +115,7 @@ impl Prover<'_> {
         let is_inside =
             around.any(|(known, made)| is_within(Address::of(self.terms, known).distance_to(&address), made.size));
         drop(around);
+        let is_inside = is_inside || self.is_tiled(at, &address, wanted);
         let extent = self.terms.known(address.root).filter(|known| self.may_read_ahead(wanted, known.object.as_ref()));
         let start = address.indices.is_empty().then_some(address.offset as i64);
         if is_inside || extent.and_then(|known| known.size).is_some_and(|size| is_within(start, size)) {
@@ -106,7 +123,8 @@ impl Prover<'_> {
         }
         let mut others = recent
             .iter()
-            .filter(|one| one.1.size == wanted.size && !alike.contains(one))
+            .filter(|one| one.1.size == wanted.size && !alike.contains(one) && distance(self, one.0).is_none())
+            .filter(|one| !self.are_apart(Address::of(self.terms, one.0).root, address.root))
             .unique_by(|one| one.0)
             .collect_vec();
         others.sort_by_key(|(known, made)| {
@@ -116,16 +134,40 @@ impl Prover<'_> {
                 self.terms.age_gap(*known, pointer),
             )
         });
-        for &(known, made) in others.into_iter().take(TRIED) {
+        for (rank, &(known, made)) in others.into_iter().take(TRIED).enumerate() {
+            let doubted = self.doubted.len();
             if self.prove(at, Goal::Refines(known, pointer)) {
                 return outcome(made.align >= wanted.align || self.is_aligned(at, pointer, wanted.align));
             }
+            if rank > 0 || !alike.is_empty() {
+                self.asides.extend(self.doubted.drain(doubted..));
+            }
         }
-        let mut joins =
-            self.facts.conditions(at).take(8).filter(|&point| self.facts.barrier_since(point, at) != Some(true));
-        Err(Doubt(
-            joins.find_map(|point| if let Fact::Join(join) = self.facts.fact(point) { Some(join) } else { None }),
-        ))
+        if wanted.how == Use::Read && self.carried.contains(&pointer) {
+            self.unallowed.push((pointer, wanted));
+        }
+        Err(self.last_join(at))
+    }
+
+    /// That each way into the latest join may have what is missing here.
+    fn last_join(&self, at: At) -> Doubt {
+        let mut points = self
+            .facts
+            .conditions(at)
+            .take(8)
+            .filter(|&point| self.facts.barrier_since(point, at) != Some(Barrier::Frees));
+        Doubt(points.find_map(|point| if let Fact::Join(join) = self.facts.fact(point) { Some(join) } else { None }))
+    }
+
+    /// Whether several accesses of the source together allow the `wanted` one.
+    fn is_tiled(&self, at: At, address: &Address, wanted: Access) -> bool {
+        let tiles = self.facts.history(at).take(4 * RECENT).filter_map(|point| match self.facts.fact(point) {
+            Fact::Access(known, made) if self.covers(point, at, made, Access { size: 1, ..wanted }) => {
+                Some((address.distance_to(&Address::of(self.terms, known))?, made.size))
+            }
+            _ => None,
+        });
+        wanted.size > 1 && super::memory::are_tiled(tiles.collect(), wanted.size)
     }
 
     /// Whether an access that the source `made` at `point` allows the `wanted` one at `at`, if their pointers agree.
@@ -137,7 +179,7 @@ impl Prover<'_> {
                 (Use::Write, Use::Write) => barrier.is_none(),
                 (Use::Write, _) => false,
                 (Use::Read, Use::Dereferenceable) if !self.may_read_ahead(wanted, None) => false,
-                _ => barrier.is_none() || barrier == Some(false) && !self.tags.has_scopes(wanted.tag),
+                _ => barrier < Some(if self.tags.has_scopes(wanted.tag) { Barrier::Declares } else { Barrier::Frees }),
             }
     }
 

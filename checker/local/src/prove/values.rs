@@ -1,6 +1,6 @@
 //! Refinement of values by their form.
 
-use tv_parser::ir::Type;
+use tv_parser::ir::{CastOp, Type};
 
 use super::{At, Doubt, Fact, Goal, Outcome, Prover, Scope, outcome};
 use crate::term::{Kind, Term, Terms};
@@ -25,7 +25,12 @@ impl Prover<'_> {
         let first = |terms: &Terms, term| terms.args(term)[0];
         match (ours.kind, theirs.kind) {
             (Kind::Int(_), Kind::Int(_)) => return Err(Doubt(None)),
-            (Kind::Undef, _) if self.terms.width(ours.ty).is_none() && self.prove(at, Goal::Defined(tgt)) => {
+            (Kind::Undef, Kind::Fill) if self.terms.as_int(first(self.terms, tgt)).is_some() => return Ok(()),
+            (Kind::Undef, _)
+                if theirs.kind != Kind::Bytes
+                    && self.terms.width(ours.ty).is_none()
+                    && self.prove(at, Goal::Defined(tgt)) =>
+            {
                 return Ok(());
             }
             (Kind::Within(..) | Kind::Aligned(_), _)
@@ -41,6 +46,15 @@ impl Prover<'_> {
         if later != (src, tgt) && self.refines(at, later.0, later.1) {
             return Ok(());
         }
+        if let Some((src, tgt)) = self.typed_alike(src, tgt) {
+            return outcome(self.refines(at, src, tgt));
+        }
+        if theirs.kind != Kind::Load
+            && let Some(either) = self.load_either(at, src)
+            && self.refines(at, either, tgt)
+        {
+            return Ok(());
+        }
         match (ours.kind, theirs.kind) {
             (Kind::Load, Kind::Load) if self.refine_loads(at, src, tgt) => return Ok(()),
             (Kind::Load, Kind::Load) | (Kind::Frozen(_), _) => {}
@@ -54,7 +68,9 @@ impl Prover<'_> {
                 }
             }
             (Kind::Reload, _) if self.refines(at, first(self.terms, src), tgt) => return Ok(()),
-            _ if ours.allows(theirs) && self.refine_operands(at, src, tgt) => return Ok(()),
+            _ if (ours.allows(theirs) || self.keeps_flags(at, src, theirs)) && self.refine_operands(at, src, tgt) => {
+                return Ok(());
+            }
             (Kind::Binary(_) | Kind::Compare(_) | Kind::Cast(_), _)
                 if matches!(self.terms.spelled(ours.ty), Type::Vector(_)) =>
             {
@@ -64,17 +80,19 @@ impl Prover<'_> {
             (Kind::Insert(_), _) | (_, Kind::Insert(_)) => return outcome(self.refine_members(at, src, tgt)),
             _ => {}
         }
-        let doubt = self.lemma(at, Goal::Refines(src, tgt));
         // Operands that look different may still be equal here, and a lemma does not always pair the uses of undef rightly.
         let (before, after) = (self.terms.inputs(src).to_vec(), self.terms.inputs(tgt).to_vec());
-        let is_near = ours.allows(theirs)
-            && !matches!(ours.kind, Kind::Reload | Kind::Frozen(_))
-            && before.len() > 1
-            && before.iter().zip(&after).filter(|(a, b)| a != b).count() == 1;
-        doubt.or_else(|doubt| {
-            outcome(is_near && before.into_iter().zip(after).all(|(src, tgt)| self.refines(at, src, tgt)))
-                .or(Err(doubt))
-        })
+        let is_near = !matches!(ours.kind, Kind::Reload | Kind::Frozen(_))
+            && (before.len() > 1 || ours.kind == Kind::Cast(CastOp::IntToPtr))
+            && before.iter().zip(&after).filter(|(a, b)| a != b).count() == 1
+            && (ours.allows(theirs) || self.keeps_flags(at, src, theirs));
+        let by_operands =
+            |this: &mut Self| is_near && before.iter().zip(&after).all(|(&src, &tgt)| this.refines(at, src, tgt));
+        // A lemma on pointers is much the larger.
+        if matches!(ours.kind, Kind::Offset(_)) && by_operands(self) {
+            return Ok(());
+        }
+        self.lemma(at, Goal::Refines(src, tgt)).or_else(|doubt| outcome(by_operands(self)).or(Err(doubt)))
     }
 
     /// The arm of a select whose condition is evident, or a load with what is known by now. The result refines the term, and is the very

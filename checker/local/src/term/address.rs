@@ -24,7 +24,7 @@ impl Address {
         let mut address = Address { root: pointer, indices: SmallVec::new(), offset: 0 };
         for _ in 0..LONGEST {
             match terms.kind(address.root) {
-                Kind::Within(..) | Kind::Aligned(_) => {}
+                Kind::Within(..) | Kind::Aligned(_) | Kind::Reload => {}
                 Kind::Offset(stride) => address.add(terms, (terms.args(address.root)[1], None), stride),
                 _ => break,
             }
@@ -54,6 +54,7 @@ impl Address {
             };
             let step = match head.kind {
                 Kind::Int(_) => constant(index),
+                Kind::Reload | Kind::Within(..) => Some(0),
                 Kind::Binary(BinaryOp::Add) if is_exact => constant(args[1]),
                 Kind::Binary(BinaryOp::Or) if head.flags.has(Flags::DISJOINT) => constant(args[1]),
                 Kind::Cast(cast @ (CastOp::SExt | CastOp::ZExt))
@@ -70,5 +71,17 @@ impl Address {
             index = inner;
         }
         self.indices.push(((index, extension), stride));
+    }
+}
+
+impl Terms {
+    /// The pointer with `other` in place of its `root`.
+    pub fn rerooted(&mut self, pointer: Term, root: Term, other: Term) -> Term {
+        if pointer == root {
+            return other;
+        }
+        let mut args = self.args(pointer).clone();
+        args[0] = self.rerooted(args[0], root, other);
+        self.apply(self.head(pointer), args)
     }
 }

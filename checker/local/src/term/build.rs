@@ -40,8 +40,18 @@ impl Terms {
                 }
                 _ => self.node(head, args),
             },
+            (Kind::Select, &[condition, then, otherwise]) if head.ty != Terms::BOOL && self.is_negated(condition) => {
+                let condition = self.not(condition);
+                self.node(head, [condition, otherwise, then][..].into())
+            }
+            (Kind::Cast(CastOp::BitCast), &[value]) if self.ty_of(value) == head.ty => value,
+            (Kind::Cast(CastOp::BitCast), &[value]) if self.is_cast_back(value, head.ty) => self.args(value)[0],
             (Kind::Offset(stride), &[base, index]) => self.offset(head.flags, base, index, stride),
-            (Kind::Within(..) | Kind::Aligned(_), &[value]) if self.head(value) == head => value,
+            (Kind::Within(..) | Kind::Aligned(_), &[value])
+                if self.head(value) == head || self.passes(value, head.kind) =>
+            {
+                value
+            }
             (Kind::Extract(wanted), &[whole]) => match self.kind(whole) {
                 Kind::Insert(index) if index == wanted => self.args(whole)[1],
                 Kind::Insert(_) => self.apply(head, self.args(whole)[..1].into()),
@@ -55,6 +65,32 @@ impl Terms {
 
     pub fn not(&mut self, condition: Term) -> Term {
         self.make(Kind::Binary(BinaryOp::Xor), Terms::BOOL, &[condition, Terms::TRUE])
+    }
+
+    /// Whether what is known of a leaf keeps this filter from making it poison.
+    fn passes(&self, leaf: Term, filter: Kind) -> bool {
+        self.known(leaf).is_some_and(|known| match filter {
+            Kind::Within(low, high) => known.range == Some((low, high)),
+            Kind::Aligned(align) => known.align.is_some_and(|own| own.is_multiple_of(align)),
+            _ => false,
+        })
+    }
+
+    /// Whether a `select` on this condition is written with the contrary one.
+    fn is_negated(&self, condition: Term) -> bool {
+        match self.kind(condition) {
+            Kind::Compare(predicate) => matches!(predicate, IntPredicate::Ne | IntPredicate::Ule | IntPredicate::Sle),
+            kind => kind == Kind::Binary(BinaryOp::Xor) && self.args(condition)[1] == Terms::TRUE,
+        }
+    }
+
+    /// Whether the value is a scalar that has been cast from a scalar of this type.
+    fn is_cast_back(&self, value: Term, ty: Ty) -> bool {
+        let is_scalar = |ty| matches!(self.spelled(ty), Type::Int(_) | Type::Float(_));
+        self.kind(value) == Kind::Cast(CastOp::BitCast)
+            && self.ty_of(self.args(value)[0]) == ty
+            && is_scalar(ty)
+            && is_scalar(self.ty_of(value))
     }
 
     pub fn compare(&mut self, predicate: IntPredicate, a: Term, b: Term) -> Term {

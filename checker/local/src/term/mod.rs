@@ -8,7 +8,9 @@
 //! The builder's rewrites are exact: they order operands, negate comparisons and fold constants.
 
 mod address;
+mod bounds;
 mod build;
+mod bytes;
 pub(crate) mod concrete;
 mod content;
 pub(crate) mod sample;
@@ -21,6 +23,8 @@ use smallvec::SmallVec;
 use tv_parser::ir::{BinaryOp, CastOp, Flags, IntPredicate, Op, Operand, Type, Value};
 
 pub(crate) use self::address::Address;
+pub(crate) use self::bounds::Bounds;
+pub(crate) use self::bytes::dense_size;
 use self::concrete::mask;
 use self::sample::Sample;
 use crate::table::Table;
@@ -73,6 +77,12 @@ pub(crate) enum Kind {
     Within(u64, u64),
     /// The operand if it has this alignment; else poison.
     Aligned(u64),
+    /// Raw bytes, each of which is the operand.
+    Fill,
+    /// The raw bytes of a value whose type has no padding.
+    Bytes,
+    /// What a transfer says of its pointers. It is no value.
+    Promise(Promise),
     /// Of a memory and a pointer.
     Load,
     /// A load of what this thread has just stored: the first operand, or undef if another thread's write races. The
@@ -80,6 +90,16 @@ pub(crate) enum Kind {
     Reload,
     /// Of a memory, a pointer and a value; the number is its size. The tag is that of a store which the source makes.
     Store(Tag, u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Promise {
+    /// So many bytes at the two are the same bytes, or none of them is.
+    Apart(u64),
+    /// It points outside this function's frame.
+    OffStack,
+    /// It has the fields of this `!tbaa.struct`, which are written or else read.
+    Fields(u32, bool),
 }
 
 /// The intrinsics on integers that have a meaning here.
@@ -420,6 +440,7 @@ impl Terms {
     fn node(&mut self, head: Head, args: Args) -> Term {
         let term = Term(self.nodes.number((head, args)));
         if term.0 as usize == self.summaries.len() {
+            tv_term::work::spend(20);
             let args = self.args(term);
             let own = match head.kind {
                 Kind::Symbol(number) | Kind::Frozen(number) => number,

@@ -25,6 +25,9 @@ const LARGEST_SCALE: u64 = 64;
 /// Succeeds only if `tgt` refines `src`, given that each callee is the same unknown function on both sides.
 pub fn prove(src: Unit, tgt: Unit, options: &Options) -> Result<()> {
     let mut context = Context::new([src, tgt])?;
+    if context.has_tables() {
+        return Err(Gap::Context);
+    }
     let layout = &context.layout;
     let has_plain_pointers = layout.pointer_bits(0) == 64 && layout.index_bits(0) == 64 && !layout.non_integral(0);
     if !has_plain_pointers || src.function.ret_attrs != tgt.function.ret_attrs {

@@ -47,7 +47,7 @@ impl<'w> Walk<'w> {
             return self.fork_source(path);
         }
         match condition {
-            _ if self.is_skippable(&path) => self.skip_event(path),
+            _ if self.is_skippable(&mut path) => self.skip_event(path),
             Some(condition) => self.fork_target(path, condition),
             None => Err(Setback::Stuck("the source has a loop that the target lacks")),
         }
@@ -62,14 +62,24 @@ impl<'w> Walk<'w> {
         if ours != theirs || is_constant && src.signature != tgt.signature && !is_rigid {
             return None;
         }
-        let contrary =
-            (self.prover.terms.ty_of(before) == Terms::BOOL && ours.len() == 1).then(|| self.prover.terms.not(before));
+        let may_flip =
+            self.prover.terms.ty_of(before) == Terms::BOOL && ours.len() == 1 && !self.programs.is_convergent;
+        let contrary = may_flip.then(|| self.prover.terms.not(before));
         let mut options = [(false, before)].into_iter().chain(contrary.map(|term| (true, term))).collect_vec();
         options.sort_by_key(|&(_, term)| term != after);
         let found = options.into_iter().find(|&(_, term)| match is_rigid {
             true => self.prover.shows(path.at, Goal::Refines(term, after)),
+            false if self.prover.terms.look_alike(term, after) => {
+                self.prover.shows(path.at, Goal::Refines(term, after))
+            }
+            // Values that one side keeps in memory, or in another form, do not look alike until a loop's head says so.
             false => {
-                self.prover.terms.look_alike(term, after) && self.prover.shows(path.at, Goal::Refines(term, after))
+                let is_like = [term, after].iter().all(|&one| matches!(self.prover.terms.kind(one), Kind::Compare(_)))
+                    || self.prover.carried.contains(&after);
+                self.branches_alike
+                    && is_like
+                    && !path.heads.is_empty()
+                    && self.prover.suspects(path.at, Goal::Refines(term, after))
             }
         });
         found.map(|(is_flipped, _)| is_flipped)

@@ -13,8 +13,8 @@ use tv_parser::ir::{BinaryOp, CastOp};
 
 use super::invariants::{Claim, Invariant};
 use super::{Key, Path, Setback, Step, Waiting, Walk, is_symbol};
-use crate::program::{Action, Arg, MEMORY, Piece, PieceId, Stop, Var};
-use crate::prove::{At, Change, Fact, Goal, Past};
+use crate::program::{Access, Action, Arg, MEMORY, Piece, PieceId, Stop, Var, ranges};
+use crate::prove::{At, Barrier, Change, Fact, Goal, Past};
 use crate::term::{Kind, Term, Terms, digest};
 use crate::{Gap, Side};
 
@@ -31,6 +31,8 @@ pub(super) struct Lessons {
     colours: Vec<u64>,
     wished: Vec<(usize, Term)>,
     refuted: FxHashSet<(usize, Term)>,
+    /// The slots that the target reads through, where the source may have done so before the head.
+    pub read: Vec<(usize, Access)>,
     /// The slots that get invariants.
     pub studied: FxHashSet<usize>,
     pub false_claims: FxHashSet<Claim>,
@@ -38,8 +40,10 @@ pub(super) struct Lessons {
     pub leads: Vec<(Key, usize)>,
     changes: [Vec<Change>; 2],
     write_lessons: u32,
-    /// Whether the loop has an event, and if so whether one frees.
-    barrier: Option<bool>,
+    /// Its slots that keep their values have been seen to, or have been given up.
+    is_tried: bool,
+    /// The strongest among the loop's events.
+    barrier: Option<Barrier>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -161,6 +165,54 @@ impl Walk<'_> {
         self.open(entry, side)
     }
 
+    /// Gives up that slots keep their values if their loop writes them, at the last head that also has symbols and has not come
+    /// round. A goal may have failed just because one side was on its first trip, and the other on any.
+    pub(super) fn loosen(&mut self) -> Option<usize> {
+        let id =
+            self.heads.iter().rposition(|head| self.lessons.get(&head.entry.key()).is_some_and(|own| !own.is_tried))?;
+        let (head, mut written) = (&self.heads[id], Vec::new());
+        for side in Side::BOTH {
+            let piece = self.piece(&head.entry, side);
+            let inside = &self.programs.sides[side].pieces
+                [piece.nesting.cuts.clone().unwrap_or(piece.nesting.innermost.clone())];
+            let inside = if side == Side::Tgt && head.side == Side::Src { &[] } else { inside };
+            let moved = inside.iter().flat_map(|piece| &piece.exits).flat_map(|exit| &exit.moves).map(|one| one.0);
+            let dests: FxHashSet<Var> =
+                inside.iter().flat_map(|piece| &piece.statements).filter_map(|one| one.dest()).chain(moved).collect();
+            written.extend(piece.live.iter().map(|var| dests.contains(var)));
+        }
+        let kept = (0..written.len()).filter(|&slot| written[slot] && head.guesses[slot] == Guess::Kept).collect_vec();
+        let lessons = self.lessons.get_mut(&head.entry.key())?;
+        (!kept.is_empty() && head.guesses.contains(&Guess::Own)).then(|| {
+            lessons.is_tried = true;
+            lessons.varying.extend(kept);
+            id
+        })
+    }
+
+    /// Has a head claim that a read through one of its slots is allowed, if that could not be shown after it.
+    pub(super) fn claim_a_read(&mut self) -> Option<usize> {
+        std::mem::take(&mut self.prover.unallowed).into_iter().find_map(|(symbol, access)| {
+            let (id, slot) = self.slot_of(symbol)?;
+            let is_targets = slot >= self.heads[id].entry.sides[Side::Src].state.len();
+            let read = &mut self.lessons.entry(self.heads[id].entry.key()).or_default().read;
+            (is_targets && !read.contains(&(slot, access))).then(|| {
+                read.push((slot, access));
+                id
+            })
+        })
+    }
+
+    /// Has every head claim bounds for its slots, if a goal has failed on some loop's symbol. Gives the first head.
+    pub(super) fn guess_ranges(&mut self, asides: &[Term]) -> Option<usize> {
+        let is_number = |&symbol: &Term| self.prover.terms.int_width(self.prover.terms.ty_of(symbol)).is_some();
+        if self.ranges.is_some() || self.heads.is_empty() || !self.prover.doubted.iter().chain(asides).any(is_number) {
+            return None;
+        }
+        self.ranges = Some(self.programs.sides.each_ref().map(|program| ranges::guess(program, self.prover.terms)));
+        Some(0)
+    }
+
     fn open(&mut self, entry: Path, side: Side) -> Step {
         let (key, first, values) = (entry.key(), self.prover.terms.next_level(), slots(&entry));
         let lessons = self.lessons.remove(&key).unwrap_or_else(|| self.first_lessons(&entry, side));
@@ -171,9 +223,15 @@ impl Walk<'_> {
         (0..draft.values.len()).for_each(|slot| self.settle_slot(&mut draft, slot));
         let Draft { guesses, values, entry: before, .. } = draft;
 
+        let memories = (0..values.len())
+            .filter(|&slot| guesses[slot] == Guess::Own && self.prover.terms.ty_of(values[slot]) == Terms::MEMORY);
+        for slot in memories.collect_vec() {
+            let leaked = Side::BOTH.iter().fold(0, |all, &side| all | self.piece(&entry, side).leaked);
+            self.prover.leaked.insert(values[slot], leaked);
+        }
         let mut path = entry.clone();
-        if let Some(frees) = lessons.barrier {
-            path.at = self.prover.assume(path.at, Fact::Barrier { frees });
+        if let Some(barrier) = lessons.barrier {
+            path.at = self.prover.assume(path.at, Fact::Barrier(barrier));
         }
         path.at = self.prover.assume(path.at, Fact::Loop);
         let studied = (0..values.len())
@@ -185,8 +243,12 @@ impl Walk<'_> {
                         .any(|&one| self.prover.terms.mentions(values[slot], values[one]) && guesses[one] == Guess::Own)
             })
             .collect_vec();
-        let invariants =
-            if studied.contains(&true) { self.invariants(&entry, &values, &studied, &lessons) } else { Vec::new() };
+        let mut invariants =
+            self.bounded_slots(&entry, &values, &guesses.iter().map(|&one| one == Guess::Own).collect_vec(), &lessons);
+        invariants.extend(Self::read_slots(&values, &lessons));
+        if studied.contains(&true) {
+            invariants.extend(self.invariants(&entry, &values, &studied, &lessons));
+        }
         self.prover.wishes.truncate(wishes);
         self.lessons.insert(key, lessons);
         let levels = first..self.prover.terms.next_level();
@@ -357,6 +419,15 @@ impl Walk<'_> {
                 ranked.extend(casts.iter().map(|&cast| (rank, self.prover.terms.make(Kind::Cast(cast), ty, &[hole]))));
             }
         }
+        if let Some(other) = (0..draft.middle)
+            .find(|&other| ty == Terms::MEMORY && slot >= draft.middle && self.prover.terms.ty_of(entry[other]) == ty)
+            && draft.guesses[other] == Guess::Own
+        {
+            let (lagging, hole) = (self.prover.lagging(entry[other], entry[slot]), self.hole(draft, other));
+            ranked.extend(
+                (!lagging.is_empty()).then(|| ((false, true, true, true), self.prover.defer_all(hole, &lagging))),
+            );
+        }
         ranked.retain(|&(_, pattern)| !draft.lessons.refuted.contains(&(slot, pattern)));
         ranked.sort_by_key(|one| one.0);
         let likely = ranked.iter().filter(|one| !one.0.0).count();
@@ -413,7 +484,7 @@ impl Walk<'_> {
         if varying.is_empty() && (is_deferred || wished.is_empty() && self.grant_wish_of(id)) {
             return Err(Setback::Learnt(id));
         }
-        if let Some(head) = is_surprising.then(|| self.study_doubts()).flatten() {
+        if let Some(head) = is_surprising.then(|| self.guess_ranges(&[]).or_else(|| self.study_doubts())).flatten() {
             return Err(Setback::Learnt(head.min(id)));
         }
         let lessons = self.lessons.entry(key).or_default();
@@ -439,9 +510,7 @@ impl Walk<'_> {
             theirs.iter().filter_map(place).any(|other| prover.terms.look_alike(other.1, pointer))
         };
         let deferred = ours.iter().filter_map(place).filter(|one| !is_made(one)).unique().collect_vec();
-        let blanked = deferred
-            .iter()
-            .fold(head.values[0], |memory, &(tag, pointer, size)| prover.defer(memory, pointer, size, tag));
+        let blanked = prover.defer_all(head.values[0], &deferred);
         !deferred.is_empty() && head.guesses[0] == Guess::Own && self.grant_slot(id, slot, blanked)
     }
 
@@ -499,6 +568,8 @@ impl Walk<'_> {
             }
             Fact::Defined(term) => self.prover.checks(at, Goal::Defined(term)),
             Fact::Solid(term) => self.prover.is_solid(at, term, 8),
+            Fact::Access(pointer, access) => self.prover.checks(at, Goal::Access(pointer, access)),
+            Fact::Bounded(term, bounds) => self.prover.is_bounded(at, term, bounds),
             _ => false,
         }
     }
@@ -518,6 +589,7 @@ impl Walk<'_> {
             _ => return Err(Setback::Stuck("one side's loop may run for ever, and the other's may not")),
         }
         let (real, first, key) = (slots(path), head.levels.start, path.key());
+        self.lessons.entry(key).or_default().is_tried |= !self.heads[id].varies(&real);
         let mut witness = self.witness(id, &real);
         let has_new_effects = self.learn_effects(id, path, &real);
         if !has_new_effects || self.heads[id].varies(&real) {
@@ -557,6 +629,8 @@ impl Walk<'_> {
             let more = changes.into_iter().filter(|change| !is_covered(change)).unique().collect_vec();
             if head.guesses[slot] == Guess::Own && !more.is_empty() {
                 known.extend(more);
+                // What was wished for rested on loads that looked past these writes.
+                lessons.wished.retain(|wish| self.prover.terms.ty_of(wish.1) == Terms::MEMORY);
                 (is_new, lessons.write_lessons) = (true, lessons.write_lessons + 1);
             }
         }

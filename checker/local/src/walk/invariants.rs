@@ -9,9 +9,9 @@ use tv_parser::ir::IntPredicate::{self, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, U
 use super::heads::Lessons;
 use super::{Path, Walk, is_symbol};
 use crate::Side;
-use crate::program::{Action, Arg, Statement, Var};
+use crate::program::{Access, Action, Arg, Statement, Var};
 use crate::prove::Fact;
-use crate::term::{Head, Kind, Term, Terms};
+use crate::term::{Bounds, Head, Kind, Term, Terms};
 
 /// How many comparisons of one loop give guesses.
 const MOST_BOUNDS: usize = 8;
@@ -29,6 +29,10 @@ enum Bound {
 enum Property {
     Solid,
     Defined,
+    /// The target may make this access through it.
+    Allows(Access),
+    /// It has these bounds, unless it is poison.
+    Bounded(Bounds),
     /// These bits are zero, unless it is poison.
     Lacks(u64),
     /// The slot, perhaps after a cast, compares so with the bound. For its entry or a constant, it may be poison instead.
@@ -46,6 +50,45 @@ pub(super) struct Invariant {
 }
 
 impl Walk<'_> {
+    /// The bounds that have been guessed for the slots with symbols of their `own`. They have not been checked.
+    pub(super) fn bounded_slots(
+        &self,
+        entry: &Path,
+        values: &[Term],
+        own: &[bool],
+        lessons: &Lessons,
+    ) -> Vec<Invariant> {
+        let Some(ranges) = &self.ranges else { return Vec::new() };
+        let guesses = Side::BOTH.into_iter().flat_map(|side| {
+            let (state, count) = (ranges[side][entry.sides[side].piece].as_ref(), entry.sides[side].state.len());
+            (0..count).map(move |index| state.and_then(|state| state[index]))
+        });
+        // The target's flags may say more of a symbol that it shares than the source's do, but they are what is in doubt.
+        let guesses = guesses.enumerate().filter(|one| own[one.0]).filter_map(|(slot, bounds)| Some((slot, bounds?)));
+        let claim = |(slot, bounds): (usize, Bounds)| {
+            let any = Bounds::any(bounds.width);
+            let low = (bounds.zeros | bounds.ones) & !(bounds.zeros | bounds.ones).wrapping_add(1);
+            let parts = [
+                bounds,
+                Bounds { zeros: bounds.zeros & low, ones: bounds.ones & low, ..any },
+                Bounds { signed: (bounds.signed.0.min(0), any.signed.1), ..any }.and(any),
+            ];
+            let mut claims =
+                parts.into_iter().filter(|&part| part != any).map(|part| (part, Claim(slot, Property::Bounded(part))));
+            let (part, claim) = claims.find(|one| !lessons.false_claims.contains(&one.1))?;
+            Some(Invariant { claim, fact: Fact::Bounded(values[slot], part) })
+        };
+        guesses.filter_map(claim).collect()
+    }
+
+    pub(super) fn read_slots(values: &[Term], lessons: &Lessons) -> impl Iterator<Item = Invariant> {
+        let claim = |&(slot, access): &(usize, Access)| Invariant {
+            claim: Claim(slot, Property::Allows(access)),
+            fact: Fact::Access(values[slot], access),
+        };
+        lessons.read.iter().map(claim).filter(|one| !lessons.false_claims.contains(&one.claim))
+    }
+
     /// The guesses for a head whose slots have these `values`. They have not been checked.
     pub(super) fn invariants(
         &mut self,
@@ -98,6 +141,8 @@ impl Walk<'_> {
     fn state(&mut self, entry: &Path, Claim(slot, property): Claim, before: &[Term], values: &[Term]) -> Option<Fact> {
         let (cast, predicate, bound) = match property {
             Property::Solid => return Some(Fact::Solid(values[slot])),
+            Property::Bounded(bounds) => return Some(Fact::Bounded(values[slot], bounds)),
+            Property::Allows(access) => return Some(Fact::Access(values[slot], access)),
             Property::Defined => return Some(Fact::Defined(values[slot])),
             Property::Lacks(bits) => {
                 let terms = &mut *self.prover.terms;

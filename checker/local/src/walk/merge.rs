@@ -11,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Cursor, Path, Waiting, Walk};
 use crate::Side;
-use crate::prove::Goal;
+use crate::prove::{Goal, Scope};
+use crate::tag::Tag;
 use crate::term::{Kind, Known, Term, Terms};
 
 /// How many candidates are tried for one variable.
@@ -20,6 +21,8 @@ const TRIED: usize = 3;
 const SELECTS: usize = 32;
 /// How many stores the target may have moved below one join.
 const MOST_SUNK: usize = 4;
+/// How many dead stores the target may lack at one join.
+const MOST_LAGGING: usize = 6;
 
 /// A variable's value on each path.
 type Column = Rc<[Term]>;
@@ -56,9 +59,13 @@ impl Walk<'_> {
             (0..merged.sides[side].state.len()).map(column).collect_vec()
         });
         let sunk = self.take_off_sunk_stores(&mut columns);
+        let lagging = if sunk.is_empty() { self.let_target_lag(&paths, &mut columns) } else { Vec::new() };
         let values = self.generalise(&paths, &columns, &mut merged);
-        let [mut ours, theirs] =
+        let [mut ours, mut theirs] =
             columns.map(|all| all.iter().map(|column| *values.get(column).unwrap_or(&column[0])).collect_vec());
+        if !lagging.is_empty() {
+            theirs[0] = self.prover.defer_all(theirs[0], &lagging);
+        }
         for store in sunk.into_iter().rev() {
             let (Kind::Store(tag, size), Some(value)) = (self.prover.terms.kind(store), ours.pop()) else {
                 unreachable!("it was taken off")
@@ -95,6 +102,42 @@ impl Walk<'_> {
             sunk.push(memory[0]);
         }
         sunk
+    }
+
+    /// If the target's memory is on each path the source's without some stores, takes it for the source's, and gives those.
+    /// They are dead, or else the proof fails later.
+    fn let_target_lag(&mut self, paths: &[&Path], [ours, theirs]: &mut [Vec<Column>; 2]) -> Vec<(Tag, Term, u64)> {
+        let is_memory = |column: &&Column| self.prover.terms.ty_of(column[0]) == Terms::MEMORY;
+        let (Some(src), Some(tgt)) = (ours.first().filter(is_memory).filter(varies), theirs.first().filter(is_memory))
+        else {
+            return Vec::new();
+        };
+        let ways = || paths.iter().map(|path| path.at).zip(src.iter().copied().zip(tgt.iter().copied()));
+        let differing = ways().filter(|(_, (src, tgt))| src != tgt);
+        let lagging = differing
+            .flat_map(|(_, (src, tgt))| self.prover.lagging(src, tgt))
+            .unique()
+            .take(MOST_LAGGING + 1)
+            .collect_vec();
+        let mut refines = |places: &[(Tag, Term, u64)]| {
+            ways().all(|(at, (src, tgt))| {
+                let src = self.prover.defer_all(src, places);
+                self.prover.guesses(at, Goal::Memory(src, tgt, Scope::All))
+            })
+        };
+        if !(1..=MOST_LAGGING).contains(&lagging.len()) || !refines(&lagging) || refines(&[]) {
+            return Vec::new();
+        }
+        // A store that only looks different must not count, or its bytes would be lost.
+        let mut needed = lagging.clone();
+        for place in lagging.iter().filter(|_| lagging.len() > 1) {
+            let fewer = needed.iter().copied().filter(|other| other != place).collect_vec();
+            if refines(&fewer) {
+                needed = fewer;
+            }
+        }
+        theirs[0] = src.clone();
+        needed
     }
 
     /// A term for each column that varies. Sets the point of the `merged` path to the join that defines their symbols.

@@ -19,9 +19,11 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
+use tv_term::work;
 
 use self::heads::{Head, Lessons};
 use self::run::{Machine, Ran, State};
+use crate::program::ranges::Ranges;
 use crate::program::{Access, MEMORY, Need, Piece, PieceId, Programs, Stop, Use};
 use crate::prove::{At, Fact, Facts, Goal, Prover};
 use crate::tag::Tags;
@@ -102,6 +104,8 @@ pub(crate) struct Walk<'w> {
     queue: im::OrdMap<Key, Rc<Waiting>>,
     heads: Vec<Head>,
     lessons: FxHashMap<Key, Lessons>,
+    /// Once a goal has failed on a loop's symbols: guesses at the bounds of each side's live variables, by piece.
+    ranges: Option<[Ranges; 2]>,
     /// If control must be the same on both sides, each side's pieces with their counterparts.
     twins: Option<[FxHashMap<PieceId, PieceId>; 2]>,
     /// Both sides have as many branches, so a target that cannot follow the source probably lacks an invariant.
@@ -123,6 +127,7 @@ impl<'w> Walk<'w> {
             queue: im::OrdMap::new(),
             heads: Vec::new(),
             lessons: FxHashMap::default(),
+            ranges: None,
             twins: is_rigid.then(Default::default),
             branches_alike: programs.sides[0].branches() == programs.sides[1].branches(),
             may_be_rotated: false,
@@ -136,7 +141,7 @@ impl<'w> Walk<'w> {
         let (mut step, mut key) = (self.start(), (0, 0));
         for _ in 0..SPARE_STEPS + STEPS_PER_PIECE * pieces {
             step = match step {
-                Ok(()) if Instant::now() > deadline => break,
+                _ if work::check(deadline).is_err() => break,
                 Ok(()) => {
                     let Some(&(next, _)) = self.queue.get_min() else { return Ok(()) };
                     key = next;
@@ -144,9 +149,13 @@ impl<'w> Walk<'w> {
                     let path = self.merge(waiting);
                     self.step(path)
                 }
-                Err(Setback::Learnt(head)) => self.go_back(head),
+                Err(Setback::Learnt(head)) => {
+                    log::debug!("back to loop {head}");
+                    self.go_back(head)
+                }
                 Err(Setback::Stuck(what)) => {
                     let gap = self.gap(key, what);
+                    log::debug!("stuck: {gap:?}");
                     Err(Setback::Learnt(self.reconsider().ok_or(gap)?))
                 }
                 Err(Setback::Final(gap)) => return Err(gap),
@@ -157,7 +166,17 @@ impl<'w> Walk<'w> {
 
     /// A head at which another guess might prove the goals that have failed.
     fn reconsider(&mut self) -> Option<usize> {
-        self.grant_a_wish().or_else(|| self.study_doubts())
+        let asides = std::mem::take(&mut self.prover.asides);
+        let head = self
+            .loosen()
+            .or_else(|| self.grant_a_wish())
+            .or_else(|| self.claim_a_read())
+            .or_else(|| self.guess_ranges(&asides))
+            .or_else(|| self.study_doubts());
+        head.or_else(|| {
+            self.prover.doubted = asides;
+            self.study_doubts()
+        })
     }
 
     fn start(&mut self) -> Step {
@@ -191,6 +210,7 @@ impl<'w> Walk<'w> {
     }
 
     fn step(&mut self, mut path: Path) -> Step {
+        log::debug!("at {} within {:?}", self.whereabouts(path.key()), path.heads);
         if let Some(twins) = &mut self.twins {
             let (tgt, src) = path.key();
             if *twins[Side::Src].entry(src).or_insert(tgt) != tgt || *twins[Side::Tgt].entry(tgt).or_insert(src) != src
@@ -329,7 +349,8 @@ impl<'w> Walk<'w> {
             return true;
         }
         // One trip of a loop is as far as it is worth going.
-        let mut is_last = *pieces == 0 || !matches!(piece.stop, Stop::Branch { .. }) || path.lead.1 > 0;
+        let is_spent = *pieces == 0 || path.lead.1 > 0;
+        let mut is_last = is_spent || !matches!(piece.stop, Stop::Branch { .. });
         let mut is_hopeless = false;
         needs.retain(|&(need, term)| {
             let goal = Goal::of(need, term);
@@ -340,7 +361,11 @@ impl<'w> Walk<'w> {
         });
         is_last |= is_hopeless;
         if needs.is_empty() || is_last {
-            return needs.is_empty() || self.prover.is_unreachable(path.at);
+            let at = path.at;
+            *pieces = pieces.saturating_sub(u32::from(!needs.is_empty()) * 4);
+            return needs.is_empty()
+                || !is_spent && self.look_past_event(&mut path, &needs) && self.look_ahead(path, needs, pieces, false)
+                || self.prover.is_unreachable(at);
         }
         *pieces -= 1;
         self.ways(&path, Side::Src, ran.args[0]).into_iter().all(|(exit, at)| {
@@ -374,17 +399,17 @@ impl<'w> Walk<'w> {
     }
 
     fn gap(&self, (tgt, src): Key, what: &'static str) -> Gap {
-        let show = |term| self.prover.terms.show(term, 4);
-        let goal = match self.prover.culprit {
-            Some(Goal::Refines(src, tgt) | Goal::Memory(src, tgt, _)) => format!("{} => {}", show(src), show(tgt)),
-            Some(Goal::Defined(term) | Goal::Made(term)) => format!("defined {}", show(term)),
-            Some(Goal::TrueOrPoison(term)) => format!("true or poison {}", show(term)),
-            Some(Goal::Access(term, access)) => format!("{:?} {} at {}", access.how, access.size, show(term)),
-            None => String::new(),
-        };
+        let goal = self.prover.culprit.map(|goal| goal.show(self.prover.terms)).unwrap_or_default();
         let blocks = [(Side::Src, src), (Side::Tgt, tgt)]
             .map(|(side, piece)| tv_parser::ir::BlockId(self.programs.sides[side].pieces[piece].block));
         Gap::Unproved { what, blocks, goal }
+    }
+
+    fn whereabouts(&self, (tgt, src): Key) -> String {
+        let place = |side: Side, piece: PieceId| {
+            format!("piece {piece} (block {})", self.programs.sides[side].pieces[piece].block)
+        };
+        format!("{} and {}", place(Side::Src, src), place(Side::Tgt, tgt))
     }
 }
 

@@ -44,6 +44,7 @@ impl<'m> Machine<'m> {
     }
 
     pub fn run(&mut self, prover: &mut Prover, side: Side, piece: &Piece, state: &[Term], at: &mut At) -> Ran {
+        tv_term::work::spend(100 + 10 * (piece.statements.len() + state.len()) as u64);
         let frame = &mut self.frames[side];
         piece.live.iter().zip_eq(state).for_each(|(var, &value)| frame[var.0 as usize] = value);
         let get = |frame: &[Term], arg: Arg| match arg {

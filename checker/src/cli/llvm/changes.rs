@@ -10,9 +10,11 @@ use std::process::Stdio;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::Instant;
 
+use tempfile::TempDir;
+
 use super::dumps::{Banner, LONGEST_MESSAGES, Section, split};
 use super::history::{Event, History, Watched};
-use super::{Filter, Tool, survey};
+use super::{Filter, Tool, spool, survey};
 use crate::cli::{interrupt, process};
 use crate::error::{Error, Result};
 
@@ -20,6 +22,8 @@ use crate::error::{Error, Result};
 pub(super) struct Changes {
     opt: Tool,
     process: process::Running,
+    /// Holds the dumps that are not yet read.
+    _folder: Option<TempDir>,
     output: File,
     sections: Receiver<Section>,
     history: History,
@@ -41,7 +45,11 @@ impl Changes {
         let (stdin, output) = (file_with(input)?, file_with(b"")?);
         let every_change =
             || [filter.arguments(), vec!["-print-changed".into(), "-print-before-changed".into()]].concat();
-        let mut command = filter.opt.command(survey::arguments(filter, input).unwrap_or_else(every_change));
+        let (arguments, numbers) = survey::arguments(filter, input).unzip();
+        let mut command = filter.opt.command(arguments.unwrap_or_else(every_change));
+        let folder = numbers.as_ref().map(|_| tempfile::tempdir()).transpose();
+        let folder = folder.map_err(Error::cannot("make a folder in", &std::env::temp_dir()))?;
+        command.args(folder.iter().flat_map(|folder| spool::arguments(folder.path())));
         command.args(["-print-module-scope", "-S", "-o"]);
         command.arg(format!("/proc/{}/fd/{}", std::process::id(), output.as_raw_fd()));
         command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::piped());
@@ -49,10 +57,18 @@ impl Changes {
 
         let (sender, sections) = sync_channel(4);
         let (_, _, stderr) = process.pipes();
-        std::thread::spawn(move || stderr.map(|stderr| split(stderr, |section| sender.send(section).is_ok())));
+        let spooled = folder.as_ref().map(|folder| folder.path().to_owned()).zip(numbers);
+        let deliver = move |section| sender.send(section).is_ok();
+        std::thread::spawn(move || {
+            stderr.map(|stderr| match spooled {
+                Some((folder, numbers)) => spool::follow(stderr, &folder, numbers, deliver),
+                None => split(stderr, deliver),
+            })
+        });
         Ok(Changes {
             opt: filter.opt.clone(),
             process,
+            _folder: folder,
             output,
             sections,
             history: History::new(watched),

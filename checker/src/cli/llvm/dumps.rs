@@ -31,6 +31,10 @@ pub(super) enum Banner<'a> {
 }
 
 impl Section {
+    pub fn of_message(messages: String) -> Section {
+        Section { messages, ..Section::default() }
+    }
+
     pub fn banner(&self) -> Banner<'_> {
         Banner::of(&self.banner)
     }

@@ -8,6 +8,7 @@ mod listing;
 mod parts;
 mod pipeline;
 mod saved_dump;
+mod spool;
 mod survey;
 
 use std::ffi::OsString;

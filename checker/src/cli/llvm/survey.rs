@@ -16,8 +16,9 @@ pub(super) const ONLY_FUNCTIONS: &str = "-filter-print-funcs=";
 const SMALL: usize = 32 << 10;
 const NUMBERS_IN_AN_ARGUMENT: usize = 5000;
 
-/// All the arguments for a run that prints just the changes. `None` if `opt` is too old for that, or fails.
-pub(super) fn arguments(filter: &Filter, input: &[u8]) -> Option<Vec<String>> {
+/// All the arguments for a run that prints just the changes, and the numbers of those passes. `None` if `opt` is too old for
+/// that, or fails.
+pub(super) fn arguments(filter: &Filter, input: &[u8]) -> Option<(Vec<String>, Vec<u32>)> {
     if input.len() < SMALL {
         return None;
     }
@@ -33,10 +34,17 @@ pub(super) fn arguments(filter: &Filter, input: &[u8]) -> Option<Vec<String>> {
 
     let [before, after] =
         numbers(&String::from_utf8_lossy(&printed), |name| chosen.is_empty() || chosen.contains(name))?;
-    let lists = |flag: &'static str, numbers: Vec<u32>| {
+    let lists = |flag: &'static str, numbers: &[u32]| {
         numbers.chunks(NUMBERS_IN_AN_ARGUMENT).map(|some| format!("{flag}={}", some.iter().join(","))).collect_vec()
     };
-    Some([common, lists("-print-before-pass-number", before), lists("-print-after-pass-number", after)].concat())
+    let arguments = [common, lists("-print-before-pass-number", &before), lists("-print-after-pass-number", &after)];
+    Some((arguments.concat(), [before, after].concat()))
+}
+
+/// The number of the pass and the rest of the line, if it says that a pass starts.
+pub(super) fn announced(line: &str) -> Option<(u32, &str)> {
+    let (number, rest) = line.strip_prefix(" Running pass ")?.split_once(' ')?;
+    Some((number.parse().ok()?, rest))
 }
 
 /// The passes to print before, and those to print after.
@@ -45,9 +53,9 @@ fn numbers(printed: &str, is_watched: impl Fn(&str) -> bool) -> Option<[Vec<u32>
     // The function whose change the last dump shows, unless something else has changed since.
     let mut current = None;
     for line in printed.lines() {
-        if let Some((number, rest)) = line.strip_prefix(" Running pass ").and_then(|rest| rest.split_once(' ')) {
+        if let Some((number, rest)) = announced(line) {
             let unit = rest.split_once(" on ")?.1;
-            running = Some((number.parse().ok()?, unit.rsplit(" in function ").next()?));
+            running = Some((number, unit.rsplit(" in function ").next()?));
         }
         let has_changed = line.starts_with("*** IR ")
             && match Banner::of(line) {

@@ -1,0 +1,40 @@
+//! Which locals a pointer may point into, by when it was made: one that was read or returned before a local got out cannot.
+
+use super::Prover;
+use crate::tag::Object;
+use crate::term::{Address, Kind, Term, Terms};
+
+/// How many terms one question looks at.
+const LOOKED_AT: u32 = 64;
+
+impl Prover<'_> {
+    /// The [bits](Object::bit) of the locals that a value, or any pointer in a memory, may be based on.
+    pub fn pointees(&self, term: Term) -> u64 {
+        match self.setting.has_locals {
+            true => self.pointees_within(term, &mut { LOOKED_AT }) | self.setting.exposed,
+            false => u64::MAX,
+        }
+    }
+
+    fn pointees_within(&self, term: Term, left: &mut u32) -> u64 {
+        let ty = self.terms.ty_of(term);
+        if self.terms.int_width(ty).is_some() || term == self.first_memory {
+            return 0;
+        }
+        let root = if ty == Terms::POINTER { Address::of(self.terms, term).root } else { term };
+        let Some(fewer) = left.checked_sub(1) else { return u64::MAX };
+        *left = fewer;
+        match (self.terms.kind(root), &self.terms.args(root)[..]) {
+            (Kind::Local(local), _) => Object::bit(local),
+            (Kind::Int(_) | Kind::Poison | Kind::Param(_) | Kind::Fill, _) => 0,
+            (Kind::Constant(_), _) if self.terms.known(root).is_some_and(|known| known.object.is_some()) => 0,
+            (Kind::Load, &[whole, _]) | (Kind::Extract(_), &[whole]) => self.pointees_within(whole, left),
+            (Kind::Store(..), &[first, _, second]) | (Kind::Select, &[_, first, second]) => {
+                // A mark stands for stores that are not spelled out.
+                let is_mark = self.terms.ty_of(second) == Terms::MEMORY;
+                if is_mark { u64::MAX } else { self.pointees_within(first, left) | self.pointees_within(second, left) }
+            }
+            _ => self.leaked.get(&root).copied().unwrap_or(u64::MAX),
+        }
+    }
+}
