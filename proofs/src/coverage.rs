@@ -37,7 +37,7 @@ pub fn run() -> Tally {
     for row in rows {
         let [_, _, status, example, _] = row.split('|').map(str::trim).collect::<Vec<_>>()[..] else { panic!("{row}") };
         let expected = match status {
-            "modelled" => ["proved", "refuted"],
+            "modelled" | "inexact" => ["proved", "refuted"],
             "approximated" => ["proved", "unknown"],
             "bounded" => ["bounded", "refuted"],
             _ => [status, status],

@@ -195,6 +195,11 @@ pub struct Traced {
     pub operands: Vec<u32>,
     /// Why it creates poison, where it does.
     pub poison: Vec<(Term, &'static str)>,
+    /// How many executed calls it is within, and the function that has it.
+    pub depth: u32,
+    pub function: Name,
+    /// After an access or a call, the state of each region that is not a local's.
+    pub memory: Vec<(ObjectId, crate::world::nodes::Node)>,
 }
 
 /// A pointer is turned into an integer.

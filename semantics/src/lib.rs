@@ -50,6 +50,7 @@ pub use world::lanes::sets::Gathering;
 pub use world::lanes::targets::{communicates, is_barrier, names_lane, needs_launch_state, tells_of_lane};
 pub use world::lanes::{Lanes, Meeting};
 pub use world::nodes::Node;
+pub use world::pinning::Pinned;
 pub use world::setup::Setup;
 pub use world::symbols::{Lifespan, Owner, Role};
 pub use world::tags::{AliasId, Separation};

@@ -7,6 +7,7 @@
 
 use std::time::{Duration, Instant};
 
+use tv_parser::ir::BlockId;
 use tv_semantics::{Assumption, Setup};
 use tv_solver::{Options, Solver};
 use tv_term::work::Exhausted;
@@ -37,6 +38,19 @@ pub(crate) struct Check<'a> {
     pub stats: Stats,
     /// The check is a step in another's proof, so a counterexample would be of no use.
     pub is_lemma: bool,
+    /// The blocks of the source and of the target at which the local proof failed.
+    pub suspects: Option<[BlockId; 2]>,
+    pub hunt: Hunt,
+}
+
+/// How far the directed search has come.
+#[derive(Default)]
+pub(crate) enum Hunt {
+    #[default]
+    NotBegun,
+    /// With the findings that replay did not confirm.
+    Paused(Box<tv_finder::Finder>, Vec<tv_finder::Finding>),
+    GivenUp,
 }
 
 impl<'a> Check<'a> {
@@ -51,6 +65,8 @@ impl<'a> Check<'a> {
             warnings: Vec::new(),
             stats: Stats::default(),
             is_lemma: false,
+            suspects: None,
+            hunt: Hunt::NotBegun,
         }
     }
 

@@ -73,6 +73,7 @@ impl RunReport {
         let step = |traced: &Traced| {
             let (inst, block) = traced.place.inst.as_ref()?;
             Some(TraceStep {
+                callee: None,
                 block: block.to_string(),
                 place: span(&traced.place),
                 name: inst.result.map(|id| tv_parser::spelled('%', &traced.place.function.values[id.0 as usize])),

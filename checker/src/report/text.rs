@@ -239,12 +239,15 @@ pub(crate) fn path(out: &mut Buffer, sources: &Sources, run: &Run, labels: &[Not
 
 fn steps(out: &mut Buffer, sources: &Sources, run: &Run, labels: &[Note], detail: Detail) {
     let cells = |row: &Row| match row {
-        Row::Block(name) => (format!("  {}:", name.trim_start_matches('%')), String::new()),
+        Row::Block(step) => (format!("  {}", trace::block_heading(step)), String::new()),
         Row::Gap(count) => (format!("    ... {} ...", counted(*count, "step")), String::new()),
         Row::Step(step) => {
             let text = sources.instruction(step.place).or_else(|| step.name.clone()).unwrap_or_default();
             let mark = if labels.iter().any(|label| label.place == Some(step.place)) { '>' } else { ' ' };
-            (format!("  {mark} {}", shortened(&text, LONGEST_INSTRUCTION)), trace::outcome(step))
+            (
+                format!("  {mark} {}{}", trace::indentation(step), shortened(&text, LONGEST_INSTRUCTION)),
+                trace::outcome(step),
+            )
         }
     };
     let is_shown = |row: &&Row| match row {

@@ -16,9 +16,11 @@ const CONTEXT: usize = 2;
 /// Steps with an effect that are shown from each end of a long run.
 const EFFECTS: usize = 6;
 const BYTES_IN_ROW: usize = 8;
+const DEEPEST: u32 = 6;
 
 pub(crate) enum Row<'a> {
-    Block(&'a str),
+    /// The heading of the block of this step.
+    Block(&'a TraceStep),
     Step(&'a TraceStep),
     /// This many steps are left out.
     Gap(usize),
@@ -37,7 +39,7 @@ pub(crate) fn rows<'a>(run: &'a Run, labels: &[Note]) -> Vec<Row<'a>> {
         }
         for current in first..=index {
             if (current == first && first > next) || enters_block(steps, current) {
-                rows.push(Row::Block(&steps[current].block));
+                rows.push(Row::Block(&steps[current]));
             }
             rows.push(Row::Step(&steps[current]));
         }
@@ -49,7 +51,20 @@ pub(crate) fn rows<'a>(run: &'a Run, labels: &[Note]) -> Vec<Row<'a>> {
 /// Whether the step is the first of its visit to a block. A jump to the same block shows as a step backwards.
 pub(crate) fn enters_block(steps: &[TraceStep], index: usize) -> bool {
     let step = &steps[index];
-    steps[..index].last().is_none_or(|last| last.block != step.block || last.place.start > step.place.start)
+    steps[..index].last().is_none_or(|last| {
+        last.block != step.block || last.callee != step.callee || last.place.start > step.place.start
+    })
+}
+
+/// Blanks for each call that a step is within, up to a limit.
+pub(crate) fn indentation(step: &TraceStep) -> String {
+    "    ".repeat(step.callee.as_ref().map_or(0, |(_, depth)| (*depth).min(DEEPEST)) as usize)
+}
+
+/// `entry:`, or `entry: in @callee`.
+pub(crate) fn block_heading(step: &TraceStep) -> String {
+    let callee = step.callee.as_ref().map(|(name, _)| format!(" in {name}")).unwrap_or_default();
+    format!("{}{}:{callee}", indentation(step), step.block.trim_start_matches('%'))
 }
 
 fn shown_steps(steps: &[TraceStep], labels: &[Note]) -> BTreeSet<usize> {
@@ -119,7 +134,7 @@ mod tests {
 
     fn step(start: u32) -> TraceStep {
         let place = Place { side: Side::Tgt, start, end: start + 1 };
-        TraceStep { block: "entry".into(), place, name: None, value: None, effect: None }
+        TraceStep { block: "entry".into(), place, name: None, value: None, effect: None, callee: None }
     }
 
     #[test]

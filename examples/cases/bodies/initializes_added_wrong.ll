@@ -1,5 +1,5 @@
 ; Wrong. The callee writes only four bytes.
-; expect: unknown
+; expect: refuted
 define void @h(ptr %p) {
   store i32 1, ptr %p
   ret void

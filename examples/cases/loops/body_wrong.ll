@@ -1,4 +1,4 @@
-; The index wraps on trip 257, which only a deep run reaches.
+; The index wraps on trip 257, which only the directed search reaches.
 ; expect: refuted
 
 define i32 @src(ptr noundef %p, i64 noundef %n) {

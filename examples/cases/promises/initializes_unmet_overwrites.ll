@@ -1,5 +1,5 @@
 ; A callee that leaves the byte unwritten makes it undef, so the store must stay after it.
-; expect: unknown
+; expect: refuted
 define internal void @idle(ptr %p) {
   ret void
 }

@@ -35,7 +35,9 @@ mod value;
 
 pub use choices::Choices;
 pub use library::{Library, Streams};
-pub use machine::{Closed, Contents, Host, Invocation, Limits, Location, Machine, Traced, Volatile};
+pub use machine::{
+    Allowed, Closed, Contents, Happened, Host, Invocation, Limits, Location, Machine, Seen, Taped, Traced, Volatile,
+};
 pub use memory::TypeTagId;
 pub use outcome::{Doubts, Ending, Fault, Place, Remark, Resource, Step, Stop};
 pub use program::Program;

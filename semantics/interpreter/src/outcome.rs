@@ -152,6 +152,14 @@ impl Stop {
         matches!(*self.0, Cause::Undefined { .. })
     }
 
+    pub fn is_exhaustion(&self) -> bool {
+        matches!(*self.0, Cause::Exhausted(_))
+    }
+
+    pub fn is_unsupported(&self) -> bool {
+        matches!(*self.0, Cause::Unsupported(_))
+    }
+
     pub fn is_exception(&self) -> bool {
         matches!(*self.0, Cause::Throw(_))
     }

@@ -10,6 +10,7 @@ use crate::annotations::metadata::{accuracy, attached, has_metadata, loop_proper
 use crate::annotations::table::{Check, Class, Position, Row};
 use crate::ops;
 use crate::promise::{Promise, Standing};
+use crate::run::guide::Latitude;
 use crate::step::{Choice, Result};
 use crate::value::Value;
 
@@ -20,7 +21,14 @@ impl Accesses<'_, '_, '_> {
             let row = Row::of(Position::Instruction, kind);
             if row.check == Check::Site {
                 let text = format!("!{kind} {}", self.run.describe(node));
-                self.run.omit_if(Term::TRUE, format!("`{text}`"));
+                // The fields and the padding of a copy have a meaning of their own in a replay.
+                let is_copy = inst
+                    .op
+                    .call()
+                    .and_then(|call| call.callee_name())
+                    .is_some_and(|name| name.starts_with("llvm.memcpy.p") || name.starts_with("llvm.memmove.p"));
+                let is_left = &**kind == "tbaa.struct" && is_copy && self.run.guide.takes(Latitude::LeaveInexact);
+                self.run.omit_if(self.run.t.bool(!is_left), format!("`{text}`"));
                 self.note_annotation(inst, row, text)?;
             }
         }
@@ -81,7 +89,7 @@ impl Accesses<'_, '_, '_> {
             }
         }
         if has_metadata(inst, "fpmath") {
-            self.run.approximate_if(Term::TRUE, "`!fpmath`");
+            self.run.approximate(Term::TRUE, "`!fpmath`");
         }
         let nearest = |own: u64| self.run.env.focus.accuracies.iter().copied().filter(|&other| other <= own).max();
         if let Some(accuracy) = accuracy(self.run.module, inst).and_then(nearest) {

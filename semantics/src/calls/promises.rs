@@ -10,6 +10,7 @@ use crate::calls::reach::Passed;
 use crate::calls::{Callee, Calls};
 use crate::promise::{Breach, Promise, Standing};
 use crate::run::activation::Write;
+use crate::run::guide::Latitude;
 use crate::step::Result;
 use crate::world::tags::AliasId;
 
@@ -79,12 +80,14 @@ impl Calls<'_, '_, '_> {
                     let (address, size) = (t.add(start, t.signed(width, low)), t.signed(width, high.wrapping_sub(low)));
                     let is_known =
                         matches!(known, Some(AttributeArg::Intervals(known)) if known.contains(&(low, high)));
-                    self.run.rely(t.bool(!is_known), Promise::Initialises, &[key, address, size]);
+                    let is_left = self.run.guide.takes(Latitude::LeaveInexact);
+                    self.run.rely(t.bool(!is_known && !is_left), Promise::Initialises, &[key, address, size]);
                     if !attrs.has("byval") {
                         self.run.note_write(Write { when: Term::TRUE, provenance, address, size, by_call: None });
                     }
                 }
-                self.run.omit_if(Term::TRUE, Promise::Initialises.to_string());
+                self.run
+                    .omit_if(t.bool(!self.run.guide.takes(Latitude::LeaveInexact)), Promise::Initialises.to_string());
             }
             for basis in self.run.all_bases(provenance).into_iter().filter(|_| initialised.is_none()) {
                 let is_unsure = self.run.parameter(basis).has_new("initializes") && one.allowed.intersects(Arg::ACCESS);

@@ -14,6 +14,7 @@ use crate::assumption::Assumption;
 use crate::behaviour::{CallWrite, ObjectKind};
 use crate::memory::access::Pointer;
 use crate::memory::objects::Place;
+use crate::run::guide::Latitude;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
 use crate::world::history::Happening;
@@ -77,7 +78,7 @@ impl Calls<'_, '_, '_> {
                     && let ObjectKind::Parameter { index, .. } = self.run.out.objects[object].kind
                 {
                     let bound = self.run.env.bound.arg(index);
-                    let may_capture = (allowed - bound).intersects(Arg::KEEP);
+                    let may_capture = (allowed - bound).intersects(Arg::KEEP) && !self.run.w.has_sparing_callees();
                     self.run.omit_if(
                         t.bool(may_capture),
                         "a parameter that must not be captured, passed to a callee that may",
@@ -96,7 +97,7 @@ impl Calls<'_, '_, '_> {
                         self.memory.escape_contents(self.run, holder, when);
                     }
                 }
-                if allowed & Arg::KEEP == Arg::KEEP_TO_READ {
+                if allowed & Arg::KEEP == Arg::KEEP_TO_READ && !self.run.w.has_sparing_callees() {
                     let local = t.any(
                         self.memory.referents(self.run, pointer.provenance)?.into_iter().map(|referent| referent.0),
                     );
@@ -138,6 +139,7 @@ impl Calls<'_, '_, '_> {
             others += usize::from(ours.iter().any(|a| theirs.iter().any(|b| a.1 == b.1)));
         }
         hidden = t.and(hidden, t.bool(others == 1 && !effects.allows(May::UNWIND)));
+        hidden = t.or(hidden, t.bool(self.run.guide.takes(Latitude::PoisonInexact)));
 
         for &(low, high) in intervals {
             let start = Scalar { bits: t.add(to.value.bits, t.signed(t.width(to.value.bits), low)), ..to.value };
@@ -239,11 +241,12 @@ impl Calls<'_, '_, '_> {
         self.list_writes(reach, &writes);
         let (t, known) = (self.run.t, self.run.known_pointers());
         let given = |base| Given { key: Some(key), base, known: known.clone() };
-        for one in reach {
+        let (spares_all, is_sparing) = (self.run.w.spares_all(key), self.run.w.spares(key) != Term::FALSE);
+        for one in reach.iter().filter(|_| !spares_all) {
             self.memory.may_write_specially(self.run, one.object, one.write);
             let info = &self.run.out.objects[one.object];
             // Bytes that the callee cannot read, and leaves alone, keep what they had.
-            let partly = t.and(one.write, one.read) != one.write || self.run.env.focus.has_invariants;
+            let partly = t.and(one.write, one.read) != one.write || self.run.env.focus.has_invariants || is_sparing;
             let when = t.and(one.write, self.run.region(one.object).alive);
             self.run.change(
                 one.object,
@@ -252,7 +255,7 @@ impl Calls<'_, '_, '_> {
             );
         }
         let partly = match (reads, &writes) {
-            _ if self.run.env.focus.has_invariants => true,
+            _ if self.run.env.focus.has_invariants || is_sparing => true,
             (None, _) => false,
             (Some(_), None) => true,
             (Some(read), Some(written)) => !written.iter().all(|range| read.contains(range)),
@@ -260,7 +263,7 @@ impl Calls<'_, '_, '_> {
         if writes.is_some() && effects.allows(May::WRITE_ERRNO) && self.run.env.bound.allows(May::WRITE_ERRNO) {
             self.set_errno(key, Term::TRUE);
         }
-        if writes.as_ref().is_none_or(|ranges| !ranges.is_empty()) {
+        if !spares_all && writes.as_ref().is_none_or(|ranges| !ranges.is_empty()) {
             self.run.change(0, Term::TRUE, Change::Havoc { given: given(None), within: writes.map(Rc::from), partly });
         }
         if self.run.w.setup.threads && effects.synchronises() && self.run.env.bound.allows(May::SYNC) {

@@ -110,6 +110,7 @@ impl<'t> Calls<'_, '_, 't> {
             company.map_or(Ok(key), |company| company.key(self.run, key))?
         };
         self.made.latest_key = Some(key);
+        self.run.guide.calls(self.run.w, callee.function.map(|function| &function.name), key, args);
         self.make_promises(inst, call, callee, key)?;
         self.check_own_attributes(call, callee, &passed, key);
         self.check_callers_attributes(&effects, &passed, key)?;

@@ -77,7 +77,11 @@ impl<'t> Executor<'_, '_, 't> {
                 }
                 op if op.is_terminator() => {
                     self.record(inst, block, guard, Value::new());
-                    return self.terminate(inst, block);
+                    self.terminate(inst, block)?;
+                    // The attributes of the result are applied only now.
+                    let reasons = take(&mut self.run.poison_reasons);
+                    self.run.out.trace.last_mut().into_iter().for_each(|last| last.poison.extend(&reasons));
+                    return Ok(());
                 }
                 Op::LandingPad { cleanup, clauses } => self.landing_pad(&inst.ty, *cleanup, clauses, carried.next())?,
                 Op::Other(pad) if pad.opcode.ends_with("pad") => self.funclet_pad(inst, carried.next())?,
@@ -109,6 +113,7 @@ impl<'t> Executor<'_, '_, 't> {
 
     /// Lets the guide see an instruction's value, and change it.
     fn review(&mut self, inst: &Inst, value: &mut Value) -> Result<()> {
+        let inexact = std::mem::replace(&mut self.run.inexact, Term::FALSE);
         let Some(result) = inst.result.filter(|_| self.run.guide.reviews()) else { return Ok(()) };
         let is_arithmetic = matches!(inst.ty.scalar(), Type::Float(_)) && !inst.op.is_phi();
         let written = inst.op.call().map_or_else(|| inst.op.operands().into_vec(), |call| call.args.iter().collect());
@@ -116,7 +121,9 @@ impl<'t> Executor<'_, '_, 't> {
         let operands = operands.map(|operand| self.memory.operand(self.run, operand)).collect::<Result<_>>()?;
         let (function, trips) = (self.run.frame.plan.function, self.run.frame.trips.clone());
         let name = (self.run.frame.depth == 0).then(|| &function.values[result.0 as usize]);
-        self.run.ask(|guide, w, here| guide.review(w, here, Computed { inst, name, trips: &trips, operands }, value));
+        self.run.ask(|guide, w, here| {
+            guide.review(w, here, Computed { inst, name, trips: &trips, operands, inexact }, value)
+        });
         Ok(())
     }
 
@@ -136,6 +143,12 @@ impl<'t> Executor<'_, '_, 't> {
         if self.run.w.setup.trace {
             let function = self.run.frame.plan.function;
             let operands = inst.op.operands().into_iter().filter_map(Operand::as_local);
+            let mut memory = Vec::new();
+            if inst.op.access().is_some() || inst.op.call().is_some() {
+                let regions =
+                    self.run.out.objects.iter().zip(&self.run.state.regions).filter(|(one, _)| !one.is_local());
+                memory.extend(regions.filter_map(|(object, region)| Some((object.id, region.as_ref()?.node))));
+            }
             self.run.out.trace.push(Traced {
                 guard,
                 at: self.run.at,
@@ -146,6 +159,9 @@ impl<'t> Executor<'_, '_, 't> {
                 value: value.clone(),
                 operands: operands.filter_map(|operand| self.run.frame.steps[operand.0 as usize]).collect(),
                 poison: take(&mut self.run.poison_reasons),
+                depth: self.run.frame.depth,
+                function: function.name.clone(),
+                memory,
             });
         }
         if let Some(result) = inst.result {

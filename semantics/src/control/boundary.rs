@@ -10,7 +10,9 @@ use crate::annotations::attributes::{Passing, check_supported, type_of};
 use crate::annotations::effects::May;
 use crate::annotations::table::{Position, Row};
 use crate::behaviour::Exit;
+use crate::memory::access::Pointer;
 use crate::promise::{Breach, Promise, Standing};
+use crate::run::guide::Latitude;
 use crate::run::paths::Edge;
 use crate::step::{At, Result};
 use crate::value::{Scalar, Value};
@@ -135,7 +137,15 @@ impl Executor<'_, '_, '_> {
         if self.run.frame.depth == 0 {
             self.memory.publish(self.run, &value, Term::TRUE)?;
         }
-        self.run.check_initialised();
+        match self.run.guide.takes(Latitude::LeaveInexact).then(|| self.run.left_uninitialised()).flatten() {
+            Some(left) if self.run.guide.takes(Latitude::PoisonInexact) => {
+                for (pointer, space, offset) in left {
+                    self.memory.poison_bytes(self.run, Pointer::new(pointer, space), offset..offset + 1)?;
+                }
+            }
+            Some(_) => {}
+            None => self.run.check_initialised(),
+        }
         self.memory.fill_uninitialised(self.run)?;
         self.memory.end_stack_frame(self.run);
         self.memory.apply_attributes(self.run, value, &function.ret, &[&function.ret_attrs])

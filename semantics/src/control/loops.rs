@@ -66,7 +66,7 @@ impl Executor<'_, '_, '_> {
             }
             let trip = self.run.frame.trips.last().copied().unwrap_or(0);
             let unroll = self.run.w.setup.unroll;
-            let at_bound = counted > unroll || (self.fuel < 0 && trip >= unroll);
+            let at_bound = counted > unroll || (self.fuel < 0 && trip >= unroll) || self.is_past_undefined();
             // Other lanes may do otherwise on a later trip. So may a choice, but the run can go on making the same one.
             let may_repeat = (self.run.choices == before.1 || self.run.guide.takes(Latitude::RepeatChoices))
                 && self.run.w.wave.exchanges == exchanges
@@ -95,6 +95,13 @@ impl Executor<'_, '_, '_> {
                 .fold(Value::new(), |later, (values, again)| select(t, *again, &later, &values[position]));
         }
         Ok(())
+    }
+
+    /// Whether a replay is already undefined, so that further trips would show nothing.
+    fn is_past_undefined(&self) -> bool {
+        let setup = &self.run.w.setup;
+        let is_replay = setup.pins.is_some() && setup.lanes == crate::Lanes::One && !self.run.w.is_stepping;
+        is_replay && self.run.out.undefined.iter().any(|one| one.holds == Term::TRUE)
     }
 
     /// How many edges wait at the blocks that the loop exits to.

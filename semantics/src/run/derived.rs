@@ -7,6 +7,7 @@ use crate::annotations::effects::Arg;
 use crate::promise::{Breach, Promise};
 use crate::run::Run;
 use crate::run::activation::Parameter;
+use crate::value::Scalar;
 
 /// The longest range of `initializes` that is looked at byte by byte.
 pub(crate) const MAX_INITIALISED: u64 = 512;
@@ -92,6 +93,23 @@ impl Run<'_, '_> {
                 self.rely(left, Promise::FirstWrite, &[key, probe]);
             }
         }
+    }
+
+    /// In a concrete run, the bytes that the current function was to initialise and has not, by the parameter's pointer and
+    /// address space. `None` if they are not known.
+    pub fn left_uninitialised(&self) -> Option<Vec<(Scalar, u32, i64)>> {
+        let (t, mut left) = (self.t, Vec::new());
+        for param in &self.activations[self.level()].params {
+            let Some(AttributeArg::Intervals(intervals)) = param.attrs.get("initializes") else { continue };
+            let base = self.w.flat(param.space, param.pointer.bits);
+            for &(low, high) in intervals {
+                for offset in Some(low..high).filter(|_| high.abs_diff(low) <= 16 * MAX_INITIALISED)? {
+                    let awaits = t.as_u64(self.awaits_write(param, t.add(base, t.signed(t.width(base), offset))))?;
+                    left.extend((awaits == 1).then_some((param.pointer, param.space, offset)));
+                }
+            }
+        }
+        Some(left)
     }
 
     /// Called as the current function returns. Bytes that it was to initialise and has not become undef.

@@ -93,6 +93,8 @@ pub struct Computed<'a> {
     pub trips: &'a [u32],
     /// Its first three operands, if it gives floats.
     pub operands: Vec<Value>,
+    /// When the value is not known exactly, under [`Latitude::LeaveInexact`].
+    pub inexact: Term,
 }
 
 /// Something that a run may do, but that it is not always safe to conclude from.
@@ -104,6 +106,10 @@ pub enum Latitude {
     TrustInvariants,
     /// A loop whose state recurs makes the same choices for ever.
     RepeatChoices,
+    /// What is not modelled exactly is left to the guide where it can be, and is then no doubt: see [`Computed::inexact`].
+    LeaveInexact,
+    /// With that, the bytes that an annotation may let a pass disregard are poison.
+    PoisonInexact,
 }
 
 pub trait Guide<'t> {
@@ -113,6 +119,9 @@ pub trait Guide<'t> {
     fn fix(&mut self, w: &mut World<'t>, here: &Here, number: u32, variable: Term) -> Term;
 
     fn key(&mut self, w: &mut World<'t>, here: &Here, call: PureCall) -> Key;
+
+    /// Tells of a call of an unknown function, before any of its answers is asked for.
+    fn calls(&mut self, _w: &mut World<'t>, _callee: Option<&Name>, _key: Term, _args: &[Value]) {}
 
     fn place(&self, slot: &str) -> Placement;
 

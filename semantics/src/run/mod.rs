@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use tv_parser::DataLayout;
-use tv_parser::ir::{Attributes, Call, Inst, Module, Type};
+use tv_parser::ir::{Attributes, Call, Inst, Module, Op, Type};
 use tv_term::{Bias, Term, Terms};
 
 use self::paths::{Edge, PathId, Paths, State};
@@ -27,7 +27,7 @@ use crate::event::{Event, EventKind, EventOperand, Operation};
 use crate::plan::Plan;
 use crate::promise::{Breach, Promise, Promised, Standing};
 use crate::run::activation::Activation;
-use crate::run::guide::{Guide, Here, Wish};
+use crate::run::guide::{Guide, Here, Latitude, Wish};
 use crate::step::{At, Choice, ROUNDING_MODES, Result, Step};
 use crate::summary::Progress;
 use crate::value::{Scalar, Value};
@@ -64,6 +64,8 @@ pub(crate) struct Run<'w, 't> {
     /// How many pure calls it has made.
     pub pure_calls: u32,
     pub poison_reasons: Vec<(Term, &'static str)>,
+    /// When the current instruction's value is not known exactly.
+    pub inexact: Term,
 }
 
 impl<'w, 't> Run<'w, 't> {
@@ -99,6 +101,7 @@ impl<'w, 't> Run<'w, 't> {
             names: 0,
             pure_calls: 0,
             poison_reasons: Vec::new(),
+            inexact: Term::FALSE,
         }
     }
 }
@@ -364,7 +367,17 @@ impl<'t> Step<'t> for Run<'_, 't> {
     }
 
     fn approximate(&mut self, condition: Term, what: &'static str) {
-        self.approximate_if(condition, what);
+        let only_gives_value = |inst: &Inst| match &inst.op {
+            Op::Call(call) => {
+                call.ret_attrs.0.is_empty()
+                    && call.args.iter().all(|arg| matches!(arg.ty.scalar(), Type::Float(_) | Type::Int(2..)))
+            }
+            op => matches!(op, Op::Binary { .. } | Op::FNeg { .. } | Op::FCmp { .. } | Op::Cast { .. }),
+        };
+        match self.guide.takes(Latitude::LeaveInexact) && self.inst().is_some_and(only_gives_value) {
+            true => self.inexact = self.t.or(self.inexact, condition),
+            false => self.approximate_if(condition, what),
+        }
     }
 
     fn rounding_mode(&mut self) -> Term {

@@ -72,7 +72,7 @@ impl<'t> World<'t> {
         self.window_bounds(block).unwrap_or_else(|| self.default_bounds().map(bound).into())
     }
 
-    fn default_bounds(&self) -> [(&'static str, u64); 2] {
+    pub(super) fn default_bounds(&self) -> [(&'static str, u64); 2] {
         [("block.low", 16), ("block.high", (1 << (self.env.address_bits() - 2)) - 16)]
     }
 

@@ -48,7 +48,9 @@ impl World<'_> {
             }
             let nodes = [ours.node, theirs.map_or(ours.node, |theirs| theirs.node)];
             let comparable = theirs.is_some_and(|theirs| (theirs.when, theirs.local) == (ours.when, ours.local));
-            let places = comparable.then(|| self.written_apart(nodes)).flatten().unwrap_or_else(|| {
+            let pinned = || format!("probe.{probe}{}", if ours.local.is_some() { ".offset" } else { "" });
+            let is_pinned = self.setup.pins.as_ref().is_some_and(|pins| pins.get(&pinned(), &[]).is_some());
+            let places = (comparable && !is_pinned).then(|| self.written_apart(nodes)).flatten().unwrap_or_else(|| {
                 let at = match ours.local {
                     Some(_) => self.probe(&format!("{probe}.offset"), width, Bias::Small),
                     None => self.probe(probe, width, Bias::Address),

@@ -8,6 +8,7 @@ pub(crate) mod environment;
 pub(crate) mod history;
 pub(crate) mod lanes;
 pub(crate) mod nodes;
+pub(crate) mod pinning;
 pub mod provenance;
 pub(crate) mod read;
 pub(crate) mod setup;

@@ -32,6 +32,11 @@ pub(crate) const TAGS: u32 = (1 << TAG_BITS) - 1;
 /// The first byte of a value whose width is not a whole number of bytes.
 const PADDED: u32 = FROM_INTEGER | TAGS << BLOCK_BITS;
 
+/// The low bits that are zero in the default of an address of this width.
+pub(super) fn page_bits(width: u32) -> u32 {
+    if width >= 32 { 16 } else { width / 2 }
+}
+
 pub fn none(t: &Terms) -> Term {
     t.zero(BITS)
 }
@@ -215,8 +220,7 @@ impl World<'_> {
 
     /// An address from the environment. By default each `number` gets a page of its own.
     pub(crate) fn outside_address(&self, name: &str, key: &[Term], width: u32, number: u64) -> Term {
-        let page = if width >= 32 { 16 } else { width / 2 };
-        self.t.xor(self.input(name, key, width, Bias::Address), self.t.int(width, number << page))
+        self.t.xor(self.input(name, key, width, Bias::Address), self.t.int(width, number << page_bits(width)))
     }
 
     /// The provenance of whatever of the environment's is at a flat address.

@@ -146,8 +146,11 @@ impl World<'_> {
                     if hit != Term::FALSE && *partly {
                         let start = self.flat_of(read.at, given.base);
                         let bytes = (0..read.size).map(|index| t.add(start, t.int(t.width(start), index.into())));
-                        let kept = t.all(bytes.map(|byte| self.untouched(given.key.unwrap_or(Term::FALSE), byte)));
-                        if read.size > 1 {
+                        let bytes: Vec<Term> =
+                            bytes.map(|byte| self.untouched(given.key.unwrap_or(Term::FALSE), byte)).collect();
+                        let is_whole = bytes.iter().all(|&byte| t.is_const(byte) && byte == bytes[0]);
+                        let kept = t.all(bytes);
+                        if read.size > 1 && !is_whole {
                             let pieces = self.in_two(node, read, read.size / 2);
                             return match self.env.focus.has_invariants {
                                 true => Scalar::select(t, kept, self.resolve(before, read), pieces),
@@ -173,11 +176,6 @@ impl World<'_> {
                 _ => node = before,
             }
         }
-    }
-
-    /// Whether the call that `key` selects leaves the byte at a flat address as it was, if it may write there.
-    pub(crate) fn untouched(&self, key: Term, address: Term) -> Term {
-        self.symbol(Owner::Callee, "after.untouched", &[key, address], 1, Bias::Zero, 0)
     }
 
     /// The latest node of a run of stores that may matter to the read.

@@ -282,7 +282,7 @@ impl World<'_> {
         }
     }
 
-    pub(crate) fn null_of(&self, space: u32) -> Option<Term> {
+    pub fn null_of(&self, space: u32) -> Option<Term> {
         Some(self.t.signed(self.env.layout.pointer_bits(space), self.env.spaces.get(space)?.null?))
     }
 

@@ -6,8 +6,9 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_semantics::{AliasId, Assumption, Touch, conflict_with_call, may_conflict, provenance};
-use tv_term::{Bias, Term};
+use tv_term::{Bias, Evaluator, Model, Term};
 
+use super::consistency;
 use super::obligations::{Builder, Goal, Why};
 use crate::outcome::Side;
 
@@ -20,7 +21,11 @@ pub(super) fn compare(builder: &mut Builder) {
     let by_parameter = may_conflict(builder.w.env, &[]);
     let by_kind = src.touches.iter().into_group_map_by(|touch| touch.size);
     let mut seen = FxHashSet::default();
+    let suspects = first_conflict(builder);
     for (index, touch) in tgt.touches.iter().enumerate() {
+        if suspects.as_ref().is_some_and(|steps| !steps.contains(&touch.at.step)) {
+            continue;
+        }
         let tagged = touch.alias != AliasId::NONE;
         let key = (touch.guard, touch.address, touch.size, touch.provenance, touch.writes, touch.alias);
         if !(tagged || by_parameter) || !seen.insert(key) {
@@ -46,6 +51,20 @@ pub(super) fn compare(builder: &mut Builder) {
             expand(builder, builder.out.goals.len() - 1);
         }
     }
+}
+
+/// In a concrete run, the steps of the first two accesses that break a promise. A long run has too many pairs to make a
+/// term for each.
+fn first_conflict(builder: &mut Builder) -> Option<Vec<u32>> {
+    let (t, tgt, defaults) = (builder.w.t, builder.tgt, Model::default());
+    let terms = |touch: &Touch| [touch.guard, touch.address, touch.size, touch.provenance];
+    if builder.w.setup.pins.is_none() || !tgt.touches.iter().flat_map(terms).all(|term| t.is_const(term)) {
+        return None;
+    }
+    let pairs = consistency::overlapping(&mut Evaluator::new(t, &defaults), &tgt.touches, &tgt.touches);
+    let broken = pairs.into_iter().filter(|(a, b)| builder.w.conflict(Side::Tgt, a, b).is_some());
+    let first = broken.min_by_key(|(a, b)| a.at.step.max(b.at.step));
+    Some(first.into_iter().flat_map(|(a, b)| [a.at.step, b.at.step]).collect())
 }
 
 fn adds_noalias(builder: &Builder) -> bool {

@@ -15,7 +15,11 @@ pub(super) fn compare(builder: &mut Builder) {
     let (src, tgt) = (builder.src, builder.tgt);
     require_all(builder, Side::Tgt, tgt.promises.iter().filter(|one| one.standing != Standing::Granted), &src.promises);
     require_all(builder, Side::Src, src.promises.iter().filter(|one| one.standing == Standing::Kept), &tgt.promises);
-    types(builder);
+    // A replay has no use for goals that no run shows, and these take long to state.
+    match builder.w.setup.pins {
+        Some(_) => copied_fields(builder),
+        None => types(builder),
+    }
     exposures(builder);
 }
 
@@ -68,6 +72,18 @@ fn types(builder: &mut Builder) {
             ours.iter().filter(allows).map(|other| t.and(other.guard, t.ult(t.sub(byte, other.address), other.size)));
         let is_new = t.all([unmatched, t.ult(offset, touch.size), t.not(t.any(covered))]);
         builder.unconfirmable(is_new, (Side::Tgt, touch.at), "a `!tbaa` type that the source does not have");
+    }
+}
+
+/// The types that `!tbaa.struct` gives may make the source undefined, but only beside an access of another type.
+fn copied_fields(builder: &mut Builder) {
+    let src = builder.src;
+    for (field, other) in src.fields.iter().cartesian_product(src.touches.iter().chain(&src.fields)) {
+        if builder.w.alias_tags().are_disjoint(field.alias, other.alias).is_some()
+            && let Some(conflict) = builder.w.conflict(Side::Src, field, other)
+        {
+            builder.doubt(conflict.holds, Side::Src, field.at, "`!tbaa.struct`");
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use tv_parser::ir::Type;
 use tv_semantics::value::Scalar;
-use tv_semantics::{At, Event, EventKind, SeenByte, provenance};
+use tv_semantics::{At, Event, EventKind, SeenByte, Traced, provenance};
 
 use super::show::{Show, event_name};
 use crate::compare::obligations::{Ending, Goal, Why, is_as_strong};
@@ -75,20 +75,25 @@ fn exit_place(show: &mut Show, side: Side, ending: Ending) -> At {
     places.find(|place| show.holds(place.0)).map(|place| place.1).unwrap_or_default()
 }
 
-/// Follows the operands of a step of the target back to where their poison starts.
+/// Follows the operands of a step of the target, and the results of executed callees, back to where their poison starts.
 fn poison_origin(show: &mut Show, step: u32) -> Option<Note> {
     let mut traced = show.traced(Side::Tgt, step)?;
     loop {
         let operands = traced.operands.iter().filter_map(|&operand| show.traced(Side::Tgt, operand)).collect_vec();
-        match operands.into_iter().find(|operand| {
+        let operand = operands.into_iter().find(|operand| {
             operand.at.step < traced.at.step && operand.value.iter().any(|scalar| show.holds(scalar.poison))
-        }) {
-            Some(operand) => traced = operand,
+        });
+        match operand.or_else(|| poisoned_return(show, traced)) {
+            Some(earlier) => traced = earlier,
             None => break,
         }
     }
-    let name = traced.name.as_ref().filter(|_| traced.value.iter().any(|scalar| show.holds(scalar.poison)))?;
-    let reason = traced.poison.iter().find(|reason| show.holds(reason.0)).map(|reason| reason.1);
+    let reason = show.own_poison(traced);
+    let Some(name) = traced.name.as_ref().filter(|_| traced.value.iter().any(|scalar| show.holds(scalar.poison)))
+    else {
+        let sentence = show.sentence(Side::Tgt, traced.at, reason.filter(|_| traced.opcode == "ret")?);
+        return Some(label(Side::Tgt, traced.at, format!("{sentence}, so the result is poison")));
+    };
     let reason = reason.unwrap_or(match traced.opcode.as_str() {
         "load" => "reads a byte that is poison",
         "call" | "invoke" => "returns poison",
@@ -97,10 +102,23 @@ fn poison_origin(show: &mut Show, step: u32) -> Option<Note> {
     Some(label(Side::Tgt, traced.at, format!("{}, so %{name} is poison", show.sentence(Side::Tgt, traced.at, reason))))
 }
 
+/// The `ret` by which the callee of an executed call hands back poison.
+fn poisoned_return<'s>(show: &mut Show<'s, '_>, call: &Traced) -> Option<&'s Traced> {
+    let trace = &show.side(Side::Tgt).trace;
+    let before = &trace[..trace.iter().rposition(|traced| traced.at.step == call.at.step)?];
+    let mut inside =
+        before.iter().rev().take_while(|traced| traced.depth > call.depth && traced.at.step > call.at.step);
+    let last = inside.find(|traced| show.holds(traced.guard)).filter(|traced| traced.opcode == "ret")?;
+    let returned = last.operands.first().and_then(|&step| show.traced(Side::Tgt, step));
+    let is_poison = returned.is_some_and(|value| value.value.iter().any(|scalar| show.holds(scalar.poison)));
+    (is_poison || show.own_poison(last).is_some()).then_some(last)
+}
+
 fn undefined(show: &mut Show, index: usize) -> Cause {
     let undefined = &show.side(Side::Tgt).undefined[index];
-    let sentence = show.sentence(Side::Tgt, undefined.at, &undefined.reason);
+    let sentence = show.why_undefined(Side::Tgt, undefined);
     let origin = poison_origin(show, undefined.at.step).filter(|_| undefined.cause == tv_semantics::Cause::Poison);
+    let origin = origin.filter(|origin| origin.place != Some(Place::new(Side::Tgt, undefined.at.span)));
     let labels = [label(Side::Tgt, undefined.at, sentence.clone())].into_iter().chain(origin);
     Cause::new(Failure::UndefinedBehaviour, format!("only the target has undefined behaviour: {sentence}"), labels)
 }

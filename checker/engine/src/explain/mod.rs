@@ -130,9 +130,24 @@ fn inputs(show: &mut Show) -> Vec<Input> {
     arguments.collect()
 }
 
+/// The states of memory in which a run ends, is undefined, or makes its last event.
+fn last_regions(show: &mut Show, side: Side) -> Vec<(ObjectId, Node)> {
+    let behaviour = show.side(side);
+    if let Some(undefined) = show.undefined(side) {
+        let before = behaviour.trace.iter().take_while(|traced| traced.at.step < undefined.at.step);
+        let last = before.filter(|traced| !traced.memory.is_empty() && show.holds(traced.guard)).last();
+        return last.map(|traced| traced.memory.clone()).unwrap_or_default();
+    }
+    let mut exits = [Ending::Returns, Ending::Unwinds].into_iter().filter_map(|ending| ending.of(behaviour));
+    let exit = exits.find(|exit| show.holds(exit.guard));
+    let views = exit.map(|exit| &exit.sees).or_else(|| show.events(side).pop().map(|event| &event.sees));
+    views.into_iter().flatten().map(|view| (view.object, view.node)).collect()
+}
+
 fn memory(show: &mut Show) -> Vec<Allocation> {
     let (t, width) = (show.w.t, show.w.pair.env.address_bits());
     let mut allocations = Vec::new();
+    let regions = Side::BOTH.map(|side| last_regions(show, side));
     for area in show.areas.clone() {
         let addresses = area
             .touched
@@ -145,20 +160,14 @@ fn memory(show: &mut Show) -> Vec<Allocation> {
             let before =
                 if area.local { "undef".to_owned() } else { show.byte(area.image.unwrap_or(Node::INITIAL), at) };
             let [after_src, after_tgt] = [Side::Src, Side::Tgt].map(|side| {
-                let behaviour = show.side(side);
-                let exit = [Ending::Returns, Ending::Unwinds]
-                    .into_iter()
-                    .filter_map(|ending| ending.of(behaviour))
-                    .find(|exit| show.holds(exit.guard));
-                let views = exit.map(|exit| &exit.sees).or_else(|| show.events(side).pop().map(|event| &event.sees));
-                let in_object = |object: ObjectId| views?.iter().find(|view| view.object == object);
-                let view = area
+                let in_object = |object: ObjectId| regions[side as usize].iter().find(|region| region.0 == object);
+                let region = area
                     .objects
                     .iter()
                     .find_map(|&object| in_object(object))
                     .or_else(|| in_object(ObjectId::EXTERNAL).filter(|_| !area.local));
-                match view.filter(|_| area.image.is_none()) {
-                    Some(view) => show.byte(view.node, at),
+                match region.filter(|_| area.image.is_none()) {
+                    Some(&(_, node)) => show.byte(node, at),
                     None if area.local => "dead".to_owned(),
                     None => before.clone(),
                 }
@@ -191,6 +200,7 @@ fn run(show: &mut Show, side: Side) -> Run {
             name: traced.name.as_ref().map(|name| format!("%{name}")),
             value: computed.then(|| show.value(side, &traced.ty, &traced.value)),
             effect: (!effects.is_empty()).then_some(effects),
+            callee: (traced.depth > 0).then(|| (tv_parser::spelled('@', &traced.function), traced.depth)),
         });
     }
     let ty = &show.w.pair.unit(Side::Src).function.ret;

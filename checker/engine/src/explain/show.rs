@@ -4,7 +4,7 @@ use itertools::Itertools;
 use tv_parser::ir::{FloatType, Operand, Type, Value as Written};
 use tv_semantics::value::Scalar;
 use tv_semantics::{
-    At, Behaviour, Condition, Event, EventKind, Node, ObjectId, OperandRole, Touch, Traced, mark, provenance,
+    At, Behaviour, Cause, Condition, Event, EventKind, Node, ObjectId, OperandRole, Touch, Traced, mark, provenance,
 };
 use tv_term::{Bits, Evaluator, Model, Term};
 
@@ -64,8 +64,9 @@ impl<'s, 't: 's> Show<'s, 't> {
             }
         }
         for side in [Side::Src, Side::Tgt] {
+            let end = show.undefined(side).map_or(u32::MAX, |undefined| undefined.at.step);
             for touch in &show.side(side).touches {
-                if show.holds(touch.guard) {
+                if touch.at.step <= end && show.holds(touch.guard) {
                     let (address, size) = (show.number(touch.address), show.number(touch.size));
                     let Some(index) = show.area(side, touch.provenance, address) else { continue };
                     let tag = ObjectId((show.number(touch.provenance) >> provenance::BLOCK_BITS) as u32);
@@ -144,9 +145,15 @@ impl<'s, 't: 's> Show<'s, 't> {
         Some(self.areas.len() - 1)
     }
 
+    /// Whether a pointer is the null of its address space, which need not be zero.
+    fn is_null(&mut self, space: u32, pointer: Scalar) -> bool {
+        let zero = (space == 0).then(|| self.w.t.zero(self.w.t.width(pointer.bits)));
+        zero.or_else(|| self.w.null_of(space)).is_some_and(|null| self.bits(null) == self.bits(pointer.bits))
+    }
+
     fn pointee(&mut self, side: Side, leaf: &Type, pointer: Scalar) -> Option<(usize, i64)> {
         let Type::Ptr(space) = leaf else { return None };
-        if self.holds(pointer.poison) || self.bits(pointer.bits).is_zero() && *space == 0 {
+        if self.holds(pointer.poison) || self.is_null(*space, pointer) {
             return None;
         }
         let address = self.number(self.w.flat(*space, pointer.bits));
@@ -192,10 +199,16 @@ impl<'s, 't: 's> Show<'s, 't> {
         }
         let bits = self.bits(scalar.bits);
         let text = match leaf {
-            Type::Ptr(space) if bits.is_zero() && *space == 0 => "null".into(),
+            Type::Ptr(0) if bits.is_zero() => "null".into(),
+            Type::Ptr(space) if self.is_null(*space, scalar) => format!("null ({:#x})", bits.to_big()),
             Type::Ptr(space) => {
                 let address = self.number(self.w.flat(*space, scalar.bits));
-                self.address(side, Some(scalar.provenance), address)
+                // In a narrow address space, a distance from an allocation may be most of the space.
+                let is_far = |area: &Area| address.abs_diff(area.start) > area.size.saturating_add(LARGE);
+                match self.area(side, scalar.provenance, address) {
+                    Some(index) if *space != 0 && is_far(&self.areas[index]) => format!("{:#x}", bits.to_big()),
+                    _ => self.address(side, Some(scalar.provenance), address),
+                }
             }
             Type::Int(1) => bits.is_one().to_string(),
             Type::Float(float) => float_text(*float, &bits),
@@ -298,10 +311,24 @@ impl<'s, 't: 's> Show<'s, 't> {
         }
     }
 
+    /// Why an instruction makes poison itself, if it does.
+    pub fn own_poison(&mut self, traced: &Traced) -> Option<&'static str> {
+        traced.poison.iter().find(|reason| self.holds(reason.0)).map(|reason| reason.1)
+    }
+
+    /// The sentence for undefined behaviour. If that is a use of poison which the instruction itself makes, it says how.
+    pub fn why_undefined(&mut self, side: Side, undefined: &Condition) -> String {
+        let traced = self.traced(side, undefined.at.step).filter(|_| undefined.cause == Cause::Poison);
+        match traced.and_then(|traced| self.own_poison(traced)) {
+            Some(how) => self.sentence(side, undefined.at, &format!("{how}, and so {}", undefined.reason)),
+            None => self.sentence(side, undefined.at, &undefined.reason),
+        }
+    }
+
     pub fn ending(&mut self, side: Side) -> String {
         let behaviour = self.side(side);
         if let Some(undefined) = self.undefined(side) {
-            return format!("has undefined behaviour: {}", self.sentence(side, undefined.at, &undefined.reason));
+            return format!("has undefined behaviour: {}", self.why_undefined(side, undefined));
         }
         if let Some(exit) = behaviour.returns.as_ref().filter(|exit| self.holds(exit.guard)) {
             let ty = &self.w.pair.unit(Side::Src).function.ret;

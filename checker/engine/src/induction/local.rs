@@ -1,5 +1,6 @@
 //! The first stage of a check: a proof by `tv-local`, which executes neither function as a whole.
 
+use tv_local::Gap;
 use tv_semantics::{Assumption, Unit};
 
 use crate::check::Check;
@@ -29,13 +30,11 @@ pub(crate) fn holds(check: &mut Check, sides: [Unit; 2]) -> bool {
     let walk = |check: &mut Check| {
         let share = check.plan / WALK_PARTS + size * WORK_PER_INSTRUCTION;
         let answer = check.within(share, |_| tv_local::prove(src, tgt, &options));
-        if answer == Err(tv_local::Gap::Vacuous) {
-            check.warn_always_undefined();
-        }
-        matches!(answer, Ok(()) | Err(tv_local::Gap::Vacuous))
+        is_proof(check, answer)
     };
     let trips = |check: &mut Check, parts: u64| {
-        check.within(check.plan / parts, |_| tv_local::trips::prove(src, tgt, &options).is_ok())
+        let answer = check.within(check.plan / parts, |_| tv_local::trips::prove(src, tgt, &options));
+        is_proof(check, answer)
     };
     // Queries that are written out are meant to be those of the whole functions.
     let is_wanted = config.shortcuts && config.emit_smt.is_none() && !check.pair.is_machine_code();
@@ -47,4 +46,20 @@ pub(crate) fn holds(check: &mut Check, sides: [Unit; 2]) -> bool {
                     false => walk(check) || trips(check, SPARE_PARTS),
                 }
         })
+}
+
+/// Whether `answer` proves the pair. What else it shows is noted in `check`.
+fn is_proof(check: &mut Check, answer: Result<(), Gap>) -> bool {
+    match answer {
+        Ok(()) => true,
+        Err(Gap::Vacuous) => {
+            check.warn_always_undefined();
+            true
+        }
+        Err(Gap::Unproved { blocks, .. }) => {
+            check.suspects.get_or_insert(blocks);
+            false
+        }
+        Err(_) => false,
+    }
 }

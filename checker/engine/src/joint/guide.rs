@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::ir::{Name, Type};
+use tv_parser::ir::{Flags, Name, Type};
 use tv_semantics::step::Unsupported;
 use tv_semantics::summary::LoopOutline;
 use tv_semantics::value::{Scalar, Value};
@@ -51,6 +51,8 @@ pub(super) struct SideGuide<'a, 't> {
     arithmetic: Option<([Expressions; 2], Operations)>,
     /// The run is to show a counterexample.
     is_replay: bool,
+    /// The answers that have not been pinned yet.
+    script: &'a [tv_finder::Answer],
 }
 
 impl<'a, 't> SideGuide<'a, 't> {
@@ -65,7 +67,38 @@ impl<'a, 't> SideGuide<'a, 't> {
         let rewrites = pair.env.focus.rewrites_floats && setup.pins.is_none() && !setup.free_choices;
         let arithmetic = rewrites.then(Default::default);
         let is_replay = setup.trace && setup.arguments.is_none();
-        SideGuide { side, pair, matching, choices, ledger, aligner: None, arithmetic, is_replay }
+        SideGuide {
+            side,
+            pair,
+            matching,
+            choices,
+            ledger,
+            aligner: None,
+            arithmetic,
+            is_replay,
+            script: &matching.scripts[side as usize],
+        }
+    }
+
+    /// Lets a value that is not known exactly be any at all, and poison if a flag could make it so.
+    fn open(&mut self, w: &mut World<'t>, here: &Here, computed: &Computed, value: &mut Value) {
+        let (t, flags) = (w.t, computed.inst.op.flags());
+        for (lane, scalar) in value.iter_mut().enumerate() {
+            let name = format!("inexact.{:?}.{}#{lane}", self.side, here.site);
+            let mut any = |name: &str, like: Term| {
+                let choice = self.choices.own(w, name, t.width(like));
+                if w.setup.free_choices { t.ite(computed.inexact, choice, like) } else { like }
+            };
+            // What comes of undef may be a set of values, which only poison stands for.
+            if self.side == Side::Src && t.marks(scalar.bits) & tv_semantics::mark::UNDEF != 0 {
+                scalar.poison = t.or(scalar.poison, computed.inexact);
+            }
+            scalar.bits = any(&name, scalar.bits);
+            if flags.has(Flags::NNAN) || flags.has(Flags::NINF) {
+                let poison = any(&format!("{name}.poison"), scalar.poison);
+                scalar.poison = if self.side == Side::Src { t.or(scalar.poison, poison) } else { poison };
+            }
+        }
     }
 
     /// Puts the target's value in place of a source value of the same name that it is shown to refine.
@@ -109,6 +142,10 @@ impl<'t> Guide<'t> for SideGuide<'_, 't> {
         self.ledger.keys.key(w, self.choices, self.side, here, call)
     }
 
+    fn calls(&mut self, w: &mut World<'t>, callee: Option<&Name>, key: Term, args: &[Value]) {
+        super::script::answer(w, &mut self.script, callee, key, args);
+    }
+
     fn place(&self, slot: &str) -> Placement {
         let is_source = self.side == Side::Src;
         Placement {
@@ -139,6 +176,8 @@ impl<'t> Guide<'t> for SideGuide<'_, 't> {
             Latitude::TrustInvariants => self.side == Side::Src,
             // The source would have to make them for ever to match a target that does not end.
             Latitude::RepeatChoices => self.side == Side::Tgt,
+            Latitude::LeaveInexact => self.matching.opens_inexact,
+            Latitude::PoisonInexact => self.matching.opens_inexact && self.side == Side::Src,
         }
     }
 
@@ -147,10 +186,13 @@ impl<'t> Guide<'t> for SideGuide<'_, 't> {
     }
 
     fn reviews(&self) -> bool {
-        self.matching.aligned || self.arithmetic.is_some()
+        self.matching.aligned || self.arithmetic.is_some() || self.matching.opens_inexact
     }
 
     fn review(&mut self, w: &mut World<'t>, here: &Here, computed: Computed, value: &mut Value) {
+        if computed.inexact != Term::FALSE {
+            self.open(w, here, &computed, value);
+        }
         if let Some((expressions, operations)) = &mut self.arithmetic {
             let (side, choices, Ledger { offers, spellings, .. }) = (self.side, &*self.choices, &mut *self.ledger);
             for (expressions, offers, divides) in

@@ -11,6 +11,7 @@ mod keys;
 pub(crate) mod outline;
 mod reassociate;
 mod respell;
+pub(crate) mod script;
 
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
@@ -48,6 +49,11 @@ pub(crate) struct Matching {
     pub free_addresses: FxHashSet<String>,
     /// Matches locals of the source with other slots than their own.
     pub slots: FxHashMap<String, String>,
+    /// What is not modelled exactly is no doubt where it can be given its widest reading instead. An inexact value of
+    /// either side is then a choice of the source, so that a difference must stand whatever it is.
+    pub opens_inexact: bool,
+    /// For each side, answers that are pinned as it comes to its calls.
+    pub scripts: [Vec<tv_finder::Answer>; 2],
 }
 
 /// A [`World`] in which both sides run, with what ties the source's run to the target's.

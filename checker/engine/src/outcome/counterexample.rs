@@ -122,6 +122,9 @@ pub struct TraceStep {
     pub value: Option<String>,
     /// What else happened: `writes 4 bytes at &A + 4`.
     pub effect: Option<String>,
+    /// For a step of a callee: its name with its `@`, and how many calls deep it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub callee: Option<(String, u32)>,
 }
 
 /// A table with a column for each thread or lane.

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tv_semantics::{Setup, Stop};
-use tv_term::{Evaluator, Model, Terms};
+use tv_term::{Evaluator, Model, Terms, work};
 
 use crate::check::Check;
 use crate::compare::consistency;
@@ -20,6 +20,9 @@ use crate::search::Runs;
 const MAX_MATCHINGS: usize = 24;
 
 const REPLAY_FUEL: u64 = 20_000;
+/// The work of showing that a difference does not rest on what is inexact.
+const OPENED_WORK: u64 = work::millis(50);
+const OPENED_WORK_PER_FUEL: u64 = 1_000;
 
 /// Why a model is no counterexample.
 #[derive(Clone)]
@@ -30,6 +33,8 @@ pub(crate) enum Unconfirmed {
     Matching(FxHashMap<String, String>),
     /// The run goes through something that is not modelled exactly, or the difference does not show.
     Inexact(String),
+    /// The first of those, before it is known whether the difference rests on it. [`confirm`] never gives this.
+    Doubted(String),
     /// Time ran out, or the like.
     Stopped(Reason),
 }
@@ -49,11 +54,29 @@ pub(crate) fn confirm(
     slots: &FxHashMap<String, String>,
     pins: Model,
 ) -> Result<Counterexample, Unconfirmed> {
+    let matching = Matching { slots: slots.clone(), ..Matching::default() };
+    match confirm_with(check, setup, matching.clone(), pins.clone()) {
+        // The difference may not rest on what is inexact.
+        Err(Unconfirmed::Doubted(what)) => {
+            let opened = Matching { opens_inexact: true, ..matching };
+            let work = OPENED_WORK + OPENED_WORK_PER_FUEL * setup.fuel.min(REPLAY_FUEL);
+            check.within(work, |check| confirm_with(check, setup, opened, pins)).map_err(|_| Unconfirmed::Inexact(what))
+        }
+        result => result,
+    }
+}
+
+fn confirm_with(
+    check: &mut Check,
+    setup: &Setup,
+    matching: Matching,
+    pins: Model,
+) -> Result<Counterexample, Unconfirmed> {
     // No trip of a single run is in doubt, so all of them spend fuel.
     let fuel = setup.fuel.saturating_add(REPLAY_FUEL);
     let mut setup = Setup { pins: Some(pins), free_choices: false, fuel, deadline: check.deadline, ..setup.clone() };
     let t = Terms::unsimplified();
-    let (pair, matching) = (check.pair, Matching { slots: slots.clone(), ..Matching::default() });
+    let pair = check.pair;
     let traced = |setup: &Setup| Encoding::matched(&t, pair, Setup { trace: true, ..setup.clone() }, matching.clone());
     let mut encoding = traced(&setup)?;
     let mut model = shown_difference(
@@ -83,7 +106,7 @@ pub(crate) fn confirm(
         exclude_choices(
             check,
             &setup,
-            Matching { slots: slots.clone(), ..Matching::default() },
+            Matching { slots: slots.clone(), ..matching.clone() },
             Unconfirmed::Matching(slots),
         )?;
     }
@@ -117,8 +140,12 @@ fn shown_difference<'t>(
         None if matches!(otherwise, Unconfirmed::Inexact(_)) => {
             let defaults = Model::default();
             let mut values = Evaluator::new(t, &defaults);
-            let doubt = encoding.obligations.doubts.iter().find(|doubt| values.holds(doubt.holds));
-            Err(doubt.map_or(otherwise, |doubt| Unconfirmed::Inexact(check.describe_doubt(doubt))))
+            let doubts = encoding.obligations.doubts.iter().filter(|doubt| values.holds(doubt.holds));
+            Err(match doubts.min_by_key(|doubt| doubt.is_own_goal) {
+                Some(doubt) if doubt.is_own_goal => Unconfirmed::Inexact(check.describe_doubt(doubt)),
+                Some(doubt) => Unconfirmed::Doubted(check.describe_doubt(doubt)),
+                None => otherwise,
+            })
         }
         None => Err(otherwise),
     }

@@ -1,7 +1,7 @@
-//! Concrete runs of both functions, which confirm a difference or come upon one.
+//! Concrete runs of both functions, which confirm a difference that the solver or the finder has come upon.
 
 mod confirm;
-mod deep;
+mod finding;
 
 pub(crate) use confirm::{Unconfirmed, confirm};
-pub(crate) use deep::run_deep;
+pub(crate) use finding::{confirm_finding, global_addresses};

@@ -11,12 +11,14 @@
 //! | [`weaker`] | A check that is about to time out |
 //! | [`vscales`] | Scalable vectors |
 //! | [`trips`] | Loops |
+//! | [`hunt`] | Inputs that show a difference when both sides are simply run |
 //! | [`aimed`] | Changed blocks that a few trips do not reach |
 //! | [`inputs`] | Undef among the inputs |
 //! | [`settle`] | One encoding, from its first difference to a counterexample or a proof |
 
 mod aimed;
 pub(crate) mod assumptions;
+mod hunt;
 mod inputs;
 mod lanes;
 mod settle;
@@ -31,13 +33,16 @@ use std::time::Instant;
 use tv_semantics::Assumptions;
 use tv_term::work::{self, Exhausted};
 
+use self::hunt::Share;
 use crate::check::Check;
 use crate::compare::bodies;
 
-use crate::outcome::{Conclusion, Findings, Obstacle, Reason};
+use crate::outcome::{Conclusion, Findings, Obstacle, Reason, Staged};
 
 /// Each plan is this many times the one that proved too small.
 const PLAN_GROWTH: u64 = 4;
+/// A local proof that takes more than so much work is begun again after this share of the search.
+const TURNS: [(u64, Share); 2] = [(work::millis(100), Share::Glance), (work::millis(800), Share::Earnest)];
 
 pub(crate) fn decide(mut check: Check) -> Findings {
     let (started, work_before) = (Instant::now(), work::done());
@@ -64,7 +69,23 @@ pub(crate) fn decide_locally(mut check: Check) -> Option<Findings> {
 }
 
 fn first_attempt(check: &mut Check) -> Conclusion {
-    if lanes::holds_locally(check) { Conclusion::Proved } else { threads::decide(check) }
+    match holds_locally(check) {
+        Ok(true) => Conclusion::Proved,
+        Ok(false) => threads::decide(check),
+        Err(refuted) => refuted,
+    }
+}
+
+/// A local proof of a wrong pair may take long to fail, so it takes turns with the search.
+fn holds_locally(check: &mut Check) -> Staged<bool> {
+    for (limit, share) in TURNS {
+        let (holds, is_cut) = check.within(limit, |check| (lanes::holds_locally(check), work::is_spent()));
+        if holds || !is_cut {
+            return Ok(holds);
+        }
+        threads::search(check, share)?;
+    }
+    Ok(lanes::holds_locally(check))
 }
 
 fn wants_more_work(conclusion: &Conclusion) -> bool {

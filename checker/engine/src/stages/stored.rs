@@ -25,7 +25,7 @@ pub(crate) fn replay(check: &mut Check, replay: &Replay) -> Result<Counterexampl
         Unconfirmed::Choices | Unconfirmed::Matching(_) => {
             "the source can match the target by choosing otherwise".into()
         }
-        Unconfirmed::Inexact(why) => why,
+        Unconfirmed::Inexact(why) | Unconfirmed::Doubted(why) => why,
         Unconfirmed::Stopped(reason) => reason.to_string(),
     })
 }

@@ -6,14 +6,15 @@
 
 use itertools::Itertools;
 use tv_parser::ir::Function;
-use tv_semantics::Unit;
+use tv_semantics::{Setup, Unit};
 use tv_term::Model;
 
-use super::lanes;
+use super::hunt::{self, Share};
+use super::{lanes, vscales};
 use crate::check::Check;
 use crate::compare::bodies;
 use crate::config::Config;
-use crate::outcome::{Bound, Conclusion, Counterexample, Failure, Obstacle, Side};
+use crate::outcome::{Bound, Conclusion, Counterexample, Failure, Obstacle, Side, Staged};
 use crate::pair::Pair;
 use crate::threads::tapir::Schedules;
 use crate::threads::{advice, rules, tapir, thread_locals, witness};
@@ -35,6 +36,15 @@ pub(super) fn decide(check: &mut Check) -> Conclusion {
         advice::teach(check, example);
     }
     conclusion
+}
+
+/// A share of the directed search, unless one that is told with threads or lanes would be the better story.
+pub(super) fn search(check: &mut Check, share: Share) -> Staged<()> {
+    let forks = units(check).iter().any(|unit| tapir::forks(unit.function));
+    if forks || advice::calls_sync_fn(check) || crate::lanes::are_involved(check.pair) {
+        return Ok(());
+    }
+    hunt::run(check, &Setup { vscale: vscales::least(check), ..check.setup() }, share)
 }
 
 /// The conclusion for a pair that the permissions in `model` tell apart, and one thread alone does not.

@@ -1,4 +1,4 @@
-//! The order of the methods for loops: induction, unrolling, and deep runs.
+//! The order of the methods for loops: induction, unrolling, and the directed search between them.
 //!
 //! Most rewrites are right and keep their loops, so the likeliest proof comes first. Each later method gets a share of
 //! the work, so that one that cannot succeed does not starve the others.
@@ -7,13 +7,13 @@ use tv_semantics::Setup;
 use tv_term::work;
 use tv_term::work::Exhausted;
 
+use super::hunt::{self, Share};
 use super::{aimed, inputs};
 use crate::check::Check;
 use crate::extent::Held;
 use crate::induction::Induction;
 use crate::joint::Joint;
 use crate::outcome::{Conclusion, Gap, Obstacle, Side, Staged};
-use crate::replay::run_deep;
 
 /// Loops are unrolled further than was asked while that has taken less than this.
 const SPARE_WORK: u64 = work::millis(15);
@@ -26,23 +26,27 @@ const GLANCE_WORK: u64 = work::millis(20);
 const EARLY_WORK: u64 = work::millis(500);
 /// Once there is a bounded answer, they get one part in this many of the plan.
 const LATE_PARTS: u64 = 10;
-/// The deep runs get one part in this many of the plan.
-const DEEP_PARTS: u64 = 4;
+/// Without loops, the solver alone is quick on a pair of so many instructions.
+const SMALL_PAIR: usize = 60;
+/// With more than this, unrolling is less likely to find a counterexample than the search is.
+const LARGE_PAIR: usize = 200;
 /// A search without fuel is worth making first if it has this many times fewer steps.
 const FUELLED_SHARE: u32 = 8;
 
 /// Checks every number of trips, or else as many as it can.
 pub(super) fn refines(check: &mut Check, setup: Setup) -> Staged<Held> {
     if !check.pair.has_loops(Side::Src) && !check.pair.has_loops(Side::Tgt) {
-        return unrolled(check, setup);
+        return straight(check, setup);
     }
     if check.config.shortcuts && check.timed("identity", |check| is_unchanged(check, &setup)) {
         return Ok(Held::always(false));
     }
+    hunt::run(check, &setup, Share::Glance)?;
     let mut induction = Induction::new(check.pair, &setup);
     if let Some(held) = induction.attempt(check, &setup, 1, check.work_left() / 3) {
         return Ok(held);
     }
+    hunt::run(check, &setup, Share::Earnest)?;
     if !induction.is_spent() {
         let glance = (GLANCE_WORK + check.work_done()).min(check.work_left() / 10);
         match check.within(glance, |check| inputs::refines(check, &setup)) {
@@ -55,6 +59,9 @@ pub(super) fn refines(check: &mut Check, setup: Setup) -> Staged<Held> {
             return Ok(held);
         }
     }
+    if hunt::size(check) > LARGE_PAIR {
+        hunt::run(check, &setup, Share::Last)?;
+    }
     let bounded = match induction.is_spent() {
         true => unrolled_or_shallow(check, &setup),
         false => check.within(check.work_left() / 3 * 2, |check| unrolled_or_shallow(check, &setup)),
@@ -65,15 +72,26 @@ pub(super) fn refines(check: &mut Check, setup: Setup) -> Staged<Held> {
         _ => return bounded,
     };
     let decided_by = check.stats.decided_by.clone();
-    let deep = |check: &mut Check| check.within(check.plan / DEEP_PARTS, |check| run_deep(check, &setup));
-    if let Some(example) = check.timed("deep runs", deep) {
-        return Err(example.into());
-    }
+    hunt::run(check, &setup, Share::Last)?;
     if let Some(held) = induction.attempt(check, &setup, usize::MAX, late) {
         return Ok(held);
     }
     check.stats.decided_by = decided_by;
     bounded
+}
+
+/// The same for a pair whose only loops are in callees.
+fn straight(check: &mut Check, setup: Setup) -> Staged<Held> {
+    if hunt::size(check) > SMALL_PAIR {
+        hunt::run(check, &setup, if hunt::size(check) > LARGE_PAIR { Share::Earnest } else { Share::Glance })?;
+    }
+    let result = unrolled(check, setup.clone());
+    let is_open =
+        result.as_ref().map_or_else(|end| matches!(end, Conclusion::Unknown(_)), |held| !held.bounds.is_empty());
+    if is_open {
+        hunt::run(check, &setup, Share::Earnest)?;
+    }
+    result
 }
 
 /// Whether the two functions, and all that they refer to, are the same and have a meaning.

@@ -11,13 +11,22 @@ use crate::outcome::{Bound, Conclusion, Side};
 /// The values that are searched, as multiples of the least.
 const VSCALES: [u32; 3] = [1, 2, 4];
 
-pub(super) fn decide(check: &mut Check) -> Conclusion {
-    let (least, most) = match check.pair.unit(Side::Src).function.attrs.get("vscale_range") {
+/// The least value that the source allows, and the greatest.
+fn range(check: &Check) -> (u32, u64) {
+    match check.pair.unit(Side::Src).function.attrs.get("vscale_range") {
         Some(AttributeArg::Ints(range)) => {
             (range[0].clamp(1, 1024) as u32, range.get(1).unwrap_or(&range[0]).wrapping_sub(1).saturating_add(1))
         }
         _ => (1, u64::MAX),
-    };
+    }
+}
+
+pub(super) fn least(check: &Check) -> u32 {
+    range(check).0
+}
+
+pub(super) fn decide(check: &mut Check) -> Conclusion {
+    let (least, most) = range(check);
     let vscales =
         VSCALES.map(|factor| factor * least).into_iter().filter(|&vscale| u64::from(vscale) <= most).collect_vec();
     let mut bounds = Vec::new();

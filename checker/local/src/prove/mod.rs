@@ -326,7 +326,10 @@ impl<'p> Prover<'p> {
     /// Proves the goal on each way into a join, with what has been learnt since.
     fn split(&mut self, at: At, goal: Goal, join: JoinId) -> Outcome {
         let join = self.joins[join].clone();
-        if self.patience == 0 || !self.facts.precedes(join.at, at) || Instant::now() > self.setting.deadline {
+        if self.patience == 0
+            || !self.facts.precedes(join.at, at)
+            || tv_term::work::check(self.setting.deadline).is_err()
+        {
             return Err(Doubt(None));
         }
         let since: Vec<At> = self.facts.history(at).take_while(|&point| point != join.at).take(CARRIED).collect();

@@ -194,6 +194,7 @@ fn shown(side: Side, outcome: &Outcome) -> Run {
     let step = |Traced { place, value, effects, .. }: &Traced| {
         let (inst, block) = place.inst.as_ref()?;
         Some(TraceStep {
+            callee: None,
             block: format!("{} in {}", block, spelled('@', &place.function.name)),
             place: placed(side, place),
             name: inst.result.map(|result| spelled('%', &place.function.values[result.0 as usize])),

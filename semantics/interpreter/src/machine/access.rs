@@ -17,7 +17,7 @@ impl Machine<'_> {
             return Ok(access.shape.zero());
         }
         let mut value = self.memory.load(pointer, &access.shape, &access.manner)?;
-        if !value.is_defined() && self.settle(pointer, access.shape.size, &access.ty, host)? {
+        if !value.is_defined() && self.settle_as(pointer, access.shape.size, (&access.ty, &access.shape), host)? {
             value = self.memory.load(pointer, &access.shape, &access.manner)?;
         }
         if self.limits.trace > 0 {
@@ -84,16 +84,29 @@ impl Machine<'_> {
     }
 
     /// Has the host fill any open bytes, as values of `ty`. False if there were none.
-    #[cold]
     pub(crate) fn settle(&mut self, pointer: Scalar, size: u64, ty: &Type, host: &mut dyn Host) -> Step<bool> {
-        if self.memory.allocation(pointer).is_none_or(|allocation| allocation.fill != Byte::OPEN) {
+        self.settle_as(pointer, size, (ty, &Shape::of(ty, &self.program.layout)?), host)
+    }
+
+    fn settle_as(
+        &mut self,
+        pointer: Scalar,
+        size: u64,
+        (ty, shape): (&Type, &Shape),
+        host: &mut dyn Host,
+    ) -> Step<bool> {
+        if self
+            .memory
+            .allocation(pointer)
+            .is_none_or(|allocation| allocation.fill != Byte::OPEN && !allocation.is_reopened)
+        {
             return Ok(false);
         }
-        let (shape, mut were_open) = (Shape::of(ty, &self.program.layout)?, false);
+        let mut were_open = false;
         for part in (0..size).step_by(shape.size.max(1) as usize).map(|offset| pointer.plus(offset)) {
             let Some(old) = self.memory.raw(part, shape.size)? else { break };
             if old.contains(&Byte::OPEN) {
-                let mut given = vec![Byte::of(0); old.len()];
+                let mut given = smallvec::SmallVec::<[_; 8]>::from_elem(Byte::of(0), old.len());
                 shape.encode(&host.first_read(self, &part.into(), ty)?, &mut given);
                 let bytes = self.memory.raw(part, shape.size)?.into_iter().flatten().zip(given);
                 bytes.filter(|(old, _)| **old == Byte::OPEN).for_each(|(old, new)| *old = new);

@@ -49,7 +49,9 @@ impl<'p> Machine<'p> {
         match &call.callee {
             Callee::Direct(index, contract) => self.start_call(*index, contract, Some(&call.source), args, host),
             Callee::Indirect(slot) => {
-                let index = self.function_at(code.value(*slot, &self.registers[base..]))?;
+                let pointer = code.value(*slot, &self.registers[base..]);
+                let index = (self.function_at(pointer))
+                    .or_else(|stop| host.callee_at(pointer).map_or(Err(stop), |other| self.function_at(&other)))?;
                 let (program, site) = (self.program, self.site);
                 let callee = &program.functions[index as usize];
                 let contract = self.indirect_contracts.entry((site, index)).or_insert_with(|| {
@@ -108,6 +110,7 @@ impl<'p> Machine<'p> {
                 result,
                 is_noreturn,
                 result_object,
+                contract,
             };
             host.before_call(self, &invocation);
             let ended = host.call(self, &invocation);

@@ -7,6 +7,7 @@ use tv_parser::ir::{Name, Type};
 use super::Machine;
 use crate::memory::{Allocation, Kind, Manner, Rights, TypeTagId};
 use crate::outcome::{Step, Stop, defined};
+use crate::program::contract::Contract;
 use crate::shape::{Byte, Shape};
 use crate::value::{Tag, Value};
 
@@ -26,6 +27,11 @@ pub trait Host {
     /// What a load finds in open bytes: those of a global that is only declared, or of [`Contents::Open`].
     fn first_read(&mut self, machine: &mut Machine, _pointer: &Value, ty: &Type) -> Step<Value> {
         machine.zero(ty)
+    }
+
+    /// The function that stands for whatever a call goes to, if its pointer leads to none of the program's.
+    fn callee_at(&mut self, _pointer: &Value) -> Option<Value> {
+        None
     }
 
     /// Whether a `catch` of this type, which is not null, takes the exception.
@@ -63,6 +69,47 @@ pub struct Invocation<'a> {
     pub is_noreturn: bool,
     /// If the result may not be null, the size and alignment of an object that it could point at.
     pub result_object: Option<(u64, u64)>,
+    pub(crate) contract: &'a Contract,
+}
+
+/// What the attributes of a call let its callee do with some memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Allowed {
+    pub read: bool,
+    pub write: bool,
+}
+
+impl Invocation<'_> {
+    /// With the memory that an argument points to.
+    pub fn allowed_through(&self, index: usize) -> Allowed {
+        let terms = self.contract.params.get(index).and_then(|param| param.terms.as_ref());
+        let Rights { read, write } = self.contract.effects.arguments.and(terms.map_or(Rights::ALL, |one| one.during));
+        Allowed { read, write }
+    }
+
+    /// With the program's memory, through other pointers.
+    pub fn allowed_elsewhere(&self) -> Allowed {
+        let Rights { read, write } = self.contract.effects.other;
+        Allowed { read, write }
+    }
+
+    /// The ranges behind an argument that the callee `initializes`.
+    pub fn initialized_through(&self, index: usize) -> &[(i64, i64)] {
+        self.contract.params.get(index).and_then(|param| param.terms.as_ref()).map_or(&[], |terms| &terms.initializes)
+    }
+
+    pub fn may_write_own_state(&self) -> bool {
+        self.contract.effects.inaccessible.write
+    }
+
+    pub fn must_return(&self) -> bool {
+        self.contract.willreturn
+    }
+
+    /// Whether the result is `noalias`.
+    pub fn allocates(&self) -> bool {
+        self.contract.allocates
+    }
 }
 
 pub struct Volatile<'a> {

@@ -90,7 +90,9 @@ impl<'p> Machine<'p> {
             self.note_volatile(&Volatile { pointer: &args[1], ty: None, size, stored: None }, host)?;
             self.note_volatile(&Volatile { pointer: &args[0], ty: None, size, stored: Some(&Value::ZERO) }, host)?;
         }
-        self.settle(from, size, &Type::Int(8), host)?;
+        if size <= self.memory.limit {
+            self.settle(from, size, &Type::Int(8), host)?;
+        }
         let bytes = self.memory.read(from, size, manner)?.to_vec();
         self.memory.write(to, manner, &bytes)?;
         if !may_overlap && (1..size).contains(&to.bits.abs_diff(from.bits)) {

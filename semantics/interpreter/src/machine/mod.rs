@@ -5,6 +5,7 @@ mod calls;
 mod cycle;
 mod host;
 mod intrinsics;
+mod observe;
 mod report;
 mod step;
 
@@ -16,7 +17,8 @@ use tv_parser::ir::Type;
 
 use self::calls::Pledge;
 use self::cycle::Cycle;
-pub use self::host::{Closed, Contents, Host, Invocation, Location, Volatile};
+pub use self::host::{Allowed, Closed, Contents, Host, Invocation, Location, Volatile};
+pub use self::observe::{Happened, Seen, Taped};
 pub use self::report::Traced;
 use crate::choices::Choices;
 use crate::memory::Memory;
@@ -74,6 +76,7 @@ pub struct Machine<'p> {
     steps: u64,
     next_check: u64,
     trace: Vec<Traced>,
+    tape: Option<Vec<Taped>>,
     inexact: Option<(Site, &'static str)>,
 }
 
@@ -115,6 +118,7 @@ impl<'p> Machine<'p> {
             steps: 0,
             next_check: 0,
             trace: Vec::new(),
+            tape: None,
             inexact: None,
         }
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::cycle::Lap;
-use super::{Host, Machine};
+use super::{Happened, Host, Machine};
 use crate::outcome::{Cause, Resource, Step, Stop, defined};
 use crate::program::code::{Code, Edge, Instr, InstrKind};
 use crate::value::Value;
@@ -20,8 +20,14 @@ impl<'p> Machine<'p> {
         let mut delivery = None;
         loop {
             let ended = match self.run_frame(delivery.take(), host) {
-                Ok(Pause::Called) => continue,
-                Ok(Pause::Returns(value)) => Ok(value),
+                Ok(Pause::Called) => {
+                    self.note(self.site, Happened::Entered, 0);
+                    continue;
+                }
+                Ok(Pause::Returns(value)) => {
+                    self.note(self.site, Happened::Returned, 0);
+                    Ok(value)
+                }
                 Err(stop) if stop.is_exception() => Err(stop),
                 Err(stop) => return Err(stop),
             };
@@ -151,6 +157,7 @@ impl<'p> Machine<'p> {
         if self.limits.trace > 0 {
             self.trace_value(instr, &value);
         }
+        self.note_value(instr.site, &value);
         self.registers[base + instr.result as usize] = value;
         Ok(())
     }
@@ -175,6 +182,10 @@ impl<'p> Machine<'p> {
 
     #[inline(always)]
     fn follow(&mut self, code: &'p Code, base: usize, from: usize, edge: &Edge) -> Step<usize> {
+        if self.tape.is_some() {
+            let [from, to] = [from, edge.target as usize].map(|index| code.instrs[index].site);
+            self.note(from, Happened::Jumped, u64::from(to.0) - 1);
+        }
         let registers = &mut self.registers[base..];
         match *edge.moves {
             [] => {}

@@ -16,13 +16,13 @@ impl Memory {
             self.doubts.lenient |= self.allocations[index].has_changed;
             self.set_invariant(pointer, size, manner.site);
         }
-        let bytes = &self.allocations[index].bytes[range.clone()];
+        let (bytes, start) = (&self.allocations[index].bytes[range], pointer.bits - self.allocations[index].base);
         if self.veil.offsets.is_empty() {
             return Ok(bytes);
         }
         bytes.clone_into(&mut self.scratch);
         for offset in self.veil.offsets.drain(..) {
-            self.scratch[offset as usize - range.start] = Byte::POISON.arising_at(manner.site);
+            self.scratch[(offset - start) as usize] = Byte::POISON.arising_at(manner.site);
         }
         self.poison_causes.insert(manner.site, self.veil.cause);
         Ok(&self.scratch)
@@ -51,14 +51,19 @@ impl Memory {
         let (index, range) = self.admit(pointer, bytes.len() as u64, Action::Write, manner)?;
         let allocation = &mut self.allocations[index];
         if let Some(invariant) = &allocation.invariant {
-            for (offset, new) in range.clone().zip(bytes) {
-                let promise = invariant.get(offset as u64);
+            for ((offset, new), old) in
+                (pointer.bits - allocation.base..).zip(bytes).zip(&allocation.bytes[range.clone()])
+            {
+                let promise = invariant.get(offset);
                 self.doubts.lenient |= promise != Site::NONE;
-                if promise != Site::NONE && allocation.bytes[offset] != *new {
+                if promise != Site::NONE && old != new {
                     let clause = format!("changes {}, which is invariant", allocation.describe(pointer.bits));
                     return Err(Stop::undefined(clause).beside(promise, "the promise is made here"));
                 }
             }
+        }
+        if let (Some(writes), Kind::Global | Kind::Foreign) = (&mut self.writes, allocation.kind) {
+            writes.push((Scalar::pointer(pointer.bits, Tag(index as u32)), bytes.len() as u64));
         }
         let old = &mut allocation.bytes[range];
         if old != bytes {
@@ -128,7 +133,11 @@ impl Memory {
         }
         self.doubts.lenient |= allocation.was_called_dereferenceable;
         let offsets = 0..allocation.bytes.len() as u64;
-        self.hold_to_promises(pointer.tag, root.0 as usize, &Touch { action: Action::Free, manner: &manner, offsets })?;
+        self.hold_to_promises(
+            pointer.tag,
+            root.0 as usize,
+            &Touch { action: Action::Free, manner: &manner, offsets, indices: 0..0 },
+        )?;
         self.release(root, site);
         Ok(())
     }
@@ -138,7 +147,7 @@ impl Memory {
         let manner = Manner { site, ..Manner::default() };
         let (index, offset) = self.place(pointer, size, Action::Write, &manner)?;
         self.doubts.lenient |= self.allocations[index].guards > 0;
-        let touch = Touch { action: Action::Write, manner: &manner, offsets: offset..offset };
+        let touch = Touch { action: Action::Write, manner: &manner, offsets: offset..offset, indices: 0..0 };
         self.hold_to_promises(pointer.tag, index, &touch)
     }
 
@@ -147,7 +156,11 @@ impl Memory {
         self.veil.offsets.clear();
         let (index, offset) = self.place(pointer, size, action, manner)?;
         let range = self.materialize(index, offset..offset + size)?;
-        self.hold_to_promises(pointer.tag, index, &Touch { action, manner, offsets: offset..offset + size })?;
+        self.hold_to_promises(
+            pointer.tag,
+            index,
+            &Touch { action, manner, offsets: offset..offset + size, indices: range.clone() },
+        )?;
         Ok((index, range))
     }
 
@@ -174,6 +187,14 @@ impl Memory {
     fn materialize(&mut self, index: usize, offsets: Range<u64>) -> Step<Range<usize>> {
         let allocation = &mut self.allocations[index];
         let have = allocation.bytes.len() as u64;
+        if let Some(pages) = &mut allocation.pages {
+            if self.used.saturating_add(offsets.end - offsets.start) > self.limit {
+                return Err(Stop::exhausted(Resource::Memory));
+            }
+            let indices = pages.find(&offsets).unwrap_or_else(|| allocation.gather(&offsets));
+            self.used += allocation.bytes.len() as u64 - have;
+            return Ok(indices);
+        }
         if have < offsets.end {
             let want = offsets.end.max(allocation.size.min(64));
             if self.used + (want - have) > self.limit {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use tv_parser::ir::Name;
 
+use super::pages::{self, PAGE, Pages};
 use super::shadow::Shadow;
 use super::types::{TypeHistory, TypeTagId};
 use crate::shape::Byte;
@@ -48,7 +49,11 @@ pub(crate) struct Allocation {
     /// What the bytes beyond `bytes` hold.
     pub fill: Byte,
     pub base: u64,
+    /// By offset, unless there are `pages`.
     pub(super) bytes: Vec<Byte>,
+    pub(super) pages: Option<Box<Pages>>,
+    /// Some bytes have been opened since it was made.
+    pub is_reopened: bool,
     /// The time on the memory's clock at which it was made.
     pub(super) born: u64,
     pub(super) is_exposed: bool,
@@ -76,6 +81,8 @@ impl Allocation {
             fill: Byte::UNDEF.arising_at(site),
             base: 0,
             bytes: Vec::new(),
+            pages: None,
+            is_reopened: false,
             born: 0,
             is_exposed: false,
             has_changed: false,
@@ -99,6 +106,41 @@ impl Allocation {
     #[inline]
     pub fn offset_of(&self, address: u64, size: u64) -> Option<u64> {
         address.checked_sub(self.base).filter(|&offset| offset <= self.size && size <= self.size - offset)
+    }
+
+    /// It must not have been touched yet.
+    pub fn make_sparse(&mut self) {
+        // Such memory is the outside's, whose types a function must not change.
+        (self.pages, self.has_fixed_type) = (Some(Box::default()), true);
+    }
+
+    /// For a sparse allocation, the addresses from the lowest that was touched to the highest.
+    pub fn touched(&self) -> Option<Range<u64>> {
+        self.pages.as_ref()?.touched.as_ref().map(|offsets| self.base + offsets.start..self.base + offsets.end)
+    }
+
+    /// Makes or moves the pages of these bytes, so that they lie in a row. Gives the indices of the bytes.
+    pub(super) fn gather(&mut self, offsets: &Range<u64>) -> Range<usize> {
+        let (pages, first) = (self.pages.get_or_insert_default(), self.bytes.len());
+        for page in pages::covering(offsets) {
+            let end = self.bytes.len();
+            match pages.starts.insert(page, end) {
+                Some(old) => {
+                    self.bytes.extend_from_within(old..old + PAGE);
+                    self.types.iter_mut().for_each(|types| types.copy(old..old + PAGE, end));
+                }
+                None => self.bytes.resize(end + PAGE, self.fill),
+            }
+        }
+        let start = first + (offsets.start % PAGE as u64) as usize;
+        start..start + (offsets.end - offsets.start) as usize
+    }
+
+    /// Leaves the bytes that nothing has written for the host to give.
+    pub fn reopen(&mut self) {
+        let undef = self.bytes.iter_mut().chain([&mut self.fill]).filter(|byte| byte.undef == 0xff && byte.poison == 0);
+        undef.for_each(|byte| *byte = Byte::OPEN);
+        self.is_reopened = true;
     }
 
     pub fn zero_undef(&mut self) {
@@ -150,6 +192,8 @@ pub(super) struct Touch<'a> {
     pub action: Action,
     pub manner: &'a Manner,
     pub offsets: Range<u64>,
+    /// Where those bytes are kept.
+    pub indices: Range<usize>,
 }
 
 impl Touch<'_> {

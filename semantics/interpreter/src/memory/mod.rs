@@ -9,6 +9,7 @@ mod allocation;
 mod collect;
 mod effects;
 mod loans;
+mod pages;
 mod scopes;
 mod shadow;
 mod types;
@@ -50,8 +51,10 @@ pub(crate) struct Memory {
     regions: [Range<u64>; 3],
     /// It orders allocations, calls and scoped instructions.
     clock: u64,
+    /// How many allocations are older than the clock. Those are their times of birth.
+    elders: u64,
     /// How many bytes have been touched, and how many may be.
-    used: u64,
+    pub used: u64,
     pub limit: u64,
     made_since_collection: u64,
     /// The birth of the oldest allocation that has changed since this was last reset.
@@ -59,6 +62,8 @@ pub(crate) struct Memory {
     pub doubts: Doubts,
     /// Why an instruction gave poison, where its text does not show that.
     pub poison_causes: FxHashMap<Site, &'static str>,
+    /// If it is kept, a log of the writes to globals and to the host's memory, each with its size.
+    pub writes: Option<Vec<(Scalar, u64)>>,
     veil: Veil,
     scratch: Vec<Byte>,
 }
@@ -78,13 +83,15 @@ impl Memory {
             exposed: BTreeMap::new(),
             stack: Vec::new(),
             regions: [(quarter >> 8) + 1..quarter, quarter..2 * quarter, 2 * quarter..(1 << pointer_bits.min(47)) - 1],
-            clock: 0,
+            clock: 1 << 32,
+            elders: 0,
             used: 0,
             limit: 1 << 28,
             made_since_collection: 0,
             oldest_change: u64::MAX,
             doubts: Doubts::default(),
             poison_causes: FxHashMap::default(),
+            writes: None,
             veil: Veil::default(),
             scratch: Vec::new(),
         }
@@ -96,7 +103,7 @@ impl Memory {
     }
 
     /// Gives `allocation` an address, and returns a pointer to it.
-    pub fn allocate(&mut self, mut allocation: Allocation) -> Step<Scalar> {
+    pub fn allocate(&mut self, allocation: Allocation) -> Step<Scalar> {
         let (region, resource) = match allocation.kind {
             Kind::Global | Kind::Constant | Kind::Function(_) => (&mut self.regions[0], Resource::Memory),
             Kind::Stack => (&mut self.regions[1], Resource::Stack),
@@ -106,6 +113,24 @@ impl Memory {
         let base = before.next_multiple_of(align) | align;
         let end = base.checked_add(allocation.size).filter(|&end| end < region.end);
         region.start = end.ok_or_else(|| Stop::exhausted(resource))? + 1;
+        self.allocate_at(allocation, base, before)
+    }
+
+    /// The same at an address of the caller's choice, for anything but a local.
+    pub fn place_at(&mut self, allocation: Allocation, base: u64) -> Step<Scalar> {
+        self.allocate_at(allocation, base, 0)
+    }
+
+    /// The same, for something that counts as having been there before any call began.
+    pub fn place_before_run(&mut self, allocation: Allocation, base: u64) -> Step<Scalar> {
+        let pointer = self.place_at(allocation, base)?;
+        self.elders += 1;
+        self.allocations[pointer.tag.0 as usize].born = self.elders;
+        Ok(pointer)
+    }
+
+    /// `before` is the top of the stack before a local.
+    fn allocate_at(&mut self, mut allocation: Allocation, base: u64, before: u64) -> Step<Scalar> {
         (allocation.base, allocation.born) = (base, self.tick());
 
         let index = self.vacant.pop().unwrap_or(self.allocations.len());
@@ -123,6 +148,15 @@ impl Memory {
             self.allocations[index] = allocation
         }
         if self.used > self.limit { Err(Stop::exhausted(Resource::Memory)) } else { Ok(Scalar::pointer(base, tag)) }
+    }
+
+    /// Forgets what the global variables hold.
+    pub fn open_variables(&mut self) {
+        for variable in self.allocations.iter_mut().filter(|one| one.kind == Kind::Global) {
+            self.used -= std::mem::take(&mut variable.bytes).len() as u64;
+            (variable.life, variable.fill) = (Life::Alive, Byte::OPEN);
+        }
+        self.allocations.iter_mut().filter(|one| one.fill == Byte::OPEN).for_each(Allocation::make_sparse);
     }
 
     /// The tag of the allocation that `pointer` may access.
@@ -233,7 +267,7 @@ impl Memory {
         self.used -= allocation.bytes.len() as u64 + size_of::<Allocation>() as u64 / 8;
         self.oldest_change = self.oldest_change.min(allocation.born);
         (allocation.life, allocation.ended) = (Life::Freed, site);
-        (allocation.bytes, allocation.types, allocation.invariant) = (Vec::new(), None, None);
+        (allocation.bytes, allocation.types, allocation.invariant, allocation.pages) = (Vec::new(), None, None, None);
         if allocation.is_exposed {
             self.exposed.remove(&allocation.base);
         }

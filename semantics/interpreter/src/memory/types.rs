@@ -48,13 +48,21 @@ pub(super) struct TypeHistory {
     forgotten: Vec<TypeTagId>,
 }
 
+impl TypeHistory {
+    /// Follows bytes that are moved to the end of their allocation's storage, which is at `to`.
+    pub fn copy(&mut self, from: std::ops::Range<usize>, to: usize) {
+        self.bytes.resize(to, Default::default());
+        self.bytes.extend_from_within(from);
+    }
+}
+
 pub(super) fn check(tags: &[TypeTag], allocation: &mut Allocation, touch: &Touch, lenient: &mut bool) -> Step<()> {
     let own = Mark { tag: touch.manner.type_tag, site: touch.manner.site };
     if touch.action == Action::Free || touch.action == Action::Read && own.tag == TypeTagId::NONE {
         return Ok(());
     }
     let history = allocation.types.get_or_insert_default();
-    let (start, end) = (touch.offsets.start as usize, touch.offsets.end as usize);
+    let (start, end) = (touch.indices.start, touch.indices.end);
     if history.bytes.len() < end {
         history.bytes.resize(end, Default::default());
     }

@@ -48,9 +48,18 @@ pub(crate) struct Function {
 impl Program {
     /// Links `modules`, under the data layout of the first. A body is left out if the host `provides` the function.
     pub fn link(modules: &[Arc<Module>], provides: impl Fn(&ir::Function) -> bool) -> Result<Program, Remark> {
+        Program::link_at(modules, provides, &|_| None)
+    }
+
+    /// The same, with the globals and functions for which `address_of` has an address placed there.
+    pub fn link_at(
+        modules: &[Arc<Module>],
+        provides: impl Fn(&ir::Function) -> bool,
+        address_of: &dyn Fn(&str) -> Option<u64>,
+    ) -> Result<Program, Remark> {
         let layout = modules.first().map(|module| DataLayout::of(module)).unwrap_or_default();
         let mut memory = Memory::new(layout.pointer_bits(0));
-        let (symbols, headers) = Symbols::link(modules, &layout, &mut memory).map_err(|stop| {
+        let (symbols, headers) = Symbols::link(modules, &layout, &mut memory, address_of).map_err(|stop| {
             let message = match *stop.0 {
                 Cause::Unsupported(what) => what,
                 _ => "the globals do not fit in memory".into(),
@@ -77,6 +86,21 @@ impl Program {
         }
         program.memory.type_tags = program.aliasing.tags.clone();
         Ok(program)
+    }
+
+    /// Leaves the contents of all global variables to [`Host::first_read`](crate::Host::first_read).
+    pub fn open_variables(&mut self) {
+        self.memory.open_variables();
+    }
+
+    /// How many bytes of memory are in use before any run.
+    pub fn memory_used(&self) -> u64 {
+        self.memory.used
+    }
+
+    /// The header of each function, and then the instructions of each body in their order.
+    pub fn places(&self) -> &[Place] {
+        &self.places
     }
 
     /// The address of the function or global of this name, in the first module that has one.

@@ -89,20 +89,29 @@ fn resolve(modules: &[Arc<Module>]) -> Step<Vec<(Key, Strength, usize, Symbol<'_
 }
 
 impl Symbols {
-    pub fn link(modules: &[Arc<Module>], layout: &DataLayout, memory: &mut Memory) -> Step<(Symbols, Vec<Header>)> {
+    pub fn link(
+        modules: &[Arc<Module>],
+        layout: &DataLayout,
+        memory: &mut Memory,
+        address_of: &dyn Fn(&str) -> Option<u64>,
+    ) -> Step<(Symbols, Vec<Header>)> {
         let (mut symbols, mut headers) = (Symbols(FxHashMap::default()), Vec::new());
         let (mut aliases, mut variables) = (Vec::new(), Vec::new());
         for (key, strength, unit, symbol) in resolve(modules)? {
             let name: Name = spelled('@', &key.1).into();
+            let mut allocate = |allocation| match address_of(&key.1) {
+                Some(address) => memory.place_at(allocation, address),
+                None => memory.allocate(allocation),
+            };
             let address = match symbol {
                 _ if strength == Strength::MayBeAbsent => Scalar::default(),
                 Symbol::Function(function) => {
                     let kind = Kind::Function(headers.len() as u32);
                     headers.push((unit, function.clone()));
-                    memory.allocate(Allocation::new(kind, name, 1, 2, Site::NONE))?
+                    allocate(Allocation::new(kind, name, 1, 2, Site::NONE))?
                 }
                 Symbol::Global(global) if matches!(global.kind, GlobalKind::Variable | GlobalKind::Constant) => {
-                    let address = memory.allocate(variable(global, name, layout))?;
+                    let address = allocate(variable(global, name, layout))?;
                     variables.extend(global.init.as_ref().map(|init| (unit, address, init)));
                     address
                 }

@@ -11,6 +11,7 @@ use tv_term::Term;
 use crate::access::Accesses;
 use crate::annotations::calls::{argument_attributes, is, is_tail};
 use crate::annotations::effects::{Arg, Effects, May};
+use crate::annotations::metadata::has_metadata;
 use crate::behaviour::{ObjectKind, Stall};
 use crate::event::{EventKind, Operation};
 use crate::memory::Memory;
@@ -18,6 +19,7 @@ use crate::memory::access::Pointer;
 use crate::memory::invariant::Invariants;
 use crate::promise::Promise;
 use crate::run::Run;
+use crate::run::guide::Latitude;
 use crate::step::{Result, Unsupported};
 use crate::value::{Scalar, Value};
 use crate::world::lanes::Lanes;
@@ -203,10 +205,20 @@ impl Intrinsics<'_, '_, '_> {
         let from = pointer(1)?;
         let first = self.run.out.touches.len();
         Accesses::new(self.run, self.memory).copy(to, from, size, is(name, "memmove"))?;
-        for (offset, bytes, alias) in self.memory.alias.fields_of(self.run, inst) {
+        let fields = self.memory.alias.fields_of(self.run, inst);
+        for &(offset, bytes, alias) in &fields {
             let [offset, size] = [offset, bytes].map(|number| t.int(t.width(size), number));
             let field = |touch: &Touch| Touch { address: t.add(touch.address, offset), size, alias, ..*touch };
             self.run.out.fields.extend(self.run.out.touches[first..].iter().map(field));
+        }
+        if has_metadata(inst, "tbaa.struct") && self.run.guide.takes(Latitude::PoisonInexact) {
+            let (mut end, ends) = (0, fields.iter().map(|&(offset, bytes, _)| (offset, offset.saturating_add(bytes))));
+            let whole = t.as_u64(size).unwrap_or(0);
+            self.run.omit_if(t.bool(!t.is_const(size)), "`!tbaa.struct`");
+            for (start, next) in itertools::sorted(ends).chain([(whole, whole)]) {
+                self.memory.poison_bytes(self.run, to, end as i64..start.min(whole) as i64)?;
+                end = end.max(next);
+            }
         }
         Ok(())
     }

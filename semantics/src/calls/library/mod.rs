@@ -11,7 +11,7 @@ pub(crate) mod scan;
 pub(crate) mod search;
 
 use itertools::Itertools;
-use tv_parser::ir::{Attributes, Call, Function, Inst, Type};
+use tv_parser::ir::{self, Attributes, Call, Function, Inst, Type};
 use tv_term::Term;
 
 use crate::annotations::allocators::Allocator;
@@ -140,6 +140,11 @@ impl<'t> Library<'_, '_, 't> {
                 )?;
             }
         }
+        let is_misaligned = match wide_character_bytes(self.run.module).filter(|_| site.name == "wcslen") {
+            Some(bytes) => self.run.misaligned(args[0][0].bits, bytes),
+            None => Term::FALSE,
+        };
+        self.run.undefined_if(is_misaligned, "is given a wide string that is misaligned");
         let site = Site { args: &args, ..site };
         let effects = Effects::of_call(site.call, Some(function));
         let modelled = match prototype.conduct {
@@ -157,7 +162,10 @@ impl<'t> Library<'_, '_, 't> {
         }
         let may_be_folded = !prototype.is_noundef() || site.name.contains("sprintf") || site.name.contains("snprintf");
         if may_be_folded && self.run.env.trend(site.name).is_ne() {
-            self.run.approximate_if(Term::TRUE, format!("`{}`, which is taken for an unknown function", site.name));
+            self.run.approximate_if(
+                t.not(is_misaligned),
+                format!("`{}`, which is taken for an unknown function", site.name),
+            );
         }
 
         if site.call.ret_attrs.has("dereferenceable_or_null") && matches!(site.name, "strdup" | "strndup") {
@@ -227,4 +235,14 @@ impl<'t> Library<'_, '_, 't> {
     fn size(&self, bytes: u64) -> Term {
         self.run.t.int(self.run.env.address_bits(), bytes)
     }
+}
+
+/// The size of `wchar_t`, if the module states it.
+fn wide_character_bytes(module: &ir::Module) -> Option<u64> {
+    module.named_metadata.get("llvm.module.flags")?.iter().find_map(|flag| match module.tuple(flag)? {
+        [_, ir::Metadata::String(name), ir::Metadata::Value(size)] if &**name == "wchar_size" => {
+            size.as_u64().filter(|bytes| matches!(bytes, 2 | 4))
+        }
+        _ => None,
+    })
 }

@@ -73,6 +73,7 @@ fn run(side: Side, graph: &Graph, path: &[usize]) -> Run {
     let mut steps = Vec::new();
     for block in path.iter().map(|&block| &graph.blocks[block]) {
         let step = |span, effect| TraceStep {
+            callee: None,
             block: block.name.clone(),
             place: Place::new(side, span),
             name: None,
