@@ -3,6 +3,8 @@
 # make lint     check formatting, and run clippy
 # make archive  pack tv with its own Z3 into target/dist
 # make wheel    build a Python wheel that depends on Z3 into target/dist
+# make web      build the page into target/web; needs npm, and `rustup target add wasm32-unknown-unknown`
+# make web-test lint the page, and test it in Chromium
 
 CARGO ?= cargo
 PYTHON ?= python3
@@ -10,8 +12,9 @@ PYTHON ?= python3
 # tv looks for Z3 in ../z3/lib, seen from its own folder; a link serves the test programs in target/debug/deps.
 export CARGO_TARGET_DIR := $(CURDIR)/target
 Z3 := target/z3/lib/libz3.so
+NPM_PACKAGES := checker/web/node_modules/.package-lock.json
 
-.PHONY: all build z3 test lint archive wheel clean
+.PHONY: all build z3 test lint archive wheel web web-test clean
 
 all: build
 	target/release/tv --version
@@ -44,5 +47,16 @@ archive: build
 wheel:
 	$(PYTHON) -m pip wheel --no-deps --wheel-dir target/dist .
 
+web: $(NPM_PACKAGES)
+	CARGO="$(CARGO)" checker/web/build.sh
+
+$(NPM_PACKAGES): checker/web/package-lock.json
+	npm ci --prefix checker/web --ignore-scripts --no-audit --no-fund
+
+web-test: web z3
+	$(CARGO) build --locked -p tv
+	npm run --prefix checker/web lint
+	npm test --prefix checker/web
+
 clean:
-	rm -rf target
+	rm -rf target checker/web/node_modules

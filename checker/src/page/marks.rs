@@ -82,7 +82,7 @@ impl<'a> Panes<'a> {
                 words,
             )
         };
-        let note = |role, note: &Note| mark(role, note.place?, &note.message);
+        let note = |role, note: &Note| mark(role, note.place.filter(|at| at.end > 0)?, &note.message);
         let mut marks = warnings.into_iter().filter_map(|warning| note(Role::Warning, warning)).collect_vec();
         let Some(example) = report.counterexample() else { return marks };
         marks.extend(example.labels.iter().enumerate().filter_map(|(index, label)| note(Role::of_label(index), label)));
@@ -104,7 +104,8 @@ impl<'a> Panes<'a> {
 
     /// `None` for a text that `tv` has made, such as a fold at another width.
     fn showing<'s>(&'s self, source: &'s Source) -> Option<Shown<'s>> {
-        let pane = self.files.iter().position(|(name, _)| *name == source.name)?;
+        // The output of a lit test is `NAME (CHECK)`.
+        let pane = self.files.iter().position(|(name, _)| source.name.split(' ').next() == Some(name))?;
         let starts = codespan_reporting::files::line_starts(&source.text).collect();
         Some(Shown { pane, typed: &self.lines[pane], parsed: &source.text, starts })
     }

@@ -90,7 +90,8 @@ pub(crate) fn outcome(step: &TraceStep) -> String {
 }
 
 pub(crate) fn allocation(allocation: &Allocation) -> String {
-    format!("{} is {} at address {:#x}", allocation.name, counted(allocation.size as usize, "byte"), allocation.address)
+    let Allocation { name, size, address, .. } = allocation;
+    format!("{name} is {size} byte{} at address {address:#x}", if *size == 1 { "" } else { "s" })
 }
 
 pub(crate) const MEMORY_COLUMNS: [&str; 5] = ["bytes", "before", "after source", "after target", ""];
