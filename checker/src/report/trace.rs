@@ -5,8 +5,6 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use tv_engine::{Allocation, ByteHistory, Note, Run, TraceStep};
 
-use super::counted;
-
 /// A run of at most this many steps is shown whole.
 const WHOLE: usize = 48;
 const HEAD: usize = 12;

@@ -52,7 +52,6 @@ export class Results {
       const counts = titles.length > 1 ? `${tally(outcome)} in ` : "";
       const word = overall(outcome);
       this.setStatus(word, word, failure ? "" : counts + duration(outcome.milliseconds));
-      this.status.dataset.milliseconds = String(outcome.milliseconds);
     }
     if (this.shown !== outcome) this.clear(outcome);
     this.command.textContent = command(outcome.request);
@@ -98,7 +97,7 @@ export class Results {
     if (assumes !== null) card.append(element("p", "note", `Assuming ${assumes}.`));
     if (code !== null && LIMITS.includes(code)) card.append(element("p", "note further", FURTHER));
     card.append(...warnings.map(warning));
-    
+
     const buttons = this.pointer(marks);
     if (wants.length > 0) {
       buttons.push(

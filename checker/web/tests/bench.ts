@@ -5,23 +5,16 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 
-import type { Page } from "playwright-core";
-
-import { byCommand, cases, linkTo, usesZ3 } from "./cases.js";
-import { BUILT, follow, settled, start } from "./site.js";
+import { bareChecker } from "./bare.js";
+import { byCommand, cases, usesZ3 } from "./cases.js";
+import { BUILT, start } from "./site.js";
 
 const MOST_BYTES = 3_000_000;
 const MOST_LINES = 60;
 const MOST_RATIO = 3;
 const ALWAYS_ALLOWED_MILLISECONDS = 50;
 /** Each time is the least of this many. */
-const RUNS = 5;
-
-/** From the request to the worker until its last reply, with parsing and the report. */
-async function milliseconds(page: Page): Promise<number> {
-  await settled(page);
-  return Number(await page.getAttribute("#status", "data-milliseconds"));
-}
+const RUNS = 3;
 
 async function least(measure: () => Promise<number>): Promise<number> {
   const times = [];
@@ -37,21 +30,17 @@ const bytes = readdirSync(BUILT).reduce((sum, name) => sum + gzipSync(readFileSy
 const every = Number(process.argv[2] ?? 1);
 const small = cases().filter(({ texts }) => texts.join("").split("\n").length <= MOST_LINES);
 const rows = [];
-let cold: number;
+
 const site = await start();
 try {
-  const page = await site.open();
-  await page.goto(site.address);
-  cold = await milliseconds(page);
+  const check = await bareChecker(site);
   for (const one of small.filter((_, index) => index % every === 0)) {
     if (usesZ3(await byCommand(one))) continue;
     const command = await least(async () => 1000 * (await byCommand(one)).reduce((sum, it) => sum + it.seconds, 0));
-    await follow(page, await linkTo(site.address, one));
-    const browser = await least(async () => {
-      await page.getByRole("button", { name: "Check", exact: true }).dispatchEvent("click");
-      return milliseconds(page);
-    });
-    rows.push({ name: one.name, command, browser });
+    // From the request to the worker until its last reply, with parsing and the report.
+    const inPage = async () => (await check({ texts: one.texts, flags: one.flags })).milliseconds;
+    const first = await inPage();
+    rows.push({ name: one.name, command, first, browser: Math.min(first, await least(inPage)) });
   }
 } finally {
   await site.close();
@@ -66,7 +55,7 @@ console.log(`| Measure | Figure |
 | Small pairs within ${MOST_RATIO} times the command's time, or ${ALWAYS_ALLOWED_MILLISECONDS} ms | ${rows.length - slow.length} of ${rows.length} |
 | Median time in the page, and in the command | ${median(rows.map((it) => it.browser))} ms, ${median(rows.map((it) => it.command))} ms |
 | Page over command on the ${long.length} that take longer: median, and worst | ${median(ratios)}, ${Math.max(...ratios).toFixed(1)} |
-| The first check after loading, while the browser compiles | ${cold.toFixed(0)} ms |`);
+| The first check after loading, while the browser compiles | ${rows[0]?.first.toFixed(0) ?? "-"} ms |`);
 for (const { name, command, browser } of slow) {
   console.error(`${name}: ${browser.toFixed(1)} ms in the page, ${command.toFixed(1)} ms in the command`);
 }

@@ -3,27 +3,29 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
-import { byCommand, cases, linkTo, usesZ3 } from "./cases.js";
-import { follow, settled, start } from "./site.js";
+import { bareChecker } from "./bare.js";
+import { byCommand, cases, usesZ3 } from "./cases.js";
+import { start } from "./site.js";
 
 const site = await start();
 after(() => site.close());
 
 test("the page and the command agree", async (context) => {
-  const page = await site.open();
-  await page.goto(site.address);
-  await settled(page);
+  const check = await bareChecker(site);
   const differences: string[] = [];
   const counts = { withoutZ3: 0, withZ3: 0, decidedAnyway: 0 };
   for (const one of cases()) {
     const functions = await byCommand(one);
     const needsZ3 = usesZ3(functions);
     const flags = needsZ3 ? [...one.flags, "--timeout=0.5"] : one.flags;
-    await follow(page, await linkTo(site.address, { ...one, flags }));
-    const expected = functions.map(({ verdict }) => verdict).sort();
-    const found = (await page.locator(".verdict").allTextContents()).sort();
+    const { findings } = await check({ texts: one.texts, flags });
+    const expected = functions.map(({ verdict }) => verdict);
+    const found = findings.map(({ verdict }) => verdict);
     const isSame = found.join() === expected.join();
-    const isExcused = needsZ3 && (await page.locator(".further").count()) > 0;
+    const isExcused =
+      needsZ3 &&
+      found.length === expected.length &&
+      found.every((it, index) => [expected[index], "unknown"].includes(it));
     if (!isSame && !isExcused) differences.push(`${one.name}: ${found.join()} in place of ${expected.join()}`);
     counts[needsZ3 ? "withZ3" : "withoutZ3"] += 1;
     if (needsZ3 && isSame) counts.decidedAnyway += 1;

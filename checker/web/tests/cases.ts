@@ -3,7 +3,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 
-import { encode } from "../page/link.js";
 import { ROOT, tv } from "./site.js";
 
 export interface Case {
@@ -31,10 +30,6 @@ export function cases(): Case[] {
     // A busy machine must not change a verdict.
     return { name, files, texts, flags: flags.includes("--timeout") ? flags : [...flags, "--timeout=60"] };
   });
-}
-
-export async function linkTo(address: string, { texts, flags }: Case): Promise<string> {
-  return `${address}#${await encode({ texts, flags })}`;
 }
 
 export async function byCommand({ files, flags }: Case): Promise<Checked[]> {
