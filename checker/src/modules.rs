@@ -84,17 +84,21 @@ impl Stages<'_> {
             .filter(|report| report.counterexample().is_some())
     }
 
+    /// The cheap stages come first. The check of the two functions *alone* can always refute, but can prove only where
+    /// nothing has been reshaped; the *planned* one can only prove.
     fn function(&self) -> FunctionReport {
         let about = |modules: &Modules, name: &str, _: &Config| {
-            (modules.is_ordinary(name), modules.knows_more_of(name), modules.admits_separate_proofs())
+            let knows_more = modules.knows_more_of(name);
+            let may_gain = knows_more || modules.names_internal_variable(name);
+            (modules.is_ordinary(name), knows_more, may_gain, modules.admits_separate_proofs())
         };
-        let (is_ordinary, knows_more, admits_proof) = match self.ask(about) {
+        let (is_ordinary, knows_more, may_gain, admits_proof) = match self.ask(about) {
             Ok(answers) => answers,
             Err(why) => return FunctionReport::gave_up(self.pair.clone(), why, self.start.elapsed()),
         };
         let holds = |report: &FunctionReport| matches!(report.verdict, Verdict::Proved | Verdict::Bounded(_));
         let is_final = |report: &FunctionReport| report.counterexample().is_some() || admits_proof && holds(report);
-        if let Some(report) = knows_more.then(|| self.prove(Effort::Local)).flatten().filter(holds) {
+        if let Some(report) = may_gain.then(|| self.prove(Effort::Local)).flatten().filter(holds) {
             return report;
         }
         let is_alone_first = is_ordinary && (!knows_more || self.pair.extent() == Some(Extent::Whole));
@@ -106,9 +110,10 @@ impl Stages<'_> {
         if let Some(report) = self.refute() {
             return report;
         }
-        let planned = (knows_more && (self.has_time() || alone.is_none())).then(|| self.prove(Effort::Full)).flatten();
-        if planned.as_ref().is_some_and(|report| matches!(report.verdict, Verdict::Proved)) {
-            return planned.unwrap_or_else(|| unreachable!());
+        let mut planned =
+            (knows_more && (self.has_time() || alone.is_none())).then(|| self.prove(Effort::Full)).flatten();
+        if let Some(report) = planned.take_if(|report| matches!(report.verdict, Verdict::Proved)) {
+            return report;
         }
         if alone.is_none() && self.has_time() && !planned.as_ref().is_some_and(holds) {
             alone = Some(self.pair.check_alone(&self.rest()));
@@ -117,7 +122,7 @@ impl Stages<'_> {
             return report;
         }
         let in_context = self.has_time().then(|| self.report(Modules::prove_in_context)).flatten();
-        let (alone, planned) = (alone.filter(|report| !holds(report)), planned);
+        let alone = alone.filter(|report| !holds(report));
         let best = match in_context.filter(holds) {
             Some(report) => Some(report),
             None if is_ordinary && !planned.as_ref().is_some_and(holds) => alone.or(planned),

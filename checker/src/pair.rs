@@ -227,7 +227,7 @@ impl Pair {
     /// A hash of a parsed pair's texts and names, the same in every run.
     pub fn digest(&self) -> String {
         let sides = [&self.src, &self.tgt].into_iter().flat_map(|side| [side.name(), side.catalogue.digest()]);
-        digest(sides.chain(self.extent().map(|extent| if extent == Extent::Whole { "whole" } else { "callees" })))
+        digest(sides.chain(self.extent().map(|extent| format!("{extent:?}")).as_deref()))
     }
 
     /// Calls the engine on this pair, under the watchdog.

@@ -29,7 +29,6 @@ use serde::{Deserialize, Serialize};
 use tv_engine::{Calls, Config, Counterexample, ModuleChange, Outcome, ReasonCode, Stats, Verdict};
 use tv_parser::ir::{Module, Name};
 
-use crate::facts::indexed::named_by;
 use crate::plan::{Plan, SRC, TGT};
 use crate::view::{Detail, View};
 
@@ -39,7 +38,9 @@ pub use crate::view::Use;
 /// How much of a module there is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Extent {
-    /// Some functions with all that they lead to. Others, which are left out, may use its internal symbols.
+    /// The same as `Callees`, for a change that draws only on who can reach the internal variables.
+    Variables,
+    /// Some functions with all that they lead to, and with a stand-in for each other [`Use`] of an internal variable.
     Callees,
     Whole,
 }
@@ -62,11 +63,7 @@ pub struct Modules {
 
 impl Modules {
     pub fn new(src: &Module, tgt: &Module, extent: Extent) -> Modules {
-        Modules {
-            given: [src.clone(), tgt.clone()],
-            plan: Plan::new([src, tgt], extent == Extent::Whole),
-            proved: Mutex::default(),
-        }
+        Modules { given: [src.clone(), tgt.clone()], plan: Plan::new([src, tgt], extent), proved: Mutex::default() }
     }
 
     /// The changes that belong to no function, and that nothing justifies.
@@ -91,9 +88,18 @@ impl Modules {
 
     /// Whether [`Modules::prove`] knows anything of a function that its two texts do not say.
     pub fn knows_more_of(&self, function: &str) -> bool {
-        !self.is_ordinary(function)
-            || View::of(&self.plan, &function.into(), &FxHashSet::default(), Detail::Summaries)
-                .is_some_and(|view| view.is_enriched)
+        self.plan.extent != Extent::Variables
+            && (!self.is_ordinary(function)
+                || View::of(&self.plan, &function.into(), &FxHashSet::default(), Detail::Summaries)
+                    .is_some_and(|view| view.is_enriched))
+    }
+
+    /// Whether a local proof may gain from knowing who can reach the internal variables.
+    pub fn names_internal_variable(&self, function: &str) -> bool {
+        let source = &self.plan.sides[SRC];
+        source
+            .definition(function)
+            .is_some_and(|function| !view::apart::internal_variables(source, function).is_empty())
     }
 
     /// Does one function's part of the proof. The verdict is never `refuted`: a difference that is found here may need a
@@ -218,20 +224,25 @@ impl Modules {
         let Some([src, tgt]) = view.as_ref().and_then(View::units) else {
             return unknown(format!("a call in `@{name}` cannot be expanded"), config);
         };
-        let left = [src, tgt].into_iter().flat_map(|unit| named_by(unit.function));
+        let left = [src, tgt].into_iter().flat_map(|unit| &unit.module.functions).map(|function| &function.name);
         let has_changed = |callee: &&Name| {
             self.plan.sides.iter().all(|side| side.has(callee)) && self.plan.has_no_counterpart(callee)
         };
         if let Some(callee) = left.into_iter().find(has_changed) {
-            return unknown(format!("`@{callee}` is called in another way, and cannot be expanded"), config);
+            return unknown(format!("`@{callee}` has another signature or definition, and is not expanded"), config);
         }
         let outcome = match effort {
             Effort::Local => tv_engine::check_locally(src, tgt, config).or_else(|| {
-                let sharper =
-                    self.plan.is_whole.then(|| View::of(&self.plan, name, hidden, Detail::Instructions))??;
-                let ([src, tgt], mut rest) = (sharper.units()?, config.clone());
-                rest.timeout = config.timeout.saturating_sub(start.elapsed());
-                tv_engine::check_locally(src, tgt, &rest)
+                let details = [
+                    (Detail::Variables, self.names_internal_variable(name)),
+                    (Detail::Instructions, self.plan.is_whole),
+                ];
+                details.into_iter().filter(|(_, may_help)| *may_help).find_map(|(detail, _)| {
+                    let view = View::of(&self.plan, name, hidden, detail)?;
+                    let ([src, tgt], mut rest) = (view.units()?, config.clone());
+                    rest.timeout = config.timeout.saturating_sub(start.elapsed());
+                    tv_engine::check_locally(src, tgt, &rest)
+                })
             }),
             Effort::Full => Some(tv_engine::check(src, tgt, config)),
         };

@@ -192,6 +192,7 @@ fn will_return(pointers: &Pointers, footprint: &Footprint) -> bool {
     let mut calls = pointers.insts.iter().filter_map(|(_, inst)| inst.op.call());
     function.attrs.has("mustprogress")
         && !footprint.writes()
+        && pointers.insts.iter().all(|(_, inst)| inst.op.access().is_none_or(|access| access.atomic.is_none()))
         && !footprint.whole.contains(May::SYNC)
         && calls.all(|call| call.callee_name() == Some(&function.name) || !module.effects(call).allows(May::STALL))
 }

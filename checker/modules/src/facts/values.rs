@@ -25,6 +25,8 @@ pub(crate) enum Fact {
     Nothing,
     /// Undef in every bit.
     Undef,
+    /// That, or this constant.
+    UndefOr(Operand),
     Ints(Ints),
     /// One of these pointers or floating-point numbers.
     Among(Vec<Operand>),
@@ -67,10 +69,12 @@ impl Fact {
         })
     }
 
+    /// A constant that refines each of its values.
     pub fn constant(&self, ty: &Type) -> Option<Operand> {
         match (self, ty) {
             (Fact::Ints(ints), _) => Some(Operand { ty: ty.clone(), value: Value::Bits(ints.single()?) }),
             (Fact::Undef, _) => Some(Operand { ty: ty.clone(), value: Value::Undef }),
+            (Fact::UndefOr(constant), _) => Some(constant.clone()),
             (Fact::Among(all), _) if all.len() == 1 => Some(all[0].clone()),
             (Fact::Fields(fields), Type::Struct(record)) => {
                 let fields = fields.iter().zip(&record.fields).map(|(fact, ty)| fact.constant(ty));
@@ -119,7 +123,17 @@ impl Fact {
     pub fn join(&self, indexed: &Indexed, other: &Fact) -> Fact {
         match (self, other) {
             (Fact::Nothing, fact) | (fact, Fact::Nothing) => fact.clone(),
-            (Fact::Undef, Fact::Undef) => Fact::Undef,
+            (Fact::Undef, fact @ (Fact::Undef | Fact::UndefOr(_))) | (fact @ Fact::UndefOr(_), Fact::Undef) => {
+                fact.clone()
+            }
+            (Fact::Undef, Fact::Ints(ints)) | (Fact::Ints(ints), Fact::Undef) => {
+                Fact::Ints(ints.clone()).constant(&Type::Int(ints.width)).map_or(Fact::Any, Fact::UndefOr)
+            }
+            (Fact::UndefOr(one), other) | (other, Fact::UndefOr(one))
+                if other.constant(&one.ty).as_ref() == Some(one) =>
+            {
+                Fact::UndefOr(one.clone())
+            }
             (Fact::Ints(a), Fact::Ints(b)) => Fact::Ints(a.union(b)),
             (Fact::Fields(a), Fact::Fields(b)) => {
                 Fact::Fields(a.iter().zip(b).map(|(a, b)| a.join(indexed, b)).collect())

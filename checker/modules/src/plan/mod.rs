@@ -22,6 +22,7 @@ use tv_semantics::annotations::attributes::Passing;
 use tv_semantics::annotations::known::as_known;
 use tv_semantics::is_internal;
 
+use crate::Extent;
 use crate::facts::indexed::{Indexed, each_symbol, named_by};
 use crate::facts::likeness::{have_one_body, have_one_header};
 use crate::facts::summaries::Summaries;
@@ -33,6 +34,7 @@ pub(crate) const TGT: usize = 1;
 pub(crate) struct Plan {
     pub sides: [Indexed; 2],
     pub usages: [Usages; 2],
+    pub extent: Extent,
     /// The modules hold every user of their internal symbols.
     pub is_whole: bool,
     /// Something is passed, stored or named otherwise than in the given modules, so a proof about those does not fit in.
@@ -43,14 +45,14 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn new(given: [&Module; 2], is_whole: bool) -> Plan {
-        let [src, tgt] = given;
+    pub fn new(given: [&Module; 2], extent: Extent) -> Plan {
+        let ([src, tgt], is_whole) = (given, extent == Extent::Whole);
         let triple = src.triple.as_ref().or(tgt.triple.as_ref()).map_or("", |triple| triple);
         let layout = DataLayout::of(if src.data_layout.is_some() { src } else { tgt });
         let sides = given.map(|module| Indexed::new(as_known(module, triple).into_owned(), layout.clone()));
         let usages = sides.each_ref().map(|side| if is_whole { Usages::of(side, true) } else { Usages::default() });
         let mut plan =
-            Plan { sides, usages, is_whole, is_reshaped: false, is_changed: false, summaries: OnceLock::new() };
+            Plan { sides, usages, extent, is_whole, is_reshaped: false, is_changed: false, summaries: OnceLock::new() };
         if is_whole {
             constructors::evaluate(&mut plan);
             merged::drop_unused(&mut plan);
@@ -63,7 +65,9 @@ impl Plan {
             headers::conventions(&mut plan);
             headers::addresses(&mut plan);
         }
-        headers::attributes(&mut plan);
+        if extent != Extent::Variables {
+            headers::attributes(&mut plan);
+        }
         plan
     }
 
@@ -98,6 +102,9 @@ impl Plan {
     pub fn has_no_counterpart(&self, name: &str) -> bool {
         let passing = |function| Passing::of_function(&self.sides[SRC].layout, function);
         match self.sides.each_ref().map(|side| side.function(name)) {
+            // One of the two is then another module's.
+            [Some(ours), Some(theirs)] if ours.is_declaration() && !theirs.is_declaration() => true,
+            [Some(ours), Some(theirs)] if is_internal(&ours.keywords) && theirs.is_declaration() => true,
             [Some(ours), Some(theirs)] => {
                 !(ours.is_declaration() && theirs.is_declaration())
                     && (ours.ty(), &ours.convention, passing(ours))

@@ -157,8 +157,12 @@ pub(super) fn simplify(plan: &mut Plan) {
             plan.sides[SRC].global_mut(&global.name).kind = GlobalKind::Constant;
             (plan.is_reshaped, plan.is_changed) = (true, true);
         } else if is_written && !does(TGT, |it| it.writes) {
-            let never_changes =
-                || plan.summaries().variable(&global.name).is_some_and(|it| it.constant(&global.ty).is_some());
+            let initial = global.init.as_ref().map(|init| Fact::of_constant(&plan.sides[SRC], init));
+            let never_changes = || {
+                plan.summaries()
+                    .variable(&global.name)
+                    .is_some_and(|it| it.constant(&global.ty).is_some() && Some(it) == initial.as_ref())
+            };
             if (!is_read || never_changes()) && drop_writes(plan, &global.name) {
                 plan.sides[SRC].global_mut(&global.name).kind =
                     if is_fixed { GlobalKind::Constant } else { global.kind };

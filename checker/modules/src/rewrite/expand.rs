@@ -215,7 +215,8 @@ impl<'a> Expansion<'a> {
         let Some(ty) = type_of(&call.arg_attrs[index], "byval") else { return arg };
         // A callee that changes nothing and ignores the address cannot tell the original from a copy.
         let effects = self.indexed.effects(call);
-        let cannot_tell = !effects.allows(May::WRITES)
+        let cannot_tell = call.arg_attrs[index].has("align")
+            && !effects.allows(May::WRITES)
             && !tv_semantics::Effects::of_function(body).any_arg(Arg::WRITE)
             && Pointers::of(&self.indexed, body).is_some_and(|all| all.captured(Origins::param(index)).is_empty());
         if cannot_tell && self.side == Side::Src && !self.spells_out {

@@ -3,5 +3,5 @@
 pub(crate) mod edit;
 pub(crate) mod expand;
 mod inherit;
-mod scopes;
+pub(crate) mod scopes;
 mod strict;

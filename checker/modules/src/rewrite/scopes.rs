@@ -15,7 +15,7 @@ use super::edit::{attach, attached, edit_insts, tuple};
 use crate::facts::indexed::{Indexed, calls};
 use crate::facts::pointers::{Origins, Pointers};
 
-pub(super) const KINDS: [&str; 2] = ["alias.scope", "noalias"];
+pub(crate) const KINDS: [&str; 2] = ["alias.scope", "noalias"];
 pub(super) const DECLARATION: &str = "experimental.noalias.scope.decl";
 
 fn add_node(module: &mut Module, rest: impl IntoIterator<Item = Metadata>) -> Metadata {
@@ -25,6 +25,13 @@ fn add_node(module: &mut Module, rest: impl IntoIterator<Item = Metadata>) -> Me
     Metadata::Ref(id)
 }
 
+/// A scope in a domain of its own.
+pub(crate) fn new_scope(module: &mut Module, name: &str) -> Metadata {
+    let name = Metadata::String(format!("@{name}").into());
+    let domain = add_node(module, [name.clone()]);
+    add_node(module, [domain, name])
+}
+
 fn declared(inst: &Inst) -> Option<&Metadata> {
     let Value::Metadata(list) = &inst.op.call().filter(|call| calls(call, DECLARATION))?.args.first()?.value else {
         return None;
@@ -32,7 +39,8 @@ fn declared(inst: &Inst) -> Option<&Metadata> {
     Some(list)
 }
 
-fn extend(module: &Module, inst: &mut Inst, kind: &str, more: &[Metadata]) {
+/// Adds scopes to one of an instruction's two lists.
+pub(crate) fn extend(module: &Module, inst: &mut Inst, kind: &str, more: &[Metadata]) {
     if !more.is_empty() {
         let own = attached(inst, kind).and_then(|list| module.tuple(list)).unwrap_or_default();
         attach(inst, kind, tuple(own.iter().chain(more.iter().filter(|one| !own.contains(one))).cloned()));

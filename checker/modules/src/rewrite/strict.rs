@@ -29,8 +29,10 @@ fn is_spelled_out(ty: &Type, attribute: &Attribute) -> bool {
 /// Whether nothing would be lost.
 pub(super) fn loses_nothing(indexed: &Indexed, usages: &Usages, [caller, callee]: [&Function; 2], site: &Inst) -> bool {
     let Some(call) = site.op.call() else { return false };
-    let is_carried =
-        |kind: &str| scopes::KINDS.contains(&kind) || Row::of(Position::Instruction, kind).class == Class::Hint;
+    let is_carried = |kind: &str| {
+        scopes::KINDS.contains(&kind) && !call.arg_attrs.iter().any(is_copied)
+            || Row::of(Position::Instruction, kind).class == Class::Hint
+    };
     let has_locals =
         callee.insts().any(|inst| matches!(inst.op, Op::Alloca { .. })) || call.arg_attrs.iter().any(is_copied);
     let mut base = indexed.clone();

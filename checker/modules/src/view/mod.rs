@@ -3,6 +3,7 @@
 //!
 //! To write a condition that always holds changes nothing in the source. A target can only become less defined by it.
 
+pub(crate) mod apart;
 mod elsewhere;
 mod locals;
 mod sharpen;
@@ -18,6 +19,7 @@ use tv_parser::ir::{Attributes, Function, Inst, Module, Name, Op, Operand, Type,
 use tv_semantics::is_internal;
 
 pub use self::elsewhere::Use;
+use crate::Extent;
 use crate::facts::claims::Place;
 use crate::facts::indexed::{Indexed, each_symbol, named_by, with_flag};
 use crate::facts::ints::Ints;
@@ -45,6 +47,8 @@ pub(crate) enum Detail {
     Summaries,
     /// Also what follows from them for each instruction.
     Instructions,
+    /// Also which instructions can reach each private variable.
+    Variables,
 }
 
 impl View {
@@ -57,9 +61,13 @@ impl View {
             Expansion::new(side, &plan.sides[index], &plan.usages[index], sharp.as_ref().unwrap_or(functions[index]))
         };
         let mut sides = [start(Side::Src), start(Side::Tgt)];
+        if detail == Detail::Variables {
+            let Expansion { indexed, function, .. } = &mut sides[0];
+            apart::tag(indexed, function).then_some(())?;
+        }
         let is_forced = |callee: &Name| hidden.contains(callee) || plan.has_no_counterpart(callee);
         let is_same = plan.is_unchanged(name) && !named_by(functions[0]).into_iter().any(is_forced);
-        if !is_same {
+        if !is_same && plan.extent != Extent::Variables {
             sides[0].spells_out = named_by(functions[1]).into_iter().any(is_forced);
             sites::even_out(&mut sides, &is_forced, plan.is_whole);
         }

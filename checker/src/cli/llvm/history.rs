@@ -174,6 +174,8 @@ impl History {
 /// One function in two listings, each side with only what it refers to.
 fn of_functions([before, after]: [&Listing; 2], [old, new]: [Id; 2], extent: Option<Extent>) -> Result<Pair> {
     let elsewhere = before.other_uses(old)?;
+    let names_variable = || before.references(old).any(|other| before.is_internal_variable(other));
+    let extent = extent.or_else(|| names_variable().then_some(Extent::Variables));
     let side = |listing: &Listing, id: Id, stem: &str| {
         let module = listing.module(id, stem, &elsewhere)?;
         Subject::look_up(&Catalogue::with_extent(module, extent), &listing.name(id))

@@ -120,6 +120,10 @@ impl Listing {
         self.keywords(id).any(|word| matches!(word, "internal" | "private"))
     }
 
+    pub fn is_internal_variable(&self, id: Id) -> bool {
+        self.entry(id).starts_with('@') && self.is_internal(id) && self.keywords(id).contains(&"global")
+    }
+
     pub fn may_be_discarded(&self, id: Id) -> bool {
         self.keywords(id).any(may_be_discarded)
     }
@@ -217,8 +221,7 @@ impl Listing {
 
     /// What the rest of the module does with the internal variables that a function leads to.
     pub fn other_uses(&self, id: Id) -> Result<Vec<(Name, Use)>> {
-        let is_variable =
-            |&id: &Id| self.entry(id).starts_with('@') && self.is_internal(id) && self.keywords(id).contains(&"global");
+        let is_variable = |&id: &Id| self.is_internal_variable(id);
         if !self.symbols().any(|id| is_variable(&id)) {
             return Ok(Vec::new());
         }
