@@ -12,6 +12,7 @@ pub mod modules;
 pub mod normaliser;
 mod tally;
 pub mod threads;
+pub mod trips;
 
 use std::io;
 use std::process::Command;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use clap::{Parser, ValueEnum};
 use tv_proofs::contexts::{Judge, Oracle};
 use tv_proofs::interpreter::Runner;
-use tv_proofs::{Tally, brute_force, coverage, cvc5, interpreter, lanes, laws, library, modules, normaliser, threads};
+use tv_proofs::{Tally, brute_force, coverage, cvc5, interpreter, lanes, laws, library, modules, normaliser, threads, trips};
 
 /// The engine recurses.
 const STACK_BYTES: usize = 256 << 20;
@@ -66,6 +66,8 @@ enum Check {
     Passes,
     /// No context tells apart two whole modules that are proved.
     Modules,
+    /// No run tells apart a loop and what opt, or a planted edit, makes of it, if they are proved.
+    Trips,
     /// The interpreter and the semantics agree with lli on generated functions.
     Lli,
     /// The interpreter agrees with lli on Csmith's programs.
@@ -99,6 +101,7 @@ impl Options {
             Check::Contexts => oracle.run_edits(seeds(20_000)),
             Check::Passes => oracle.run_passes(seeds(6000)),
             Check::Modules => modules::run(seeds(1200)),
+            Check::Trips => trips::run(seeds(600)),
             Check::Lli => interpreter::run_generated(seeds(10_000)),
             Check::Csmith => interpreter::run_csmith(seeds(100), Runner::Interpreter),
             Check::CsmithSmall => interpreter::run_csmith(seeds(100), Runner::Semantics),

@@ -25,6 +25,8 @@ pub struct Facts {
     is_contradictory: bool,
     /// The number of the model that was last sought for these facts.
     model: Option<u64>,
+    /// That search gave up.
+    lacks_model: bool,
     /// What has been assumed since.
     news: Vec<Cond>,
 }
@@ -111,7 +113,7 @@ impl Facts {
             }
             self.mend(algebra);
             let follows =
-                self.is_contradictory || Search::new(algebra, &self.bounds, &self.clauses, effort).refutes(!part);
+                self.is_contradictory || Search::new(algebra, &self.bounds, &self.clauses, effort).doubting(self.lacks_model).refutes(!part);
             if follows && part != Cond::FALSE {
                 self.note(algebra, part);
             }
@@ -123,8 +125,11 @@ impl Facts {
     fn mend(&mut self, algebra: &mut Algebra) {
         let (news, is_latest) = (std::mem::take(&mut self.news), self.model == Some(algebra.models));
         if !is_latest || !news.is_empty() {
-            let search = Search::new(algebra, &self.bounds, &self.clauses, 4 * GLANCE);
-            self.is_contradictory |= search.mend(is_latest.then_some(&news));
+            let doubts = !is_latest || self.lacks_model;
+            let search = Search::new(algebra, &self.bounds, &self.clauses, 4 * GLANCE).doubting(doubts);
+            let has_model = search.mend(&news);
+            self.is_contradictory |= has_model == Some(false);
+            self.lacks_model = has_model.is_none();
             algebra.models += 1;
             self.model = Some(algebra.models);
         }

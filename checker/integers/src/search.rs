@@ -16,8 +16,12 @@ const FEW_VALUES: i128 = 4;
 /// No split is made on a number beyond this.
 const HUGE: u128 = 1 << 100;
 
-/// A model was found, or the search gave up.
-pub(crate) struct Open;
+/// Why there is no refutation.
+#[derive(PartialEq)]
+enum Open {
+    Model,
+    TooHard,
+}
 
 pub(crate) struct Search<'s> {
     algebra: &'s mut Algebra,
@@ -64,16 +68,20 @@ impl<'s> Search<'s> {
         self.refute(0).is_ok()
     }
 
-    /// Looks for a model, given the facts that the last one may break, if those are known. True if there is none.
-    pub fn mend(mut self, news: Option<&[Cond]>) -> bool {
-        self.doubted = if news.is_some() { 0 } else { u128::MAX };
-        self.asserted.extend(news.into_iter().flatten().map(|&fact| (fact, 0)));
-        self.refute(0).is_ok()
+    /// The last model may break any of the facts.
+    pub fn doubting(self, doubts: bool) -> Self {
+        Search { doubted: if doubts { u128::MAX } else { 0 }, ..self }
+    }
+
+    /// Whether there is a model, given the facts that the last one may break, unless the search gives up.
+    pub fn mend(mut self, news: &[Cond]) -> Option<bool> {
+        self.asserted.extend(news.iter().map(|&fact| (fact, 0)));
+        self.refute(0).map_or_else(|open| (open == Open::Model).then_some(true), |_| Some(false))
     }
 
     /// The value of the sum in some candidate.
     pub fn sample(mut self, sum: Sum) -> Option<i128> {
-        self.refute(0).err().map(|Open| self.value(sum)).filter(|value| value.unsigned_abs() < HUGE)
+        self.refute(0).err().map(|_| self.value(sum)).filter(|value| value.unsigned_abs() < HUGE)
     }
 
     fn refute(&mut self, depth: u32) -> Result<Reasons, Open> {
@@ -100,17 +108,17 @@ impl<'s> Search<'s> {
                     for atom in &self.valued {
                         let about = &mut self.algebra.about[atom.0 as usize];
                         about.hint = about.value.1;
-                    }
-                    break;
+}
+return Err(Open::Model);
                 }
             }
         }
-        Err(Open)
+        Err(Open::TooHard)
     }
 
     /// Refutes each of the cases, one of which holds for the given reasons.
     fn split(&mut self, cases: &[Cond], mut reasons: Reasons, depth: u32) -> Result<Reasons, Open> {
-        let own = Reasons::checked_shl(1, depth).ok_or(Open)?;
+        let own = Reasons::checked_shl(1, depth).ok_or(Open::TooHard)?;
         let (rows, asserted) = (self.rows.len(), self.asserted.len());
         for &case in cases {
             self.asserted.push((case, own));

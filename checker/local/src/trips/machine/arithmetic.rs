@@ -200,6 +200,7 @@ impl Calculator<'_> {
         };
         if operation == Operation::Select {
             let condition = self.truth(args[0]);
+            let condition = if self.values.has_leaves(args[0]) { condition } else { self.simplify(condition) };
             return self.select(condition, args, leaves);
         }
         let (bits, breaks) = self.compute(operation, sort.width(), args);
@@ -242,7 +243,7 @@ impl Calculator<'_> {
             let truth = self.algebra().either(condition, then, otherwise);
             self.algebra().bit(truth)
         } else {
-            self.algebra().choose(condition, then.bits, otherwise.bits)
+            self.values.choose_bits(condition, then.bits, otherwise.bits, then.sort)
         };
         let object = self.algebra().choose(condition, then.object, otherwise.object);
         let chosen = self.algebra().either(condition, then.poison, otherwise.poison);

@@ -361,6 +361,8 @@ fn float(c: &mut Calculator, side: Side, what: (&'static str, u32), flags: Flags
 pub(super) fn freeze(c: &mut Calculator, side: Side, value: Val) -> Val {
     let Value { sort, bits, object, poison, .. } = c.values[value];
     let (is_solid, poison) = (c.values.is_solid(c.known, Cond::TRUE, value), c.simplify(poison));
+    let truth = (is_solid && sort == Sort::BOOL).then(|| c.truth(value)).map(|truth| c.simplify(truth));
+    let bits = truth.map_or(bits, |truth| c.algebra().bit(truth));
     let plain = c.values.solid(sort, bits, object, Cond::FALSE);
     if is_solid && poison == Cond::FALSE {
         return plain;

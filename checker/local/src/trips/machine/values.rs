@@ -116,6 +116,8 @@ pub(crate) struct Values {
     pub algebra: Algebra,
     table: Table<Value>,
     names: Table<Name>,
+    /// Bits that were made as a choice: its condition, and its two arms.
+    choices: FxHashMap<(Sum, Sort), (Cond, Sum, Sum)>,
 }
 
 impl Index<Val> for Values {
@@ -282,6 +284,27 @@ impl Values {
                 pending.extend(self[value].parents.iter().filter(|_| self[value].descent == Descent::Injective));
             }
         }
+    }
+
+    /// If the bits are a choice with this arm: when that is taken, and the other arm.
+    pub fn besides(&self, bits: Sum, arm: Sum, sort: Sort) -> Option<(Cond, Sum)> {
+        let &(condition, then, otherwise) = self.choices.get(&(bits, sort))?;
+        [(then, (condition, otherwise)), (otherwise, (!condition, then))].into_iter().find(|one| one.0 == arm).map(|one| one.1)
+    }
+
+    /// A choice between bits. A chain of choices of one value is a single choice.
+    pub fn choose_bits(&mut self, condition: Cond, then: Sum, otherwise: Sum, sort: Sort) -> Sum {
+        let choice = match (self.besides(otherwise, then, sort), self.besides(then, otherwise, sort)) {
+            (Some((inner, rest)), _) => (self.algebra.or(condition, inner), then, rest),
+            (_, Some((inner, rest))) => (self.algebra.or(!condition, inner), otherwise, rest),
+            _ => (condition, then, otherwise),
+        };
+        let bits = self.algebra.choose(choice.0, choice.1, choice.2);
+        let bits = self.algebra.reduce(bits, sort.width());
+        if bits != choice.1 && bits != choice.2 {
+            self.choices.insert((bits, sort), choice);
+        }
+        bits
     }
 
     /// That the two are the same number.

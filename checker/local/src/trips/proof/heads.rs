@@ -9,7 +9,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tv_integers::{Cond, Sum};
-use tv_parser::ir::{BinaryOp, BlockId, Flags, Op, ValueId};
+use tv_parser::ir::{BinaryOp, BlockId, Flags, Op, Operand, Type, ValueId};
 
 use super::recurrences::{Bound, MOST, Recurrences, any_trips};
 use super::{MOST_TRIPS, Path, Paths, Proof, Setback, Step};
@@ -37,6 +37,8 @@ enum Claim {
     LastLane(usize),
     /// It is all lanes of these phis of the target, folded.
     Fold(Operation, Range<usize>),
+    /// It is the first value if any of those lanes is true, and else the second.
+    AnyOf(Range<usize>, [Val; 2]),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -221,10 +223,11 @@ impl<'m, 'a> Proof<'m, 'a> {
     /// What to try for a phi. Of each group the first that holds is taken, and one that gives its whole value ends the search.
     fn candidates(&mut self, known: &mut Known, head: &Head, side: Side, phi: Phi) -> Vec<Vec<Claim>> {
         let (text, theirs) = (&self.machine.texts[side], self.phis(Side::Tgt, head));
+        let arms = if side == Side::Src { self.arms(known, head, phi.value) } else { Vec::new() };
         let mut groups = vec![vec![Claim::Formula]];
         if side == Side::Tgt {
-            groups.push(if *phi.ty.scalar() == tv_parser::ir::Type::Int(1) { vec![Claim::Masks] } else { Vec::new() });
-            if phi.ty.scalar() == phi.ty {
+            groups.push(if *phi.ty.scalar() == Type::Int(1) { vec![Claim::Masks] } else { Vec::new() });
+            if phi.ty.scalar() == phi.ty || *phi.ty.scalar() == Type::Int(1) {
                 let counts =
                     text.function.insts().filter_map(|inst| inst.op.call()?.callee_name()?.strip_prefix("llvm.ct"));
                 let sheds = counts.filter_map(|name| {
@@ -247,7 +250,7 @@ impl<'m, 'a> Proof<'m, 'a> {
             has(number, &Claim::Formula)
                 || head.claims.iter().any(|one| match &one.2 {
                     Claim::Same(own) | Claim::LastLane(own) => *own == number,
-                    Claim::Fold(_, range) => range.contains(&number),
+                    Claim::Fold(_, range) | Claim::AnyOf(range, _) => range.contains(&number),
                     _ => false,
                 })
         };
@@ -281,6 +284,12 @@ impl<'m, 'a> Proof<'m, 'a> {
             claims.extend((theirs[number].ty == phi.ty).then_some(Claim::Same(number)));
             claims.extend((is_scalar && lanes > 1).then_some(Claim::LastLane(number)));
         }
+        let flags = (0..theirs.len()).filter(|&number| *theirs[number].ty.scalar() == Type::Int(1) && !is_taken(number));
+        for (number, arms) in flags.cartesian_product(arms) {
+            let copies = head.trips as usize / self.machine.sorts(theirs[number].ty).map_or(1, |all| all.len().max(1));
+            let is_group = theirs.get(number..number + copies).is_some_and(|all| all.iter().all(|one| one.ty == theirs[number].ty));
+            claims.extend((is_group && copies > 0).then_some(Claim::AnyOf(number..number + copies, arms)));
+        }
         // Where the target's phi has lost its formula by poison, the source's must keep its poison too.
         let ours = head.recurrences[side]
             .values(&mut self.machine, known, Sum::ONE)
@@ -301,6 +310,27 @@ impl<'m, 'a> Proof<'m, 'a> {
         }
         groups.push(claims);
         groups
+    }
+
+    /// Guesses the two values of such a phi. If an earlier loop has chosen between them, this one's lanes start from that.
+    fn arms(&mut self, known: &mut Known, head: &Head, phi: ValueId) -> Vec<[Val; 2]> {
+        let cursor = &head.recurrences[Side::Src].cursor;
+        let taken = self.latched(head, phi).and_then(|taken| self.machine.operand(Side::Src, cursor, taken).ok());
+        let (Some(&[taken]), &[first]) = (taken.as_deref(), &cursor.registers[&phi][..]) else { return Vec::new() };
+        let mut c = self.machine.with(known);
+        let Value { sort, bits, .. } = c.values[first];
+        let earlier = c.values.besides(bits, c.values[taken].bits, sort).filter(|one| c.values.algebra.as_constant(one.1).is_some());
+        let earlier = earlier.map(|(_, bits)| c.values.solid(sort, bits, Sum::ZERO, Cond::FALSE));
+        earlier.into_iter().chain([first]).map(|kept| [taken, kept]).collect()
+    }
+
+    /// The value from outside the source's loop that a trip may put in a phi, if it otherwise leaves that as it is.
+    fn latched(&self, head: &Head, value: ValueId) -> Option<&'a Operand> {
+        let text = &self.machine.texts[Side::Src];
+        let phi = self.phis(Side::Src, head).into_iter().find(|phi| phi.value == value && phi.ty.scalar() == phi.ty)?;
+        let Op::Select { then, otherwise, .. } = &text.at(text.site(head.recurrences[Side::Src].next(phi)?.as_local()?)?).0.op else { return None };
+        let (other, _) = [(then, otherwise), (otherwise, then)].into_iter().find(|arms| arms.1.as_local() == Some(value))?;
+        other.as_local().and_then(|own| text.site(own)).is_none_or(|site| !head.cycles[Side::Src].contains(site.0)).then_some(other)
     }
 
     /// The associative operations by which the source's loop may gather values in a phi.
@@ -363,6 +393,12 @@ impl<'m, 'a> Proof<'m, 'a> {
                 let args = [[c.values.respell(base, bits)].into(), count?];
                 self.machine.compute(known, Side::Tgt, Recipe::LaneMask, (&inst.op, &inst.ty), &args).ok()
             }
+            Claim::AnyOf(range, [taken, kept]) => {
+                let mut c = self.machine.with(known);
+                let all = range.clone().flat_map(|number| lanes(number).to_vec()).collect_vec();
+                let any = fold(&mut c, Operation::Binary(BinaryOp::Or, Flags::NONE), &all);
+                Some([c.apply(Operation::Select, c.values[*kept].sort, &[any, *taken, *kept])].into())
+            }
             Claim::Same(number) => Some(lanes(*number).clone()),
             Claim::LastLane(number) => Some([*lanes(*number).last()?].into()),
             Claim::Fold(operation, range) => {
@@ -387,7 +423,7 @@ impl<'m, 'a> Proof<'m, 'a> {
         let claimed = self.claimed(known, head, claim, made, phis);
         let mut c = self.machine.with(known);
         match (&claim.2, &real[..], claimed) {
-            (Claim::Defined, &[real], _) => c.is_defined(real),
+            (Claim::Defined, real, _) => real.iter().all(|&lane| c.is_defined(lane)),
             (Claim::KeepsObject, &[real], _) => {
                 c.values[real].sort == Sort::Pointer && c.values[real].object == c.values[first[0]].object
             }
@@ -501,6 +537,7 @@ impl<'m, 'a> Proof<'m, 'a> {
             failed.extend((!holds.into_iter().all(|holds| c.prove(holds))).then_some(Guess::Bound(number)));
         }
         if !failed.is_empty() && !self.is_unreachable(path) {
+            if std::env::var("TRACE").is_ok() { eprintln!("  learnt {depth} x{} {:?}", head.trips, failed.iter().map(|g| match g { Guess::Phi(s, v, c) => format!("{s:?} {} {c:?}", self.machine.texts[*s].function.values[v.0 as usize]), Guess::Bound(n) => format!("bound {n}") }).collect_vec()); } // TRACE
             self.lessons.extend(failed.into_iter().map(|guess| head.lesson(guess)));
             return Err(Setback::Learnt(depth));
         }
