@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use sha2::{Digest, Sha256};
-use tv_modules::{Extent, Modules};
+use tv_engine::Config;
+use tv_modules::{Extent, Modules, Threads};
 use tv_parser::Index;
 use tv_parser::ir::{Module, Release};
 
@@ -12,11 +13,18 @@ pub(crate) struct Catalogue {
     pub module: Arc<Module>,
     /// How much of a module it is, if it is to be compared as one.
     pub extent: Option<Extent>,
-    /// The last comparison in which it was the source: the target, the release, and what is known of the two.
-    compared: Mutex<Option<(Weak<Catalogue>, Release, Arc<Modules>)>>,
+    /// The last comparison in which it was the source.
+    compared: Mutex<Option<Comparison>>,
     index: OnceLock<Index>,
     digest: OnceLock<String>,
     line_starts: OnceLock<Vec<usize>>,
+}
+
+#[derive(Clone)]
+struct Comparison {
+    target: Weak<Catalogue>,
+    settings: (Release, Threads),
+    modules: Arc<Modules>,
 }
 
 impl Catalogue {
@@ -29,19 +37,21 @@ impl Catalogue {
         Arc::new(Catalogue { module: module.into(), extent, compared, index, digest, line_starts })
     }
 
-    /// This module as the source of `tgt`, with the meanings of a release of LLVM, or else of the later one's.
-    pub fn compared_with(&self, tgt: &Arc<Catalogue>, llvm: Option<u32>) -> Arc<Modules> {
-        let release = llvm.map_or(self.module.release.max(tgt.module.release), Release);
+    /// This module as the source of `tgt`, with the meanings of the release of LLVM in `config`, or else of the later one's.
+    pub fn compared_with(&self, tgt: &Arc<Catalogue>, config: &Config) -> Arc<Modules> {
+        let release = config.llvm.map_or(self.module.release.max(tgt.module.release), Release);
         let lock = || self.compared.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lock().clone().filter(|known| known.0.as_ptr() == Arc::as_ptr(tgt) && known.1 == release);
-        known.map(|known| known.2).unwrap_or_else(|| {
+        let settings @ (_, threads) = (release, Threads::of(config));
+        let known =
+            lock().clone().filter(|known| known.target.as_ptr() == Arc::as_ptr(tgt) && known.settings == settings);
+        known.map(|known| known.modules).unwrap_or_else(|| {
             let [ours, theirs] = [&self.module, &tgt.module].map(|module| {
                 let mut module = Module::clone(module);
                 module.release = release;
                 module
             });
-            let modules = Arc::new(Modules::new(&ours, &theirs, self.extent.unwrap_or(Extent::Callees)));
-            *lock() = Some((Arc::downgrade(tgt), release, modules.clone()));
+            let modules = Arc::new(Modules::new(&ours, &theirs, self.extent.unwrap_or(Extent::Callees), threads));
+            *lock() = Some(Comparison { target: Arc::downgrade(tgt), settings, modules: modules.clone() });
             modules
         })
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use tv_engine::{Config, ModuleChange, Note, Outcome, ReasonCode, Verdict};
+use tv_engine::{Assumption, Assumptions, Config, ModuleChange, Note, Outcome, ReasonCode, Verdict};
 use tv_modules::{Effort, Extent, Modules};
 
 use crate::catalogue::Catalogue;
@@ -22,7 +22,7 @@ pub(crate) fn ask<T: Send + 'static>(
     question: impl FnOnce(&Modules, &Config) -> T + Send + 'static,
 ) -> Result<T, Stopped> {
     let ([src, tgt], settings) = (sides.map(Arc::clone), config.clone());
-    guarded(config, move || question(&src.compared_with(&tgt, settings.llvm), &settings))
+    guarded(config, move || question(&src.compared_with(&tgt, &settings), &settings))
 }
 
 /// The changes between two modules that belong to no function, and those of `functions` that need a proof.
@@ -131,6 +131,25 @@ impl Stages<'_> {
         best.unwrap_or_else(|| FunctionReport::unknown(self.pair.clone(), ReasonCode::Timeout, "timeout".into()))
     }
 
+    /// Adds to an `unknown` that only a race stands in the way of a proof, if that is so.
+    fn blame_races(&self, report: &mut FunctionReport) {
+        let Verdict::Unknown(reason) = &mut report.verdict else { return };
+        let orderly = Assumptions::NONE.with(Assumption::NoRacingWrites);
+        let is_open = report.proved_assuming == Assumptions::NONE && self.has_time();
+        if !is_open || !self.ask(|modules, _, _| modules.suffers_from_races()).unwrap_or(false) {
+            return;
+        }
+        let mut config = self.config.clone();
+        config.assume = config.assume.with(Assumption::NoRacingWrites);
+        if (Stages { config: &config, ..*self })
+            .prove(Effort::Local)
+            .is_some_and(|it| matches!(it.verdict, Verdict::Proved))
+        {
+            *reason = "a load of an internal variable may race with a store; the pair is right with `--assume no-racing-writes`".into();
+            report.proved_assuming = orderly;
+        }
+    }
+
     fn other_change(&self) -> FunctionReport {
         self.refute().unwrap_or_else(|| {
             let (changes, _) = survey([&self.pair.src.catalogue, &self.pair.tgt.catalogue], Vec::new());
@@ -145,6 +164,7 @@ impl Stages<'_> {
 pub(crate) fn check(pair: &Pair, config: &Config) -> FunctionReport {
     let stages = Stages { pair, config, start: Instant::now() };
     let mut report = if pair.lacking().is_some() { stages.other_change() } else { stages.function() };
+    stages.blame_races(&mut report);
     report.stats.total = report.stats.total.max(stages.start.elapsed());
     report
 }

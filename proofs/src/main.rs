@@ -9,7 +9,9 @@ use std::time::{Duration, Instant};
 use clap::{Parser, ValueEnum};
 use tv_proofs::contexts::{Judge, Oracle};
 use tv_proofs::interpreter::Runner;
-use tv_proofs::{Tally, brute_force, coverage, cvc5, interpreter, lanes, laws, library, modules, normaliser, threads, trips};
+use tv_proofs::{
+    Tally, brute_force, coverage, cvc5, interpreter, lanes, laws, library, modules, normaliser, threads, trips,
+};
 
 /// The engine recurses.
 const STACK_BYTES: usize = 256 << 20;

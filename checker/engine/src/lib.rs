@@ -46,7 +46,7 @@ pub use tv_semantics::{Assumption, Assumptions, Unit, is_internal};
 
 pub use crate::config::Config;
 pub use crate::outcome::*;
-pub use crate::pair::modules::{ModuleChange, module_changes};
+pub use crate::pair::modules::{ModuleChange, is_needed_by_comdat, module_changes};
 
 /// Decides whether `tgt` refines `src`.
 pub fn check(src: Unit, tgt: Unit, config: &Config) -> Outcome {

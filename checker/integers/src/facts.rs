@@ -112,8 +112,8 @@ impl Facts {
                 return true;
             }
             self.mend(algebra);
-            let follows =
-                self.is_contradictory || Search::new(algebra, &self.bounds, &self.clauses, effort).doubting(self.lacks_model).refutes(!part);
+            let follows = self.is_contradictory
+                || Search::new(algebra, &self.bounds, &self.clauses, effort).doubting(self.lacks_model).refutes(!part);
             if follows && part != Cond::FALSE {
                 self.note(algebra, part);
             }

@@ -108,8 +108,8 @@ impl<'s> Search<'s> {
                     for atom in &self.valued {
                         let about = &mut self.algebra.about[atom.0 as usize];
                         about.hint = about.value.1;
-}
-return Err(Open::Model);
+                    }
+                    return Err(Open::Model);
                 }
             }
         }

@@ -32,16 +32,24 @@ impl Maker {
         if depth == 0 {
             return self.unknowns[self.rng.usize(..3)].clone();
         }
-        let ((a, xs), (b, ys)) = (self.sum(depth - 1), { let less = self.rng.u32(..depth); self.sum(less) });
+        let ((a, xs), (b, ys)) = (self.sum(depth - 1), {
+            let less = self.rng.u32(..depth);
+            self.sum(less)
+        });
         let (small, divisor) = (self.rng.i128(-5..=5), [2, 3, 4, 8, 256][self.rng.usize(..5)]);
         let (sum, values) = match self.rng.u32(..8) {
             0 => (self.algebra.offset(a, 100 * small), zip(&xs, &ys, |x, _| x + 100 * small)),
             1 => (self.algebra.quotient(a, divisor), zip(&xs, &ys, |x, _| x.div_euclid(divisor))),
-            2 => (self.algebra.residue(a, small, divisor), zip(&xs, &ys, |x, _| (x - small).rem_euclid(divisor) + small)),
+            2 => {
+                (self.algebra.residue(a, small, divisor), zip(&xs, &ys, |x, _| (x - small).rem_euclid(divisor) + small))
+            }
             3 => (self.algebra.mul(a, b).unwrap(), zip(&xs, &ys, |x, y| x * y)),
             4 => {
                 let (condition, truths) = self.condition(depth - 1);
-                (self.algebra.choose(condition, a, b), (0..xs.len()).map(|at| if truths[at] { xs[at] } else { ys[at] }).collect())
+                (
+                    self.algebra.choose(condition, a, b),
+                    (0..xs.len()).map(|at| if truths[at] { xs[at] } else { ys[at] }).collect(),
+                )
             }
             _ => (self.algebra.add_scaled(a, small, b), zip(&xs, &ys, |x, y| x + small * y)),
         };
@@ -84,7 +92,10 @@ fn what_is_proved_is_true_and_most_of_what_is_true_is_proved() {
             let (sum, numbers) = maker.sum(2);
             let settled = facts.settle(&mut maker.algebra, sum);
             if let Some(value) = facts.value(&mut maker.algebra, settled) {
-                assert!(points.iter().zip(numbers).all(|(&is_allowed, number)| !is_allowed || number == value), "seed {seed}");
+                assert!(
+                    points.iter().zip(numbers).all(|(&is_allowed, number)| !is_allowed || number == value),
+                    "seed {seed}"
+                );
             }
             if round % 2 == 0 {
                 facts.assume(&mut maker.algebra, condition);

@@ -44,7 +44,8 @@ fn near_misses_are_not() {
             let (old, new) = edit.split_once(" => ").unwrap();
             let (before, rest) = text.split_at(text.find(if side.is_empty() { "@tgt(" } else { "@src(" }).unwrap());
             assert!(rest.contains(old), "{} lacks `{old}`", path.display());
-            let answer = prove(&format!("{before}{}", rest.replacen(old, new, if side == " in both" { usize::MAX } else { 1 })));
+            let answer =
+                prove(&format!("{before}{}", rest.replacen(old, new, if side == " in both" { usize::MAX } else { 1 })));
             assert!(!matches!(answer, Ok(()) | Err(Gap::Exhausted)), "{}: {answer:?} for {edit}", path.display());
         }
     }

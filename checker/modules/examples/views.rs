@@ -5,7 +5,7 @@ use std::error::Error;
 use std::time::{Duration, Instant};
 
 use tv_engine::{Config, Verdict};
-use tv_modules::{Effort, Extent, Modules};
+use tv_modules::{Effort, Extent, Modules, Threads};
 
 fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
     std::thread::Builder::new().stack_size(256 << 20).spawn(run)?.join().map_err(|_| "the check has panicked")?
@@ -18,7 +18,7 @@ fn run() -> Result<(), Box<dyn Error + Send + Sync>> {
         let read =
             |file: &str| Ok::<_, Box<dyn Error + Send + Sync>>(tv_parser::parse_bytes(file, &std::fs::read(file)?)?);
         let (src, tgt) = (read(&file)?, read(&file.replace(".src.", ".tgt."))?);
-        let modules = Modules::new(&src, &tgt, Extent::Whole);
+        let modules = Modules::new(&src, &tgt, Extent::Whole, Threads::default());
         let is_defined =
             |module: &tv_parser::ir::Module, name| module.function(name).is_some_and(|it| !it.is_declaration());
         let names = src.functions.iter().map(|function| &*function.name);

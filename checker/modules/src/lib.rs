@@ -33,6 +33,7 @@ use crate::plan::{Plan, SRC, TGT};
 use crate::view::{Detail, View};
 
 pub use crate::calls::{is_of_the_library, written_by_unknown};
+pub use crate::facts::indexed::Threads;
 pub use crate::view::Use;
 
 /// How much of a module there is.
@@ -62,8 +63,12 @@ pub struct Modules {
 }
 
 impl Modules {
-    pub fn new(src: &Module, tgt: &Module, extent: Extent) -> Modules {
-        Modules { given: [src.clone(), tgt.clone()], plan: Plan::new([src, tgt], extent), proved: Mutex::default() }
+    pub fn new(src: &Module, tgt: &Module, extent: Extent, threads: Threads) -> Modules {
+        Modules {
+            given: [src.clone(), tgt.clone()],
+            plan: Plan::new([src, tgt], extent, threads),
+            proved: Mutex::default(),
+        }
     }
 
     /// The changes that belong to no function, and that nothing justifies.
@@ -73,7 +78,9 @@ impl Modules {
 
     /// Whether a function needs a proof even if its text is the same on both sides.
     pub fn needs_proof(&self, function: &str) -> bool {
-        !self.plan.is_unchanged(function) || self.plan.names_changed_symbol(function)
+        !self.plan.is_unchanged(function)
+            || self.plan.names_changed_symbol(function)
+            || self.plan.has_clashing_call(function)
     }
 
     /// Whether a proof about one of the given functions, taken alone, is one about the modules too.
@@ -100,6 +107,11 @@ impl Modules {
         source
             .definition(function)
             .is_some_and(|function| !view::apart::internal_variables(source, function).is_empty())
+    }
+
+    /// Whether more would be known of some variable if no load could race with a store.
+    pub fn suffers_from_races(&self) -> bool {
+        self.plan.is_whole && self.plan.summaries().has_racy_variable()
     }
 
     /// Does one function's part of the proof. The verdict is never `refuted`: a difference that is found here may need a

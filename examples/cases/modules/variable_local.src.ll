@@ -1,5 +1,6 @@
 ; A variable that is always stored before it is loaded becomes a value.
 ; expect: proved
+; flags: --single-threaded
 
 @scratch = internal global i32 0, align 4
 declare void @emit(i32)

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use tv_engine::{Config, Verdict};
-use tv_modules::{Effort, Extent, Modules};
+use tv_modules::{Effort, Extent, Modules, Threads};
 use tv_parser::ir::Module;
 use tv_term::work;
 
@@ -89,7 +89,7 @@ pub fn run(seeds: Range<u64>) -> io::Result<Tally> {
 
 /// `proved` if every function is, by any of the ways of `tv-modules`.
 fn verdict(src: &Module, tgt: &Module) -> &'static str {
-    let (modules, mut config) = (Modules::new(src, tgt, Extent::Whole), Config::default());
+    let (modules, mut config) = (Modules::new(src, tgt, Extent::Whole, Threads::default()), Config::default());
     config.timeout = Duration::from_secs(2);
     let is_defined =
         |module: &Module, name: &str| module.function(name).is_some_and(|function| !function.is_declaration());

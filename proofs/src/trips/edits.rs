@@ -44,7 +44,9 @@ pub(super) fn plant(rng: &mut Rng, module: &str) -> Option<String> {
             (Some((_, others)), _) => others[rng.usize(..others.len())].to_owned(),
             (_, Ok(_)) if after == "x" => continue,
             (_, Ok(number)) if before == "align" => (4 * number).to_string(),
-            (_, Ok(number)) => [number.wrapping_add(1), number.wrapping_sub(1), number / 2, number.wrapping_mul(2)][rng.usize(..4)].to_string(),
+            (_, Ok(number)) => [number.wrapping_add(1), number.wrapping_sub(1), number / 2, number.wrapping_mul(2)]
+                [rng.usize(..4)]
+            .to_string(),
             _ if before == "i1" && word.starts_with('%') => ["true", "false"][rng.usize(..2)].to_owned(),
             _ if word.starts_with('%') && before != "label" && !words[index + 1].contains('=') && rng.u32(..4) == 0 => {
                 names[rng.usize(..names.len())].clone()

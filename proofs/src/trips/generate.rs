@@ -62,7 +62,10 @@ impl Body<'_> {
     fn compute(&mut self) {
         let (ty, a, b, small) = (self.element, self.value(), self.value(), self.rng.u32(1..7));
         let operation = match self.rng.u32(..8) {
-            0 => format!("{} {ty} {a}, {small}", pick(self.rng, &["shl", "lshr", "ashr", "udiv", "sdiv", "urem", "and", "or"])),
+            0 => format!(
+                "{} {ty} {a}, {small}",
+                pick(self.rng, &["shl", "lshr", "ashr", "udiv", "sdiv", "urem", "and", "or"])
+            ),
             1 => format!("call {ty} @llvm.{}.{ty}({ty} {a}, {ty} {b})", pick(self.rng, &["smax", "umin", "usub.sat"])),
             2 => {
                 let test = format!("icmp {} {ty} {a}, {small}", pick(self.rng, &["sgt", "ult", "eq"]));
@@ -113,12 +116,26 @@ impl Body<'_> {
 fn arguments(rng: &mut Rng, is_idiom: bool) -> Vec<String> {
     let all = match rng.u32(..4) {
         _ if is_idiom => "-passes=loop(loop-idiom)".to_owned(),
-        0 => format!("-passes=loop-unroll -unroll-runtime -unroll-count={} -unroll-runtime-epilog={}", pick(rng, &[2, 3, 4]), rng.bool()),
+        0 => format!(
+            "-passes=loop-unroll -unroll-runtime -unroll-count={} -unroll-runtime-epilog={}",
+            pick(rng, &[2, 3, 4]),
+            rng.bool()
+        ),
         _ => {
             let (width, copies) = (pick(rng, &[2, 4]), pick(rng, &[1, 2]));
-            let more = pick(rng, &["", "", "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue", "-epilogue-vectorization-force-VF=2"]);
+            let more = pick(
+                rng,
+                &[
+                    "",
+                    "",
+                    "-prefer-predicate-over-epilogue=predicate-else-scalar-epilogue",
+                    "-epilogue-vectorization-force-VF=2",
+                ],
+            );
             let cleaning = pick(rng, &["", "", ",instcombine<no-verify-fixpoint>"]);
-            format!("-passes=loop-vectorize{cleaning} -force-vector-width={width} -force-vector-interleave={copies} {more}")
+            format!(
+                "-passes=loop-vectorize{cleaning} -force-vector-width={width} -force-vector-interleave={copies} {more}"
+            )
         }
     };
     all.split_whitespace().map(str::to_owned).collect()
@@ -131,7 +148,11 @@ impl Kernel {
         let mut values = vec!["%extra".to_owned()];
         values.extend((rng.u32(..4) == 0).then(|| "%before".to_owned()));
         let mut body = Body { rng, element: ty, text: String::new(), values, names: 0, reach: 1 };
-        if is_idiom { body.idiom() } else { body.work() }
+        if is_idiom {
+            body.idiom()
+        } else {
+            body.work()
+        }
         let (last, first) = (body.value(), body.values.iter().find(|value| value.starts_with("%v")).cloned());
         let Body { text, reach, values, .. } = body;
         let gather = match rng.u32(..7) {

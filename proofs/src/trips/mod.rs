@@ -43,7 +43,8 @@ pub fn run(seeds: Range<u64>) -> io::Result<Tally> {
         let parse = |text: &str| parse_module("kernel.ll", &format!("{text}\n{caller}")).map(Arc::new);
         let src = parse(&kernel.text).map_err(io::Error::other)?;
         let expected = endings(&src, &inputs);
-        let edited = (0..EDITS).filter_map(|_| edits::plant(&mut rng, &after)).map(|text| ("edited", text)).collect_vec();
+        let edited =
+            (0..EDITS).filter_map(|_| edits::plant(&mut rng, &after)).map(|text| ("edited", text)).collect_vec();
         for (kind, text) in [("as opt made it", after)].into_iter().chain(edited) {
             let Ok(tgt) = parse(&text) else { continue };
             let apart = expected.iter().zip(endings(&tgt, &inputs)).position(|(src, tgt)| match (src, tgt) {
@@ -52,7 +53,9 @@ pub fn run(seeds: Range<u64>) -> io::Result<Tally> {
                 _ => false,
             });
             match (is_proved(&src, &tgt), apart) {
-                (true, Some(run)) => tally.disagreements.push(format!("seed {seed}: proved, but not for {:?}\n{}\n{text}", inputs[run], kernel.text)),
+                (true, Some(run)) => tally
+                    .disagreements
+                    .push(format!("seed {seed}: proved, but not for {:?}\n{}\n{text}", inputs[run], kernel.text)),
                 (true, None) => tally.note(format!("proved {kind}")),
                 (false, Some(_)) => tally.note(format!("told apart {kind}")),
                 (false, None) => tally.note(format!("open {kind}")),
@@ -63,7 +66,8 @@ pub fn run(seeds: Range<u64>) -> io::Result<Tally> {
 }
 
 fn is_proved(src: &Module, tgt: &Module) -> bool {
-    let [src, tgt] = [src, tgt].map(|module| Unit { module, function: module.function("kernel").expect("it is defined") });
+    let [src, tgt] =
+        [src, tgt].map(|module| Unit { module, function: module.function("kernel").expect("it is defined") });
     let options = Options::until(Instant::now() + Duration::from_secs(60));
     work::within(work::millis(60), || tv_local::trips::prove(src, tgt, &options).is_ok())
 }
@@ -125,7 +129,8 @@ fn endings(module: &Arc<Module>, inputs: &[[u64; 5]]) -> Vec<Run> {
     let Ok(program) = Program::link(std::slice::from_ref(module), |_| false) else { return Vec::new() };
     let caller = program.symbol("caller").expect("it is linked");
     let run = |input: &[u64; 5]| {
-        let mut machine = Machine::new(&program, Limits { steps: 20_000, ..Limits::default() }, Choices::random(input[4]));
+        let mut machine =
+            Machine::new(&program, Limits { steps: 20_000, ..Limits::default() }, Choices::random(input[4]));
         let ended = machine.call(&caller, &input.map(|bits| Value::partly_undef(bits, 0)), &mut Closed);
         match machine.ending(ended) {
             Ending::Returns(value) if !machine.doubts().lenient => Run::Returns(value),

@@ -184,6 +184,9 @@ impl Effects {
             // `nocallback` says nothing of a function in the module. A body may come to call the function that is being
             // checked, whose own `speculatable` is in question.
             effects.whole |= May::CALL_BACK | May::UNDEFINED;
+        }
+        // A pointer may lead to such a function too.
+        if has_body || !matches!(call.callee.value, Written::Asm(_) | Written::Global(_)) {
             effects.whole.set(May::REENTER, effects.allows(May::RECURSE));
         }
         if matches!(&call.callee.value, Written::Asm(asm) if asm.keywords.iter().all(|word| &**word != "unwind")) {

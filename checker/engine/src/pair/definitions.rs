@@ -10,6 +10,7 @@ use tv_semantics::step::Unsupported;
 use tv_semantics::{Entity, Linked};
 
 use super::entities::{is_anonymous, named};
+use super::internals::Internal;
 use super::symbols::{alignment, gives_up_address, header_change, new_claim, storage_change};
 use super::uses::{Reach, Uses, mentions};
 use crate::outcome::Side;
@@ -44,9 +45,18 @@ impl<'t> Pair<'t> {
 
     /// Whether the source or a callee's body names an internal variable to which others may have no pointer.
     pub(crate) fn names_hidden_variable(&self) -> bool {
+        self.names_internal(|one| one.reach != Reach::Anyone)
+    }
+
+    /// The same, for one that is written, and is known to hold one of a few constants.
+    pub(crate) fn names_variable_with_few_contents(&self) -> bool {
+        self.names_internal(|one| one.is_closed && one.is_written)
+    }
+
+    fn names_internal(&self, is_wanted: impl Fn(&Internal) -> bool) -> bool {
         let src = self.unit(Side::Src);
         let all = named(src, |name| Some(self.subject(Side::Src).globals.get(name)?.1), true);
-        all.iter().filter_map(|one| self.internals.get(src.module, one.name())).any(|one| one.reach != Reach::Anyone)
+        all.iter().filter_map(|one| self.internals.get(src.module, one.name())).any(|one| is_wanted(&one))
     }
 
     /// Whether a side's function may compare a symbol's address, or let others do so.

@@ -21,6 +21,7 @@ pub(crate) struct Internal {
     pub contents: Rc<[Operand]>,
     /// For each of those, whether callers can surely bring it about.
     pub is_attainable: Vec<bool>,
+    pub is_written: bool,
     /// It never holds anything else.
     pub is_closed: bool,
     /// Callers can give it any content.
@@ -71,6 +72,7 @@ impl Internal {
                 || module.functions.iter().any(|function| is_getter(function, global)),
             contents: contents.iter().map(|(value, _)| (*value).clone()).collect(),
             is_attainable: contents.iter().map(|(_, is_sure)| *is_sure).collect_vec(),
+            is_written: !uses.writes.is_empty(),
             is_closed: is_closed && !is_free,
             is_free,
         })

@@ -48,8 +48,8 @@ pub fn module_changes(src: &Module, tgt: &Module) -> Vec<ModuleChange> {
     let modules = [&*src, &*tgt];
     let layout = DataLayout::of(if src.data_layout.is_some() { &src } else { &tgt });
     let mut walk = Walk { modules, symbols: modules.map(symbols), layout, seen: FxHashSet::default() };
-    let roots =
-        modules.into_iter().flat_map(entities).filter(|entity| entity.is_defined() && !is_internal(entity.keywords()));
+    let is_root = |entity: &Entity| entity.is_defined() && (!is_internal(entity.keywords()) || is_gathered(*entity));
+    let roots = modules.into_iter().flat_map(entities).filter(is_root);
     let changes = roots
         .map(Entity::name)
         .unique()
@@ -119,12 +119,13 @@ impl<'t> Walk<'t> {
         let defined = both.map(|entity| entity.filter(|entity| entity.is_defined()));
         match defined {
             _ if matches!(&**name, "llvm.used" | "llvm.compiler.used") => self.lost_use(name),
+            [Some(ours), None] if is_needed_by_comdat(self.modules, ours) => {
+                Some(format!("the loss of `{shown}` from a comdat that stays"))
+            }
             // Functions are paired with each other, and a list without entries says nothing.
             _ if defined.into_iter().flatten().all(|one| one.as_function().is_some() || is_empty_list(one)) => None,
             [Some(ours), None] => (!is_discardable(ours.keywords())).then(|| format!("the loss of `{shown}`")),
-            [None, Some(theirs)] if both[0].is_none() && (is_discardable(theirs.keywords()) || is_inert(theirs)) => {
-                None
-            }
+            [None, Some(theirs)] if both[0].is_none() && is_inert(theirs) => None,
             [None, _] => Some(format!("the new definition of `{shown}`")),
             [Some(_), Some(_)] => self.compare([name.clone(), name.clone()]),
         }
@@ -193,14 +194,31 @@ fn is_empty_list(entity: Entity) -> bool {
     entity.has("appending") && entity.as_variable().is_some_and(|list| list.init.iter().all(is_empty))
 }
 
+/// Whether a program may come upon a variable without naming it, as it does upon those in `.init_array`.
+fn is_gathered(entity: Entity) -> bool {
+    let is_section = |property: &Name| property.starts_with("section") && !property.ends_with("\"llvm.metadata\"");
+    entity.as_variable().is_some_and(|global| global.properties.iter().any(is_section))
+}
+
 /// Whether a variable does nothing for a program that does not name it.
 fn is_inert(entity: Entity) -> bool {
     let is_plain = |global: &Global| {
         matches!(global.kind, GlobalKind::Variable | GlobalKind::Constant)
             && global.attrs.0.is_empty()
             && global.properties.is_empty()
+            && !global.name.starts_with("llvm.")
     };
-    entity.as_variable().is_some_and(is_plain) && !entity.name().starts_with("llvm.")
+    is_discardable(entity.keywords()) && !is_gathered(entity) || entity.as_variable().is_some_and(is_plain)
+}
+
+/// Whether the target keeps the comdat of an exported definition of the source. The linker may then choose that group,
+/// and other modules expect all of its members.
+pub fn is_needed_by_comdat([src, tgt]: [&Module; 2], ours: Entity) -> bool {
+    let group = |module: &Module, entity: Entity| {
+        let comdat = module.comdat(entity.name(), entity.properties()).map(|(name, _)| name);
+        comdat.filter(|_| entity.is_defined() && !is_internal(entity.keywords()))
+    };
+    group(src, ours).is_some_and(|own| entities(tgt).any(|theirs| group(tgt, theirs).as_ref() == Some(&own)))
 }
 
 /// The source's constant, with the target's entry for each label that no longer matters. LLVM writes the address 1 for a

@@ -58,7 +58,10 @@ fn refines_with<'a: 't, 't>(
         return Ok(held);
     }
     let with_undef = Setup { undef_input, undef_answers, free_choices: false, ..setup };
-    let matching = Matching { holds_without_undef: true, ..encoding.w.matching.clone() };
+    // So far such a variable has held only what is stored in it, but a load that races with a store may give anything.
+    let may_race = with_undef.threads && !with_undef.assumed.has(Assumption::NoRacingWrites);
+    let holds_without_undef = !(may_race && pair.names_variable_with_few_contents());
+    let matching = Matching { holds_without_undef, ..encoding.w.matching.clone() };
     match check.timed("undef inputs", |check| settle(check, t, solver, with_undef, matching)) {
         Ok(_) => Ok(held),
         Err(Conclusion::Unknown(reason)) if held.is_meaningful() && !held.uses_vscale => {

@@ -1,19 +1,16 @@
 //! Whether some calls tell two modules apart.
 //!
-//! They do if the source is defined whatever it chooses, the interpreter has no doubt of that, another layout of memory
-//! changes nothing, and one run of the target is none of the source's.
-
-use std::sync::Arc;
+//! They do if the source is defined whatever it chooses, the interpreter has no doubt of that, nothing rests on how the
+//! program is built, and one run of the target is none of the source's.
 
 use itertools::Itertools;
 use tv_engine::{Calls, Counterexample, Failure, Given, Input, Note, Run, Side, TraceStep};
 use tv_interpreter::{Choices, Ending, Place, Traced};
-use tv_parser::ir::{CastOp, Global, Module, Op, Type};
-use tv_parser::{Uses, spelled};
+use tv_parser::ir::Module;
+use tv_parser::spelled;
 use tv_semantics::annotations::known::as_known;
 
 use super::context::{Outcome, Seen, Sight, Stage, buffer_name};
-use crate::facts::indexed::{each_symbol, has_word};
 
 /// The source may have so many ways to choose.
 const MOST_PATHS: usize = 64;
@@ -21,7 +18,6 @@ const MOST_PATHS: usize = 64;
 pub(super) struct Stages {
     pub src: Stage,
     pub tgt: Stage,
-    shifted: std::cell::OnceCell<Option<Stage>>,
 }
 
 pub(super) struct Difference {
@@ -41,9 +37,9 @@ pub(crate) fn replay(modules: [&Module; 2], calls: &Calls) -> Result<Counterexam
 impl Stages {
     pub fn new([src, tgt]: [&Module; 2]) -> Option<Stages> {
         let triple = src.triple.as_ref().or(tgt.triple.as_ref()).map_or("", |triple| triple);
-        let [src, tgt] = [src, tgt].map(|module| Stage::new(as_known(module, triple).into_owned(), false));
+        let [src, tgt] = [src, tgt].map(|module| Stage::new(as_known(module, triple).into_owned()));
         let (src, tgt) = (src?, tgt?);
-        (src.indexed.layout == tgt.indexed.layout).then(|| Stages { src, tgt, shifted: Default::default() })
+        (src.indexed.layout == tgt.indexed.layout).then_some(Stages { src, tgt })
     }
 
     pub fn run(&self, stage: &Stage, calls: &Calls, choices: Choices, is_traced: bool) -> Outcome {
@@ -56,26 +52,14 @@ impl Stages {
         let Difference { kind, cause, labels } = difference(&ours, &theirs)?;
         let runs = |name: &str| ours.trace.iter().chain(&theirs.trace).any(|step| &*step.place.function.name == name);
         let is_blamed = |name: &str| matches!(&theirs.ending, Ending::Undefined(fault) if fault.what.place.iter().any(|it| &*it.function.name == name));
-        if !function.is_none_or(|name| runs(name) || is_blamed(name)) || !self.is_rigid(&ours) {
-            return None;
-        }
-        let shifted = self.shifted.get_or_init(|| {
-            let mut module = self.src.indexed.module.clone();
-            module.globals = module.globals.into_iter().rev().collect();
-            module.globals.push_front(Arc::new(Global::new("llvm.padding", Type::array(Type::Int(8), 0x1_2345), None)));
-            module.functions = module.functions.into_iter().rev().collect();
-            Stage::new(module, true)
-        });
-        let elsewhere = self.run(shifted.as_ref()?, calls, Choices::default(), false);
-        let values = |outcome: &'_ Outcome| outcome.sights.iter().map(|sight| sight.values.clone()).collect_vec();
-        if values(&elsewhere) != values(&ours) || difference(&elsewhere, &theirs).is_none() {
+        if !function.is_none_or(|name| runs(name) || is_blamed(name)) {
             return None;
         }
         let (mut choices, mut paths) = (ours.choices.clone(), 1);
         while choices.advance() {
-            let other = self.run(&self.src, calls, choices, true);
+            let other = self.run(&self.src, calls, choices, false);
             paths += 1;
-            if paths > MOST_PATHS || difference(&other, &theirs).is_none() || !self.is_rigid(&other) {
+            if paths > MOST_PATHS || difference(&other, &theirs).is_none() {
                 return None;
             }
             choices = other.choices;
@@ -84,46 +68,6 @@ impl Stages {
             calls.clone().refute(kind, cause, labels, [shown(Side::Src, &ours), shown(Side::Tgt, &theirs)]);
         example.inputs = inputs(calls);
         Some(example)
-    }
-
-    /// Whether a run of the source has done nothing that depends on where symbols lie, or on their being merged.
-    fn is_rigid(&self, outcome: &Outcome) -> bool {
-        let source = &self.src.indexed;
-        let is_mergeable = |name: &str| {
-            has_word(source.keywords(name), "unnamed_addr") || has_word(source.keywords(name), "extern_weak")
-        };
-        let may_merge = source.names().any(|name| is_mergeable(name));
-        let steps = outcome.trace.iter().filter_map(|step| Some((&step.place.function, &step.place.inst.as_ref()?.0)));
-        steps.unique_by(|(_, inst)| Arc::as_ptr(inst)).all(|(function, inst)| {
-            let operands = inst.op.operands();
-            let mut names_weak = false;
-            operands.iter().for_each(|operand| {
-                each_symbol(operand, |name| names_weak |= has_word(source.keywords(name), "extern_weak"))
-            });
-            let is_folded = |operand: &&tv_parser::ir::Operand| {
-                !matches!(operand.ty.scalar(), Type::Ptr(_)) && matches!(operand.value, tv_parser::ir::Value::Expr(_))
-            };
-            !names_weak
-                && !operands.iter().any(is_folded)
-                && match &inst.op {
-                    // Only as a distance between two pointers.
-                    Op::Cast { op: CastOp::PtrToInt | CastOp::PtrToAddr, .. } => inst.result.is_none_or(|value| {
-                        let uses = Uses::of(function);
-                        let is_address = |operand: &&tv_parser::ir::Operand| {
-                            let at = operand.as_local().and_then(|value| uses.definition(value));
-                            at.is_some_and(|at| function.inst(at).op.opcode() == inst.op.opcode())
-                        };
-                        uses.users(value)
-                            .iter()
-                            .map(|&at| &function.inst(at).op)
-                            .all(|op| op.opcode() == "sub" && op.operands().iter().all(is_address))
-                    }),
-                    Op::ICmp { lhs, rhs, .. } if matches!(lhs.ty.scalar(), Type::Ptr(_)) => {
-                        !may_merge || rhs.value == tv_parser::ir::Value::Null
-                    }
-                    _ => true,
-                }
-        })
     }
 }
 

@@ -24,8 +24,6 @@ const MOST_BYTES: u64 = 1024;
 pub(super) struct Stage {
     pub indexed: Indexed,
     program: Program,
-    /// The context's memory begins further on.
-    is_shifted: bool,
 }
 
 /// One scalar, in a form that means the same in both modules.
@@ -63,10 +61,10 @@ pub(super) struct Outcome {
 pub(super) type Filler<'a> = dyn FnMut(&mut Calls, &Type) -> Option<Given> + 'a;
 
 impl Stage {
-    pub fn new(module: Module, is_shifted: bool) -> Option<Stage> {
+    pub fn new(module: Module) -> Option<Stage> {
         let program = Program::link(&[Arc::new(module.clone())], Library::provides).ok()?;
         let layout = DataLayout::of(&module);
-        Some(Stage { indexed: Indexed::new(module, layout), program, is_shifted })
+        Some(Stage { indexed: Indexed::new(module, layout), program })
     }
 
     /// `shared` is the source, which says what is exported and what functions without bodies may do. With a `filler`,
@@ -108,7 +106,7 @@ impl Stage {
         Outcome {
             sights,
             ending,
-            is_sure: is_exact && doubts == Doubts::default(),
+            is_sure: is_exact && doubts == Doubts::default() && !machine.rests_on_build(),
             is_exact,
             trace,
             steps,
@@ -135,9 +133,13 @@ struct Shared<'a, 'c>(&'a std::cell::RefCell<Context<'c>>);
 fn play(cell: &std::cell::RefCell<Context>, machine: &mut Machine, host: &mut dyn Host) -> Step<Value> {
     let (stage, calls) = (cell.borrow().stage, cell.borrow().calls.calls.clone());
     cell.borrow_mut().prepare(machine)?;
-    let constructors = listed(&stage.indexed).ok_or_else(|| Stop::unsupported("a list of constructors"))?;
-    for (_, name, _) in constructors.iter().sorted_by_key(|entry| entry.0) {
-        machine.call(&symbol(stage, name)?, &[], host)?;
+    let mut waiting = listed(&stage.indexed).ok_or_else(|| Stop::unsupported("a list of constructors"))?;
+    waiting.sort_by_key(|entry| entry.0);
+    while let Some(first) = waiting.first() {
+        // Those of one priority run in any order.
+        let alike = waiting.iter().filter(|entry| entry.0 == first.0).count();
+        let (_, name, _) = waiting.remove(machine.choose(alike as u64) as usize);
+        machine.call(&symbol(stage, &name)?, &[], host)?;
     }
     for (number, call) in (1..).zip(&calls) {
         let title = format!("call {number}, of `{}`,", spelled('@', &call.function));
@@ -193,7 +195,9 @@ pub fn is_of_the_library(name: &str) -> bool {
 pub fn written_by_unknown(function: &Function) -> Option<Vec<usize>> {
     let effects = Effects::of_function(function);
     let is_written = |&index: &usize| function.params[index].ty == Type::Ptr(0) && effects.lets(index, Arg::WRITE);
-    effects.allows(May::WRITE_INACCESSIBLE).then(|| (0..function.params.len()).filter(is_written).collect())
+    // Only one that can read back what it has written can tell how often it is called.
+    let has_state = effects.allows(May::READ_INACCESSIBLE) && effects.allows(May::WRITE_INACCESSIBLE);
+    has_state.then(|| (0..function.params.len()).filter(is_written).collect())
 }
 
 pub(super) fn buffer_name(index: usize) -> String {
@@ -201,10 +205,8 @@ pub(super) fn buffer_name(index: usize) -> String {
 }
 
 impl Context<'_> {
+    /// The buffers are made first, and so have the same addresses for both modules.
     fn prepare(&mut self, machine: &mut Machine) -> Step<()> {
-        if self.stage.is_shifted {
-            machine.allocate(&"padding".into(), 0x1_2345, 1, Contents::Zero)?;
-        }
         (0..self.calls.buffers).try_for_each(|index| self.buffer(machine, index).map(drop))?;
         for content in self.calls.contents.clone() {
             let text = format!("@content = external global {}", content.ty);
@@ -289,16 +291,17 @@ impl Context<'_> {
         for (name, start, size) in buffers.chain(variables).collect_vec() {
             let (step, mut values) = (u64::from(self.shared.layout.pointer_bits(0) / 8).max(1), Vec::new());
             for offset in (0..size).step_by(step as usize) {
-                let mut load =
-                    |at: u64, ty: &Type| machine.load(&start.as_ref()?.offset(at as i64), ty, TypeTagId::NONE).ok();
-                let pointer = load(offset, &Type::Ptr(0));
-                let bytes = (offset..size.min(offset + step)).map(|at| load(at, &Type::Int(8))).collect_vec();
+                let load = |machine: &mut Machine, at: u64, ty: &Type| {
+                    machine.load(&start.as_ref()?.offset(at as i64), ty, TypeTagId::NONE).ok()
+                };
+                let bytes = offset..size.min(offset + step);
+                let pointer = load(machine, offset, &Type::Ptr(0));
                 match pointer.filter(|pointer| pointer.is_defined() && machine.locate(pointer).is_some()) {
                     // A pointer may be copied as a number, so only where the other side has one too is it compared.
                     Some(pointer) => values.extend(
                         self.seen(machine, &pointer, &Type::Ptr(0))
                             .into_iter()
-                            .pad_using(bytes.len() + 1, |_| Seen::Hidden),
+                            .pad_using(bytes.count() + 1, |_| Seen::Hidden),
                     ),
                     None => {
                         let byte =
@@ -307,7 +310,9 @@ impl Context<'_> {
                                 Some(None) => Seen::Undefined,
                                 None => Seen::Hidden,
                             };
-                        values.extend([Seen::Hidden].into_iter().chain(bytes.into_iter().map(byte)));
+                        values.extend(
+                            [Seen::Hidden].into_iter().chain(bytes.map(|at| byte(load(machine, at, &Type::Int(8))))),
+                        );
                     }
                 }
             }
@@ -330,8 +335,13 @@ impl Context<'_> {
         let effects = Effects::of_function(declared);
         let written = written_by_unknown(declared);
         if let Some(written) = &written {
+            machine.read_own_state()?;
             machine.write_own_state()?;
-            let values = call.args.iter().zip(call.types).flat_map(|(arg, ty)| self.seen(machine, arg, ty)).collect();
+            let seen = |(index, (arg, ty)): (usize, (&Value, &&Type))| match ty {
+                Type::Ptr(_) if !call.may_see_address(index) => vec![Seen::Hidden],
+                _ => self.seen(machine, arg, ty),
+            };
+            let values = call.args.iter().zip(call.types).enumerate().flat_map(seen).collect();
             let Remark { place, .. } = machine.here(String::new());
             self.sights.push(Sight {
                 kind: Failure::Event,

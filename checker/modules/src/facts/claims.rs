@@ -6,9 +6,10 @@
 //! it follows from those before it.
 
 use itertools::Itertools;
-use tv_parser::ir::{Attribute, AttributeArg, Attributes, BlockId, Function, Name, Op, Operand, ValueId};
+use tv_parser::ir::{Attribute, AttributeArg, Attributes, BlockId, Call, Function, Name, Op, Operand, ValueId};
 use tv_semantics::{Arg, Effects, May};
 
+use super::conditions::is_filter;
 use super::footprint::Footprint;
 use super::indexed::{Indexed, is_copied};
 use super::pointers::{Origins, Pointers};
@@ -41,6 +42,22 @@ impl Place {
             Place::Function => &mut function.attrs,
             Place::Result => &mut function.ret_attrs,
             Place::Param(index) => &mut function.params[index].attrs,
+        }
+    }
+
+    pub fn of_call(self, call: &Call) -> &Attributes {
+        match self {
+            Place::Function => &call.attrs,
+            Place::Result => &call.ret_attrs,
+            Place::Param(index) => &call.arg_attrs[index],
+        }
+    }
+
+    pub fn of_call_mut(self, call: &mut Call) -> &mut Attributes {
+        match self {
+            Place::Function => &mut call.attrs,
+            Place::Result => &mut call.ret_attrs,
+            Place::Param(index) => &mut call.arg_attrs[index],
         }
     }
 
@@ -219,7 +236,6 @@ fn may_return(pointers: &Pointers) -> bool {
 fn returns_param(pointers: &Pointers, index: usize) -> bool {
     let (module, function) = (pointers.indexed, pointers.function);
     let own = &function.params[index].attrs;
-    let is_filter = |one: &&Attribute| ["nonnull", "range", "nofpclass", "align"].contains(&&*one.name);
     let is_neutral = |attributes: &Attributes| attributes.iter().filter(is_filter).all(|one| own.iter().contains(one));
     let source = |value: ValueId| {
         let call = function.inst(function.definition(value)?).op.call()?;

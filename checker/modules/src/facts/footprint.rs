@@ -3,7 +3,7 @@
 use tv_parser::ir::{Call, Clause, Function, Inst, Op, Operand, Ordering, Type, Value};
 use tv_semantics::{Arg, Effects, May};
 
-use super::indexed::{calls, is_copied, is_transfer, is_volatile};
+use super::indexed::{calls, is_copied, is_volatile};
 use super::pointers::{Origins, Pointers};
 
 /// Each bit for reading with the one for writing.
@@ -65,13 +65,12 @@ impl Footprint {
 
     fn add(&mut self, pointers: &Pointers, inst: &Inst) {
         if is_volatile(inst) {
-            self.whole |= May::READ_INACCESSIBLE | May::WRITE_INACCESSIBLE | May::SYNC;
+            self.whole |= May::READ_INACCESSIBLE | May::WRITE_INACCESSIBLE;
             self.whole.set(May::STALL, self.whole.contains(May::STALL) || !matches!(inst.op, Op::Load { .. }));
         }
         let ordering = inst.op.access().and_then(|access| Some(access.atomic.as_ref()?.ordering));
-        let failure = if let Op::CmpXchg { failure, .. } = inst.op { Some(failure) } else { None };
         let is_ordered = is_volatile(inst) || ordering.is_some_and(|ordering| ordering != Ordering::Unordered);
-        if ordering.iter().chain(&failure).any(|one| !matches!(one, Ordering::Unordered | Ordering::Monotonic)) {
+        if pointers.indexed.may_synchronise(inst) {
             self.whole |= May::SYNC;
         }
         let or_both = |access: Arg| if is_ordered { Arg::ACCESS } else { access };
@@ -83,7 +82,7 @@ impl Footprint {
             }
             Op::VaArg { list } => self.access(pointers.origins(list) | Origins::UNKNOWN, Arg::ACCESS),
             Op::Fence(_) => {
-                self.whole |= May::READS | May::WRITES | May::SYNC;
+                self.whole |= May::READS | May::WRITES;
                 self.has_fence = true;
             }
             Op::Resume(_) => self.whole |= May::UNWIND,
@@ -99,7 +98,6 @@ impl Footprint {
         let (indexed, effects) = (pointers.indexed, pointers.indexed.effects(call));
         let mut inherited = May::READS | May::WRITES | May::FREE | May::STALL | May::REENTER;
         inherited.set(May::UNWIND, !matches!(inst.op, Op::Invoke { .. }));
-        inherited.set(May::SYNC, effects.synchronises() && !is_transfer(call) || indexed.call_has(call, "convergent"));
         self.whole |= inherited.iter().filter(|&one| effects.allows(one)).collect();
         if call.callee_name() == Some(&pointers.function.name) {
             self.whole |= May::REENTER;

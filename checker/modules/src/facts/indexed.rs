@@ -3,18 +3,44 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use tv_engine::Config;
 use tv_parser::DataLayout;
-use tv_parser::ir::{AttributeArg, Attributes, Call, Function, Global, Inst, Module, Name, Op, Operand, Type, Value};
+use tv_parser::ir::{
+    Attachment, AttributeArg, Attributes, Call, Function, Global, Inst, Module, Name, Op, Operand, Ordering, Type,
+    Value,
+};
 use tv_semantics::annotations::attributes::Passing;
 use tv_semantics::annotations::calls::is;
 use tv_semantics::annotations::linkage::is_interposable;
-use tv_semantics::{Effects, May, has_copies, is_replaceable};
+use tv_semantics::annotations::table::{Class, Position, Row};
+use tv_semantics::{Assumption, Effects, May, has_copies, is_replaceable};
+
+/// What the other threads of a context may do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Threads {
+    None,
+    /// Their plain accesses race with no write.
+    Orderly,
+    #[default]
+    Racing,
+}
+
+impl Threads {
+    pub fn of(config: &Config) -> Threads {
+        match (config.single_threaded, config.assume.has(Assumption::NoRacingWrites)) {
+            (true, _) => Threads::None,
+            (_, true) => Threads::Orderly,
+            _ => Threads::Racing,
+        }
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct Indexed {
     /// Symbols are added and removed only through the methods below.
     pub module: Module,
     pub layout: DataLayout,
+    pub threads: Threads,
     functions: Arc<FxHashMap<Name, usize>>,
     globals: Arc<FxHashMap<Name, usize>>,
 }
@@ -23,7 +49,13 @@ impl Indexed {
     pub fn new(module: Module, layout: DataLayout) -> Indexed {
         let functions = module.functions.iter().enumerate().map(|(at, one)| (one.name.clone(), at)).collect();
         let globals = module.globals.iter().enumerate().map(|(at, one)| (one.name.clone(), at)).collect();
-        Indexed { module, layout, functions: Arc::new(functions), globals: Arc::new(globals) }
+        Indexed {
+            module,
+            layout,
+            threads: Threads::default(),
+            functions: Arc::new(functions),
+            globals: Arc::new(globals),
+        }
     }
 
     pub fn function(&self, name: &str) -> Option<&Arc<Function>> {
@@ -83,7 +115,7 @@ impl Indexed {
         let mut module = self.module.clone();
         module.functions = module.functions.into_iter().filter(|one| keep(&one.name)).collect();
         module.globals = module.globals.into_iter().filter(|one| keep(&one.name)).collect();
-        *self = Indexed::new(module, self.layout.clone());
+        *self = Indexed { threads: self.threads, ..Indexed::new(module, self.layout.clone()) };
     }
 
     /// The function that a call names, if it has the call's type.
@@ -139,6 +171,28 @@ impl Indexed {
             Op::Call(call) => !self.effects(call).allows(May::STALL | May::UNWIND) && !is_volatile(inst),
             op => !op.is_terminator() && !is_volatile(inst) && !matches!(op, Op::Other(_)),
         }
+    }
+
+    /// Whether an instruction may order the accesses of another thread.
+    pub fn may_synchronise(&self, inst: &Inst) -> bool {
+        let is_strong = |ordering: Ordering| !matches!(ordering, Ordering::Unordered | Ordering::Monotonic);
+        match (&inst.op, inst.op.call()) {
+            _ if is_volatile(inst) => true,
+            (_, Some(call)) if ["assume", "experimental.noalias.scope.decl"].iter().any(|it| calls(call, it)) => false,
+            (_, Some(call)) => {
+                let effects = self.effects(call);
+                effects.synchronises() && !is_transfer(call)
+                    || effects.allows(May::SYNC) && self.call_has(call, "convergent")
+            }
+            (Op::Fence(_), _) => true,
+            (Op::CmpXchg { failure, .. }, _) if is_strong(*failure) => true,
+            (op, _) => op.access().and_then(|access| access.atomic.as_ref()).is_some_and(|it| is_strong(it.ordering)),
+        }
+    }
+
+    /// Whether another thread may use shared memory during an instruction, with no race.
+    pub fn lets_threads_in(&self, inst: &Inst) -> bool {
+        self.threads != Threads::None && self.may_synchronise(inst)
     }
 
     /// The bytes that a `getelementptr` adds, if that is a small constant.
@@ -213,6 +267,10 @@ pub(crate) fn is_volatile(inst: &Inst) -> bool {
 /// Whether it is an access that is neither volatile nor atomic.
 pub(crate) fn is_plain(op: &Op) -> bool {
     op.access().is_some_and(|access| !access.volatile && access.atomic.is_none())
+}
+
+pub(crate) fn is_hint(attachment: &Attachment) -> bool {
+    Row::of(Position::Instruction, &attachment.kind).class == Class::Hint
 }
 
 /// Whether the callee gets memory of its own in place of what the argument points to.

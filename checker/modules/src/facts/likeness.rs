@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tv_parser::ir::{Attachment, Function, Inst, Metadata, Module, Op, Operand, Value, ValueId};
-use tv_semantics::annotations::table::{Class, Position, Row};
+use tv_parser::ir::{Function, Inst, Metadata, Module, Op, Operand, Value, ValueId};
+
+use super::indexed::is_hint;
 
 const DEEPEST: u32 = 200;
 
@@ -60,8 +61,7 @@ impl Likeness<'_> {
             blank.operands_mut().into_iter().for_each(|operand| operand.value = Value::None);
             blank
         };
-        let is_meant = |one: &&Attachment| Row::of(Position::Instruction, &one.kind).class != Class::Hint;
-        let [a, b] = [ours, theirs].map(|inst| inst.metadata.iter().filter(is_meant).collect::<Vec<_>>());
+        let [a, b] = [ours, theirs].map(|inst| inst.metadata.iter().filter(|one| !is_hint(one)).collect::<Vec<_>>());
         ours.ty == theirs.ty
             && (ours.op == theirs.op || blank(&ours.op) == blank(&theirs.op))
             && ours.result.zip(theirs.result).is_none_or(|(a, b)| self.values.pair(a, b).is_some())

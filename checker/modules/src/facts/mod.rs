@@ -2,6 +2,7 @@
 //! module but [`likeness`].
 
 pub(crate) mod claims;
+pub(crate) mod conditions;
 pub(crate) mod footprint;
 pub(crate) mod indexed;
 mod initialised;

@@ -3,6 +3,7 @@
 use tv_parser::ir::{Attribute, AttributeArg, Attributes, BlockId, Function, GlobalKind, Op, Operand, Value};
 use tv_semantics::Arg;
 
+use super::conditions::is_filter;
 use super::indexed::{Indexed, calls, has_word, is_copied, is_volatile, may_be_null};
 use super::pointers::{Origins, Pointers};
 use super::usage::Usages;
@@ -95,10 +96,8 @@ pub(super) fn is_demanded(indexed: &Indexed, function: &Function, param: usize, 
 pub(super) fn is_met(indexed: &Indexed, usages: &Usages, function: &Function, param: usize, new: &Attribute) -> bool {
     let own = &function.params[param].attrs;
     // These make poison of what is defined in the caller.
-    let filters = |attributes: &Attributes, known: &Known| {
-        let mut all = attributes.iter().filter(|one| ["nonnull", "align", "range", "nofpclass"].contains(&&*one.name));
-        all.any(|one| !known.implies(one))
-    };
+    let filters =
+        |attributes: &Attributes, known: &Known| attributes.iter().filter(is_filter).any(|one| !known.implies(one));
     usages.is_helper(indexed, &function.name)
         && !is_copied(own)
         && usages.get(&function.name).calls.iter().all(|site| {

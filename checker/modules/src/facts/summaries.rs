@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::Position;
 use tv_parser::ir::{Call, Function, GlobalKind, Name, Op, Ordering, Type};
 
-use super::indexed::{Indexed, each_symbol, is_copied, named_by};
-use super::usage::Usages;
+use super::indexed::{Indexed, Threads, each_symbol, is_copied, is_plain, named_by};
+use super::usage::{Access, Usages};
 use super::values::{Fact, Shape, Surroundings, Values};
 
 /// A summary that has grown so often may be anything.
@@ -27,6 +27,8 @@ pub(crate) struct Summaries {
     facts: FxHashMap<Key, Fact>,
     /// The variable that each access of a followed one goes to.
     accesses: FxHashMap<(Name, Position), Name>,
+    /// The followed variables of which a load may race with a store, and then gives undef.
+    racy: FxHashSet<Name>,
     /// The functions that may run.
     reached: FxHashSet<Name>,
 }
@@ -95,7 +97,7 @@ impl Summaries {
         }
         for global in indexed.module.globals.iter().filter(|global| usages.is_private(indexed, &global.name)) {
             let accesses = &usages.get(&global.name).accesses;
-            let is_whole = |access: &super::usage::Access| {
+            let is_whole = |access: &Access| {
                 let inst = indexed.function(&access.site.function).map(|function| function.inst(access.site.at));
                 // An ordering says more than the value does.
                 let is_weak = |op: &Op| {
@@ -109,6 +111,15 @@ impl Summaries {
             };
             if let Some(init) = global.init.as_ref().filter(|_| accesses.iter().all(is_whole)) {
                 this.facts.insert(Key::Variable(global.name.clone()), Fact::of_constant(indexed, init));
+                let is_plain = |access: &Access| {
+                    indexed
+                        .function(&access.site.function)
+                        .is_some_and(|function| is_plain(&function.inst(access.site.at).op))
+                };
+                let is_shared = indexed.threads == Threads::Racing && !global.is_thread_local();
+                if is_shared && accesses.iter().any(|access| access.writes) && accesses.iter().any(is_plain) {
+                    this.racy.insert(global.name.clone());
+                }
                 let sites = accesses.iter().map(|access| (access.site.function.clone(), access.site.at));
                 this.accesses.extend(sites.map(|site| (site, global.name.clone())));
             }
@@ -156,8 +167,26 @@ impl Summaries {
         self.facts.get(&Key::Result(function.clone()))
     }
 
+    /// What a variable holds.
     pub fn variable(&self, name: &Name) -> Option<&Fact> {
         self.facts.get(&Key::Variable(name.clone()))
+    }
+
+    pub fn is_racy(&self, name: &Name) -> bool {
+        self.racy.contains(name)
+    }
+
+    pub fn has_racy_variable(&self) -> bool {
+        !self.racy.is_empty()
+    }
+
+    /// What a load of a whole variable gives.
+    pub fn loaded(&self, name: &Name, ty: &Type) -> Fact {
+        match self.variable(name) {
+            Some(Fact::Nothing | Fact::Undef) if self.is_racy(name) => Fact::Undef,
+            Some(fact) if self.is_racy(name) => fact.constant(ty).map_or(Fact::Any, Fact::UndefOr),
+            fact => fact.cloned().unwrap_or(Fact::Any),
+        }
     }
 
     pub fn variable_at(&self, function: &Name, at: Position) -> Option<&Name> {
@@ -201,7 +230,7 @@ impl Surroundings for Within<'_> {
 
     fn loaded(&self, at: Position) -> Fact {
         let variable = self.summaries.variable_at(&self.function.name, at);
-        variable.and_then(|name| self.summaries.variable(name)).cloned().unwrap_or(Fact::Any)
+        variable.map_or(Fact::Any, |name| self.summaries.loaded(name, &self.function.inst(at).ty))
     }
 
     fn wants_only_constants(&self) -> bool {

@@ -32,11 +32,12 @@ fn used_parts(indexed: &Indexed) -> FxHashSet<Part> {
     all
 }
 
-pub(super) fn propagate(plan: &mut Plan) {
+/// Says whether it has replaced a load.
+pub(super) fn propagate(plan: &mut Plan) -> bool {
     let [source, target] = &plan.sides;
     let unused = &used_parts(source) - &used_parts(target);
     let is_unread = |name: &Name| !plan.usages[TGT].get(name).accesses.iter().any(|access| access.reads);
-    let mut edited = Vec::new();
+    let (mut edited, mut has_fewer_loads) = (Vec::new(), false);
     for function in source.definitions() {
         let (uses, mut values) = (Uses::of(function), FxHashMap::default());
         if let Some(theirs) = target.definition(&function.name).filter(|_| plan.is_helper(SRC, &function.name)) {
@@ -80,10 +81,12 @@ pub(super) fn propagate(plan: &mut Plan) {
             substitute(&mut function, &values);
             function.retain_insts(|at, _| !loads.contains(&at));
             edited.push(function);
+            has_fewer_loads |= !loads.is_empty();
         }
     }
     if !edited.is_empty() {
         edited.into_iter().for_each(|function| plan.sides[SRC].set_function(function));
         plan.rewritten(SRC);
     }
+    has_fewer_loads
 }

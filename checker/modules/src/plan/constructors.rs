@@ -6,12 +6,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_interpreter::{Choices, Doubts, Host, Invocation, Limits, Machine, Program, Step, Stop, TypeTagId, Volatile};
-use tv_parser::ir::{Flags, Global, GlobalKind, Name, Op, Operand, Type, Value};
+use tv_parser::ir::{Flags, GlobalKind, Name, Op, Operand, Type, Value};
+use tv_semantics::annotations::linkage::is_interposable;
 use tv_semantics::{has_copies, is_replaceable};
 
 use super::initialisers::{members, part};
 use super::{Plan, SRC};
-use crate::facts::indexed::{Indexed, each_symbol, has_word, named_by};
+use crate::facts::indexed::{Indexed, each_symbol, named_by};
 
 const LIST: &str = "llvm.global_ctors";
 const MOST_STEPS: u64 = 1 << 20;
@@ -45,8 +46,12 @@ pub(super) fn evaluate(plan: &mut Plan) -> Option<()> {
             .is_some_and(|it| source.is_binding(it) && it.insts().all(|inst| inst.op == Op::Ret(None)))
     };
     let run = gone.iter().filter(|entry| !is_empty(&entry.1)).sorted_by_key(|entry| entry.0).collect_vec();
-    // Constructors of one priority run in any order.
-    if gone.is_empty() || run.iter().cartesian_product(&kept).any(|(early, late)| early.0 > late.0) {
+    // Constructors of one priority run in any order. One with a key runs only if the linker keeps that.
+    let has_key = |entry: &&(u64, Name, Operand)| matches!(&entry.2.value, Value::Aggregate(fields) if fields.get(2).is_some_and(|key| key.value != Value::Null));
+    if gone.is_empty()
+        || run.iter().any(has_key)
+        || run.iter().cartesian_product(&kept).any(|(early, late)| early.0 > late.0)
+    {
         return None;
     }
     let contents = leave(source, &run.iter().map(|entry| &entry.1).collect_vec())?;
@@ -93,21 +98,13 @@ fn leave(source: &Indexed, functions: &[&Name]) -> Option<Vec<(Name, Operand)>> 
             init.into_iter().for_each(|init| each_symbol(init, |name| pending.push(name)));
         }
     }
-    // Where a global lies is not known yet, and what another module defines may be otherwise.
-    let shows_address = |op: &Op| matches!(op, Op::Cast { value, .. } if matches!(value.ty.scalar(), Type::Ptr(_)));
     let is_foreign = |name: &&Name| match (source.definition(name), source.global(name)) {
-        (Some(function), _) => {
-            let mut ops = function.insts().map(|inst| &inst.op);
-            !source.is_binding(function)
-                || ops.any(|op| {
-                    shows_address(op)
-                        || op
-                            .operands()
-                            .iter()
-                            .any(|it| matches!(&it.value, Value::Expr(op) if !matches!(**op, Op::GetElementPtr { .. })))
-                })
+        (Some(function), _) => !source.is_binding(function),
+        (_, Some(global)) => {
+            is_replaceable(&global.keywords)
+                || is_interposable(&source.module, &global.keywords)
+                || global.is_thread_local()
         }
-        (_, Some(global)) => is_replaceable(&global.keywords) || has_word(&global.keywords, "thread_local"),
         _ => false,
     };
     if reached.iter().any(is_foreign) {
@@ -115,47 +112,35 @@ fn leave(source: &Indexed, functions: &[&Name]) -> Option<Vec<(Name, Operand)>> 
     }
     let mut part = source.clone();
     part.retain(|name| reached.contains(name));
-    let variables =
-        part.module.globals.iter().filter(|global| global.kind == GlobalKind::Variable).cloned().collect_vec();
-    // The same must come of another layout.
-    let mut other = part.module.clone();
-    other.globals = other.globals.into_iter().rev().collect();
-    other.globals.push_front(Arc::new(Global::new("llvm.padding", Type::array(Type::Int(8), 0x1_2345), None)));
-    let [ours, theirs] = [part.module.clone(), other].map(|module| {
-        let program = Program::link(&[Arc::new(module)], |_| false).ok()?;
-        let start = || Machine::new(&program, Limits { steps: MOST_STEPS, ..Limits::default() }, Choices::default());
-        let (mut before, mut after) = (start(), start());
+    let program = Program::link(&[Arc::new(part.module.clone())], |_| false).ok()?;
+    let start = || Machine::new(&program, Limits { steps: MOST_STEPS, ..Limits::default() }, Choices::default());
+    let run = || {
+        let mut machine = start();
         for name in functions {
-            after.call(&program.symbol(name)?, &[], &mut Nothing).ok()?;
+            machine.call(&program.symbol(name)?, &[], &mut Nothing).ok()?;
         }
-        let mut changed = Vec::new();
-        for global in &variables {
-            let at = program.symbol(&global.name)?;
-            let size = source.size(&global.ty).filter(|&size| size <= MOST_STEPS)?;
-            let differs = (0..size).filter(|&offset| {
-                let byte = |machine: &mut Machine| {
-                    machine.load(&at.offset(offset as i64), &Type::Int(8), TypeTagId::NONE).ok()
-                };
-                byte(&mut before) != byte(&mut after)
-            });
-            let mut unexplained: FxHashSet<u64> = differs.collect();
-            if !unexplained.is_empty() {
-                let mut reader = Reader {
-                    indexed: &part,
-                    program: &program,
-                    machine: &mut after,
-                    at,
-                    unexplained: &mut unexplained,
-                };
-                let content = reader.read(0, &global.ty)?;
-                let is_own = global.init.is_some() && !has_copies(&global.keywords) && unexplained.is_empty();
-                changed.push(is_own.then(|| (global.name.clone(), content))?);
-            }
+        Some(machine)
+    };
+    // To compare bytes is to use the address in every pointer, so that has a run of its own.
+    let (mut before, mut bytes, mut after, mut changed) = (start(), run()?, run()?, Vec::new());
+    for global in part.module.globals.iter().filter(|global| global.kind == GlobalKind::Variable) {
+        let at = program.symbol(&global.name)?;
+        let size = source.size(&global.ty).filter(|&size| size <= MOST_STEPS)?;
+        let differs = (0..size).filter(|&offset| {
+            let byte =
+                |machine: &mut Machine| machine.load(&at.offset(offset as i64), &Type::Int(8), TypeTagId::NONE).ok();
+            byte(&mut before) != byte(&mut bytes)
+        });
+        let mut unexplained: FxHashSet<u64> = differs.collect();
+        if !unexplained.is_empty() {
+            let mut reader =
+                Reader { indexed: &part, program: &program, machine: &mut after, at, unexplained: &mut unexplained };
+            let content = reader.read(0, &global.ty)?;
+            let is_own = global.init.is_some() && !has_copies(&global.keywords) && unexplained.is_empty();
+            changed.push(is_own.then(|| (global.name.clone(), content))?);
         }
-        let is_sure = after.doubts() == Doubts::default() && after.inexact().is_none();
-        is_sure.then_some(changed)
-    });
-    ours.filter(|ours| theirs.as_ref() == Some(ours))
+    }
+    (after.doubts() == Doubts::default() && after.inexact().is_none() && !after.rests_on_build()).then_some(changed)
 }
 
 struct Reader<'a, 'p> {
@@ -201,7 +186,8 @@ impl Reader<'_, '_> {
             _ => tv_parser::parse_constant(&self.machine.constant(&value, ty)?, ty, &self.indexed.module).ok()?.value,
         };
         // A load that gives poison may only have the wrong type.
-        (!value.is_poison()).then(|| Operand { ty: ty.clone(), value: constant })
+        (!value.members().iter().any(tv_interpreter::Value::is_poison))
+            .then(|| Operand { ty: ty.clone(), value: constant })
     }
 }
 

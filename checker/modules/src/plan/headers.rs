@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tv_parser::ir::{Attribute, AttributeArg, Attributes, Call, Function, Metadata, Name, Operand, Value};
+use tv_parser::ir::{Attribute, AttributeArg, Attributes, Function, Metadata, Name, Operand, Value};
 use tv_semantics::annotations::table::{Check, Class, Position, Row};
 use tv_semantics::is_internal;
 
@@ -75,7 +75,7 @@ pub(super) fn attributes(plan: &mut Plan) {
     let needs_values =
         |claims: &[Claim]| claims.iter().any(|claim| ["range", "nonnull"].contains(&&*claim.attribute.name));
     let summaries = needs_values(&claims).then(|| plan.summaries());
-    let (source, left) = Judge { base: &plan.sides[SRC], usages: &plan.usages[SRC], summaries }.establish(&claims);
+    let (source, mut left) = Judge { base: &plan.sides[SRC], usages: &plan.usages[SRC], summaries }.establish(&claims);
     plan.sides[SRC] = source;
 
     let restore = |target: &mut Indexed, claim: &Claim| {
@@ -85,14 +85,18 @@ pub(super) fn attributes(plan: &mut Plan) {
         *own =
             old.map_or_else(|| own.without(&claim.attribute.name), |old| own.with(&claim.attribute.name, old.clone()));
     };
-    if !left.is_empty() {
+    // One that fails stays in the target, so the others are tried again without what stood in its place.
+    while !left.is_empty() {
         let mut base = plan.sides[TGT].clone();
         left.iter().for_each(|claim| restore(&mut base, claim));
         let summaries = needs_values(&left).then(|| Summaries::of(&base, &plan.usages[TGT]));
         let (_, open) =
             Judge { base: &base, usages: &plan.usages[TGT], summaries: summaries.as_ref() }.establish(&left);
-        open.iter().for_each(|claim| claim.add_to(base.function_mut(&claim.function)));
-        plan.sides[TGT] = base;
+        if open.is_empty() {
+            plan.sides[TGT] = base;
+            break;
+        }
+        left.retain(|claim| !open.contains(claim));
     }
     for name in &names {
         let lost = surplus(plan, SRC, name);
@@ -150,14 +154,6 @@ pub(crate) fn align_attributes(ours: &mut Function, theirs: &Function) {
     }
 }
 
-fn at_call(call: &mut Call, place: Place) -> &mut Attributes {
-    match place {
-        Place::Function => &mut call.attrs,
-        Place::Result => &mut call.ret_attrs,
-        Place::Param(index) => &mut call.arg_attrs[index],
-    }
-}
-
 /// Takes from the target's calls what is new and follows from their callees.
 fn drop_repeated(plan: &mut Plan) {
     let (target, summaries) = (plan.sides[TGT].clone(), std::cell::OnceCell::new());
@@ -185,12 +181,12 @@ fn drop_repeated(plan: &mut Plan) {
             let Some(callee) = target.callee(call).filter(|callee| !callee.is_declaration()) else { continue };
             let mut plain = call.clone();
             for place in Place::all(callee) {
-                let written = at_call(&mut plain, place).clone();
+                let written = place.of_call(&plain).clone();
                 let is_new =
                     |one: &&Attribute| place.is_promise(one) && !known.contains(&(call.callee_name(), &one.name));
                 for attribute in written.iter().filter(is_new).filter(|_| !is_copied(&written)) {
                     let mut less = plain.clone();
-                    *at_call(&mut less, place) = at_call(&mut plain, place).without(&attribute.name);
+                    *place.of_call_mut(&mut less) = place.of_call(&plain).without(&attribute.name);
                     let follows = match (&*attribute.name, &attribute.arg, place.of(callee).get(&attribute.name)) {
                         (_, AttributeArg::Ints(own), Some(AttributeArg::Ints(declared))) => own <= declared,
                         (_, own, Some(declared)) if own == declared => true,

@@ -6,27 +6,56 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{Attributes, Function, Global, GlobalKind, Name, Op, Tail, Value};
 use tv_semantics::annotations::linkage::is_discardable;
-use tv_semantics::{May, is_internal, is_replaceable};
+use tv_semantics::{Entity, May, is_internal, is_replaceable};
 
 use super::{Plan, SRC, TGT};
 use crate::facts::indexed::{Indexed, has_word, is_copied};
 use crate::facts::likeness::{have_one_body, have_one_header};
 use crate::rewrite::edit::{edit_calls, rename_uses};
 
-/// What nothing leads to may go, and with it its uses of other symbols.
-pub(super) fn drop_unused(plan: &mut Plan) {
-    let (source, usages) = (&plan.sides[SRC], &plan.usages[SRC]);
-    let may_go = |name: &&Name| {
-        is_discardable(source.keywords(name)) && !plan.sides[TGT].has(name) && !usages.pinned.contains(*name)
+/// An internal function that nothing names may lose its code, as it does in the target.
+pub(super) fn empty_unused(plan: &mut Plan) {
+    let [source, target] = &plan.sides;
+    let is_emptied = |ours: &&Arc<Function>| {
+        let is_empty = |function: &Function| function.insts().all(|inst| inst.op == Op::Unreachable);
+        is_internal(&ours.keywords)
+            && !is_empty(ours)
+            && plan.versions(&ours.name).is_some_and(|[_, theirs]| is_empty(theirs))
     };
-    let mut unused: FxHashSet<Name> = source.names().filter(may_go).cloned().collect();
+    let unused = unused_among(plan, source.definitions().filter(is_emptied).map(|function| &function.name));
+    for theirs in unused.iter().filter_map(|name| target.definition(name)).cloned().collect_vec() {
+        let ours = plan.sides[SRC].function_mut(&theirs.name);
+        (ours.blocks, ours.values) = (theirs.blocks.clone(), theirs.values.clone());
+    }
+    if !unused.is_empty() {
+        plan.rewritten(SRC);
+    }
+}
+
+/// The most of these symbols of the source that only each other name.
+fn unused_among<'a>(plan: &Plan, names: impl Iterator<Item = &'a Name>) -> FxHashSet<Name> {
+    let usages = &plan.usages[SRC];
+    let mut unused: FxHashSet<Name> = names.filter(|name| !usages.pinned.contains(*name)).cloned().collect();
     loop {
         let known = unused.clone();
         unused.retain(|name| usages.get(name).users.is_subset(&known));
         if unused.len() == known.len() {
-            break;
+            return unused;
         }
     }
+}
+
+/// What nothing leads to may go, and with it its uses of other symbols.
+pub(super) fn drop_unused(plan: &mut Plan) {
+    let [source, target] = &plan.sides;
+    let variables = source.module.globals.iter().map(|global| Entity::Variable(global));
+    let all = variables.chain(source.module.functions.iter().map(|function| Entity::Function(function)));
+    let may_go = |entity: &Entity| {
+        is_discardable(entity.keywords())
+            && !target.has(entity.name())
+            && !tv_engine::is_needed_by_comdat([&source.module, &target.module], *entity)
+    };
+    let unused = unused_among(plan, all.filter(may_go).map(Entity::name));
     if !unused.is_empty() {
         plan.sides[SRC].retain(|name| !unused.contains(name));
         plan.rewritten(SRC);
@@ -75,8 +104,11 @@ pub(super) fn constants(plan: &mut Plan) {
 pub(super) fn functions(plan: &mut Plan) {
     let mut tried = FxHashSet::default();
     while let Some((from, to)) = next_merge(plan, &tried) {
-        let is_replaced =
-            has_no_identity(plan, &from) && !plan.sides[TGT].has(&from) && !plan.usages[SRC].pinned.contains(&from);
+        let [own, other] = [&from, &to].map(|name| plan.sides[SRC].function(name).and_then(|it| it.alignment()));
+        let is_replaced = has_no_identity(plan, &from)
+            && (own <= other || plan.usages[SRC].ignores_address(&from))
+            && !plan.sides[TGT].has(&from)
+            && !plan.usages[SRC].pinned.contains(&from);
         let is_called = !plan.usages[TGT].get(&from).calls.is_empty();
         let forwarder =
             plan.sides[TGT].definition(&from).filter(|theirs| forwards(&plan.sides[TGT], theirs) == Some(&to)).cloned();
@@ -161,6 +193,7 @@ fn adds_nothing(indexed: &Indexed, forwarder: &Function, callee: &Function) -> b
         !is_copied(declared) && written.iter().all(|one| declared.iter().contains(one))
     };
     written.zip(declared).all(is_repeated)
+        && forwarder.ty() == callee.ty()
         && indexed.agrees(call, callee)
         && call.tail != Some(Tail::MustTail)
         && call.bundles.is_empty()

@@ -17,13 +17,15 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 use tv_parser::DataLayout;
-use tv_parser::ir::{Global, Module, Name};
+use tv_parser::ir::{Function, Global, Module, Name};
 use tv_semantics::annotations::attributes::Passing;
 use tv_semantics::annotations::known::as_known;
 use tv_semantics::is_internal;
 
 use crate::Extent;
-use crate::facts::indexed::{Indexed, each_symbol, named_by};
+use crate::facts::claims::Place;
+use crate::facts::conditions::clashes;
+use crate::facts::indexed::{Indexed, Threads, each_symbol, named_by};
 use crate::facts::likeness::{have_one_body, have_one_header};
 use crate::facts::summaries::Summaries;
 use crate::facts::usage::Usages;
@@ -45,21 +47,26 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn new(given: [&Module; 2], extent: Extent) -> Plan {
+    pub fn new(given: [&Module; 2], extent: Extent, threads: Threads) -> Plan {
         let ([src, tgt], is_whole) = (given, extent == Extent::Whole);
         let triple = src.triple.as_ref().or(tgt.triple.as_ref()).map_or("", |triple| triple);
         let layout = DataLayout::of(if src.data_layout.is_some() { src } else { tgt });
-        let sides = given.map(|module| Indexed::new(as_known(module, triple).into_owned(), layout.clone()));
+        let mut sides = given.map(|module| Indexed::new(as_known(module, triple).into_owned(), layout.clone()));
+        sides.iter_mut().for_each(|side| side.threads = threads);
         let usages = sides.each_ref().map(|side| if is_whole { Usages::of(side, true) } else { Usages::default() });
         let mut plan =
             Plan { sides, usages, extent, is_whole, is_reshaped: false, is_changed: false, summaries: OnceLock::new() };
         if is_whole {
             constructors::evaluate(&mut plan);
+            merged::empty_unused(&mut plan);
             merged::drop_unused(&mut plan);
             merged::constants(&mut plan);
             merged::functions(&mut plan);
             variables::split(&mut plan);
-            constants::propagate(&mut plan);
+            // A load that may race says little of what is computed from it, until it has been replaced.
+            if constants::propagate(&mut plan) {
+                constants::propagate(&mut plan);
+            }
             variables::simplify(&mut plan);
             signatures::map(&mut plan);
             headers::conventions(&mut plan);
@@ -156,6 +163,21 @@ impl Plan {
             }
         }
         false
+    }
+
+    /// Both versions of a function, if they have one type.
+    pub fn versions(&self, name: &str) -> Option<[&Function; 2]> {
+        let [ours, theirs] = self.sides.each_ref().map(|side| side.definition(name));
+        Some([&**ours?, &**theirs?]).filter(|[ours, theirs]| ours.ty() == theirs.ty())
+    }
+
+    /// Whether a call in a function [`clashes`] with what its callee has come to say.
+    pub fn has_clashing_call(&self, name: &str) -> bool {
+        let target = &self.sides[TGT];
+        target.definition(name).into_iter().flat_map(|function| function.insts()).any(|inst| {
+            let callee = inst.op.call().and_then(|call| self.versions(&target.callee(call)?.name));
+            callee.is_some_and(|callee| Place::all(callee[0]).skip(1).any(|place| clashes(inst, callee, place)))
+        })
     }
 
     /// The functions that both sides define, in the source's order.

@@ -12,11 +12,11 @@ use tv_parser::ir::{
     Value, ValueId,
 };
 use tv_parser::{Position, Uses};
-use tv_semantics::annotations::table::{self, Class, Row};
 
 use super::{Plan, SRC, TGT};
 use crate::facts::claims::{Claim, Judge, Place};
-use crate::facts::indexed::{Indexed, is_plain};
+use crate::facts::conditions::FILTERS;
+use crate::facts::indexed::{Indexed, is_hint, is_plain};
 use crate::facts::pointers::{Origins, Pointers};
 use crate::facts::usage::Site;
 use crate::rewrite::edit::{call_mut, edit_insts, new_inst, result_of};
@@ -76,6 +76,8 @@ struct Load {
 fn loads_at(target: &Indexed, site: &Site, promotion: &Promotion) -> Option<(Operand, Vec<Load>)> {
     let caller = target.function(&site.function)?;
     let (call, uses) = (caller.inst(site.at).op.call()?, Uses::of(caller));
+    let takes_null = |function: &Function| function.attrs.has("null_pointer_is_valid");
+    target.callee(call).filter(|callee| takes_null(caller) || !takes_null(callee))?;
     let mut found = Vec::new();
     for (index, (offset, _)) in (promotion.first..).zip(&promotion.parts) {
         let value = call.args[index].as_local().filter(|_| call.arg_attrs[index].0.is_empty())?;
@@ -100,12 +102,24 @@ fn loads_at(target: &Indexed, site: &Site, promotion: &Promotion) -> Option<(Ope
         };
         // Scopes and groups speak of the function that they are in.
         let is_portable = |one: &Attachment| !["alias.scope", "noalias", "llvm.access.group"].contains(&&*one.kind);
+        // A load of a `byval` copy says nothing of the original, beyond the alignment that the call promises.
+        let says_no_more = || {
+            let promised =
+                promotion.param.attrs.int("align").map(|align| align.min(1 << offset.trailing_zeros().min(32)));
+            let is_about_value =
+                |one: &Attachment| FILTERS.contains(&&*one.kind) || &*one.kind == "noundef" || is_hint(one);
+            let own = inst.op.access().and_then(|access| access.align).unwrap_or(target.layout.abi_align(&inst.ty));
+            promised.is_some_and(|promised| own <= promised) && inst.metadata.iter().all(is_about_value)
+        };
+        if promotion.param.attrs.has("byval") && !says_no_more() {
+            return None;
+        }
         let mut between = caller.block(at.block).insts.iter().take(site.at.index).skip(at.index);
         if !between.all(is_quiet) || !inst.metadata.iter().all(is_portable) || base.ty != promotion.param.ty {
             return None;
         }
         let mut inst = Inst::clone(inst);
-        inst.metadata.retain(|one| Row::of(table::Position::Instruction, &one.kind).class != Class::Hint);
+        inst.metadata.retain(|one| !is_hint(one));
         found.push((base.clone(), Load { at, inst, flags }));
     }
     let (bases, loads): (Vec<_>, Vec<_>) = found.into_iter().unzip();

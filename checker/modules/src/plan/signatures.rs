@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::Uses;
-use tv_parser::ir::{Attributes, Function, FunctionType, Inst, Name, Op, Operand, Type, Value, ValueId};
+use tv_parser::ir::{Attributes, Function, FunctionType, Inst, Name, Op, Operand, Tail, Type, Value, ValueId};
 
 use super::promoted::{self, Promotion};
 use super::{Plan, SRC, TGT};
@@ -149,7 +149,7 @@ fn destinations(indexed: &Indexed, function: &Function, inst: &Inst, value: Valu
     if matches!(inst.op, Op::Ret(_)) {
         return Some(vec![(function.name.clone(), None)]);
     }
-    let call = inst.op.call()?;
+    let call = inst.op.call().filter(|call| call.tail != Some(Tail::MustTail))?;
     let places = inst.op.operands().into_iter().positions(|operand| operand.as_local() == Some(value));
     let slot =
         |index: usize| Some((indexed.callee(call)?.name.clone(), Some(index))).filter(|_| index < call.args.len());

@@ -6,17 +6,18 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_parser::ir::{
-    Access, BlockId, Flags, Global, GlobalKind, Inst, IntPredicate, Name, Op, Operand, Ordering, Type, Value,
+    Access, BlockId, Flags, Function, Global, GlobalKind, Inst, IntPredicate, Name, Op, Operand, Ordering, Type, Value,
 };
 use tv_parser::{Cfg, Dominators, Position};
-use tv_semantics::May;
+use tv_semantics::{Effects, May};
 
 use super::initialisers::part;
 use super::{Plan, SRC, TGT};
-use crate::facts::indexed::{Indexed, has_word, is_plain};
+use crate::facts::indexed::{Indexed, is_plain};
 use crate::facts::usage::{self, Site};
 use crate::facts::values::Fact;
-use crate::rewrite::edit::{new_inst, result_of};
+use crate::rewrite::edit::{attached, new_inst, result_of};
+use crate::rewrite::scopes;
 
 /// An address is followed back through so many offsets.
 const MOST_OFFSETS: usize = 16;
@@ -76,9 +77,7 @@ pub(super) fn split(plan: &mut Plan) {
         let are_apart = places.iter().tuple_windows().all(|(a, b)| a.0 + source.layout.store_size(a.1) <= b.0);
         let contents = places.iter().map(|&(offset, ty)| part(source, init, offset, ty)).collect::<Option<Vec<_>>>();
         let is_aggregate = matches!(global.ty, Type::Struct(_) | Type::Array(_) | Type::Vector(_));
-        let Some(contents) =
-            contents.filter(|_| are_apart && is_aggregate && !has_word(&global.keywords, "thread_local"))
-        else {
+        let Some(contents) = contents.filter(|_| are_apart && is_aggregate && !global.is_thread_local()) else {
             continue;
         };
 
@@ -172,8 +171,7 @@ pub(super) fn simplify(plan: &mut Plan) {
         }
     }
     // Other threads could tell any other from a local.
-    let is_new =
-        |global: &&Arc<Global>| has_word(&global.keywords, "thread_local") && !plan.sides[SRC].has(&global.name);
+    let is_new = |global: &&Arc<Global>| global.is_thread_local() && !plan.sides[SRC].has(&global.name);
     for global in private_variables(plan, TGT).iter().filter(is_new).cloned().collect_vec() {
         localise(plan, TGT, &global);
     }
@@ -276,6 +274,7 @@ fn localise(plan: &mut Plan, side: usize, global: &Global) {
             && store.offset <= load.offset
             && end(load) <= end(store)
             && dominators.precedes(store.site.at, load.site.at)
+            && (global.is_thread_local() || !may_let_threads_in(indexed, function, [store.site.at, load.site.at]))
     };
     let is_alone = function.attrs.has("norecurse")
         || function.insts().filter_map(|inst| inst.op.call()).all(|call| {
@@ -288,6 +287,7 @@ fn localise(plan: &mut Plan, side: usize, global: &Global) {
     if !is_alone
         || may_jump
         || !is_fresh
+        || side == TGT && !may_use_variables(plan, &function.name)
         || !indexed.is_binding(function)
         || global.address_space != indexed.layout.alloca_space()
     {
@@ -308,4 +308,33 @@ fn localise(plan: &mut Plan, side: usize, global: &Global) {
     }
     function.block_mut(BlockId(0)).insts.push_front(Arc::new(alloca));
     plan.reshaped(side);
+}
+
+/// Whether another thread may have its turn between an instruction and one that it dominates.
+fn may_let_threads_in(indexed: &Indexed, function: &Function, [from, to]: [Position; 2]) -> bool {
+    let is_between =
+        |at: &Position| from.block != to.block || at.block == to.block && (from.index..to.index).contains(&at.index);
+    function.positions().any(|(at, inst)| is_between(&at) && indexed.lets_threads_in(inst))
+}
+
+/// Whether nothing in the target forbids a function to access variables: no attribute of it, of a call of it, or of
+/// what leads to those. A local would be free of all that.
+fn may_use_variables(plan: &Plan, function: &Name) -> bool {
+    let (target, mut seen, mut pending) = (&plan.sides[TGT], FxHashSet::default(), vec![function]);
+    let allows = |effects: Effects| effects.allows(May::READ_OTHER) && effects.allows(May::WRITE_OTHER);
+    while let Some(name) = pending.pop() {
+        let usage = plan.usages[TGT].get(name);
+        let is_free = |site: &Site| {
+            inst_at(target, site).is_some_and(|inst| {
+                inst.op.call().is_some_and(|call| allows(target.effects(call)))
+                    && scopes::KINDS.iter().all(|kind| attached(inst, kind).is_none())
+            })
+        };
+        let own = target.function(name).is_some_and(|function| allows(Effects::of_function(function)));
+        if !own || usage.escapes || usage.is_called_oddly || !usage.calls.iter().all(is_free) {
+            return false;
+        }
+        pending.extend(usage.calls.iter().map(|site| &site.function).filter(|caller| seen.insert(*caller)));
+    }
+    true
 }

@@ -148,7 +148,19 @@ impl<'a> Expansion<'a> {
     fn replace(&mut self, at: Position) -> Option<()> {
         let site = self.function.inst(at).clone();
         let (callee, call) = (self.callee_of(&site)?.clone(), site.op.call()?);
-        if scopes::has_undeclared(&self.indexed.module, &callee) && self.is_in_cycle(at.block) {
+        // In a loop, what is new in each call would be the same in each trip.
+        let shows_locals = || {
+            let is_shown = |all: Pointers| {
+                let copies = (0..callee.params.len()).filter(|&index| is_copied(&callee.params[index].attrs));
+                all.captured(copies.fold(Origins::LOCAL, |all, index| all | Origins::param(index)))
+                    .intersects(Arg::ADDRESS - Arg::IS_NULL)
+            };
+            self.side == Side::Tgt && Pointers::of(&self.indexed, &callee).is_none_or(is_shown)
+        };
+        let module = &self.indexed.module;
+        if scopes::is_apart_from_itself(module, &site)
+            || (scopes::has_undeclared(module, &callee) || shows_locals()) && self.is_in_cycle(at.block)
+        {
             return None;
         }
         let resolved = |arg: &Operand| arg.as_local().and_then(|value| self.results.get(&value)).unwrap_or(arg).clone();
@@ -304,7 +316,7 @@ impl<'a> Expansion<'a> {
     /// The body's locals live from its start to its return.
     fn bound_locals(&mut self, graft: &mut Graft) {
         let insts = || graft.blocks.iter().flat_map(|&block| &self.function.block(block).insts);
-        let markers = insts().filter_map(|inst| inst.op.call()).filter(|call| calls(call, "lifetime"));
+        let markers = insts().filter_map(|inst| inst.op.call()).filter(|call| calls(call, "lifetime.start"));
         let marked: FxHashSet<ValueId> = markers.filter_map(|call| call.args.last()?.as_local()).collect();
         let grows = insts().any(|inst| matches!(inst.op, Op::Alloca { .. }));
         let operands = insts().map(|inst| &**inst).chain(&graft.before).flat_map(|inst| inst.op.operands());

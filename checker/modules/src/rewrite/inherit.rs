@@ -7,14 +7,10 @@ use tv_parser::ir::{Attribute, AttributeArg, Attributes, Call, Function, Inst, O
 use tv_semantics::May;
 
 use super::edit::{call_mut, edit_insts};
+use crate::facts::conditions::{DEMANDS, FILTERS};
 use crate::facts::indexed::{Indexed, is_copied, with_flag};
 use crate::facts::ints::Ints;
 use crate::facts::pointers::{Origins, Pointers};
-
-/// A value that breaks one of these is poison.
-pub(super) const FILTERS: [&str; 4] = ["nonnull", "align", "range", "nofpclass"];
-/// Poison is undefined under one of these.
-pub(super) const DEMANDS: [&str; 3] = ["noundef", "dereferenceable", "dereferenceable_or_null"];
 
 fn among<'a>(sets: &'a [&Attributes], names: &'a [&str]) -> impl Iterator<Item = &'a Attribute> {
     sets.iter().flat_map(|set| set.iter()).filter(|one| names.contains(&&*one.name))
@@ -57,7 +53,9 @@ pub(super) fn marks(indexed: &Indexed, body: &mut Function, call: &Call) {
 pub(super) fn arguments(indexed: &Indexed, body: &mut Function, call: &Call) {
     let before = body.clone();
     let Some(pointers) = Pointers::of(indexed, &before) else { return };
-    let may_free = |inst: &Inst| inst.op.call().is_some_and(|inner| indexed.effects(inner).allows(May::FREE));
+    let may_free = |inst: &Inst| {
+        inst.op.call().is_some_and(|inner| indexed.effects(inner).allows(May::FREE)) || indexed.lets_threads_in(inst)
+    };
     let mut has_freed = vec![false; before.blocks.len()];
     let freeing = pointers.insts.iter().filter(|(_, inst)| may_free(inst)).map(|(at, _)| *at).collect_vec();
     let mut pending = freeing.iter().flat_map(|at| pointers.cfg.successors(at.block)).collect_vec();

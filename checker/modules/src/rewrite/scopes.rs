@@ -57,6 +57,13 @@ pub(super) fn has_undeclared(module: &Module, body: &Function) -> bool {
     !(&within & &apart).is_subset(&ids(&declared))
 }
 
+/// Whether a call has a scope in both of its lists, which would keep the accesses of its body from each other.
+pub(super) fn is_apart_from_itself(module: &Module, site: &Inst) -> bool {
+    let [within, apart] =
+        KINDS.map(|kind| attached(site, kind).and_then(|list| module.tuple(list)).unwrap_or_default());
+    within.iter().any(|scope| apart.contains(scope))
+}
+
 /// Gives the body new scopes in place of its own. `None` if one has a form that is not known.
 pub(super) fn renew(module: &mut Module, body: &mut Function) -> Option<()> {
     let (mut copies, mut is_known) = (FxHashMap::<u32, Metadata>::default(), true);

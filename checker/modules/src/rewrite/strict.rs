@@ -5,7 +5,8 @@
 use std::sync::Arc;
 
 use tv_parser::ir::{
-    Access, Attribute, AttributeArg, Attributes, Bundle, Call, Flags, Function, Inst, Metadata, Op, Operand, Tail, Type,
+    Access, Attachment, Attribute, AttributeArg, Attributes, Bundle, Call, Flags, Function, Inst, Metadata, Op,
+    Operand, Tail, Type,
 };
 use tv_semantics::Arg;
 use tv_semantics::annotations::table::{Class, Position, Row};
@@ -13,7 +14,7 @@ use tv_semantics::annotations::table::{Class, Position, Row};
 use super::edit::{attach, intrinsic, new_inst, range_node, result_of, tuple};
 use super::scopes;
 use crate::facts::claims::{Claim, Judge, Place};
-use crate::facts::indexed::{Indexed, is_copied};
+use crate::facts::indexed::{Indexed, is_copied, is_hint};
 use crate::facts::ints::Ints;
 use crate::facts::pointers::{Origins, Pointers};
 use crate::facts::usage::Usages;
@@ -29,22 +30,20 @@ fn is_spelled_out(ty: &Type, attribute: &Attribute) -> bool {
 /// Whether nothing would be lost.
 pub(super) fn loses_nothing(indexed: &Indexed, usages: &Usages, [caller, callee]: [&Function; 2], site: &Inst) -> bool {
     let Some(call) = site.op.call() else { return false };
-    let is_carried = |kind: &str| {
-        scopes::KINDS.contains(&kind) && !call.arg_attrs.iter().any(is_copied)
-            || Row::of(Position::Instruction, kind).class == Class::Hint
-    };
+    let is_carried =
+        |one: &Attachment| scopes::KINDS.contains(&&*one.kind) && !call.arg_attrs.iter().any(is_copied) || is_hint(one);
     let has_locals =
         callee.insts().any(|inst| matches!(inst.op, Op::Alloca { .. })) || call.arg_attrs.iter().any(is_copied);
     let mut base = indexed.clone();
     let mut claims = Vec::new();
     for place in Place::all(callee) {
-        let (written, ty) = match place {
-            Place::Function => (&call.attrs, &Type::Void),
-            Place::Result => (&call.ret_attrs, &callee.ret),
-            Place::Param(index) => (&call.arg_attrs[index], &callee.params[index].ty),
+        let ty = match place {
+            Place::Function => &Type::Void,
+            Place::Result => &callee.ret,
+            Place::Param(index) => &callee.params[index].ty,
         };
         let position = if place == Place::Function { Position::Function } else { Position::Value };
-        for attribute in written.iter().chain(place.of(callee).iter()) {
+        for attribute in place.of_call(call).iter().chain(place.of(callee).iter()) {
             let is_the_callers = place == Place::Function && caller.attrs.iter().any(|own| own == attribute);
             match Row::of_attribute(position, attribute).class {
                 _ if ["sret", "byref"].contains(&&*attribute.name) => return false,
@@ -63,7 +62,8 @@ pub(super) fn loses_nothing(indexed: &Indexed, usages: &Usages, [caller, callee]
     }
     indexed.is_exact(callee)
         && call.flags == Flags::NONE
-        && site.metadata.iter().all(|attachment| is_carried(&attachment.kind))
+        && call.arg_attrs[callee.params.len()..].iter().all(|further| further.0.is_empty())
+        && site.metadata.iter().all(is_carried)
         && !(has_locals && matches!(site.op, Op::Invoke { .. }))
         && keeps_off_stack(indexed, caller, [call])
         && keeps_off_stack(indexed, callee, callee.insts().filter_map(|inst| inst.op.call()))

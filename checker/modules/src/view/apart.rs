@@ -1,9 +1,9 @@
 //! Says with alias scopes what a module shows of its private variables: only the accesses that name one reach it, and only
-//! the calls that may lead to those.
+//! the calls that may lead to those, in this thread or in another.
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::ir::{Call, Function, GlobalKind, Inst, Name, Op};
+use tv_parser::ir::{Function, GlobalKind, Inst, Name, Op};
 use tv_semantics::May;
 
 use crate::facts::indexed::{Indexed, named_by};
@@ -40,8 +40,11 @@ pub(super) fn tag(indexed: &mut Indexed, function: &mut Function) -> bool {
         for &(at, inst) in &pointers.insts {
             let kind = match (reached.get(&at).filter(|names| names.contains(&name)), inst.op.call()) {
                 (Some(names), None) if names.len() == 1 && goes_to_variables(&pointers, inst) => scopes::KINDS[0],
-                (None, Some(call)) if !may_touch(&whole, &touching, call) => scopes::KINDS[1],
-                (None, None) if inst.op.access().is_some() => scopes::KINDS[1],
+                (None, call)
+                    if (call.is_some() || inst.op.access().is_some()) && !may_touch(&whole, &touching, inst) =>
+                {
+                    scopes::KINDS[1]
+                }
                 _ => continue,
             };
             scopes::extend(&indexed.module, function.inst_mut(at), kind, &scope);
@@ -59,9 +62,7 @@ fn goes_to_variables(pointers: &Pointers, inst: &Inst) -> bool {
 fn touching<'a>(indexed: &'a Indexed, usages: &'a Usages, variable: &str) -> FxHashSet<&'a Name> {
     let mut all: FxHashSet<&Name> = usages.get(variable).accesses.iter().map(|access| &access.site.function).collect();
     loop {
-        let leads_on = |function: &Function| {
-            function.insts().filter_map(|inst| inst.op.call()).any(|call| may_touch(indexed, &all, call))
-        };
+        let leads_on = |function: &Function| function.insts().any(|inst| may_touch(indexed, &all, inst));
         let more =
             indexed.definitions().filter(|it| !all.contains(&it.name) && leads_on(it)).map(|it| &it.name).collect_vec();
         if more.is_empty() {
@@ -71,12 +72,13 @@ fn touching<'a>(indexed: &'a Indexed, usages: &'a Usages, variable: &str) -> FxH
     }
 }
 
-fn may_touch(indexed: &Indexed, touching: &FxHashSet<&Name>, call: &Call) -> bool {
-    let effects = indexed.effects(call);
+/// Whether an instruction that does not name a variable may lead to an access of it.
+fn may_touch(indexed: &Indexed, touching: &FxHashSet<&Name>, inst: &Inst) -> bool {
+    let Some(call) = inst.op.call() else { return indexed.lets_threads_in(inst) };
     let by_body = match indexed.callee(call) {
-        Some(callee) if callee.is_declaration() => !callee.attrs.has("nocallback"),
+        Some(callee) if callee.is_declaration() => !callee.attrs.has("nocallback") || indexed.lets_threads_in(inst),
         Some(callee) => !indexed.is_exact(callee) || touching.contains(&callee.name),
         None => true,
     };
-    by_body && effects.allows(May::READ_OTHER | May::WRITE_OTHER)
+    by_body && (indexed.effects(call).allows(May::READ_OTHER | May::WRITE_OTHER) || indexed.lets_threads_in(inst))
 }

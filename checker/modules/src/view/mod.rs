@@ -8,6 +8,7 @@ mod elsewhere;
 mod locals;
 mod sharpen;
 mod sites;
+mod summaries;
 
 use std::sync::Arc;
 
@@ -15,19 +16,19 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_engine::{Side, Unit};
 
-use tv_parser::ir::{Attributes, Function, Inst, Module, Name, Op, Operand, Type, Value};
+use tv_parser::ir::{Attributes, Function, Module, Name, Op};
 use tv_semantics::is_internal;
 
 pub use self::elsewhere::Use;
+use self::summaries::{state_facts, with_fact};
 use crate::Extent;
 use crate::facts::claims::Place;
-use crate::facts::indexed::{Indexed, each_symbol, named_by, with_flag};
-use crate::facts::ints::Ints;
+use crate::facts::conditions::{clashes, gains_demand};
+use crate::facts::indexed::{each_symbol, named_by, with_flag};
 use crate::facts::summaries::Summaries;
-use crate::facts::values::Fact;
 use crate::plan::Plan;
 use crate::plan::headers::align_attributes;
-use crate::rewrite::edit::{attach, attached, edit_insts, range_node, tuple};
+use crate::rewrite::edit::edit_calls;
 use crate::rewrite::expand::Expansion;
 
 /// Attributes that size something for the back end. A caller takes over those of the bodies that it takes in.
@@ -124,62 +125,9 @@ fn take_header(ours: &mut Expansion, theirs: &mut Function) {
     align_attributes(&mut ours.function, theirs);
 }
 
-/// These attributes, with a fact that holds of the value.
-fn with_fact(indexed: &Indexed, attributes: &Attributes, ty: &Type, fact: &Fact) -> Attributes {
-    let old = attributes.get("range").map(Ints::of_attribute);
-    match (fact, old) {
-        (Fact::Ints(ints), None) => ints.as_attribute().map(|range| attributes.with("range", range)),
-        (Fact::Ints(ints), Some(Some(old))) => {
-            let range = ints.intersection(&old).as_attribute();
-            let is_less = |range: &_| Ints::of_attribute(range).is_some_and(|new| new.is_within(&old));
-            range.filter(is_less).map(|range| attributes.with("range", range))
-        }
-        (Fact::NonNull | Fact::Among(_), _) if matches!(ty, Type::Ptr(_)) && fact.is_nonnull(indexed) => {
-            Some(with_flag(attributes, "nonnull"))
-        }
-        _ => None,
-    }
-    .unwrap_or(attributes.clone())
-}
-
-/// Writes the function's precondition, and the invariants of the variables that it loads. Says whether there were any.
-fn state_facts(plan: &Plan, sides: &mut [Expansion; 2]) -> bool {
-    let (summaries, mut has_any) = (plan.summaries(), false);
-    for side in sides {
-        let (before, source) = (side.function.clone(), &plan.sides[0]);
-        for (index, param) in side.function.params.iter_mut().enumerate() {
-            if let Some(fact) = summaries.param(&before.name, index) {
-                param.attrs = with_fact(source, &param.attrs, &param.ty, fact);
-            }
-        }
-        let fact = |inst: &Inst| match &inst.op {
-            Op::Load { pointer: Operand { value: Value::Global(name), .. }, .. } => {
-                summaries.variable(name).filter(|_| source.global(name).is_some_and(|global| global.ty == inst.ty))
-            }
-            _ => None,
-        };
-        edit_insts(
-            &mut side.function,
-            |inst| fact(inst).is_some(),
-            |inst| match fact(inst) {
-                Some(Fact::Ints(ints)) if attached(inst, "range").is_none() => {
-                    ints.hull().into_iter().for_each(|ends| attach(inst, "range", range_node(&inst.ty.clone(), ends)))
-                }
-                Some(fact @ (Fact::NonNull | Fact::Among(_))) if fact.is_nonnull(source) => {
-                    attach(inst, "nonnull", tuple([]))
-                }
-                _ => {}
-            },
-        );
-        has_any |= side.function != before;
-    }
-    has_any
-}
-
 /// The function with these symbols, and those that they lead to.
 fn cut(plan: &Plan, side: Expansion, mut pending: Vec<Name>, with_facts: bool, is_enriched: &mut bool) -> Module {
-    let Expansion { indexed, function, .. } = side;
-
+    let Expansion { indexed, mut function, .. } = side;
     let (mut seen, mut globals, mut functions) =
         (FxHashSet::from_iter([function.name.clone()]), Vec::new(), Vec::new());
     while let Some(name) = pending.pop() {
@@ -191,11 +139,15 @@ fn cut(plan: &Plan, side: Expansion, mut pending: Vec<Name>, with_facts: bool, i
             globals.push(global.clone());
         } else if let Some(callee) = indexed.function(&name) {
             let is_declared = plan.sides.iter().all(|side| side.definition(&name).is_none());
-            functions.push(if is_declared {
-                callee.clone()
-            } else {
-                declared(plan, callee, with_facts, is_enriched).into()
-            });
+            if is_declared {
+                functions.push(callee.clone());
+                continue;
+            }
+            functions.push(declared(plan, callee, &function, with_facts, is_enriched).into());
+            // It says nothing of a definition, and would of the declaration.
+            if function.insts().filter_map(|inst| inst.op.call()).any(|call| call.attrs.has("nocallback")) {
+                edit_calls(&mut function, &name, |call| call.attrs = call.attrs.without("nocallback"));
+            }
         }
     }
     let mut module = indexed.module;
@@ -209,8 +161,8 @@ fn cut(plan: &Plan, side: Expansion, mut pending: Vec<Name>, with_facts: bool, i
     module
 }
 
-/// A function as its callers may take it. Its own pair is what shows the target's conditions on its result.
-fn declared(plan: &Plan, callee: &Function, with_facts: bool, is_enriched: &mut bool) -> Function {
+/// A function as `caller` may take it. Its own pair is what shows the target's conditions on its result.
+fn declared(plan: &Plan, callee: &Function, caller: &Function, with_facts: bool, is_enriched: &mut bool) -> Function {
     let mut declaration = callee.declaration();
     declaration.keywords = callee.keywords.iter().filter(|word| word.ends_with("unnamed_addr")).cloned().collect();
     // These are trusted of a declaration, and not of a definition.
@@ -221,10 +173,17 @@ fn declared(plan: &Plan, callee: &Function, with_facts: bool, is_enriched: &mut 
     let [Some(ours), Some(theirs)] = plan.sides.each_ref().map(|side| side.definition(&callee.name)) else {
         return declaration;
     };
+    let mut sites =
+        caller.insts().filter(|inst| inst.op.call().is_some_and(|it| it.callee_name() == Some(&callee.name)));
+    if sites.any(|site| clashes(site, [ours, theirs], Place::Result)) {
+        return declaration;
+    }
     let is_condition = |one: &&tv_parser::ir::Attribute| Place::Result.is_promise(one) && &*one.name != "noalias";
     let rest = |function: &Function| function.ret_attrs.iter().filter(|one| !is_condition(one)).cloned().collect_vec();
     if ours.ret == theirs.ret && plan.sides[0].is_exact(ours) && rest(ours) == rest(theirs) {
         declaration.ret_attrs = theirs.ret_attrs.clone();
+        // Where the source gives poison, the target may give anything. The fact would clash with its demand.
+        let with_facts = with_facts && !gains_demand([ours, theirs], Place::Result);
         if let Some(fact) = with_facts.then(|| plan.summaries().result(&callee.name)).flatten() {
             declaration.ret_attrs = with_fact(&plan.sides[0], &declaration.ret_attrs, &ours.ret, fact);
         }

@@ -34,7 +34,7 @@ impl Surroundings for Borrowed<'_> {
         let inst = self.function.inst(at);
         let Op::Load { pointer: Operand { value: Value::Global(name), .. }, .. } = &inst.op else { return Fact::Any };
         let is_whole = self.plan.sides[SRC].global(name).is_some_and(|global| global.ty == inst.ty);
-        self.summaries.variable(name).filter(|_| is_whole).cloned().unwrap_or(Fact::Any)
+        if is_whole { self.summaries.loaded(name, &inst.ty) } else { Fact::Any }
     }
 
     fn wants_only_constants(&self) -> bool {

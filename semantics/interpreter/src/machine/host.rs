@@ -98,6 +98,15 @@ impl Invocation<'_> {
         self.contract.params.get(index).and_then(|param| param.terms.as_ref()).map_or(&[], |terms| &terms.initializes)
     }
 
+    /// Whether the callee may learn the address in an argument.
+    pub fn may_see_address(&self, index: usize) -> bool {
+        self.contract
+            .params
+            .get(index)
+            .and_then(|param| param.terms.as_ref())
+            .is_none_or(|terms| terms.may_learn_address)
+    }
+
     pub fn may_write_own_state(&self) -> bool {
         self.contract.effects.inaccessible.write
     }

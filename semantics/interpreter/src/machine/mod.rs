@@ -164,6 +164,12 @@ impl<'p> Machine<'p> {
         Doubts { rough_undef: self.env.rough_undef || self.memory.doubts.rough_undef, ..self.memory.doubts }
     }
 
+    /// Whether the run may depend on what a compiler or a linker decides: where symbols lie, which are merged or absent,
+    /// and the answers of `llvm.is.constant` and `llvm.objectsize`.
+    pub fn rests_on_build(&self) -> bool {
+        self.memory.rests_on_build
+    }
+
     /// The first step whose result may be wrong, and what it is.
     pub fn inexact(&self) -> Option<Remark> {
         self.inexact.map(|(site, what)| self.remark(site, what.into()))

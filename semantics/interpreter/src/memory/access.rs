@@ -177,6 +177,7 @@ impl Memory {
         match allocation.offset_of(pointer.bits, size) {
             Some(offset) if is_allowed && pointer.bits & manner.align.saturating_sub(1) == 0 => {
                 self.doubts.lenient |= allocation.align < manner.align && allocation.is_placed_freely();
+                self.rests_on_build |= allocation.align < manner.align && allocation.is_symbol();
                 Ok((index, offset))
             }
             _ => Err(refusal(self.allocation(pointer), pointer, size, action, manner)),

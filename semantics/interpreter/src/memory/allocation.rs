@@ -46,6 +46,8 @@ pub(crate) struct Allocation {
     pub ended: Site,
     /// Its declared type leaves no room for objects of other types, so that a store cannot change its type.
     pub has_fixed_type: bool,
+    /// It is a symbol that may share its address with another.
+    pub is_mergeable: bool,
     /// What the bytes beyond `bytes` hold.
     pub fill: Byte,
     pub base: u64,
@@ -78,6 +80,7 @@ impl Allocation {
             site,
             ended: Site::NONE,
             has_fixed_type: false,
+            is_mergeable: false,
             fill: Byte::UNDEF.arising_at(site),
             base: 0,
             bytes: Vec::new(),
@@ -100,6 +103,10 @@ impl Allocation {
     /// Whether the machine chose its address during the run.
     pub fn is_placed_freely(&self) -> bool {
         matches!(self.kind, Kind::Stack | Kind::Heap(_))
+    }
+
+    pub fn is_symbol(&self) -> bool {
+        matches!(self.kind, Kind::Global | Kind::Constant | Kind::Function(_))
     }
 
     /// The offset of `address`, if so many bytes from there lie inside.

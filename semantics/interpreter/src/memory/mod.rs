@@ -60,6 +60,8 @@ pub(crate) struct Memory {
     /// The birth of the oldest allocation that has changed since this was last reset.
     pub oldest_change: u64,
     pub doubts: Doubts,
+    /// See [`Machine::rests_on_build`](crate::Machine::rests_on_build).
+    pub rests_on_build: bool,
     /// Why an instruction gave poison, where its text does not show that.
     pub poison_causes: FxHashMap<Site, &'static str>,
     /// If it is kept, a log of the writes to globals and to the host's memory, each with its size.
@@ -90,6 +92,7 @@ impl Memory {
             made_since_collection: 0,
             oldest_change: u64::MAX,
             doubts: Doubts::default(),
+            rests_on_build: false,
             poison_causes: FxHashMap::default(),
             writes: None,
             veil: Veil::default(),
@@ -209,12 +212,19 @@ impl Memory {
         }
     }
 
+    /// Something is computed from the bits of a pointer's address.
+    pub fn use_address(&mut self, tag: Tag) {
+        let allocation = &self.allocations[self.loans.allocation_of(tag).0 as usize];
+        self.doubts.placement |= allocation.is_placed_freely();
+        self.rests_on_build |= allocation.is_symbol();
+    }
+
     /// The address of a pointer has become a number.
     pub fn expose(&mut self, tag: Tag) {
         self.doubts.lenient |= self.loans.chain(tag).any(|loan| !loan.terms.may_learn_address);
+        self.use_address(tag);
         let root = self.loans.allocation_of(tag);
         let allocation = &mut self.allocations[root.0 as usize];
-        self.doubts.placement |= allocation.is_placed_freely();
         if !allocation.is_exposed && allocation.life != Life::Freed {
             allocation.is_exposed = true;
             self.exposed.insert(allocation.base, root);
@@ -231,11 +241,14 @@ impl Memory {
             let inside = |one: &Allocation| one.life == Life::Alive && one.offset_of(pointer.bits, 1).is_some();
             self.allocation(pointer).map_or(pointer.bits == 0, inside)
         };
-        let is_free = |pointer| self.allocation(pointer).is_some_and(Allocation::is_placed_freely);
-        let rests_on_placement = !self.doubts.placement
-            && (is_free(a) || is_free(b))
-            && !(is_equality && self.root(a) == self.root(b))
-            && !((is_equality || self.root(a) == self.root(b)) && is_inside(a) && is_inside(b));
+        let is_one = self.root(a) == self.root(b);
+        let is_open = !(is_equality && is_one || (is_equality || is_one) && is_inside(a) && is_inside(b));
+        let both = [a, b].map(|pointer| self.allocation(pointer));
+        let is_any = |test: fn(&Allocation) -> bool| both.into_iter().flatten().any(test);
+        let may_be_merged = !is_one && both.iter().all(|one| one.is_some_and(Allocation::is_symbol));
+        let rests_on_placement = is_open && is_any(Allocation::is_placed_freely);
+        self.rests_on_build |=
+            is_open && is_any(Allocation::is_symbol) || may_be_merged && is_any(|one| one.is_mergeable);
         self.doubts.placement |= rests_on_placement;
         for (own, other) in [(a, b), (b, a)] {
             let is_null_test = is_equality && other.bits == 0;
@@ -247,8 +260,11 @@ impl Memory {
 
     pub fn is_aligned(&mut self, pointer: Scalar, align: u64) -> bool {
         let is_aligned = (pointer.bits | pointer.undef) & align.saturating_sub(1) == 0;
-        let by_luck = |allocation: &Allocation| allocation.is_placed_freely() && allocation.align < align;
-        self.doubts.lenient |= is_aligned && self.allocation(pointer).is_some_and(by_luck);
+        if let Some(lucky) = self.allocation(pointer).filter(|allocation| is_aligned && allocation.align < align) {
+            let (is_free, is_symbol) = (lucky.is_placed_freely(), lucky.is_symbol());
+            self.doubts.lenient |= is_free;
+            self.rests_on_build |= is_symbol;
+        }
         is_aligned
     }
 

@@ -57,7 +57,7 @@ pub(crate) fn operation(name: &str, call: &Call, layout: &DataLayout) -> Option<
         "frexp" => both(LaneOp::Float(FloatOp::Mantissa), LaneOp::Float(FloatOp::Exponent))?,
         "modf" => both(LaneOp::Float(FloatOp::Fraction), lane_op("trunc")?.0)?,
         "sincos" => both(lane_op("sin")?.0, lane_op("cos")?.0)?,
-        "ptrmask" => Operation::Address(giving(LaneOp::Int(IntOp::Binary(BinaryOp::And)), result), AddressUse::Keep),
+        "ptrmask" => Operation::Address(giving(LaneOp::Int(IntOp::Binary(BinaryOp::And)), result), AddressUse::Mask),
         "expect"
         | "expect.with.probability"
         | "ssa.copy"
@@ -66,7 +66,8 @@ pub(crate) fn operation(name: &str, call: &Call, layout: &DataLayout) -> Option<
         | "strip.invariant.group"
         | "threadlocal.address" => Operation::Identity,
         "annotation" | "ptr.annotation" if inputs.first() == Some(&result) => Operation::Identity,
-        "is.constant" | "donothing" | "prefetch" | "var.annotation" | "fake.use" | "syncregion.start" => {
+        "is.constant" => Operation::Decided(Value::ZERO),
+        "donothing" | "prefetch" | "var.annotation" | "fake.use" | "syncregion.start" => {
             Operation::Constant(Value::ZERO)
         }
         // A run is that of a single lane.
@@ -74,7 +75,7 @@ pub(crate) fn operation(name: &str, call: &Call, layout: &DataLayout) -> Option<
         "amdgcn.ballot" if inputs.len() == 1 => Operation::Lanewise(giving(LaneOp::Int(IntOp::Resize), result)),
         "vscale" => Operation::Constant(Value::int(1)),
         // The size may always be reported as unknown.
-        "objectsize" => Operation::Constant(Value::int(if immediate(1)? == 1 { 0 } else { mask(width) })),
+        "objectsize" => Operation::Decided(Value::int(if immediate(1)? == 1 { 0 } else { mask(width) })),
         "stepvector" => Operation::Constant((0..len(result)? as u64).map(|at| Value::int(at & mask(width))).collect()),
         "get.active.lane.mask" if inputs.len() == 2 => Operation::ActiveLanes(len(result)? as u32),
         "vector.reverse" => Operation::Shuffle((0..len(result)?).rev().map(Some).collect()),

@@ -47,6 +47,8 @@ pub(crate) enum Operation {
     Select,
     Identity,
     Constant(Value),
+    /// One of the answers that a compiler may give.
+    Decided(Value),
     Reinterpret(Box<[Shape; 2]>),
     /// With the value that is undef in every bit.
     Freeze(Value),
@@ -74,6 +76,8 @@ pub(crate) enum AddressUse {
     Invent,
     /// The result has the first operand's provenance.
     Keep,
+    /// The same, with an address that is computed from the operand's.
+    Mask,
 }
 
 impl Operation {
@@ -165,6 +169,9 @@ impl Operation {
                     Value::Narrow(scalar) if scalar.is_defined() => Scalar { tag, ..*scalar }.into(),
                     other => other.clone(),
                 };
+                if *usage == AddressUse::Mask {
+                    args[0].each_scalar(&mut |pointer| memory.use_address(pointer.provenance()));
+                }
                 match (usage, &result) {
                     (AddressUse::Expose, _) => {
                         args[0].each_scalar(&mut |pointer| memory.expose(pointer.provenance()));
@@ -179,12 +186,12 @@ impl Operation {
                     (AddressUse::Invent, _) => {
                         result.map(&mut |one| retag(one, if one.scalar().bits == 0 { Tag::NONE } else { Tag::WILD }))
                     }
-                    (AddressUse::Keep, Value::Many(lanes)) => lanes
+                    (AddressUse::Keep | AddressUse::Mask, Value::Many(lanes)) => lanes
                         .iter()
                         .zip(args[0].members())
                         .map(|(new, old)| retag(new, old.scalar().provenance()))
                         .collect(),
-                    (AddressUse::Keep, _) => retag(&result, args[0].scalar().provenance()),
+                    (AddressUse::Keep | AddressUse::Mask, _) => retag(&result, args[0].scalar().provenance()),
                 }
             }
             Operation::Both(ops) => ops.iter().map(|op| op.apply(args, env)).collect::<Step<_>>()?,
@@ -197,6 +204,10 @@ impl Operation {
             Operation::Leading(count, op) => op.apply(&args[..*count], env)?,
             Operation::Identity => args[0].clone(),
             Operation::Constant(value) => value.clone(),
+            Operation::Decided(value) => {
+                memory.rests_on_build = true;
+                value.clone()
+            }
             Operation::Reinterpret(shapes) => shapes[0].reinterpret(args[0], &shapes[1]),
             Operation::Freeze(undef) => freeze(args[0], undef, env),
             Operation::ExtractElement => {

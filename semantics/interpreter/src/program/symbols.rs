@@ -44,13 +44,20 @@ fn has_keyword(keywords: &[Name], word: &str) -> bool {
     keywords.iter().any(|keyword| &**keyword == word)
 }
 
-impl Symbol<'_> {
+impl<'a> Symbol<'a> {
+    fn keywords(self) -> &'a [Name] {
+        match self {
+            Symbol::Global(global) => &global.keywords,
+            Symbol::Function(function) => &function.keywords,
+        }
+    }
+
     fn linkage(self, unit: usize) -> (Key, Strength) {
-        let (name, keywords, is_defined) = match self {
-            Symbol::Global(global) => (&global.name, &global.keywords, global.init.is_some()),
-            Symbol::Function(function) => (&function.name, &function.keywords, !function.is_declaration()),
+        let (name, is_defined) = match self {
+            Symbol::Global(global) => (&global.name, global.init.is_some()),
+            Symbol::Function(function) => (&function.name, !function.is_declaration()),
         };
-        let is = |words: &[&str]| words.iter().any(|word| has_keyword(keywords, word));
+        let is = |words: &[&str]| words.iter().any(|word| has_keyword(self.keywords(), word));
         let strength = match () {
             () if is(&["extern_weak"]) => Strength::MayBeAbsent,
             () if !is_defined => Strength::Declared,
@@ -99,9 +106,13 @@ impl Symbols {
         let (mut aliases, mut variables) = (Vec::new(), Vec::new());
         for (key, strength, unit, symbol) in resolve(modules)? {
             let name: Name = spelled('@', &key.1).into();
-            let mut allocate = |allocation| match address_of(&key.1) {
-                Some(address) => memory.place_at(allocation, address),
-                None => memory.allocate(allocation),
+            memory.rests_on_build |= strength == Strength::MayBeAbsent;
+            let mut allocate = |mut allocation: Allocation| {
+                allocation.is_mergeable = has_keyword(symbol.keywords(), "unnamed_addr");
+                match address_of(&key.1) {
+                    Some(address) => memory.place_at(allocation, address),
+                    None => memory.allocate(allocation),
+                }
             };
             let address = match symbol {
                 _ if strength == Strength::MayBeAbsent => Scalar::default(),

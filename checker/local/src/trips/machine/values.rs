@@ -289,7 +289,10 @@ impl Values {
     /// If the bits are a choice with this arm: when that is taken, and the other arm.
     pub fn besides(&self, bits: Sum, arm: Sum, sort: Sort) -> Option<(Cond, Sum)> {
         let &(condition, then, otherwise) = self.choices.get(&(bits, sort))?;
-        [(then, (condition, otherwise)), (otherwise, (!condition, then))].into_iter().find(|one| one.0 == arm).map(|one| one.1)
+        [(then, (condition, otherwise)), (otherwise, (!condition, then))]
+            .into_iter()
+            .find(|one| one.0 == arm)
+            .map(|one| one.1)
     }
 
     /// A choice between bits. A chain of choices of one value is a single choice.

@@ -284,10 +284,13 @@ impl<'m, 'a> Proof<'m, 'a> {
             claims.extend((theirs[number].ty == phi.ty).then_some(Claim::Same(number)));
             claims.extend((is_scalar && lanes > 1).then_some(Claim::LastLane(number)));
         }
-        let flags = (0..theirs.len()).filter(|&number| *theirs[number].ty.scalar() == Type::Int(1) && !is_taken(number));
+        let flags =
+            (0..theirs.len()).filter(|&number| *theirs[number].ty.scalar() == Type::Int(1) && !is_taken(number));
         for (number, arms) in flags.cartesian_product(arms) {
             let copies = head.trips as usize / self.machine.sorts(theirs[number].ty).map_or(1, |all| all.len().max(1));
-            let is_group = theirs.get(number..number + copies).is_some_and(|all| all.iter().all(|one| one.ty == theirs[number].ty));
+            let is_group = theirs
+                .get(number..number + copies)
+                .is_some_and(|all| all.iter().all(|one| one.ty == theirs[number].ty));
             claims.extend((is_group && copies > 0).then_some(Claim::AnyOf(number..number + copies, arms)));
         }
         // Where the target's phi has lost its formula by poison, the source's must keep its poison too.
@@ -319,7 +322,10 @@ impl<'m, 'a> Proof<'m, 'a> {
         let (Some(&[taken]), &[first]) = (taken.as_deref(), &cursor.registers[&phi][..]) else { return Vec::new() };
         let mut c = self.machine.with(known);
         let Value { sort, bits, .. } = c.values[first];
-        let earlier = c.values.besides(bits, c.values[taken].bits, sort).filter(|one| c.values.algebra.as_constant(one.1).is_some());
+        let earlier = c
+            .values
+            .besides(bits, c.values[taken].bits, sort)
+            .filter(|one| c.values.algebra.as_constant(one.1).is_some());
         let earlier = earlier.map(|(_, bits)| c.values.solid(sort, bits, Sum::ZERO, Cond::FALSE));
         earlier.into_iter().chain([first]).map(|kept| [taken, kept]).collect()
     }
@@ -328,9 +334,18 @@ impl<'m, 'a> Proof<'m, 'a> {
     fn latched(&self, head: &Head, value: ValueId) -> Option<&'a Operand> {
         let text = &self.machine.texts[Side::Src];
         let phi = self.phis(Side::Src, head).into_iter().find(|phi| phi.value == value && phi.ty.scalar() == phi.ty)?;
-        let Op::Select { then, otherwise, .. } = &text.at(text.site(head.recurrences[Side::Src].next(phi)?.as_local()?)?).0.op else { return None };
-        let (other, _) = [(then, otherwise), (otherwise, then)].into_iter().find(|arms| arms.1.as_local() == Some(value))?;
-        other.as_local().and_then(|own| text.site(own)).is_none_or(|site| !head.cycles[Side::Src].contains(site.0)).then_some(other)
+        let Op::Select { then, otherwise, .. } =
+            &text.at(text.site(head.recurrences[Side::Src].next(phi)?.as_local()?)?).0.op
+        else {
+            return None;
+        };
+        let (other, _) =
+            [(then, otherwise), (otherwise, then)].into_iter().find(|arms| arms.1.as_local() == Some(value))?;
+        other
+            .as_local()
+            .and_then(|own| text.site(own))
+            .is_none_or(|site| !head.cycles[Side::Src].contains(site.0))
+            .then_some(other)
     }
 
     /// The associative operations by which the source's loop may gather values in a phi.
@@ -537,7 +552,20 @@ impl<'m, 'a> Proof<'m, 'a> {
             failed.extend((!holds.into_iter().all(|holds| c.prove(holds))).then_some(Guess::Bound(number)));
         }
         if !failed.is_empty() && !self.is_unreachable(path) {
-            if std::env::var("TRACE").is_ok() { eprintln!("  learnt {depth} x{} {:?}", head.trips, failed.iter().map(|g| match g { Guess::Phi(s, v, c) => format!("{s:?} {} {c:?}", self.machine.texts[*s].function.values[v.0 as usize]), Guess::Bound(n) => format!("bound {n}") }).collect_vec()); } // TRACE
+            if std::env::var("TRACE").is_ok() {
+                eprintln!(
+                    "  learnt {depth} x{} {:?}",
+                    head.trips,
+                    failed
+                        .iter()
+                        .map(|g| match g {
+                            Guess::Phi(s, v, c) =>
+                                format!("{s:?} {} {c:?}", self.machine.texts[*s].function.values[v.0 as usize]),
+                            Guess::Bound(n) => format!("bound {n}"),
+                        })
+                        .collect_vec()
+                );
+            } // TRACE
             self.lessons.extend(failed.into_iter().map(|guess| head.lesson(guess)));
             return Err(Setback::Learnt(depth));
         }

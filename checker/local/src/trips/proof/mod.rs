@@ -105,7 +105,15 @@ impl<'m, 'a> Proof<'m, 'a> {
     }
 
     fn stuck<T>(&self, path: &Path<'m>, what: &'static str, goal: String) -> Step<T> {
-        if std::env::var("TRACE").is_ok() { eprintln!("  stuck {} {:?} {:?} {what} {goal}", self.heads.len(), Side::BOTH.map(|s| (&self.machine.texts[s].function.block(path.sides[s].block).name, path.sides[s].event)), path.laps); } // TRACE
+        if std::env::var("TRACE").is_ok() {
+            eprintln!(
+                "  stuck {} {:?} {:?} {what} {goal}",
+                self.heads.len(),
+                Side::BOTH
+                    .map(|s| (&self.machine.texts[s].function.block(path.sides[s].block).name, path.sides[s].event)),
+                path.laps
+            );
+        } // TRACE
         Err(Setback::Stuck(Gap::Unproved { what, blocks: path.sides.each_ref().map(|cursor| cursor.block), goal }))
     }
 
@@ -155,7 +163,15 @@ impl<'m, 'a> Proof<'m, 'a> {
     }
 
     fn step(&mut self, path: &mut Path<'m>) -> Step<Paths<'m>> {
-        if std::env::var("TRACE").is_ok() { eprintln!("step {} {:?} {}w", self.heads.len(), Side::BOTH.map(|s| (&self.machine.texts[s].function.block(path.sides[s].block).name, path.sides[s].event)), self.machine.values.algebra.work * 3 / 50000); } // TRACE
+        if std::env::var("TRACE").is_ok() {
+            eprintln!(
+                "step {} {:?} {}w",
+                self.heads.len(),
+                Side::BOTH
+                    .map(|s| (&self.machine.texts[s].function.block(path.sides[s].block).name, path.sides[s].event)),
+                self.machine.values.algebra.work * 3 / 50000
+            );
+        } // TRACE
         self.foresee(path)?;
         match Side::BOTH.map(|side| self.cycle(path, side)) {
             _ if self.machine.is_paused(&path.sides[Side::Tgt]) => self.catch_up(path),

@@ -1,0 +1,11 @@
+@a = private unnamed_addr constant i32 1
+
+define i1 @f() {
+  %slot = alloca ptr
+  store ptr @a, ptr %slot
+  %x = load i64, ptr %slot
+  store ptr @a, ptr %slot
+  %y = load i64, ptr %slot
+  %r = icmp eq i64 %x, %y
+  ret i1 %r
+}

@@ -1,0 +1,13 @@
+; The copy never changes, but the original does.
+; expect: refuted
+
+define internal i32 @g(ptr byval(i32) align 4 %p) {
+  %v = load i32, ptr %p, align 4
+  ret i32 %v
+}
+
+define i32 @f(ptr noundef %p) {
+  %r = call i32 @g(ptr byval(i32) align 4 %p)
+  store i32 1, ptr %p, align 4
+  ret i32 %r
+}

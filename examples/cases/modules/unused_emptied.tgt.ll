@@ -1,0 +1,7 @@
+define internal i32 @unused() {
+  unreachable
+}
+
+define void @f() {
+  ret void
+}

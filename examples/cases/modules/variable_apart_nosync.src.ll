@@ -1,0 +1,16 @@
+; Neither the callee nor another thread changes the variable.
+; expect: unknown
+
+@count = internal global i32 0, align 4
+declare void @wait() nocallback nosync
+
+define void @set(i32 noundef %x) {
+  store i32 %x, ptr @count, align 4
+  ret void
+}
+
+define i32 @f() {
+  call void @wait()
+  %v = load i32, ptr @count, align 4
+  ret i32 %v
+}
