@@ -20,7 +20,7 @@ mod walk;
 use std::ops::{Index, IndexMut};
 use std::time::Instant;
 
-use tv_parser::ir::{BlockId, Function, Module};
+use tv_parser::ir::{BlockId, Function, Module, Op};
 
 use crate::context::Context;
 use crate::prove::{Oracle, Prover, Setting};
@@ -40,6 +40,8 @@ pub struct Options {
     pub deadline: Instant,
     /// No other thread exists.
     pub is_single_threaded: bool,
+    /// Some call is made by several lanes together, whatever its attributes say.
+    pub has_lanes: bool,
     /// A plain write may race with another thread's.
     pub has_racing_writes: bool,
     /// Another thread may free memory.
@@ -55,6 +57,7 @@ impl Options {
         Options {
             deadline,
             is_single_threaded: false,
+            has_lanes: false,
             has_racing_writes: true,
             has_concurrent_free: true,
             sync_fns: Vec::new(),
@@ -91,6 +94,9 @@ pub fn prove(src: Unit, tgt: Unit, options: &Options) -> Result<()> {
 }
 
 fn walk(context: &mut Context, options: &Options) -> Result<()> {
+    // Tasks run beside each other even where there is no other thread.
+    let has_tasks = context.units[Side::Src].function.insts().any(|inst| matches!(inst.op, Op::Detach { .. }));
+    let options = &Options { is_single_threaded: options.is_single_threaded && !has_tasks, ..options.clone() };
     let layout = &context.layout;
     let mut terms = Terms::new(layout.pointer_bits(0) == 64 && layout.index_bits(0) == 64 && !layout.non_integral(0));
     let programs = program::lower(context, &mut terms, options)?;
@@ -102,7 +108,7 @@ fn walk(context: &mut Context, options: &Options) -> Result<()> {
         exposed: programs.exposed,
         may_read_ahead: programs.may_read_ahead,
         must_write: context.units[Side::Tgt].function.params.iter().any(|param| param.attrs.has("initializes")),
-        only_in_source: programs.only_in_source.clone(),
+        only_in_source: &programs.only_in_source & &programs.private,
         private: programs.private.clone(),
         unmarked: programs.unmarked.clone(),
         deadline: options.deadline,

@@ -14,13 +14,14 @@ const PARTS: u64 = 2;
 /// It gets one in this many where nothing says that it is the right one.
 const SPARE_PARTS: u64 = 8;
 
-/// `sides` are the pair, or two functions that stand for it.
-pub(crate) fn holds(check: &mut Check, sides: [Unit; 2]) -> bool {
+/// `sides` are the pair, or two functions that stand for it. If they `have_lanes`, these make some call together.
+pub(crate) fn holds(check: &mut Check, sides: [Unit; 2], have_lanes: bool) -> bool {
     let [src, tgt] = sides.map(|unit| tv_local::Unit { module: unit.module, function: unit.function });
     let config = check.config;
     let options = tv_local::Options {
         deadline: check.deadline,
         is_single_threaded: config.single_threaded,
+        has_lanes: have_lanes,
         sync_fns: config.sync_fns.clone(),
         has_racing_writes: !config.assume.has(Assumption::NoRacingWrites),
         has_concurrent_free: !config.assume.has(Assumption::NoConcurrentFree),

@@ -21,8 +21,8 @@ pub(super) fn decide(check: &mut Check) -> Conclusion {
 pub(super) fn holds_locally(check: &mut Check) -> bool {
     let own = Side::BOTH.map(|side| check.pair.unit(side));
     match lanes::instances::labelled(check.pair) {
-        Some(sides) => local::holds(check, sides.each_ref().map(|(module, function)| Unit { module, function })),
-        None => local::holds(check, own),
+        Some(sides) => local::holds(check, sides.each_ref().map(|(module, function)| Unit { module, function }), false),
+        None => local::holds(check, own, lanes::are_involved(check.pair)),
     }
 }
 

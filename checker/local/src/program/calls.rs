@@ -16,7 +16,7 @@ use super::{Action, Arg, Event, Exit, Need, Role, Stop};
 use crate::context::{Context, Named};
 use crate::metadata::Meta;
 use crate::tag::Tags;
-use crate::term::{Head, Kind};
+use crate::term::{Head, Kind, Terms};
 use crate::{Gap, Result, Side};
 
 /// The starts of the names of intrinsics that work on their own thread alone. Any other might involve further lanes.
@@ -57,6 +57,7 @@ pub(super) fn lower_event(to: &mut Lowering, inst: &Inst) -> Result<()> {
         args: operands.iter().map(|operand| to.operand(operand)).try_collect()?,
         dest: inst.result.map(variable),
         spelled: Vec::new(),
+        labels: Vec::new(),
         tail: None,
         may_be_tail: false,
         tag,
@@ -99,7 +100,11 @@ pub(super) fn lower_event(to: &mut Lowering, inst: &Inst) -> Result<()> {
         }
         Op::Resume(_) => event.role = Role::Return,
         Op::Alloca { .. } => event.role = Role::Allocates,
-        Op::Other(_) => event.is_rigid = true,
+        Op::Other(other) => {
+            let blocks = if &*other.opcode == "indirectbr" { inst.op.successors().to_vec() } else { Vec::new() };
+            event.labels = blocks.into_iter().map(|block| to.function.block(block).name.clone()).collect();
+            event.is_rigid = true;
+        }
         Op::Load { access, .. } if !access.volatile && access.atomic.is_none() => change_nothing(&mut event),
         Op::LandingPad { .. } | Op::Binary { .. } | Op::Cast { .. } => change_nothing(&mut event),
         _ => {}
@@ -142,6 +147,14 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
         return Ok(());
     }
     read_effects(to, call, &mut event);
+    // These change the bytes whatever the callee may do.
+    for (index, (reach, attributes)) in event.reaches.iter_mut().zip(&call.arg_attrs).enumerate() {
+        let param = callee.and_then(|callee| callee.params.get(index)).map(|param| &param.attrs);
+        let has = |name| attributes.has(name) || param.is_some_and(|param| param.has(name));
+        if ["dead_on_return", "dead_on_unwind", "initializes"].into_iter().any(has) {
+            (reach.writes, reach.size) = (true, None);
+        }
+    }
     if name.starts_with("llvm.va_") || name.starts_with("llvm.stacksave") || name.starts_with("llvm.frameaddress") {
         event.role = Role::Allocates;
     }
@@ -171,6 +184,7 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
         .zip(allocated_size(call, callee))
         .is_some_and(|(bytes, size)| bytes <= size);
     event.attributes = vec![attributes, if is_implied { left.without("dereferenceable_or_null") } else { left }];
+    let mut readable = Vec::new();
     for (index, (arg, attributes)) in call.args.iter().zip(&call.arg_attrs).enumerate() {
         let (ty, param) =
             (to.terms.ty(&arg.ty), callee.and_then(|callee| callee.params.get(index)).map(|param| &param.attrs));
@@ -178,6 +192,7 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
             [attributes, param.unwrap_or(&none)].map(|all| Conditions::of(to.terms, ty, all));
         event.args[index] = to.restrict(event.args[index], ty, &own, &declared);
         event.attributes.push(own_attributes(&left, param));
+        readable.extend((declared.dereferenceable > 0).then_some((event.args[index], ty, declared)));
         // The alignment of an argument that is passed in memory is part of the convention.
         if param.is_some_and(|param| param.has("byval")) && !attributes.has("byval") {
             return Err(Gap::Construct("a call that leaves out `byval`"));
@@ -201,18 +216,23 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
     if event.is_idle
         && event.may_be_tail
         && is_bare
+        && !callee.is_some_and(|callee| needs_live_memory(to.terms, callee))
         && event.notes.is_empty()
         && !never_returns
         && inst.result.is_some()
         && matches!(inst.op, Op::Call(_))
         && call.tail != Some(Tail::MustTail)
     {
-        // It touches no memory, so its place does not matter, as long as the source makes it too.
+        // It touches no memory, so its place does not matter, as long as the source makes it too. But what can be read
+        // where the source makes it may be gone here.
+        for (pointer, ty, declared) in readable {
+            to.restrict(pointer, ty, &declared, &Conditions::default());
+        }
         let (head, result) = (Head::plain(to.terms.template(event.shape), event.ty), to.fresh());
         let made = to.apply(head, &event.args);
         to.push(Action::Demand(Need::Made), &[made]);
         to.push(Action::Choose(result, head), &event.args);
-        let value = to.restrict(Arg::Var(result), event.ty, &own, &declared);
+        let value = to.restrict(Arg::Var(result), event.ty, &own.and(&declared), &Conditions::default());
         to.define(inst, value);
         return Ok(());
     }
@@ -238,6 +258,16 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
         Op::Invoke { normal, .. } => to.stop(Stop::Jump, inst, &[normal]),
         _ => Ok(()),
     }
+}
+
+/// Whether the declaration says that some pointer is to a live object, in a way that is no [condition](Conditions).
+fn needs_live_memory(terms: &mut Terms, callee: &Function) -> bool {
+    const NAMES: [&str; 4] = ["dereferenceable", "dereferenceable_or_null", "sret", "byref"];
+    let mut all = callee.params.iter().map(|param| (&param.ty, &param.attrs)).chain([(&callee.ret, &callee.ret_attrs)]);
+    all.any(|(ty, attributes)| {
+        let ty = terms.ty(ty);
+        Conditions::of(terms, ty, attributes).1.iter().any(|one| NAMES.contains(&&*one.name))
+    })
 }
 
 /// The bytes that `allocsize` says the call returns unless it returns null, if that is constant.

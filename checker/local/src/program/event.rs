@@ -84,6 +84,8 @@ pub(crate) struct Event {
     pub dest: Option<Var>,
     /// The operands that must be spelled alike: the constants of inline assembly.
     pub spelled: Vec<Option<Term>>,
+    /// The names of the blocks that an `indirectbr` may go to, by which their addresses are taken.
+    pub labels: Vec<Name>,
     pub tail: Option<Tail>,
     /// It cannot touch its caller's stack, so it may be marked `tail`.
     pub may_be_tail: bool,
@@ -143,7 +145,7 @@ impl Event {
                     .all(|one| is_in(after, one) || PROMISED_ATTRIBUTES.contains(&&*one.name) && before.has(&one.name))
         };
         tails
-            && (self.ty, &self.spelled) == (tgt.ty, &tgt.spelled)
+            && (self.ty, &self.spelled, &self.labels) == (tgt.ty, &tgt.spelled, &tgt.labels)
             && ((self.role, &self.shape) == (tgt.role, &tgt.shape) || self.is_move_for(tgt))
             && self.attributes.iter().zip(&tgt.attributes).all(keeps)
             && self.flags.has(tgt.flags)

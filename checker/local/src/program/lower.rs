@@ -6,7 +6,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{
-    Access as Manner, BlockId, Function, GlobalKind, Inst, Metadata, Module, Op, Operand, Type, Value, ValueId,
+    Access as Manner, BlockId, CastOp, Function, GlobalKind, Inst, Metadata, Module, Op, Operand, Type, Value, ValueId,
 };
 
 use super::attributes::{Conditions, Effects};
@@ -45,10 +45,12 @@ pub(crate) struct Programs {
     pub private: FxHashSet<u32>,
     /// The bits of those whose addresses become numbers, or parts of other values.
     pub exposed: u64,
-    /// The numbers of those that are alive from the start.
+    /// The numbers of those that are alive throughout.
     pub unmarked: FxHashSet<u32>,
     /// Parameters that can be read at the start, with how many bytes.
     pub dereferenceable: Vec<(Term, u64)>,
+    /// The parameter that is `returned`.
+    pub returned: Option<Term>,
     /// No attribute forbids a read that the source does not make.
     pub may_read_ahead: bool,
     /// Some local stays in memory.
@@ -74,7 +76,7 @@ pub(crate) fn lower(context: &mut Context, terms: &mut Terms, options: &Options)
         return Err(Gap::Construct("a coroutine, a naked function or a collector"));
     }
     // The lanes that make a call together depend on the loops around it, down to which header an edge goes to.
-    let is_convergent = Side::BOTH.into_iter().any(|side| {
+    let is_convergent = options.has_lanes || Side::BOTH.into_iter().any(|side| {
         context.units[side]
             .function
             .insts()
@@ -82,7 +84,8 @@ pub(crate) fn lower(context: &mut Context, terms: &mut Terms, options: &Options)
             .any(|call| calls::is_convergent(context, side, call))
     });
     let edges = |side: Side| {
-        context.units[side].function.blocks.iter().map(|block| block.terminator().map(|last| last.op.successors()))
+        let lasts = context.units[side].function.blocks.iter().filter_map(|block| block.terminator());
+        lasts.map(|last| (last.op.successors(), if let Op::Switch { cases, .. } = &last.op { &cases[..] } else { &[] }))
     };
     if is_convergent && !edges(Side::Src).eq(edges(Side::Tgt)) {
         return Err(Gap::Construct("a change of control around a convergent operation"));
@@ -113,7 +116,7 @@ pub(crate) fn lower(context: &mut Context, terms: &mut Terms, options: &Options)
     let may_read_ahead = effects.reads_arguments && effects.reads_other && !function.params.iter().any(forbids);
     let has_locals = !ours.is_empty() || sides[Side::Src].events().any(|event| event.role == Role::Allocates);
     let must_progress = function.attrs.has("mustprogress") || function.attrs.has("willreturn");
-    let unmarked = locals[Side::Src].all.iter().filter(|local| !local.has_markers);
+    let unmarked = locals[Side::Src].all.iter().filter(|local| !local.has_markers && !local.is_born_dead);
     let unmarked =
         unmarked.filter_map(|local| if let Fate::Kept(number) = local.fate { Some(number) } else { None }).collect();
     Ok(Programs {
@@ -125,6 +128,7 @@ pub(crate) fn lower(context: &mut Context, terms: &mut Terms, options: &Options)
         unmarked,
         only_in_source: &ours - &theirs,
         dereferenceable,
+        returned: function.params.iter().position(|param| param.attrs.has("returned")).map(|index| params[index]),
         may_read_ahead,
         has_locals,
         must_progress,
@@ -172,6 +176,8 @@ pub(super) struct Lowering<'l, 'a> {
     pub function: &'a Function,
     /// A piece that catches an exception and throws it on, for calls that may have been invokes.
     pub bare_cleanup: Option<PieceId>,
+    /// The target has locals and a `ptrtoaddr`. Then even an unused `ptrtoint` may be what lets others reach a local.
+    pub takes_bare_addresses: bool,
     module: &'a Module,
     locals: &'l Locals,
     /// The values that are the same term wherever they are used.
@@ -200,7 +206,10 @@ impl<'l, 'a> Lowering<'l, 'a> {
         params: &[Term],
     ) -> Self {
         let crate::Unit { module, function } = context.units[side];
+        let has = |test: fn(&Op) -> bool| context.units[Side::Tgt].function.insts().any(|inst| test(&inst.op));
         Lowering {
+            takes_bare_addresses: has(|op| matches!(op, Op::Cast { op: CastOp::PtrToAddr, .. }))
+                && has(|op| matches!(op, Op::Alloca { .. })),
             context,
             terms,
             options,
@@ -283,7 +292,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
                     let parts = parts.iter().map(part).collect();
                     let is_alive = self.fresh();
                     self.promoted.insert(index, Promoted { parts, is_alive });
-                    self.set_life(index, !local.has_markers);
+                    self.set_life(index, !local.is_born_dead);
                 }
             }
         }
@@ -291,7 +300,6 @@ impl<'l, 'a> Lowering<'l, 'a> {
 
     /// Starts or ends the life of a promoted local.
     fn set_life(&mut self, local: usize, is_alive: bool) {
-        // A local may be marked in dead code only, so the source's is not taken for poison.
         let content = if is_alive || self.side == Side::Src { Kind::Undef } else { Kind::Poison };
         for (var, _, ty) in self.promoted[&local].parts.values().copied().collect_vec() {
             let content = self.terms.leaf(content, ty);

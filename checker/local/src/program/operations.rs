@@ -97,6 +97,7 @@ pub(super) fn lower(to: &mut Lowering, inst: &Inst) -> Result<bool> {
         Op::Cast { op, value, .. } if *op == CastOp::PtrToInt && is_unstable(&to.context.layout, &value.ty) => {
             return Ok(false);
         }
+        Op::Cast { op: CastOp::PtrToInt, .. } if to.takes_bare_addresses => return Ok(false),
         Op::Cast { op, .. } if *op == CastOp::IntToPtr && is_unstable(&to.context.layout, &inst.ty) => {
             return Ok(false);
         }

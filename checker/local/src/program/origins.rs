@@ -276,8 +276,8 @@ pub(super) fn assign(
             let among = |locals| if locals == u64::MAX { Origin::Unknown } else { Origin::Leaked(locals) };
             for (reach, &arg) in event.reaches.iter_mut().zip(&event.args) {
                 let known = Some(origin(arg)).filter(|origin| *origin != Origin::Unknown);
-                reach.tag =
-                    context.tags.with_origin(reach.tag, known.unwrap_or(among(writable | analysis.pointer(arg).stack)));
+                let locals = if reach.writes { writable } else { in_the_end } | analysis.pointer(arg).stack;
+                reach.tag = context.tags.with_origin(reach.tag, known.unwrap_or(among(locals)));
             }
             [event.shared, event.seen] =
                 [writable, in_the_end].map(|locals| context.tags.with_origin(Tags::NONE, among(locals)));

@@ -8,6 +8,7 @@ use super::calls::transfer;
 use super::lower::Lowering;
 use super::operations::is_intrinsic;
 use super::{Access, Action, Arg, MEMORY, Need, Use};
+use crate::context::Context;
 use crate::metadata::is_hint;
 use crate::tag::{Tag, Tags};
 use crate::term::{Head, Kind, Promise, Terms, Ty, dense_size};
@@ -154,14 +155,15 @@ fn make_promises(to: &mut Lowering, inst: &Inst, transfer: &Transfer, spots: &[S
         promise(to, Promise::Apart(transfer.size), &[first, second]);
     }
     let fields = inst.metadata.iter().find(|one| &*one.kind == "tbaa.struct");
-    let typed = fields.map(|fields| typed_fields(to, inst, fields)).transpose()?.unwrap_or_default();
+    let mut typed = typed_fields(to.context, to.side, inst)?;
+    typed.truncate(MOST_MEMBERS);
     for &(pointer, access) in &ends {
         if transfer.is_tail {
             promise(to, Promise::OffStack, &[pointer]);
         }
         if let Some(fields) = fields {
             let note = to.context.nodes.of(to.side, &fields.node)?;
-            promise(to, Promise::Fields(note.0, access.how == Use::Write), &[pointer]);
+            promise(to, Promise::Fields { note: note.0, size: transfer.size, are_written: access.how == Use::Write }, &[pointer]);
             for &(offset, size, tag) in if to.side == Side::Src { &typed[..] } else { &[] } {
                 if size > 0 && offset.saturating_add(size) <= access.size {
                     locate(to, pointer, Access { tag, ..access }, offset, size);
@@ -172,16 +174,16 @@ fn make_promises(to: &mut Lowering, inst: &Inst, transfer: &Transfer, spots: &[S
     Ok(typed)
 }
 
-/// The offset, size and tag of each field of a `!tbaa.struct`.
-fn typed_fields(to: &mut Lowering, inst: &Inst, fields: &Attachment) -> Result<Vec<(u64, u64, Tag)>> {
-    let module = to.context.units[to.side].module;
-    let mut typed = Vec::new();
-    for field in module.tuple(&fields.node).unwrap_or_default().chunks_exact(3).take(MOST_MEMBERS) {
-        let nodes = &mut to.context.nodes;
-        let [offset, size] = [nodes.of(to.side, &field[0])?, nodes.of(to.side, &field[1])?].map(|one| nodes.int(one));
+/// The offset, size and tag of each field of the instruction's `!tbaa.struct`.
+pub(super) fn typed_fields(context: &mut Context, side: Side, inst: &Inst) -> Result<Vec<(u64, u64, Tag)>> {
+    let (module, mut typed) = (context.units[side].module, Vec::new());
+    let fields = inst.metadata.iter().find(|one| &*one.kind == "tbaa.struct").and_then(|one| module.tuple(&one.node));
+    for field in fields.unwrap_or_default().chunks_exact(3) {
+        let nodes = &mut context.nodes;
+        let [offset, size] = [nodes.of(side, &field[0])?, nodes.of(side, &field[1])?].map(|one| nodes.int(one));
         let scopes = inst.metadata.iter().filter(|one| &*one.kind != "tbaa").cloned();
         let metadata: Vec<_> = scopes.chain([Attachment { kind: "tbaa".into(), node: field[2].clone() }]).collect();
-        let tag = to.context.tags.of(nodes, to.side, &metadata).ok();
+        let tag = context.tags.of(nodes, side, &metadata).ok();
         typed.extend(offset.zip(size).zip(tag).map(|((offset, size), tag)| (offset, size, tag)));
     }
     Ok(typed)

@@ -50,6 +50,8 @@ pub(crate) enum Fact {
 pub(crate) enum Barrier {
     /// A write.
     Plain,
+    /// To say that bytes are dereferenceable.
+    EndsLife,
     /// A read with alias scopes.
     Declares,
     /// Any read.
@@ -57,7 +59,7 @@ pub(crate) enum Barrier {
 }
 
 impl Barrier {
-    const ALL: [Barrier; 3] = [Barrier::Plain, Barrier::Declares, Barrier::Frees];
+    const ALL: [Barrier; 4] = [Barrier::Plain, Barrier::EndsLife, Barrier::Declares, Barrier::Frees];
 }
 
 impl Fact {
@@ -99,7 +101,7 @@ struct Node {
     /// The nearest one that bounds a term.
     bound: At,
     /// The depth of the last barrier that includes each kind.
-    barriers: [u32; 3],
+    barriers: [u32; Barrier::ALL.len()],
 }
 
 /// How many of the facts with one key are looked at, from the newest.
@@ -123,7 +125,7 @@ impl Facts {
             depth: 0,
             condition: At(0),
             bound: At(0),
-            barriers: [0; 3],
+            barriers: Default::default(),
         };
         Facts {
             nodes: vec![root],

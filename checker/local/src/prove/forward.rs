@@ -264,7 +264,7 @@ impl Prover<'_> {
     pub(super) fn are_apart(&self, root: Term, other: Term) -> bool {
         match [root, other].map(|root| self.terms.known(root).and_then(|known| known.object.clone())) {
             [Some(Object::Fresh(level)), _]
-                if self.terms.level(other) < level && !matches!(self.terms.kind(other), Kind::Cast(_)) =>
+                if self.terms.level(other) < level && !self.may_be_forged(other, 6) =>
             {
                 true
             }

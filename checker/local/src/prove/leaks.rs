@@ -16,6 +16,22 @@ impl Prover<'_> {
         }
     }
 
+    /// Whether the pointer may have been made from a number, and so may point into an object that is newer than its symbols.
+    pub(super) fn may_be_forged(&self, pointer: Term, depth: u32) -> bool {
+        match (self.terms.kind(pointer), &self.terms.args(pointer)[..]) {
+            _ if self.terms.int_width(self.terms.ty_of(pointer)).is_some() => false,
+            (Kind::Load, _) | (_, []) => false,
+            (Kind::Cast(_), _) => true,
+            (_, args) => depth == 0 || args.iter().any(|&arg| self.may_be_forged(arg, depth - 1)),
+        }
+    }
+
+    /// The locals that had got out when the object of the pointer was made.
+    fn first_pointees(&self, pointer: Term, left: &mut u32) -> u64 {
+        let root = Address::of(self.terms, pointer).root;
+        if self.terms.level(root) == 0 && !self.may_be_forged(root, 4) { 0 } else { self.pointees_within(root, left) }
+    }
+
     fn pointees_within(&self, term: Term, left: &mut u32) -> u64 {
         let ty = self.terms.ty_of(term);
         if self.terms.int_width(ty).is_some() || term == self.first_memory {
@@ -28,6 +44,10 @@ impl Prover<'_> {
             (Kind::Local(local), _) => Object::bit(local),
             (Kind::Int(_) | Kind::Poison | Kind::Param(_) | Kind::Fill, _) => 0,
             (Kind::Constant(_), _) if self.terms.known(root).is_some_and(|known| known.object.is_some()) => 0,
+            // An object that is newer than the memory has come with its content, as from `realloc`.
+            (Kind::Load, &[memory, pointer]) if self.terms.level(pointer) > self.terms.level(memory) => {
+                self.pointees_within(memory, left) | self.first_pointees(pointer, left)
+            }
             (Kind::Load, &[whole, _]) | (Kind::Extract(_), &[whole]) => self.pointees_within(whole, left),
             (Kind::Store(..), &[first, _, second]) | (Kind::Select, &[_, first, second]) => {
                 // A mark stands for stores that are not spelled out.

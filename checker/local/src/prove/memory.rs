@@ -13,14 +13,14 @@ use super::forward::Place;
 use super::{At, Change, Doubt, Fact, Goal, Outcome, Past, Prover, outcome};
 use crate::program::Use;
 use crate::tag::{Object, Origin, Tag, Tags};
-use crate::term::{Address, Kind, Term, Terms};
+use crate::term::{Address, Head, Kind, Term, Terms};
 
 /// How many stores of the source may wait for their match.
 const MOST_WAITING: usize = 48;
 /// How many matched stores are remembered.
 const MOST_MATCHED: usize = 96;
 
-/// The bytes that are compared. Locals that only the source has never are.
+/// The bytes that are compared. Locals that only the source has are among them only as those of a load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scope {
     All,
@@ -90,11 +90,15 @@ impl Prover<'_> {
         let missed = only.as_ref().map(|only| self.missed_by(at, only)).unwrap_or_default();
         let mut state = Comparison { scope, only, missed, matched: VecDeque::new(), waiting: Vec::new() };
         let original = (src, tgt);
+        let wider = match scope {
+            Scope::Only(pointer, _, tag) if self.may_be_only_in_source(pointer, tag) => scope,
+            _ => Scope::All,
+        };
         loop {
             let waiting = std::mem::take(&mut state.waiting);
             state.waiting = waiting.into_iter().filter(|store| !self.is_ignored(&state, store)).collect();
             let is_done = |this: &Self, src, tgt| {
-                [Scope::All, scope].iter().any(|&scope| this.has_proved(at, Goal::Memory(src, tgt, scope)))
+                [wider, scope].iter().any(|&scope| this.has_proved(at, Goal::Memory(src, tgt, scope)))
             };
             if state.waiting.is_empty() && is_done(self, src, tgt) {
                 return Ok(());
@@ -104,7 +108,7 @@ impl Prover<'_> {
                 .as_store(src)
                 .filter(|store| state.waiting.is_empty() && self.terms.ty_of(store.value) == Terms::MEMORY)
             {
-                let tag = (self.terms.kind(store.value) == Kind::Undef).then_some(store.tag);
+                let tag = self.excused_tag(&store);
                 state.matched.push_front((store, Place::new(self.terms, store.pointer, store.size, tag)));
                 src = store.before;
                 continue;
@@ -131,8 +135,8 @@ impl Prover<'_> {
             let found = state.waiting.remove(index);
             outcome(self.refine_stored(at, found.value, wanted.value))?;
             for store in [found, wanted].into_iter().take(if found.pointer == wanted.pointer { 1 } else { 2 }) {
-                let place = Place::new(self.terms, store.pointer, store.size, None);
-                if state.only.as_ref().is_some_and(|only| place.contains(only)) {
+                let place = Place::new(self.terms, store.pointer, store.size, self.excused_tag(&found));
+                if place.tag.is_none() && state.only.as_ref().is_some_and(|only| place.contains(only)) {
                     return Ok(());
                 }
                 state.matched.push_front((store, place));
@@ -209,6 +213,11 @@ impl Prover<'_> {
         Some(Store { before, pointer, value, size, tag })
     }
 
+    /// The tag of the stores that a [deferring](Self::defer) mark stands for.
+    fn excused_tag(&self, store: &Store) -> Option<Tag> {
+        (self.terms.head(store.value) == Head::plain(Kind::Undef, Terms::MEMORY)).then_some(store.tag)
+    }
+
     fn is_out_of_scope(&self, scope: Scope, tag: Tag) -> bool {
         let (Origin::Private(Object::Local(local)) | Origin::Shared(Object::Local(local))) = self.tags.origin(tag)
         else {
@@ -223,6 +232,18 @@ impl Prover<'_> {
     /// Whether the tag is of a local that the target lacks, and that no event can get at but through its operands.
     pub fn is_only_in_source(&self, tag: Tag) -> bool {
         matches!(self.tags.origin(tag), Origin::Private(Object::Local(local)) if self.setting.only_in_source.contains(local))
+    }
+
+    /// Whether a load through the pointer may see bytes that [`Scope::All`] leaves out.
+    pub(super) fn may_be_only_in_source(&self, pointer: Term, tag: Option<Tag>) -> bool {
+        match tag {
+            _ if self.setting.only_in_source.is_empty() => false,
+            Some(tag) if *self.tags.origin(tag) != Origin::Mixed => self.is_only_in_source(tag),
+            _ => {
+                let pointees = self.pointees(pointer);
+                self.setting.only_in_source.iter().any(|&local| pointees & Object::bit(local) != 0)
+            }
+        }
     }
 
     fn is_ignored(&self, state: &Comparison, store: &Store) -> bool {
@@ -267,6 +288,7 @@ impl Prover<'_> {
             let place = || Place::new(this.terms, store.pointer, store.size, Some(store.tag));
             store.size == wanted.size
                 && is_mark(this, store) == is_mark(this, wanted)
+                && this.excused_tag(&store).is_none_or(|tag| tag == wanted.tag)
                 && waiting[..index]
                     .iter()
                     .all(|newer| this.misses(newer.tag, Some((newer.pointer, newer.size)), &place()))

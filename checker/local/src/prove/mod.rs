@@ -123,9 +123,10 @@ pub(crate) struct Setting {
     pub may_read_ahead: bool,
     /// A parameter `initializes` bytes, so even a store that changes nothing counts.
     pub must_write: bool,
+    /// The private locals that only the source has in memory.
     pub only_in_source: FxHashSet<u32>,
     pub private: FxHashSet<u32>,
-    /// The locals that are alive from the start.
+    /// The locals that are alive throughout.
     pub unmarked: FxHashSet<u32>,
     pub deadline: Instant,
 }
@@ -274,11 +275,13 @@ impl<'p> Prover<'p> {
     }
 
     fn has_proved(&self, at: At, goal: Goal) -> bool {
+        // An event may take away the right to an access.
+        let stands = |&earlier: &At| {
+            self.facts.precedes(earlier, at)
+                && (!matches!(goal, Goal::Access(..)) || self.facts.barrier_since(earlier, at).is_none())
+        };
         matches!(goal, Goal::Refines(src, tgt) | Goal::Memory(src, tgt, _) if src == tgt)
-            || self
-                .proved
-                .get(&goal)
-                .is_some_and(|all| all.iter().rev().take(8).any(|&one| self.facts.precedes(one, at)))
+            || self.proved.get(&goal).is_some_and(|all| all.iter().rev().take(8).any(stands))
     }
 
     fn prove(&mut self, at: At, goal: Goal) -> bool {

@@ -140,9 +140,10 @@ impl Prover<'_> {
     fn refine_loads(&mut self, at: At, src: Term, tgt: Term) -> bool {
         let (ours, theirs) = (self.terms.args(src).clone(), self.terms.args(tgt).clone());
         self.refines(at, ours[1], theirs[1])
-            && (self.refines(at, ours[0], theirs[0]) || {
-                let scope = Scope::Only(ours[1], self.size_of(src), self.tag_at(at, src));
-                self.prove(at, Goal::Memory(ours[0], theirs[0], scope))
+            && (ours[0] == theirs[0] || {
+                let tag = self.tag_at(at, src);
+                !self.may_be_only_in_source(ours[1], tag) && self.refines(at, ours[0], theirs[0])
+                    || self.prove(at, Goal::Memory(ours[0], theirs[0], Scope::Only(ours[1], self.size_of(src), tag)))
             })
     }
 

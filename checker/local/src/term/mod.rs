@@ -98,8 +98,8 @@ pub(crate) enum Promise {
     Apart(u64),
     /// It points outside this function's frame.
     OffStack,
-    /// It has the fields of this `!tbaa.struct`, which are written or else read.
-    Fields(u32, bool),
+    /// So many bytes at it have the fields of a `!tbaa.struct`.
+    Fields { note: u32, size: u64, are_written: bool },
 }
 
 /// The intrinsics on integers that have a meaning here.

@@ -197,6 +197,11 @@ impl<'w> Walk<'w> {
 
     /// Takes the target through the exit that its branch is sure to take.
     fn follow(&mut self, mut path: Path, exit: usize) -> Step {
+        // A value that is undef in some bits may miss every case, and yet must not be switched on.
+        let value = self.run(&mut path, Side::Tgt).args[0];
+        if self.prover.terms.ty_of(value) != Terms::BOOL && exit == self.cases(&path, Side::Tgt).map_or(0, <[_]>::len) {
+            path.needs.push((Need::Defined, value));
+        }
         self.commit(&mut path)?;
         self.leave(&mut path, Side::Tgt, exit, None);
         self.arrive(path)

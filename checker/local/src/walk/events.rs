@@ -1,6 +1,6 @@
 //! Steps at which the source is at an event.
 
-use tv_parser::ir::{Tail, Type};
+use tv_parser::ir::{Op, Tail, Type};
 
 use super::{Path, Setback, Step, Walk};
 use crate::Side;
@@ -76,6 +76,13 @@ impl<'w> Walk<'w> {
             .all(|(&src, &tgt)| self.prover.shows(path.at, Goal::Refines(src, tgt)))
         {
             return Err(Setback::Stuck("an operand differs"));
+        }
+        // Poison may be returned in place of a parameter, but not whatever refines poison.
+        if let (Some(param), Op::Ret(Some(_))) = (self.programs.returned, &event.shape)
+            && !self.prover.suspects(path.at, Goal::Refines(param, tgt.args[0]))
+            && !self.prover.shows(path.at, Goal::Defined(src.args[0]))
+        {
+            return Err(Setback::Stuck("the result may not be the `returned` parameter"));
         }
         let scope = match (event.role, src.args.first().map(|&arg| self.prover.terms.kind(arg))) {
             (Role::Return, _) => Scope::ButLocals,
@@ -251,6 +258,7 @@ impl<'w> Walk<'w> {
             let barrier = match event.role {
                 _ if event.frees => Barrier::Frees,
                 Role::DeclaresScope(_) => Barrier::Declares,
+                _ if event.ends_life => Barrier::EndsLife,
                 _ => Barrier::Plain,
             };
             path.at = self.prover.assume(path.at, Fact::Barrier(barrier));

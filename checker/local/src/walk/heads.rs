@@ -66,6 +66,9 @@ pub(super) struct Head {
     at: At,
     /// The numbers of its symbols.
     levels: Range<u32>,
+    /// The writes and events that it allows for. Another head at the same place may since have learnt of more.
+    changes: [Vec<Change>; 2],
+    barrier: Option<Barrier>,
     guesses: Vec<Guess>,
     values: Vec<Term>,
     invariants: Vec<Invariant>,
@@ -250,6 +253,7 @@ impl Walk<'_> {
             invariants.extend(self.invariants(&entry, &values, &studied, &lessons));
         }
         self.prover.wishes.truncate(wishes);
+        let (changes, barrier) = (lessons.changes.clone(), lessons.barrier);
         self.lessons.insert(key, lessons);
         let levels = first..self.prover.terms.next_level();
         let pieces = self.piece(&path, side).nesting.cuts.clone().unwrap_or_default();
@@ -261,6 +265,8 @@ impl Walk<'_> {
             queue: self.queue.clone(),
             at: path.at,
             levels,
+            changes,
+            barrier,
             guesses,
             values: values.clone(),
             invariants,
@@ -614,10 +620,11 @@ impl Walk<'_> {
     fn learn_effects(&mut self, id: usize, path: &Path, real: &[Term]) -> bool {
         let (head, lessons) = (&self.heads[id], self.lessons.entry(path.key()).or_default());
         let barrier = self.prover.facts.barrier_since(head.at, path.at);
-        let mut is_new = barrier > lessons.barrier;
+        let mut is_new = barrier > head.barrier;
         lessons.barrier = lessons.barrier.max(barrier);
         for slot in (0..real.len()).filter(|&slot| self.prover.terms.ty_of(real[slot]) == Terms::MEMORY) {
-            let known = &mut lessons.changes[usize::from(slot >= head.entry.sides[Side::Src].state.len())];
+            let side = usize::from(slot >= head.entry.sides[Side::Src].state.len());
+            let known = &head.changes[side];
             let level = if lessons.write_lessons < MOST_WRITE_LESSONS { head.levels.start } else { 0 };
             // The first trip starts from known values, so its pointers say little of later trips.
             let level = if head.guesses[slot] == Guess::Kept { 0 } else { level };
@@ -628,7 +635,8 @@ impl Walk<'_> {
             };
             let more = changes.into_iter().filter(|change| !is_covered(change)).unique().collect_vec();
             if head.guesses[slot] == Guess::Own && !more.is_empty() {
-                known.extend(more);
+                let learnt = &mut lessons.changes[side];
+                *learnt = learnt.iter().copied().chain(more).unique().collect();
                 // What was wished for rested on loads that looked past these writes.
                 lessons.wished.retain(|wish| self.prover.terms.ty_of(wish.1) == Terms::MEMORY);
                 (is_new, lessons.write_lessons) = (true, lessons.write_lessons + 1);

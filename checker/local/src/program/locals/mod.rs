@@ -30,10 +30,19 @@ pub(super) struct Local {
     pub size: u64,
     pub align: u64,
     pub has_markers: bool,
+    /// The text starts its life somewhere, if only in code that never runs.
+    pub is_born_dead: bool,
     pub fate: Fate,
     name: Option<Name>,
     /// A digest of each way in which its address is handed on, in order of size.
     uses: Vec<u64>,
+}
+
+impl Local {
+    /// Whether this local of the source may be put where the target's is, and is dead at first if that is.
+    fn may_be(&self, tgt: &Local) -> bool {
+        self.align <= tgt.align && (self.is_born_dead || !tgt.is_born_dead)
+    }
 }
 
 pub(super) enum Fate {
@@ -73,7 +82,7 @@ pub(super) fn plan(context: &mut Context, may_promote: bool) -> Result<[Locals; 
         let mut has_changed = false;
         for (local, &partner) in tgt.all.iter_mut().zip(&partners) {
             match partner.map(|index| (index as u32, &mut src.all[index])) {
-                Some((number, own)) if own.align <= local.align && (is_kept(own) || is_kept(local)) => {
+                Some((number, own)) if own.may_be(local) && (is_kept(own) || is_kept(local)) => {
                     has_changed |= is_kept(own) != is_kept(local);
                     (own.fate, local.fate, own.align) = (Fate::Kept(number), Fate::Kept(number), local.align);
                 }
@@ -93,13 +102,15 @@ pub(super) fn plan(context: &mut Context, may_promote: bool) -> Result<[Locals; 
 fn survey(context: &mut Context, side: Side, may_promote: bool) -> Result<Locals> {
     let (function, insts) = (context.units[side].function, context.insts(side));
     let mut locals = Locals { all: Vec::new(), pointers: FxHashMap::default(), traffic: Traffic::default() };
-    for inst in &function.blocks[0].insts {
+    let calls = |inst: &Inst, start| inst.op.call().and_then(Call::callee_name).is_some_and(|name| name.starts_with(start));
+    // What is allocated after the stack has been saved may be freed before the function returns.
+    for inst in function.blocks[0].insts.iter().take_while(|inst| !calls(inst, "llvm.stacksave")) {
         if let (Some(value), Some((size, align))) = (inst.result, fixed_size(&context.layout, inst)) {
             locals.pointers.insert(value, (locals.all.len(), 0));
             let fate = if may_promote { Fate::Promoted(Vec::new()) } else { Fate::Kept(locals.all.len() as u32) };
             let name = Some(function.values[value.0 as usize].clone());
             let name = name.filter(|name| !name.starts_with(|c: char| c.is_ascii_digit()));
-            locals.all.push(Local { value, size, align, has_markers: false, fate, name, uses: Vec::new() });
+            locals.all.push(Local { value, size, align, has_markers: false, is_born_dead: false, fate, name, uses: Vec::new() });
         }
     }
     if locals.all.is_empty() {
@@ -122,6 +133,10 @@ fn survey(context: &mut Context, side: Side, may_promote: bool) -> Result<Locals
         {
             locals.pointers.insert(result, place);
         }
+    }
+    for inst in function.insts().filter(|inst| calls(inst, "llvm.lifetime.start")) {
+        let started: Vec<Place> = inst.op.operands().into_iter().filter_map(|operand| locals.place(operand)).collect();
+        started.into_iter().for_each(|(index, _)| locals.all[index].is_born_dead = true);
     }
     let mut tagged: FxHashMap<usize, Vec<(u64, u64, Tag)>> = FxHashMap::default();
     for inst in insts {
@@ -157,13 +172,16 @@ fn survey(context: &mut Context, side: Side, may_promote: bool) -> Result<Locals
             let mut fits = size.is_some();
             if let (Some(size), Side::Tgt) = (size, side) {
                 // Accesses to the same bytes whose tags are disjoint would be undefined.
-                let own = (offset, offset + size, context.tags.of(&mut context.nodes, side, &inst.metadata)?);
+                let whole = (0, size, context.tags.of(&mut context.nodes, side, &inst.metadata)?);
                 let seen = tagged.entry(index).or_default();
-                if context.tags.promises(own.2) && !seen.contains(&own) {
-                    let mut overlapping = seen.iter().filter(|other| other.0 < own.1 && own.0 < other.1);
-                    fits = seen.len() < MOST_TAGS
-                        && overlapping.all(|other| !context.tags.separated(own.2, other.2, |_| true));
-                    seen.extend(fits.then_some(own));
+                for (start, size, tag) in transfers::typed_fields(context, side, inst)?.into_iter().chain([whole]) {
+                    let own = (offset.saturating_add(start), offset.saturating_add(start).saturating_add(size), tag);
+                    if context.tags.promises(tag) && !seen.contains(&own) {
+                        let mut overlapping = seen.iter().filter(|other| other.0 < own.1 && own.0 < other.1);
+                        fits &= seen.len() < MOST_TAGS
+                            && overlapping.all(|other| !context.tags.separated(tag, other.2, |_| true));
+                        seen.extend(fits.then_some(own));
+                    }
                 }
             }
             if !fits {
@@ -179,7 +197,7 @@ fn survey(context: &mut Context, side: Side, may_promote: bool) -> Result<Locals
 fn fixed_size(layout: &DataLayout, inst: &Inst) -> Option<(u64, u64)> {
     let Op::Alloca { ty, count, align, keywords } = &inst.op else { return None };
     let count = count.as_ref().map_or(Some(1), Operand::as_u64)?;
-    let is_plain = keywords.is_empty() && has_fixed_size(ty) && inst.metadata.iter().all(is_hint);
+    let is_plain = keywords.is_empty() && inst.ty == Type::Ptr(layout.alloca_space()) && has_fixed_size(ty) && inst.metadata.iter().all(is_hint);
     let size = is_plain.then(|| layout.alloc_size(ty))?.checked_mul(count).filter(|&size| size < 1 << 31)?;
     Some((size, align.unwrap_or_else(|| layout.abi_align(ty))))
 }
