@@ -48,7 +48,7 @@ impl Facts {
                 }
                 (None, Shape::All(cases)) => {
                     let open: Vec<Cond> =
-                        cases.into_iter().filter(|&case| self.evident(algebra, case).is_none()).collect();
+                        cases.into_iter().filter(|&case| self.evident(algebra, case) != Some(true)).collect();
                     if let [only] = open[..] {
                         self.assume(algebra, !only);
                     } else {
@@ -193,6 +193,7 @@ impl Facts {
         self.proved = self.clauses.iter().copied().collect();
         self.is_contradictory &= other.is_contradictory;
         self.model = None;
+        self.news.clear();
         self.open.clear();
     }
 

@@ -105,3 +105,17 @@ fn what_is_proved_is_true_and_most_of_what_is_true_is_proved() {
     }
     assert!(truths > 1500 && 10 * proofs > 7 * truths, "{proofs} of {truths}");
 }
+
+#[test]
+fn a_disjunction_that_holds_for_a_deep_reason_says_nothing_of_its_other_case() {
+    let (mut algebra, mut facts) = (Algebra::default(), Facts::default());
+    let [other, innermost, flags @ ..] = [(); 6].map(|()| {
+        let bit = algebra.unknown(Range::new(0, 1));
+        algebra.at_least(bit, 1)
+    });
+    flags.into_iter().chain([innermost]).for_each(|flag| facts.assume(&mut algebra, flag));
+    let deep = flags.into_iter().fold(innermost, |inner, flag| algebra.and(flag, !inner));
+    let either = algebra.or(deep, other);
+    facts.assume(&mut algebra, either);
+    assert!(facts.prove(&mut algebra, deep) && !facts.prove(&mut algebra, other));
+}

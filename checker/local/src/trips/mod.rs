@@ -34,17 +34,22 @@ pub fn prove(src: Unit, tgt: Unit, options: &Options) -> Result<()> {
         return Err(Gap::Context);
     }
     let texts = [Text::of(&mut context, Side::Src)?, Text::of(&mut context, Side::Tgt)?];
-    scales(src, tgt).into_iter().try_for_each(|vscale| {
+    let mut answer = Err(Gap::Vacuous);
+    for vscale in scales(src, tgt) {
         let mut attempt = |merging| {
             let mut proof = Proof::new(Machine::new(&mut context, &texts, vscale, options)?, merging);
             let answer = proof.finish();
             Ok((answer, proof.has_merged))
         };
-        match attempt(Merging::Everywhere)? {
+        let own = match attempt(Merging::Everywhere)? {
             (Err(Gap::Unproved { .. }), true) => attempt(Merging::InCrowds)?.0,
-            (answer, _) => answer,
+            (own, _) => own,
+        };
+        if own != Err(Gap::Vacuous) {
+            answer = Ok(own?);
         }
-    })
+    }
+    answer
 }
 
 /// Whether the pair looks like one for this proof rather than for a walk in step.

@@ -196,7 +196,7 @@ impl Calculator<'_> {
         }
         let exclusive = if operation == Operation::Select { 2 } else { 0 };
         let Some(leaves) = self.values.combine(self.known, args, exclusive) else {
-            return self.values.leaf(Name::Tangled(operation, self.values[args[0]].sort), sort, &[], args);
+            return self.values.leaf(Name::Tangled(operation), sort, &[], args);
         };
         if operation == Operation::Select {
             let condition = self.truth(args[0]);

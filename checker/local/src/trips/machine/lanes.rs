@@ -1,12 +1,13 @@
 //! Constants and instructions without effects, lane by lane.
 
 use itertools::Itertools;
-use tv_integers::{Cond, Sum};
+use tv_integers::Cond;
 use tv_parser::ir::{BinaryOp, CastOp, Flags, GlobalKind, IntPredicate, Op, Operand, Type, Value as Constant};
 
 use super::arithmetic::{Calculator, View};
-use super::values::{Descent, Lanes, Name, Sort, Val, Value};
-use super::{Choice, Known, Machine, Object};
+use super::choices::{float, freeze};
+use super::values::{Lanes, Name, Sort, Val, Value};
+use super::{Known, Machine, Object};
 use crate::context::Named;
 use crate::program::has_fixed_size;
 use crate::trips::text::{self, Conditions, Operation, Recipe};
@@ -251,6 +252,8 @@ impl Machine<'_, '_> {
                     ty = &record.fields[field];
                     let bytes =
                         Some(self.context.layout.field_offset(record, field)).filter(|&bytes| bytes < LONGEST_STRIDE);
+                    // `inbounds` binds whenever an index is not zero, even if the offset is.
+                    let bytes = bytes.filter(|&bytes| bytes > 0 || field == 0);
                     (1, Lanes::from([self.values.int(Sort::Bits(64), bytes.ok_or(ODD_TYPE)?.into())]))
                 }
                 Type::Array(array) if position > 0 => {
@@ -307,71 +310,4 @@ pub(super) fn division_needs(c: &mut Calculator, op: BinaryOp, dividend: Val, di
 
 pub(crate) fn fold(c: &mut Calculator, operation: Operation, lanes: &[Val]) -> Val {
     lanes[1..].iter().fold(lanes[0], |all, &one| c.apply(operation, c.values[all].sort, &[all, one]))
-}
-
-/// The bits of an operation that makes a choice.
-///
-/// The source may choose as the target has done, any number of times. The target's choice is always new, but the source
-/// may be taken to have foreseen it, once for each choice of its own.
-fn choice(
-    c: &mut Calculator,
-    side: Side,
-    what: (&'static str, u32),
-    flags: Flags,
-    sort: Sort,
-    operands: Vec<Sum>,
-) -> Val {
-    let is_usable = |one: &&mut Choice| {
-        let allows = if side == Side::Src { flags.has(one.flags) } else { one.flags.has(flags) };
-        one.side != side && (one.what, one.sort) == (what, sort) && one.operands == operands && allows
-    };
-    c.known.choices_made += 1;
-    if let Some(earlier) = c.known.choices.iter_mut().find(is_usable) {
-        earlier.side = Side::Tgt;
-        return earlier.result;
-    }
-    let result = c.values.symbol(sort, None, true, true);
-    c.known.choices.push(Choice { side, what, flags, sort, operands, result });
-    result
-}
-
-fn float(c: &mut Calculator, side: Side, what: (&'static str, u32), flags: Flags, sort: Sort, args: &[Val]) -> Val {
-    let mut args = args.to_vec();
-    if ["fadd", "fmul", "fmuladd", "fma"].contains(&what.0) {
-        args[..2].sort_by_key(|&arg| c.values[arg].bits);
-    }
-    let Some(leaves) = c.values.combine(c.known, &args, 0) else {
-        let mut operands = c.values.identities(&args);
-        operands.push(c.algebra().constant(flags.0.into()));
-        let result = choice(c, side, what, flags, sort, operands);
-        return c.values.add(Value { descent: Descent::Leaf, parents: args.into(), ..c.values[result].clone() });
-    };
-    let mut operands = args.iter().map(|&arg| c.values[arg].bits).collect_vec();
-    let result = choice(c, side, what, flags, sort, operands.clone());
-    let bits = c.values[result].bits;
-    operands.push(bits);
-    let own = [Flags::NNAN, Flags::NINF, Flags::NNEG].into_iter().filter(|&flag| flags.has(flag));
-    let own = own.chain(["fptosi", "fptoui"].contains(&what.0).then_some(Flags::NONE));
-    let mut poisons = own.map(|flag| c.values.named_flag(Name::FloatBreaks(flag), &operands)).collect_vec();
-    poisons.extend(args.iter().map(|&arg| c.values[arg].poison));
-    let poison = c.algebra().any(poisons);
-    c.values.add(Value { sort, bits, object: Sum::ZERO, poison, descent: Descent::Plain, parents: args.into(), leaves })
-}
-
-pub(super) fn freeze(c: &mut Calculator, side: Side, value: Val) -> Val {
-    let Value { sort, bits, object, poison, .. } = c.values[value];
-    let (is_solid, poison) = (c.values.is_solid(c.known, Cond::TRUE, value), c.simplify(poison));
-    let truth = (is_solid && sort == Sort::BOOL).then(|| c.truth(value)).map(|truth| c.simplify(truth));
-    let bits = truth.map_or(bits, |truth| c.algebra().bit(truth));
-    let plain = c.values.solid(sort, bits, object, Cond::FALSE);
-    if is_solid && poison == Cond::FALSE {
-        return plain;
-    }
-    let operands = c.values.identities(&[value]);
-    let result = choice(c, side, ("freeze", 0), Flags::NONE, sort, operands);
-    let any = c.values.solid(sort, c.values[result].bits, c.values[result].object, Cond::FALSE);
-    // Where the value is solid under a guard, the guard is solid too.
-    let solid = if is_solid { Cond::TRUE } else { c.values.solidity(c.known, value) };
-    let is_kept = c.algebra().and(solid, !poison);
-    c.choose(is_kept, plain, any)
 }

@@ -2,6 +2,7 @@
 //!
 //! The blocks between run once each, under the *guard* that control reaches them.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
@@ -12,7 +13,7 @@ use tv_parser::ir::{BlockId, CastOp, Inst, Op, Operand, ValueId};
 use super::lanes::division_needs;
 use super::memory::Memory;
 use super::needs::Need;
-use super::values::Lanes;
+use super::values::{Lanes, Val};
 use super::{Known, Machine};
 use crate::trips::text::{Conditions, Loop, Operation, Recipe, Role, Site, Transfer};
 use crate::{Gap, Result, Side};
@@ -208,6 +209,7 @@ impl Machine<'_, '_> {
         let args: Vec<Lanes> =
             Self::arguments(inst).into_iter().map(|one| self.operand(side, cursor, one)).try_collect()?;
         let mut must_hold = Vec::new();
+        known.choices.place = (site, 0);
         let (lanes, conditions) = match role {
             Role::Pure(recipe, conditions) => {
                 match *recipe {
@@ -227,7 +229,11 @@ impl Machine<'_, '_> {
                     }
                     _ => {}
                 }
-                (self.compute(known, side, *recipe, (&inst.op, &inst.ty), &args)?, *conditions)
+                let lanes = self.compute(known, side, *recipe, (&inst.op, &inst.ty), &args)?;
+                if side == Side::Src {
+                    self.note_correlation(known, *recipe, &inst.op, &args, &lanes);
+                }
+                (lanes, *conditions)
             }
             Role::Transfer(transfer) => {
                 (self.transfer(known, (side, site), guard, &mut cursor.memory, transfer, &args)?, transfer.result)
@@ -248,6 +254,23 @@ impl Machine<'_, '_> {
         }
         cursor.registers.extend(inst.result.map(|result| (result, lanes)));
         Ok(())
+    }
+
+    fn note_correlation(&mut self, known: &mut Known, recipe: Recipe, op: &Op, args: &[Lanes], lanes: &[Val]) {
+        let values = &mut self.values;
+        let mut has_loose = |length: Ordering| {
+            let mut all = args.iter().filter(|arg| arg.len().cmp(&lanes.len()) == length).flat_map(|arg| arg.iter());
+            all.any(|&lane| !values.is_solid(known, Cond::TRUE, lane))
+        };
+        match (recipe, op) {
+            (Recipe::Reduce(_) | Recipe::FloatFold(..), _) => self.correlation.is_seen |= has_loose(Ordering::Greater),
+            (_, Op::Select { .. } | Op::GetElementPtr { .. } | Op::Cast { .. }) => {
+                self.correlation.is_made |= has_loose(Ordering::Less);
+                self.correlation.is_seen |= has_loose(Ordering::Greater);
+            }
+            (_, Op::ShuffleVector { .. }) => self.correlation.is_made |= values.combine(known, lanes, 0).is_none(),
+            _ => {}
+        }
     }
 
     fn branch(

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use tv_integers::{Cond, Range, Sum};
 
-use super::lanes::freeze;
+use super::choices::freeze;
 use super::needs::Need;
 use super::values::{Lanes, Name, Sort, Val, Value};
 use super::{Known, Machine, Object};
@@ -22,6 +22,13 @@ pub(crate) struct Place {
     pub object: Sum,
     pub size: u64,
     pub tag: Tag,
+}
+
+impl Place {
+    /// The object counts too: under `initializes`, one address holds different things for two pointers.
+    fn is_same(&self, other: &Place) -> bool {
+        (self.address, self.object, self.size) == (other.address, other.object, other.size)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -215,8 +222,7 @@ impl Machine<'_, '_> {
 
     /// The accesses of the source from this memory at this address.
     fn twins(known: &Known, before: Memory, place: &Place) -> Vec<(Access, Memory, Val)> {
-        let alike =
-            known.accesses.iter().filter(|one| (one.place.address, one.place.size) == (place.address, place.size));
+        let alike = known.accesses.iter().filter(|one| one.place.is_same(place));
         alike
             .filter_map(|one| one.effect.filter(|effect| effect.0 == before).map(|effect| (*one, effect.1, effect.2)))
             .collect()
@@ -252,17 +258,17 @@ impl Machine<'_, '_> {
         let mut forwarded = Vec::new();
         while let Some(store) = self.memories.all[memory.0].0 {
             let both = self.values.algebra.and(guard, store.guard);
-            let is_same = (store.place.address, self.values[store.value].sort) == (place.address, sort);
-            if is_same {
+            if store.place.is_same(&place) && self.values[store.value].sort == sort {
                 forwarded.push(store);
             } else if !self.are_apart(known, both, &store.place, &place) {
+                self.correlation.is_seen |= side == Side::Src && place.size > store.place.size;
                 break;
             }
             memory = store.before;
         }
         let root = self.stores(memory).last().map_or(memory, |store| store.before);
         let [state, epoch] = [memory, root].map(|memory| self.memories.all[memory.0].1);
-        let old = self.values.leaf(Name::Load, sort, &[state, place.address], &[]);
+        let old = self.values.leaf(Name::Load, sort, &[state, place.address, place.object], &[]);
         forwarded.into_iter().rev().fold(old, |older, store| {
             let value = match self.has_racing_writes {
                 true => self.values.leaf(Name::Reload, sort, &[epoch, place.address], &[store.value]),
@@ -323,15 +329,14 @@ impl Machine<'_, '_> {
         for own in ours {
             self.poll()?;
             let is_sized = |other: &Cell| other.place.size == own.place.size;
-            let found = theirs
-                .iter()
-                .position(|other| is_sized(other) && other.place.address == own.place.address)
-                .or_else(|| {
-                    theirs.iter().take(4).position(|other| {
-                        let is_same = self.with(known).congruent(own.place.address, other.place.address, 64);
-                        is_sized(other) && self.with(known).prove_if(own.guard, is_same)
-                    })
-                });
+            let found = theirs.iter().position(|other| other.place.is_same(&own.place)).or_else(|| {
+                theirs.iter().take(4).position(|other| {
+                    let is_same = self.with(known).congruent(own.place.address, other.place.address, 64);
+                    let keeps_object = self.values.algebra.equal(own.place.object, other.place.object);
+                    let is_same = self.values.algebra.and(is_same, keeps_object);
+                    is_sized(other) && self.with(known).prove_if(own.guard, is_same)
+                })
+            });
             let Some(other) = found.map(|index| theirs.remove(index)) else { return Ok(false) };
             let is_together = self.values.algebra.either(own.guard, other.guard, !other.guard);
             if !self.with(known).prove(is_together) || !self.refines_if(known, own.guard, own.value, other.value) {

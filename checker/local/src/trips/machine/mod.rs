@@ -4,6 +4,7 @@
 //! shown before the two sides pass their next event.
 
 mod arithmetic;
+mod choices;
 mod lanes;
 mod leg;
 mod memory;
@@ -14,10 +15,11 @@ use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_integers::{Cond, Facts, Sum};
-use tv_parser::ir::{Flags, Operand, Type};
+use tv_parser::ir::{Operand, Type};
 use tv_term::work;
 
 pub(super) use self::arithmetic::{Calculator, View};
+use self::choices::Choices;
 pub(super) use self::lanes::fold;
 pub(super) use self::leg::{Arrival, Cursor, Peek, Reach};
 pub(super) use self::memory::Access;
@@ -47,8 +49,7 @@ pub(super) struct Known {
     tangles: Vec<(Operation, Val)>,
     /// A leg of the target is running, so a value may be replaced by one that it refines.
     runs_target: bool,
-    choices: Vec<Choice>,
-    choices_made: usize,
+    choices: Choices,
     /// Those of the source since the last event.
     pub accesses: Vec<Access>,
     /// Objects, each with a number that is an address in its bounds.
@@ -68,30 +69,14 @@ pub(super) struct Mark {
     choices: usize,
 }
 
-/// One run of an operation that may give another result each time.
-#[derive(Clone)]
-struct Choice {
-    side: Side,
-    what: (&'static str, u32),
-    flags: Flags,
-    sort: Sort,
-    operands: Vec<Sum>,
-    result: Val,
-}
-
 impl Known {
-    /// For where a piece of code stands for many runs of itself, or an event comes between.
-    pub fn forget_choices(&mut self) {
-        self.choices.clear();
-    }
-
     pub fn mark(&self) -> Mark {
-        Mark { accesses: self.accesses.len(), needs: self.needs.len(), choices: self.choices_made }
+        Mark { accesses: self.accesses.len(), needs: self.needs.len(), choices: self.choices.made }
     }
 
     /// Whether the source would do again what it has done since the mark.
     pub fn is_repeatable(&self, mark: Mark) -> bool {
-        self.choices_made == mark.choices
+        self.choices.made == mark.choices
     }
 
     /// Takes back what the source has done since the mark, and keeps what that has taught.
@@ -115,7 +100,8 @@ impl Known {
         self.accesses.retain(|one| other.accesses.contains(one));
         self.anchors.retain(|one| other.anchors.contains(one));
         self.exposed.retain(|one| other.exposed.contains(one));
-        self.choices.clear();
+        self.tangles.retain(|one| other.tangles.contains(one));
+        self.forget_choices();
     }
 }
 
@@ -128,6 +114,22 @@ pub(super) enum Object {
     Global,
 }
 
+/// Each lane is a set of its own here. But lanes that come from one use of a value take the same member of it, and the
+/// source then has fewer results than it seems to, wherever it makes one value of several lanes.
+#[derive(Default)]
+pub(super) struct Correlation {
+    /// The source has put a value that may not be solid in several lanes.
+    is_made: bool,
+    /// It has made one value of several such lanes.
+    pub is_seen: bool,
+}
+
+impl Correlation {
+    pub fn matters(&self) -> bool {
+        self.is_made && self.is_seen
+    }
+}
+
 pub(super) struct Machine<'m, 'a> {
     pub context: &'m mut Context<'a>,
     pub texts: &'m [Text<'a>; 2],
@@ -137,11 +139,13 @@ pub(super) struct Machine<'m, 'a> {
     pub promises: Vec<Promises>,
     /// The age at which the outermost loop that is being proved began.
     pub loop_age: Option<u32>,
+    pub correlation: Correlation,
     memories: Memories,
     constants: Vec<Operand>,
     signatures: Table<[Type; 2]>,
-    /// The scopes that the source has.
+    /// The scopes that the source has, and those of them that it declares.
     scopes: FxHashSet<Meta>,
+    declared: FxHashSet<Meta>,
     vscale: Option<u64>,
     has_racing_writes: bool,
     deadline: Instant,
@@ -156,7 +160,7 @@ impl<'m, 'a> Machine<'m, 'a> {
         vscale: Option<u64>,
         options: &Options,
     ) -> Result<Self> {
-        let mut scopes = FxHashSet::default();
+        let (mut scopes, mut declared) = (FxHashSet::<Meta>::default(), FxHashSet::<Meta>::default());
         for inst in texts[Side::Src].function.insts() {
             let tag = context.tags.of(&mut context.nodes, Side::Src, &inst.metadata)?;
             scopes.extend(context.tags.scopes(tag).into_iter().flatten());
@@ -164,9 +168,10 @@ impl<'m, 'a> Machine<'m, 'a> {
                 inst.op.call().and_then(|call| Some(&call.args.first()?.value))
             {
                 let list = context.nodes.of(Side::Src, node);
-                scopes.extend(list.iter().flat_map(|&list| context.nodes.items(list)));
+                declared.extend(list.iter().flat_map(|&list| context.nodes.items(list)));
             }
         }
+        scopes.extend(&declared);
         let has_racing_writes = options.has_racing_writes && !options.is_single_threaded;
         let (values, objects, promises, loop_age, memories, constants, signatures) = Default::default();
         let deadline = options.deadline;
@@ -177,10 +182,12 @@ impl<'m, 'a> Machine<'m, 'a> {
             objects,
             promises,
             loop_age,
+            correlation: Correlation::default(),
             memories,
             constants,
             signatures,
             scopes,
+            declared,
             vscale,
             has_racing_writes,
             deadline,

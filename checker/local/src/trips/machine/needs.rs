@@ -209,7 +209,11 @@ impl Machine<'_, '_> {
             pairs.retain(|(a, b)| {
                 let [x, y] = [a.tag, b.tag].map(|tag| self.old_part(tag));
                 let tags = &self.context.tags;
-                (a.is_write || b.is_write) && tags.separated(a.tag, b.tag, |_| true) && !tags.separated(x, y, |_| true)
+                // A declaration may have come between the two, and made its scope another.
+                let is_old = tags.separated(x, y, |scope| !self.declared.contains(&scope));
+                let is_new = tags.separated(a.tag, b.tag, |scope| !self.declared.contains(&scope))
+                    || tags.separated(a.tag, b.tag, |_| true) && !tags.separated(x, y, |_| true);
+                (a.is_write || b.is_write) && is_new && !is_old
             });
             if pairs.is_empty() {
                 continue;

@@ -17,6 +17,7 @@ use tv_integers::{Algebra, Cond, Range, Sum};
 use tv_parser::ir::Flags;
 
 use super::Known;
+use super::choices::Place;
 use crate::table::Table;
 use crate::trips::text::Operation;
 
@@ -101,7 +102,7 @@ pub(crate) enum Name {
     FloatBreaks(Flags),
     /// The bits, the object or the poison of a leaf.
     Part(u8, Box<Name>, Sort),
-    Tangled(Operation, Sort),
+    Tangled(Operation),
     Load,
     /// A load of what this thread has just stored: that value, or undef if another thread's write races.
     Reload,
@@ -118,6 +119,8 @@ pub(crate) struct Values {
     names: Table<Name>,
     /// Bits that were made as a choice: its condition, and its two arms.
     choices: FxHashMap<(Sum, Sort), (Cond, Sum, Sum)>,
+    /// For a choice of the source on which paths have parted, the one of the target that it foresees.
+    pub(super) foreseen: FxHashMap<Val, Place>,
 }
 
 impl Index<Val> for Values {
@@ -204,8 +207,8 @@ impl Values {
     pub fn identities(&mut self, values: &[Val]) -> Vec<Sum> {
         let mut sums = Vec::new();
         for &value in values {
-            let Value { bits, object, poison, .. } = self[value];
-            sums.extend([bits, object, self.algebra.bit(poison)]);
+            let Value { sort, bits, object, poison, .. } = self[value];
+            sums.extend([self.algebra.constant(sort.width().into()), bits, object, self.algebra.bit(poison)]);
         }
         sums
     }
@@ -232,9 +235,11 @@ impl Values {
                     own.extend(this.leaves(parent).iter().filter(|&&leaf| is_loose(this, leaf)));
                 }
             }
-            all.extend(arms.into_iter().sorted().dedup());
-            all.sort();
-            all.windows(2).all(|pair: &[Val]| pair[0] != pair[1]).then(|| all.into())
+            // Leaves that were made in different ways are the same set if they have the same bits.
+            let bits = |&leaf: &Val| this[leaf].bits;
+            all.extend(arms.into_iter().sorted_by_key(bits).dedup_by(|a, b| bits(a) == bits(b)));
+            all.sort_by_key(bits);
+            all.windows(2).all(|pair| bits(&pair[0]) != bits(&pair[1])).then(|| all.into())
         };
         gather(self, false).or_else(|| gather(self, true))
     }

@@ -80,6 +80,12 @@ impl<'m, 'a> Proof<'m, 'a> {
             Ok((notes, context.tags.of(&mut context.nodes, side, &insts[side].metadata)?))
         });
         let ((ours, src), (theirs, tgt)) = (ours?, theirs?);
+        if matches!(insts[0].op, Op::Alloca { .. }) {
+            let [before, after] = Side::BOTH.map(|side| self.machine.texts[side].is_born_dead(insts[side]));
+            if after != Some(false) && before != Some(true) {
+                return Ok(false);
+            }
+        }
         let is_alike = insts[0].ty == insts[1].ty && shape(&insts[0].op) == shape(&insts[1].op);
         // What a callee's declaration says counts only in a call that names it.
         let [before, after] = insts.map(|inst| inst.op.call().and_then(|call| call.callee_name()));
@@ -99,6 +105,11 @@ impl<'m, 'a> Proof<'m, 'a> {
             let is_result =
                 matches!(insts[0].op, Op::Ret(_)) && self.machine.texts[Side::Src].function.ret_attrs.has("noundef");
             let is_defined = call.and_then(|call| call.arg_attrs.get(index)).is_some_and(|own| own.has("noundef"));
+            // What leaves the function refines lane by lane.
+            let is_own = call.map_or(!insts[0].op.is_terminator(), |call| {
+                call.callee_name().is_some_and(|name| name.starts_with("llvm."))
+            });
+            self.machine.correlation.is_seen |= is_own && ours.len() > 1;
             for (&src, &tgt) in ours.iter().zip(theirs.iter()) {
                 if is_result || is_defined {
                     self.machine.demand_defined(&mut path.known, Side::Src, Cond::TRUE, src);
@@ -110,9 +121,12 @@ impl<'m, 'a> Proof<'m, 'a> {
             }
         }
         self.settle(path)?;
-        if matches!(insts[Side::Src].op, Op::Ret(_) | Op::Resume(_))
-            || call.is_some_and(|call| self.machine.context.call_has(Side::Src, call, "noreturn"))
-        {
+        let may_stay = |call| {
+            let is_intrinsic = callee.is_none() && self.machine.context.declaration(Side::Src, call).is_some();
+            let has = |name| self.machine.context.call_has(Side::Src, call, name);
+            has("noreturn") || !is_intrinsic && !has("willreturn")
+        };
+        if matches!(insts[Side::Src].op, Op::Ret(_) | Op::Resume(_)) || call.is_some_and(may_stay) {
             self.is_meaningful = self.is_meaningful || !self.is_unreachable(path);
             if call.is_none() {
                 return Ok(Vec::new());

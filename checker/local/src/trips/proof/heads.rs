@@ -41,7 +41,7 @@ enum Claim {
     AnyOf(Range<usize>, [Val; 2]),
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Guess {
     Phi(Side, ValueId, Claim),
     Bound(usize),
@@ -320,7 +320,7 @@ impl<'m, 'a> Proof<'m, 'a> {
         let cursor = &head.recurrences[Side::Src].cursor;
         let taken = self.latched(head, phi).and_then(|taken| self.machine.operand(Side::Src, cursor, taken).ok());
         let (Some(&[taken]), &[first]) = (taken.as_deref(), &cursor.registers[&phi][..]) else { return Vec::new() };
-        let mut c = self.machine.with(known);
+        let c = self.machine.with(known);
         let Value { sort, bits, .. } = c.values[first];
         let earlier = c
             .values
@@ -512,6 +512,7 @@ impl<'m, 'a> Proof<'m, 'a> {
         known.forget_choices();
         for (cursor, phis) in path.sides.iter_mut().zip(phis) {
             cursor.registers.extend(phis);
+            cursor.from = None;
             cursor.memory = if writes { memory } else { cursor.memory };
         }
         path.laps.push(Some(0));
@@ -552,20 +553,7 @@ impl<'m, 'a> Proof<'m, 'a> {
             failed.extend((!holds.into_iter().all(|holds| c.prove(holds))).then_some(Guess::Bound(number)));
         }
         if !failed.is_empty() && !self.is_unreachable(path) {
-            if std::env::var("TRACE").is_ok() {
-                eprintln!(
-                    "  learnt {depth} x{} {:?}",
-                    head.trips,
-                    failed
-                        .iter()
-                        .map(|g| match g {
-                            Guess::Phi(s, v, c) =>
-                                format!("{s:?} {} {c:?}", self.machine.texts[*s].function.values[v.0 as usize]),
-                            Guess::Bound(n) => format!("bound {n}"),
-                        })
-                        .collect_vec()
-                );
-            } // TRACE
+            log::debug!("learnt at {}: {failed:?}", self.show(path));
             self.lessons.extend(failed.into_iter().map(|guess| head.lesson(guess)));
             return Err(Setback::Learnt(depth));
         }

@@ -91,11 +91,11 @@ impl<'m, 'a> Proof<'m, 'a> {
             Err(Setback::Stuck(gap)) => Err(self.first_gap.take().unwrap_or(gap)),
             Err(Setback::Final(gap)) => Err(gap),
             Err(Setback::Learnt(_)) => unreachable!("only an open head learns"),
-            Ok(_) if !self.is_meaningful => Err(Gap::Vacuous),
-            Ok(_) if self.machine.keeps_promises()? => self.machine.poll(),
-            Ok(_) => {
+            Ok(_) if self.machine.correlation.matters() => Err(Gap::Construct("lanes that share one use of undef")),
+            Ok(_) if !self.machine.keeps_promises()? => {
                 Err(Gap::Unproved { what: "accesses in new alias scopes may overlap", blocks, goal: String::new() })
             }
+            Ok(_) => self.machine.poll().and(if self.is_meaningful { Ok(()) } else { Err(Gap::Vacuous) }),
         }
     }
 
@@ -104,16 +104,17 @@ impl<'m, 'a> Proof<'m, 'a> {
         self.machine.texts[side].flow.loop_at(path.sides[side].block).filter(|_| path.sides[side].event.is_none())
     }
 
+    /// Where the path stands, for the log.
+    fn show(&self, path: &Path<'m>) -> String {
+        let [src, tgt] = Side::BOTH.map(|side| {
+            let Cursor { block, event, .. } = path.sides[side];
+            format!("%{} {event:?}", self.machine.texts[side].function.block(block).name)
+        });
+        format!("{src}, {tgt}, laps {:?}, work {}", path.laps, self.machine.values.algebra.work)
+    }
+
     fn stuck<T>(&self, path: &Path<'m>, what: &'static str, goal: String) -> Step<T> {
-        if std::env::var("TRACE").is_ok() {
-            eprintln!(
-                "  stuck {} {:?} {:?} {what} {goal}",
-                self.heads.len(),
-                Side::BOTH
-                    .map(|s| (&self.machine.texts[s].function.block(path.sides[s].block).name, path.sides[s].event)),
-                path.laps
-            );
-        } // TRACE
+        log::debug!("stuck {}: {what}: {goal}", self.show(path));
         Err(Setback::Stuck(Gap::Unproved { what, blocks: path.sides.each_ref().map(|cursor| cursor.block), goal }))
     }
 
@@ -163,15 +164,7 @@ impl<'m, 'a> Proof<'m, 'a> {
     }
 
     fn step(&mut self, path: &mut Path<'m>) -> Step<Paths<'m>> {
-        if std::env::var("TRACE").is_ok() {
-            eprintln!(
-                "step {} {:?} {}w",
-                self.heads.len(),
-                Side::BOTH
-                    .map(|s| (&self.machine.texts[s].function.block(path.sides[s].block).name, path.sides[s].event)),
-                self.machine.values.algebra.work * 3 / 50000
-            );
-        } // TRACE
+        log::debug!("step {}", self.show(path));
         self.foresee(path)?;
         match Side::BOTH.map(|side| self.cycle(path, side)) {
             _ if self.machine.is_paused(&path.sides[Side::Tgt]) => self.catch_up(path),
@@ -243,7 +236,7 @@ impl<'m, 'a> Proof<'m, 'a> {
         let mut paths = Vec::new();
         for Arrival { guard, .. } in arrivals {
             let mut path = path.clone();
-            self.machine.with(&mut path.known).assume(guard);
+            self.machine.with(&mut path.known).follow(guard);
             let arrivals = self.leg(&mut path, side, edge, Reach::Stops)?;
             paths.extend(self.arrive(path, side, arrivals)?);
         }
@@ -266,7 +259,7 @@ impl<'m, 'a> Proof<'m, 'a> {
         }
         let copies = itertools::repeat_n(path, arrivals.len());
         let arrive = |(mut path, Arrival { guard, cursor }): (Path<'m>, Arrival)| {
-            self.machine.with(&mut path.known).assume(guard);
+            self.machine.with(&mut path.known).follow(guard);
             if side == Side::Src {
                 for (laps, head) in path.laps.iter_mut().zip(&self.heads) {
                     let cycle = head.cycles[Side::Src];
@@ -277,6 +270,8 @@ impl<'m, 'a> Proof<'m, 'a> {
                     path.known.hoisted.clear();
                 }
                 path.count = None;
+            } else if cursor.event.is_none() {
+                path.known.forget_steering();
             }
             path.sides[side] = cursor;
             path

@@ -76,6 +76,18 @@ impl<'a> Text<'a> {
         cycle.blocks.iter().flat_map(insts)
     }
 
+    /// Whether some `llvm.lifetime.start` names the local, even one that never runs. Nothing if that is unclear.
+    pub fn is_born_dead(&self, local: &Inst) -> Option<bool> {
+        let calls = self.function.insts().filter_map(|inst| inst.op.call());
+        let starts =
+            calls.filter(|call| call.callee_name().is_some_and(|name| name.starts_with("llvm.lifetime.start")));
+        let started: Vec<ValueId> = starts.filter_map(|call| call.args.last()?.as_local()).collect();
+        let is_local =
+            |&value: &ValueId| self.site(value).is_some_and(|site| matches!(self.at(site).0.op, Op::Alloca { .. }));
+        let is_named = local.result.is_some_and(|value| started.contains(&value));
+        (is_named || started.iter().all(is_local)).then_some(is_named)
+    }
+
     pub fn has_events(&self, cycle: &Loop) -> bool {
         self.body(cycle).any(|(.., role)| matches!(role, Role::Event))
     }
