@@ -65,6 +65,10 @@ def run_for(command: list[str], seconds: float, output: Path) -> Any:
     return json.loads(output.read_text() or "{}")
 
 
+def proved(result: Any) -> int:
+    return sum(counts["proved"] for counts in result.get("summary", {}).get("by_pass", {}).values())
+
+
 def with_options(pipeline: str, opt: str) -> str:
     """Later releases stop if one iteration of instcombine reaches no fixed point."""
     lenient = pipeline.replace("instcombine", "instcombine<no-verify-fixpoint>") if pipeline == "instcombine" else pipeline
@@ -102,7 +106,7 @@ def hunt_opt(args: argparse.Namespace) -> None:
         command += ["--seed", str(args.seed), "--time", "864000", "--max-failures", "200", "--assume", "llvm"]
         command += ["--profile", profiles, "--report", str(folder), *(["--seeds", args.seeds] if args.seeds else [])]
         result = run_for(command, args.seconds * weight / sum(row[1] for row in passes), folder.with_suffix(".json"))
-        print(f"{pipeline}: {result.get('summary', {}).get('proved')} proved", flush=True)
+        print(f"{pipeline}: {proved(result)} proved", flush=True)
         reports = sorted(folder.glob("*/issue.md"), key=lambda issue: int(issue.parent.name.split("-")[0]))
         for issue, function in zip(reports, result.get("functions", [])):
             newer = [under(args.newer, pipeline, issue.parent / "src.ll", args.tv)] if args.newer else []
@@ -125,7 +129,7 @@ def hunt_llc(args: argparse.Namespace) -> None:
         module.write_text("".join(line for line in lines if not line.startswith("target ")))
         command = [args.tv, "llc", str(module), "--llc", args.llc, "--triple", triple, "--jobs", "1", "--timeout", "1"]
         result = run_for([*command, "--report", str(folder / "reports")], args.seconds - spent(), folder / "result.json")
-        print(f"{module}: {result.get('summary', {}).get('proved')} proved", *result.get("warnings", [])[:1], flush=True)
+        print(f"{module}: {proved(result)} proved", *result.get("warnings", [])[:1], flush=True)
         for function in result.get("functions", []):
             if function["verdict"] == "refuted":
                 print(f"  @{function['name']} after {function['pass']}: {function['reason']}", flush=True)

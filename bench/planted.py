@@ -66,7 +66,7 @@ def search(passes: str, mistakes: list[str], seed: int, seconds: float, tv: str,
     with tempfile.TemporaryDirectory() as folder:
         command = [tv, "fuzz", "--opt", "opt-22", "--plugin", str(plugin), "--passes", passes, "--seed", str(seed)]
         # The clock is this script's, since a busy machine gives `tv` only a part of each second.
-        command += ["--time", "86400", "--jobs", "1", "--report", folder]
+        command += ["--time", "86400", "--max-failures", "200", "--jobs", "1", "--report", folder]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as fuzzer:
             seen: set[Path] = set()
             while len(found) < len(mistakes) and fuzzer.poll() is None:

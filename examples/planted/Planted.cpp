@@ -176,6 +176,26 @@ Value *edgeConstant(Instruction &I, IRBuilder<> &Build, bool Mistaken) {
   return Build.CreateICmpULT(Shifted, ConstantInt::get(X->getType(), *B - *A - 1));
 }
 
+// Of two adjacent loads of one address the second can go. The mistake keeps a `!range` that only the first had.
+Value *metadata(Instruction &I, IRBuilder<> &, bool Mistaken) {
+  auto *Load = dyn_cast<LoadInst>(&I), *First = dyn_cast_or_null<LoadInst>(I.getPrevNode());
+  if (!Load || !First || !Load->isSimple() || !Load->isIdenticalTo(First))
+    return nullptr;
+  if (!Mistaken)
+    First->dropPoisonGeneratingMetadata();
+  return First;
+}
+
+// A dereferenceable parameter is not null. The mistake says so of `dereferenceable_or_null` too.
+Value *attributes(Instruction &I, IRBuilder<> &Build, bool Mistaken) {
+  Value *X;
+  if (!match(&I, m_SpecificICmp(ICmpInst::ICMP_EQ, m_Value(X), m_Zero())) || !isa<Argument>(X) ||
+      !X->getType()->isPointerTy() || NullPointerIsDefined(I.getFunction(), X->getType()->getPointerAddressSpace()))
+    return nullptr;
+  auto *P = cast<Argument>(X);
+  return P->getDereferenceableBytes() || (Mistaken && P->getDereferenceableOrNullBytes()) ? Build.getFalse() : nullptr;
+}
+
 const std::pair<StringRef, Fold *> Folds[] = {
     {"add-add", addAdd},
     {"mul-shift", mulShift},
@@ -191,6 +211,8 @@ const std::pair<StringRef, Fold *> Folds[] = {
     {"calls", calls},
     {"speculation", speculation},
     {"edge-constant", edgeConstant},
+    {"metadata", metadata},
+    {"attributes", attributes},
 };
 
 struct Planted : PassInfoMixin<Planted> {

@@ -1,10 +1,11 @@
 //! The syntax that the pass under test can read.
 
-use tv_parser::ir::{BinaryOp, Flags, Function, Op, Value};
+use tv_parser::ir::{Attributes, BinaryOp, Flags, Function, Op, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(crate) enum Dialect {
-    /// No `disjoint`, `samesign`, `splat` or `range`, and no flag on a cast, nor any but `inbounds` on an address.
+    /// No `disjoint`, `samesign`, `splat`, `range` or `nofpclass`, and no flag on a cast, nor any but `inbounds` on an
+    /// address.
     Llvm16,
     /// No `captures`.
     Llvm20,
@@ -39,6 +40,10 @@ impl Dialect {
             };
             has_old_flags && !op.operands().iter().any(|operand| matches!(operand.value, Value::Splat(_)))
         };
-        self > Dialect::Llvm16 || function.insts().all(|inst| is_old(&inst.op))
+        let calls = function.insts().filter_map(|inst| inst.op.call());
+        let attributes = calls.flat_map(|call| call.arg_attrs.iter().chain([&call.ret_attrs]));
+        let mut attributes = attributes.chain(function.params.iter().map(|it| &it.attrs)).chain([&function.ret_attrs]);
+        let is_new = |attributes: &Attributes| attributes.has("range") || attributes.has("nofpclass");
+        self > Dialect::Llvm16 || function.insts().all(|inst| is_old(&inst.op)) && !attributes.any(is_new)
     }
 }

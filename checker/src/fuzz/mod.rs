@@ -23,6 +23,7 @@ pub(crate) mod learn;
 mod mutate;
 mod patterns;
 mod profile;
+mod promises;
 mod runner;
 mod sample;
 mod shrink;

@@ -8,12 +8,13 @@ use std::time::Duration;
 use fastrand::Rng;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use tv_parser::Position;
 use tv_parser::ir::Name;
 
 use super::generalise::with_other_constants;
 use super::{Change, Kind, smaller};
-use crate::fuzz::mutate::mutant;
-use crate::fuzz::{Dialect, Input, USUAL_LAYOUT, chance, pick};
+use crate::fuzz::mutate::{mutant, neighbours};
+use crate::fuzz::{Dialect, Input, Sample, USUAL_LAYOUT, chance, pick};
 use crate::pair::Subject;
 
 /// The inputs that one exercise makes, about.
@@ -25,6 +26,8 @@ const LARGEST: usize = 80;
 /// A variation may have this many instructions more than its lesson, and still be varied in turn.
 const SLACK: usize = 3;
 const VARIANTS: usize = 24;
+/// The most instructions of one lesson whose neighbours are all tried.
+const SURVEYED: usize = 4;
 
 struct Lesson {
     kind: Kind,
@@ -52,9 +55,11 @@ impl Example {
         (self.target.is_some(), self.size)
     }
 
-    fn simplifications(&self) -> Vec<Task> {
+    /// Once it is as simple as it gets, each touched instruction is surveyed.
+    fn tasks(&self) -> Vec<Task> {
+        let surveys = self.change.touched.iter().rev().take(SURVEYED).map(|&at| Task::Survey(at));
         let can_move = self.target.is_some() && !self.input.text.contains("addrspace(");
-        (self.size > 2).then_some(Task::Cut).into_iter().chain(can_move.then_some(Task::Move)).collect()
+        surveys.chain((self.size > 2).then_some(Task::Cut)).chain(can_move.then_some(Task::Move)).collect()
     }
 }
 
@@ -79,6 +84,8 @@ enum Task {
     /// Try the usual target, whose modules can go through the pass together.
     Move,
     Cut,
+    /// Try each small change to this instruction.
+    Survey(Position),
     Vary,
     /// Change nothing but constants, so that the target's can be explained by the source's.
     VaryConstants,
@@ -102,7 +109,7 @@ impl Lessons {
             let Some(&known) = self.by_kind.get(kind) else {
                 self.by_kind.insert(kind.clone(), self.lessons.len());
                 self.topics.entry(kind.operation.clone()).or_default().push(self.lessons.len());
-                let (kind, smallest, pending) = (kind.clone(), example.clone(), example.simplifications());
+                let (kind, smallest, pending) = (kind.clone(), example.clone(), example.tasks());
                 self.lessons.push(Lesson {
                     kind,
                     smallest,
@@ -116,7 +123,7 @@ impl Lessons {
             };
             let lesson = &mut self.lessons[known];
             if example.weight() < lesson.smallest.weight() {
-                (lesson.smallest, lesson.pending) = (example.clone(), example.simplifications());
+                (lesson.smallest, lesson.pending) = (example.clone(), example.tasks());
                 lesson.variants.retain(|variant| variant.size <= size + SLACK && variant.target == example.target);
                 self.compare(known);
             } else if size <= lesson.smallest.size + SLACK && example.target == lesson.smallest.target {
@@ -165,9 +172,16 @@ impl Lessons {
             if *chosen.get_or_insert_with(|| target.clone()) != target {
                 continue;
             }
-            queue.push(Reverse((spent + NOMINAL * weights[index], index)));
             let task = lesson.pending.pop().unwrap_or(if chance(rng, 20) { Task::VaryConstants } else { Task::Vary });
-            let example = match matches!(task, Task::Move | Task::Cut) || lesson.variants.is_empty() || chance(rng, 35)
+            let is_simplification = matches!(task, Task::Move | Task::Cut);
+            // What is left to do waits for the simpler example that this may give.
+            if !is_simplification {
+                queue.push(Reverse((spent + NOMINAL * weights[index], index)));
+            }
+            let example = match is_simplification
+                || matches!(task, Task::Survey(_))
+                || lesson.variants.is_empty()
+                || chance(rng, 35)
             {
                 true => lesson.smallest.clone(),
                 false => pick(rng, lesson.variants.make_contiguous()),
@@ -196,7 +210,11 @@ impl Exercise {
             Task::Cut => {
                 smaller(&sample, &self.example.change.touched, dialect).take(CUTS).map(|it| it.input()).collect_vec()
             }
-            Task::Vary => (0..EXERCISE).map(|_| mutant(&sample, dialect, rng).input()).collect(),
+            Task::Survey(at) if sample.subject().positions().any(|(other, _)| other == at) => {
+                neighbours(&sample, at, dialect, rng).iter().map(Sample::input).collect()
+            }
+            // The pass may have read the input otherwise than it is written.
+            Task::Vary | Task::Survey(_) => (0..EXERCISE).map(|_| mutant(&sample, dialect, rng).input()).collect(),
             Task::VaryConstants => with_other_constants(&sample, rng).take(EXERCISE).map(|it| it.input()).collect(),
         };
         inputs.into_iter().unique_by(|input| input.text.clone()).collect()

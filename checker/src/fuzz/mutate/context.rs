@@ -14,7 +14,8 @@ use super::edits::{any_operand, available};
 use crate::edit::{Draft, Edit, Filler};
 use crate::fuzz::constants::{Constants, Role};
 use crate::fuzz::patterns::suffix;
-use crate::fuzz::{chance, pick};
+use crate::fuzz::promises::{attribute_of, metadata_of};
+use crate::fuzz::{Dialect, chance, pick};
 
 /// Shows the result to the environment too, at once or at the end of its block.
 pub(super) fn add_use(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
@@ -125,16 +126,41 @@ pub(super) fn toggle_parameter_attribute(function: &mut Function, _: Position, r
     Some(())
 }
 
+pub(super) fn toggle_result_attribute(function: &mut Function, _: Position, rng: &mut Rng) -> Option<()> {
+    (function.ret != Type::Void).then(|| function.ret_attrs = of_result(&function.ret_attrs, &function.ret, rng))
+}
+
+/// Makes null an address like any other, or an endless loop undefined, in a function where that may matter.
+pub(super) fn toggle_function_attribute(function: &mut Function, at: Position, _: &mut Rng) -> Option<()> {
+    let name = match &function.inst(at).op {
+        Op::CondBr { .. } => "mustprogress",
+        op if op.operands().iter().any(|it| it.ty == Type::Ptr(0)) => "null_pointer_is_valid",
+        _ => return None,
+    };
+    function.attrs = toggled(&function.attrs, name, AttributeArg::None);
+    Some(())
+}
+
+pub(super) fn toggle_metadata(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
+    let inst = function.inst_mut(at);
+    let new = matches!(inst.op, Op::Load { .. }).then(|| metadata_of(&inst.ty, rng))?;
+    match inst.metadata.iter().position(|old| old.kind == new.kind) {
+        Some(old) => drop(inst.metadata.remove(old)),
+        None => inst.metadata.push(new),
+    }
+    Some(())
+}
+
 pub(super) fn toggle_call_attribute(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
     let Op::Call(call) = &mut function.inst_mut(at).op else { return None };
     let call = Arc::make_mut(call);
     let index = rng.u32(..call.args.len() as u32 + 3) as usize;
     match call.args.get(index) {
+        None if index == call.args.len() && call.ty.ret != Type::Void => {
+            call.ret_attrs = of_result(&call.ret_attrs, &call.ty.ret, rng);
+        }
         _ if call.callee_name()?.starts_with("llvm.") => return None,
         Some(arg) => call.arg_attrs[index] = other_conditions(&call.arg_attrs[index], &arg.ty, rng),
-        None if index == call.args.len() && call.ty.ret != Type::Void => {
-            call.ret_attrs = toggled(&call.ret_attrs, "noundef", AttributeArg::None);
-        }
         None => call.attrs = other_effects(&call.attrs, rng),
     }
     Some(())
@@ -145,11 +171,16 @@ fn toggled(attributes: &Attributes, name: &str, arg: AttributeArg) -> Attributes
 }
 
 fn other_conditions(attributes: &Attributes, ty: &Type, rng: &mut Rng) -> Attributes {
-    let names = ["noundef", "nonnull", "noalias", "dereferenceable", "dereferenceable_or_null", "align"];
-    match if matches!(ty, Type::Ptr(_)) { pick(rng, &names) } else { names[0] } {
-        name @ ("noundef" | "nonnull" | "noalias") => toggled(attributes, name, AttributeArg::None),
-        name => toggled(attributes, name, AttributeArg::Ints(vec![1 << rng.u32(..4)])),
+    match attribute_of(ty, Dialect::Current, rng).filter(|_| chance(rng, 65)) {
+        Some(attribute) => toggled(attributes, &attribute.name, attribute.arg),
+        None => toggled(attributes, "noundef", AttributeArg::None),
     }
+}
+
+/// A result gets no `noalias`, which would make its function an allocator.
+fn of_result(attributes: &Attributes, ty: &Type, rng: &mut Rng) -> Attributes {
+    let other = other_conditions(attributes, ty, rng);
+    if attributes.has("noalias") { other } else { other.without("noalias") }
 }
 
 fn other_effects(attributes: &Attributes, rng: &mut Rng) -> Attributes {

@@ -13,11 +13,12 @@ use crate::fuzz::constants::{Constants, Role, alike, sign_extended, uniform};
 use crate::fuzz::{chance, pick};
 
 /// Intrinsics that have one signature.
-const PEERS: [&[&str]; 6] = [
+const PEERS: [&[&str]; 7] = [
     &["umin", "umax", "smin", "smax"],
     &["uadd", "usub", "sadd", "ssub"],
     &["abs", "ctlz", "cttz"],
     &["fshl", "fshr"],
+    &["memcpy", "memmove"],
     &["minnum", "maxnum", "minimum", "maximum", "copysign"],
     &["fabs", "sqrt", "floor", "ceil", "trunc", "round"],
 ];
@@ -78,7 +79,7 @@ pub(super) fn change_lane(function: &mut Function, at: Position, rng: &mut Rng) 
     let op = &mut function.inst_mut(at).op;
     let (vector, limit) = match op {
         Op::ExtractElement { vector, index } | Op::InsertElement { vector, index, .. } => {
-            *index = Operand::int(index.ty.clone(), rng.u32(..length(&vector.ty)?).into());
+            *index = Operand::int(index.ty.clone(), rng.u32(..=length(&vector.ty)?).into());
             return Some(());
         }
         Op::ShuffleVector { lhs, mask, .. } => (mask, Some(2 * length(&lhs.ty)?)),
@@ -183,6 +184,17 @@ pub(super) fn toggle_flag(function: &mut Function, at: Position, rng: &mut Rng) 
     Some(())
 }
 
+/// Draws anew all flags that make poison or bear on a value, since a fold may take one for another.
+pub(super) fn redraw_flags(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
+    let open = allowed_flags(function.inst(at)).without(Flags::REWRITING);
+    let flags = function.inst_mut(at).op.flags_mut()?;
+    *flags = flags.without(open) | Flags(open.0 & rng.u16(..));
+    if flags.has(Flags::INBOUNDS) {
+        *flags = *flags | Flags::NUSW;
+    }
+    Some(())
+}
+
 /// Sets one flag wherever it may stand, since a fold mostly keeps a flag only if all that it matched have it.
 pub(super) fn set_flags(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
     let flag = any_flag(function.inst(at), rng)?;
@@ -213,6 +225,29 @@ pub(super) fn change_access(function: &mut Function, at: Position, rng: &mut Rng
         _ => {
             let ty = Type::Int(8 << rng.u32(..4));
             *value? = Constants::default().draw(rng, &ty, Role::Any);
+        }
+    }
+    Some(())
+}
+
+/// Changes the ordering or the scope of a fence or a read-modify-write, or makes the latter volatile or weak.
+pub(super) fn change_atomic(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
+    let atomic = match &mut function.inst_mut(at).op {
+        Op::Fence(atomic) => atomic,
+        Op::CmpXchg { weak, .. } if chance(rng, 25) => {
+            *weak ^= true;
+            return Some(());
+        }
+        Op::AtomicRmw { access, .. } | Op::CmpXchg { access, .. } => {
+            access.volatile ^= chance(rng, 30);
+            access.atomic.as_mut()?
+        }
+        _ => return None,
+    };
+    match chance(rng, 25) {
+        true => atomic.scope = atomic.scope.is_none().then(|| "singlethread".into()),
+        false => {
+            atomic.ordering = pick(rng, &[Ordering::Acquire, Ordering::Release, Ordering::AcqRel, Ordering::SeqCst])
         }
     }
     Some(())

@@ -27,7 +27,7 @@ const ATTEMPTS: usize = 40;
 type Mutation = fn(&mut Function, Position, &mut Rng) -> Option<()>;
 
 /// Each with its weight.
-const MUTATIONS: [(usize, Mutation); 19] = [
+const MUTATIONS: [(usize, Mutation); 23] = [
     (8, edits::change_constant),
     (3, edits::change_operand),
     (2, edits::swap_operands),
@@ -36,6 +36,7 @@ const MUTATIONS: [(usize, Mutation); 19] = [
     (4, edits::change_operator),
     (6, edits::toggle_flag),
     (4, edits::change_access),
+    (2, edits::change_atomic),
     (2, edits::change_lane),
     (1, edits::repeat),
     (1, edits::sink),
@@ -45,9 +46,37 @@ const MUTATIONS: [(usize, Mutation); 19] = [
     (2, context::add_operation),
     (2, context::free_operand),
     (2, context::toggle_parameter_attribute),
+    (1, context::toggle_result_attribute),
+    (1, context::toggle_function_attribute),
     (3, context::toggle_call_attribute),
+    (3, context::toggle_metadata),
     (1, context::add_assumption),
 ];
+
+/// The mutations that have few outcomes at one place, each with how many draws show nearly all of them.
+const NEAR: [(usize, Mutation); 8] = [
+    (48, edits::change_operator),
+    (8, edits::toggle_flag),
+    (24, edits::redraw_flags),
+    (1, edits::swap_operands),
+    (12, edits::change_constant),
+    (16, edits::change_access),
+    (16, edits::change_atomic),
+    (1, context::add_use),
+];
+
+/// `original` with each small change to the instruction at `at`. One of them is often all that a fold forgot to rule out.
+pub(super) fn neighbours(original: &Sample, at: Position, dialect: Dialect, rng: &mut Rng) -> Vec<Sample> {
+    let mut functions = vec![(**original.subject()).clone()];
+    for mutation in NEAR.iter().flat_map(|&(draws, mutation)| std::iter::repeat_n(mutation, draws)) {
+        let mut function = functions[0].clone();
+        if mutation(&mut function, at, rng).is_some() && !functions.contains(&function) && dialect.has(&function) {
+            functions.push(function);
+        }
+    }
+    let parsed = |function| Sample::parse(&original.text_with(function), &original.subject().name).ok();
+    functions.into_iter().skip(1).filter_map(parsed).collect()
+}
 
 /// `original` after one to three edits, or at another type, in the syntax of `dialect`.
 pub(super) fn mutant(original: &Sample, dialect: Dialect, rng: &mut Rng) -> Sample {

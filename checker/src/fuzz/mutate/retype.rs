@@ -91,6 +91,7 @@ impl Retyping {
 
     fn inst(&self, old: &Inst) -> Option<Inst> {
         let mut inst = Inst { ty: self.ty(&old.ty), ..old.clone() };
+        inst.metadata.retain(|attachment| &*attachment.kind != "range" || inst.ty == old.ty);
         let has_immediate = |name: &str| {
             ["llvm.abs.", "llvm.ctlz.", "llvm.cttz.", "llvm.is.fpclass."].iter().any(|it| name.starts_with(it))
         };
@@ -118,7 +119,7 @@ impl Retyping {
                 let signature = Arc::make_mut(&mut call.ty);
                 signature.ret = self.ty(&signature.ret);
                 signature.params.iter_mut().zip(&call.args).for_each(|(ty, arg)| *ty = arg.ty.clone());
-                call.ret_attrs = call.ret_attrs.without("range");
+                call.arg_attrs.iter_mut().chain([&mut call.ret_attrs]).for_each(|it| *it = it.without("range"));
             }
             op if op.access().is_some_and(|access| access.atomic.is_some()) && !is_whole => return None,
             _ => {}
@@ -132,7 +133,10 @@ impl Retyping {
         if old.is_declaration() {
             function.name = self.callee(&old.name, old.params.iter().map(|param| &param.ty).chain([&old.ret])).into();
         }
-        function.params.iter_mut().for_each(|param| param.ty = self.ty(&param.ty));
+        function.ret_attrs = old.ret_attrs.without("range");
+        for param in &mut function.params {
+            (param.ty, param.attrs) = (self.ty(&param.ty), param.attrs.without("range"));
+        }
         for inst in function.blocks.iter_mut().flat_map(|block| block.insts.iter_mut()) {
             *inst = self.inst(inst)?.into();
         }

@@ -7,7 +7,8 @@ use fastrand::Rng;
 use itertools::Itertools;
 use tv_parser::ir::{Operand, Type};
 
-use crate::fuzz::{USUAL_LAYOUT, chance};
+use crate::fuzz::promises::attribute_of;
+use crate::fuzz::{Dialect, USUAL_LAYOUT, chance};
 
 pub(super) struct Body {
     /// The declarations and globals.
@@ -68,13 +69,19 @@ impl Body {
     }
 
     /// The module, whose function ends by returning `result`.
-    pub fn finish(self, name: &str, ty: &Type, result: &str, rng: &mut Rng) -> String {
+    pub fn finish(self, name: &str, ty: &Type, result: &str, dialect: Dialect, rng: &mut Rng) -> String {
         let mut text = format!("target datalayout = \"{USUAL_LAYOUT}\"\n");
         self.needs.iter().for_each(|line| text.extend([line, "\n"]));
         let noundef = if rng.bool() { 100 } else { 30 };
         let param = |(ty, name): &(Type, String)| {
-            let unaliased = if matches!(ty, Type::Ptr(_)) && chance(rng, 10) { " noalias" } else { "" };
-            format!("{ty}{unaliased}{} {name}", if chance(rng, noundef) { " noundef" } else { "" })
+            let percent = match ty.scalar() {
+                Type::Ptr(_) => 35,
+                Type::Float(_) => 8,
+                _ => 2,
+            };
+            let promise = chance(rng, percent).then(|| attribute_of(ty, dialect, rng)).flatten();
+            let promise = promise.map(|attribute| format!(" {attribute}")).unwrap_or_default();
+            format!("{ty}{promise}{} {name}", if chance(rng, noundef) { " noundef" } else { "" })
         };
         let params = self.params.iter().map(param).join(", ");
         let _ = write!(text, "define {ty} @{name}({params}) {{\nentry:\n{}  ret {ty} {result}\n}}\n", self.lines);

@@ -17,6 +17,8 @@ struct Link {
 /// The chains over one set of operations, numbered without being listed.
 pub(super) struct Chains {
     links: Vec<Link>,
+    /// The places of the links that join an operation to itself, or to another of its row.
+    kindred: Vec<u64>,
     /// For each link, how many triples begin with it or with an earlier one.
     triples_up_to: Vec<u64>,
 }
@@ -30,7 +32,9 @@ impl Chains {
         let slots = operations().flat_map(|outer| (0..outer.operands.len()).map(move |slot| (outer, slot)));
         let links = slots.cartesian_product(operations()).map(|((outer, slot), inner)| Link { outer, slot, inner });
         let links = links.filter(|link| class(link.outer.operands[link.slot]) == class(link.inner.result));
-        let mut chains = Chains { links: links.collect(), triples_up_to: Vec::new() };
+        let links = links.collect_vec();
+        let kindred = links.iter().positions(|link| link.outer.text == link.inner.text).map(|at| at as u64).collect();
+        let mut chains = Chains { links, kindred, triples_up_to: Vec::new() };
         let counts = chains.links.iter().map(|link| chains.continuations(link).map(<[Link]>::len).iter().sum());
         let totals = counts.scan(0, |total, count: usize| {
             *total += count as u64;
@@ -58,6 +62,11 @@ impl Chains {
     pub fn pair(&self, number: u64) -> Tree {
         let link = self.links[number as usize];
         Tree::of(link.outer).with(link.slot, Tree::of(link.inner))
+    }
+
+    /// The numbers of the pairs whose operations are of one kind, which folds merge more often than any others.
+    pub fn kindred(&self) -> &[u64] {
+        &self.kindred
     }
 
     pub fn triples(&self) -> u64 {

@@ -5,13 +5,15 @@ use tv_parser::ir::{FloatType, Type};
 
 use super::body::{Body, suffix, untyped};
 use crate::fuzz::constants::{Constants, Role};
-use crate::fuzz::{chance, pick};
+use crate::fuzz::promises::metadata_of;
+use crate::fuzz::{Dialect, chance, pick};
 
 #[derive(Clone, Copy)]
 enum Effect {
     Load(Manner),
     Store(Manner),
     Modify,
+    Exchange,
     Fence,
     /// A call with a result, to the function of this name and these attributes.
     Call(&'static str, &'static str),
@@ -27,7 +29,7 @@ enum Manner {
 }
 
 /// Plain accesses are listed several times, since most rewrites begin and end with one.
-const EFFECTS: [Effect; 20] = [
+const EFFECTS: [Effect; 21] = [
     Effect::Load(Manner::Plain),
     Effect::Load(Manner::Plain),
     Effect::Load(Manner::Plain),
@@ -39,6 +41,7 @@ const EFFECTS: [Effect; 20] = [
     Effect::Load(Manner::Atomic),
     Effect::Store(Manner::Atomic),
     Effect::Modify,
+    Effect::Exchange,
     Effect::Fence,
     Effect::Call("any", ""),
     Effect::Call("returns", "nounwind willreturn"),
@@ -53,6 +56,9 @@ const EFFECTS: [Effect; 20] = [
 const KINDS: u64 = EFFECTS.len() as u64;
 pub(super) const SEQUENCES: u64 = KINDS * KINDS * (KINDS + 1);
 const POINTER: Type = Type::Ptr(0);
+/// Only the first is sure to hold what it begins with.
+const INITIALISED: [(&str, &str); 3] =
+    [("fixed", "constant"), ("variable", "global"), ("replaceable", "weak constant")];
 
 struct Writer<'a> {
     rng: &'a mut Rng,
@@ -63,7 +69,7 @@ struct Writer<'a> {
     results: Vec<(Type, String)>,
 }
 
-pub(super) fn write(number: u64, name: &str, rng: &mut Rng) -> String {
+pub(super) fn write(number: u64, dialect: Dialect, name: &str, rng: &mut Rng) -> String {
     let word = pick(rng, &[8, 16, 32, 32, 64]);
     let mut writer = Writer { rng, body: Body::new(), word, addresses: Vec::new(), results: Vec::new() };
     writer.choose_addresses();
@@ -85,25 +91,36 @@ pub(super) fn write(number: u64, name: &str, rng: &mut Rng) -> String {
             _ => body.observe(&other, &result),
         }
     }
-    body.finish(name, &ty, &total, rng)
+    body.finish(name, &ty, &total, dialect, rng)
 }
 
 impl Writer<'_> {
     fn choose_addresses(&mut self) {
         for nth in 0..2 {
-            let address = match self.rng.u32(..10) {
-                0..3 if nth == 1 => {
-                    let offset = pick(self.rng, &[1, self.word / 16, self.word / 8]);
+            let address = match self.rng.u32(..11) {
+                0..4 if nth == 1 => {
+                    let offset = match chance(self.rng, 15) {
+                        true => self.body.parameter(&Type::Int(64), 0),
+                        false => pick(self.rng, &[1, self.word / 16, self.word / 8, self.word / 8 - 1]).to_string(),
+                    };
                     self.body.define(&format!("getelementptr i8, ptr {}, i64 {offset}", self.addresses[0]))
                 }
                 0..7 => self.body.parameter(&POINTER, nth),
                 7 | 8 => self.body.define("alloca [16 x i8], align 8"),
+                9 => {
+                    let (name, kind) = pick(self.rng, &INITIALISED);
+                    self.body.needs.insert(format!("@{name} = {kind} [16 x i8] c\"0123456789abcde\\00\", align 8"));
+                    format!("@{name}")
+                }
                 _ => {
                     self.body.needs.insert(format!("@table{nth} = external global [16 x i8], align 8"));
                     format!("@table{nth}")
                 }
             };
             self.addresses.push(address);
+        }
+        if chance(self.rng, 25) {
+            self.addresses.reverse();
         }
     }
 
@@ -137,7 +154,12 @@ impl Writer<'_> {
         let others =
             [Type::Int(8), Type::Int(16), Type::Int(32), Type::Int(64), Type::Float(FloatType::Float), POINTER];
         let (word, at) = (Type::Int(self.word), self.address());
-        let ty = if chance(self.rng, 15) { pick(self.rng, &others) } else { word.clone() };
+        let is_atomic = matches!(effect, Effect::Load(Manner::Atomic) | Effect::Store(Manner::Atomic));
+        let ty = match self.rng.u32(..100) {
+            0..3 if !is_atomic => pick(self.rng, &[Type::Int(1), Type::vector(Type::Int(8), self.word / 8)]),
+            0..18 => pick(self.rng, &others),
+            _ => word.clone(),
+        };
         let mut manner = |manner, ordering| match manner {
             Manner::Plain => ("", "", pick(self.rng, &[1, 1, 1, 4])),
             Manner::Volatile => (" volatile", "", 1),
@@ -146,7 +168,9 @@ impl Writer<'_> {
         let (ty, expression) = match effect {
             Effect::Load(how) => {
                 let (how, ordering, align) = manner(how, " acquire");
-                (ty.clone(), format!("load{how} {ty}, ptr {at}{ordering}, align {align}"))
+                let promise = chance(self.rng, 10).then(|| metadata_of(&ty, self.rng));
+                let promise = promise.map(|it| format!(", !{} {}", it.kind, it.node)).unwrap_or_default();
+                (ty.clone(), format!("load{how} {ty}, ptr {at}{ordering}, align {align}{promise}"))
             }
             Effect::Store(how) => {
                 let (how, ordering, align) = manner(how, " release");
@@ -156,6 +180,14 @@ impl Writer<'_> {
                 let op = pick(self.rng, &["xchg", "add", "sub", "and", "or", "xor", "nand", "umax", "min"]);
                 let ordering = pick(self.rng, &["monotonic", "acquire", "release", "seq_cst"]);
                 (word.clone(), format!("atomicrmw {op} ptr {at}, {word} {} {ordering}, align 8", self.value(&word)))
+            }
+            Effect::Exchange => {
+                let orderings = pick(self.rng, &["monotonic monotonic", "acquire acquire", "seq_cst monotonic"]);
+                let (old, new) = (self.value(&word), self.value(&word));
+                let both =
+                    self.body.define(&format!("cmpxchg ptr {at}, {word} {old}, {word} {new} {orderings}, align 8"));
+                let (field, ty) = pick(self.rng, &[(0, word.clone()), (1, Type::Int(1))]);
+                (ty, format!("extractvalue {{ {word}, i1 }} {both}, {field}"))
             }
             Effect::Fence => (Type::Void, format!("fence {}", pick(self.rng, &["acquire", "release", "seq_cst"]))),
             Effect::Call(name, attributes) => {
@@ -175,7 +207,10 @@ impl Writer<'_> {
                         (pick(self.rng, &["memcpy.p0.p0", "memmove.p0.p0"]), "ptr", other)
                     }
                 };
-                let length = pick(self.rng, &[0, 1, 3, 8, self.word / 8, self.word / 8, self.word / 8]);
+                let length = match chance(self.rng, 10) {
+                    true => self.body.parameter(&Type::Int(64), 0),
+                    false => pick(self.rng, &[0, 1, 3, 8, self.word / 8, self.word / 8, self.word / 8]).to_string(),
+                };
                 let is_volatile = chance(self.rng, 10);
                 self.body.needs.insert(format!("declare void @llvm.{name}.i64(ptr, {of}, i64, i1)"));
                 (

@@ -53,10 +53,15 @@ pub(super) fn write(tree: &Tree, dialect: Dialect, name: &str, rng: &mut Rng) ->
         results: Vec::new(),
     };
     let scalar = writer.usual(class(root.result)?);
-    let is_vector = chance(writer.rng, if tree.has(&|operation| operation.result == b'V') { 60 } else { 8 });
+    let is_vector = chance(writer.rng, if tree.has(&|operation| b"Vv".contains(&operation.result)) { 60 } else { 8 });
     let ty = if is_vector { Type::vector(scalar, writer.lanes) } else { scalar };
     let result = writer.value(tree, &ty, Role::Any, 0)?;
-    Some(writer.body.finish(name, &ty, &result, writer.rng))
+    Some(writer.body.finish(name, &ty, &result, dialect, writer.rng))
+}
+
+/// The number of lanes; one for a scalar.
+fn length(ty: &Type) -> u32 {
+    if let Type::Vector(vector) = ty { vector.len } else { 1 }
 }
 
 impl Writer<'_> {
@@ -126,24 +131,37 @@ impl Writer<'_> {
             (b'w', &Type::Float(format)) => Type::Float(*FLOATS.get(rank(format)? + 1)?),
             (b'C', &Type::Float(format)) => Type::Int(format.bits()),
             (b'c', &Type::Int(bits)) => Type::Float(FLOATS.into_iter().find(|format| format.bits() == bits)?),
-            (b'V', _) => return Some(Type::vector(result.clone(), self.lanes)),
-            (b'E', element) => return Some(element.clone()),
+            (b'V' | b'v', _) => return Some(Type::vector(result.clone(), self.lanes)),
+            (b'H', element) => {
+                let lanes = length(result);
+                return Some(Type::vector(element.clone(), if lanes > 3 { lanes / 2 } else { 2 * lanes }));
+            }
+            (b'G', &Type::Int(bits)) => {
+                return match length(result) {
+                    lanes @ (2 | 4) if lanes * bits <= 64 && self.rng.bool() => Some(Type::Int(lanes * bits)),
+                    4 if bits <= 32 => Some(Type::vector(Type::Int(2 * bits), 2)),
+                    lanes => (bits % 2 == 0 && lanes <= 4).then(|| Type::vector(Type::Int(bits / 2), 2 * lanes)),
+                };
+            }
+            (b'E' | b'e', element) => return Some(element.clone()),
             (b'b', _) => return Some(Type::Int(1)),
             (b'k' | b'x', _) => return Some(Type::Int(32)),
             (b'm', _) => Type::Int(32),
+            (b'J', _) if self.word >= 32 => Type::Int(64),
             (_, same) if class(letter) == class(operation.result) => same.clone(),
             _ => self.usual(class(letter)?),
         };
         Some(result.with_scalar(scalar))
     }
 
-    fn operand(&mut self, operation: &Operation, trees: &[Tree], slot: usize, ty: &Type) -> Option<String> {
+    fn operand(&mut self, operation: &Operation, trees: &[Tree], slot: usize, types: &[Type]) -> Option<String> {
+        let ty = &types[slot];
         let is_leaf = |tree: &Tree| !matches!(tree, Tree::Apply(..));
         let constant = match (slot, operation.operands[slot]) {
             (_, b'b') => return Some(self.rng.bool().to_string()),
             (_, b'k') => return Some((self.rng.u32(..1024) & self.rng.u32(..1024)).to_string()),
-            (_, b'x') => return Some(self.rng.u32(..self.lanes).to_string()),
-            (_, b'm') => return Some(self.mask(slot as u32)),
+            (_, b'x') => return Some(self.rng.u32(..length(&types[0])).to_string()),
+            (_, b'm') => return Some(self.mask(slot as u32, length(&types[0]), length(ty))),
             (_, b'P') => 4,
             (0, b'B') => 0,
             (0, _) if !trees.iter().all(is_leaf) => 40,
@@ -164,25 +182,26 @@ impl Writer<'_> {
         Some(value)
     }
 
-    /// The mask of a shuffle of this many vectors: an identity or a blend, a reversal, a splat, or any.
-    fn mask(&mut self, sources: u32) -> String {
-        let (lanes, kind, first) = (self.lanes, self.rng.u32(..7), self.rng.u32(..self.lanes));
+    /// The mask that takes `count` lanes of some vectors: an identity or a blend, a reversal, a splat, a run, or any.
+    fn mask(&mut self, sources: u32, lanes: u32, count: u32) -> String {
+        let (kind, first) = (self.rng.u32(..8), self.rng.u32(..lanes));
         let lane = |index: u32| match kind {
             _ if chance(self.rng, 6) => "i32 poison".into(),
-            0 | 1 => format!("i32 {}", index + lanes * self.rng.u32(..sources)),
-            2 => format!("i32 {}", lanes - 1 - index),
+            0 | 1 => format!("i32 {}", index % lanes + lanes * self.rng.u32(..sources)),
+            2 => format!("i32 {}", lanes - 1 - index % lanes),
             3 => format!("i32 {first}"),
+            4 => format!("i32 {}", (first / 2 * 2 + index) % (sources * lanes)),
             _ => format!("i32 {}", self.rng.u32(..sources * lanes)),
         };
-        format!("<{}>", (0..lanes).map(lane).join(", "))
+        format!("<{}>", (0..count).map(lane).join(", "))
     }
 
     fn apply(&mut self, operation: &Operation, trees: &[Tree], ty: &Type) -> Option<String> {
         let branches = matches!(operation.text, "diamond" | "triangle" | "switch");
         let fits = match (operation.result, ty) {
-            (b'E' | b'P', Type::Vector(_)) => false,
-            (_, Type::Vector(_)) => !branches && !operation.operands.contains(&b'P'),
-            (result, _) => result != b'V',
+            (b'E' | b'e' | b'P', Type::Vector(_)) => false,
+            (_, Type::Vector(_)) => !branches && operation.text != "assuming" && !operation.operands.contains(&b'P'),
+            (result, _) => !b"Vv".contains(&result),
         };
         let has_bytes = matches!(ty.scalar(), Type::Int(bits) if bits % 16 == 0);
         let is_bit = class(operation.result) == Some(Class::Integer) && *ty.scalar() == Type::Int(1);
@@ -191,10 +210,16 @@ impl Writer<'_> {
         }
         let types = operation.operands.iter().map(|&letter| self.operand_type(operation, letter, ty));
         let types: Vec<Type> = types.collect::<Option<_>>()?;
+        if operation.text == "assuming" {
+            let holds = self.operand(operation, trees, 0, &types)?;
+            self.body.needs.insert("declare void @llvm.assume(i1)".into());
+            self.body.emit(&format!("call void @llvm.assume(i1 {holds})"));
+            return self.operand(operation, trees, 1, &types);
+        }
         if branches {
             return self.branch(operation, trees, &types);
         }
-        let operands = types.iter().enumerate().map(|(slot, ty)| self.operand(operation, trees, slot, ty));
+        let operands = (0..types.len()).map(|slot| self.operand(operation, trees, slot, &types));
         let operands: Vec<String> = operands.collect::<Option<_>>()?;
         if operation.text == "overflow" {
             let (of, pair) = (&types[0], format!("{{ {}, {ty} }}", types[0]));
@@ -228,6 +253,7 @@ impl Writer<'_> {
                 ('T', _) => ty.to_string(),
                 ('S', _) => suffix(ty),
                 ('O', _) => suffix(&types[0]),
+                ('L', _) => suffix(&types[types.len() - 1]),
                 ('Z', _) => untyped(&uniform(ty, 0)),
                 ('M', _) => untyped(&uniform(ty, -1)),
                 _ => self.some_flags(letter),
@@ -240,6 +266,9 @@ impl Writer<'_> {
         let (allowed, percent): (&[&str], _) = match letter {
             'w' => (&[" nuw", " nsw"], self.flags),
             'e' => (&[" exact"], self.flags),
+            'i' if self.dialect > Dialect::Llvm16 && chance(self.rng, 30) => {
+                (&[" inbounds", " nusw", " nuw"], self.flags)
+            }
             'i' => (&[" inbounds"], self.flags),
             'f' if chance(self.rng, self.flags / 8) => return " fast".into(),
             'f' if self.rng.bool() => (&FAST_MATH[..3], self.flags),
@@ -257,9 +286,9 @@ impl Writer<'_> {
     fn branch(&mut self, operation: &Operation, trees: &[Tree], types: &[Type]) -> Option<String> {
         let [then, otherwise, join] = ["then", "else", "join"].map(|stem| self.body.fresh(stem));
         let (mut incoming, mut arms) = (Vec::new(), vec![(1, &then)]);
-        let test = self.operand(operation, trees, 0, &types[0])?;
+        let test = self.operand(operation, trees, 0, types)?;
         if operation.text == "triangle" {
-            let value = self.operand(operation, trees, 2, &types[2])?;
+            let value = self.operand(operation, trees, 2, types)?;
             incoming.push(format!("[ {value}, %{} ]", self.body.block));
         } else {
             arms.push((2, &otherwise));
@@ -277,7 +306,7 @@ impl Writer<'_> {
         for (slot, label) in arms {
             let dominating = self.results.len();
             self.body.start_block(label);
-            let value = self.operand(operation, trees, slot, &types[slot])?;
+            let value = self.operand(operation, trees, slot, types)?;
             incoming.push(format!("[ {value}, %{} ]", self.body.block));
             self.body.emit(&format!("br label %{join}"));
             self.results.truncate(dominating);

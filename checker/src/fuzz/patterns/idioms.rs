@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::operations::{OPERATIONS, Operation, Tree, class};
 use crate::fuzz::{chance, pick};
 
-/// In prefix notation. `x`, `y` and `z` are parameters, `C` and `K` constants, `w` the width, and `_` is any leaf.
+/// In prefix notation. `x`, `y` and `z` are parameters, `C`, `K` and `L` constants, `w` the width, and `_` is any leaf.
 /// `a|b` is either operation. `cmp`, `fcmp`, `bit`, `shift`, `op` and `op2` are any of their family, and the same
 /// each time.
 const TABLE: &str = "
@@ -66,6 +66,7 @@ cmp sext x sext y
 cmp zext|sext x C
 eq|ne sext|zext trunc x x
 bit not x not y
+and1|or1|both|either not1 x not1 y
 not bit not x y
 or|xor|add|sub and x y xor|or x y
 sub|xor|and or x y and|xor x y
@@ -116,6 +117,9 @@ cmp sub|xor x y 0
 cmp op x y x
 cmp op x C x
 cmp op x C K
+cmp op op2 x C K L
+eq|ne and shift x C K L|0
+op op2 shift|bit x C K L
 cmp op x z op y z
 cmp op x y op x z
 cmp op x C op y C
@@ -133,6 +137,8 @@ umin|umax|smin|smax umin|umax|smin|smax x C K
 umin|umax|smin|smax umin|umax|smin|smax x y x
 smax|smin x neg x
 sub|add umax|smax x y y
+umin|umax|smin|smax op x C K
+uadd|usub|sadd|ssub uadd|usub|sadd|ssub x C K
 diamond|triangle cmp x y x y
 diamond|triangle cmp x C op x K _
 diamond|triangle ne|eq y 0 udiv|sdiv|urem|srem x y _
@@ -141,12 +147,20 @@ diamond x op y C op z C
 diamond1 eq|ne|ult|ugt|slt|sgt x C eq|ne|ult|ugt|slt|sgt x K _
 diamond1 eq|ne|ult|ugt|slt|sgt x y eq|ne|ult|ugt|slt|sgt x y _
 op diamond x C K _
+assuming cmp x C op x K
+assuming1 eq|ne|ult|ugt|slt|sgt x C eq|ne|ult|ugt|slt|sgt x K
+fdiamond fcmp x C x _
 sub|xor|add op x y op x|y y|x
 fselect fcmp x y x y
 fselect fcmp x 0 fneg x x
 fselect fcmp x 0 x fneg x
 fselect fcmp x 0 fsub 0 x x
 fselect fcmp x C x C
+fselect fcmp x C fadd|fsub|fmul|fdiv x y y
+fselect x fadd|fsub|fmul|fdiv y z y
+and1|or1|both|either fcmp x y oeq|olt|une|ord|uno|fuge x|y y|x
+fadd|fsub|fmul|fdiv fadd|fsub|fmul|fdiv x C K
+fadd|fsub|fmul sitofp|uitofp x sitofp|uitofp y
 fcmp x x
 fcmp fsub x y 0
 fcmp fneg x fneg y
@@ -169,9 +183,13 @@ extract op x _ _
 op extract x _ extract y _
 op permute x _ permute y _
 shuffle op x C op x K _
+extractat insertat x y z z|_
+insert insert x extract y _ _ extract y _ _
 sub ptrtoint gep|gep4 x y ptrtoint x
 peq|pult gep|gep4 x y gep|gep4 x z
 peq|pult gep|gep4 x _ x|0
+peq x 0
+pselect peq x y x|y y|x
 ";
 
 const FAMILIES: [(&str, &str); 6] = [
@@ -200,7 +218,27 @@ const COMMUTATIVE: [&str; 16] = [
 pub(super) fn read(idiom: &'static str, rng: &mut Rng) -> Tree {
     let members = FAMILIES.map(|(_, members)| one_of(members, rng));
     let slips = pick(rng, &[0, 0, 12]);
-    Reader { words: idiom.split(' '), members, slips, rng }.tree()
+    let tree = Reader { words: idiom.split(' '), members, slips, rng }.tree();
+    chance(rng, 35).then(|| on_booleans(&tree, rng)).flatten().unwrap_or(tree)
+}
+
+/// The same at `i1`, where `and` and `or` may be written as selects; `None` unless all its operations are bitwise.
+fn on_booleans(tree: &Tree, rng: &mut Rng) -> Option<Tree> {
+    let (name, operands) = match tree {
+        Tree::Apply(operation, operands) => (operation.name, operands),
+        Tree::Constant(..) => return None,
+        _ => return Some(tree.clone()),
+    };
+    let name = match name {
+        "and" => one_of("and1|both|both", rng),
+        "or" => one_of("or1|either|either", rng),
+        "xor" => "xor1",
+        "not" | "not1" => "not1",
+        "select" => "select1",
+        _ => return None,
+    };
+    let operands = operands.iter().map(|operand| on_booleans(operand, rng)).collect::<Option<_>>()?;
+    Some(Tree::Apply(OPERATIONS.iter().find(|operation| operation.name == name)?, operands))
 }
 
 fn one_of(choices: &'static str, rng: &mut Rng) -> &'static str {
@@ -250,6 +288,7 @@ fn leaf(word: &str) -> Tree {
         "z" => Tree::Parameter(2),
         "C" => Tree::Constant(0, |_, c| c),
         "K" => Tree::Constant(1, |_, k| k),
+        "L" => Tree::Constant(2, |_, l| l),
         "~C" => Tree::Constant(0, |_, c| !c),
         "C+1" => Tree::Constant(0, |_, c| c.wrapping_add(1)),
         "w" => Tree::Constant(2, |width, _| width),

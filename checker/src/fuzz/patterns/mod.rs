@@ -22,6 +22,7 @@ use operations::{OPERATIONS, Tree};
 #[derive(Clone, Copy)]
 enum List {
     Singles,
+    Kindred,
     Pairs(&'static std::sync::LazyLock<Chains>),
     Triples(&'static std::sync::LazyLock<Chains>),
     Idioms,
@@ -29,9 +30,10 @@ enum List {
 }
 
 /// How many of each [`PERIOD`] consecutive patterns come from each list.
-static SHARES: [(u64, List); 7] = [
+static SHARES: [(u64, List); 8] = [
     (1, List::Singles),
-    (4, List::Pairs(&COMMON)),
+    (1, List::Kindred),
+    (3, List::Pairs(&COMMON)),
     (2, List::Pairs(&ALL)),
     (2, List::Triples(&COMMON)),
     (1, List::Triples(&ALL)),
@@ -52,10 +54,11 @@ pub(super) fn pattern(number: u64, dialect: Dialect, name: &str, seed: u64) -> S
     let among = |count: u64| (u128::from(number / PERIOD * share + turn) * STRIDE % u128::from(count)) as u64;
     let mut tree = match list {
         List::Singles => Tree::of(&OPERATIONS[among(OPERATIONS.len() as u64) as usize]),
+        List::Kindred => ALL.pair(ALL.kindred()[among(ALL.kindred().len() as u64) as usize]),
         List::Pairs(chains) => chains.pair(among(chains.pairs())),
         List::Triples(chains) => chains.triple(among(chains.triples())),
         List::Idioms => idioms::read(IDIOMS[among(IDIOMS.len() as u64) as usize], rng),
-        List::Effects => return effects::write(among(effects::SEQUENCES), name, rng),
+        List::Effects => return effects::write(among(effects::SEQUENCES), dialect, name, rng),
     };
     loop {
         if let Some(text) = (0..ATTEMPTS).find_map(|_| expression::write(&tree, dialect, name, rng)) {
