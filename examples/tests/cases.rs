@@ -5,6 +5,7 @@
 //! ; expect: refuted       the worst verdict; `refines` is `proved` or `bounded`
 //! ; flags: --unroll 4     optional: flags of the `tv` command
 //! ; reason: volatile      optional: words that the reason contains
+//! ; shows: in @callee     optional, and may be repeated: words that the report contains
 //! ```
 //!
 //! If `NAME.out` exists, the report must equal it. `UPDATE_EXPECT=1` rewrites that file, but never passes a wrong verdict.
@@ -46,6 +47,9 @@ fn case(
     if let Some(words) = directive("reason:") {
         let found = report.functions.iter().any(|function| function.reason().contains(words));
         assert!(found, "no reason contains `{words}` in\n\n{report}");
+    }
+    for words in text.lines().filter_map(|line| line.strip_prefix("; shows: ")) {
+        assert!(report.to_string().contains(words), "`{words}` is not in\n\n{report}");
     }
     if report.refines() && std::env::var_os("TV_CONFIRM").is_some() {
         // Z3 need not finish, but it must not contradict.

@@ -22,6 +22,7 @@ pub enum Assumption {
     NoPoisonInMemory,
     NoUndef,
     SafeSpeculation,
+    LooseFastMath,
 }
 
 impl Assumption {
@@ -34,6 +35,7 @@ impl Assumption {
         Assumption::NoLaneExits,
         Assumption::InertVolatileLoads,
         Assumption::SafeSpeculation,
+        Assumption::LooseFastMath,
         Assumption::IntegerProvenance,
         Assumption::NoPoisonInMemory,
         Assumption::NoUndef,
@@ -64,6 +66,9 @@ impl Assumption {
             Assumption::NoLaneExits => ("no-lane-exits", "no lane leaves its wave within a call or a volatile store"),
             Assumption::InertVolatileLoads => ("inert-volatile-loads", "a volatile load leaves its bytes as they are"),
             Assumption::SafeSpeculation => ("safe-speculation", "a speculated load breaks no `noalias`"),
+            Assumption::LooseFastMath => {
+                ("loose-fast-math", "a fast-math rewrite may take in operations that lack its flags")
+            }
             Assumption::IntegerProvenance => {
                 ("integer-provenance", "a pointer that is copied as an integer keeps its provenance")
             }

@@ -103,6 +103,8 @@ pub enum Cause {
     /// Of a cut: the bound on the trips of a loop, or on the depth of recursion.
     Trips,
     Recursion,
+    /// Of an omission: a parameter that must not be captured is passed to a callee that may capture it.
+    Handover,
     Other,
 }
 
@@ -195,6 +197,8 @@ pub struct Traced {
     pub operands: Vec<u32>,
     /// Why it creates poison, where it does.
     pub poison: Vec<(Term, &'static str)>,
+    /// The same for the attributes of the parameters that it uses, each with its position.
+    pub parameters: Vec<(Term, &'static str, usize)>,
     /// How many executed calls it is within, and the function that has it.
     pub depth: u32,
     pub function: Name,

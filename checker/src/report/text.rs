@@ -10,7 +10,7 @@ use codespan_reporting::term;
 pub(crate) use codespan_reporting::term::termcolor::Buffer;
 use codespan_reporting::term::termcolor::{Color, ColorSpec, WriteColor};
 use itertools::Itertools;
-use tv_engine::{Assumptions, Counterexample, Note, Place, Run, Side, Stats, Verdict};
+use tv_engine::{Assumptions, Counterexample, Failure, Note, Place, Run, Side, Stats, Verdict};
 
 use super::origin::Origin;
 use super::trace::{self, Row};
@@ -21,6 +21,8 @@ use crate::error::{Cause, Error};
 const VALUE_COLUMN: usize = 56;
 const LONGEST_INSTRUCTION: usize = 110;
 const MEMORY_ROWS: usize = 24;
+/// More rows than this that are zero throughout are only counted.
+const BLANK_ROWS: usize = 4;
 
 /// What `render` writes, without colour.
 pub(crate) fn plain(render: impl FnOnce(&mut Buffer)) -> String {
@@ -278,13 +280,25 @@ fn memory(out: &mut Buffer, example: &Counterexample) {
     if rows.is_empty() {
         return;
     }
+    // The target has stopped early, so it is no fault that it has not made the source's later writes.
+    if example.kind == Failure::UndefinedBehaviour {
+        rows.iter_mut().filter_map(|row| row.last_mut()).for_each(String::clear);
+    }
+    let is_blank = |row: &Vec<String>| row[1..].iter().all(|cell| cell.chars().all(|c| matches!(c, '0' | ' ')));
+    let blank = rows.iter().filter(|row| is_blank(row)).count();
+    let blank = if blank > BLANK_ROWS { rows.extract_if(.., |row| is_blank(row)).count() } else { 0 };
     let total = rows.len();
     if total > MEMORY_ROWS {
         rows.sort_by_key(|row| row.last().is_some_and(String::is_empty));
         rows.truncate(MEMORY_ROWS);
     }
     heading(out, "Memory");
-    table(out, &trace::MEMORY_COLUMNS, &rows, "   ");
+    if !rows.is_empty() {
+        table(out, &trace::MEMORY_COLUMNS, &rows, "   ");
+    }
+    if blank > 0 {
+        line(out, &format!("  ... {} that are 00 throughout ...", counted(blank, "row")));
+    }
     if total > rows.len() {
         line(out, &format!("  ... {} ...", counted(total - rows.len(), "more row")));
     }

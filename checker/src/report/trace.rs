@@ -12,7 +12,7 @@ const TAIL: usize = 16;
 /// Steps shown on either side of a labelled one.
 const CONTEXT: usize = 2;
 /// Steps with an effect that are shown from each end of a long run.
-const EFFECTS: usize = 6;
+const EFFECTS: usize = 3;
 const BYTES_IN_ROW: usize = 8;
 const DEEPEST: u32 = 6;
 
@@ -36,7 +36,8 @@ pub(crate) fn rows<'a>(run: &'a Run, labels: &[Note]) -> Vec<Row<'a>> {
             rows.push(Row::Gap(first - next));
         }
         for current in first..=index {
-            if (current == first && first > next) || enters_block(steps, current) {
+            let since = if current == first { next } else { current };
+            if (since..=current).any(|step| enters_block(steps, step)) {
                 rows.push(Row::Block(&steps[current]));
             }
             rows.push(Row::Step(&steps[current]));

@@ -104,7 +104,7 @@ impl Calls<'_, '_, '_> {
             .iter()
             .filter(|one| one.allowed.contains(Arg::WRITE) && matches!(call.args[one.index].ty, Type::Ptr(_)))
         {
-            self.run.leave_to_callee(one.pointer.provenance, key);
+            self.run.leave_to_callee(one.pointer.provenance, key, effects);
             let write = self.write_by(one, key)?;
             self.run.note_write(write);
         }

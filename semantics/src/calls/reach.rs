@@ -11,14 +11,14 @@ use crate::annotations::attributes::united;
 use crate::annotations::calls::argument_attributes;
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::assumption::Assumption;
-use crate::behaviour::{CallWrite, ObjectKind};
+use crate::behaviour::{CallWrite, Cause, Condition, ObjectKind};
 use crate::memory::access::Pointer;
 use crate::memory::objects::Place;
 use crate::run::guide::Latitude;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
 use crate::world::history::Happening;
-use crate::world::nodes::{Change, Content, Given};
+use crate::world::nodes::{Change, Content, Given, Node};
 use crate::world::provenance;
 use crate::world::view::Range;
 
@@ -78,11 +78,11 @@ impl Calls<'_, '_, '_> {
                     && let ObjectKind::Parameter { index, .. } = self.run.out.objects[object].kind
                 {
                     let bound = self.run.env.bound.arg(index);
-                    let may_capture = (allowed - bound).intersects(Arg::KEEP) && !self.run.w.has_sparing_callees();
-                    self.run.omit_if(
-                        t.bool(may_capture),
+                    let handover = self.run.here(
+                        t.bool((allowed - bound).intersects(Arg::KEEP)),
                         "a parameter that must not be captured, passed to a callee that may",
                     );
+                    self.run.out.omissions.extend(handover.map(|one| Condition { cause: Cause::Handover, ..one }));
                     allowed &= bound | Arg::RETURN | Arg::ALIAS;
                 }
                 if allowed.intersects(Arg::KEEP) {
@@ -97,17 +97,19 @@ impl Calls<'_, '_, '_> {
                         self.memory.escape_contents(self.run, holder, when);
                     }
                 }
-                if allowed & Arg::KEEP == Arg::KEEP_TO_READ && !self.run.w.has_sparing_callees() {
+                if allowed & Arg::KEEP == Arg::KEEP_TO_READ {
                     let local = t.any(
                         self.memory.referents(self.run, pointer.provenance)?.into_iter().map(|referent| referent.0),
                     );
-                    self.run.approximate_if(local, "a pointer that is captured for reading only");
+                    let bounds = self.memory.bounds(self.run, pointer.provenance)?;
+                    let is_written = t.and(local, self.run.w.callees_may_write(bounds));
+                    self.run.approximate_if(is_written, "a pointer that is captured for reading only");
                 }
                 let attrs = united(&argument_attributes(call, callee.function, index));
                 if let (Some(AttributeArg::Intervals(intervals)), Type::Ptr(space), false) =
                     (attrs.get("initializes"), &call.args[index].ty, attrs.has("byval"))
                 {
-                    self.about_to_initialise(effects, Pointer::new(pointer, *space), intervals, args)?;
+                    self.about_to_initialise(effects, (Pointer::new(pointer, *space), allowed), intervals, args)?;
                 }
                 passed.push(Passed { index, pointer, allowed });
             }
@@ -119,10 +121,13 @@ impl Calls<'_, '_, '_> {
     fn about_to_initialise(
         &mut self,
         effects: &Effects,
-        to: Pointer,
+        (to, allowed): (Pointer, Arg),
         intervals: &[(i64, i64)],
         args: &[Value],
     ) -> Result<()> {
+        if self.run.guide.takes(Latitude::PoisonInexact) {
+            return intervals.iter().try_for_each(|&(low, high)| self.memory.poison_bytes(self.run, to, low..high));
+        }
         let (t, width) = (self.run.t, self.run.env.address_bits());
         let mut hidden = t.bool(!effects.allows(May::READ_OTHER));
         for (when, object) in self.memory.referents(self.run, to.value.provenance)? {
@@ -139,13 +144,16 @@ impl Calls<'_, '_, '_> {
             others += usize::from(ours.iter().any(|a| theirs.iter().any(|b| a.1 == b.1)));
         }
         hidden = t.and(hidden, t.bool(others == 1 && !effects.allows(May::UNWIND)));
-        hidden = t.or(hidden, t.bool(self.run.guide.takes(Latitude::PoisonInexact)));
-
+        // Only the callee finds poison there. What it leaves alone is undef afterwards, which a replay must not overstate.
+        let is_read = allowed.intersects(Arg::READ) && !self.run.guide.takes(Latitude::LeaveInexact);
+        let content = match self.run.w.setup.pins.is_some() && !is_read {
+            true => self.run.blank_content(Node::UNDEF),
+            false => Content::Repeat(Scalar::new(t.zero(8)).poison_if(t, Term::TRUE)),
+        };
         for &(low, high) in intervals {
             let start = Scalar { bits: t.add(to.value.bits, t.signed(t.width(to.value.bits), low)), ..to.value };
             let size = t.signed(width, high.wrapping_sub(low));
-            let poison = Content::Repeat(Scalar::new(t.zero(8)).poison_if(t, Term::TRUE));
-            self.memory.write_bytes(self.run, Pointer { value: start, ..to }, size, &poison, hidden)?;
+            self.memory.write_bytes(self.run, Pointer { value: start, ..to }, size, &content, hidden)?;
         }
         Ok(())
     }
@@ -241,7 +249,7 @@ impl Calls<'_, '_, '_> {
         self.list_writes(reach, &writes);
         let (t, known) = (self.run.t, self.run.known_pointers());
         let given = |base| Given { key: Some(key), base, known: known.clone() };
-        let (spares_all, is_sparing) = (self.run.w.spares_all(key), self.run.w.spares(key) != Term::FALSE);
+        let (spares_all, is_sparing) = (self.run.w.spares_all(key), self.run.w.has_sparing_callees());
         for one in reach.iter().filter(|_| !spares_all) {
             self.memory.may_write_specially(self.run, one.object, one.write);
             let info = &self.run.out.objects[one.object];

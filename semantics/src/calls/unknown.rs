@@ -7,7 +7,7 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use tv_parser::ir::{AttributeArg, Attributes, Call, Inst, Metadata, Operand, Type, Value as Written};
+use tv_parser::ir::{AttributeArg, Attributes, Call, Flags, Inst, Metadata, Operand, Type, Value as Written};
 use tv_term::{Bias, Term};
 
 use super::company::Company;
@@ -57,6 +57,12 @@ impl<'t> Calls<'_, '_, 't> {
             self.run.approximate_if(Term::TRUE, REPEATED);
             return Ok(value);
         }
+
+        let is_replaced = call.callee_name().is_some_and(|name| self.run.env.trend(name).is_ne());
+        self.run.approximate_if(
+            t.bool(is_replaced && call.flags.0 & Flags::REWRITING.0 != 0),
+            "a call that its fast-math flags may let a pass replace",
+        );
 
         let mut operands = self.call_operands(call, callee, &effects, args)?;
         let passed = self.pass(call, callee, &effects, args)?;

@@ -35,6 +35,7 @@ impl<'t> Executor<'_, '_, 't> {
     /// Runs the current frame from its entry, in the current state.
     pub(super) fn run_body(&mut self) -> Result<()> {
         let plan = self.run.frame.plan.clone();
+        self.run.frame.parameter_poison = take(&mut self.run.poison_reasons);
         self.run.frame.incoming[0].push(Edge { state: self.run.state.clone(), values: Vec::new() });
         self.run_items(&plan.order)
     }
@@ -143,6 +144,12 @@ impl<'t> Executor<'_, '_, 't> {
         if self.run.w.setup.trace {
             let function = self.run.frame.plan.function;
             let operands = inst.op.operands().into_iter().filter_map(Operand::as_local);
+            let (t, frame) = (self.run.t, &self.run.frame);
+            let used = operands.clone().map(|operand| operand.0 as usize).filter(|&index| index < function.params.len());
+            let parameters = used.cartesian_product(&frame.parameter_poison).map(|(index, &(when, why))| {
+                (t.and(when, t.any(frame.values[index].iter().map(|scalar| scalar.poison))), why, index)
+            });
+            let parameters = parameters.collect();
             let mut memory = Vec::new();
             if inst.op.access().is_some() || inst.op.call().is_some() {
                 let regions =
@@ -159,6 +166,7 @@ impl<'t> Executor<'_, '_, 't> {
                 value: value.clone(),
                 operands: operands.filter_map(|operand| self.run.frame.steps[operand.0 as usize]).collect(),
                 poison: take(&mut self.run.poison_reasons),
+                parameters,
                 depth: self.run.frame.depth,
                 function: function.name.clone(),
                 memory,

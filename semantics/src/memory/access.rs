@@ -49,13 +49,14 @@ impl Memory {
         Ok(())
     }
 
-    /// Makes poison of the bytes at these offsets from a pointer.
+    /// Writes poison to the bytes at these offsets from a pointer, which is undefined if they may not be written.
     pub(crate) fn poison_bytes(&mut self, run: &mut Run, to: Pointer, offsets: std::ops::Range<i64>) -> Result<()> {
         let t = run.t;
         let start = Scalar { bits: t.add(to.value.bits, t.signed(t.width(to.value.bits), offsets.start)), ..to.value };
         let size = t.signed(run.env.address_bits(), offsets.end.saturating_sub(offsets.start).max(0));
         let poison = Content::Repeat(Scalar::new(t.zero(8)).poison_if(t, Term::TRUE));
-        self.write_bytes(run, Pointer::new(start, to.space), size, &poison, Term::TRUE)
+        let to = self.access(run, Pointer::new(start, to.space), size, Use::Write, t.not(t.is_zero(size)))?;
+        self.write_bytes(run, to, size, &poison, Term::TRUE)
     }
 
     pub(crate) fn pointer(

@@ -3,7 +3,7 @@
 use tv_parser::ir::AttributeArg;
 use tv_term::{Bias, Term};
 
-use crate::annotations::effects::Arg;
+use crate::annotations::effects::{Arg, Effects, May};
 use crate::promise::{Breach, Promise};
 use crate::run::Run;
 use crate::run::activation::Parameter;
@@ -85,9 +85,13 @@ impl Run<'_, '_> {
     }
 
     /// The call with this key may write through a pointer. From then on its parameter counts as initialised.
-    pub fn leave_to_callee(&mut self, pointer: Term, key: Term) {
+    pub fn leave_to_callee(&mut self, pointer: Term, key: Term, effects: &Effects) {
         for basis in self.all_bases(pointer) {
-            if self.is_left_uninitialised(basis.level, basis.position) != Term::FALSE {
+            let is_left = self.is_left_uninitialised(basis.level, basis.position);
+            if is_left != Term::FALSE {
+                // Without another pointer the callee cannot see the old bytes, and they are undef unless it writes them.
+                let is_hidden = !effects.allows(May::READ_OTHER) || self.parameter(basis).attrs.has("noalias");
+                self.omit_if(self.t.all([basis.when, is_left, self.t.bool(is_hidden)]), Promise::FirstWrite.to_string());
                 let probe = self.w.probe("initialised", self.env.address_bits(), Bias::Address);
                 let left = self.t.and(basis.when, self.awaits_write(self.parameter(basis), probe));
                 self.rely(left, Promise::FirstWrite, &[key, probe]);

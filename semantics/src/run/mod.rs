@@ -23,6 +23,7 @@ use tv_term::{Bias, Term, Terms};
 use self::paths::{Edge, PathId, Paths, State};
 use crate::annotations::effects::{Effects, May};
 use crate::behaviour::{Behaviour, Cause, Condition, Stall};
+use crate::annotations::table::{Class, Position, Row};
 use crate::event::{Event, EventKind, EventOperand, Operation};
 use crate::plan::Plan;
 use crate::promise::{Breach, Promise, Promised, Standing};
@@ -113,6 +114,8 @@ pub(crate) struct Frame<'t> {
     pub values: Vec<Value>,
     /// The step that computed it.
     pub steps: Vec<Option<u32>>,
+    /// Why the attributes of its parameters create poison, where they do.
+    pub parameter_poison: Vec<(Term, &'static str)>,
     /// The edges that wait at each block, with the values of its phis.
     pub incoming: Vec<Vec<Edge>>,
     /// The objects on its stack.
@@ -135,6 +138,7 @@ impl<'t> Frame<'t> {
         Frame {
             values: vec![Value::new(); plan.function.values.len()],
             steps: vec![None; plan.function.values.len()],
+            parameter_poison: Vec::new(),
             incoming: vec![Vec::new(); plan.blocks.len()],
             plan,
             stack: Vec::new(),
@@ -367,9 +371,14 @@ impl<'t> Step<'t> for Run<'_, 't> {
     }
 
     fn approximate(&mut self, condition: Term, what: &'static str) {
+        // A condition on the result is checked before the guide can change that.
         let only_gives_value = |inst: &Inst| match &inst.op {
             Op::Call(call) => {
+                let callee = call.callee_name().and_then(|name| self.module.function(name));
+                let is_condition = |kind| Row::of(Position::Instruction, kind).class == Class::Value;
                 call.ret_attrs.0.is_empty()
+                    && callee.is_none_or(|callee| callee.ret_attrs.0.is_empty())
+                    && !inst.metadata.iter().any(|attachment| is_condition(&attachment.kind))
                     && call.args.iter().all(|arg| matches!(arg.ty.scalar(), Type::Float(_) | Type::Int(2..)))
             }
             op => matches!(op, Op::Binary { .. } | Op::FNeg { .. } | Op::FCmp { .. } | Op::Cast { .. }),

@@ -1,8 +1,8 @@
 //! Pins for inputs that were not found by a solver, and so come as plain values rather than as a model.
 //!
-//! A callee that is pinned in this way is *sparing*: it writes only the bytes that are pinned for it.
+//! Under such pins every callee is *sparing*: it writes only the bytes that are pinned for it.
 
-use tv_term::{Bias, Bits, Term};
+use tv_term::{Bias, Bits, Model, Term};
 
 use super::lanes::Lanes;
 use super::{STALLS, World, provenance};
@@ -88,7 +88,6 @@ impl World<'_> {
     /// The answer of the call with this key. `None` if it does not return.
     pub fn pin_call(&mut self, call: &Bits, result: Option<&[Pinned]>) {
         let key = std::slice::from_ref(call);
-        self.pin(SPARES, key, Bits::from_bool(true));
         if result.is_none() {
             self.pin(STALLS, key, Bits::from_bool(true));
         }
@@ -102,32 +101,38 @@ impl World<'_> {
         self.pin(&format!("probe.{name}"), &[], Bits::new(self.env.address_bits(), address));
     }
 
-    /// Whether callees are sparing. Such a one keeps no pointer, and uses none that another has kept.
+    /// Makes every callee sparing.
+    pub fn pin_sparing_callees(&mut self) {
+        self.pin(SPARES, &[], Bits::from_bool(true));
+    }
+
+    /// The pins, if they make callees sparing.
+    fn sparing(&self) -> Option<&Model> {
+        self.setup.pins.as_ref().filter(|pins| self.setup.lanes == Lanes::One && pins.get(SPARES, &[]).is_some())
+    }
+
     pub(crate) fn has_sparing_callees(&self) -> bool {
-        self.setup.pins.as_ref().is_some_and(|pins| pins.entries(SPARES).next().is_some())
+        self.sparing().is_some()
     }
 
-    /// Whether the call that `key` selects is sparing.
-    pub(crate) fn spares(&self, key: Term) -> Term {
-        if self.setup.pins.is_some() && self.setup.lanes == Lanes::One {
-            self.flag(SPARES, &[key])
-        } else {
-            Term::FALSE
-        }
-    }
-
-    /// Whether it is, and writes nothing at all.
+    /// Whether the call that `key` selects is sparing, and writes nothing at all.
     pub(crate) fn spares_all(&self, key: Term) -> bool {
-        let (Some(pins), Some(call)) = (&self.setup.pins, self.t.as_const(key)) else { return false };
-        self.spares(key) == Term::TRUE && pins.entries(WRITTEN).all(|(key, _)| key.first() != Some(&call))
+        let (Some(pins), Some(call)) = (self.sparing(), self.t.as_const(key)) else { return false };
+        pins.entries(WRITTEN).all(|(key, _)| key.first() != Some(&call))
+    }
+
+    /// Whether any call may write between these flat addresses, if it can reach them.
+    pub(crate) fn callees_may_write(&self, (low, high): (Term, Term)) -> Term {
+        let (t, Some(pins)) = (self.t, self.sparing()) else { return Term::TRUE };
+        let addresses = pins.entries(WRITTEN).filter_map(|(key, _)| key.last().cloned());
+        t.any(addresses.map(|address| t.ult(t.sub(t.constant(address), low), t.sub(high, low))))
     }
 
     /// Whether the call that `key` selects leaves the byte at a flat address as it was, if it may write there.
     pub(crate) fn untouched(&self, key: Term, address: Term) -> Term {
-        let open = self.symbol(Owner::Callee, "after.untouched", &[key, address], 1, Bias::Zero, 0);
-        match self.spares(key) {
-            Term::FALSE => open,
-            spares => self.t.ite(spares, self.t.not(self.flag(WRITTEN, &[key, address])), open),
+        match self.has_sparing_callees() {
+            true => self.t.not(self.flag(WRITTEN, &[key, address])),
+            false => self.symbol(Owner::Callee, "after.untouched", &[key, address], 1, Bias::Zero, 0),
         }
     }
 }

@@ -89,10 +89,14 @@ fn poison_origin(show: &mut Show, step: u32) -> Option<Note> {
         }
     }
     let reason = show.own_poison(traced);
+    if let Some(note) = poisoned_parameter(show, traced).filter(|_| reason.is_none()) {
+        return Some(note);
+    }
     let Some(name) = traced.name.as_ref().filter(|_| traced.value.iter().any(|scalar| show.holds(scalar.poison)))
     else {
-        let sentence = show.sentence(Side::Tgt, traced.at, reason.filter(|_| traced.opcode == "ret")?);
-        return Some(label(Side::Tgt, traced.at, format!("{sentence}, so the result is poison")));
+        let sentence = show.sentence(Side::Tgt, traced.at, reason?);
+        let which = if traced.opcode == "ret" { "the result" } else { "that" };
+        return Some(label(Side::Tgt, traced.at, format!("{sentence}, so {which} is poison")));
     };
     let reason = reason.unwrap_or(match traced.opcode.as_str() {
         "load" => "reads a byte that is poison",
@@ -100,6 +104,17 @@ fn poison_origin(show: &mut Show, step: u32) -> Option<Note> {
         _ => "has an operand that is poison",
     });
     Some(label(Side::Tgt, traced.at, format!("{}, so %{name} is poison", show.sentence(Side::Tgt, traced.at, reason))))
+}
+
+/// A parameter that a step of the target uses, and that its own attributes make poison.
+fn poisoned_parameter(show: &mut Show, traced: &Traced) -> Option<Note> {
+    let &(_, reason, index) = traced.parameters.iter().find(|parameter| show.holds(parameter.0))?;
+    let unit = show.w.pair.unit(Side::Tgt);
+    let function = if traced.depth == 0 { unit.function } else { unit.module.function(&traced.function)? };
+    Some(Note {
+        message: format!("the parameter %{} {reason}, so it is poison", function.values[index]),
+        place: Some(Place::new(Side::Tgt, function.params.get(index)?.span)),
+    })
 }
 
 /// The `ret` by which the callee of an executed call hands back poison.

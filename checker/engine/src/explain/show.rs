@@ -40,6 +40,8 @@ pub(crate) struct Show<'s, 't> {
     pub w: &'s mut Joint<'t>,
     sides: [&'s Behaviour; 2],
     pub areas: Vec<Area>,
+    /// How far past its start an area takes in addresses. At first nowhere, so that each argument gets its own.
+    reach: u64,
     values: Evaluator<'s>,
 }
 
@@ -49,7 +51,7 @@ type Leaf<'f, S> = dyn FnMut(&mut S, &Type, Scalar) -> Option<String> + 'f;
 impl<'s, 't: 's> Show<'s, 't> {
     pub fn new(w: &'s mut Joint<'t>, sides: [&'s Behaviour; 2], model: &'s Model) -> Show<'s, 't> {
         let values = Evaluator::new(w.t, model);
-        let mut show = Show { w, sides, areas: Vec::new(), values };
+        let mut show = Show { w, sides, areas: Vec::new(), reach: 0, values };
         for (_, value, leaves) in &sides[0].arguments {
             for (&pointer, leaf) in value.iter().zip(leaves) {
                 if let Some((index, _)) = show.pointee(Side::Src, leaf, pointer) {
@@ -57,6 +59,7 @@ impl<'s, 't: 's> Show<'s, 't> {
                 }
             }
         }
+        show.reach = REACH;
         // An area starts where a pointer from the environment points, not at the first field that is used.
         for traced in sides[0].trace.iter().filter(|traced| matches!(&*traced.opcode, "load" | "call" | "invoke")) {
             if let ([pointer], true) = (&traced.value[..], show.holds(traced.guard)) {
@@ -73,6 +76,10 @@ impl<'s, 't: 's> Show<'s, 't> {
                     let area = &mut show.areas[index];
                     area.objects.extend((tag != ObjectId::EXTERNAL && !area.objects.contains(&tag)).then_some(tag));
                     area.touched.push((address, size));
+                    // The part that is shown of a very large allocation holds all that the source accesses.
+                    if side == Side::Src && touch.at.step < end && address >= area.start {
+                        area.size = area.size.max((address - area.start).saturating_add(size));
+                    }
                 }
             }
         }
@@ -122,7 +129,8 @@ impl<'s, 't: 's> Show<'s, 't> {
         if let Some(index) = self.areas.iter().position(near) {
             return Some(index);
         }
-        let reaches = |other: &&mut Area| large && other.block == block && address.wrapping_sub(other.start) < REACH;
+        let reach = self.reach;
+        let reaches = |other: &&mut Area| large && other.block == block && address.wrapping_sub(other.start) < reach;
         let end = area.start.wrapping_add(area.size);
         if let Some(other) = self.areas.iter_mut().filter(reaches).max_by_key(|other| other.start) {
             let (start, needed) = (other.start, (address - other.start + GAP).next_multiple_of(GAP));
@@ -320,6 +328,9 @@ impl<'s, 't: 's> Show<'s, 't> {
     pub fn why_undefined(&mut self, side: Side, undefined: &Condition) -> String {
         let traced = self.traced(side, undefined.at.step).filter(|_| undefined.cause == Cause::Poison);
         match traced.and_then(|traced| self.own_poison(traced)) {
+            Some(how) if undefined.reason.starts_with("has an address") => {
+                self.sentence(side, undefined.at, &format!("{how}, and accesses memory through it"))
+            }
             Some(how) => self.sentence(side, undefined.at, &format!("{how}, and so {}", undefined.reason)),
             None => self.sentence(side, undefined.at, &undefined.reason),
         }

@@ -4,20 +4,21 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::ir::{Flags, Name, Type};
-use tv_semantics::step::Unsupported;
+use tv_parser::ir::{Flags, Name, Op, Type};
+use tv_semantics::step::{Choice, Unsupported};
 use tv_semantics::summary::LoopOutline;
 use tv_semantics::value::{Scalar, Value};
 use tv_semantics::{
-    Computed, Condition, Guide, Here, Key, Latitude, Linked, ObjectId, Placement, PureCall, Setup, Wish, World,
+    Computed, Condition, Guide, Here, Key, Latitude, Linked, ObjectId, Placement, PureCall, Setup, Wish, World, mark,
 };
-use tv_term::Term;
+use tv_term::{Term, Terms};
 
 use super::Matching;
 use super::choices::Choices;
 use super::keys::Keys;
 use super::reassociate::{Expressions, Offers, Reassociation};
 use super::respell::{Operations, Respelling, Spellings};
+use super::strict::Survey;
 use crate::outcome::Side;
 use crate::pair::Pair;
 
@@ -34,6 +35,7 @@ pub(super) struct Ledger {
     /// Of expressions without quotients, and of those with.
     offers: [Offers; 2],
     spellings: Spellings,
+    pub survey: Survey,
     /// The target's values, by name and loop trips.
     named: FxHashMap<(Name, Vec<u32>), (Type, Value)>,
     /// For each class of loops, when the target comes to the cut: at first, and again.
@@ -80,21 +82,35 @@ impl<'a, 't> SideGuide<'a, 't> {
         }
     }
 
-    /// Lets a value that is not known exactly be any at all, and poison if a flag could make it so.
-    fn open(&mut self, w: &mut World<'t>, here: &Here, computed: &Computed, value: &mut Value) {
-        let (t, flags) = (w.t, computed.inst.op.flags());
+    /// When the value of an instruction is not known exactly.
+    fn inexact(&self, t: &Terms, here: &Here, computed: &Computed) -> Term {
+        let is_arithmetic = matches!(computed.inst.ty.scalar(), Type::Float(_))
+            && matches!(computed.inst.op, Op::Binary { .. })
+            && self.pair.env.focus.rewrites_floats;
+        // A rewrite can see through an operand that was rounded, even to a simple number.
+        let follows_choice = computed.operands.iter().flatten().any(|one| t.marks(one.bits) & mark::CHOSEN != 0);
+        match &self.matching.strict {
+            Some(strict) if strict.has(self.side, &here.site) => Term::FALSE,
+            Some(_) if is_arithmetic && self.side == Side::Tgt => Term::TRUE,
+            _ => t.or(computed.inexact, t.bool(is_arithmetic && follows_choice)),
+        }
+    }
+
+    /// Lets a value be any at all where it is `inexact`, and poison if a flag or an unknown range could make it so.
+    fn open(&mut self, w: &mut World<'t>, here: &Here, (flags, inexact): (Flags, Term), value: &mut Value) {
+        let t = w.t;
         for (lane, scalar) in value.iter_mut().enumerate() {
             let name = format!("inexact.{:?}.{}#{lane}", self.side, here.site);
             let mut any = |name: &str, like: Term| {
                 let choice = self.choices.own(w, name, t.width(like));
-                if w.setup.free_choices { t.ite(computed.inexact, choice, like) } else { like }
+                if w.setup.free_choices { t.ite(inexact, choice, like) } else { like }
             };
             // What comes of undef may be a set of values, which only poison stands for.
-            if self.side == Side::Src && t.marks(scalar.bits) & tv_semantics::mark::UNDEF != 0 {
-                scalar.poison = t.or(scalar.poison, computed.inexact);
+            if self.side == Side::Src && t.marks(scalar.bits) & mark::UNDEF != 0 {
+                scalar.poison = t.or(scalar.poison, inexact);
             }
             scalar.bits = any(&name, scalar.bits);
-            if flags.has(Flags::NNAN) || flags.has(Flags::NINF) {
+            if flags.has(Flags::NNAN) || flags.has(Flags::NINF) || !t.is_const(scalar.poison) {
                 let poison = any(&format!("{name}.poison"), scalar.poison);
                 scalar.poison = if self.side == Side::Src { t.or(scalar.poison, poison) } else { poison };
             }
@@ -131,6 +147,11 @@ impl<'a, 't> SideGuide<'a, 't> {
 
 impl<'t> Guide<'t> for SideGuide<'_, 't> {
     fn choose(&mut self, w: &mut World<'t>, here: &Here, wish: Wish) -> Term {
+        // A target that wishes for nothing gives the IEEE results, which its flags always allow.
+        let is_of_floats = matches!(wish.kind, Choice::Nan | Choice::ZeroSign | Choice::Other);
+        if self.side == Side::Tgt && self.matching.strict.is_some() && is_of_floats {
+            return w.t.zero(wish.width);
+        }
         self.choices.choose(w, self.side, here, wish)
     }
 
@@ -190,8 +211,12 @@ impl<'t> Guide<'t> for SideGuide<'_, 't> {
     }
 
     fn review(&mut self, w: &mut World<'t>, here: &Here, computed: Computed, value: &mut Value) {
-        if computed.inexact != Term::FALSE {
-            self.open(w, here, &computed, value);
+        if self.matching.strict.is_some() && !w.setup.free_choices {
+            self.ledger.survey.note(w.t, self.side, here, &computed, value);
+        }
+        let inexact = if self.matching.opens_inexact { self.inexact(w.t, here, &computed) } else { Term::FALSE };
+        if inexact != Term::FALSE {
+            self.open(w, here, (computed.inst.op.flags(), inexact), value);
         }
         if let Some((expressions, operations)) = &mut self.arithmetic {
             let (side, choices, Ledger { offers, spellings, .. }) = (self.side, &*self.choices, &mut *self.ledger);

@@ -12,6 +12,7 @@ pub(crate) mod outline;
 mod reassociate;
 mod respell;
 pub(crate) mod script;
+mod strict;
 
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
@@ -19,7 +20,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_semantics::{
-    Behaviour, Conflict, Coverage, Notebook, OperandRole, Race, Races, Setup, Stop, Touch, World, conflict, step_thread,
+    Behaviour, Cause, Conflict, Coverage, Notebook, OperandRole, Race, Races, Setup, Stop, Touch, World, conflict, step_thread,
 };
 use tv_term::{Term, Terms};
 
@@ -30,6 +31,7 @@ use crate::outcome::Side;
 use crate::pair::Pair;
 
 pub(crate) use self::guide::Aligner;
+pub(crate) use self::strict::Strict;
 
 /// How the source's run is fitted to the target's, beyond guessing its choices.
 #[derive(Clone, Debug, Default)]
@@ -52,6 +54,8 @@ pub(crate) struct Matching {
     /// What is not modelled exactly is no doubt where it can be given its widest reading instead. An inexact value of
     /// either side is then a choice of the source, so that a difference must stand whatever it is.
     pub opens_inexact: bool,
+    /// With that, the operations that no fast-math flag reaches, and that give their IEEE results.
+    pub strict: Option<Rc<Strict>>,
     /// For each side, answers that are pinned as it comes to its calls.
     pub scripts: [Vec<tv_finder::Answer>; 2],
 }
@@ -67,6 +71,8 @@ pub(crate) struct Joint<'t> {
     ledger: Ledger,
     target_touches: Vec<Touch>,
     target_seen: Vec<tv_semantics::Node>,
+    /// When the target passes a parameter that must not be captured to a callee that may capture it.
+    target_handovers: Vec<Term>,
 }
 
 impl<'t> Deref for Joint<'t> {
@@ -100,6 +106,7 @@ impl<'t> Joint<'t> {
             ledger: Ledger::default(),
             target_touches: Vec::new(),
             target_seen: Vec::new(),
+            target_handovers: Vec::new(),
         }
     }
 
@@ -135,6 +142,11 @@ impl<'t> Joint<'t> {
         let seen = [&internal::seen(src)[..], &self.target_seen];
         let doubts = internal::constrain(&mut self.world, self.pair, [&src.touches, &self.target_touches], seen);
         src.approximations.extend(doubts);
+        // Some take a handover itself to be undefined. A target that makes it too does not rest on that reading.
+        src.omissions.retain(|one| {
+            let twin = self.target_handovers.iter().position(|&when| one.cause == Cause::Handover && when == one.holds);
+            twin.map(|twin| self.target_handovers.swap_remove(twin)).is_none()
+        });
         src.approximations.extend(src.omissions.iter().cloned());
         // A strength that the source lacks is poison there, so that the target may have it.
         let operands = src.events.iter_mut().flat_map(|event| &mut event.operands);
@@ -150,11 +162,18 @@ impl<'t> Joint<'t> {
         tgt.approximations.extend(tgt.excesses.iter().cloned());
         self.target_touches.clone_from(&tgt.touches);
         self.target_seen = internal::seen(tgt);
+        let handovers = tgt.omissions.iter().filter(|one| one.cause == Cause::Handover);
+        self.target_handovers = handovers.map(|one| one.holds).collect();
         for summary in &tgt.summaries {
             let [first, again] = self.ledger.arrivals.entry(summary.class).or_insert([Term::FALSE; 2]);
             *first = self.world.t.or(*first, summary.entry.guard);
             *again = self.world.t.or(*again, summary.end.as_ref().map_or(Term::FALSE, |end| end.guard));
         }
+    }
+
+    /// The operations that no fast-math flag reaches, after both sides have run with some [`Matching::strict`].
+    pub fn strict_operations(&self) -> Option<Strict> {
+        self.ledger.survey.strict()
     }
 
     /// The steps of one side as a thread of a witness, given the answers to its questions.

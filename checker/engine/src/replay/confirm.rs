@@ -3,21 +3,25 @@
 //! The inputs, the answers and the target's choices are pinned. If the source has choices, every one of them is first
 //! ruled out. Then both sides run once more without the normaliser, which gives the trace.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use tv_semantics::{Setup, Stop};
+use tv_semantics::{Assumption, Setup, Stop};
 use tv_term::{Evaluator, Model, Terms, work};
 
 use crate::check::Check;
 use crate::compare::consistency;
 use crate::compare::encoding::Encoding;
 use crate::explain;
-use crate::joint::Matching;
-use crate::outcome::{Counterexample, Reason, Replay};
+use crate::joint::{Joint, Matching, Strict};
+use crate::outcome::{Counterexample, Reason, Replay, Side};
 use crate::search::Runs;
 
 /// The most ways of matching the two sides' escaped locals that are tried.
 const MAX_MATCHINGS: usize = 24;
+
+pub(crate) const NOT_SHOWN: &str = "a difference that does not show in replay";
 
 const REPLAY_FUEL: u64 = 20_000;
 /// The work of showing that a difference does not rest on what is inexact.
@@ -54,37 +58,52 @@ pub(crate) fn confirm(
     slots: &FxHashMap<String, String>,
     pins: Model,
 ) -> Result<Counterexample, Unconfirmed> {
-    let matching = Matching { slots: slots.clone(), ..Matching::default() };
-    match confirm_with(check, setup, matching.clone(), pins.clone()) {
-        // The difference may not rest on what is inexact.
-        Err(Unconfirmed::Doubted(what)) => {
-            let opened = Matching { opens_inexact: true, ..matching };
-            let work = OPENED_WORK + OPENED_WORK_PER_FUEL * setup.fuel.min(REPLAY_FUEL);
-            check.within(work, |check| confirm_with(check, setup, opened, pins)).map_err(|_| Unconfirmed::Inexact(what))
-        }
-        result => result,
-    }
+    let work = OPENED_WORK + OPENED_WORK_PER_FUEL * setup.fuel.min(REPLAY_FUEL);
+    let (setup, matching) = (pinned(check, setup, pins), Matching { slots: slots.clone(), ..Matching::default() });
+    let what = match confirm_with(check, setup.clone(), matching.clone()) {
+        Err(Unconfirmed::Doubted(what)) => what,
+        result => return result,
+    };
+    // The difference may not rest on what is inexact.
+    let opened = Matching { opens_inexact: true, ..matching };
+    let example = check.within(work, |check| confirm_with(check, setup.clone(), opened.clone()).ok());
+    let strictly = |check: &mut Check| {
+        let strict = Some(Rc::new(strict_operations(check, &setup, &opened)?));
+        confirm_with(check, setup, Matching { strict, ..opened }).ok()
+    };
+    example.or_else(|| check.within(work, strictly)).ok_or(Unconfirmed::Inexact(what))
 }
 
-fn confirm_with(
-    check: &mut Check,
-    setup: &Setup,
-    matching: Matching,
-    pins: Model,
-) -> Result<Counterexample, Unconfirmed> {
+/// Whether the two sides differ on these pins if the source has undef where replay gives it poison.
+pub(crate) fn rests_on_undef_bytes(check: &mut Check, setup: &Setup, pins: Model) -> bool {
+    let t = Terms::unsimplified();
+    Encoding::new(&t, check.pair, pinned(check, setup, pins))
+        .is_ok_and(|mut encoding| shown_difference(check, &t, &mut encoding, Unconfirmed::Choices).is_ok())
+}
+
+fn pinned(check: &Check, setup: &Setup, pins: Model) -> Setup {
     // No trip of a single run is in doubt, so all of them spend fuel.
     let fuel = setup.fuel.saturating_add(REPLAY_FUEL);
-    let mut setup = Setup { pins: Some(pins), free_choices: false, fuel, deadline: check.deadline, ..setup.clone() };
+    Setup { pins: Some(pins), free_choices: false, fuel, deadline: check.deadline, ..setup.clone() }
+}
+
+/// The operations of a pinned run that no fast-math flag reaches.
+fn strict_operations(check: &Check, setup: &Setup, opened: &Matching) -> Option<Strict> {
+    if !check.pair.env.focus.rewrites_floats || setup.assumed.has(Assumption::LooseFastMath) {
+        return None;
+    }
+    let (t, surveyed) = (Terms::unsimplified(), Matching { strict: Some(Rc::default()), ..opened.clone() });
+    let mut w = Joint::matched(&t, check.pair, setup.clone(), surveyed);
+    w.execute(Side::Tgt).and_then(|_| w.execute(Side::Src)).ok()?;
+    w.strict_operations()
+}
+
+fn confirm_with(check: &mut Check, mut setup: Setup, matching: Matching) -> Result<Counterexample, Unconfirmed> {
     let t = Terms::unsimplified();
     let pair = check.pair;
     let traced = |setup: &Setup| Encoding::matched(&t, pair, Setup { trace: true, ..setup.clone() }, matching.clone());
     let mut encoding = traced(&setup)?;
-    let mut model = shown_difference(
-        check,
-        &t,
-        &mut encoding,
-        Unconfirmed::Inexact("a difference that does not show in replay".into()),
-    )?;
+    let mut model = shown_difference(check, &t, &mut encoding, Unconfirmed::Inexact(NOT_SHOWN.into()))?;
     let observed = encoding.src.objects.iter().filter(|object| consistency::is_observed(object)).collect_vec();
     // An address that the environment is given as a pointer must be the target's; the source is free in the others.
     let free = observed.iter().filter(|object| !object.placed_by_callee && (object.exposed || !object.shared));

@@ -50,6 +50,7 @@ fn pins(check: &Check, setup: &Setup, finding: &Finding) -> Result<Model, Unconf
     let (t, pair) = (Terms::unsimplified(), check.pair);
     let setup = Setup { pins: Some(Model::default()), deadline: check.deadline, ..setup.clone() };
     let mut w = Joint::matched(&t, pair, setup, Matching { scripts: finding.answers.clone(), ..Matching::default() });
+    w.pin_sparing_callees();
     for (index, scalars) in finding.arguments.iter().enumerate() {
         scalars.iter().enumerate().for_each(|(element, &datum)| w.pin_argument(index, element, pinned(datum)));
     }

@@ -3,5 +3,5 @@
 mod confirm;
 mod finding;
 
-pub(crate) use confirm::{Unconfirmed, confirm};
+pub(crate) use confirm::{NOT_SHOWN, Unconfirmed, confirm, rests_on_undef_bytes};
 pub(crate) use finding::{confirm_finding, global_addresses};

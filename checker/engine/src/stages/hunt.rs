@@ -9,10 +9,12 @@ use tv_term::work;
 
 use crate::check::{Check, Hunt};
 use crate::compare::blocks;
-use crate::outcome::{Side, Staged};
+use crate::outcome::{Conclusion, Side, Staged};
 use crate::replay::{confirm_finding, global_addresses};
 
-/// After so many findings that replay does not confirm, the two differ in a way that the semantics allows.
+/// A counterexample is easy to read if no more of its bytes of memory are other than zero.
+const MOST_NOISE: usize = 12;
+/// After so many different findings that replay does not confirm, the two differ in a way that the semantics allows.
 const MOST_UNCONFIRMED: usize = 6;
 /// The work for the replay of one finding, and for each of its instructions.
 const REPLAY_WORK: u64 = work::millis(200);
@@ -61,17 +63,41 @@ pub(super) fn run(check: &mut Check, setup: &Setup, share: Share) -> Staged<()> 
             check.hunt = Hunt::Paused(finder, unconfirmed);
             break;
         };
-        if !unconfirmed.contains(&finding) {
-            let work = REPLAY_WORK + REPLAY_WORK_PER_STEP * finding.steps;
-            let replay = |check: &mut Check| check.within(work, |check| confirm_finding(check, setup, &finding));
-            if let Ok(example) = check.timed("replay", replay) {
-                return Err(example.into());
-            }
+        if unconfirmed.contains(&finding) {
+            continue;
         }
-        unconfirmed.push(finding);
+        let work = REPLAY_WORK + REPLAY_WORK_PER_STEP * finding.steps;
+        let replay = |check: &mut Check| check.within(work, |check| confirm_finding(check, setup, &finding));
+        match check.timed("replay", replay) {
+            Ok(example) => return Err(example.into()),
+            Err(_) => unconfirmed.push(finding),
+        }
     }
     check.stats.decided_by = decided_by;
     Ok(())
+}
+
+/// A solver fills memory with whatever suits it. If it has, the search may find a counterexample that is easier to read.
+pub(super) fn plainer(check: &mut Check, setup: &Setup, conclusion: Conclusion) -> Conclusion {
+    let noise = |conclusion: &Conclusion| match conclusion {
+        Conclusion::Refuted(example) => {
+            let bytes = example.memory.iter().flat_map(|allocation| &allocation.bytes);
+            bytes.filter(|byte| [&byte.before, &byte.after_src].iter().any(|text| is_noisy(text))).count()
+        }
+        _ => 0,
+    };
+    if check.is_lemma || noise(&conclusion) <= MOST_NOISE {
+        return conclusion;
+    }
+    match check.aside(|check| run(check, setup, Share::Earnest)) {
+        Err(found) if noise(&found) < noise(&conclusion) => found,
+        _ => conclusion,
+    }
+}
+
+/// Whether a byte of a counterexample is a number other than zero.
+fn is_noisy(byte: &str) -> bool {
+    u8::from_str_radix(byte, 16).is_ok_and(|byte| byte != 0)
 }
 
 fn begin(check: &Check) -> Option<Finder> {

@@ -4,10 +4,10 @@
 //! body, so it may show a difference that is not there. Each of the [`REMEDIES`] takes away one cause of that, and the
 //! search is made again. Once the bodies are known, each difference is replayed first, and one that stands is reported.
 
-use tv_parser::ir::Name;
-use tv_semantics::Setup;
+use tv_parser::ir::{GlobalKind, Name};
+use tv_semantics::{Entity, Setup, provenance};
 use tv_solver::Solver;
-use tv_term::{Model, Terms, work};
+use tv_term::{Bits, Evaluator, Model, Terms, work};
 
 use super::threads;
 use crate::check::Check;
@@ -16,7 +16,7 @@ use crate::compare::{align, bodies};
 use crate::explain;
 use crate::joint::Matching;
 use crate::outcome::{Conclusion, Obstacle, Staged};
-use crate::replay::{Unconfirmed, confirm};
+use crate::replay::{NOT_SHOWN, Unconfirmed, confirm, rests_on_undef_bytes};
 use crate::search::Runs;
 
 /// The work of looking for a run in which no float is rounded. One is found at once or not at all, and showing that there
@@ -177,10 +177,30 @@ impl<'a: 't, 't> Settling<'_, 'a, 't> {
             *unconfirmed = match simpler.map_or_else(|| run(model), Ok) {
                 Ok(example) => return Err(example.into()),
                 Err(Unconfirmed::Stopped(reason)) => return Err(reason.into()),
+                Err(Unconfirmed::Inexact(why)) if why == NOT_SHOWN => {
+                    Some(Unconfirmed::Inexact(self.why_not_shown(encoding, model).unwrap_or(why)))
+                }
                 Err(why) => Some(why),
             };
         }
         Ok(unconfirmed.clone())
+    }
+
+    /// What a difference of the encoding rests on that a replay does not have.
+    fn why_not_shown(&mut self, encoding: &Encoding, model: &Model) -> Option<String> {
+        let mut values = Evaluator::new(self.t, model);
+        if let Some(doubt) = encoding.obligations.doubts.iter().find(|doubt| values.holds(doubt.holds)) {
+            return Some(self.check.describe_doubt(doubt));
+        }
+        let (t, reads) = (self.t, encoding.src.touches.iter().chain(&encoding.tgt.touches).filter(|one| !one.writes));
+        let blocks = reads.map(|read| (read.guard, provenance::block(t, read.provenance)));
+        let mut unnamed = blocks.filter(|&(_, block)| !t.is_const(block));
+        if unnamed.any(|(guard, block)| values.holds(guard) && is_constant(encoding, &values.value(block))) {
+            return Some("what a pointer from outside finds in a constant".into());
+        }
+        let sequential = Setup { threads: false, ..encoding.w.setup.clone() };
+        rests_on_undef_bytes(self.check, &sequential, encoding.w.pins_from(model))
+            .then(|| "padding or dead bytes, which LLVM takes to be poison".into())
     }
 
     /// The conclusion for a difference that may need undef in memory, or other threads. Looks for one that needs neither.
@@ -204,4 +224,11 @@ impl<'a: 't, 't> Settling<'_, 'a, 't> {
     fn plainer(&mut self, setup: Setup) -> Option<Conclusion> {
         settle(self.check, self.t, self.solver, setup, self.matching.clone()).err()
     }
+}
+
+/// Whether a block is that of a constant global.
+fn is_constant(encoding: &Encoding, block: &Bits) -> bool {
+    let index = block.to_u64().and_then(|block| block.checked_sub(provenance::GLOBAL.into()));
+    let entity = index.and_then(|index| encoding.w.pair.env.globals.get(index as usize));
+    matches!(entity, Some(Entity::Variable(global)) if global.kind == GlobalKind::Constant)
 }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use tv_parser::ir::AttributeArg;
 use tv_semantics::Setup;
 
-use super::trips;
+use super::{hunt, trips};
 use crate::check::Check;
 use crate::outcome::{Bound, Conclusion, Side};
 
@@ -31,9 +31,10 @@ pub(super) fn decide(check: &mut Check) -> Conclusion {
         VSCALES.map(|factor| factor * least).into_iter().filter(|&vscale| u64::from(vscale) <= most).collect_vec();
     let mut bounds = Vec::new();
     for &vscale in &vscales {
-        let held = match trips::refines(check, Setup { vscale, ..check.setup() }) {
+        let setup = Setup { vscale, ..check.setup() };
+        let held = match trips::refines(check, setup.clone()) {
             Ok(held) => held,
-            Err(conclusion) => return conclusion,
+            Err(conclusion) => return hunt::plainer(check, &setup, conclusion),
         };
         bounds.extend(held.bounds);
         if !held.uses_vscale {

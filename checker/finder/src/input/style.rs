@@ -9,6 +9,11 @@ use tv_parser::ir::{BinaryOp, FloatType, Function, Op, Type};
 
 use super::{Cell, Kind, Space, mask, signed};
 
+const LONG_COUNTS: [u64; 2] = [300, 1_100];
+/// So many of the code's numbers, up to this, are tried as counts too.
+const NAMED_COUNTS: usize = 4;
+const MOST_COUNT: u64 = 10_000;
+
 /// Numbers that the code names.
 pub(crate) struct Dictionary(Vec<u64>);
 
@@ -41,6 +46,12 @@ impl Dictionary {
         Dictionary(numbers.into_iter().sorted().dedup().collect())
     }
 
+    /// Counts for long runs: past what eight and ten bits hold, and just past the code's larger numbers.
+    pub fn long_counts(&self) -> Vec<u64> {
+        let named = self.0.iter().filter(|number| (LONG_COUNTS[0]..=MOST_COUNT).contains(number));
+        named.rev().take(NAMED_COUNTS).map(|number| number + 3).chain(LONG_COUNTS).sorted().collect()
+    }
+
     /// One of the numbers, or its neighbour.
     pub fn draw(&self, rng: &mut Rng) -> u64 {
         self.0[rng.u32(..self.0.len() as u32) as usize].wrapping_add([0, 0, 1, u64::MAX][rng.u32(..4) as usize])
@@ -58,6 +69,8 @@ pub(crate) struct Style {
     negative: u8,
     wild: u8,
     null: u8,
+    /// Arguments are this count, with this chance.
+    count: (u64, u8),
 }
 
 impl Style {
@@ -76,7 +89,13 @@ impl Style {
             negative: pick(rng, [0, 0, 0, 8, 80]),
             wild: pick(rng, [0, 0, 0, 8, 64]),
             null: pick(rng, [0, 0, 0, 16, 80]),
+            count: (0, 0),
         }
+    }
+
+    /// Each integer argument is `count` with this chance, and all other numbers are small.
+    pub fn counting(seed: u64, count: u64, chance: u8) -> Style {
+        Style { seed, most: [15, 7], count: (count, chance), ..Style::default() }
     }
 
     pub fn reseeded(self, rng: &mut Rng) -> Style {
@@ -87,9 +106,10 @@ impl Style {
     pub fn value(&self, cell: Cell, space: &Space, dictionary: &Dictionary) -> u64 {
         let rng = &mut Rng::with_seed(mix(cell.address, self.seed));
         let is_argument = Space::is_argument(cell.address);
-        let [zero, named, negative, wild, null, ..] = rng.u64(..).to_le_bytes();
+        let [zero, named, negative, wild, null, counts, ..] = rng.u64(..).to_le_bytes();
         let number = match () {
             () if cell.kind == Kind::Pointer => return if null < self.null { 0 } else { space.apart(cell.address) },
+            () if is_argument && counts < self.count.1 && matches!(cell.kind, Kind::Int(_)) => self.count.0,
             () if zero < self.zero >> if is_argument { 2 } else { 0 } => 0,
             () if wild < self.wild => {
                 return (rng.u64(..) & mask(cell.width())) >> (rng.u32(..2) * rng.u32(..cell.width()));

@@ -3,6 +3,7 @@
 //! A *round* does one of three things. It tries fresh inputs. Or it takes a feature that no defined run has had, and
 //! steers a run that comes near it: by a guess, and by the solver once guesses have failed. Or it varies a run with a
 //! rare feature, since reaching a wrong instruction is not yet showing it. Features near the change are taken first.
+//! Now and then a round is a run with a large count, since an index that wraps takes no new branch.
 
 pub(crate) mod finding;
 mod mutate;
@@ -30,6 +31,9 @@ const PATIENCE: u64 = 2_500;
 const MOST_PATIENCE: u64 = 100_000;
 /// Long runs, and the solver, each get one part in this many of the work.
 const PARTS: u64 = 4;
+/// Runs with large counts get one part in this many. Each count is tried with these chances that an argument has it.
+const COUNTING_PARTS: u64 = 8;
+const COUNT_CHANCES: [u8; 4] = [255, 128, 128, 64];
 /// So many trials are of fresh inputs, before any is varied.
 const FRESH_TRIALS: u64 = 12;
 /// The children of one run.
@@ -61,6 +65,9 @@ pub struct Finder {
     last_news: u64,
     on_long_runs: u64,
     on_solving: u64,
+    /// The styles with large counts that are still to be tried, last first, and the work on those that have been.
+    counting: Vec<Style>,
+    on_counting: u64,
 }
 
 /// An input that shows a difference ends a round.
@@ -73,7 +80,13 @@ impl Finder {
         let codes = [0, 1].map(|side| Code::new(&mut bench.sides[side].program, &subjects[side], &bench.space.layout));
         let (coverage, rng) = (Coverage::new(&codes), Rng::with_seed(1));
         let [trials, compared, unsupported, spent, last_news, on_long_runs, on_solving] = [0; 7];
+        let counts = COUNT_CHANCES.into_iter().cartesian_product(bench.dictionary.long_counts()).zip(0..);
+        let mut counting = counts.map(|((chance, count), seed)| Style::counting(seed, count, chance)).collect_vec();
+        counting.reverse();
         Some(Finder {
+            counting,
+            // The first waits for a few short runs.
+            on_counting: work::millis(1) / COUNTING_PARTS,
             bench,
             codes,
             coverage,
@@ -112,6 +125,9 @@ impl Finder {
     }
 
     fn round(&mut self) -> Round {
+        if let Some(style) = self.counting.pop_if(|_| self.on_counting * COUNTING_PARTS < self.spent) {
+            return self.count_far(style);
+        }
         let choice = if self.trials < FRESH_TRIALS { 0 } else { self.rng.u32(..10) };
         let feature = match choice {
             0 => None,
@@ -138,6 +154,14 @@ impl Finder {
     fn fresh(&mut self) -> Round {
         let input = Input::new(Style::random(&mut self.rng), &self.bench.space, PATIENCE);
         self.attempt(&input).map(drop)
+    }
+
+    /// Tries a run with very many trips. It is too long to be worth varying.
+    fn count_far(&mut self, style: Style) -> Round {
+        let (before, input) = (work::done(), Input::new(style, &self.bench.space, MOST_PATIENCE));
+        let trial = self.bench.trial(&input);
+        self.on_counting += work::done() - before;
+        if trial.difference.is_some() { Err(Box::new((input, trial))) } else { Ok(()) }
     }
 
     fn mutator(&mut self) -> Mutator<'_> {
