@@ -127,7 +127,7 @@ impl<'t> Environment<'t> {
     }
 
     /// The global with this block, and its place.
-    pub(crate) fn with_block(&self, block: u32) -> Option<(usize, Entity<'t>)> {
+    pub fn with_block(&self, block: u32) -> Option<(usize, Entity<'t>)> {
         let index = block.checked_sub(provenance::GLOBAL)? as usize;
         Some((index, *self.globals.get(index)?))
     }

@@ -35,9 +35,11 @@ pub(crate) enum Unconfirmed {
     Choices,
     /// It can with its locals matched like this.
     Matching(FxHashMap<String, String>),
-    /// The run goes through something that is not modelled exactly, or the difference does not show.
+    /// The two sides do not differ on these pins.
+    NotShown,
+    /// The run goes through something that is not modelled exactly.
     Inexact(String),
-    /// The first of those, before it is known whether the difference rests on it. [`confirm`] never gives this.
+    /// The same, before it is known whether the difference rests on it. [`confirm`] never gives this.
     Doubted(String),
     /// Time ran out, or the like.
     Stopped(Reason),
@@ -103,7 +105,7 @@ fn confirm_with(check: &mut Check, mut setup: Setup, matching: Matching) -> Resu
     let pair = check.pair;
     let traced = |setup: &Setup| Encoding::matched(&t, pair, Setup { trace: true, ..setup.clone() }, matching.clone());
     let mut encoding = traced(&setup)?;
-    let mut model = shown_difference(check, &t, &mut encoding, Unconfirmed::Inexact(NOT_SHOWN.into()))?;
+    let mut model = shown_difference(check, &t, &mut encoding, Unconfirmed::NotShown)?;
     let observed = encoding.src.objects.iter().filter(|object| consistency::is_observed(object)).collect_vec();
     // An address that the environment is given as a pointer must be the target's; the source is free in the others.
     let free = observed.iter().filter(|object| !object.placed_by_callee && (object.exposed || !object.shared));
@@ -156,7 +158,7 @@ fn shown_difference<'t>(
     let mut solver = check.solver(t);
     match check.difference(encoding, &mut solver, Runs::Exact).map_err(Unconfirmed::Stopped)? {
         Some(model) => Ok(model),
-        None if matches!(otherwise, Unconfirmed::Inexact(_)) => {
+        None if matches!(otherwise, Unconfirmed::NotShown) => {
             let defaults = Model::default();
             let mut values = Evaluator::new(t, &defaults);
             let doubts = encoding.obligations.doubts.iter().filter(|doubt| values.holds(doubt.holds));

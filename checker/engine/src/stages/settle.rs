@@ -177,8 +177,8 @@ impl<'a: 't, 't> Settling<'_, 'a, 't> {
             *unconfirmed = match simpler.map_or_else(|| run(model), Ok) {
                 Ok(example) => return Err(example.into()),
                 Err(Unconfirmed::Stopped(reason)) => return Err(reason.into()),
-                Err(Unconfirmed::Inexact(why)) if why == NOT_SHOWN => {
-                    Some(Unconfirmed::Inexact(self.why_not_shown(encoding, model).unwrap_or(why)))
+                Err(Unconfirmed::NotShown) => {
+                    Some(Unconfirmed::Inexact(self.why_not_shown(encoding, model).unwrap_or(NOT_SHOWN.into())))
                 }
                 Err(why) => Some(why),
             };
@@ -228,7 +228,6 @@ impl<'a: 't, 't> Settling<'_, 'a, 't> {
 
 /// Whether a block is that of a constant global.
 fn is_constant(encoding: &Encoding, block: &Bits) -> bool {
-    let index = block.to_u64().and_then(|block| block.checked_sub(provenance::GLOBAL.into()));
-    let entity = index.and_then(|index| encoding.w.pair.env.globals.get(index as usize));
-    matches!(entity, Some(Entity::Variable(global)) if global.kind == GlobalKind::Constant)
+    let entity = block.to_u64().and_then(|block| encoding.w.pair.env.with_block(block as u32));
+    matches!(entity, Some((_, Entity::Variable(global))) if global.kind == GlobalKind::Constant)
 }

@@ -6,7 +6,7 @@ use tv_semantics::Lanes;
 use crate::check::Check;
 use crate::lanes;
 use crate::outcome::{Counterexample, Replay};
-use crate::replay::{Unconfirmed, confirm};
+use crate::replay::{NOT_SHOWN, Unconfirmed, confirm};
 use crate::threads::{advice, witness};
 
 /// The counterexample that the stored inputs give, or in words why they give none.
@@ -25,6 +25,7 @@ pub(crate) fn replay(check: &mut Check, replay: &Replay) -> Result<Counterexampl
         Unconfirmed::Choices | Unconfirmed::Matching(_) => {
             "the source can match the target by choosing otherwise".into()
         }
+        Unconfirmed::NotShown => NOT_SHOWN.into(),
         Unconfirmed::Inexact(why) | Unconfirmed::Doubted(why) => why,
         Unconfirmed::Stopped(reason) => reason.to_string(),
     })
