@@ -2,7 +2,8 @@
 //!
 //! Each line of standard input names a file with `@src` and `@tgt`, or a `NAME.src.ll` that has a `NAME.tgt.ll` beside it.
 //! Of two files, every function that differs is checked. The argument is the milliseconds of counted work that each may take.
-//! A second argument, `debug` or `trace`, has the steps of the walk printed, or its goals too.
+//! A second argument, `debug` or `trace`, has the steps printed, or their goals too. A third, `trips`, asks for the proof by
+//! trips in place of the walk.
 
 use std::time::{Duration, Instant};
 
@@ -57,8 +58,10 @@ fn check(path: &str) -> Result<(f64, String), String> {
     };
     let before = work::done();
     let (start, limit) = (Instant::now(), std::env::args().nth(1).and_then(|ms| ms.parse().ok()).unwrap_or(2000));
+    let is_by_trips = std::env::args().nth(3).is_some_and(|method| method == "trips");
+    let prove = if is_by_trips { tv_local::trips::prove } else { tv_local::prove };
     let gap = |&(src, tgt): &(Unit, Unit)| match work::within(work::millis(limit), || {
-        tv_local::prove(src, tgt, &Options::until(start + Duration::from_secs(3600)))
+        prove(src, tgt, &Options::until(start + Duration::from_secs(3600)))
     })
     .err()?
     {

@@ -70,7 +70,7 @@ fn reasons_have_codes_by_which_summaries_group_them() {
     assert_eq!(json["summary"]["by_reason"]["unknown: timeout"], 1);
 }
 
-/// `examples/cases` shows that each of these pairs is proved with its assumption.
+/// `examples/cases` shows that none of these pairs is refuted with its assumption.
 #[test]
 fn each_assumption_has_a_pair_that_needs_it() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/cases/assumptions");

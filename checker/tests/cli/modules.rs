@@ -19,7 +19,7 @@ fn a_sequence_of_calls_is_reduced_replayed_and_run() {
     );
     sandbox.shell("tv replay bug/1-step").exits(1).prints("returns 1 in the target, and 2 in the source");
     sandbox.shell("tv bug/1-step/src.ll bug/1-step/tgt.ll --timeout 60").exits(1);
-    sandbox.shell("tv reduce src.ll tgt.ll --timeout 60").exits(0).prints("Reduced from 7 to 6 instructions");
+    sandbox.shell("tv reduce src.ll tgt.ll --timeout 60").exits(1).prints("Reduced from 7 to 6 instructions");
     if have("lli-22") {
         sandbox.shell("lli-22 bug/1-step/main.src.ll").exits(0).prints("@next returns 2");
         assert!(!sandbox.read("bug/1-step/issue.md").contains("returns 3"));

@@ -38,7 +38,7 @@ fn c_goes_through_clang() {
         let program = "static int twice(int x) { return 2 * x; }\nint f(int x) { return twice(x) + STEP; }\n";
         let sandbox = Sandbox::with(&[("f.c", program)]);
         let tv = |flags| sandbox.shell(&format!("tv opt f.c --opt opt-22 -p 'default<O1>' --cflags -DSTEP=1 {flags}"));
-        tv("--timeout 60").exits(0).prints("1 of 1 changed function in full").prints("InlinerPass");
+        tv("--timeout 60").exits(0).prints("2 of 2 changed functions in full").prints("InlinerPass");
         assert!(
             tv("--interprocedural=false --json").exits(0).json()["skipped_passes"]["InlinerPass"].as_u64() > Some(0)
         );

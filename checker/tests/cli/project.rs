@@ -49,7 +49,7 @@ fn each_file_of_a_database_has_its_own_flags() {
         assert_eq!(chosen("--file slow --passes function-attrs").len(), 1);
         sandbox.shell("tv opt build --file slow").exits(2).complains("nothing is compiled with optimisation");
         sandbox.shell("tv opt build --file absent").exits(2).complains("--file absent matches no file");
-        let table = sandbox.shell("tv opt build").exits(3).prints("of 3 changed functions in full");
+        let table = sandbox.shell("tv opt build").exits(0).prints("of 3 changed functions in full");
         table.prints("ns::g(long)  src/b b.cpp:3").prints("Compiled without optimisation: 1 file");
     }
 }

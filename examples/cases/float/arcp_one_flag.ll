@@ -1,5 +1,6 @@
 ; Both operations need the flag.
-; expect: unknown
+; expect: refuted
+; shows: --assume loose-fast-math
 define float @src(float %x, float %y) {
   %a = fdiv float 1.0, %y
   %r = fmul arcp float %x, %a

@@ -1,5 +1,6 @@
 ; Only one of the two sums has the flag.
-; expect: unknown
+; expect: refuted
+; shows: --assume loose-fast-math
 
 define float @src(float %a, float %b, float %c) {
   %x = fadd float %a, 4.0

@@ -24,7 +24,7 @@ use crate::{Tally, output};
 const PIPELINES: [&[&str]; 12] = [
     &["-passes=inline"],
     &["-passes=ipsccp"],
-    &["-passes=function-attrs,rpo-function-attrs"],
+    &["-passes=cgscc(function-attrs),rpo-function-attrs"],
     &["-passes=globalopt"],
     &["-passes=deadargelim"],
     &["-passes=argpromotion"],

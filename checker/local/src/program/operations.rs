@@ -249,7 +249,9 @@ pub(super) fn steps<'o>(layout: &DataLayout, op: &'o Op) -> Option<Vec<Step<'o>>
             Type::Struct(record) => {
                 let field = index.as_u64()? as usize;
                 ty = record.fields.get(field)?;
-                steps.push(Step::Field(Some(layout.field_offset(record, field)).filter(|&bytes| bytes < 1 << 31)?));
+                // `inbounds` binds whenever an index is not zero, even if the offset is.
+                let bytes = layout.field_offset(record, field);
+                steps.push((bytes < 1 << 31 && (bytes > 0 || field == 0)).then_some(Step::Field(bytes))?);
                 continue;
             }
             _ => return None,

@@ -70,6 +70,10 @@ pub(super) struct Mark {
 }
 
 impl Known {
+    pub fn size(&self) -> u64 {
+        (self.results.len() + self.accesses.len()) as u64
+    }
+
     pub fn mark(&self) -> Mark {
         Mark { accesses: self.accesses.len(), needs: self.needs.len(), choices: self.choices.made }
     }

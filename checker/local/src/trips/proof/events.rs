@@ -40,7 +40,7 @@ impl<'m, 'a> Proof<'m, 'a> {
             }
             cursor.registers.insert(ValueId(number), lanes);
         }
-        Ok(Path { sides: [cursor.clone(), cursor], known, laps: Vec::new(), count: None, lead: 0 })
+        Ok(Path { sides: [cursor.clone(), cursor], known, laps: Vec::new(), count: None, lead: 0, unpaired: 0 })
     }
 
     /// A value from outside, with what these attributes say of it.

@@ -12,7 +12,7 @@ use tv_integers::{Cond, Sum};
 use tv_parser::ir::{BinaryOp, BlockId, Flags, Op, Operand, Type, ValueId};
 
 use super::recurrences::{Bound, MOST, Recurrences, any_trips};
-use super::{MOST_TRIPS, Path, Paths, Proof, Setback, Step};
+use super::{MOST_LEAD, MOST_TRIPS, Path, Paths, Proof, Setback, Step};
 use crate::Side;
 use crate::trips::machine::{Calculator, Known, Lanes, Sort, Val, Value, View, fold};
 use crate::trips::text::{Loop, Math, Operation, Phi, Recipe, Role};
@@ -96,7 +96,9 @@ impl<'m, 'a> Proof<'m, 'a> {
             Some(gap) if path.lead >= MOST_PEELED || !cycles[Side::Src].is_innermost && before <= after => {
                 Err(Setback::Stuck(gap))
             }
+            Some(gap) if path.unpaired >= MOST_LEAD => Err(Setback::Stuck(gap)),
             gap => {
+                path.unpaired += u32::from(path.sides[Side::Tgt].is_back);
                 self.first_gap = self.first_gap.take().or(gap);
                 self.source_alone(path, cycles[Side::Src])
             }

@@ -46,6 +46,8 @@ struct Path<'p> {
     count: Option<Option<Rc<Count<'p>>>>,
     /// How often one side has moved since the other did.
     lead: u32,
+    /// How often two loops could not be paired after the target had come round its own.
+    unpaired: u32,
 }
 
 enum Setback {
@@ -165,6 +167,8 @@ impl<'m, 'a> Proof<'m, 'a> {
 
     fn step(&mut self, path: &mut Path<'m>) -> Step<Paths<'m>> {
         log::debug!("step {}", self.show(path));
+        // A step copies what is known.
+        self.machine.values.algebra.work += path.known.size();
         self.foresee(path)?;
         match Side::BOTH.map(|side| self.cycle(path, side)) {
             _ if self.machine.is_paused(&path.sides[Side::Tgt]) => self.catch_up(path),
