@@ -117,12 +117,12 @@ pub(super) fn difference(ours: &Outcome, theirs: &Outcome) -> Option<Difference>
 }
 
 fn differing(ours: &Sight, theirs: &Sight) -> Option<Difference> {
-    let text = |seen: &Seen| if let Seen::Shown(text) = seen { text.clone() } else { "no defined value".into() };
+    let text = |seen: &Seen| seen.text().unwrap_or("no defined value".into());
     let (kind, cause) = if ours.what != theirs.what {
         let shown = |sight: &Sight| sight.what.trim_end_matches(" with").to_owned();
         (Failure::Event, format!("in the target {}, where in the source {}", shown(theirs), shown(ours)))
     } else {
-        let differs = |(a, b): &(&Seen, &Seen)| matches!(a, Seen::Shown(_)) && *b != &Seen::Hidden && a != b;
+        let differs = |(a, b): &(&Seen, &Seen)| a != b && *b != &Seen::Hidden && a.text().is_some();
         let (a, b) = ours.values.iter().zip(&theirs.values).find(differs)?;
         let kind = if *b == Seen::Undefined { Failure::Poison } else { ours.kind };
         (kind, format!("{} {} in the target, and {} in the source", ours.what, text(b), text(a)))

@@ -33,7 +33,18 @@ pub(super) enum Seen {
     Undefined,
     /// It cannot be compared.
     Hidden,
+    Byte(u8),
     Shown(String),
+}
+
+impl Seen {
+    pub fn text(&self) -> Option<String> {
+        match self {
+            Seen::Undefined | Seen::Hidden => None,
+            Seen::Byte(byte) => Some(format!("{byte:#04x}")),
+            Seen::Shown(text) => Some(text.clone()),
+        }
+    }
 }
 
 /// Something that the context sees.
@@ -295,6 +306,11 @@ impl Context<'_> {
                     machine.load(&start.as_ref()?.offset(at as i64), ty, TypeTagId::NONE).ok()
                 };
                 let bytes = offset..size.min(offset + step);
+                let word = load(machine, offset, &Type::Int(8 * step as u32));
+                if word.is_some_and(|word| word.is_defined() && word.as_u64() == Some(0)) {
+                    values.extend([Seen::Hidden].into_iter().chain(bytes.map(|_| Seen::Byte(0))));
+                    continue;
+                }
                 let pointer = load(machine, offset, &Type::Ptr(0));
                 match pointer.filter(|pointer| pointer.is_defined() && machine.locate(pointer).is_some()) {
                     // A pointer may be copied as a number, so only where the other side has one too is it compared.
@@ -306,7 +322,7 @@ impl Context<'_> {
                     None => {
                         let byte =
                             |byte: Option<Value>| match byte.map(|byte| byte.as_u64().filter(|_| byte.is_defined())) {
-                                Some(Some(bits)) => Seen::Shown(format!("{bits:#04x}")),
+                                Some(Some(bits)) => Seen::Byte(bits as u8),
                                 Some(None) => Seen::Undefined,
                                 None => Seen::Hidden,
                             };

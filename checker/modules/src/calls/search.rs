@@ -16,7 +16,9 @@ use crate::facts::indexed::{has_word, named_by};
 use crate::facts::usage::Usages;
 
 const MOST_TRIES: u64 = 600;
-/// The instructions that all tries may run together.
+/// The instructions that all tries may run together: so many, and more for each one of the source, up to a limit.
+const LEAST_STEPS: u64 = 50_000;
+const STEPS_PER_INSTRUCTION: u64 = 10_000;
 const MOST_STEPS: u64 = 600_000;
 /// So many differences may fail to be confirmed.
 const MOST_DOUBTS: usize = 8;
@@ -27,8 +29,10 @@ pub(crate) fn search(modules: [&Module; 2], function: &str, config: &Config) -> 
     let blamed = Some(function).filter(|name| stages.src.indexed.definition(name).is_some());
     let mut maker = Maker::new(&stages, blamed)?;
     let (mut steps, mut doubts) = (0, 0);
+    let size = stages.src.indexed.definitions().map(|function| function.insts().count() as u64).sum::<u64>();
+    let allowed = MOST_STEPS.min(LEAST_STEPS + STEPS_PER_INSTRUCTION * size);
     for attempt in 0..MOST_TRIES {
-        if steps > MOST_STEPS || doubts > MOST_DOUBTS || start.elapsed() > config.timeout {
+        if steps > allowed || doubts > MOST_DOUBTS || start.elapsed() > config.timeout {
             break;
         }
         let mut calls = maker.calls(attempt);
