@@ -77,7 +77,7 @@ fn is_undecided(first: Operation, second: Operation, addresses: Addresses) -> bo
         (Fence, _) => second.releases(),
         _ => false,
     };
-    buffers_load || redundant_fence || first == unordered && second.acquires()
+    buffers_load || redundant_fence
 }
 
 impl Operation {

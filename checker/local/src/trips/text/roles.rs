@@ -226,8 +226,14 @@ pub(super) fn of(context: &mut Context, side: Side, inst: &Inst, has_frame: bool
         Op::Switch { value, .. } if is_number(&value.ty) => Some(Role::Control),
         Op::Ret(_) | Op::Resume(_) => None,
         Op::Load { access, .. } | Op::Store { access, .. } if access.volatile || access.atomic.is_some() => None,
-        Op::Load { access, .. } => transfer(context, side, inst, (0, None, None), access.align)?,
-        Op::Store { access, .. } => transfer(context, side, inst, (1, Some(0), None), access.align)?,
+        Op::Load { access, .. } => {
+            let align = access.align.unwrap_or_else(|| context.layout.abi_align(&inst.ty));
+            transfer(context, side, inst, (0, None, None), Some(align))?
+        }
+        Op::Store { access, value, .. } => {
+            let align = access.align.unwrap_or_else(|| context.layout.abi_align(&value.ty));
+            transfer(context, side, inst, (1, Some(0), None), Some(align))?
+        }
         Op::Call(call) => intrinsic(context, side, inst, call, has_frame)?,
         Op::Invoke { .. } => None,
         op if op.is_terminator() || op.is_phi() || matches!(op, Op::Other(_)) => {
