@@ -89,8 +89,9 @@ fn insert(rows: &mut Vec<Row>, row: Row) -> Result<(), Reasons> {
 
 /// The atom whose elimination loses no integer solution, if there is one, and that makes the fewest rows.
 fn cheapest(rows: &[Row]) -> Option<Atom> {
-    // For each side, how many rows bound it, and how many of those have a coefficient other than one.
-    let mut counts: Vec<(Atom, [(i64, i64); 2], i128)> = Vec::new();
+    /// For each side, how many rows bound it, and how many of those have a coefficient other than one.
+    type Sides = [(i64, i64); 2];
+    let mut counts: Vec<(Atom, Sides, i128)> = Vec::new();
     for &(atom, coefficient) in rows.iter().flat_map(|row| &row.terms) {
         let index = counts.iter().position(|one| one.0 == atom).unwrap_or_else(|| {
             counts.push((atom, [(0, 0); 2], 0));
@@ -100,7 +101,7 @@ fn cheapest(rows: &[Row]) -> Option<Atom> {
         *side = (side.0 + 1, side.1 + i64::from(coefficient.abs() != 1));
         counts[index].2 = counts[index].2.max(coefficient.abs());
     }
-    let cost = |&&(_, [lower, upper], largest): &&(Atom, [(i64, i64); 2], i128)| {
+    let cost = |&&(_, [lower, upper], largest): &&(Atom, Sides, i128)| {
         (if lower.1 > 0 && upper.1 > 0 { largest } else { 0 }, lower.0 * upper.0 - lower.0 - upper.0)
     };
     counts.iter().min_by_key(cost).map(|one| one.0)

@@ -145,7 +145,8 @@ impl<'t> Executor<'_, '_, 't> {
             let function = self.run.frame.plan.function;
             let operands = inst.op.operands().into_iter().filter_map(Operand::as_local);
             let (t, frame) = (self.run.t, &self.run.frame);
-            let used = operands.clone().map(|operand| operand.0 as usize).filter(|&index| index < function.params.len());
+            let used =
+                operands.clone().map(|operand| operand.0 as usize).filter(|&index| index < function.params.len());
             let parameters = used.cartesian_product(&frame.parameter_poison).map(|(index, &(when, why))| {
                 (t.and(when, t.any(frame.values[index].iter().map(|scalar| scalar.poison))), why, index)
             });

@@ -91,7 +91,10 @@ impl Run<'_, '_> {
             if is_left != Term::FALSE {
                 // Without another pointer the callee cannot see the old bytes, and they are undef unless it writes them.
                 let is_hidden = !effects.allows(May::READ_OTHER) || self.parameter(basis).attrs.has("noalias");
-                self.omit_if(self.t.all([basis.when, is_left, self.t.bool(is_hidden)]), Promise::FirstWrite.to_string());
+                self.omit_if(
+                    self.t.all([basis.when, is_left, self.t.bool(is_hidden)]),
+                    Promise::FirstWrite.to_string(),
+                );
                 let probe = self.w.probe("initialised", self.env.address_bits(), Bias::Address);
                 let left = self.t.and(basis.when, self.awaits_write(self.parameter(basis), probe));
                 self.rely(left, Promise::FirstWrite, &[key, probe]);

@@ -22,8 +22,8 @@ use tv_term::{Bias, Term, Terms};
 
 use self::paths::{Edge, PathId, Paths, State};
 use crate::annotations::effects::{Effects, May};
-use crate::behaviour::{Behaviour, Cause, Condition, Stall};
 use crate::annotations::table::{Class, Position, Row};
+use crate::behaviour::{Behaviour, Cause, Condition, Stall};
 use crate::event::{Event, EventKind, EventOperand, Operation};
 use crate::plan::Plan;
 use crate::promise::{Breach, Promise, Promised, Standing};

@@ -23,7 +23,7 @@ pub struct Pinned {
 
 /// A pinned allocation's block is clear of 0, of the default one and of the globals'.
 fn block_id(number: u32) -> u64 {
-    (1 << 20 | number % (1 << 20)).into()
+    ((1 << 20) | (number % (1 << 20))).into()
 }
 
 impl World<'_> {

@@ -20,7 +20,8 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_semantics::{
-    Behaviour, Cause, Conflict, Coverage, Notebook, OperandRole, Race, Races, Setup, Stop, Touch, World, conflict, step_thread,
+    Behaviour, Cause, Conflict, Coverage, Notebook, OperandRole, Race, Races, Setup, Stop, Touch, World, conflict,
+    step_thread,
 };
 use tv_term::{Term, Terms};
 

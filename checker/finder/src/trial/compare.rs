@@ -104,11 +104,11 @@ impl<'a> Memories<'a> {
         if new[0] == new[1] && self.open.is_empty() {
             return None;
         }
-        for side in 0..2 {
-            for &(address, byte) in &self.runs[side].written[self.applied[side]..to[side]] {
+        for (side, end) in to.into_iter().enumerate() {
+            for &(address, byte) in &self.runs[side].written[self.applied[side]..end] {
                 self.bytes.entry(address).or_default()[side] = Some(byte);
             }
-            tv_term::work::spend((to[side] - self.applied[side]) as u64);
+            tv_term::work::spend((end - self.applied[side]) as u64);
         }
         self.applied = to;
         let mut open = std::mem::take(&mut self.open);

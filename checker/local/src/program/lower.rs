@@ -76,13 +76,14 @@ pub(crate) fn lower(context: &mut Context, terms: &mut Terms, options: &Options)
         return Err(Gap::Construct("a coroutine, a naked function or a collector"));
     }
     // The lanes that make a call together depend on the loops around it, down to which header an edge goes to.
-    let is_convergent = options.has_lanes || Side::BOTH.into_iter().any(|side| {
-        context.units[side]
-            .function
-            .insts()
-            .filter_map(|inst| inst.op.call())
-            .any(|call| calls::is_convergent(context, side, call))
-    });
+    let is_convergent = options.has_lanes
+        || Side::BOTH.into_iter().any(|side| {
+            context.units[side]
+                .function
+                .insts()
+                .filter_map(|inst| inst.op.call())
+                .any(|call| calls::is_convergent(context, side, call))
+        });
     let edges = |side: Side| {
         let lasts = context.units[side].function.blocks.iter().filter_map(|block| block.terminator());
         lasts.map(|last| (last.op.successors(), if let Op::Switch { cases, .. } = &last.op { &cases[..] } else { &[] }))

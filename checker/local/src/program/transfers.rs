@@ -163,7 +163,11 @@ fn make_promises(to: &mut Lowering, inst: &Inst, transfer: &Transfer, spots: &[S
         }
         if let Some(fields) = fields {
             let note = to.context.nodes.of(to.side, &fields.node)?;
-            promise(to, Promise::Fields { note: note.0, size: transfer.size, are_written: access.how == Use::Write }, &[pointer]);
+            promise(
+                to,
+                Promise::Fields { note: note.0, size: transfer.size, are_written: access.how == Use::Write },
+                &[pointer],
+            );
             for &(offset, size, tag) in if to.side == Side::Src { &typed[..] } else { &[] } {
                 if size > 0 && offset.saturating_add(size) <= access.size {
                     locate(to, pointer, Access { tag, ..access }, offset, size);

@@ -263,11 +263,7 @@ impl Prover<'_> {
     /// Whether `root` is known to point into another object than `other` does.
     pub(super) fn are_apart(&self, root: Term, other: Term) -> bool {
         match [root, other].map(|root| self.terms.known(root).and_then(|known| known.object.clone())) {
-            [Some(Object::Fresh(level)), _]
-                if self.terms.level(other) < level && !self.may_be_forged(other, 6) =>
-            {
-                true
-            }
+            [Some(Object::Fresh(level)), _] if self.terms.level(other) < level && !self.may_be_forged(other, 6) => true,
             [Some(Object::Local(local)), None] => self.pointees(other) & Object::bit(local) == 0,
             [Some(own), Some(other)] => Origin::Shared(own).is_apart_from(&Origin::Shared(other)),
             _ => false,

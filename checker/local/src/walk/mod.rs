@@ -118,7 +118,8 @@ pub(crate) struct Walk<'w> {
 
 impl<'w> Walk<'w> {
     pub fn new(prover: Prover<'w>, programs: &'w Programs, strategy: Strategy) -> Self {
-        let is_rigid = programs.is_convergent || programs.sides.iter().flat_map(|side| side.events()).any(|event| event.is_rigid);
+        let is_rigid =
+            programs.is_convergent || programs.sides.iter().flat_map(|side| side.events()).any(|event| event.is_rigid);
         Walk {
             machine: Machine::new(&programs.sides, prover.terms),
             prover,

@@ -123,7 +123,7 @@ fn unmatched(src: &Function, tgt: &Function) -> (Vec<Position>, Vec<Position>) {
     fn name<'a>(function: &'a Function, operand: &Operand) -> Option<&'a str> {
         Some(&function.values[operand.as_local()?.0 as usize])
     }
-    fn place<'a>(function: &'a Function, at: Position) -> (&'a str, Option<&'a str>) {
+    fn place(function: &Function, at: Position) -> (&str, Option<&str>) {
         (&function.block(at.block).name, function.inst(at).result.map(|id| &*function.values[id.0 as usize]))
     }
     let [used_before, used_after] = [src, tgt].map(|function| {

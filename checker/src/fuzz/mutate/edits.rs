@@ -27,7 +27,7 @@ const PEERS: [&[&str]; 7] = [
 pub(super) fn any_operand<'a>(inst: &'a mut Inst, rng: &mut Rng) -> Option<&'a mut Operand> {
     let is_call = inst.op.call().is_some();
     let is_free = |operand: &&mut Operand| {
-        !matches!(operand.ty, Type::Token | Type::Metadata) && !(is_call && matches!(operand.value, Value::Global(_)))
+        !(matches!(operand.ty, Type::Token | Type::Metadata) || is_call && matches!(operand.value, Value::Global(_)))
     };
     let mut operands = inst.op.operands_mut().into_iter().filter(is_free).collect_vec();
     (!operands.is_empty()).then(|| operands.swap_remove(rng.u32(..operands.len() as u32) as usize))

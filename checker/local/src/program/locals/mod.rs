@@ -102,7 +102,8 @@ pub(super) fn plan(context: &mut Context, may_promote: bool) -> Result<[Locals; 
 fn survey(context: &mut Context, side: Side, may_promote: bool) -> Result<Locals> {
     let (function, insts) = (context.units[side].function, context.insts(side));
     let mut locals = Locals { all: Vec::new(), pointers: FxHashMap::default(), traffic: Traffic::default() };
-    let calls = |inst: &Inst, start| inst.op.call().and_then(Call::callee_name).is_some_and(|name| name.starts_with(start));
+    let calls =
+        |inst: &Inst, start| inst.op.call().and_then(Call::callee_name).is_some_and(|name| name.starts_with(start));
     // What is allocated after the stack has been saved may be freed before the function returns.
     for inst in function.blocks[0].insts.iter().take_while(|inst| !calls(inst, "llvm.stacksave")) {
         if let (Some(value), Some((size, align))) = (inst.result, fixed_size(&context.layout, inst)) {
@@ -110,7 +111,16 @@ fn survey(context: &mut Context, side: Side, may_promote: bool) -> Result<Locals
             let fate = if may_promote { Fate::Promoted(Vec::new()) } else { Fate::Kept(locals.all.len() as u32) };
             let name = Some(function.values[value.0 as usize].clone());
             let name = name.filter(|name| !name.starts_with(|c: char| c.is_ascii_digit()));
-            locals.all.push(Local { value, size, align, has_markers: false, is_born_dead: false, fate, name, uses: Vec::new() });
+            locals.all.push(Local {
+                value,
+                size,
+                align,
+                has_markers: false,
+                is_born_dead: false,
+                fate,
+                name,
+                uses: Vec::new(),
+            });
         }
     }
     if locals.all.is_empty() {
@@ -197,7 +207,10 @@ fn survey(context: &mut Context, side: Side, may_promote: bool) -> Result<Locals
 fn fixed_size(layout: &DataLayout, inst: &Inst) -> Option<(u64, u64)> {
     let Op::Alloca { ty, count, align, keywords } = &inst.op else { return None };
     let count = count.as_ref().map_or(Some(1), Operand::as_u64)?;
-    let is_plain = keywords.is_empty() && inst.ty == Type::Ptr(layout.alloca_space()) && has_fixed_size(ty) && inst.metadata.iter().all(is_hint);
+    let is_plain = keywords.is_empty()
+        && inst.ty == Type::Ptr(layout.alloca_space())
+        && has_fixed_size(ty)
+        && inst.metadata.iter().all(is_hint);
     let size = is_plain.then(|| layout.alloc_size(ty))?.checked_mul(count).filter(|&size| size < 1 << 31)?;
     Some((size, align.unwrap_or_else(|| layout.abi_align(ty))))
 }
