@@ -20,7 +20,7 @@ mod walk;
 use std::ops::{Index, IndexMut};
 use std::time::Instant;
 
-use tv_parser::ir::{BlockId, Function, Module, Op};
+use tv_parser::ir::{BlockId, Flags, Function, Inst, Module, Op};
 
 use crate::context::Context;
 use crate::prove::{Oracle, Prover, Setting};
@@ -100,9 +100,11 @@ fn walk(context: &mut Context, options: &Options) -> Result<()> {
     let layout = &context.layout;
     let mut terms = Terms::new(layout.pointer_bits(0) == 64 && layout.index_bits(0) == 64 && !layout.non_integral(0));
     let programs = program::lower(context, &mut terms, options)?;
+    let is_unbounded = |inst: &Inst| matches!(inst.op, Op::GetElementPtr { flags, .. } if !flags.has(Flags::INBOUNDS));
     let setting = Setting {
         layout: context.layout.clone(),
         null_is_valid: context.null_is_valid(),
+        may_leave_null: context.units[Side::Src].function.insts().any(|inst| is_unbounded(inst)),
         has_racing_writes: options.has_racing_writes && !options.is_single_threaded,
         has_locals: programs.has_locals,
         exposed: programs.exposed,

@@ -7,6 +7,7 @@ use super::Memory;
 use crate::annotations::attributes::{check_supported, requires_definedness, type_of};
 use crate::annotations::table::Class;
 use crate::annotations::table::{Position, Row};
+use crate::memory::access::Use;
 use crate::ops;
 use crate::run::Run;
 use crate::run::activation::Write;
@@ -185,7 +186,7 @@ impl Memory {
         let when = t.and(when, t.not(t.is_zero(size)));
         let outside = t.not(self.in_bounds(run, pointer, space, Some(size))?);
         run.undefined_if(t.and(when, outside), "has a pointer that is not `dereferenceable`");
-        let dead = t.not(self.is_alive(run, pointer.provenance, None)?);
+        let dead = t.not(self.is_alive(run, pointer.provenance, Some(Use::Read))?);
         run.undefined_if(t.and(when, dead), "has a `dereferenceable` pointer to an allocation that is dead");
         let elsewhere = t.not(run.w.lies_in(space, run.w.flat(space, pointer.bits)));
         run.undefined_if(t.and(when, elsewhere), "has a `dereferenceable` pointer into another address space");

@@ -252,6 +252,14 @@ impl Builder<'_, '_> {
         for (ours, theirs) in src.operands.iter().zip(&tgt.operands) {
             let is_byte = ours.value.provenance != Term::FALSE && !matches!(ours.ty, tv_parser::ir::Type::Ptr(_));
             differences.push(self.differs(ours.value, theirs.value, is_byte, (when, tgt.at)));
+            if matches!(ours.ty, tv_parser::ir::Type::Ptr(_)) && ours.value != theirs.value {
+                // A callee that uses the target's pointer would be undefined in the source.
+                let [a, b] = [ours, theirs].map(|operand| self.w.first_member(operand.value));
+                let is_undef = a.provenance == provenance::none(t) && t.marks(ours.value.bits) & mark::UNDEF != 0;
+                let is_real = t.and(t.not(b.poison), t.bool(b.provenance != provenance::none(t)));
+                let is_made_up = t.all([when, t.or(a.poison, t.bool(is_undef)), is_real]);
+                self.doubt(is_made_up, Side::Tgt, tgt.at, "a call that is given a pointer in place of poison or undef");
+            }
             if ours.value.provenance != Term::FALSE
                 && ours.value != theirs.value
                 && (ours.role == OperandRole::Lent || self.is_reborn(theirs.value.provenance))

@@ -116,6 +116,11 @@ pub(crate) struct Effects {
 }
 
 impl Effects {
+    /// Whether `memory(...)` allows no access at all.
+    pub fn are_none(attributes: &Attributes) -> bool {
+        matches!(attributes.get("memory"), Some(AttributeArg::Words(words)) if words.iter().all(|(_, word)| &**word == "none"))
+    }
+
     pub fn of(attributes: &Attributes) -> Effects {
         let allows = |location: Option<&str>, access: &str| {
             let Some(AttributeArg::Words(words)) = attributes.get("memory") else { return true };

@@ -58,6 +58,7 @@ pub(super) fn lower_event(to: &mut Lowering, inst: &Inst) -> Result<()> {
         dest: inst.result.map(variable),
         spelled: Vec::new(),
         labels: Vec::new(),
+        bound: Vec::new(),
         tail: None,
         may_be_tail: false,
         tag,
@@ -154,6 +155,7 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
         if ["dead_on_return", "dead_on_unwind", "initializes"].into_iter().any(has) {
             (reach.writes, reach.size) = (true, None);
         }
+        event.bound.extend(["returned", "dead_on_return", "dead_on_unwind"].into_iter().any(has).then_some(index));
     }
     if name.starts_with("llvm.va_") || name.starts_with("llvm.stacksave") || name.starts_with("llvm.frameaddress") {
         event.role = Role::Allocates;
@@ -215,6 +217,9 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
         .all(|all| all.0.iter().all(|one| ["nounwind", "willreturn", "memory"].contains(&&*one.name)));
     if event.is_idle
         && event.may_be_tail
+        && (Effects::are_none(&call.attrs) || callee.is_some_and(|callee| Effects::are_none(&callee.attrs)))
+        && !event.allocates
+        && !event.reaches.iter().any(|reach| reach.writes)
         && is_bare
         && !callee.is_some_and(|callee| needs_live_memory(to.terms, callee))
         && event.notes.is_empty()

@@ -353,7 +353,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
                 self.promoted_place(&call.args[0]).into_iter().for_each(|(local, _)| self.set_life(local, starts));
             }
             Op::Call(call)
-                if locals::is_lifetime_marker(call)
+                if locals::is_bare_marker(call)
                     && call.args[0].value == Value::Poison
                     && call.arg_attrs[0].0.is_empty() => {}
             Op::Load { pointer, access } => self.load(inst, pointer, access)?,

@@ -31,6 +31,8 @@ pub(super) struct Region {
     pub solid: FxHashSet<Term>,
     pub facts: Vec<Fact>,
     pub null_is_valid: bool,
+    /// The source may step from address zero back into an object.
+    pub may_leave_null: bool,
     pub sees_addresses: bool,
     /// It is the last that will be tried.
     pub is_wide: bool,
@@ -280,8 +282,11 @@ impl Encoder<'_> {
     fn refines(&self, src: Value, tgt: Value) -> Bits {
         let c = self.c;
         // A null pointer allows no access, so its object does not matter.
-        let is_null =
-            if src.extent.is_some() && !self.region.null_is_valid { c.is_zero(src.bits) } else { Bits::FALSE };
+        let is_null = match src.extent.filter(|_| !self.region.null_is_valid) {
+            Some(extent) if self.region.may_leave_null => c.and(c.is_zero(src.bits), c.is_zero(extent.identity)),
+            Some(_) => c.is_zero(src.bits),
+            None => Bits::FALSE,
+        };
         let agrees = c.or(self.same(src, tgt), c.and(is_null, c.eq(src.bits, tgt.bits)));
         c.or(src.poison, c.and(c.not(tgt.poison), agrees))
     }

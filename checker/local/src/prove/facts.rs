@@ -50,8 +50,6 @@ pub(crate) enum Fact {
 pub(crate) enum Barrier {
     /// A write.
     Plain,
-    /// To say that bytes are dereferenceable.
-    EndsLife,
     /// A read with alias scopes.
     Declares,
     /// Any read.
@@ -59,7 +57,7 @@ pub(crate) enum Barrier {
 }
 
 impl Barrier {
-    const ALL: [Barrier; 4] = [Barrier::Plain, Barrier::EndsLife, Barrier::Declares, Barrier::Frees];
+    const ALL: [Barrier; 3] = [Barrier::Plain, Barrier::Declares, Barrier::Frees];
 }
 
 impl Fact {

@@ -13,7 +13,7 @@ use tv_solver::{Answer, Solver};
 use tv_term::work;
 
 use super::encode::{self, Query, Region};
-use super::{At, Doubt, Fact, GLANCE, Goal, JoinId, Outcome, Prover};
+use super::{At, Doubt, Fact, GLANCE, Goal, JoinId, Outcome, Prover, Setting};
 use crate::program::Use;
 use crate::tag::{Object, Origin};
 use crate::term::{Address, Args, Bounds, Kind, Term, Terms};
@@ -238,7 +238,8 @@ impl Prover<'_> {
 
     fn region(&self, at: At, src: Option<Term>, tgt: Term, ours: &[Term], width: Width) -> Region {
         let theirs = parts(self.terms, &[tgt], SEARCHED);
-        let mut region = Region { null_is_valid: self.setting.null_is_valid, ..Region::default() };
+        let Setting { null_is_valid, may_leave_null, .. } = *self.setting;
+        let mut region = Region { null_is_valid, may_leave_null, ..Region::default() };
         // Each term comes with how much further it may be opened, and whether it is only compared or subtracted.
         let unshared = if src.is_some() { 4 * width.shared + 24 } else { 2 * width.shared + 4 };
         let mut pending: VecDeque<_> = [tgt].into_iter().chain(src).map(|root| (root, unshared, false)).collect();
@@ -285,8 +286,12 @@ impl Prover<'_> {
 
     /// Whether the source is undefined on each way here, by what the latest facts say.
     pub fn is_doomed(&mut self, at: At) -> bool {
-        let mut region =
-            Region { null_is_valid: self.setting.null_is_valid, sees_addresses: true, ..Region::default() };
+        let mut region = Region {
+            null_is_valid: self.setting.null_is_valid,
+            may_leave_null: self.setting.may_leave_null,
+            sees_addresses: true,
+            ..Region::default()
+        };
         let history = self.facts.history(at).take(SEARCHED).map(|point| self.facts.fact(point)).collect_vec();
         region.facts = history.iter().copied().filter(|fact| fact.says_defined()).collect();
         let is_impossible = |fact: &Fact| match *fact {

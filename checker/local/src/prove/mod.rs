@@ -116,6 +116,8 @@ pub(crate) struct Join {
 pub(crate) struct Setting {
     pub layout: tv_parser::DataLayout,
     pub null_is_valid: bool,
+    /// The source may step from address zero back into an object.
+    pub may_leave_null: bool,
     pub has_racing_writes: bool,
     pub has_locals: bool,
     /// The bits of the locals whose addresses become numbers, or parts of other values.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{At, Barrier, Doubt, Fact, Goal, Outcome, Prover, outcome};
 use crate::program::{Access, Use};
-use crate::tag::{Object, Origin, Tag};
+use crate::tag::Object;
 use crate::term::{Address, Kind, Promise, Term, Terms};
 
 /// How far back facts are searched whose terms do not look like the wanted one.
@@ -178,30 +178,16 @@ impl Prover<'_> {
             && match (wanted.how, made.how) {
                 (Use::Write, Use::Write) => barrier.is_none(),
                 (Use::Write, _) => false,
-                (Use::Dereferenceable, Use::Read) if self.may_be_dead(made.tag) => false,
-                (Use::Dereferenceable, _) => barrier < Some(Barrier::EndsLife),
                 (Use::Read, Use::Dereferenceable) if !self.may_read_ahead(wanted, None) => false,
                 _ => barrier < Some(if self.tags.has_scopes(wanted.tag) { Barrier::Declares } else { Barrier::Frees }),
             }
-    }
-
-    /// Whether a read with this tag may be of a local that is not alive, which is defined.
-    fn may_be_dead(&self, tag: Tag) -> bool {
-        match self.tags.origin(tag) {
-            Origin::Shared(object) | Origin::Private(object) => self.is_mortal(object),
-            _ => self.setting.has_locals,
-        }
-    }
-
-    fn is_mortal(&self, object: &Object) -> bool {
-        matches!(object, Object::Local(local) if !self.setting.unmarked.contains(local))
     }
 
     /// Whether the target may make the access to readable bytes that the source does not touch.
     fn may_read_ahead(&self, wanted: Access, object: Option<&Object>) -> bool {
         let is_harmless = self.setting.may_read_ahead || matches!(object, Some(Object::Local(_) | Object::Constant));
         match wanted.how {
-            Use::Dereferenceable => !object.is_some_and(|object| self.is_mortal(object)),
+            Use::Dereferenceable => true,
             Use::Read => !self.tags.promises(wanted.tag) && is_harmless,
             Use::Write => false,
         }

@@ -30,7 +30,10 @@ pub fn prove(src: Unit, tgt: Unit, options: &Options) -> Result<()> {
     }
     let layout = &context.layout;
     let has_plain_pointers = layout.pointer_bits(0) == 64 && layout.index_bits(0) == 64 && !layout.non_integral(0);
-    if !has_plain_pointers || src.function.ret_attrs != tgt.function.ret_attrs {
+    // Poison may be returned in place of a `returned` parameter, but not whatever refines poison.
+    let may_break_returned =
+        src.function.params.iter().any(|param| param.attrs.has("returned")) && !src.function.ret_attrs.has("noundef");
+    if !has_plain_pointers || may_break_returned || src.function.ret_attrs != tgt.function.ret_attrs {
         return Err(Gap::Context);
     }
     let texts = [Text::of(&mut context, Side::Src)?, Text::of(&mut context, Side::Tgt)?];

@@ -7,7 +7,7 @@ use crate::Side;
 use crate::program::{Access, Event, Need, Role, Stop, Use};
 use crate::prove::{Barrier, Change, Fact, Goal, Past, Prover, Scope};
 use crate::tag::{Object, Origin, Tag, Tags};
-use crate::term::{Kind, Known, Promise, Term, Terms};
+use crate::term::{Address, Kind, Known, Promise, Term, Terms};
 
 /// An event that both sides make.
 struct Matched<'w> {
@@ -76,6 +76,17 @@ impl<'w> Walk<'w> {
             .all(|(&src, &tgt)| self.prover.shows(path.at, Goal::Refines(src, tgt)))
         {
             return Err(Setback::Stuck("an operand differs"));
+        }
+        for (index, (&ours, &theirs)) in src.args.iter().zip(&tgt.args).enumerate().filter(|(_, (a, b))| a != b) {
+            let [before, after] = [ours, theirs].map(|arg| Address::of(self.prover.terms, arg).root);
+            let may_be_captured =
+                before != after && other.attributes.get(2 + index).is_some_and(|all| all.has("captures"));
+            if (other.role == Role::Lifetime || other.bound.contains(&index) || may_be_captured)
+                && !self.prover.suspects(path.at, Goal::Refines(theirs, ours))
+                && !self.prover.shows(path.at, Goal::Defined(ours))
+            {
+                return Err(Setback::Stuck("an operand may be poison in the source alone"));
+            }
         }
         // Poison may be returned in place of a parameter, but not whatever refines poison.
         if let (Some(param), Op::Ret(Some(_))) = (self.programs.returned, &event.shape)
@@ -258,7 +269,6 @@ impl<'w> Walk<'w> {
             let barrier = match event.role {
                 _ if event.frees => Barrier::Frees,
                 Role::DeclaresScope(_) => Barrier::Declares,
-                _ if event.ends_life => Barrier::EndsLife,
                 _ => Barrier::Plain,
             };
             path.at = self.prover.assume(path.at, Fact::Barrier(barrier));

@@ -65,6 +65,14 @@ pub(super) struct Locals {
     traffic: Traffic,
 }
 
+/// Whether a marker promises nothing that may fail on a local.
+pub(super) fn is_bare_marker(call: &Call) -> bool {
+    is_lifetime_marker(call)
+        && call.convention.is_none()
+        && call.attrs.iter().all(|one| &*one.name == "nounwind")
+        && call.arg_attrs[0].iter().all(|one| ["nonnull", "noundef", "captures"].contains(&&*one.name))
+}
+
 pub(super) fn is_lifetime_marker(call: &Call) -> bool {
     call.callee_name().is_some_and(|name| name.starts_with("llvm.lifetime."))
         && call.bundles.is_empty()
@@ -164,7 +172,7 @@ fn survey(context: &mut Context, side: Side, may_promote: bool) -> Result<Locals
                 (Op::Call(_), _) if callee.is_some_and(|name| name.starts_with("llvm.dbg.")) => continue,
                 (Op::Call(call), _) if callee.is_some_and(|name| name.starts_with("llvm.lifetime.")) => {
                     locals.all[index].has_markers = true;
-                    if is_lifetime_marker(call) && offset == 0 {
+                    if is_bare_marker(call) && offset == 0 {
                         continue;
                     }
                     None

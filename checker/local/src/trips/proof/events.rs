@@ -105,6 +105,12 @@ impl<'m, 'a> Proof<'m, 'a> {
             let is_result =
                 matches!(insts[0].op, Op::Ret(_)) && self.machine.texts[Side::Src].function.ret_attrs.has("noundef");
             let is_defined = call.and_then(|call| call.arg_attrs.get(index)).is_some_and(|own| own.has("noundef"));
+            // Poison keeps these promises, but what refines it may not. A pointer keeps its object, and so keeps `captures`.
+            let declared = callee.and_then(|callee| callee.params.get(index)).map(|param| &param.attrs);
+            let mut all = call.and_then(|call| call.arg_attrs.get(index)).into_iter().chain(declared);
+            let is_bound = all
+                .any(|all| ["returned", "dead_on_return", "dead_on_unwind"].iter().any(|name| all.has(name)))
+                || call.and_then(|call| call.callee_name()).is_some_and(|name| name.starts_with("llvm.lifetime."));
             // What leaves the function refines lane by lane.
             let is_own = call.map_or(!insts[0].op.is_terminator(), |call| {
                 call.callee_name().is_some_and(|name| name.starts_with("llvm."))
@@ -114,7 +120,11 @@ impl<'m, 'a> Proof<'m, 'a> {
                 if is_result || is_defined {
                     self.machine.demand_defined(&mut path.known, Side::Src, Cond::TRUE, src);
                 }
-                if !self.machine.with(&mut path.known).refines(src, tgt) {
+                let mut c = self.machine.with(&mut path.known);
+                if is_bound && src != tgt && !c.is_defined(src) {
+                    return self.stuck(path, "an operand may be poison in the source alone", String::new());
+                }
+                if !c.refines(src, tgt) {
                     let goal = [src, tgt].map(|value| self.machine.values.show(value)).join(" => ");
                     return self.stuck(path, "an operand differs", goal);
                 }

@@ -1,0 +1,17 @@
+; A call that reads inaccessible memory may not move past one that writes it.
+; expect: refuted
+
+define i32 @src() {
+  %x = call i32 @get()
+  call void @set()
+  ret i32 %x
+}
+
+define i32 @tgt() {
+  call void @set()
+  %x = call i32 @get()
+  ret i32 %x
+}
+
+declare i32 @get() nounwind willreturn memory(inaccessiblemem: read)
+declare void @set()
