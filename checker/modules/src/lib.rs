@@ -118,7 +118,7 @@ impl Modules {
     /// state that the module cannot be in.
     pub fn prove(&self, function: &str, effort: Effort, config: &Config) -> Outcome {
         let name = Name::from(function);
-        if self.never_runs(&name) {
+        if self.plan.never_runs(&name) {
             return decided(Verdict::Proved, None, config);
         }
         if !self.plan.has_no_counterpart(&name) {
@@ -126,15 +126,6 @@ impl Modules {
         }
         // Each caller has it expanded.
         self.in_callers(&name, |caller| self.plan.has_no_counterpart(caller), &FxHashSet::default(), effort, config)
-    }
-
-    /// Whether it is a changed helper of which the source makes no call, or the target has none.
-    fn never_runs(&self, name: &Name) -> bool {
-        let (plan, usages) = (&self.plan, &self.plan.usages[TGT]);
-        plan.is_helper(SRC, name)
-            && !plan.is_unchanged(name)
-            && tv_engine::is_internal(plan.sides[TGT].keywords(name))
-            && (usages.get(name).users.is_empty() && !usages.pinned.contains(name) || !plan.summaries().may_run(name))
     }
 
     /// The same for a helper that is right only for what its callers do with it: every function from which helpers lead

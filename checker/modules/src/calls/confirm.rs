@@ -3,14 +3,18 @@
 //! They do if the source is defined whatever it chooses, the interpreter has no doubt of that, nothing rests on how the
 //! program is built, and one run of the target is none of the source's.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use tv_engine::{Calls, Counterexample, Failure, Given, Input, Note, Run, Side, TraceStep};
 use tv_interpreter::{Choices, Ending, Place, Traced};
-use tv_parser::ir::Module;
+use tv_parser::ir::{Global, Module};
 use tv_parser::spelled;
 use tv_semantics::annotations::known::as_known;
+use tv_semantics::is_internal;
 
 use super::context::{Outcome, Seen, Sight, Stage, buffer_name};
+use crate::facts::indexed::each_symbol;
 
 /// The source may have so many ways to choose.
 const MOST_PATHS: usize = 64;
@@ -37,8 +41,9 @@ pub(crate) fn replay(modules: [&Module; 2], calls: &Calls) -> Result<Counterexam
 impl Stages {
     pub fn new([src, tgt]: [&Module; 2]) -> Option<Stages> {
         let triple = src.triple.as_ref().or(tgt.triple.as_ref()).map_or("", |triple| triple);
-        let [src, tgt] = [src, tgt].map(|module| Stage::new(as_known(module, triple).into_owned()));
-        let (src, tgt) = (src?, tgt?);
+        let [src, tgt] = [src, tgt].map(|module| as_known(module, triple).into_owned());
+        let tgt = Stage::new(with_lent_contents(&src, tgt)?)?;
+        let src = Stage::new(src)?;
         (src.indexed.layout == tgt.indexed.layout).then_some(Stages { src, tgt })
     }
 
@@ -71,6 +76,21 @@ impl Stages {
     }
 }
 
+/// The target, with the source's contents for each variable that it leaves to another module to define. `None` if those
+/// name something that it lacks.
+fn with_lent_contents(src: &Module, mut tgt: Module) -> Option<Module> {
+    let is_lent = |ours: &&Arc<Global>| {
+        !is_internal(&ours.keywords) && tgt.global(&ours.name).is_some_and(|theirs| theirs.init.is_none())
+    };
+    for ours in src.globals.iter().filter(|global| global.init.is_some()).filter(is_lent).collect_vec() {
+        let mut is_whole = true;
+        each_symbol(ours.init.as_ref()?, |name| is_whole &= tgt.global(name).is_some() || tgt.function(name).is_some());
+        let theirs = tgt.globals.iter_mut().find(|theirs| theirs.name == ours.name).filter(|_| is_whole)?;
+        *theirs = ours.clone();
+    }
+    Some(tgt)
+}
+
 fn placed(side: Side, place: &Place) -> tv_engine::Place {
     let span = place.inst.as_ref().map_or(place.function.span, |(inst, _)| inst.span);
     tv_engine::Place { side, start: span.start, end: span.end }
@@ -92,6 +112,10 @@ pub(super) fn difference(ours: &Outcome, theirs: &Outcome) -> Option<Difference>
         return Some(found);
     }
     let goes_on = |one: &Outcome, other: &Outcome| one.sights.len() > other.sights.len();
+    // The call that has not returned to the source does not return to the target, whatever that says of it.
+    if ours.is_abandoned && !goes_on(ours, theirs) {
+        return None;
+    }
     let (kind, cause, labels) = match (&ours.ending, &theirs.ending) {
         (_, Ending::Undefined(fault)) => {
             let remarks = [&fault.what].into_iter().chain(&fault.related);

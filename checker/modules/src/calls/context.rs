@@ -63,6 +63,8 @@ pub(super) struct Outcome {
     /// It depends on nothing that the interpreter is unsure of.
     pub is_sure: bool,
     pub is_exact: bool,
+    /// It ends in a function without a body that does not return.
+    pub is_abandoned: bool,
     pub trace: Vec<Traced>,
     pub steps: u64,
     pub choices: Choices,
@@ -96,17 +98,26 @@ impl Stage {
         };
         let mut machine = Machine::new(&self.program, limits, choices);
         let mut printed = Vec::new();
-        let (buffers, sights, kept) = Default::default();
+        let (buffers, sights, kept, events, is_abandoned) = Default::default();
         let filler = filler.map(|filler| filler as &mut Filler);
-        let cell =
-            std::cell::RefCell::new(Context { stage: self, shared, calls, filler, buffers, sights, kept, events: 0 });
+        let cell = std::cell::RefCell::new(Context {
+            stage: self,
+            shared,
+            calls,
+            filler,
+            buffers,
+            sights,
+            kept,
+            events,
+            is_abandoned,
+        });
         let ended = {
             let (mut others, mut input, mut error) = (Shared(&cell), std::io::empty(), std::io::sink());
             let mut library =
                 Library::new(Streams { input: &mut input, output: &mut printed, error: &mut error }, &mut others);
             play(&cell, &mut machine, &mut library)
         };
-        let mut sights = cell.into_inner().sights;
+        let Context { mut sights, is_abandoned, .. } = cell.into_inner();
         if ended.is_ok() {
             let values = vec![Seen::Shown(format!("{:?}", String::from_utf8_lossy(&printed)))];
             sights.push(Sight { kind: Failure::Event, what: "the calls print".into(), values, place: None });
@@ -119,6 +130,7 @@ impl Stage {
             ending,
             is_sure: is_exact && doubts == Doubts::default() && !machine.rests_on_build(),
             is_exact,
+            is_abandoned,
             trace,
             steps,
             choices: machine.into_choices(),
@@ -136,6 +148,7 @@ struct Context<'a> {
     /// The pointers that functions without bodies have been given, and may keep.
     kept: Vec<Value>,
     events: usize,
+    is_abandoned: bool,
 }
 
 /// The context as a host. It is not borrowed while the module runs, since that may call it again.
@@ -306,12 +319,12 @@ impl Context<'_> {
                     machine.load(&start.as_ref()?.offset(at as i64), ty, TypeTagId::NONE).ok()
                 };
                 let bytes = offset..size.min(offset + step);
-                let word = load(machine, offset, &Type::Int(8 * step as u32));
-                if word.is_some_and(|word| word.is_defined() && word.as_u64() == Some(0)) {
+                // To read a pointer as a number would make the run depend on its address.
+                let pointer = load(machine, offset, &Type::Ptr(0));
+                if pointer.as_ref().is_some_and(|word| word.is_defined() && word.as_u64() == Some(0)) {
                     values.extend([Seen::Hidden].into_iter().chain(bytes.map(|_| Seen::Byte(0))));
                     continue;
                 }
-                let pointer = load(machine, offset, &Type::Ptr(0));
                 match pointer.filter(|pointer| pointer.is_defined() && machine.locate(pointer).is_some()) {
                     // A pointer may be copied as a number, so only where the other side has one too is it compared.
                     Some(pointer) => values.extend(
@@ -348,6 +361,9 @@ impl Context<'_> {
             |it: &&Arc<Function>| !is_special(it) && !is_of_the_library(&it.name) && !it.name.starts_with("llvm.");
         let declared =
             declared.filter(is_plain).ok_or_else(|| Stop::unsupported("a function with a meaning of its own"))?;
+        if self.shared.definition(call.name).is_some_and(|function| !is_internal(&function.keywords)) {
+            return Err(Stop::unsupported("a function whose body only the source shows"));
+        }
         let effects = Effects::of_function(declared);
         let written = written_by_unknown(declared);
         if let Some(written) = &written {
@@ -369,6 +385,10 @@ impl Context<'_> {
                 if arg.is_defined() && (index >= declared.params.len() || effects.lets(index, Arg::KEEP_TO_WRITE)) {
                     self.kept.push(arg.clone());
                 }
+                // The other side may have any pointer in its place.
+                if !arg.is_defined() && self.calls.stored.is_some() && written.contains(&index) {
+                    return Err(Stop::unsupported("a store through a pointer that is not defined"));
+                }
                 let is_data = |name: &Name| {
                     !self.stage.indexed.module.functions.iter().any(|it| *spelled('@', &it.name) == **name)
                 };
@@ -380,7 +400,10 @@ impl Context<'_> {
             }
         }
         let result = match call.result {
-            _ if call.is_noreturn => return Err(Stop::exit(0)),
+            _ if call.is_noreturn => {
+                self.is_abandoned = true;
+                return Err(Stop::exit(0));
+            }
             Type::Int(width @ ..=64) => Value::int(self.calls.answer as u64 & (u64::MAX >> (64 - width))),
             Type::Ptr(0) => self.buffer(machine, 0)?,
             Type::Void => Value::ZERO,

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use tv_engine::Config;
 use tv_parser::DataLayout;
 use tv_parser::ir::{
-    Attachment, AttributeArg, Attributes, Call, Function, Global, Inst, Module, Name, Op, Operand, Ordering, Type,
-    Value,
+    Attachment, AttributeArg, Attributes, Call, Function, Global, GlobalKind, Inst, Module, Name, Op, Operand,
+    Ordering, Type, Value,
 };
 use tv_semantics::annotations::attributes::Passing;
 use tv_semantics::annotations::calls::is;
@@ -134,7 +134,29 @@ impl Indexed {
     }
 
     pub fn effects(&self, call: &Call) -> Effects {
-        Effects::of_call(call, self.callee(call).map(|callee| &**callee))
+        let callee = self.callee(call).map(|callee| &**callee);
+        // An alias may lead to a definition, of which `nocallback` says nothing.
+        if callee.is_none() && call.attrs.has("nocallback") && call.callee_name().is_some() {
+            let mut plain = call.clone();
+            plain.attrs = call.attrs.without("nocallback");
+            return Effects::of_call(&plain, None);
+        }
+        Effects::of_call(call, callee)
+    }
+
+    /// Whether a symbol surely stands for an object or a function. Any other may be null, or any number.
+    pub fn is_placed(&self, name: &str) -> bool {
+        let is_own = |name: &str| {
+            let attached = self.global(name).map(|global| &global.metadata[..]);
+            let attached = attached.or(self.function(name).map(|function| &function.metadata[..])).unwrap_or_default();
+            !has_word(self.keywords(name), "extern_weak")
+                && attached.iter().all(|one| &*one.kind != "absolute_symbol")
+                && self.global(name).is_none_or(|it| matches!(it.kind, GlobalKind::Variable | GlobalKind::Constant))
+        };
+        match self.global(name).filter(|global| global.kind == GlobalKind::Alias).and_then(|it| it.init.as_ref()) {
+            Some(Operand { value: Value::Global(aliasee), .. }) => is_own(aliasee),
+            _ => is_own(name),
+        }
     }
 
     /// What the call and its callee say of one argument.
@@ -267,6 +289,11 @@ pub(crate) fn is_volatile(inst: &Inst) -> bool {
 /// Whether it is an access that is neither volatile nor atomic.
 pub(crate) fn is_plain(op: &Op) -> bool {
     op.access().is_some_and(|access| !access.volatile && access.atomic.is_none())
+}
+
+/// Whether an instruction may take the address of a label, or jump to one: that means something in one function only.
+pub(crate) fn may_use_labels(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Other(_)) || inst.op.operands().iter().any(|one| matches!(one.value, Value::Other(_)))
 }
 
 pub(crate) fn is_hint(attachment: &Attachment) -> bool {

@@ -4,8 +4,11 @@
 use tv_parser::ir::{AttributeArg, Call, Inst, Op, Operand};
 use tv_semantics::{Arg, May};
 
-use super::indexed::{is_copied, is_plain, is_transfer, is_volatile};
+use super::indexed::{Indexed, calls, is_copied, is_plain, is_transfer, is_volatile};
 use super::pointers::{Origins, Pointers};
+
+/// So many calls deep, callees are looked into.
+const DEPTH: u32 = 2;
 
 /// Half-open ranges of bytes that may not have been written yet. They may overlap.
 type Open = Vec<(i64, i64)>;
@@ -38,6 +41,23 @@ pub(super) fn initialises(pointers: &Pointers, param: usize, bytes: &[(i64, i64)
         }
     }
     true
+}
+
+/// Whether a call surely makes no atomic or volatile write.
+fn writes_plainly(indexed: &Indexed, call: &Call, depth: u32) -> bool {
+    let is_harmless = |inst: &Inst| match inst.op.call() {
+        Some(inner) if is_transfer(inner) => !is_volatile(inst),
+        Some(inner) if calls(inner, "lifetime") || !indexed.effects(inner).any_arg(Arg::WRITE) => true,
+        Some(inner) => depth > 0 && writes_plainly(indexed, inner, depth - 1),
+        None => inst.op.access().is_none() || is_plain(&inst.op),
+    };
+    indexed.callee(call).is_some_and(|callee| {
+        indexed.is_binding(callee)
+            && callee.insts().all(|inst| is_harmless(inst))
+            && Pointers::of(indexed, callee).is_some_and(|pointers| {
+                (0..callee.params.len()).all(|index| !pointers.captured(Origins::param(index)).intersects(Arg::KEEP))
+            })
+    })
 }
 
 struct Walk<'a> {
@@ -84,7 +104,11 @@ impl Walk<'_> {
                         written.iter().for_each(|&bytes| self.write(&call.args[index], Some(bytes)));
                     }
                 }
-                self.open.is_empty() || !effects.lets(index, Arg::READ | Arg::KEEP) && !effects.allows(May::SYNC)
+                // Even a callee that only writes may do so atomically, which is undefined for an open byte.
+                self.open.is_empty()
+                    || !effects.lets(index, Arg::READ | Arg::KEEP)
+                        && !effects.allows(May::SYNC)
+                        && writes_plainly(indexed, call, DEPTH)
             }
             _ => false,
         }

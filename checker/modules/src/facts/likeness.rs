@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tv_parser::ir::{Function, Inst, Metadata, Module, Op, Operand, Value, ValueId};
+use tv_parser::ir::{Attachment, Function, Inst, Metadata, Module, Op, Operand, Value, ValueId};
 
 use super::indexed::is_hint;
 
@@ -67,7 +67,15 @@ impl Likeness<'_> {
             && ours.result.zip(theirs.result).is_none_or(|(a, b)| self.values.pair(a, b).is_some())
             && ours.op.operands().into_iter().zip(theirs.op.operands()).all(|(a, b)| self.operands(a, b))
             && a.len() == b.len()
-            && a.iter().zip(b).all(|(a, b)| a.kind == b.kind && self.nodes(&a.node, &b.node, 0))
+            && a.iter().zip(b).all(|(a, b)| a.kind == b.kind && self.attachments(a, b))
+    }
+
+    /// A type relates an access to those of other functions too, so within one module no other will do.
+    fn attachments(&mut self, ours: &Attachment, theirs: &Attachment) -> bool {
+        match ours.kind.starts_with("tbaa") && std::ptr::eq(self.modules[0], self.modules[1]) {
+            true => ours.node == theirs.node,
+            false => self.nodes(&ours.node, &theirs.node, 0),
+        }
     }
 
     fn operands(&mut self, ours: &Operand, theirs: &Operand) -> bool {

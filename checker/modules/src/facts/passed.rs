@@ -4,7 +4,7 @@ use tv_parser::ir::{Attribute, AttributeArg, Attributes, BlockId, Function, Glob
 use tv_semantics::Arg;
 
 use super::conditions::is_filter;
-use super::indexed::{Indexed, calls, has_word, is_copied, is_volatile, may_be_null};
+use super::indexed::{Indexed, calls, is_copied, is_volatile, may_be_null};
 use super::pointers::{Origins, Pointers};
 use super::usage::Usages;
 
@@ -134,7 +134,7 @@ fn known(indexed: &Indexed, function: &Function, operand: &Operand, depth: u32) 
     };
     let value = match &operand.value {
         Value::Bits(_) | Value::WideBits(_) | Value::Null | Value::Zero => return Known { is_defined: true, ..known },
-        Value::Global(name) if has_word(indexed.keywords(name), "extern_weak") => return known,
+        Value::Global(name) if !indexed.is_placed(name) => return known,
         Value::Global(name) => {
             let data = indexed.global(name).filter(|it| matches!(it.kind, GlobalKind::Variable | GlobalKind::Constant));
             return object(data.and_then(|global| indexed.size(&global.ty)), data.and_then(|global| global.align));

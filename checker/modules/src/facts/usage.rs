@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use tv_parser::Position;
-use tv_parser::ir::{CastOp, Function, GlobalKind, Inst, Metadata, Name, Op, Operand, Tail, Value, ValueId};
+use tv_parser::ir::{CastOp, Function, GlobalKind, Metadata, Name, Op, Operand, Tail, Value, ValueId};
 use tv_semantics::is_internal;
 
 use super::indexed::{Indexed, calls, each_leaf, has_word, is_transfer, is_volatile};
@@ -136,7 +136,9 @@ impl Usages {
 
     fn lose_in_text(&mut self, indexed: &Indexed, user: Option<&Name>, text: &str) {
         let is_odd = |name: &str| !name.is_ascii() || name.contains(['"', '\\']);
-        let may_name = |name: &&Name| text.contains(&***name) || is_odd(name) && text.contains('\\');
+        // The byte 1 only says that the rest is the assembler's name as it is.
+        let may_name =
+            |name: &&Name| text.contains(name.trim_start_matches('\u{1}')) || is_odd(name) && text.contains('\\');
         indexed.names().filter(|_| !text.is_empty()).filter(may_name).for_each(|name| self.lose_one(user, name));
     }
 
@@ -158,7 +160,7 @@ impl Usages {
                     let usage = self.entry(&name);
                     usage.users.insert(function.name.clone());
                     let (reads, writes) = match (&inst.op, call) {
-                        _ if passes_on(inst) => continue,
+                        _ if passes_on(&inst.op) => continue,
                         (Op::ICmp { .. }, _) => {
                             usage.is_compared = true;
                             continue;
@@ -200,8 +202,8 @@ fn is_followed(operand: &Operand) -> bool {
 }
 
 /// Whether the result points where an operand does, and nothing else comes of that operand.
-fn passes_on(inst: &Inst) -> bool {
-    match &inst.op {
+pub(crate) fn passes_on(op: &Op) -> bool {
+    match op {
         Op::GetElementPtr { .. } | Op::Phi { .. } | Op::Select { .. } | Op::Cast { op: CastOp::AddrSpaceCast, .. } => {
             true
         }
@@ -234,7 +236,7 @@ fn made_by(indexed: &Indexed, derived: &FxHashMap<ValueId, Places>, op: &Op) -> 
 
 fn derived(indexed: &Indexed, function: &Function) -> FxHashMap<ValueId, Places> {
     let mut derived = FxHashMap::<ValueId, Places>::default();
-    let carriers: Vec<_> = function.insts().filter(|inst| passes_on(inst)).collect();
+    let carriers: Vec<_> = function.insts().filter(|inst| passes_on(&inst.op)).collect();
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
         for inst in &carriers {

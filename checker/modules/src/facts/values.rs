@@ -95,7 +95,7 @@ impl Fact {
     pub fn is_nonnull(&self, indexed: &Indexed) -> bool {
         fn is_nonnull(indexed: &Indexed, constant: &Operand) -> bool {
             match &constant.value {
-                Value::Global(name) => constant.ty == Type::Ptr(0) && !has_word(indexed.keywords(name), "extern_weak"),
+                Value::Global(name) => constant.ty == Type::Ptr(0) && indexed.is_placed(name),
                 Value::Expr(op) => match &**op {
                     Op::GetElementPtr { flags, base, .. } => flags.has(Flags::INBOUNDS) && is_nonnull(indexed, base),
                     Op::Cast { op: CastOp::IntToPtr, value, .. } => value.as_u64().is_some_and(|it| it as u16 != 0),

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{Attributes, Function, Global, GlobalKind, Name, Op, Tail, Value};
-use tv_semantics::annotations::linkage::is_discardable;
+use tv_semantics::annotations::linkage::{is_discardable, is_interposable};
 use tv_semantics::{Entity, May, is_internal, is_replaceable};
 
 use super::{Plan, SRC, TGT};
-use crate::facts::indexed::{Indexed, has_word, is_copied};
+use crate::facts::indexed::{Indexed, has_word, is_copied, may_use_labels};
 use crate::facts::likeness::{have_one_body, have_one_header};
 use crate::rewrite::edit::{edit_calls, rename_uses};
 
@@ -77,6 +77,7 @@ pub(super) fn constants(plan: &mut Plan) {
             && global.attrs.0.is_empty()
             && !has_word(&global.keywords, "thread_local")
             && !is_replaceable(&global.keywords)
+            && !is_interposable(&source.module, &global.keywords)
             && !has_word(&global.keywords, "available_externally")
     };
     let (kept, gone): (Vec<_>, Vec<_>) =
@@ -162,6 +163,7 @@ fn next_merge(plan: &Plan, tried: &FxHashSet<Name>) -> Option<(Name, Name)> {
                 && takes_over(&other.name)
                 && have_one_body([&source.module; 2], [ours, other])
                 && have_one_header(&bare(ours), &bare(other))
+                && !ours.insts().any(|inst| may_use_labels(inst))
                 // Together they could be part of a cycle that neither was in.
                 && !(ours.attrs.has("norecurse") && may_call_unknown(source, ours))
         })?;

@@ -25,7 +25,7 @@ use tv_semantics::is_internal;
 use crate::Extent;
 use crate::facts::claims::Place;
 use crate::facts::conditions::clashes;
-use crate::facts::indexed::{Indexed, Threads, each_symbol, named_by};
+use crate::facts::indexed::{Indexed, Threads, each_symbol, has_word, named_by};
 use crate::facts::likeness::{have_one_body, have_one_header};
 use crate::facts::summaries::Summaries;
 use crate::facts::usage::Usages;
@@ -105,6 +105,16 @@ impl Plan {
         self.usages[side].is_private(&self.sides[side], name)
     }
 
+    /// Whether it is a changed helper of which the source makes no call, or the target has none. Its two versions are
+    /// not compared, so nothing that the target says of it is to be believed.
+    pub fn never_runs(&self, name: &Name) -> bool {
+        let usages = &self.usages[TGT];
+        self.is_helper(SRC, name)
+            && !self.is_unchanged(name)
+            && is_internal(self.sides[TGT].keywords(name))
+            && (usages.get(name).users.is_empty() && !usages.pinned.contains(name) || !self.summaries().may_run(name))
+    }
+
     /// Whether one side defines a function that the other lacks, or calls in another way.
     pub fn has_no_counterpart(&self, name: &str) -> bool {
         let passing = |function| Passing::of_function(&self.sides[SRC].layout, function);
@@ -112,6 +122,7 @@ impl Plan {
             // One of the two is then another module's.
             [Some(ours), Some(theirs)] if ours.is_declaration() && !theirs.is_declaration() => true,
             [Some(ours), Some(theirs)] if is_internal(&ours.keywords) && theirs.is_declaration() => true,
+            [Some(ours), Some(theirs)] if !ours.is_declaration() && has_word(&theirs.keywords, "extern_weak") => true,
             [Some(ours), Some(theirs)] => {
                 !(ours.is_declaration() && theirs.is_declaration())
                     && (ours.ty(), &ours.convention, passing(ours))

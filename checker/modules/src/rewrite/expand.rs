@@ -4,13 +4,15 @@
 //! A call promises more than its body says, by its attributes. In a source those promises may be dropped, since the
 //! result refines it. In a target none may be: see [`strict`](super::strict).
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_engine::Side;
 use tv_parser::ir::{
-    AttributeArg, Attributes, BlockId, Call, Flags, Function, Inst, Name, Op, Operand, Tail, Type, Value, ValueId,
+    Attachment, AttributeArg, Attributes, BlockId, Call, Flags, Function, Inst, Name, Op, Operand, Tail, Type, Value,
+    ValueId,
 };
 use tv_parser::{Cfg, Position, Uses};
 use tv_semantics::annotations::attributes::{is_set, type_of};
@@ -20,7 +22,8 @@ use tv_semantics::{Arg, May};
 use super::edit::{drop_branches, intrinsic, is_fixed_alloca, new_inst, reorder, result_of, substitute};
 use super::strict::{self, Checks};
 use super::{inherit, scopes};
-use crate::facts::indexed::{Indexed, calls, is_copied, with_flag};
+use crate::facts::conditions::FILTERS;
+use crate::facts::indexed::{Indexed, calls, is_copied, is_hint, may_use_labels, with_flag};
 use crate::facts::pointers::{Origins, Pointers};
 use crate::facts::usage::Usages;
 use crate::facts::values::{Fact, Shape, Surroundings, Values};
@@ -81,7 +84,8 @@ impl<'a> Expansion<'a> {
     }
 
     /// The callee of a call, if the call can be expanded.
-    pub fn callee_of(&self, site: &Inst) -> Option<&Arc<Function>> {
+    fn callee_at(&self, at: Position) -> Option<&Arc<Function>> {
+        let site = self.function.inst(at);
         let (Op::Call(call) | Op::Invoke { call, .. }) = &site.op else { return None };
         let (caller, callee) = (&self.function, self.indexed.callee(call)?);
         let is_bound = |inst: &Inst| {
@@ -90,10 +94,10 @@ impl<'a> Expansion<'a> {
                     || self.indexed.call_has(inner, "returns_twice")
                     || BOUND_TO_A_FRAME.iter().any(|name| calls(inner, name))
             };
-            matches!(inst.op, Op::Other(_) | Op::Detach { .. })
-                || inst.op.call().is_some_and(is_odd)
-                || inst.op.operands().iter().any(|operand| matches!(operand.value, Value::Other(_)))
+            matches!(inst.op, Op::Detach { .. }) || inst.op.call().is_some_and(is_odd) || may_use_labels(inst)
         };
+        let is_funclet =
+            |pad: BlockId| !caller.block(pad).insts.iter().any(|it| matches!(it.op, Op::LandingPad { .. }));
         let collector = |function: &Function| function.properties.iter().find(|one| one.starts_with("gc ")).cloned();
         let features = |function: &'_ Function| {
             let all = function.attrs.string("target-features").unwrap_or_default().split(',');
@@ -107,6 +111,7 @@ impl<'a> Expansion<'a> {
         let is_possible = self.indexed.is_binding(callee)
             && self.indexed.agrees(call, callee)
             && call.bundles.is_empty()
+            && !matches!(site.op, Op::Invoke { unwind, .. } if is_funclet(unwind))
             && call.tail != Some(Tail::MustTail)
             && !call.arg_attrs.iter().any(is_odd)
             && !callee.attrs.has("returns_twice")
@@ -117,6 +122,12 @@ impl<'a> Expansion<'a> {
             && builtins(callee).is_subset(&builtins(caller))
             && caller.personality.iter().zip(&callee.personality).all(|(ours, theirs)| ours == theirs);
         let is_lossless = || {
+            // What `tail` promises is checked on the values that earlier calls have turned out to give.
+            let mut caller = Cow::Borrowed(caller);
+            if call.tail == Some(Tail::Tail) && !self.results.is_empty() {
+                substitute(caller.to_mut(), &self.results);
+            }
+            let (caller, site) = (&*caller, caller.inst(at));
             builtins(caller) == builtins(callee)
                 && caller.attrs.has("null_pointer_is_valid") == callee.attrs.has("null_pointer_is_valid")
                 && strict::loses_nothing(&self.indexed, self.usages, [caller, callee], site)
@@ -127,8 +138,10 @@ impl<'a> Expansion<'a> {
     /// Expands those of these calls that can be, and says how many that were.
     pub fn expand(&mut self, sites: &[Arc<Inst>]) -> usize {
         let (mut wanted, known): (FxHashSet<_>, _) = (sites.iter().map(Arc::as_ptr).collect(), self.callees.len());
-        let entry = self.function.block_mut(BlockId(0));
-        entry.insts = entry.insts.iter().cloned().sorted_by_key(|inst| !is_fixed_alloca(inst)).collect();
+        if self.may_hoist_locals(&self.function) {
+            let entry = self.function.block_mut(BlockId(0));
+            entry.insts = entry.insts.iter().cloned().sorted_by_key(|inst| !is_fixed_alloca(inst)).collect();
+        }
         self.order = self.function.block_ids().collect();
         let mut next = 0;
         while let Some(&block) = self.order.get(next) {
@@ -147,7 +160,7 @@ impl<'a> Expansion<'a> {
 
     fn replace(&mut self, at: Position) -> Option<()> {
         let site = self.function.inst(at).clone();
-        let (callee, call) = (self.callee_of(&site)?.clone(), site.op.call()?);
+        let (callee, call) = (self.callee_at(at)?.clone(), site.op.call()?);
         // In a loop, what is new in each call would be the same in each trip.
         let shows_locals = || {
             let is_shown = |all: Pointers| {
@@ -166,7 +179,10 @@ impl<'a> Expansion<'a> {
         let resolved = |arg: &Operand| arg.as_local().and_then(|value| self.results.get(&value)).unwrap_or(arg).clone();
         let args = call.args.iter().map(resolved).collect_vec();
         let mut body = if self.side == Side::Src { self.pruned(&callee, &args) } else { Function::clone(&callee) };
-        scopes::renew(&mut self.indexed.module, &mut body)?;
+        // New scopes would say less of code that has been outlined with its caller's.
+        if self.side == Side::Src || !scopes::are_shared(&self.indexed.module, [&self.function, &body]) {
+            scopes::renew(&mut self.indexed.module, &mut body)?;
+        }
 
         let mut graft = Graft::default();
         let args =
@@ -192,6 +208,13 @@ impl<'a> Expansion<'a> {
         self.connect(graft, at, &callee);
         self.callees.push(callee.name.clone());
         Some(())
+    }
+
+    /// Whether the locals of an entry block may be made first. That may save one from a `stackrestore`.
+    fn may_hoist_locals(&self, function: &Function) -> bool {
+        let saves = |inst: &Arc<Inst>| inst.op.call().is_some_and(|call| calls(call, "stacksave"));
+        let entry = function.block(BlockId(0)).insts.iter();
+        self.side == Side::Src || !entry.skip_while(|inst| !saves(inst)).any(|inst| is_fixed_alloca(inst))
     }
 
     fn is_in_cycle(&self, block: BlockId) -> bool {
@@ -230,7 +253,7 @@ impl<'a> Expansion<'a> {
         let cannot_tell = call.arg_attrs[index].has("align")
             && !effects.allows(May::WRITES)
             && !tv_semantics::Effects::of_function(body).any_arg(Arg::WRITE)
-            && Pointers::of(&self.indexed, body).is_some_and(|all| all.captured(Origins::param(index)).is_empty());
+            && Pointers::of(&self.indexed, body).is_some_and(|all| only_reads_bytes(&all, Origins::param(index)));
         if cannot_tell && self.side == Side::Src && !self.spells_out {
             return arg;
         }
@@ -291,6 +314,7 @@ impl<'a> Expansion<'a> {
     /// Adds the body's blocks to the function, with values of their own.
     fn copy(&mut self, graft: &mut Graft, body: &Function, args: &[Operand]) {
         let (first_value, first_block) = (self.function.values.len() as u32, self.function.blocks.len() as u32);
+        let may_hoist = self.may_hoist_locals(body);
         self.function.values.extend(body.values.iter().map(|_| Name::from("")));
         for (number, block) in body.blocks.iter().enumerate() {
             let own = self.function.add_block(&format!("{}.i", block.name));
@@ -305,7 +329,7 @@ impl<'a> Expansion<'a> {
                     let moved = || Operand::local(operand.ty.clone(), ValueId(value + first_value));
                     *operand = args.get(value as usize).cloned().unwrap_or_else(moved);
                 }
-                match number == 0 && is_fixed_alloca(&inst) {
+                match may_hoist && number == 0 && is_fixed_alloca(&inst) {
                     true => graft.allocas.push(inst),
                     false => self.function.block_mut(own).insts.push_back(Arc::new(inst)),
                 }
@@ -468,6 +492,21 @@ impl<'a> Expansion<'a> {
             *self.function.inst_mut(end) = Inst::void(Op::Br(joined));
         }
     }
+}
+
+/// Whether a body neither captures some pointers, nor says anything of the memory behind them, such as its type or that it
+/// never changes. Its callees might.
+fn only_reads_bytes(pointers: &Pointers, origins: Origins) -> bool {
+    let is_about_value = |one: &Attachment| {
+        is_hint(one) || FILTERS.contains(&&*one.kind) || &*one.kind == "noundef" || scopes::KINDS.contains(&&*one.kind)
+    };
+    let is_mute = |inst: &Inst| {
+        let is_known = |name: &str| name.starts_with("llvm.") && !name.contains("invariant");
+        inst.metadata.iter().all(is_about_value)
+            && inst.op.call().is_none_or(|call| call.callee_name().is_some_and(is_known))
+    };
+    let uses = |inst: &Inst| inst.op.operands().iter().any(|one| pointers.origins(one).meets(origins));
+    pointers.captured(origins).is_empty() && pointers.insts.iter().all(|(_, inst)| !uses(inst) || is_mute(inst))
 }
 
 /// The arguments of one call, and nothing else of the module.

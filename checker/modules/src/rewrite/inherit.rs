@@ -2,13 +2,14 @@
 //! still refines the call.
 
 use itertools::Itertools;
-use tv_parser::Uses;
-use tv_parser::ir::{Attribute, AttributeArg, Attributes, Call, Function, Inst, Op, Tail};
+use rustc_hash::FxHashSet;
+use tv_parser::ir::{Attribute, AttributeArg, Attributes, Call, Function, Inst, Op, Operand, Tail};
+use tv_parser::{Position, Uses};
 use tv_semantics::May;
 
 use super::edit::{call_mut, edit_insts};
 use crate::facts::conditions::{DEMANDS, FILTERS};
-use crate::facts::indexed::{Indexed, is_copied, with_flag};
+use crate::facts::indexed::{Indexed, calls, is_copied, with_flag};
 use crate::facts::ints::Ints;
 use crate::facts::pointers::{Origins, Pointers};
 
@@ -115,9 +116,28 @@ pub(super) fn result(indexed: &Indexed, body: &mut Function, call: &Call) {
         let own = [&inner.ret_attrs].into_iter().chain(indexed.callee(inner).map(|it| &it.ret_attrs)).collect_vec();
         let (is_alone, is_demanded) = (uses.users(value).len() == 1, among(&outer, &DEMANDS).next().is_some());
         let may_filter = is_demanded || is_alone && among(&own, &DEMANDS).next().is_none();
-        let fresh = among(&outer, &["noalias"]).filter(|_| is_alone);
+        let fresh = among(&outer, &["noalias"]).filter(|_| is_alone && is_only_way_in(indexed, &before, at));
         let all = among(&outer, &FILTERS).filter(|_| may_filter).chain(among(&outer, &DEMANDS)).chain(fresh);
         let all = all.fold(inner.ret_attrs.clone(), |all, one| joined(&all, one));
         call_mut(body.inst_mut(at)).into_iter().for_each(|inner| inner.ret_attrs = all.clone());
     }
+}
+
+/// Whether an object that is new as the body returns it was new already as this call gave it: the body cannot have
+/// come by it before, nor have taken it from anyone since.
+fn is_only_way_in(indexed: &Indexed, body: &Function, at: Position) -> bool {
+    let Some(pointers) = Pointers::of(indexed, body) else { return false };
+    let is_foreign = |value: Operand| pointers.origins(&value).meets(Origins::FRESH | Origins::UNKNOWN);
+    let may_write = |inst: &Inst| match inst.op.call() {
+        Some(call) => !calls(call, "lifetime") && !calls(call, "dbg"),
+        None => inst.op.access().is_some() && !matches!(inst.op, Op::Load { .. }),
+    };
+    let (mut earlier, mut pending) = (FxHashSet::default(), vec![at.block]);
+    while let Some(block) = pending.pop() {
+        pending.extend(pointers.cfg.predecessors(block).iter().filter(|&&one| earlier.insert(one)));
+    }
+    pointers.insts.iter().all(|&(place, inst)| match place.block == at.block {
+        true if place.index >= at.index => place == at || !may_write(inst),
+        is_here => !(is_here || earlier.contains(&place.block)) || !inst.as_operand().is_some_and(is_foreign),
+    })
 }

@@ -57,6 +57,16 @@ pub(super) fn has_undeclared(module: &Module, body: &Function) -> bool {
     !(&within & &apart).is_subset(&ids(&declared))
 }
 
+/// Whether two functions name one scope.
+pub(super) fn are_shared(module: &Module, functions: [&Function; 2]) -> bool {
+    let [ours, theirs] = functions.map(|function| {
+        let lists = function.insts().flat_map(|inst| KINDS.map(|kind| attached(inst, kind))).flatten();
+        let scopes = lists.filter_map(|list| module.tuple(list)).flatten();
+        scopes.filter_map(|it| if let Metadata::Ref(id) = it { Some(*id) } else { None }).collect::<FxHashSet<_>>()
+    });
+    !ours.is_disjoint(&theirs)
+}
+
 /// Whether a call has a scope in both of its lists, which would keep the accesses of its body from each other.
 pub(super) fn is_apart_from_itself(module: &Module, site: &Inst) -> bool {
     let [within, apart] =

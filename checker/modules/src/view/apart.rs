@@ -3,12 +3,12 @@
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::ir::{Function, GlobalKind, Inst, Name, Op};
+use tv_parser::ir::{Function, GlobalKind, Inst, Name, Op, Value};
 use tv_semantics::May;
 
 use crate::facts::indexed::{Indexed, named_by};
 use crate::facts::pointers::{Origins, Pointers};
-use crate::facts::usage::Usages;
+use crate::facts::usage::{Usages, passes_on};
 use crate::rewrite::scopes;
 
 /// So many variables of one function get a scope.
@@ -39,7 +39,7 @@ pub(super) fn tag(indexed: &mut Indexed, function: &mut Function) -> bool {
         let (scope, touching) = ([scopes::new_scope(&mut indexed.module, name)], touching(&whole, &usages, name));
         for &(at, inst) in &pointers.insts {
             let kind = match (reached.get(&at).filter(|names| names.contains(&name)), inst.op.call()) {
-                (Some(names), None) if names.len() == 1 && goes_to_variables(&pointers, inst) => scopes::KINDS[0],
+                (Some(_), None) if goes_only_to(&pointers, inst, name) => scopes::KINDS[0],
                 (None, call)
                     if (call.is_some() || inst.op.access().is_some()) && !may_touch(&whole, &touching, inst) =>
                 {
@@ -53,9 +53,27 @@ pub(super) fn tag(indexed: &mut Indexed, function: &mut Function) -> bool {
     !private.is_empty()
 }
 
-fn goes_to_variables(pointers: &Pointers, inst: &Inst) -> bool {
-    let pointer = inst.op.operands()[usize::from(matches!(inst.op, Op::Store { .. }))];
-    pointers.origins(pointer) == Origins::VARIABLE
+/// Whether an access can go to no other object than this variable.
+fn goes_only_to(pointers: &Pointers, inst: &Inst, variable: &Name) -> bool {
+    let function = pointers.function;
+    let mut pending = vec![inst.op.operands()[usize::from(matches!(inst.op, Op::Store { .. }))]];
+    let mut seen = FxHashSet::default();
+    while let Some(pointer) = pending.pop() {
+        let op = match &pointer.value {
+            _ if pointers.origins(pointer) == Origins::NONE => continue,
+            Value::Global(name) if name == variable => continue,
+            Value::Local(value) if !seen.insert(*value) => continue,
+            Value::Local(value) => function.definition(*value).map(|at| &function.inst(at).op),
+            Value::Expr(op) => Some(&**op),
+            _ => None,
+        };
+        match op.filter(|op| passes_on(op)) {
+            Some(Op::Call(call)) => pending.extend(&call.args),
+            Some(op) => pending.extend(op.operands()),
+            None => return false,
+        }
+    }
+    true
 }
 
 /// The definitions that may access a variable, themselves or through their calls.

@@ -118,8 +118,8 @@ fn take_header(ours: &mut Expansion, theirs: &mut Function) {
             None => {}
         }
     }
-    // A personality means nothing to a function without landing pads.
-    if !ours.function.insts().any(|inst| matches!(inst.op, Op::LandingPad { .. })) {
+    // A personality means nothing to a function without landing pads or funclets.
+    if !ours.function.insts().any(|inst| matches!(inst.op, Op::LandingPad { .. } | Op::Other(_))) {
         ours.function.personality.clone_from(&theirs.personality);
     }
     align_attributes(&mut ours.function, theirs);
@@ -175,7 +175,8 @@ fn declared(plan: &Plan, callee: &Function, caller: &Function, with_facts: bool,
     };
     let mut sites =
         caller.insts().filter(|inst| inst.op.call().is_some_and(|it| it.callee_name() == Some(&callee.name)));
-    if sites.any(|site| clashes(site, [ours, theirs], Place::Result)) {
+    let is_unproved = ours.ret_attrs != theirs.ret_attrs && plan.never_runs(&callee.name);
+    if is_unproved || sites.any(|site| clashes(site, [ours, theirs], Place::Result)) {
         return declaration;
     }
     let is_condition = |one: &&tv_parser::ir::Attribute| Place::Result.is_promise(one) && &*one.name != "noalias";

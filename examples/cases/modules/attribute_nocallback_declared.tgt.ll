@@ -1,0 +1,14 @@
+declare void @a()
+
+define void @g() {
+  ret void
+}
+
+define void @f(i1 %c) norecurse {
+  br i1 %c, label %y, label %n
+y:
+  call void @a() nocallback
+  ret void
+n:
+  ret void
+}

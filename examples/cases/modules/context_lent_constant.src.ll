@@ -1,0 +1,12 @@
+; Another module defines the constant as the source shows it.
+; expect: proved
+
+@s = internal global i32 0
+@c = available_externally constant i32 7
+
+define i32 @f() {
+  %r = load i32, ptr @c
+  %v = load i32, ptr @s
+  %t = add i32 %r, %v
+  ret i32 %t
+}

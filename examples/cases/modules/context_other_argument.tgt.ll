@@ -1,0 +1,16 @@
+declare void @e(ptr)
+@g = global i32 0
+@h = global i32 0
+
+define void @f(i32 noundef %x) {
+entry:
+  br label %l
+l:
+  %i = phi i32 [ 0, %entry ], [ %n, %l ]
+  %n = add i32 %i, 2
+  %c = icmp ult i32 %n, 8
+  br i1 %c, label %l, label %o
+o:
+  call void @e(ptr @g)
+  ret void
+}

@@ -1,0 +1,19 @@
+; The two have one text.
+; expect: proved
+
+define i32 @a() {
+  br label %l
+l:
+  ret i32 1
+}
+
+define i32 @b() {
+  br label %l
+l:
+  ret i32 1
+}
+
+define i32 @f() {
+  %r = call i32 @a()
+  ret i32 %r
+}

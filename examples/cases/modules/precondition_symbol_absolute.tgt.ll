@@ -1,0 +1,12 @@
+@g = external global i8, !absolute_symbol !0
+
+define internal i1 @h(ptr %p) {
+  ret i1 false
+}
+
+define i1 @f() {
+  %r = call i1 @h(ptr @g)
+  ret i1 %r
+}
+
+!0 = !{i64 0, i64 256}

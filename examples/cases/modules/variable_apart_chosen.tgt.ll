@@ -1,0 +1,15 @@
+@g = internal global i32 0
+@h = global i32 0
+
+define i32 @get() {
+  %v = load i32, ptr @g
+  ret i32 %v
+}
+
+define i32 @f(i1 noundef %c) {
+  %q = getelementptr i8, ptr @g, i64 0
+  %p = select i1 %c, ptr @g, ptr %q
+  %v = load i32, ptr @h
+  store i32 1, ptr %p
+  ret i32 %v
+}
