@@ -16,20 +16,22 @@ pub enum Finding {
     /// The source is undefined in every context that was tried.
     Vacuous,
     Alike,
-    /// The context of this seed tells them apart.
-    Apart(u64),
+    /// The context of this seed tells them apart, in this way.
+    Apart(u64, String),
 }
 
 pub fn search(modules: [&Arc<Module>; 2], contexts: u64) -> Option<Finding> {
     let [src, tgt] = modules.map(|module| Program::link(std::slice::from_ref(module), |_| false).ok());
     let (programs, mut finding) = ([src?, tgt?], Finding::Vacuous);
+    // A context names only what the source exports.
+    let names_shown = modules[0].global("shown").is_some();
     for seed in 0..contexts {
-        let (ours, ending, doubts) = run(&programs[0], modules[0], seed);
+        let (ours, ending, doubts) = run(&programs[0], modules[0], names_shown, seed);
         if doubts != Doubts::default() || !matches!(ending, Ending::Returns(_) | Ending::Endless(_)) {
             continue;
         }
-        let (theirs, other, _) = run(&programs[1], modules[1], seed);
-        let is_alike = match (ending, other) {
+        let (theirs, other, _) = run(&programs[1], modules[1], names_shown, seed);
+        let is_alike = match (&ending, &other) {
             (_, Ending::Exhausted(_) | Ending::Unsupported(_)) => continue,
             (Ending::Returns(_), Ending::Returns(_)) | (Ending::Endless(_), Ending::Endless(_)) => {
                 ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(ours, theirs)| theirs.refines(ours))
@@ -37,7 +39,11 @@ pub fn search(modules: [&Arc<Module>; 2], contexts: u64) -> Option<Finding> {
             _ => false,
         };
         if !is_alike {
-            return Some(Finding::Apart(seed));
+            let how = match other {
+                Ending::Undefined(fault) => fault.what.message,
+                _ => format!("it sees {theirs:?} for {ours:?}"),
+            };
+            return Some(Finding::Apart(seed, how));
         }
         finding = Finding::Alike;
     }
@@ -45,11 +51,11 @@ pub fn search(modules: [&Arc<Module>; 2], contexts: u64) -> Option<Finding> {
 }
 
 /// All that the context sees, in order.
-fn run(program: &Program, module: &Module, seed: u64) -> (Vec<Value>, Ending, Doubts) {
+fn run(program: &Program, module: &Module, names_shown: bool, seed: u64) -> (Vec<Value>, Ending, Doubts) {
     let mut machine = Machine::new(program, Limits { steps: 5000, ..Limits::default() }, Choices::default());
     let (seen, cells, kept) = Default::default();
     let mut context = Context { program, rng: Rng::with_seed(seed), seen, cells, kept, depth: 0 };
-    let ended = context.play(&mut machine, module);
+    let ended = context.play(&mut machine, module, names_shown);
     (context.seen, machine.ending(ended), machine.doubts())
 }
 
@@ -63,13 +69,13 @@ struct Context<'a> {
 }
 
 impl Context<'_> {
-    fn play(&mut self, machine: &mut Machine, module: &Module) -> Step<Value> {
+    fn play(&mut self, machine: &mut Machine, module: &Module, names_shown: bool) -> Step<Value> {
         for name in ["first", "second"] {
             let cell = machine.allocate(&name.into(), 4, 4, Contents::Zero)?;
             machine.preset(&cell, &WORD, &self.number())?;
             self.cells.push(cell);
         }
-        self.cells.extend(self.program.symbol("shown"));
+        self.cells.extend(self.program.symbol("shown").filter(|_| names_shown));
         if module.global("llvm.global_ctors").is_some_and(|list| list.to_string().contains("@init")) {
             self.program.symbol("init").map(|init| machine.call(&init, &[], self)).transpose()?;
         }
@@ -90,7 +96,10 @@ impl Context<'_> {
     fn enter(&mut self, machine: &mut Machine) -> Step<()> {
         let function = self.program.symbol(EXPORTED[self.rng.usize(..EXPORTED.len())]).unwrap_or(Value::ZERO);
         let second = if self.rng.u8(..12) == 0 { Value::POISON } else { self.number() };
-        let [p, q] = [(); 2].map(|()| self.cells[self.rng.usize(..3).min(self.cells.len() - 1)].clone());
+        let [p, q] = [(); 2].map(|()| match self.rng.u8(..8) {
+            0 => Value::ZERO,
+            _ => self.cells[self.rng.usize(..3).min(self.cells.len() - 1)].clone(),
+        });
         let result = machine.call(&function, &[self.number(), second, p, q], self)?;
         self.seen.push(result);
         Ok(())

@@ -36,6 +36,8 @@ const PIPELINES: [&[&str]; 12] = [
     &["-passes=function-attrs,inline"],
 ];
 const CONTEXTS: u64 = 48;
+/// So many are tried before a refutation is held to be wrong.
+const MOST_CONTEXTS: u64 = 20_000;
 /// How many edits are tried on one pair.
 const EDITS: usize = 12;
 /// The counted work for one pair, in milliseconds of an idle core.
@@ -54,22 +56,29 @@ pub fn run(seeds: Range<u64>) -> io::Result<Tally> {
         let [Some(src), Some(tgt)] = [&original, &changed].map(|text| parse(text)) else {
             return Err(io::Error::other(format!("the module of seed {seed} is ill-formed")));
         };
-        let mut judge = |what: &str, [src, tgt]: [&Arc<Module>; 2], is_wrong: bool| {
+        let mut judge = |what: &str, [src, tgt]: [&Arc<Module>; 2], difference: Option<&str>| {
             let verdict = verdict(src, tgt);
-            if verdict == if is_wrong { "proved" } else { "refuted" } {
+            // The first contexts may have missed what the refutation has found.
+            let is_open = difference.is_none() && verdict == "refuted";
+            if is_open && matches!(search([src, tgt], MOST_CONTEXTS), Some(Finding::Apart(..))) {
+                return tally.note("miscompiled refuted".to_owned());
+            }
+            if verdict == if difference.is_some() { "proved" } else { "refuted" } {
                 let texts = [src, tgt].map(|module| &module.source.text);
                 tally.disagreements.push(format!(
-                    "; Seed {seed}, {passes:?}: {what}, {verdict}\n{}\n; target\n{}",
-                    texts[0], texts[1]
+                    "; Seed {seed}, {passes:?}: {what}, {verdict}\n; {}\n{}\n; target\n{}",
+                    difference.unwrap_or("No context tells them apart."),
+                    texts[0],
+                    texts[1]
                 ));
             }
             tally.note(format!("{what} {verdict}"));
         };
         match search([&src, &tgt], CONTEXTS) {
-            Some(Finding::Alike) => judge("as made", [&src, &tgt], false),
-            Some(Finding::Apart(context)) => {
-                eprintln!("seed {seed}: context {context} tells apart what opt has made with {passes:?}");
-                judge("miscompiled", [&src, &tgt], true);
+            Some(Finding::Alike) => judge("as made", [&src, &tgt], None),
+            Some(Finding::Apart(context, how)) => {
+                eprintln!("seed {seed}: context {context} tells apart what opt has made with {passes:?}: {how}");
+                judge("miscompiled", [&src, &tgt], Some(&how));
                 continue;
             }
             _ => continue,
@@ -79,8 +88,8 @@ pub fn run(seeds: Range<u64>) -> io::Result<Tally> {
             let edited = generate::plant(if is_in_source { &original } else { &changed }, &mut rng);
             let Some(edited) = edited.as_deref().and_then(parse) else { continue };
             let pair = if is_in_source { [&edited, &tgt] } else { [&src, &edited] };
-            if matches!(search(pair, CONTEXTS), Some(Finding::Apart(_))) {
-                judge("planted", pair, true);
+            if let Some(Finding::Apart(_, how)) = search(pair, CONTEXTS) {
+                judge("planted", pair, Some(&how));
             }
         }
     }
