@@ -78,19 +78,17 @@ fn with_flags(values: &Values, at: Position, inst: &Inst, may_respell: bool) -> 
             }
             *flags = *flags | ints(lhs).zip(ints(rhs)).map_or(Flags::NONE, |(a, b)| a.true_flags(*op, &b));
         }
-        Op::Cast { op: op @ (CastOp::ZExt | CastOp::SExt), flags, value, .. } if is_natural(value) => {
-            if may_respell || *op == CastOp::ZExt {
-                (*op, *flags) = (CastOp::ZExt, Flags::NNEG);
-            }
+        Op::Cast { op: op @ (CastOp::ZExt | CastOp::SExt), flags, value, .. }
+            if is_natural(value) && (may_respell || *op == CastOp::ZExt) =>
+        {
+            (*op, *flags) = (CastOp::ZExt, Flags::NNEG);
         }
         Op::Cast { op: CastOp::Trunc, flags, value, to: Type::Int(to) } => {
             *flags = *flags | ints(value).map_or(Flags::NONE, |ints| ints.true_truncation(*to));
         }
-        Op::GetElementPtr { flags, indices, .. } if flags.has(Flags::NUSW) => {
-            // An index that is wider than an address loses no bits under `nusw`.
-            if indices.iter().all(is_natural) {
-                *flags = *flags | Flags::NUW;
-            }
+        // An index that is wider than an address loses no bits under `nusw`.
+        Op::GetElementPtr { flags, indices, .. } if flags.has(Flags::NUSW) && indices.iter().all(is_natural) => {
+            *flags = *flags | Flags::NUW;
         }
         _ => {}
     }
