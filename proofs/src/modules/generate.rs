@@ -208,6 +208,9 @@ impl<'a> Body<'a> {
     }
 }
 
+/// What becomes of one word.
+type Edit = Box<dyn Fn(&str) -> String>;
+
 /// The module with one of its lines changed, which may well be harmless or ill-formed.
 pub fn plant(text: &str, rng: &mut Rng) -> Option<String> {
     const OF_FUNCTIONS: [&str; 9] = [
@@ -242,10 +245,10 @@ pub fn plant(text: &str, rng: &mut Rng) -> Option<String> {
     };
     let bare = |word: &str| word.trim_end_matches([',', ')', ']']).to_owned();
     let is_typed = |ty: &'static str| move |word: &str| word == ty || word.ends_with(&format!("({ty}"));
-    let (at, new): (usize, Box<dyn Fn(&str) -> String>) = match (lines[chosen].starts_with("define"), rng.u8(..9)) {
+    let (at, new): (usize, Edit) = match (lines[chosen].starts_with("define"), rng.u8(..9)) {
         (true, 0..3) => (pick(&|word| word == "{", rng)?, after_or_before(rng.choice(OF_FUNCTIONS)?, false)),
         (true, 3..6) | (false, 0) => (pick(&is_typed("ptr"), rng)?, after_or_before(rng.choice(OF_POINTERS)?, true)),
-        (true, 6) => (pick(&|word| word == "i32", rng)?, after_or_before(*rng.choice(&OF_NUMBERS[..4])?, false)),
+        (true, 6) => (pick(&|word| word == "i32", rng)?, after_or_before(rng.choice(&OF_NUMBERS[..4])?, false)),
         (true, _) | (false, 1) => (pick(&is_typed("i32"), rng)?, after_or_before(rng.choice(OF_NUMBERS)?, true)),
         (_, 2 | 3) => {
             let other = number(rng).to_string();
@@ -276,6 +279,6 @@ pub fn plant(text: &str, rng: &mut Rng) -> Option<String> {
     Some(lines.join("\n"))
 }
 
-fn after_or_before(more: &'static str, is_after: bool) -> Box<dyn Fn(&str) -> String> {
+fn after_or_before(more: &'static str, is_after: bool) -> Edit {
     Box::new(move |word| if is_after { format!("{word} {more}") } else { format!("{more} {word}") })
 }
