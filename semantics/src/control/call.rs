@@ -188,7 +188,7 @@ impl<'t> Executor<'_, '_, 't> {
             let differs = provenance::difference(t, passed, first, false).any;
             self.run.undefined_if(differs, "does not return its `returned` argument");
             self.run.exceed_if(t.and(differs, t.bool(!is_on_call)), "a callee whose `returned` only one function sees");
-            self.run.exceed_if(t.and(passed.poison, t.not(first.poison)), "a `returned` argument that is poison");
+            self.run.approximate_if(t.and(passed.poison, t.not(first.poison)), "a `returned` argument that is poison");
         }
         argument.clone()
     }

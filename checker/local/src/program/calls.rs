@@ -58,7 +58,6 @@ pub(super) fn lower_event(to: &mut Lowering, inst: &Inst) -> Result<()> {
         dest: inst.result.map(variable),
         spelled: Vec::new(),
         labels: Vec::new(),
-        bound: Vec::new(),
         tail: None,
         may_be_tail: false,
         tag,
@@ -155,7 +154,6 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
         if ["dead_on_return", "dead_on_unwind", "initializes"].into_iter().any(has) {
             (reach.writes, reach.size) = (true, None);
         }
-        event.bound.extend(["returned", "dead_on_return", "dead_on_unwind"].into_iter().any(has).then_some(index));
     }
     if name.starts_with("llvm.va_") || name.starts_with("llvm.stacksave") || name.starts_with("llvm.frameaddress") {
         event.role = Role::Allocates;

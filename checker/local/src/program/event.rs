@@ -86,8 +86,6 @@ pub(crate) struct Event {
     pub spelled: Vec<Option<Term>>,
     /// The names of the blocks that an `indirectbr` may go to, by which their addresses are taken.
     pub labels: Vec<Name>,
-    /// The operands of which it promises something that poison keeps, and that what refines poison may break.
-    pub bound: Vec<usize>,
     pub tail: Option<Tail>,
     /// It cannot touch its caller's stack, so it may be marked `tail`.
     pub may_be_tail: bool,

@@ -25,7 +25,7 @@ const LARGEST_SCALE: u64 = 64;
 /// Succeeds only if `tgt` refines `src`, given that each callee is the same unknown function on both sides.
 pub fn prove(src: Unit, tgt: Unit, options: &Options) -> Result<()> {
     let mut context = Context::new([src, tgt])?;
-    if context.has_tables() {
+    if context.has_tables() || options.has_lanes {
         return Err(Gap::Context);
     }
     let layout = &context.layout;

@@ -7,7 +7,7 @@ use crate::Side;
 use crate::program::{Access, Event, Need, Role, Stop, Use};
 use crate::prove::{Barrier, Change, Fact, Goal, Past, Prover, Scope};
 use crate::tag::{Object, Origin, Tag, Tags};
-use crate::term::{Address, Kind, Known, Promise, Term, Terms};
+use crate::term::{Kind, Known, Promise, Term, Terms};
 
 /// An event that both sides make.
 struct Matched<'w> {
@@ -77,16 +77,9 @@ impl<'w> Walk<'w> {
         {
             return Err(Setback::Stuck("an operand differs"));
         }
-        for (index, (&ours, &theirs)) in src.args.iter().zip(&tgt.args).enumerate().filter(|(_, (a, b))| a != b) {
-            let [before, after] = [ours, theirs].map(|arg| Address::of(self.prover.terms, arg).root);
-            let may_be_captured =
-                before != after && other.attributes.get(2 + index).is_some_and(|all| all.has("captures"));
-            if (other.role == Role::Lifetime || other.bound.contains(&index) || may_be_captured)
-                && !self.prover.suspects(path.at, Goal::Refines(theirs, ours))
-                && !self.prover.shows(path.at, Goal::Defined(ours))
-            {
-                return Err(Setback::Stuck("an operand may be poison in the source alone"));
-            }
+        // A marker on poison does nothing, unlike one on what refines that.
+        if other.role == Role::Lifetime && src.args[0] != tgt.args[0] && !self.prover.shows(path.at, Goal::Defined(src.args[0])) {
+            return Err(Setback::Stuck("an operand may be poison in the source alone"));
         }
         // Poison may be returned in place of a parameter, but not whatever refines poison.
         if let (Some(param), Op::Ret(Some(_))) = (self.programs.returned, &event.shape)

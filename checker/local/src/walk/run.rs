@@ -140,6 +140,11 @@ fn choose(prover: &mut Prover, side: Side, head: Head, args: Args, at: &mut At) 
     }
     let is_taken = |result| earlier.iter().any(|one| one.1 == side && one.3 == result);
     let mut candidates = earlier.iter().rev().filter(|one| one.1 != side).collect_vec();
+    // Members are refined one by one, but freezing them shows which come from one use of undef.
+    if is_freeze && prover.terms.spelled(head.ty).member(0).is_some() {
+        let ours = |other| if side == Side::Src { input } else { prover.terms.args(other)[0] };
+        candidates.retain(|one| one.2 == operation || prover.is_solid(*at, ours(one.2), 4));
+    }
     candidates.sort_by_key(|one| (is_taken(one.3), one.2 != operation));
     let found = candidates.into_iter().take(3).find(|&&(point, _, other, result)| match side {
         Side::Src => prover.has_choices_of(*at, operation, other),

@@ -1,5 +1,5 @@
-; A function may return poison in place of its `returned` parameter, but no other value.
-; expect: refuted
+; The LangRef does not say whether poison may be returned in place of a `returned` parameter.
+; expect: unknown
 
 define i8 @src(i8 returned %x) {
   ret i8 poison

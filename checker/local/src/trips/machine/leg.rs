@@ -264,6 +264,8 @@ impl Machine<'_, '_> {
         };
         match (recipe, op) {
             (Recipe::Reduce(_) | Recipe::FloatFold(..), _) => self.correlation.is_seen |= has_loose(Ordering::Greater),
+            (Recipe::Freeze, _) => self.correlation.is_seen |= lanes.len() > 1 && has_loose(Ordering::Equal),
+            (Recipe::LaneMask | Recipe::WithOverflow(..), _) => self.correlation.is_made |= has_loose(Ordering::Less),
             (_, Op::Select { .. } | Op::GetElementPtr { .. } | Op::Cast { .. }) => {
                 self.correlation.is_made |= has_loose(Ordering::Less);
                 self.correlation.is_seen |= has_loose(Ordering::Greater);

@@ -107,6 +107,9 @@ impl Machine<'_, '_> {
             self.poll()?;
             // A lane of the mask that is undef or poison is on or off by choice.
             let mask = transfer.mask.map(|mask| args[mask][index]);
+            if let (Side::Src, Some(mask)) = (side, mask) {
+                self.correlation.is_seen |= !self.values.is_solid(known, Cond::TRUE, mask);
+            }
             let mut c = self.with(known);
             let is_on = mask.map(|mask| freeze(&mut c, side, mask)).map_or(Cond::TRUE, |on| c.truth(on));
             let (own, pointer) = (c.algebra().and(guard, is_on), pointers[if is_scattered { index } else { 0 }]);

@@ -123,8 +123,8 @@ pub(super) enum Object {
 #[derive(Default)]
 pub(super) struct Correlation {
     /// The source has put a value that may not be solid in several lanes.
-    is_made: bool,
-    /// It has made one value of several such lanes.
+    pub is_made: bool,
+    /// It has made one value of several such lanes, or frozen them.
     pub is_seen: bool,
 }
 

@@ -105,18 +105,19 @@ impl<'m, 'a> Proof<'m, 'a> {
             let is_result =
                 matches!(insts[0].op, Op::Ret(_)) && self.machine.texts[Side::Src].function.ret_attrs.has("noundef");
             let is_defined = call.and_then(|call| call.arg_attrs.get(index)).is_some_and(|own| own.has("noundef"));
-            // Poison keeps these promises, but what refines it may not. A pointer keeps its object, and so keeps `captures`.
-            let declared = callee.and_then(|callee| callee.params.get(index)).map(|param| &param.attrs);
-            let mut all = call.and_then(|call| call.arg_attrs.get(index)).into_iter().chain(declared);
-            let is_bound = all
-                .any(|all| ["returned", "dead_on_return", "dead_on_unwind"].iter().any(|name| all.has(name)))
-                || call.and_then(|call| call.callee_name()).is_some_and(|name| name.starts_with("llvm.lifetime."));
+            // A marker on poison does nothing, unlike one on what refines that.
+            let is_bound = call.and_then(|call| call.callee_name()).is_some_and(|name| name.starts_with("llvm.lifetime."));
             // What leaves the function refines lane by lane.
             let is_own = call.map_or(!insts[0].op.is_terminator(), |call| {
                 call.callee_name().is_some_and(|name| name.starts_with("llvm."))
             });
             self.machine.correlation.is_seen |= is_own && ours.len() > 1;
+            let spreads = matches!(insts[0].op, Op::Select { .. } | Op::GetElementPtr { .. } | Op::Cast { .. })
+                && ours.len() < self.machine.sorts(&insts[0].ty)?.len();
             for (&src, &tgt) in ours.iter().zip(theirs.iter()) {
+                if spreads && !self.machine.values.is_solid(&mut path.known, Cond::TRUE, src) {
+                    self.machine.correlation.is_made = true;
+                }
                 if is_result || is_defined {
                     self.machine.demand_defined(&mut path.known, Side::Src, Cond::TRUE, src);
                 }

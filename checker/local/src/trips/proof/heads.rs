@@ -450,7 +450,7 @@ impl<'m, 'a> Proof<'m, 'a> {
                 let sheds = sheds(&mut c, *math, [first[0], real], made);
                 c.prove(sheds)
             }
-            (.., Some(claimed)) => {
+            (.., Some(claimed)) if claimed.len() == real.len() => {
                 let pairs = real.iter().zip(claimed.iter());
                 let holds = pairs
                     .into_iter()

@@ -107,7 +107,10 @@ impl<'m> Proof<'m, '_> {
         let entry = cursor
             .from
             .filter(|_| site.0 == cursor.block && !cursor.is_back && ways.iter().all(|way| !way.sides[side].is_back));
-        let recomputed = match entry.and_then(|from| text.phis(site.0).find(|phi| phi.value == value)?.from(from)) {
+        let incoming = entry.and_then(|from| text.phis(site.0).find(|phi| phi.value == value)?.from(from));
+        // Only the values of the blocks that dominate this one have been merged.
+        let made = incoming.and_then(|operand| text.site(operand.as_local()?));
+        let recomputed = match incoming.filter(|_| made.is_none_or(|own| text.flow.dominates(own.0, site.0))) {
             Some(operand) => self.machine.operand(side, cursor, operand).ok(),
             None => self
                 .machine
