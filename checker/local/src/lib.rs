@@ -20,7 +20,7 @@ mod walk;
 use std::ops::{Index, IndexMut};
 use std::time::Instant;
 
-use tv_parser::ir::{BlockId, Flags, Function, Inst, Module, Op};
+use tv_parser::ir::{BlockId, CastOp, Flags, Function, Inst, Module, Op, Type};
 
 use crate::context::Context;
 use crate::prove::{Oracle, Prover, Setting};
@@ -101,7 +101,14 @@ fn walk(context: &mut Context, options: &Options) -> Result<()> {
     let mut terms = Terms::new(layout.pointer_bits(0) == 64 && layout.index_bits(0) == 64 && !layout.non_integral(0));
     let programs = program::lower(context, &mut terms, options)?;
     let is_unbounded = |inst: &Inst| matches!(inst.op, Op::GetElementPtr { flags, .. } if !flags.has(Flags::INBOUNDS));
+    let source = context.units[Side::Src].function;
+    let exposes = source.insts().any(|inst| matches!(inst.op, Op::Cast { op: CastOp::PtrToInt, .. }));
+    let stores_data = source.insts().any(|inst| match &inst.op {
+        Op::Store { value, .. } => !matches!(value.ty, Type::Ptr(_)) && value.as_u64() != Some(0),
+        _ => false,
+    });
     let setting = Setting {
+        may_store_addresses: exposes && stores_data,
         layout: context.layout.clone(),
         null_is_valid: context.null_is_valid(),
         may_leave_null: context.units[Side::Src].function.insts().any(|inst| is_unbounded(inst)),

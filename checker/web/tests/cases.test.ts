@@ -17,7 +17,7 @@ test("the page and the command agree", async (context) => {
   for (const one of cases()) {
     const functions = await byCommand(one);
     const needsZ3 = usesZ3(functions);
-    const flags = needsZ3 ? [...one.flags, "--timeout=0.5"] : one.flags;
+    const flags = [...one.flags, `--timeout=${needsZ3 ? "0.3" : "20"}`];
     const { findings } = await check({ texts: one.texts, flags });
     const expected = functions.map(({ verdict }) => verdict);
     const found = findings.map(({ verdict }) => verdict);

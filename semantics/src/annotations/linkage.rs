@@ -54,3 +54,10 @@ pub fn is_interposable(module: &Module, keywords: &[Name]) -> bool {
     module.named_metadata.get("llvm.module.flags").is_some_and(|flags| flags.iter().any(says_so))
         && !keywords.iter().any(is_local)
 }
+
+/// Whether assembly, or other text that is not parsed, may name a symbol.
+pub fn may_name(text: &str, name: &str) -> bool {
+    let may_be_escaped = !name.is_ascii() || name.contains(['"', '\\']);
+    // The byte 1 only says that the rest is the assembler's name as it is.
+    text.contains(name.trim_start_matches('\u{1}')) || may_be_escaped && text.contains('\\')
+}

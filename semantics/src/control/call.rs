@@ -182,13 +182,15 @@ impl<'t> Executor<'_, '_, 't> {
         if is_seen && callee.known.is_some_and(|known| known.params.iter().any(|param| param.attrs.has("returned"))) {
             return argument.clone();
         }
+        const POISON: &str = "a `returned` argument that is poison";
         let is_on_call = call.arg_attrs.iter().any(|attrs| attrs.has("returned"));
         for (&answer, &passed) in answer.iter().zip(argument) {
             let (first, passed) = (self.run.w.first_member(answer), self.run.w.first_member(passed));
             let differs = provenance::difference(t, passed, first, false).any;
             self.run.undefined_if(differs, "does not return its `returned` argument");
             self.run.exceed_if(t.and(differs, t.bool(!is_on_call)), "a callee whose `returned` only one function sees");
-            self.run.approximate_if(t.and(passed.poison, t.not(first.poison)), "a `returned` argument that is poison");
+            self.run.exceed_if(t.and(passed.poison, t.not(first.poison)), POISON);
+            self.run.omit_if(passed.poison, POISON);
         }
         argument.clone()
     }

@@ -35,6 +35,8 @@ impl<'t> Executor<'_, '_, 't> {
         let is_plain = !function.varargs
             && !function.attrs.has("naked")
             && call.bundles.is_empty()
+            && [None, self.run.frame.plan.function.attrs.get("vscale_range")]
+                .contains(&function.attrs.get("vscale_range"))
             && function.attrs.has("null_pointer_is_valid") == self.run.w.null_is_valid();
         if !is_plain {
             self.run

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::DataLayout;
 use tv_parser::ir::{Global, GlobalKind, Module, Name};
+use tv_semantics::annotations::linkage::is_interposable;
 use tv_semantics::{Entity, Unit, is_internal, is_replaceable};
 
 use super::symbols::alignment;
@@ -72,9 +73,10 @@ pub(super) fn is_anonymous(entity: Entity) -> bool {
 }
 
 /// The content of a constant that may share its storage with another.
-fn content(global: &Global) -> Option<String> {
+fn content(module: &Module, global: &Global) -> Option<String> {
     let is_plain = global.kind == GlobalKind::Constant
         && !is_replaceable(&global.keywords)
+        && !is_interposable(module, &global.keywords)
         && !global.keywords.iter().any(|keyword| keyword.starts_with("thread_local"))
         && global.properties.is_empty();
     Some(format!("{} {}", global.address_space, global.init.as_ref().filter(|_| is_plain)?))
@@ -116,7 +118,9 @@ impl<'t> Globals<'t> {
         let by_name = units.map(|unit| symbols(unit.module));
         let used = (0..2).flat_map(|side| {
             let named = named(units[side], |name| by_name[side].get(name).copied(), true);
-            named.into_iter().filter_map(move |entity| Some((content(entity.as_variable()?)?, (side, entity))))
+            named
+                .into_iter()
+                .filter_map(move |entity| Some((content(units[side].module, entity.as_variable()?)?, (side, entity))))
         });
         let mut keys = [FxHashMap::default(), FxHashMap::default()];
         for (text, members) in used.into_group_map() {
@@ -125,7 +129,9 @@ impl<'t> Globals<'t> {
             let is_known = |entity: &Entity| ours.iter().any(|other| other.name() == entity.name());
             let namesakes =
                 theirs.iter().filter(|entity| !is_known(entity)).filter_map(|entity| by_name[0].get(&**entity.name()));
-            let namesakes = namesakes.filter(|entity| entity.as_variable().and_then(content).as_ref() == Some(&text));
+            let namesakes = namesakes.filter(|entity| {
+                entity.as_variable().and_then(|global| content(units[0].module, global)).as_ref() == Some(&text)
+            });
             let is_changed = !ours.is_empty() && (ours.len() != theirs.len() || !theirs.iter().all(is_known));
             ours.extend(namesakes.collect_vec());
             let align = |entity: &Entity| entity.as_variable().map(|global| alignment(layout, global));

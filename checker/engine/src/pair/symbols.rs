@@ -132,6 +132,7 @@ pub(super) fn gives_up_address([ours, theirs]: [Entity; 2], is_shown: impl FnOnc
 pub(super) fn header_change(modules: [&Module; 2], both @ [ours, theirs]: [Entity; 2]) -> Option<String> {
     match (ours.is_defined(), theirs.is_defined()) {
         (false, true) => return Some("a new definition".into()),
+        (true, false) if theirs.has("extern_weak") => return Some("a symbol that may be null".into()),
         // Whether the definition may go is a question about the whole module.
         (true, false) => return None,
         _ => {}

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use tv_parser::ir::{Call, CastOp, Function, Inst, Module, Name, Op, Operand, Value as Written, ValueId};
 use tv_semantics::annotations::calls::is;
+use tv_semantics::annotations::linkage::may_name;
 use tv_semantics::is_internal;
 
 /// Who may come to hold a pointer to a global.
@@ -39,7 +40,7 @@ impl<'t> Uses<'t> {
             .iter()
             .filter(|line| line.starts_with("module"))
             .chain(texts.filter(|text| text.contains('@')));
-        if texts.any(|text| text.contains(name)) {
+        if texts.any(|text| may_name(text, name)) {
             uses.show(Reach::Anyone);
         }
         module.functions.iter().for_each(|function| uses.add(module, function, name));
@@ -155,8 +156,8 @@ pub(crate) fn mentions(operand: &Operand, name: &str) -> bool {
     each_leaf(operand, &mut |leaf| {
         found |= match leaf {
             Written::Global(other) => &**other == name,
-            Written::Other(text) => text.contains(name),
-            Written::Asm(asm) => String::from_utf8_lossy(&asm.text).contains(name),
+            Written::Other(text) => may_name(text, name),
+            Written::Asm(asm) => may_name(&String::from_utf8_lossy(&asm.text), name),
             _ => false,
         }
     });

@@ -35,6 +35,10 @@ impl Conditions {
                 ("dereferenceable", AttributeArg::Ints(bytes)) if is_pointer && bytes[0] > 0 => {
                     (conditions.dereferenceable, conditions.is_defined) = (bytes[0], true);
                 }
+                ("dereferenceable_or_null", AttributeArg::Ints(bytes)) if bytes[0] > 0 => {
+                    conditions.is_defined = true;
+                    return true;
+                }
                 ("range", AttributeArg::Range { low, high, .. }) if terms.int_width(ty).is_some() && low != high => {
                     let Some((low, high)) = low.to_u64().zip(high.to_u64()) else { return true };
                     conditions.filter(Kind::Within(low, high));
@@ -44,7 +48,7 @@ impl Conditions {
             false
         });
         let left = Attributes(left.cloned().collect());
-        (conditions, left)
+        (conditions, keep_noundef(&left, attributes, &left))
     }
 
     /// Adds what a load's attachment says. False if it is no such condition.
@@ -77,6 +81,13 @@ impl Conditions {
             self.filters.sort_by_key(|filter| matches!(filter, Kind::Aligned(_)));
         }
     }
+}
+
+/// What is `left` of `all`, with its `noundef` if an attribute that is `unread` may make the value poison. That the value is
+/// defined then says too little.
+pub(super) fn keep_noundef(left: &Attributes, all: &Attributes, unread: &Attributes) -> Attributes {
+    let may_poison = ["nonnull", "align", "range", "nofpclass"].iter().any(|name| unread.has(name));
+    if may_poison && all.has("noundef") { left.with("noundef", AttributeArg::None) } else { left.clone() }
 }
 
 /// The attributes of a call that are no hints, and that its callee does not have anyway.

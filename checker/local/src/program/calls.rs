@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{AttributeArg, Attributes, Call, Flags, Function, Inst, Metadata, Op, Tail, Type, Value};
 
-use super::attributes::{Conditions, Effects, may_capture, only_lends, own_attributes};
+use super::attributes::{Conditions, Effects, keep_noundef, may_capture, only_lends, own_attributes};
 use super::event::Reach;
 use super::library::{self, Touch};
 use super::locals::is_lifetime_marker;
@@ -169,7 +169,7 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
     }
 
     let none = Attributes::default();
-    let (own, left) = Conditions::of(to.terms, event.ty, &call.ret_attrs);
+    let (mut own, left) = Conditions::of(to.terms, event.ty, &call.ret_attrs);
     let (mut declared, _) = Conditions::of(to.terms, event.ty, callee.map_or(&none, |callee| &callee.ret_attrs));
     if let Some(align) = allocated_align(call, callee).filter(|_| to.terms.is_pointer(event.ty)) {
         declared.filter(Kind::Aligned(align));
@@ -183,13 +183,19 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
         .int("dereferenceable_or_null")
         .zip(allocated_size(call, callee))
         .is_some_and(|(bytes, size)| bytes <= size);
+    // What an allocator gives is defined, unless an attribute makes it poison.
+    let is_kept = |filter: &Kind| allocated_align(call, callee).map(Kind::Aligned) == Some(*filter);
+    if is_implied && to.terms.is_pointer(event.ty) && own.filters.iter().chain(&declared.filters).all(is_kept) {
+        own = Conditions::of(to.terms, event.ty, &call.ret_attrs.without("dereferenceable_or_null")).0;
+    }
     event.attributes = vec![attributes, if is_implied { left.without("dereferenceable_or_null") } else { left }];
     let mut readable = Vec::new();
     for (index, (arg, attributes)) in call.args.iter().zip(&call.arg_attrs).enumerate() {
         let (ty, param) =
             (to.terms.ty(&arg.ty), callee.and_then(|callee| callee.params.get(index)).map(|param| &param.attrs));
-        let [(own, left), (declared, _)] =
+        let [(own, left), (declared, unread)] =
             [attributes, param.unwrap_or(&none)].map(|all| Conditions::of(to.terms, ty, all));
+        let left = if declared.is_defined { left } else { keep_noundef(&left, attributes, &unread) };
         event.args[index] = to.restrict(event.args[index], ty, &own, &declared);
         event.attributes.push(own_attributes(&left, param));
         readable.extend((declared.dereferenceable > 0).then_some((event.args[index], ty, declared)));

@@ -382,11 +382,7 @@ fn intrinsic(to: &mut Lowering, inst: &Inst, call: &Call) -> Result<bool> {
         _ if is("expect") => args[0],
         (Some(math), _) if is_scalar => to.apply(Head::plain(Kind::Math(math), *ty), &args),
         (_, Some((_, op, flags))) if is_scalar => {
-            let result = to.apply(Head::plain(Kind::Binary(op), conditions[0].0), &args);
-            let overflows = to.apply(Head::plain(Kind::Math(Math::Overflows(op, flags)), Terms::BOOL), &args);
-            let empty = Arg::Term(to.terms.leaf(Kind::Poison, *ty));
-            let half = to.apply(Head::plain(Kind::Insert(0), *ty), &[empty, result]);
-            to.apply(Head::plain(Kind::Insert(1), *ty), &[half, overflows])
+            to.apply(Head::plain(Kind::Math(Math::Overflows(op, flags)), *ty), &args)
         }
         _ => {
             let head = Head { kind: to.terms.template(blank(&inst.op)), flags: call.flags, ty: *ty };

@@ -20,7 +20,8 @@ impl Prover<'_> {
     pub(super) fn may_be_forged(&self, pointer: Term, depth: u32) -> bool {
         match (self.terms.kind(pointer), &self.terms.args(pointer)[..]) {
             _ if self.terms.int_width(self.terms.ty_of(pointer)).is_some() => false,
-            (Kind::Load, _) | (_, []) => false,
+            (Kind::Load, &[memory, _]) => self.setting.may_store_addresses && memory != self.first_memory,
+            (_, []) => false,
             (Kind::Cast(_), _) => true,
             (_, args) => depth == 0 || args.iter().any(|&arg| self.may_be_forged(arg, depth - 1)),
         }

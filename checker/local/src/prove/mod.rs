@@ -118,6 +118,8 @@ pub(crate) struct Setting {
     pub null_is_valid: bool,
     /// The source may step from address zero back into an object.
     pub may_leave_null: bool,
+    /// The source exposes some object, and stores a number that may be its address.
+    pub may_store_addresses: bool,
     pub has_racing_writes: bool,
     pub has_locals: bool,
     /// The bits of the locals whose addresses become numbers, or parts of other values.

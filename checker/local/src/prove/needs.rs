@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{At, Barrier, Doubt, Fact, Goal, Outcome, Prover, outcome};
 use crate::program::{Access, Use};
-use crate::tag::Object;
+use crate::tag::{Object, Origin};
 use crate::term::{Address, Kind, Promise, Term, Terms};
 
 /// How far back facts are searched whose terms do not look like the wanted one.
@@ -108,8 +108,9 @@ impl Prover<'_> {
         {
             return outcome(made.align >= wanted.align || self.is_aligned(at, pointer, wanted.align));
         }
-        let is_within =
-            |start: Option<i64>, size: u64| start.is_some_and(|start| start >= 0 && start as u64 + wanted.size <= size);
+        let is_within = |start: Option<i64>, size: u64| {
+            start.is_some_and(|start| start >= 0 && (start as u64).saturating_add(wanted.size) <= size)
+        };
         let of_root = self.facts.like(at, self.terms.key(address.root)).filter_map(|point| usable(self, point));
         let mut around = of_root.chain(recent.iter().copied());
         let is_inside =
@@ -144,7 +145,9 @@ impl Prover<'_> {
             }
         }
         if wanted.how == Use::Read && self.carried.contains(&pointer) {
-            self.unallowed.push((pointer, wanted));
+            // Its origin is that of some variable, which may turn out to differ from the slot.
+            let tag = self.tags.with_origin(wanted.tag, Origin::Mixed);
+            self.unallowed.push((pointer, Access { tag, ..wanted }));
         }
         Err(self.last_join(at))
     }

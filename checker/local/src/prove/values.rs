@@ -1,5 +1,6 @@
 //! Refinement of values by their form.
 
+use rustc_hash::FxHashSet;
 use tv_parser::ir::{CastOp, Type};
 
 use super::{At, Doubt, Fact, Goal, Outcome, Prover, Scope, outcome};
@@ -77,7 +78,9 @@ impl Prover<'_> {
                 let [src, tgt] = [src, tgt].map(|vector| self.terms.lane(vector, LANEWISE_DEPTH));
                 return outcome(self.refines(at, src, tgt));
             }
-            (Kind::Insert(_), _) | (_, Kind::Insert(_)) => return outcome(self.refine_members(at, src, tgt)),
+            (Kind::Insert(_), _) | (_, Kind::Insert(_)) if self.has_free_members(at, src, tgt) => {
+                return outcome(self.refine_members(at, src, tgt));
+            }
             _ => {}
         }
         // Operands that look different may still be equal here, and a lemma does not always pair the uses of undef rightly.
@@ -145,6 +148,28 @@ impl Prover<'_> {
                 !self.may_be_only_in_source(ours[1], tag) && self.refines(at, ours[0], theirs[0])
                     || self.prove(at, Goal::Memory(ours[0], theirs[0], Scope::Only(ours[1], self.size_of(src), tag)))
             })
+    }
+
+    /// Whether the members of `src` vary apart from each other wherever those of `tgt` do. One use of undef may decide several.
+    fn has_free_members(&self, at: At, src: Term, tgt: Term) -> bool {
+        let [(base, ours), (other, theirs)] = [src, tgt].map(|mut whole| {
+            let mut inserted: FxHashSet<u32> = FxHashSet::default();
+            while let Kind::Insert(index) = self.terms.kind(whole) {
+                inserted.insert(index);
+                whole = self.terms.args(whole)[0];
+            }
+            (whole, inserted)
+        });
+        let count = match self.terms.spelled(self.terms.ty_of(src)) {
+            Type::Struct(record) => record.fields.len() as u64,
+            Type::Array(array) => array.len,
+            Type::Vector(vector) => u64::from(vector.len),
+            _ => return false,
+        };
+        count <= ours.len() as u64 + 1
+            || matches!(self.terms.kind(base), Kind::Poison | Kind::Undef | Kind::Constant(_) | Kind::Param(_))
+            || base == other && theirs.is_subset(&ours)
+            || self.is_solid(at, base, 2)
     }
 
     fn refine_members(&mut self, at: At, src: Term, tgt: Term) -> bool {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tv_parser::ir::{BinaryOp, CastOp, Flags, IntPredicate, Operand, Type, Value};
 
-use super::{Args, Head, Kind, Term, Terms, Ty, concrete};
+use super::{Args, Head, Kind, Math, Term, Terms, Ty, concrete};
 
 /// Constant offsets below this are added without a thought for wrapping.
 const SMALL: u64 = 1 << 30;
@@ -53,6 +53,10 @@ impl Terms {
                 value
             }
             (Kind::Extract(wanted), &[whole]) => match self.kind(whole) {
+                kind @ Kind::Math(Math::Overflows(op, _)) => {
+                    let kind = if wanted == 0 { Kind::Binary(op) } else { kind };
+                    self.apply(Head::plain(kind, head.ty), self.args(whole).clone())
+                }
                 Kind::Insert(index) if index == wanted => self.args(whole)[1],
                 Kind::Insert(_) => self.apply(head, self.args(whole)[..1].into()),
                 kind @ (Kind::Poison | Kind::Undef) => self.leaf(kind, head.ty),

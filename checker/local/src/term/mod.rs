@@ -118,7 +118,7 @@ pub(crate) enum Math {
     Ctlz,
     Cttz,
     Bswap,
-    /// Whether the operation with these flags is poison.
+    /// Whether the operation with these flags is poison. As a pair, its result without them comes first.
     Overflows(BinaryOp, Flags),
 }
 

@@ -78,7 +78,10 @@ impl<'w> Walk<'w> {
             return Err(Setback::Stuck("an operand differs"));
         }
         // A marker on poison does nothing, unlike one on what refines that.
-        if other.role == Role::Lifetime && src.args[0] != tgt.args[0] && !self.prover.shows(path.at, Goal::Defined(src.args[0])) {
+        if other.role == Role::Lifetime
+            && src.args[0] != tgt.args[0]
+            && !self.prover.shows(path.at, Goal::Defined(src.args[0]))
+        {
             return Err(Setback::Stuck("an operand may be poison in the source alone"));
         }
         // Poison may be returned in place of a parameter, but not whatever refines poison.

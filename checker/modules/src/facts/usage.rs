@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use tv_parser::Position;
 use tv_parser::ir::{CastOp, Function, GlobalKind, Metadata, Name, Op, Operand, Tail, Value, ValueId};
+use tv_semantics::annotations::linkage::may_name;
 use tv_semantics::is_internal;
 
 use super::indexed::{Indexed, calls, each_leaf, has_word, is_transfer, is_volatile};
@@ -135,11 +136,10 @@ impl Usages {
     }
 
     fn lose_in_text(&mut self, indexed: &Indexed, user: Option<&Name>, text: &str) {
-        let is_odd = |name: &str| !name.is_ascii() || name.contains(['"', '\\']);
-        // The byte 1 only says that the rest is the assembler's name as it is.
-        let may_name =
-            |name: &&Name| text.contains(name.trim_start_matches('\u{1}')) || is_odd(name) && text.contains('\\');
-        indexed.names().filter(|_| !text.is_empty()).filter(may_name).for_each(|name| self.lose_one(user, name));
+        indexed
+            .names()
+            .filter(|name| !text.is_empty() && may_name(text, name))
+            .for_each(|name| self.lose_one(user, name));
     }
 
     fn add(&mut self, indexed: &Indexed, function: &Function) {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 use tv_parser::ir::{Call, Tail, Type};
 
-use super::{DEEPEST_STACK, Frame, Host, Invocation, MOST_REGISTERS, Machine};
+use super::{Activations, DEEPEST_STACK, Frame, Host, Invocation, MOST_REGISTERS, Machine};
 use crate::memory::{Allocation, Kind, Life, Rights};
 use crate::outcome::{Cause, Resource, Step, Stop, defined};
 use crate::program::code::{CallSite, Callee, Code};
@@ -84,7 +84,8 @@ impl<'p> Machine<'p> {
         if let Some(mismatch) = contract.mismatch {
             return Err(Stop::undefined(mismatch).beside(function.header, "this is the callee"));
         }
-        if contract.norecurse && self.activations[index as usize] > 0 {
+        let Activations { count, barriers } = self.activations[index as usize];
+        if count > 0 && (contract.norecurse || self.barriers > barriers) {
             return Err(
                 Stop::undefined("is recursive, against `norecurse`").beside(function.header, "this is the callee")
             );
@@ -188,7 +189,10 @@ impl<'p> Machine<'p> {
         self.memory.promises.begin(contract.effects, began, site, tail_of);
         self.must_return.extend(contract.willreturn.then_some(site));
         if let Some(index) = function {
-            self.activations[index as usize] += 1;
+            let own = &mut self.activations[index as usize];
+            own.barriers = if own.count == 0 { self.barriers } else { own.barriers };
+            own.count += 1;
+            self.barriers += u32::from(contract.norecurse);
         }
         Ok(Pledge { contract: contract.clone(), function, site, began, locals, args: kept })
     }
@@ -213,7 +217,8 @@ impl<'p> Machine<'p> {
             self.must_return.pop();
         }
         if let Some(index) = pledge.function {
-            self.activations[index as usize] -= 1;
+            self.activations[index as usize].count -= 1;
+            self.barriers -= u32::from(contract.norecurse);
             self.memory.cut_stack(pledge.locals, site);
         }
         let mut value = ended.map_err(Stop::throw)?;

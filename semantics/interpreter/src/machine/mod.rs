@@ -63,7 +63,9 @@ pub struct Machine<'p> {
     frames: Vec<Frame<'p>>,
     registers: Vec<Value>,
     /// For each function, how many calls of it are under way.
-    activations: Vec<u32>,
+    activations: Vec<Activations>,
+    /// The calls under way that are `norecurse`. No cycle may pass through one.
+    barriers: u32,
     /// Of the calls under way: those with `willreturn`, and how many are to the host with `nocallback`.
     must_return: Vec<Site>,
     without_callbacks: u32,
@@ -96,6 +98,14 @@ struct Frame<'p> {
     pledge: Pledge,
 }
 
+/// The calls of one function that are under way.
+#[derive(Clone, Copy, Default)]
+struct Activations {
+    count: u32,
+    /// [`Machine::barriers`] before the first of them.
+    barriers: u32,
+}
+
 impl<'p> Machine<'p> {
     pub fn new(program: &'p Program, limits: Limits, choices: Choices) -> Machine<'p> {
         let mut memory = program.memory.clone();
@@ -107,7 +117,8 @@ impl<'p> Machine<'p> {
             site: Site::NONE,
             frames: Vec::new(),
             registers: Vec::new(),
-            activations: vec![0; program.functions.len()],
+            activations: vec![Activations::default(); program.functions.len()],
+            barriers: 0,
             must_return: Vec::new(),
             without_callbacks: 0,
             nesting: 0,

@@ -106,7 +106,8 @@ impl<'m, 'a> Proof<'m, 'a> {
                 matches!(insts[0].op, Op::Ret(_)) && self.machine.texts[Side::Src].function.ret_attrs.has("noundef");
             let is_defined = call.and_then(|call| call.arg_attrs.get(index)).is_some_and(|own| own.has("noundef"));
             // A marker on poison does nothing, unlike one on what refines that.
-            let is_bound = call.and_then(|call| call.callee_name()).is_some_and(|name| name.starts_with("llvm.lifetime."));
+            let is_bound =
+                call.and_then(|call| call.callee_name()).is_some_and(|name| name.starts_with("llvm.lifetime."));
             // What leaves the function refines lane by lane.
             let is_own = call.map_or(!insts[0].op.is_terminator(), |call| {
                 call.callee_name().is_some_and(|name| name.starts_with("llvm."))

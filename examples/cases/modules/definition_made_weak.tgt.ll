@@ -1,0 +1,4 @@
+declare extern_weak void @g()
+define ptr @f() {
+  ret ptr @g
+}
