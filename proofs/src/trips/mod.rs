@@ -19,6 +19,7 @@ use tv_interpreter::{Choices, Closed, Ending, Limits, Machine, Program, Value};
 use tv_local::{Options, Unit};
 use tv_parser::ir::Module;
 use tv_parser::parse_module;
+use tv_semantics::annotations::known::as_known;
 use tv_term::work;
 
 use self::generate::Kernel;
@@ -66,8 +67,9 @@ pub fn run(seeds: Range<u64>) -> io::Result<Tally> {
 }
 
 fn is_proved(src: &Module, tgt: &Module) -> bool {
+    let modules = [src, tgt].map(|module| as_known(module, module.triple.as_deref().unwrap_or_default()));
     let [src, tgt] =
-        [src, tgt].map(|module| Unit { module, function: module.function("kernel").expect("it is defined") });
+        modules.each_ref().map(|module| Unit { module, function: module.function("kernel").expect("it is defined") });
     let options = Options::until(Instant::now() + Duration::from_secs(60));
     work::within(work::millis(60), || tv_local::trips::prove(src, tgt, &options).is_ok())
 }
