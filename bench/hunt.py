@@ -6,7 +6,7 @@
     bench/hunt.py llc OUT --llc llc-22 --seconds 600
 
 `--seconds` is CPU time, shared among the passes by their weights. Bug reports go into the folder OUT. Each finding is
-listed with whether `tv run` confirms it on the counterexample's arguments, and with what the `--newer` opt makes of it.
+listed with whether `lli` or `tv run` confirms it, and with what the `--newer` opt makes of it.
 """
 
 from __future__ import annotations
@@ -85,7 +85,9 @@ def under(newer: str, pipeline: str, source: Path, tv: str) -> str:
 
 
 def confirmation(report: Path, function: Any, tv: str) -> str:
-    """What the interpreter makes of each side, if the arguments are all that the counterexample needs."""
+    """Whether `lli` tells the sides apart; or else what the interpreter makes of each, given only the arguments."""
+    if (report / "main.src.ll").exists():
+        return "lli shows it"
     arguments = [given.get("constant") for given in function["counterexample"]["inputs"]]
     if None in arguments:
         return "not run"
@@ -104,6 +106,7 @@ def hunt_opt(args: argparse.Namespace) -> None:
         folder = args.out / f"{number}-{''.join(itertools.takewhile(str.isalpha, pipeline))}"
         command = [args.tv, "fuzz", "--opt", args.opt, "--passes", with_options(pipeline, args.opt), "--jobs", "1"]
         command += ["--seed", str(args.seed), "--time", "864000", "--max-failures", "200", "--assume", "llvm"]
+        command += ["--opt-timeout", "10", "--reduce-time", "5"]
         command += ["--profile", profiles, "--report", str(folder), *(["--seeds", args.seeds] if args.seeds else [])]
         result = run_for(command, args.seconds * weight / sum(row[1] for row in passes), folder.with_suffix(".json"))
         print(f"{pipeline}: {proved(result)} proved", flush=True)

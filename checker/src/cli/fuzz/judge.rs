@@ -2,7 +2,7 @@
 //!
 //! Most checks take a millisecond, so one timeout costs a thousand of them, and a refutation nearly always comes at once.
 //! In a run that ends by the clock, checks get a part of `--timeout` for as long as timeouts have had more than their
-//! share. And a kind of change that has often timed out at some type is passed over, until the run is long enough to
+//! share. And a kind of change that has often timed out with some types and flags is passed over, until the run is long enough to
 //! afford it again. Both need an `unknown` first, so such a run never has status 0.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -86,7 +86,7 @@ impl Judge {
 
     /// The report and what it cost; `None` if the change is passed over, or the user interrupts.
     pub fn check(&self, pair: &Pair, change: &Change) -> Option<(FunctionReport, Duration)> {
-        let keys = || change.kinds.iter().map(|kind| (kind.clone(), change.types.clone()));
+        let keys = || change.kinds.iter().map(|kind| (kind.clone(), change.setting.clone()));
         let mut timeout = self.flags.timeout();
         if let Some(ledger) = self.ledger() {
             if keys().any(|key| ledger.by_kind.get(&key).is_some_and(|it| it.is_hopeless(&ledger.all))) {

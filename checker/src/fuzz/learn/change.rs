@@ -27,8 +27,10 @@ pub(crate) struct Change {
     pub touched: Vec<Position>,
     /// Of those that no other touched one uses. Sorted, without repeats, and never empty.
     pub kinds: Vec<Kind>,
-    /// The types that the touched instructions work on.
-    pub types: String,
+    /// What decides how hard it is to check: the types that the touched instructions work on, and the roots' flags.
+    pub setting: String,
+    /// What the pass put in, with flags and predicates. A new outcome of one kind of change is a new path through a fold.
+    pub outcome: String,
     /// The target's instructions that the source does not have.
     added: Vec<Position>,
     /// The operations of those.
@@ -71,6 +73,9 @@ impl Change {
             kinds.push(Kind { operation: "nothing".into(), detail });
         }
         let types = touched.iter().filter_map(|&at| Some(&src.inst(at).op.operands().first()?.ty)).unique().join(",");
+        let flags = touched.iter().filter(is_root).map(|&at| src.inst(at).op.flags().without(Flags::REWRITING).0);
+        let setting = format!("{types} {}", flags.fold(0, |all, flags| all | flags));
+        let outcome = added.iter().map(|&at| operation_in_detail(tgt.inst(at))).join(",");
         let new_operations = added.iter().map(|&at| operation(tgt.inst(at))).collect();
 
         let shape = |&at: &Position| {
@@ -84,7 +89,7 @@ impl Change {
                 is_root: is_root(&&at),
             }
         };
-        Change { shapes: touched.iter().map(shape).collect(), touched, kinds, types, added, new_operations }
+        Change { shapes: touched.iter().map(shape).collect(), touched, kinds, setting, outcome, added, new_operations }
     }
 
     /// Whether the pass seems to have made the `smaller` change here too. A parameter of that stands for any value.

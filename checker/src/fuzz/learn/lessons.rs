@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::Position;
 use tv_parser::ir::Name;
 
 use super::generalise::with_other_constants;
 use super::{Change, Kind, smaller};
-use crate::fuzz::mutate::{mutant, neighbours};
+use crate::fuzz::mutate::{mutant, neighbours, with_each_flag, with_other_signatures};
 use crate::fuzz::{Dialect, Input, Sample, USUAL_LAYOUT, chance, pick};
 use crate::pair::Subject;
 
@@ -28,6 +28,8 @@ const SLACK: usize = 3;
 const VARIANTS: usize = 24;
 /// The most instructions of one lesson whose neighbours are all tried.
 const SURVEYED: usize = 4;
+/// The most outcomes of one lesson that are followed up.
+const OUTCOMES: usize = 8;
 
 struct Lesson {
     kind: Kind,
@@ -36,6 +38,9 @@ struct Lesson {
     pending: Vec<Task>,
     /// The latest other small inputs with this kind of change.
     variants: VecDeque<Arc<Example>>,
+    outcomes: FxHashSet<String>,
+    /// The first input with each outcome, until its constants have been varied.
+    fresh: VecDeque<Arc<Example>>,
     /// Its change is that of a smaller lesson, in some setting or beside another.
     is_composite: bool,
     /// What its exercises have cost.
@@ -55,11 +60,39 @@ impl Example {
         (self.target.is_some(), self.size)
     }
 
-    /// Once it is as simple as it gets, each touched instruction is surveyed.
+    /// Once it is as simple as it gets, it is tried with each flag and at other types, and its instructions are surveyed.
     fn tasks(&self) -> Vec<Task> {
         let surveys = self.change.touched.iter().rev().take(SURVEYED).map(|&at| Task::Survey(at));
         let can_move = self.target.is_some() && !self.input.text.contains("addrspace(");
-        surveys.chain((self.size > 2).then_some(Task::Cut)).chain(can_move.then_some(Task::Move)).collect()
+        let simplifications = [(self.size > 2).then_some(Task::Cut), can_move.then_some(Task::Move)];
+        surveys.chain([Task::Retype, Task::Flag]).chain(simplifications.into_iter().flatten()).collect()
+    }
+}
+
+impl Lesson {
+    fn note_outcome(&mut self, example: &Arc<Example>) {
+        if self.outcomes.len() < OUTCOMES && self.outcomes.insert(example.change.outcome.clone()) {
+            self.fresh.push_front(example.clone());
+        }
+    }
+
+    fn next_task(&mut self, rng: &mut Rng) -> (Task, Arc<Example>) {
+        let is_urgent = matches!(self.pending.last(), Some(Task::Move | Task::Cut | Task::Flag));
+        // New outcomes take turns with what is pending.
+        if !is_urgent
+            && (self.pending.is_empty() || rng.bool())
+            && let Some(example) = self.fresh.pop_front()
+        {
+            return (Task::VaryConstants, example);
+        }
+        if let Some(task) = self.pending.pop() {
+            return (task, self.smallest.clone());
+        }
+        let task = if chance(rng, 20) { Task::VaryConstants } else { Task::Vary };
+        match self.variants.is_empty() || chance(rng, 35) {
+            true => (task, self.smallest.clone()),
+            false => (task, pick(rng, self.variants.make_contiguous())),
+        }
     }
 }
 
@@ -84,6 +117,10 @@ enum Task {
     /// Try the usual target, whose modules can go through the pass together.
     Move,
     Cut,
+    /// Try each flag, on all instructions at once.
+    Flag,
+    /// Try other widths, and other promises about the parameters.
+    Retype,
     /// Try each small change to this instruction.
     Survey(Position),
     Vary,
@@ -115,6 +152,8 @@ impl Lessons {
                     smallest,
                     pending,
                     variants: VecDeque::new(),
+                    outcomes: FxHashSet::default(),
+                    fresh: VecDeque::new(),
                     is_composite: false,
                     spent: Duration::ZERO,
                 });
@@ -125,10 +164,16 @@ impl Lessons {
             if example.weight() < lesson.smallest.weight() {
                 (lesson.smallest, lesson.pending) = (example.clone(), example.tasks());
                 lesson.variants.retain(|variant| variant.size <= size + SLACK && variant.target == example.target);
+                lesson.outcomes.clear();
+                lesson.fresh.clear();
+                lesson.note_outcome(&example);
                 self.compare(known);
             } else if size <= lesson.smallest.size + SLACK && example.target == lesson.smallest.target {
                 lesson.variants.truncate(VARIANTS - 1);
                 lesson.variants.push_front(example.clone());
+                if size <= lesson.smallest.size + 1 {
+                    lesson.note_outcome(&example);
+                }
             }
         }
     }
@@ -172,20 +217,11 @@ impl Lessons {
             if *chosen.get_or_insert_with(|| target.clone()) != target {
                 continue;
             }
-            let task = lesson.pending.pop().unwrap_or(if chance(rng, 20) { Task::VaryConstants } else { Task::Vary });
-            let is_simplification = matches!(task, Task::Move | Task::Cut);
+            let (task, example) = lesson.next_task(rng);
             // What is left to do waits for the simpler example that this may give.
-            if !is_simplification {
+            if !matches!(task, Task::Move | Task::Cut) {
                 queue.push(Reverse((spent + NOMINAL * weights[index], index)));
             }
-            let example = match is_simplification
-                || matches!(task, Task::Survey(_))
-                || lesson.variants.is_empty()
-                || chance(rng, 35)
-            {
-                true => lesson.smallest.clone(),
-                false => pick(rng, lesson.variants.make_contiguous()),
-            };
             exercises.push(Exercise { lesson: index, example, task, seed: rng.u64(..) });
         }
         exercises
@@ -210,6 +246,8 @@ impl Exercise {
             Task::Cut => {
                 smaller(&sample, &self.example.change.touched, dialect).take(CUTS).map(|it| it.input()).collect_vec()
             }
+            Task::Flag => with_each_flag(&sample, dialect).iter().map(Sample::input).collect(),
+            Task::Retype => with_other_signatures(&sample, dialect, rng).iter().map(Sample::input).collect(),
             Task::Survey(at) if sample.subject().positions().any(|(other, _)| other == at) => {
                 neighbours(&sample, at, dialect, rng).iter().map(Sample::input).collect()
             }

@@ -68,6 +68,21 @@ pub(super) fn add_effect(function: &mut Function, at: Position, rng: &mut Rng) -
     if is_new { promote(function, at) } else { Some(()) }
 }
 
+/// Puts a store just before an access or just after it, to some of the same bytes or to those beside them.
+pub(super) fn add_overlap(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
+    let inst = function.inst(at);
+    let pointer =
+        inst.op.access().and(inst.op.operands().into_iter().rfind(|it| matches!(it.ty, Type::Ptr(_))))?.clone();
+    let (ty, offset) = (Type::Int(8 << pick(rng, &[0, 0, 1, 2])), pick(rng, &[1, 1, 1, -1, -1, 0, 2, 3, 4, 7]));
+    let mut builder = Builder::at(function, Position { index: at.index + usize::from(chance(rng, 35)), ..at });
+    let offset = Operand::int(Type::Int(64), offset);
+    let near = builder.named("near").getelementptr(Flags::NONE, Type::Int(8), pointer, vec![offset]);
+    let mut access = Access::default();
+    access.align = Some(1);
+    builder.store(Constants::default().draw(rng, &ty, Role::Any), near, access);
+    Some(())
+}
+
 /// Passes an operand through one more operation, so that something is known of its bits.
 pub(super) fn add_operation(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
     let mut inst = (**function.inst(at)).clone();
@@ -123,6 +138,15 @@ pub(super) fn toggle_parameter_attribute(function: &mut Function, _: Position, r
     let index = rng.u32(..function.params.len().max(1) as u32) as usize;
     let param = function.params.get_mut(index)?;
     param.attrs = other_conditions(&param.attrs, &param.ty, rng);
+    Some(())
+}
+
+/// Gives a parameter one attribute in place of all its own, since a fold may take one promise for another.
+pub(super) fn redraw_parameter(function: &mut Function, rng: &mut Rng) -> Option<()> {
+    let index = rng.u32(..function.params.len().max(1) as u32) as usize;
+    let param = function.params.get_mut(index).filter(|it| it.ty == Type::Ptr(0) || chance(rng, 30))?;
+    let attribute = attribute_of(&param.ty, Dialect::Current, rng)?;
+    param.attrs = Attributes::default().with(&attribute.name, attribute.arg);
     Some(())
 }
 

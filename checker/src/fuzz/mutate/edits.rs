@@ -195,13 +195,19 @@ pub(super) fn redraw_flags(function: &mut Function, at: Position, rng: &mut Rng)
     Some(())
 }
 
-/// Sets one flag wherever it may stand, since a fold mostly keeps a flag only if all that it matched have it.
+/// Sets one of this instruction's flags wherever it may stand.
 pub(super) fn set_flags(function: &mut Function, at: Position, rng: &mut Rng) -> Option<()> {
     let flag = any_flag(function.inst(at), rng)?;
-    for at in function.positions().filter(|(_, inst)| allowed_flags(inst).has(flag)).map(|(at, _)| at).collect_vec() {
-        function.inst_mut(at).op.flags_mut().into_iter().for_each(|flags| *flags = *flags | flag);
-    }
+    set_everywhere(function, flag);
     Some(())
+}
+
+/// Gives each instruction those of the `wanted` flags that it may carry.
+pub(super) fn set_everywhere(function: &mut Function, wanted: Flags) {
+    let wanted = if wanted.has(Flags::INBOUNDS) { wanted | Flags::NUSW } else { wanted };
+    for (at, new) in function.positions().map(|(at, inst)| (at, allowed_flags(inst).0 & wanted.0)).collect_vec() {
+        function.inst_mut(at).op.flags_mut().into_iter().for_each(|flags| flags.0 |= new);
+    }
 }
 
 /// Makes an access volatile or atomic, or no longer so, or changes its alignment or the width of a constant stored.

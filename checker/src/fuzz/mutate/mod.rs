@@ -14,7 +14,7 @@ use itertools::Itertools;
 use proptest::strategy::{NewTree, Strategy};
 use proptest::test_runner::TestRunner;
 use tv_parser::Position;
-use tv_parser::ir::{Function, Module};
+use tv_parser::ir::{Flags, Function, Module};
 
 use super::{Dialect, Sample, Shrinker, chance, draw_seed, pick};
 use crate::error::{Error, Result};
@@ -27,7 +27,7 @@ const ATTEMPTS: usize = 40;
 type Mutation = fn(&mut Function, Position, &mut Rng) -> Option<()>;
 
 /// Each with its weight.
-const MUTATIONS: [(usize, Mutation); 23] = [
+const MUTATIONS: [(usize, Mutation); 24] = [
     (8, edits::change_constant),
     (3, edits::change_operand),
     (2, edits::swap_operands),
@@ -43,6 +43,7 @@ const MUTATIONS: [(usize, Mutation); 23] = [
     (1, edits::delete),
     (2, context::add_use),
     (4, context::add_effect),
+    (2, context::add_overlap),
     (2, context::add_operation),
     (2, context::free_operand),
     (2, context::toggle_parameter_attribute),
@@ -54,7 +55,7 @@ const MUTATIONS: [(usize, Mutation); 23] = [
 ];
 
 /// The mutations that have few outcomes at one place, each with how many draws show nearly all of them.
-const NEAR: [(usize, Mutation); 8] = [
+const NEAR: [(usize, Mutation); 12] = [
     (48, edits::change_operator),
     (8, edits::toggle_flag),
     (24, edits::redraw_flags),
@@ -63,14 +64,49 @@ const NEAR: [(usize, Mutation); 8] = [
     (16, edits::change_access),
     (16, edits::change_atomic),
     (1, context::add_use),
+    (12, context::add_overlap),
+    (8, context::add_effect),
+    (8, context::toggle_metadata),
+    (8, context::toggle_call_attribute),
 ];
+
+/// The draws of a parameter's attributes in [`with_other_signatures`].
+const PROMISES: usize = 12;
 
 /// `original` with each small change to the instruction at `at`. One of them is often all that a fold forgot to rule out.
 pub(super) fn neighbours(original: &Sample, at: Position, dialect: Dialect, rng: &mut Rng) -> Vec<Sample> {
+    let mutations = NEAR.iter().flat_map(|&(draws, mutation)| std::iter::repeat_n(mutation, draws));
+    versions(original, dialect, mutations, |function, mutation| mutation(function, at, rng))
+}
+
+/// `original` with one flag wherever it may stand, for each flag, and with all at once. A fold mostly keeps a flag only
+/// if all that it matched have it.
+pub(super) fn with_each_flag(original: &Sample, dialect: Dialect) -> Vec<Sample> {
+    let wraps = Flags::NUW | Flags::NSW | Flags::EXACT;
+    let flags = Flags::KEYWORDS.iter().map(|&(_, flag)| flag).chain([wraps, Flags(u16::MAX).without(Flags::REWRITING)]);
+    versions(original, dialect, flags, |function, flags| {
+        edits::set_everywhere(function, flags);
+        Some(())
+    })
+}
+
+/// `original` at the types where a fold is most often wrong, and with other attributes on its parameters.
+pub(super) fn with_other_signatures(original: &Sample, dialect: Dialect, rng: &mut Rng) -> Vec<Sample> {
+    let promised = versions(original, dialect, 0..PROMISES, |function, _| context::redraw_parameter(function, rng));
+    retype::at_edge_types(original).into_iter().chain(promised).collect()
+}
+
+/// The distinct, well-formed results of one `edit` for each of the `ways`.
+fn versions<T>(
+    original: &Sample,
+    dialect: Dialect,
+    ways: impl Iterator<Item = T>,
+    mut edit: impl FnMut(&mut Function, T) -> Option<()>,
+) -> Vec<Sample> {
     let mut functions = vec![(**original.subject()).clone()];
-    for mutation in NEAR.iter().flat_map(|&(draws, mutation)| std::iter::repeat_n(mutation, draws)) {
+    for way in ways {
         let mut function = functions[0].clone();
-        if mutation(&mut function, at, rng).is_some() && !functions.contains(&function) && dialect.has(&function) {
+        if edit(&mut function, way).is_some() && !functions.contains(&function) && dialect.has(&function) {
             functions.push(function);
         }
     }
@@ -179,4 +215,34 @@ fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(files)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn has(samples: &[Sample], words: &[&str]) -> bool {
+        samples.iter().map(Sample::to_string).any(|text| words.iter().all(|word| text.contains(word)))
+    }
+
+    #[test]
+    fn a_fold_is_tried_with_each_flag_and_at_edge_types() {
+        let text = "define i16 @f(i16 %x) {\n %a = trunc i16 %x to i8\n %b = add i8 %a, 1\n %c = add i8 %b, 2
+ %r = zext i8 %c to i16\n ret i16 %r\n}";
+        let sample = Sample::parse(text, "f").unwrap();
+        let flagged = with_each_flag(&sample, Dialect::Current);
+        assert!(has(&flagged, &["add nsw i8 %a", "add nsw i8 %b"]) && has(&flagged, &["add nuw nsw i8 %b", "nneg"]));
+        let retyped = with_other_signatures(&sample, Dialect::Current, &mut Rng::with_seed(1));
+        for cast in ["i128 %x to i64", "i33 %x to i8", "i16 %x to i1\n", "<2 x i16> %x to <2 x i8>"] {
+            assert!(has(&retyped, &[cast]), "{cast}");
+        }
+    }
+
+    #[test]
+    fn an_access_gets_a_neighbour_that_overlaps_it() {
+        let sample = Sample::parse("define i32 @f(ptr %p) {\n %r = load i32, ptr %p\n ret i32 %r\n}", "f").unwrap();
+        let (at, _) = sample.subject().positions().next().unwrap();
+        let near = neighbours(&sample, at, Dialect::Current, &mut Rng::with_seed(1));
+        assert!(has(&near, &["getelementptr i8, ptr %p, i64 1", "store i8"]) && has(&near, &["!range"]));
+    }
 }

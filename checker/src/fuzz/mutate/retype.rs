@@ -22,32 +22,54 @@ enum Retyping {
 
 /// `None` if the result is ill-formed, as when a cast no longer widens.
 pub(super) fn retyped(sample: &Sample, rng: &mut Rng) -> Option<Sample> {
-    let function = definitions(sample).exactly_one().ok()?;
-    let types = function.insts().flat_map(|inst| inst.op.operands().into_iter().map(|it| &it.ty).chain([&inst.ty]));
-    let types =
-        types.map(Type::scalar).filter(|ty| matches!(ty, Type::Int(2..) | Type::Float(_))).unique().collect_vec();
+    let types = scalars(sample.subject());
     let retyping = match (!types.is_empty()).then(|| pick(rng, &types))? {
         _ if chance(rng, 25) => Retyping::Lanes(pick(rng, &[2, 2, 4])),
         old @ Type::Float(_) => Retyping::Scalars(vec![(old.clone(), Type::Float(pick(rng, &FORMATS)))]),
-        &Type::Int(old) if types.len() > 1 && rng.bool() => {
-            let new = pick(rng, &WIDTHS);
-            let scaled = |ty: &&Type| match ty {
-                Type::Int(bits) => Some((Type::Int(*bits), Type::Int((bits.saturating_mul(new) / old).clamp(1, 128)))),
-                _ => None,
-            };
-            Retyping::Scalars(types.iter().filter_map(scaled).collect())
-        }
+        &Type::Int(old) if types.len() > 1 && rng.bool() => Retyping::scaled(&types, old, pick(rng, &WIDTHS)),
         old => Retyping::Scalars(vec![(old.clone(), Type::Int(pick(rng, &WIDTHS)))]),
     };
+    retyping.sample(sample)
+}
 
-    // Intrinsics lose their declarations. The parser makes them anew from the calls, and mends their names.
-    let mut module = (**sample).clone();
-    let kept = sample.functions.iter().filter(|function| !function.name.starts_with("llvm."));
-    module.functions = kept.map(|function| retyping.function(function).map(Arc::new)).collect::<Option<_>>()?;
-    Sample::parse(&module.to_string(), &function.name).ok()
+/// With each integer or float changed alone, with all integers scaled together, and with vectors.
+pub(super) fn at_edge_types(sample: &Sample) -> Vec<Sample> {
+    let types = scalars(sample.subject());
+    let alone = types.iter().flat_map(|&old| {
+        let new = if let Type::Float(_) = old { FORMATS.map(Type::Float) } else { [1, 2, 33].map(Type::Int) };
+        new.into_iter().filter(move |new| new != old).map(|new| Retyping::Scalars(vec![(old.clone(), new)]))
+    });
+    let widest = types.iter().filter_map(|ty| if let Type::Int(bits) = ty { Some(*bits) } else { None }).max();
+    let scaled = widest.into_iter().cartesian_product([8, 64, 128]).filter(|(old, new)| old != new);
+    let scaled = scaled.map(|(old, new)| Retyping::scaled(&types, old, new));
+    alone.chain(scaled).chain([Retyping::Lanes(2)]).filter_map(|retyping| retyping.sample(sample)).collect()
+}
+
+/// The types of numbers that the function has, other than `i1`.
+fn scalars(function: &Function) -> Vec<&Type> {
+    let types = function.insts().flat_map(|inst| inst.op.operands().into_iter().map(|it| &it.ty).chain([&inst.ty]));
+    types.map(Type::scalar).filter(|ty| matches!(ty, Type::Int(2..) | Type::Float(_))).unique().collect()
 }
 
 impl Retyping {
+    /// The integers among `types` keep their proportions, and `old` bits become `new`.
+    fn scaled(types: &[&Type], old: u32, new: u32) -> Retyping {
+        let scaled = |ty: &&Type| match ty {
+            Type::Int(bits) => Some((Type::Int(*bits), Type::Int((bits.saturating_mul(new) / old).clamp(1, 128)))),
+            _ => None,
+        };
+        Retyping::Scalars(types.iter().filter_map(scaled).collect())
+    }
+
+    fn sample(&self, sample: &Sample) -> Option<Sample> {
+        let name = &definitions(sample).exactly_one().ok()?.name;
+        // Intrinsics lose their declarations. The parser makes them anew from the calls, and mends their names.
+        let mut module = (**sample).clone();
+        let kept = sample.functions.iter().filter(|function| !function.name.starts_with("llvm."));
+        module.functions = kept.map(|function| self.function(function).map(Arc::new)).collect::<Option<_>>()?;
+        Sample::parse(&module.to_string(), name).ok()
+    }
+
     fn ty(&self, ty: &Type) -> Type {
         match (self, ty) {
             (_, Type::Struct(record)) if record.name.is_none() && !record.packed => {
