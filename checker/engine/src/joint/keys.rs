@@ -19,6 +19,7 @@ use crate::outcome::Side;
 /// The width of a token without its top bit, which tells it from a clock.
 const NUMBER_BITS: u32 = CLOCK_BITS - 1;
 const WHICH: &str = "which of the target's calls this call answers as";
+const UNSETTLED: &str = "the provenance of a pointer that reaches a call through an integer";
 
 #[derive(Default)]
 pub(super) struct Keys {
@@ -176,6 +177,14 @@ fn relate(
         // The calls are likely to be in the same order.
         theirs.rotate_left(own.len());
     }
+    let mut doubts = Vec::new();
+    for &(other, refined) in &theirs {
+        if this.side == Side::Src && refined != Term::TRUE && choices.may_copy(other.number, here) {
+            let nearly = t.and(inputs_nearly_refine(w, this, other), t.not(refined));
+            doubts.push((t.all([nearly, other.guard, t.ne(this.number, other.number)]), UNSETTLED));
+        }
+    }
+    doubts.retain(|(holds, _)| *holds != Term::FALSE);
     theirs.retain(|(_, refined)| *refined != Term::FALSE);
     own.retain(|(_, refined)| *refined != Term::FALSE);
     let (has_choice, same) = (theirs.len() > 1, |other: &Keyed| t.eq(this.number, other.number));
@@ -188,7 +197,7 @@ fn relate(
         w.assume(t.implies(picked, same(other)));
         unmatched = t.and(unmatched, t.not(picked));
     }
-    let (is_guess, mut doubts) = (if is_deterministic { unmatched } else { Term::TRUE }, Vec::new());
+    let is_guess = if is_deterministic { unmatched } else { Term::TRUE };
     for &(other, refined) in &theirs {
         w.assume(t.implies(t.and(unmatched, refined), same(other)));
         unmatched = t.and(unmatched, t.not(refined));
@@ -205,10 +214,27 @@ fn relate(
 
 /// Whether the inputs of `second` refine those of `first`.
 fn inputs_refine(w: &mut World, first: &Keyed, second: &Keyed) -> Term {
+    inputs_pass(w, first, second, |w, a, b, is_byte| w.differs(a, b, is_byte))
+}
+
+/// The same, but for provenance that an integer gave or took, for which LLVM has no settled rule.
+fn inputs_nearly_refine(w: &mut World, first: &Keyed, second: &Keyed) -> Term {
+    inputs_pass(w, first, second, |w, a, b, is_byte| {
+        let provenance::Difference { any, doubtful, stripped } = provenance::difference(w.t, a, b, is_byte);
+        w.t.and(any, w.t.not(w.t.or(doubtful, stripped)))
+    })
+}
+
+/// Whether no argument or byte that `second` is given `differs` from that of `first`.
+fn inputs_pass(
+    w: &mut World,
+    first: &Keyed,
+    second: &Keyed,
+    differs: fn(&World, Scalar, Scalar, bool) -> Term,
+) -> Term {
     let t = w.t;
-    let differs = |a: Scalar, b: Scalar, is_byte| provenance::difference(t, a, b, is_byte).any;
     let mut refine =
-        t.not(t.any(first.call.inputs.iter().zip(&second.call.inputs).map(|(&a, &b)| differs(a, b, false))));
+        t.not(t.any(first.call.inputs.iter().zip(&second.call.inputs).map(|(&a, &b)| differs(w, a, b, false))));
     let probe = format!("{}/{}", first.name, second.name);
     if t.marks(refine) & mark::PROBE != 0 {
         // The copies that `byval` makes are compared at a byte of this pair's own too.
@@ -220,7 +246,7 @@ fn inputs_refine(w: &mut World, first: &Keyed, second: &Keyed) -> Term {
             let [a, b] = seen.bytes.map(|byte| w.first_member(byte));
             // Undef in the first is refined by any byte that is not poison.
             let open = t.and(t.bool(a != seen.bytes[0] && t.is_const(a.bits)), t.not(b.poison));
-            refine = t.and(refine, t.not(seen.shows(t, t.and(t.not(open), differs(a, b, true)))));
+            refine = t.and(refine, t.not(seen.shows(t, t.and(t.not(open), differs(w, a, b, true)))));
         }
     }
     refine
