@@ -2,7 +2,8 @@
 //!
 //! A pass with a bug is refuted thousands of times, and reducing takes as long as a thousand checks. So a refutation
 //! is put down to a known failure if the pass seems to have made the same change there.
-//! Since that may hide a second bug, the 16th, the 64th and so on are reduced all the same, as time permits.
+//! Since that may hide a second bug, the first that fails in another way is reduced all the same, and as time permits
+//! so are the 16th, the 64th and so on.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -66,6 +67,8 @@ struct Suspect {
     is_exotic: bool,
     /// How many refutations have been put down to it.
     blamed: usize,
+    /// The ways in which those that were reduced had failed.
+    failures: Vec<Option<Failure>>,
 }
 
 impl<'a> Findings<'a> {
@@ -121,7 +124,9 @@ impl<'a> Findings<'a> {
         let known = suspect.and_then(|suspect| {
             suspect.blamed += 1;
             let is_due = suspect.blamed >= 16 && suspect.blamed.is_power_of_two() && suspect.blamed.ilog2() % 2 == 0;
-            (!is_due || !can_doubt).then(|| (suspect.name.clone(), suspect.is_exotic))
+            let is_unusual = has_time && !suspect.failures.contains(&failure(found));
+            suspect.failures.extend(is_unusual.then(|| failure(found)));
+            (!(is_unusual || is_due && can_doubt)).then(|| (suspect.name.clone(), suspect.is_exotic))
         });
         let new = match known {
             Some((name, is_exotic)) => {
@@ -169,7 +174,8 @@ impl<'a> Findings<'a> {
             None => (name(&report), report.is_exotic()),
         };
         if !self.suspects.iter().any(|it| change.includes(&it.change) && it.signatures == signatures) {
-            self.suspects.push(Suspect { change, name: name.clone(), signatures, is_exotic, blamed: 0 });
+            let failures = vec![failure(found), failure(&report)];
+            self.suspects.push(Suspect { change, name: name.clone(), signatures, is_exotic, blamed: 0, failures });
         }
         self.is_new(name, is_exotic).then_some(report)
     }
@@ -259,12 +265,15 @@ impl<'a> Findings<'a> {
 /// What two reduced miscompilations share if they are the same bug. One wrong value may show as a result, in memory, in
 /// a call or as undefined behaviour, so of the kinds of failure only poison is told apart.
 fn signature(report: &FunctionReport) -> String {
-    let is_poison = report.counterexample().is_some_and(|example| example.kind == Failure::Poison);
-    format!("{is_poison} {}", rewrite(report))
+    format!("{} {}", failure(report) == Some(Failure::Poison), rewrite(report))
+}
+
+fn failure(report: &FunctionReport) -> Option<Failure> {
+    report.counterexample().map(|example| example.kind)
 }
 
 fn name(report: &FunctionReport) -> String {
-    let kind = json!(report.counterexample().map(|example| example.kind));
+    let kind = json!(failure(report));
     format!("{}: {}", kind.as_str().unwrap_or_default(), rewrite(report))
 }
 

@@ -17,7 +17,7 @@ use crate::report::global_name;
 pub(crate) struct Kind {
     /// The opcode or the callee.
     pub operation: String,
-    /// Its predicate, and for each operand whether it is a constant or which touched instruction made it.
+    /// Its [`manner`], and for each operand whether it is a constant or which touched instruction made it.
     detail: String,
 }
 
@@ -42,7 +42,7 @@ pub(crate) struct Change {
 /// An instruction as a pattern would match it.
 #[derive(Clone, Debug)]
 struct Shape {
-    /// The operation with its predicate, and then the operation that made each operand; `None` for a parameter.
+    /// The operation with its manner, and then the operation that made each operand; `None` for a parameter.
     words: Vec<Option<String>>,
     /// No other touched instruction uses it.
     is_root: bool,
@@ -59,7 +59,7 @@ impl Change {
                 Some(id) => makers.get(&id).map_or("_", |maker| maker),
                 None => "c",
             });
-            Kind { operation: operation(inst), detail: format!("{}({})", predicate(inst), operands.format(",")) }
+            Kind { operation: operation(inst), detail: format!("{}({})", manner(src, at), operands.format(",")) }
         };
         let uses = Uses::of(src);
         let is_root = |at: &&Position| {
@@ -85,7 +85,7 @@ impl Change {
             });
 
             Shape {
-                words: [Some(operation(src.inst(at)) + predicate(src.inst(at)))].into_iter().chain(makers).collect(),
+                words: [Some(operation(src.inst(at)) + &manner(src, at))].into_iter().chain(makers).collect(),
                 is_root: is_root(&&at),
             }
         };
@@ -165,6 +165,18 @@ fn outline(inst: &Inst) -> impl PartialEq {
     (inst.op.opcode(), inst.op.flags(), predicate(inst), inst.op.access(), &inst.ty, call)
 }
 
+/// The predicate, and whether an earlier instruction does the same: merging two is another fold than rewriting one.
+fn manner(function: &Function, at: Position) -> String {
+    let inst = function.inst(at);
+    let is_same = |other: &Inst| {
+        (other.op.opcode(), predicate(other)) == (inst.op.opcode(), predicate(inst))
+            && other.op.operands() == inst.op.operands()
+    };
+    let mut earlier = function.positions().take_while(|(other, _)| *other != at);
+    let is_repeat = inst.result.is_some() && earlier.any(|(_, other)| is_same(other));
+    format!("{}{}", predicate(inst), if is_repeat { " again" } else { "" })
+}
+
 fn predicate(inst: &Inst) -> &'static str {
     match inst.op {
         Op::ICmp { predicate, .. } => predicate.keyword(),
@@ -207,5 +219,18 @@ mod tests {
         let change = Change::of(&module.functions[0], &module.functions[1]);
         assert_eq!(change.touched.iter().map(|at| at.index).collect_vec(), [1, 2]);
         assert_eq!(change.kinds.iter().map(|kind| &*kind.detail).collect_vec(), ["(add,c)"]);
+    }
+
+    #[test]
+    fn merging_two_loads_is_not_taken_for_forwarding_a_store() {
+        let module = crate::parse(
+            "define i8 @a(ptr %p) { %x = load i8, ptr %p  %y = load i8, ptr %p  %r = add i8 %x, %y  ret i8 %r }
+             define i8 @b(ptr %p) { %x = load i8, ptr %p  %r = add i8 %x, %x  ret i8 %r }
+             define i8 @c(ptr %p) { store i8 1, ptr %p  %y = load i8, ptr %p  ret i8 %y }
+             define i8 @d(ptr %p) { store i8 1, ptr %p  ret i8 1 }",
+        )
+        .unwrap();
+        let [merged, forwarded] = [0, 2].map(|at| Change::of(&module.functions[at], &module.functions[at + 1]));
+        assert!(merged.kinds != forwarded.kinds && !merged.includes(&forwarded) && !forwarded.includes(&merged));
     }
 }
