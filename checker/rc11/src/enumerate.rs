@@ -308,7 +308,9 @@ impl Enumerator<'_, '_> {
 
     fn leave(&self, state: &mut State, index: usize, value: Value) {
         if let Some((callee, call)) = state.strands[index].callee.take() {
-            state.observed.push((Observer::Callee(callee), value));
+            // A call that is no event shows only in what it writes.
+            let is_event = matches!(&self.forest[call].step.action, Action::Call(call) if call.args.is_some());
+            state.observed.extend(is_event.then_some((Observer::Callee(callee), value)));
             state.strands[index].at = self.forest.next(call);
             return;
         }

@@ -90,8 +90,10 @@ impl Accesses<'_, '_, '_> {
         let t = self.run.t;
         let mut differs = Term::FALSE;
         for (&there, &answer) in there.iter().zip(answer) {
-            let (there, answer) = (self.run.w.first_member(there), self.run.w.first_member(answer));
-            differs = t.any(there.terms().into_iter().zip(answer.terms()).map(|(a, b)| t.ne(a, b)).chain([differs]));
+            // A number in place of undef is other bytes too, even if it is the first that undef may be.
+            let [there, answer] = [there, answer]
+                .map(|it| [self.run.w.first_member(it), self.run.w.last_member(it)].map(|it| it.terms()).concat());
+            differs = t.any(there.into_iter().zip(answer).map(|(a, b)| t.ne(a, b)).chain([differs]));
         }
         let address = self.run.w.flat(pointer.space, pointer.value.bits);
         self.memory.volatile_reads.push((t.and(self.run.state.guard, differs), address, size));

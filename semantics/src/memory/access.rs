@@ -165,6 +165,9 @@ impl Memory {
                 t.and(when, reshaped),
                 "where the parts of a split local are, which a volatile access shows",
             );
+            // The LangRef says that the bytes stay as they are, and not whether the store is defined.
+            let is_futile = t.all([when, constant, t.bool(usage == Use::Write)]);
+            run.approximate_if(is_futile, "what a volatile store to a constant does");
         } else {
             self.check_allocated(run, pointer, size, usage, when)?;
             self.after_volatile_reads(run, address, size, when);

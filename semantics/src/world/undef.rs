@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_term::{Bias, Term};
+use tv_term::{Bias, Term, Terms};
 
 use super::{World, mark};
 use crate::value::{Scalar, Value};
@@ -195,10 +195,19 @@ impl World<'_> {
 
     /// The member that the scalar has when nothing is undef.
     pub fn first_member(&mut self, scalar: Scalar) -> Scalar {
+        self.member(scalar, Terms::zero)
+    }
+
+    /// The member that differs from the first in every bit that is undef.
+    pub(crate) fn last_member(&mut self, scalar: Scalar) -> Scalar {
+        self.member(scalar, Terms::ones)
+    }
+
+    fn member(&mut self, scalar: Scalar, pick: fn(&Terms, u32) -> Term) -> Scalar {
         let t = self.t;
         let variables = self.undef_variables(scalar.terms());
         let mut value = [scalar];
-        self.substitute_value(&mut value, &variables.into_iter().map(|v| (v, t.zero(t.width(v)))).collect());
+        self.substitute_value(&mut value, &variables.into_iter().map(|v| (v, pick(t, t.width(v)))).collect());
         value[0]
     }
 

@@ -141,7 +141,7 @@ pub(crate) fn check(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) ->
         outcome.conclusion = Conclusion::unknown(Obstacle::MachineIr(reason.into()));
     }
     if matches!(outcome.conclusion, Conclusion::Refuted(_)) && sides.is_some_and(may_split_volatile) {
-        let reason = "the target makes a volatile access in other pieces, which is allowed where the machine has no access of that width";
+        let reason = "the target makes a volatile access in other pieces, which is allowed where the machine has no access of that width and alignment";
         outcome.conclusion = Conclusion::unknown(Obstacle::MachineIr(reason.into()));
     }
     if let Conclusion::Refuted(example) = &mut outcome.conclusion {
@@ -212,7 +212,12 @@ fn may_split_volatile(sides: [Machine; 2]) -> bool {
     });
     let native = u64::from(layout.pointer_bits(0) / 8);
     let count = |counts: &std::collections::HashMap<u64, usize>, width| counts.get(&width).copied().unwrap_or(0);
-    let is_awkward = |width: u64| width > native || !width.is_power_of_two();
+    let accesses = || sides[0].1.insts().flat_map(|inst| &inst.memory).filter(|memory| memory.volatile);
+    let is_misaligned = |width: u64| {
+        let mut alike = accesses().filter(|memory| memory.ty.as_ref().is_some_and(|ty| layout.store_size(ty) == width));
+        alike.any(|memory| memory.align.is_some_and(|align| align < width))
+    };
+    let is_awkward = |width: u64| width > native || !width.is_power_of_two() || is_misaligned(width);
     before.keys().any(|&width| {
         let pieces = after.keys().any(|&piece| piece < width && count(&after, piece) > count(&before, piece));
         is_awkward(width) && count(&after, width) < count(&before, width) && (pieces || width == u64::MAX)

@@ -1,0 +1,3 @@
+define double @f() {
+  ret double undef
+}
