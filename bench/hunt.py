@@ -39,7 +39,7 @@ PASSES = [
     ("gvn", 3, f"{MEMORY},control-flow"),
     ("newgvn", 2, f"{MEMORY},control-flow"),
     ("early-cse<memssa>", 2, f"{MEMORY},lanes"),
-    ("gvn-hoist,gvn-sink,mldst-motion", 1, "patterns,control-flow,calls,memory"),
+    ("gvn-hoist,gvn-sink,mldst-motion", 1, "patterns,control-flow,calls,memory,lanes"),
     ("memcpyopt,dse,sroa", 2, MEMORY),
     ("nary-reassociate,slsr,separate-const-offset-from-gep,div-rem-pairs,float2int", 2, "patterns,arithmetic,memory"),
     ("slp-vectorizer,scalarizer", 1, "patterns,vectors,vector-loops"),
@@ -95,7 +95,7 @@ def confirmation(report: Path, function: Any, tv: str) -> str:
     def outcome(side: str) -> str:
         run = [tv, "run", "-q", "--function", function["name"], str(report / f"{side}.ll"), *arguments]
         ran = subprocess.run(run, capture_output=True, text=True, check=False)
-        return (ran.stdout.strip().splitlines() or ["fails"])[-1].strip()
+        return (ran.stdout.strip().splitlines() or ["fails"])[0].strip()
 
     return f"source {outcome('src')}; target {outcome('tgt')}"
 

@@ -174,6 +174,8 @@ impl Memory {
             if usage == Use::Write {
                 let constant = t.or(constant, t.bool(run.env.spaces.is_constant(pointer.space)));
                 run.undefined_if(t.and(when, constant), "writes to constant memory");
+                let was_constant = t.and(when, t.bool(self.was_constant(run, pointer)));
+                run.approximate_if(was_constant, "a write through a pointer that was cast out of constant memory");
                 if !pointer.atomic {
                     let shared = self.is_shared(run, provenance)?;
                     let history = self.permissions_of(run, provenance);

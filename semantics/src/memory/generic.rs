@@ -61,6 +61,12 @@ impl Memory {
             .filter(|&space| Some(space) == self.space_behind(run, otherwise, merges - 1))
     }
 
+    /// Whether a generic pointer was cast out of a space that cannot be written.
+    pub(super) fn was_constant(&self, run: &Run, pointer: Pointer) -> bool {
+        let behind = self.space_behind(run, pointer.value.provenance, MAX_MERGES);
+        run.env.spaces.is_generic(pointer.space) && behind.is_some_and(|space| run.env.spaces.is_constant(space))
+    }
+
     /// The pointer in its own space, for an access of at least one byte.
     pub(super) fn in_own_space(&mut self, run: &mut Run, pointer: Pointer) -> Pointer {
         let (t, spaces) = (run.t, &run.env.spaces);

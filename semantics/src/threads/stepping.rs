@@ -391,7 +391,8 @@ impl Thread<'_, '_, '_> {
             writes = Reach::default();
         }
         let args = is_event.then(|| self.bytes_of_all(operands.iter().copied()));
-        let synchronises = effects.allows(May::SYNC) && bound.allows(May::SYNC);
+        // A thread that it started or waited for would show that the call is made.
+        let synchronises = is_event && effects.allows(May::SYNC) && bound.allows(May::SYNC);
         let callee = name.map_or("an unknown function".into(), |name| format!("@{name}"));
         self.stepper.current.calls.push(Call { callee, args, reads, writes, synchronises });
         Ok(())

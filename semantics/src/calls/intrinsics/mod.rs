@@ -189,6 +189,9 @@ impl Intrinsics<'_, '_, '_> {
         if atomic {
             self.run
                 .undefined_if(self.run.misaligned(size, last), "has a length that is no multiple of its element size");
+            // The length must be "positive", and LLVM reads it with a sign.
+            let is_negative = t.bit(args[2][0].bits, t.width(args[2][0].bits) - 1);
+            self.run.approximate_if(is_negative, "whether the length of an atomic copy or fill has a sign");
         }
         let mut pointer = |index| {
             Ok(Pointer {
