@@ -165,12 +165,17 @@ impl Memory {
                 t.and(when, reshaped),
                 "where the parts of a split local are, which a volatile access shows",
             );
+            // The LangRef says that the bytes stay as they are, and not whether the store is defined.
+            let is_futile = t.all([when, constant, t.bool(usage == Use::Write)]);
+            run.approximate_if(is_futile, "what a volatile store to a constant does");
         } else {
             self.check_allocated(run, pointer, size, usage, when)?;
             self.after_volatile_reads(run, address, size, when);
             if usage == Use::Write {
                 let constant = t.or(constant, t.bool(run.env.spaces.is_constant(pointer.space)));
                 run.undefined_if(t.and(when, constant), "writes to constant memory");
+                let was_constant = t.and(when, t.bool(self.was_constant(run, pointer)));
+                run.approximate_if(was_constant, "a write through a pointer that was cast out of constant memory");
                 if !pointer.atomic {
                     let shared = self.is_shared(run, provenance)?;
                     let history = self.permissions_of(run, provenance);
