@@ -173,6 +173,11 @@ impl Builder<'_, '_> {
                 at,
                 "the provenance of a pointer that is made from an integer",
             );
+            // A `ptrtoint` may move across a call, so a callee may have had such a parameter on one side only.
+            let exposed = self.src.objects.iter().filter(|it| !it.is_local()).map(|it| it.reachable_by_address);
+            let moved =
+                t.all([when, t.any(exposed), t.eq(ours.bits, theirs.bits), t.ne(ours.provenance, theirs.provenance)]);
+            self.doubt(moved, Side::Tgt, at, "which calls can reach a parameter whose address is taken");
         }
         if src.terms().iter().all(|&term| t.marks(term) & mark::UNDEF == 0) {
             return self.w.differs(src, tgt, is_byte);
