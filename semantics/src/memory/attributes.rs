@@ -186,7 +186,8 @@ impl Memory {
         let when = t.and(when, t.not(t.is_zero(size)));
         let outside = t.not(self.in_bounds(run, pointer, space, Some(size))?);
         run.undefined_if(t.and(when, outside), "has a pointer that is not `dereferenceable`");
-        let dead = t.not(self.is_alive(run, pointer.provenance, Some(Use::Read))?);
+        let is_readable = self.is_alive(run, pointer.provenance, Some(Use::Read))?;
+        let dead = t.or(t.not(is_readable), self.is_off_stack(run, pointer.provenance)?);
         run.undefined_if(t.and(when, dead), "has a `dereferenceable` pointer to an allocation that is dead");
         let elsewhere = t.not(run.w.lies_in(space, run.w.flat(space, pointer.bits)));
         run.undefined_if(t.and(when, elsewhere), "has a `dereferenceable` pointer into another address space");

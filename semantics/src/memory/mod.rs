@@ -61,6 +61,8 @@ pub(crate) struct Memory {
     saved_stacks: FxHashMap<Scalar, usize>,
     /// The objects that `llvm.stackrestore` has freed, each with when.
     pub popped: Vec<(usize, Term)>,
+    /// The same for those whose function has returned.
+    left_behind: Vec<(usize, Term)>,
     /// The objects that may have escaped only by a volatile access.
     pub shown: Vec<usize>,
     /// The aliases that are being resolved.

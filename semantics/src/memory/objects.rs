@@ -226,7 +226,18 @@ impl Memory {
     pub(crate) fn end_stack_frame(&mut self, run: &mut Run) {
         for local in run.frame.stack.clone() {
             self.set_lifetime(run, local, Term::TRUE, false);
+            self.left_behind.push((local, run.state.guard));
         }
+    }
+
+    /// Whether a provenance is that of a local which is no longer on the stack.
+    pub(crate) fn is_off_stack(&mut self, run: &mut Run, pointer: Term) -> Result<Term> {
+        let (t, all) = (run.t, self.allocations(run, pointer)?);
+        let gone = all.into_iter().flat_map(|(here, allocation)| {
+            let own = move |one: &&(usize, Term)| matches!(allocation, Allocation::Local(local) if local == one.0);
+            self.popped.iter().chain(&self.left_behind).filter(own).map(move |one| t.and(here, one.1))
+        });
+        Ok(t.any(gone.collect::<Vec<_>>()))
     }
 
     /// The allocations that a provenance may name, each with its condition. Exactly one holds.

@@ -32,25 +32,10 @@ use self::setup::Setup;
 use self::undef::Undefs;
 use crate::annotations::attributes::requires_definedness;
 use crate::assumption::Assumption;
+pub(crate) use crate::mark;
 use crate::value::Scalar;
 use crate::world::environment::Environment;
 use crate::world::symbols::{Owner, Symbols};
-
-/// The marks that symbols carry.
-pub mod mark {
-    /// One use of undef. Renewed whenever the value is read.
-    pub const UNDEF: u8 = 1;
-    /// A choice that the checker finds values for, rather than the solver.
-    pub const CHOSEN: u8 = 1 << 1;
-    /// An arbitrary place at which two runs are compared, picked after the choices that are [`CHOSEN`].
-    pub const PROBE: u8 = 1 << 2;
-    /// The address of a local.
-    pub const ADDRESS: u8 = 1 << 3;
-    /// For the checker's own symbols.
-    pub const CHECKER: u8 = 1 << 4;
-    /// The lane that is being run.
-    pub const LANE: u8 = 1 << 7;
-}
 
 /// The answer to whether a call never returns.
 pub(crate) const STALLS: &str = "stalls";
@@ -197,6 +182,11 @@ impl<'t> World<'t> {
             _ if self.setup.lanes != Lanes::One => self.lane_unknown(Owner::Lane, name, &[], width, bias, marks),
             _ => self.t.var(name, width, bias, marks),
         }
+    }
+
+    /// An arbitrary distance from a pointer. Events share the one without an owner.
+    pub fn distance_probe(&mut self, owner: &str) -> Term {
+        self.probe(&format!("distance{owner}"), self.env.address_bits(), Bias::Small)
     }
 
     /// An arbitrary place at which to compare two runs.

@@ -37,6 +37,11 @@ enum Overlap {
 }
 
 impl World<'_> {
+    /// The byte at a flat address, or at an offset into a local.
+    pub fn byte_at(&mut self, node: Node, at: Term) -> Scalar {
+        self.read(node, Location::at(at, 1), 1, Want::Provenance)
+    }
+
     /// `size` bytes as one scalar, poison if any of them is.
     pub(crate) fn read(&mut self, node: Node, mut at: Location, size: u32, want: Want) -> Scalar {
         at.align = at.align.min(size.next_power_of_two().into());

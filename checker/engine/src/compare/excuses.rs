@@ -61,7 +61,7 @@ fn parts(w: &mut Joint, event: &Event, tgt: &Behaviour) -> Term {
         }
         let operands = event.operands.iter().zip(&other.operands);
         let operands = operands.map(|(ours, theirs)| provenance::difference(t, ours.value, theirs.value, false).any);
-        let memory = w.compare_views(&event.sees, &other.sees, "byte").into_iter();
+        let memory = tv_semantics::compare_views(w, &event.sees, &other.sees, "byte").into_iter();
         let memory =
             memory.map(|byte| byte.shows(t, provenance::difference(t, byte.bytes[0], byte.bytes[1], true).any));
         matches.push(t.and(same_place, t.not(t.any(operands.chain(memory).collect_vec()))));

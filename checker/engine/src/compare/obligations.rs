@@ -194,7 +194,7 @@ impl Builder<'_, '_> {
     /// When the environment can tell each region of the target's memory from the source's.
     pub fn memory_differs(&mut self, src: &[View], tgt: &[View], (when, at): (Term, At)) -> Vec<(Term, SeenByte)> {
         let t = self.w.t;
-        let seen = self.w.compare_views(src, tgt, "byte");
+        let seen = tv_semantics::compare_views(self.w, src, tgt, "byte");
         let mut differences = Vec::new();
         for byte in seen {
             let differs = self.differs(byte.bytes[0], byte.bytes[1], true, (t.and(when, byte.seen), at));

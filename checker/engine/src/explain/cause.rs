@@ -197,7 +197,7 @@ fn event(show: &mut Show, ours: &Event) -> Cause {
             return Cause::new(Failure::Event, sentence, labels.into_iter().chain(origin));
         }
     }
-    for byte in show.w.compare_views(&theirs.sees, &ours.sees, "byte") {
+    for byte in tv_semantics::compare_views(show.w, &theirs.sees, &ours.sees, "byte") {
         if show.holds(byte.seen) && (show.holds(byte.missing) || differs(show, byte.bytes[0], byte.bytes[1])) {
             let mut cause = memory(show, byte, ours.at, [theirs.at.step, ours.at.step], &format!("the {name}"));
             cause.labels.push(label(Side::Src, theirs.at, "its counterpart in the source"));

@@ -328,9 +328,6 @@ impl<'s, 't: 's> Show<'s, 't> {
     pub fn why_undefined(&mut self, side: Side, undefined: &Condition) -> String {
         let traced = self.traced(side, undefined.at.step).filter(|_| undefined.cause == Cause::Poison);
         match traced.and_then(|traced| self.own_poison(traced)) {
-            Some(how) if undefined.reason.starts_with("has an address") => {
-                self.sentence(side, undefined.at, &format!("{how}, and accesses memory through it"))
-            }
             Some(how) => self.sentence(side, undefined.at, &format!("{how}, and so {}", undefined.reason)),
             None => self.sentence(side, undefined.at, &undefined.reason),
         }

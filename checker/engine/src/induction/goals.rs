@@ -206,7 +206,9 @@ impl InductiveStep {
                 let found = builder.src.objects.iter().find(|one| one.id == object && one.is_local());
                 let local = found.map(|local| (local.base, local.size));
                 let view = |node| [View { object, when: Term::TRUE, node, extent: Extent::All, local }];
-                for SeenByte { at, seen, bytes: [a, b], .. } in builder.w.compare_views(&view(a), &view(b), "byte") {
+                for SeenByte { at, seen, bytes: [a, b], .. } in
+                    tv_semantics::compare_views(builder.w, &view(a), &view(b), "byte")
+                {
                     let touches = builder.src.touches.iter().filter(|touch| !on_entry || touch.at.step <= ours.step);
                     let hidden = |cell| builder.w.in_cell(cell, at, local.map(|local| local.0), touches.clone());
                     let apart = t.any(cells.iter().copied().map(hidden));

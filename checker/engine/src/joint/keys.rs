@@ -242,7 +242,7 @@ fn inputs_pass(
         t.substitute(std::slice::from_mut(&mut refine), &[(shared, own)].into_iter().collect());
     }
     if refine != Term::FALSE {
-        for seen in w.compare_views(&first.call.sees, &second.call.sees, &probe) {
+        for seen in tv_semantics::compare_views(w, &first.call.sees, &second.call.sees, &probe) {
             let [a, b] = seen.bytes.map(|byte| w.first_member(byte));
             // Undef in the first is refined by any byte that is not poison.
             let open = t.and(t.bool(a != seen.bytes[0] && t.is_const(a.bits)), t.not(b.poison));

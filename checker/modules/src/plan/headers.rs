@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tv_parser::ir::{Attribute, AttributeArg, Attributes, Function, Metadata, Name, Operand, Value};
+use tv_parser::ir::{Attribute, AttributeArg, Attributes, Function, Metadata, Name, Operand, Param, Value};
 use tv_semantics::annotations::table::{Check, Class, Position, Row};
 use tv_semantics::is_internal;
 
@@ -13,7 +13,8 @@ use crate::facts::summaries::Summaries;
 use crate::facts::values::{Fact, Shape, Values};
 use crate::rewrite::edit::{attached, call_mut, edit_calls};
 
-/// A helper and all its callers may take up another convention, where that only says which registers are used.
+/// A helper and all its callers may take up another convention, where that only says which registers are used. They may
+/// give up `sret` too.
 pub(super) fn conventions(plan: &mut Plan) {
     let is_ordinary = |function: &Function| {
         matches!(function.convention.as_deref(), None | Some("fastcc" | "coldcc" | "x86_thiscallcc"))
@@ -31,6 +32,17 @@ pub(super) fn conventions(plan: &mut Plan) {
             source.function_mut(&name).convention.clone_from(&theirs.convention);
             for caller in &plan.usages[SRC].get(&name).users {
                 edit_calls(source.function_mut(caller), &name, |call| call.convention.clone_from(&theirs.convention));
+            }
+            (plan.is_reshaped, plan.is_changed) = (true, true);
+        }
+        let loses_sret = |(a, b): (&Param, &Param)| a.attrs.has("sret") && !b.attrs.has("sret");
+        if let Some(index) = ours.params.iter().zip(&theirs.params).position(loses_sret)
+            && plan.is_helper(SRC, &name)
+        {
+            let (source, strip) = (&mut plan.sides[SRC], |all: &mut Attributes| *all = all.without("sret"));
+            strip(&mut source.function_mut(&name).params[index].attrs);
+            for caller in &plan.usages[SRC].get(&name).users {
+                edit_calls(source.function_mut(caller), &name, |call| strip(&mut call.arg_attrs[index]));
             }
             (plan.is_reshaped, plan.is_changed) = (true, true);
         }
