@@ -39,6 +39,9 @@ impl Calls<'_, '_, '_> {
                 let is_local = provenance::is_local(self.run.t, one.pointer.provenance);
                 self.run.exceed_if(is_local, "whether a callee has another pointer to a local");
             }
+            // The LangRef does not say that a broken promise makes even a `speculatable` call undefined.
+            let is_speculated = !possible.allows(May::UNDEFINED) && !ruled_out.is_empty();
+            self.run.exceed_if(self.run.t.bool(is_speculated), "a promise about an argument of a `speculatable` call");
             self.rule_out_of(key, one, ruled_out, Term::TRUE, whose);
         }
     }

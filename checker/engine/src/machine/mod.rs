@@ -5,6 +5,7 @@
 
 mod effects;
 
+use std::collections::HashMap;
 use std::time::Instant;
 
 use itertools::Itertools;
@@ -14,7 +15,7 @@ use tv_parser::mir::{self, MachineFunction, MachineModule, MachineOperand, ReadS
 use tv_semantics::Unit;
 
 use crate::config::Config;
-use crate::outcome::{Conclusion, Counterexample, Findings, Note, Obstacle, Place, Side, Stats, TraceStep};
+use crate::outcome::{Conclusion, Counterexample, Failure, Findings, Note, Obstacle, Place, Side, Stats, TraceStep};
 
 type Machine<'a> = (&'a MachineModule, &'a MachineFunction);
 type CheckIr = fn(Unit, Unit, &Config) -> Findings;
@@ -92,17 +93,29 @@ fn relowered<'a>(module: &'a Module, unit: Unit<'a>) -> Unit<'a> {
     Unit { module, function: module.function(&unit.function.name).map_or(unit.function, |function| function) }
 }
 
+/// For each opcode, how many instructions compute with a `G_IMPLICIT_DEF`.
+fn uses_of_undefined(function: &MachineFunction) -> HashMap<&str, usize> {
+    let undefined = function.insts().filter(|inst| &*inst.opcode == "G_IMPLICIT_DEF").flat_map(|inst| &inst.defs);
+    let undefined = undefined.map(|register| &register.name).collect_vec();
+    let is_undefined =
+        |operand: &MachineOperand| matches!(operand, MachineOperand::Register(read) if undefined.contains(&&read.name));
+    let computing = function
+        .insts()
+        .filter(|inst| inst.opcode.starts_with("G_") && &*inst.opcode != "G_FREEZE" && !inst.defs.is_empty());
+    computing.filter(|inst| inst.operands.iter().any(is_undefined)).counts_by(|inst| &*inst.opcode)
+}
+
 /// Whether the source computes with a `G_IMPLICIT_DEF` in a way that the target does not. Such a result is one value
 /// here, while LLVM may fold it to another `G_IMPLICIT_DEF`, of which each use chooses anew.
 fn may_fold_undefined(sides: [Machine; 2]) -> bool {
-    let [before, after] = sides.map(|(_, function)| {
-        let undefined = function.insts().filter(|inst| &*inst.opcode == "G_IMPLICIT_DEF").flat_map(|inst| &inst.defs);
-        let undefined = undefined.map(|register| &register.name).collect_vec();
-        let is_undefined = |operand: &MachineOperand| matches!(operand, MachineOperand::Register(read) if undefined.contains(&&read.name));
-        let computing = function.insts().filter(|inst| inst.opcode.starts_with("G_") && &*inst.opcode != "G_FREEZE" && !inst.defs.is_empty());
-        computing.filter(|inst| inst.operands.iter().any(is_undefined)).counts_by(|inst| &inst.opcode)
-    });
+    let [before, after] = sides.map(|(_, function)| uses_of_undefined(function));
     before.iter().any(|(opcode, count)| after.get(opcode).is_none_or(|kept| kept < count))
+}
+
+/// Whether the target fills up more vectors with a `G_IMPLICIT_DEF`. Poison in such a lane spoils a whole register here.
+fn pads_vectors(sides: [Machine; 2]) -> bool {
+    let [before, after] = sides.map(|(_, function)| uses_of_undefined(function).get("G_BUILD_VECTOR").copied());
+    after > before
 }
 
 fn changes_marks(sides: [Machine; 2]) -> bool {
@@ -138,6 +151,12 @@ pub(crate) fn check(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) ->
     if matches!(outcome.conclusion, Conclusion::Refuted(_)) && !config.effects_only && sides.is_some_and(changes_marks)
     {
         let reason = "the step adds or removes a mark of divergent control flow, whose mask is not modelled exactly";
+        outcome.conclusion = Conclusion::unknown(Obstacle::MachineIr(reason.into()));
+    }
+    if matches!(&outcome.conclusion, Conclusion::Refuted(example) if example.kind == Failure::Poison)
+        && sides.is_some_and(pads_vectors)
+    {
+        let reason = "the target has poison, but perhaps only in a lane by which it has widened a vector";
         outcome.conclusion = Conclusion::unknown(Obstacle::MachineIr(reason.into()));
     }
     if matches!(outcome.conclusion, Conclusion::Refuted(_)) && sides.is_some_and(may_split_volatile) {

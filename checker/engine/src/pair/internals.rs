@@ -1,6 +1,6 @@
 //! What a whole module says of an internal variable: who can reach it, and what it can hold when others have control.
 
-use std::cell::RefCell;
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -30,12 +30,16 @@ pub(crate) struct Internal {
 
 /// The internal variables of one module, each worked out when it is first asked for.
 #[derive(Default)]
-pub(crate) struct Internals(RefCell<FxHashMap<Name, Option<Rc<Internal>>>>);
+pub(crate) struct Internals(OnceCell<FxHashMap<Name, Entry>>);
+
+/// A global's position in its module, and what is known of it.
+type Entry = (usize, OnceCell<Option<Rc<Internal>>>);
 
 impl Internals {
     pub fn get(&self, module: &Module, name: &Name) -> Option<Rc<Internal>> {
-        let find = || Internal::of(module, module.global(name)?).map(Rc::new);
-        self.0.borrow_mut().entry(name.clone()).or_insert_with(find).clone()
+        let entries = || module.globals.iter().enumerate().map(|(at, it)| (it.name.clone(), (at, OnceCell::new())));
+        let (at, known) = self.0.get_or_init(|| entries().collect()).get(name)?;
+        known.get_or_init(|| Internal::of(module, &module.globals[*at]).map(Rc::new)).clone()
     }
 }
 

@@ -43,6 +43,8 @@ use crate::outcome::{Conclusion, Findings, Obstacle, Reason, Staged};
 const PLAN_GROWTH: u64 = 4;
 /// A local proof that takes more than so much work is begun again after this share of the search.
 const TURNS: [(u64, Share); 2] = [(work::millis(100), Share::Glance), (work::millis(800), Share::Earnest)];
+/// And so much more for each instruction, so that a proof whose cost is linear is never begun again.
+const TURN_PER_INSTRUCTION: u64 = 1_500;
 
 pub(crate) fn decide(mut check: Check) -> Findings {
     let (started, work_before) = (Instant::now(), work::done());
@@ -79,6 +81,7 @@ fn first_attempt(check: &mut Check) -> Conclusion {
 /// A local proof of a wrong pair may take long to fail, so it takes turns with the search.
 fn holds_locally(check: &mut Check) -> Staged<bool> {
     for (limit, share) in TURNS {
+        let limit = limit + TURN_PER_INSTRUCTION * hunt::size(check) as u64;
         let (holds, is_cut) = check.within(limit, |check| (lanes::holds_locally(check), work::is_spent()));
         if holds || !is_cut {
             return Ok(holds);

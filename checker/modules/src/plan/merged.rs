@@ -151,13 +151,16 @@ fn next_merge(plan: &Plan, tried: &FxHashSet<Name>) -> Option<(Name, Name)> {
         let may_be_merged = !target.has(&ours.name)
             || forwarded.is_some() && !plan.has_one_body(&ours.name)
             || calls(TGT, &ours.name) == 0 && calls(SRC, &ours.name) > 0;
+        if !may_be_merged {
+            return None;
+        }
         let takes_over = |other: &Name| {
             let users = |side: usize, name: &Name| &plan.usages[side].get(name).users;
             forwarded == Some(other)
                 || calls(TGT, other) > calls(SRC, other)
                 || !users(TGT, other).is_subset(users(SRC, other))
         };
-        let other = source.definitions().filter(|_| may_be_merged).filter(is_exact).find(|other| {
+        let other = source.definitions().filter(is_exact).find(|other| {
             other.name != ours.name
                 && target.definition(&other.name).is_some_and(|theirs| forwards(target, theirs) != Some(&ours.name))
                 && takes_over(&other.name)
