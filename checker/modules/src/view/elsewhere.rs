@@ -54,6 +54,6 @@ impl Use {
     }
 }
 
-fn is_at_stake(global: &Global) -> bool {
+pub(super) fn is_at_stake(global: &Global) -> bool {
     global.kind == GlobalKind::Variable && is_internal(&global.keywords)
 }

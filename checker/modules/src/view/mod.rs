@@ -153,7 +153,7 @@ fn cut(plan: &Plan, side: Expansion, mut pending: Vec<Name>, with_facts: bool, i
     let mut module = indexed.module;
     (module.globals, module.functions) =
         (globals.clone().into(), functions.into_iter().chain([Arc::new(function)]).collect());
-    for name in globals.iter().map(|global| &global.name) {
+    for name in globals.iter().filter(|global| elsewhere::is_at_stake(global)).map(|global| &global.name) {
         let is_private =
             |side: usize| !plan.sides[side].has(name) || plan.usages[side].is_private(&plan.sides[side], name);
         if is_private(0) && is_private(1) { Use::Writes } else { Use::LetsEscape }.add_to(&mut module, name);
