@@ -184,3 +184,19 @@ int f(int n) { int s = 0; for (int i = 0; i < 3; i++) s += twice(n); return s; }
         assert!(sandbox.read("calls").contains("-print-before-pass-number=1,"));
     }
 }
+
+#[test]
+fn a_small_part_of_a_large_module_keeps_its_declarations() {
+    if have("opt-22") {
+        let function = |index| {
+            format!(
+                "define i8 @f{index}(i8 %x) nounwind {{\n  %y = mul i8 %x, 2\n  %r = call i8 @g(i8 %y)\n  ret i8 %r\n}}\n"
+            )
+        };
+        let module: String = (0..60).map(function).chain(["declare i8 @g(i8)\n".into()]).collect();
+        let ran = Sandbox::with(&[("m.ll", &module)])
+            .shell("tv opt m.ll --opt opt-22 -p instcombine --timeout 60 --json")
+            .exits(0);
+        assert_eq!(ran.each("pass"), ["InstCombinePass"; 60]);
+    }
+}

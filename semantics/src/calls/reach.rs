@@ -86,6 +86,15 @@ impl Calls<'_, '_, '_> {
                     allowed &= bound | Arg::RETURN | Arg::ALIAS;
                 }
                 if allowed.intersects(Arg::KEEP) {
+                    // Such a callee can keep the pointer only where its caller must help, and a pass may drop the call for that.
+                    let is_confined = !effects.allows(May::WRITE_OTHER) && !effects.allows(May::WRITE_HIDDEN);
+                    let is_dropped = call.callee_name().is_some_and(|name| self.run.env.trend(name).is_lt());
+                    let is_local =
+                        t.and(t.bool(is_confined && is_dropped), provenance::is_local(t, pointer.provenance));
+                    self.run.approximate_if(
+                        is_local,
+                        "a local that a callee may keep, but only in its arguments or its result",
+                    );
                     self.memory.escape(self.run, pointer.provenance, Term::TRUE)?;
                     self.run.keep(pointer.provenance, t.bool(effects.allows(May::WRITE_OTHER | May::WRITE_HIDDEN)));
                 }

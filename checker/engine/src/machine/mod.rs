@@ -153,10 +153,10 @@ pub(crate) fn check(src: Unit, tgt: Unit, config: &Config, check_ir: CheckIr) ->
         let reason = "the step adds or removes a mark of divergent control flow, whose mask is not modelled exactly";
         outcome.conclusion = Conclusion::unknown(Obstacle::MachineIr(reason.into()));
     }
-    if matches!(&outcome.conclusion, Conclusion::Refuted(example) if example.kind == Failure::Poison)
+    if matches!(&outcome.conclusion, Conclusion::Refuted(example) if matches!(example.kind, Failure::Poison | Failure::Event))
         && sides.is_some_and(pads_vectors)
     {
-        let reason = "the target has poison, but perhaps only in a lane by which it has widened a vector";
+        let reason = "the two differ, but perhaps only by poison in a lane by which the target has widened a vector";
         outcome.conclusion = Conclusion::unknown(Obstacle::MachineIr(reason.into()));
     }
     if matches!(outcome.conclusion, Conclusion::Refuted(_)) && sides.is_some_and(may_split_volatile) {

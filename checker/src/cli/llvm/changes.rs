@@ -42,16 +42,26 @@ impl Changes {
                 tempfile::tempfile().and_then(|mut file| file.write_all(bytes).and(file.rewind()).map(|()| file));
             file.map_err(Error::cannot("write a file in", &std::env::temp_dir()))
         };
-        let (stdin, output) = (file_with(input)?, file_with(b"")?);
         let every_change =
             || [filter.arguments(), vec!["-print-changed".into(), "-print-before-changed".into()]].concat();
         let (arguments, numbers) = survey::arguments(filter, input).unzip();
-        let mut command = filter.opt.command(arguments.unwrap_or_else(every_change));
+        let arguments = arguments.unwrap_or_else(every_change);
+        // A choice of functions cuts the output down to those too, so that then comes from a run of its own.
+        let (chosen, common): (Vec<_>, Vec<_>) =
+            filter.arguments().into_iter().partition(|it| it.starts_with(survey::ONLY_FUNCTIONS));
+        let is_cut = chosen.iter().any(|choice| arguments.contains(choice));
+        let whole = is_cut.then(|| filter.opt.run(common.into_iter().chain(["-S".into()]), input.to_vec()).ok());
+        let (stdin, output) = (file_with(input)?, file_with(&whole.flatten().unwrap_or_default())?);
+        let mut command = filter.opt.command(arguments);
         let folder = numbers.as_ref().map(|_| tempfile::tempdir()).transpose();
         let folder = folder.map_err(Error::cannot("make a folder in", &std::env::temp_dir()))?;
         command.args(folder.iter().flat_map(|folder| spool::arguments(folder.path())));
         command.args(["-print-module-scope", "-S", "-o"]);
-        command.arg(format!("/proc/{}/fd/{}", std::process::id(), output.as_raw_fd()));
+        command.arg(if is_cut {
+            "/dev/null".into()
+        } else {
+            format!("/proc/{}/fd/{}", std::process::id(), output.as_raw_fd())
+        });
         command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::piped());
         let mut process = process::spawn(&mut command).map_err(Error::cannot("run", &filter.opt.path))?;
 
