@@ -104,7 +104,8 @@ impl Calls<'_, '_, '_> {
             .iter()
             .filter(|one| one.allowed.contains(Arg::WRITE) && matches!(call.args[one.index].ty, Type::Ptr(_)))
         {
-            self.run.leave_to_callee(one.pointer.provenance, key, effects);
+            let initializes = call.arg_attrs[one.index].has("initializes");
+            self.run.leave_to_callee(one.pointer.provenance, key, effects, initializes);
             let write = self.write_by(one, key)?;
             self.run.note_write(write);
         }

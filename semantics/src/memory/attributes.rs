@@ -108,7 +108,8 @@ impl Memory {
         let when = if surely.is_some() { Term::TRUE } else { t.not(t.is_zero(pointer.bits)) };
         let (address, size) = (run.w.flat(space, pointer.bits), t.int(run.env.address_bits(), bytes));
         let (_, constant) = self.mutability(run, pointer.provenance)?;
-        run.undefined_if(t.and(when, constant), "is not writable");
+        let is_dead = t.not(self.is_alive(run, pointer.provenance, Some(Use::Write))?);
+        run.undefined_if(t.and(when, t.or(constant, is_dead)), "is not writable");
         if attrs.has("writable") {
             let (shared, history) =
                 (self.is_shared(run, pointer.provenance)?, self.permissions_of(run, pointer.provenance));

@@ -84,8 +84,9 @@ impl Run<'_, '_> {
         t.any(left)
     }
 
-    /// The call with this key may write through a pointer. From then on its parameter counts as initialised.
-    pub fn leave_to_callee(&mut self, pointer: Term, key: Term, effects: &Effects) {
+    /// The call with this key may write through a pointer. From then on its parameter counts as initialised. That is
+    /// another promise if the call itself `initializes` the argument, since it then writes even if its callee does not.
+    pub fn leave_to_callee(&mut self, pointer: Term, key: Term, effects: &Effects, initializes: bool) {
         for basis in self.all_bases(pointer) {
             let is_left = self.is_left_uninitialised(basis.level, basis.position);
             if is_left != Term::FALSE {
@@ -97,7 +98,7 @@ impl Run<'_, '_> {
                 );
                 let probe = self.w.probe("initialised", self.env.address_bits(), Bias::Address);
                 let left = self.t.and(basis.when, self.awaits_write(self.parameter(basis), probe));
-                self.rely(left, Promise::FirstWrite, &[key, probe]);
+                self.rely(left, Promise::FirstWrite, &[key, probe, self.t.int(1, initializes.into())]);
             }
         }
     }

@@ -224,6 +224,10 @@ impl<'p> Prover<'p> {
         }
     }
 
+    pub fn must_write(&self) -> bool {
+        self.setting.must_write
+    }
+
     /// Tries a goal that may well be false.
     pub fn suspects(&mut self, at: At, goal: Goal) -> bool {
         self.attempt(at, goal, GLANCE, false)

@@ -56,6 +56,10 @@ impl<'w> Walk<'w> {
             return Err(Setback::Stuck("the events differ"));
         };
         let [src, tgt] = Side::BOTH.map(|side| self.run(path, side));
+        let mut attributes = event.attributes.iter().zip(&other.attributes);
+        if self.prover.must_write() && attributes.any(|(a, b)| a.has("initializes") && !b.has("initializes")) {
+            return Err(Setback::Stuck("a call no longer writes what it initializes"));
+        }
         let is_move = event.is_move_for(other);
         if is_move
             && !self

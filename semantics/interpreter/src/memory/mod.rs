@@ -332,10 +332,10 @@ impl Memory {
     pub fn end_call(&mut self, call: u64, site: Site, result: Option<&mut Value>) -> Step<()> {
         self.promises.end(call);
         let mut ended = smallvec::SmallVec::<[_; 2]>::new();
-        let mut had_loans = false;
+        let (mut had_loans, mut had_noalias) = (false, false);
         while let Some(loan) = self.loans.end(call) {
             self.allocations[loan.allocation.0 as usize].guards -= u32::from(loan.terms.noalias);
-            had_loans = true;
+            (had_loans, had_noalias) = (true, had_noalias || loan.terms.noalias);
             if loan.terms.dead_on_unwind || !loan.terms.initializes.is_empty() {
                 ended.push(loan);
             }
@@ -348,12 +348,9 @@ impl Memory {
             };
             let mut overwrite = |offset: u64, byte: Byte| {
                 let pointer = Scalar::pointer(base.wrapping_add(offset), loan.parent);
-                // Poison stays, or else the attribute could not be dropped.
-                let byte = self
-                    .raw(pointer, 1)?
-                    .map(|old| old[0])
-                    .filter(|old| old.poison == 0xff)
-                    .map_or(byte, |_| Byte::POISON);
+                // Poison may have to stay, or else the attribute could not be dropped. And this write may break `noalias`.
+                let was_poison = self.raw(pointer, 1)?.is_some_and(|old| old[0].poison != 0);
+                self.doubts.lenient |= byte.poison == 0 && (was_poison || had_noalias);
                 self.write(pointer, &Manner { site, ..Manner::default() }, &[byte.arising_at(site)])
             };
             if result.is_some() {
