@@ -82,6 +82,10 @@ impl Accesses<'_, '_, '_> {
             let together = together.filter(|(a, b)| a.1 == b.1 || !(is_local(a.1) || is_local(b.1)));
             let together = t.any(together.map(|(a, b)| t.and(a.0, b.0)));
             let near = overlap(t, (source, size), (target, size));
+            if to.volatile {
+                let (_, constant) = self.memory.mutability(self.run, from.value.provenance)?;
+                self.run.approximate_if(t.all([together, near, constant]), "a volatile write to a constant");
+            }
             self.run.undefined_if(t.all([together, near, t.ne(source, target)]), "copies between bytes that overlap");
         }
         let mut content = Content::Copy(self.memory.sources(self.run, from)?);

@@ -79,6 +79,12 @@ impl Calls<'_, '_, '_> {
                 self.rule_out_of(key, one, one.allowed & through, unbased, whose);
                 for basis in bases {
                     let limits = self.run.activations[level].limits_on(basis.index) - Arg::RETURN - Arg::ALIAS;
+                    let writes = effects.allows(May::WRITE_OTHER)
+                        || effects.allows(May::WRITE_HIDDEN)
+                        || effects.any_arg(Arg::WRITE);
+                    let only_keeps = !(one.allowed & limits).is_empty() && Arg::KEEP.contains(one.allowed & limits);
+                    let is_moot = t.and(basis.when, t.bool(only_keeps && !writes));
+                    self.run.exceed_if(is_moot, "whether a callee that writes nothing can keep a pointer");
                     self.rule_out_of(key, one, one.allowed & limits, basis.when, whose);
                 }
             }

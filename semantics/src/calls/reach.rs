@@ -95,6 +95,7 @@ impl Calls<'_, '_, '_> {
                         is_local,
                         "a local that a callee may keep, but only in its arguments or its result",
                     );
+                    self.doubt_first_escape(effects, pointer, allowed)?;
                     self.memory.escape(self.run, pointer.provenance, Term::TRUE)?;
                     self.run.keep(pointer.provenance, t.bool(effects.allows(May::WRITE_OTHER | May::WRITE_HIDDEN)));
                 }
@@ -124,6 +125,26 @@ impl Calls<'_, '_, '_> {
             }
         }
         Ok(passed)
+    }
+
+    /// An object that escapes by this very argument is open to the callee here, although the argument's attributes bind
+    /// every pointer that it can have to it.
+    fn doubt_first_escape(&mut self, effects: &Effects, pointer: Scalar, allowed: Arg) -> Result<()> {
+        let t = self.run.t;
+        if allowed.contains(Arg::WRITE) {
+            return Ok(());
+        }
+        let bounds = self.memory.bounds(self.run, pointer.provenance)?;
+        let writes = t.bool(effects.allows(May::WRITE_OTHER));
+        let reads = t.bool(!allowed.intersects(Arg::ACCESS) && effects.allows(May::READ_OTHER));
+        let oversteps = t.or(reads, t.and(writes, self.run.w.callees_may_write(bounds)));
+        for (when, object) in self.memory.referents(self.run, pointer.provenance)? {
+            if self.run.out.objects[object].has_bytes() {
+                let is_first = t.all([when, oversteps, t.not(self.run.region(object).escaped)]);
+                self.run.approximate_if(is_first, "an object that first escapes by an argument that restricts its use");
+            }
+        }
+        Ok(())
     }
 
     /// The callee cannot see the bytes that it `initializes`, unless it has another pointer to them.

@@ -3,7 +3,7 @@
 //! An access is through a parameter if its pointer is based on one, and otherwise to other memory or to `errno`. What a
 //! function has allocated itself, and constants, it may always access.
 
-use tv_parser::ir::{Op, Type};
+use tv_parser::ir::{AttributeArg, Op, Type};
 use tv_term::Term;
 
 use crate::annotations::effects::{Arg, Effects, May};
@@ -61,6 +61,11 @@ impl Limits<'_> {
                 let is_hidden = index.is_none()
                     && params
                         .any(|(at, param)| !matches!(param.ty, Type::Ptr(_)) && activation.effects.lets(at, through));
+                // Under `memory(write)` a read only gives poison, even through a parameter that is `readonly`.
+                let has_write = |arg: &AttributeArg| matches!(arg, AttributeArg::Words(words) if words.iter().any(|word| &*word.1 == "write"));
+                let is_mixed = usage == Use::Read
+                    && index.is_some_and(|index| activation.function.params[index].attrs.has("readonly"))
+                    && activation.function.attrs.get("memory").is_some_and(has_write);
                 if is_write_only && is_load {
                     continue;
                 }
@@ -68,8 +73,8 @@ impl Limits<'_> {
                     case = t.and(case, t.not(self.is_errno(run, pointer, address, size)?));
                 }
                 // Which parameter a pointer made from an integer is based on cannot be told.
-
-                let unsure = t.or(t.bool(is_write_only || is_hidden), provenance::is_from_integer(t, pointer));
+                let unsure =
+                    t.or(t.bool(is_write_only || is_hidden || is_mixed), provenance::is_from_integer(t, pointer));
                 match is_new {
                     true => run.breach(level, Breach::Access, t.and(case, unsure), Some(address)),
                     false => run.omit_if(t.and(case, unsure), "an access that the function's attributes may forbid"),
