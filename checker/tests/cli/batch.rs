@@ -66,7 +66,7 @@ fn a_file_that_is_no_log_is_left_alone() {
 #[test]
 fn exhausted_memory_costs_one_function() {
     let sandbox = Sandbox::with(&[("in/a.ll", HARD), ("in/b.ll", RIGHT)]);
-    let ran = sandbox.shell("tv batch in --max-memory 30M --timeout 60 --json").exits(3);
+    let ran = sandbox.shell("tv batch in --max-memory 64M --timeout 60 --json").exits(3);
     assert_eq!(ran.each("verdict"), ["unknown", "proved"]);
     assert!(ran.each("reason")[0].contains("memory"));
 }

@@ -86,7 +86,7 @@ fn an_unsupported_construct_is_shown_in_place() {
 
 #[rstest]
 #[case("--timeout 1", "time")]
-#[case("--timeout 60 --max-memory 30M", "memory")]
+#[case("--timeout 60 --max-memory 64M", "memory")]
 fn a_limit_costs_one_function(#[case] limit: &str, #[case] reason: &str) {
     let sandbox = Sandbox::with(&[("p.ll", &(named(HARD, "hard") + &named(RIGHT, "easy")))]);
     let ran = sandbox.shell(&format!("tv p.ll --json --jobs 1 {limit}")).exits(3);

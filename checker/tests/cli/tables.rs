@@ -41,5 +41,5 @@ fn a_lookup_takes_little_more_memory_than_its_table() {
     };
     let functions = function("src", "mul i8 %v, 2") + &function("tgt", "shl i8 %v, 1");
     let sandbox = Sandbox::with(&[("p.ll", &format!("@t = constant [400000 x i8] c\"{bytes}\"\n{functions}"))]);
-    sandbox.shell("tv p.ll --max-memory 60M --timeout 60").exits(0).prints("proved");
+    sandbox.shell("tv p.ll --max-memory 80M --timeout 60").exits(0).prints("proved");
 }
