@@ -32,5 +32,5 @@ test("the page and the command agree", async (context) => {
   }
   context.diagnostic(JSON.stringify(counts));
   assert.deepEqual([...differences, ...site.faults], []);
-  assert.ok(counts.withoutZ3 > 3 * counts.withZ3);
+  assert.ok(counts.withoutZ3 > 10 * counts.withZ3);
 });

@@ -36,6 +36,11 @@ export interface Site {
 
 export async function start(): Promise<Site> {
   const server = createServer((request, response) => {
+    // The browser asks for this by itself on a document that names no icon.
+    if (request.url === "/favicon.ico") {
+      response.writeHead(204).end();
+      return;
+    }
     const name = /^\/tv\/([\w.]*)$/.exec(request.url ?? "")?.[1] ?? "absent";
     const file = path.join(BUILT, name || "index.html");
     readFile(file).then(
