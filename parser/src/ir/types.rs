@@ -102,6 +102,22 @@ impl Type {
         }
     }
 
+    /// Whether the size of the type is known, and soon worked out.
+    pub fn has_fixed_size(&self) -> bool {
+        fn within(ty: &Type, steps: &mut u32) -> bool {
+            *steps += 1;
+            match ty {
+                _ if *steps > 10_000 => false,
+                Type::Int(_) | Type::Float(_) | Type::Ptr(_) => true,
+                Type::Vector(vector) => !vector.scalable,
+                Type::Array(array) => within(&array.element, steps),
+                Type::Struct(record) => !record.opaque && record.fields.iter().all(|field| within(field, steps)),
+                _ => false,
+            }
+        }
+        within(self, &mut 0)
+    }
+
     /// The type of member `index` of an array or struct.
     pub fn member(&self, index: u64) -> Option<&Type> {
         match self {

@@ -10,7 +10,7 @@ use tv_parser::ir::{
 };
 
 use super::attributes::{Conditions, Effects};
-use super::locals::{self, Fate, Locals, has_fixed_size};
+use super::locals::{self, Fate, Locals};
 use super::tables::Lookup;
 use super::transfers::{self, Spot, Transfer};
 use super::{Access, Action, Arg, Event, Exit, Need, Piece, PieceId, Program, Role, Statement, Stop, Use, Var};
@@ -406,7 +406,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
         if !is_understood
             || manner.volatile
             || manner.atomic.is_some()
-            || !has_fixed_size(ty)
+            || !ty.has_fixed_size()
             || layout.store_size(ty) == 0
         {
             return Ok(None);
@@ -513,7 +513,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
                 let is_constant = global.kind == GlobalKind::Constant;
                 known.object = Some(if is_constant { Object::Constant } else { Object::Variable(name.clone()) });
                 if is_there(&global.keywords) && !global.keywords.iter().any(|word| word.starts_with("thread_local")) {
-                    let size = has_fixed_size(&global.ty).then(|| self.context.layout.alloc_size(&global.ty));
+                    let size = global.ty.has_fixed_size().then(|| self.context.layout.alloc_size(&global.ty));
                     let is_final = |word: &tv_parser::ir::Name| ["private", "internal"].contains(&&**word);
                     let is_own = global.keywords.iter().any(is_final)
                         && !global.keywords.iter().any(|word| &**word == "externally_initialized");

@@ -24,7 +24,6 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 pub(crate) use self::event::{Event, Role};
-pub(crate) use self::locals::has_fixed_size;
 pub(crate) use self::lower::{LOOP_HINTS, Programs, lower};
 pub(crate) use self::operations::is_intrinsic;
 use crate::tag::Tag;

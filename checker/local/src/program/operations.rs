@@ -7,7 +7,6 @@ use tv_parser::DataLayout;
 use tv_parser::ir::{Attributes, BinaryOp, BlockId, Call, CastOp, Flags, Inst, IntPredicate, Op, Operand, Type, Value};
 
 use super::attributes::Conditions;
-use super::locals::has_fixed_size;
 use super::lower::{Lowering, variable};
 use super::{Action, Arg, Need, Operands};
 use crate::Result;
@@ -237,7 +236,7 @@ pub(super) enum Step<'o> {
 pub(super) fn steps<'o>(layout: &DataLayout, op: &'o Op) -> Option<Vec<Step<'o>>> {
     let Op::GetElementPtr { flags, source, base, indices, inrange: None } = op else { return None };
     let sums_indices = flags.has(Flags::NUSW) && !flags.has(Flags::INBOUNDS) && indices.len() > 1;
-    if sums_indices || !matches!(base.ty, Type::Ptr(_)) || !has_fixed_size(source) {
+    if sums_indices || !matches!(base.ty, Type::Ptr(_)) || !source.has_fixed_size() {
         return None;
     }
     let (mut ty, mut steps) = (source, Vec::new());

@@ -244,18 +244,7 @@ impl Indexed {
 
     /// The room that a type takes, if it is fixed.
     pub fn size(&self, ty: &Type) -> Option<u64> {
-        fn is_fixed(ty: &Type, steps: &mut u32) -> bool {
-            *steps += 1;
-            match ty {
-                _ if *steps > 10_000 => false,
-                Type::Int(_) | Type::Float(_) | Type::Ptr(_) => true,
-                Type::Vector(vector) => !vector.scalable,
-                Type::Array(array) => is_fixed(&array.element, steps),
-                Type::Struct(record) => !record.opaque && record.fields.iter().all(|field| is_fixed(field, steps)),
-                _ => false,
-            }
-        }
-        is_fixed(ty, &mut 0).then(|| self.layout.alloc_size(ty)).filter(|&size| size < 1 << 40)
+        ty.has_fixed_size().then(|| self.layout.alloc_size(ty)).filter(|&size| size < 1 << 40)
     }
 
     /// The bytes that an access of a type touches, if that is fixed.

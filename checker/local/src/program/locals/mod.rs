@@ -217,26 +217,10 @@ fn fixed_size(layout: &DataLayout, inst: &Inst) -> Option<(u64, u64)> {
     let count = count.as_ref().map_or(Some(1), Operand::as_u64)?;
     let is_plain = keywords.is_empty()
         && inst.ty == Type::Ptr(layout.alloca_space())
-        && has_fixed_size(ty)
+        && ty.has_fixed_size()
         && inst.metadata.iter().all(is_hint);
     let size = is_plain.then(|| layout.alloc_size(ty))?.checked_mul(count).filter(|&size| size < 1 << 31)?;
     Some((size, align.unwrap_or_else(|| layout.abi_align(ty))))
-}
-
-/// Whether the size of the type is known, and soon worked out.
-pub(crate) fn has_fixed_size(ty: &Type) -> bool {
-    fn within(ty: &Type, steps: &mut u32) -> bool {
-        *steps += 1;
-        match ty {
-            _ if *steps > 10_000 => false,
-            Type::Int(_) | Type::Float(_) | Type::Ptr(_) => true,
-            Type::Vector(vector) => !vector.scalable,
-            Type::Array(array) => within(&array.element, steps),
-            Type::Struct(record) => !record.opaque && record.fields.iter().all(|field| within(field, steps)),
-            _ => false,
-        }
-    }
-    within(ty, &mut 0)
 }
 
 impl Locals {
@@ -255,7 +239,7 @@ impl Locals {
     fn note_access(&mut self, layout: &DataLayout, inst: &Inst, place: Place, ty: &Type) -> Option<u64> {
         const UNDERSTOOD: [&str; 5] = ["noundef", "nonnull", "align", "range", "llvm.access.group"];
         let access =
-            inst.op.access().filter(|access| has_fixed_size(ty) && !access.volatile && access.atomic.is_none())?;
+            inst.op.access().filter(|access| ty.has_fixed_size() && !access.volatile && access.atomic.is_none())?;
         let size = layout.store_size(ty);
         let is_understood = |kind: &str| Tags::KINDS.contains(&kind) || UNDERSTOOD.contains(&kind);
         if !self.holds(place, size, access.align.unwrap_or_else(|| layout.abi_align(ty)))

@@ -9,7 +9,6 @@ use super::choices::{float, freeze};
 use super::values::{Lanes, Name, Sort, Val, Value};
 use super::{Known, Machine, Object};
 use crate::context::Named;
-use crate::program::has_fixed_size;
 use crate::trips::text::{self, Conditions, Operation, Recipe};
 use crate::{Gap, Result, Side};
 
@@ -246,7 +245,7 @@ impl Machine<'_, '_> {
         let (mut ty, mut pointers) = (source, (0..count).map(|index| lane(&args[0], index)).collect_vec());
         for (position, index) in indices.iter().enumerate() {
             let (stride, lanes) = match ty {
-                Type::Struct(record) if position > 0 && has_fixed_size(ty) => {
+                Type::Struct(record) if position > 0 && ty.has_fixed_size() => {
                     let field = if let Constant::Splat(field) = &index.value { field.as_u64() } else { index.as_u64() };
                     let field = field.filter(|&field| field < record.fields.len() as u64).ok_or(ODD_TYPE)? as usize;
                     ty = &record.fields[field];
@@ -276,7 +275,7 @@ impl Machine<'_, '_> {
             Type::Vector(vector) if vector.scalable => {
                 self.context.layout.alloc_size(&Type::vector(vector.element.clone(), vector.len)) * self.scale()?
             }
-            _ if has_fixed_size(ty) => self.context.layout.alloc_size(ty),
+            _ if ty.has_fixed_size() => self.context.layout.alloc_size(ty),
             _ => 0,
         };
         if (1..LONGEST_STRIDE).contains(&stride) { Ok(stride) } else { Err(ODD_TYPE) }
