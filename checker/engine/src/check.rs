@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use tv_parser::ir::BlockId;
 use tv_semantics::{Assumption, Setup};
-use tv_solver::{Options, Solver};
+use tv_solver::{Options, Solver, Stopwatch};
 use tv_term::work::Exhausted;
 use tv_term::{Model, Terms, work};
 
@@ -159,6 +159,15 @@ impl<'a> Check<'a> {
             Decision::Fails(model) => Ok(Some(model)),
             Decision::Unknown(why) => Err(why.into()),
         }
+    }
+
+    /// Runs all the stages, and notes their time and work, with the solver's part of the time.
+    pub fn measured<T>(&mut self, stages: impl FnOnce(&mut Self) -> T) -> T {
+        let (start, work_before, solver) = (Instant::now(), work::done(), Stopwatch::start());
+        let result = stages(self);
+        (self.stats.total, self.stats.work) = (start.elapsed(), work::done() - work_before);
+        self.stats.stages.extend(solver.stages().map(|(name, time)| (format!("solver: {name}"), time)));
+        result
     }
 
     /// Runs a stage and notes its time.

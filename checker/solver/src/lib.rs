@@ -26,10 +26,12 @@ mod sweep;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod times;
 #[cfg_attr(target_family = "wasm", path = "z3/absent.rs")]
 mod z3;
 
 pub use budget::Exhausted;
 pub use smtlib::smt_lib;
 pub use solver::{Answer, GaveUp, Options, Solver};
+pub use times::Stopwatch;
 pub use z3::z3_version;

@@ -3,12 +3,13 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tv_term::{Evaluator, Model, Term, Terms, work};
 
 use crate::budget::{Budget, Exhausted};
-use crate::strategy::{Stage, Strategy};
+use crate::strategy::Strategy;
+use crate::times::{Stage, timed};
 use crate::{smt_lib, z3};
 
 #[derive(Clone, Debug)]
@@ -53,12 +54,11 @@ impl From<Exhausted> for GaveUp {
 pub struct Solver<'t> {
     terms: &'t Terms,
     options: Options,
-    times: [Duration; Stage::NAMES.len()],
 }
 
 impl<'t> Solver<'t> {
     pub fn new(terms: &'t Terms, options: Options) -> Self {
-        Solver { terms, options, times: Default::default() }
+        Solver { terms, options }
     }
 
     /// Can some goal hold together with every assumption? A model makes them all true under [`Evaluator`].
@@ -77,15 +77,14 @@ impl<'t> Solver<'t> {
             Err(error) => return Answer::Unknown(GaveUp::Fault(format!("cannot write the query: {error}"))),
         };
         let budget = &Budget::new(deadline, self.options.max_memory);
-        let mut strategy = Strategy { terms, budget, times: &mut self.times };
         let mut answer = if self.options.shortcuts {
-            strategy.decide(assumptions, goals)
+            Strategy { terms, budget }.decide(assumptions, goals)
         } else {
-            strategy.timed(Stage::Z3, || z3::check(terms, assumptions, goals, budget))
+            timed(Stage::Z3, || z3::check(terms, assumptions, goals, budget))
         };
         let is_doubted = self.options.confirm && self.options.shortcuts && matches!(answer, Answer::Unsat);
         if is_doubted {
-            answer = strategy.timed(Stage::Z3, || work::aside(|| z3::check(terms, assumptions, goals, budget)));
+            answer = timed(Stage::Z3, || work::aside(|| z3::check(terms, assumptions, goals, budget)));
         }
         if let Answer::Sat(model) = &answer {
             let mut values = Evaluator::new(terms, model);
@@ -98,11 +97,6 @@ impl<'t> Solver<'t> {
             return Answer::Unknown(GaveUp::Fault(format!("cannot write the query: {error}")));
         }
         answer
-    }
-
-    /// The time spent in each stage that has run.
-    pub fn stats(&self) -> Vec<(&'static str, Duration)> {
-        Stage::NAMES.into_iter().zip(self.times).filter(|(_, time)| !time.is_zero()).collect()
     }
 }
 

@@ -2,8 +2,6 @@
 //!
 //! Effort is counted in ticks, of which a machine does some tens of millions a second. No choice goes by the clock.
 
-use std::time::{Duration, Instant};
-
 use rustc_hash::FxHashMap;
 use tv_term::{Evaluator, Model, Op, Term, Terms, work};
 
@@ -16,6 +14,7 @@ use crate::search::Blaster;
 use crate::smtlib::Script;
 use crate::sweep::sweep;
 use crate::testing::{self, Roots, Sampler};
+use crate::times::{Stage, timed};
 use crate::{Answer, GaveUp, integers, polynomial, ranges, z3};
 
 /// The steps of evaluation spent on testing at first, and again once a goal has proved hard.
@@ -32,19 +31,6 @@ const Z3_PARTS: u64 = 3;
 /// Goals that are hard together usually are so for one reason, which sweeping removes. It starts after this many.
 const HARD_BEFORE_SWEEP: usize = 2;
 
-#[derive(Clone, Copy)]
-pub enum Stage {
-    Rewriting,
-    Testing,
-    Sat,
-    Sweeping,
-    Z3,
-}
-
-impl Stage {
-    pub const NAMES: [&str; 5] = ["rewriting", "testing", "sat", "sweeping", "z3"];
-}
-
 /// Why a stage ends the whole check.
 enum Stop {
     Found(Model),
@@ -60,11 +46,10 @@ impl From<Exhausted> for Stop {
 pub struct Strategy<'a> {
     pub terms: &'a Terms,
     pub budget: &'a Budget,
-    pub times: &'a mut [Duration; Stage::NAMES.len()],
 }
 
 impl Strategy<'_> {
-    pub fn decide(&mut self, assumptions: &[Term], goals: &[Term]) -> Answer {
+    pub fn decide(&self, assumptions: &[Term], goals: &[Term]) -> Answer {
         match self.refute(assumptions, goals) {
             Ok(()) => Answer::Unsat,
             Err(Stop::Found(model)) => Answer::Sat(model),
@@ -72,18 +57,11 @@ impl Strategy<'_> {
         }
     }
 
-    pub fn timed<T>(&mut self, stage: Stage, work: impl FnOnce() -> T) -> T {
-        let start = Instant::now();
-        let result = work();
-        self.times[stage as usize] += start.elapsed();
-        result
-    }
-
     /// Succeeds if no goal can hold.
-    fn refute(&mut self, assumptions: &[Term], goals: &[Term]) -> Result<(), Stop> {
+    fn refute(&self, assumptions: &[Term], goals: &[Term]) -> Result<(), Stop> {
         let (t, budget) = (self.terms, self.budget);
         let mut facts = assumptions.to_vec();
-        let goals = self.timed(Stage::Rewriting, || {
+        let goals = timed(Stage::Rewriting, || {
             let mut goals = goals.to_vec();
             propagate(t, &mut facts, &mut goals);
             disjuncts(t, &goals)
@@ -101,19 +79,18 @@ impl Strategy<'_> {
             let runs = (steps / program.len()).clamp(2, steps / 40);
             if sampler.find_model(program, &roots, runs, budget)? { Err(found(program, &roots)) } else { Ok(()) }
         };
-        self.timed(Stage::Testing, || test(&mut program, FIRST_TEST_STEPS))?;
+        timed(Stage::Testing, || test(&mut program, FIRST_TEST_STEPS))?;
 
-        let goals = self.timed(Stage::Rewriting, || apply_identities(&program, goals));
+        let goals = timed(Stage::Rewriting, || apply_identities(&program, goals));
         let (hard, mut hard_cases) = self.first_try(&mut program, &roots, &facts, goals, HARD_BEFORE_SWEEP)?;
         if hard.is_empty() && hard_cases.is_empty() {
             return Ok(());
         }
-        self.timed(Stage::Testing, || test(&mut program, SECOND_TEST_STEPS))?;
+        timed(Stage::Testing, || test(&mut program, SECOND_TEST_STEPS))?;
 
         let mut whole = Case { facts, goal: t.any(hard.iter().copied()) };
         if hard.len() >= HARD_BEFORE_SWEEP {
-            let Case { mut facts, goal } =
-                self.timed(Stage::Sweeping, || sweep(t, &whole, 2 * FIRST_EFFORT, budget))?;
+            let Case { mut facts, goal } = timed(Stage::Sweeping, || sweep(t, &whole, 2 * FIRST_EFFORT, budget))?;
             let mut goals = [goal];
             propagate(t, &mut facts, &mut goals);
             let goals = disjuncts(t, &goals);
@@ -123,7 +100,7 @@ impl Strategy<'_> {
         }
         let mut cases = Vec::new();
         for case in hard_cases.iter().chain([&whole]) {
-            cases.extend(self.timed(Stage::Rewriting, || split(t, case, budget))?);
+            cases.extend(timed(Stage::Rewriting, || split(t, case, budget))?);
         }
         self.persevere(cases)
     }
@@ -131,7 +108,7 @@ impl Strategy<'_> {
     /// Gives each goal a little effort, until too many have been hard. Returns the goals that are left, and the parts
     /// that are left of those that were split by ranges.
     fn first_try(
-        &mut self,
+        &self,
         program: &mut Program,
         roots: &Roots,
         facts: &[Term],
@@ -150,7 +127,7 @@ impl Strategy<'_> {
             }
             if outcome == Outcome::Sat { Err(found(search.program, roots)) } else { Ok(outcome == Outcome::Undecided) }
         };
-        self.timed(Stage::Sat, || {
+        timed(Stage::Sat, || {
             let (mut hard, mut hard_cases) = (Vec::new(), Vec::new());
             for goal in goals {
                 if hard.len() >= most_hard {
@@ -168,7 +145,7 @@ impl Strategy<'_> {
     }
 
     /// Attempts the cases in turn, with ever more effort.
-    fn persevere(&mut self, mut cases: Vec<Case>) -> Result<(), Stop> {
+    fn persevere(&self, mut cases: Vec<Case>) -> Result<(), Stop> {
         let (t, budget) = (self.terms, self.budget);
         let mut effort = FIRST_EFFORT;
         while !cases.is_empty() {
@@ -187,7 +164,7 @@ impl Strategy<'_> {
             // Effort that grows this far was never spent: the cases are beyond circuits.
             if effort == u64::MAX && !cases.is_empty() {
                 return cases.iter().try_for_each(|case| {
-                    match self.timed(Stage::Z3, || z3::check(t, &case.facts, &[case.goal], budget)) {
+                    match timed(Stage::Z3, || z3::check(t, &case.facts, &[case.goal], budget)) {
                         Answer::Unsat => Ok(()),
                         Answer::Sat(model) => Err(Stop::Found(model)),
                         Answer::Unknown(reason) => Err(Stop::GaveUp(reason)),
@@ -199,9 +176,9 @@ impl Strategy<'_> {
     }
 
     /// Tries to refute a case with wide products or quotients by their laws, which circuits do not know.
-    fn by_arithmetic(&mut self, case: &Case, effort: u64) -> Result<bool, Stop> {
+    fn by_arithmetic(&self, case: &Case, effort: u64) -> Result<bool, Stop> {
         let (t, budget) = (self.terms, self.budget);
-        if let Some(factored) = self.timed(Stage::Rewriting, || polynomial::factor_equations(t, case))
+        if let Some(factored) = timed(Stage::Rewriting, || polynomial::factor_equations(t, case))
             && self.attempt(factored, effort / 4)?.is_none()
         {
             return Ok(true);
@@ -212,7 +189,7 @@ impl Strategy<'_> {
         let turn = effort.min(work::left().map_or(u64::MAX, |left| left / (2 * Z3_PARTS)));
         for assertions in [encoding.linear.clone(), encoding.linear + &encoding.exact] {
             let ask = || work::within(turn, || z3::ask(&assertions, &encoding.value_request, &script, budget));
-            match self.timed(Stage::Z3, ask) {
+            match timed(Stage::Z3, ask) {
                 Answer::Unsat => return Ok(true),
                 Answer::Sat(model) => {
                     let mut values = Evaluator::new(t, &model);
@@ -227,22 +204,20 @@ impl Strategy<'_> {
     }
 
     /// Gives the case back, perhaps simpler, if it is still undecided.
-    fn attempt(&mut self, case: Case, effort: u64) -> Result<Option<Case>, Stop> {
+    fn attempt(&self, case: Case, effort: u64) -> Result<Option<Case>, Stop> {
         let (t, budget) = (self.terms, self.budget);
-        let case = self.timed(Stage::Sweeping, || sweep(t, &case, effort / 2, budget))?;
-        let Some(case) = self.timed(Stage::Rewriting, || in_context(t, case)) else { return Ok(None) };
+        let case = timed(Stage::Sweeping, || sweep(t, &case, effort / 2, budget))?;
+        let Some(case) = timed(Stage::Rewriting, || in_context(t, case)) else { return Ok(None) };
         let mut program = Program::new(t, &[&case.facts[..], &[case.goal]].concat());
         let roots = Roots::new(&program, &case.facts, &[case.goal]);
         let runs = (effort.min(1 << 26) as usize / 100 / program.len()).max(2);
-        if self
-            .timed(Stage::Testing, || Sampler::new(&program, effort).find_model(&mut program, &roots, runs, budget))?
-        {
+        if timed(Stage::Testing, || Sampler::new(&program, effort).find_model(&mut program, &roots, runs, budget))? {
             return Err(found(&mut program, &roots));
         }
         if self.by_branching(&mut program, &roots, &case, effort)? {
             return Ok(None);
         }
-        let outcome = self.timed(Stage::Sat, || {
+        let outcome = timed(Stage::Sat, || {
             let mut search = Blaster::new(&mut program, budget);
             match search.solve(&case.facts, case.goal, effort / 8)? {
                 Outcome::Undecided => search.persist(effort),
@@ -258,10 +233,10 @@ impl Strategy<'_> {
 
     /// Tries to refute a case by fixing the conditions of its choices one by one, which lets the normaliser match
     /// arithmetic that the two sides have placed on different sides of a branch.
-    fn by_branching(&mut self, program: &mut Program, roots: &Roots, case: &Case, effort: u64) -> Result<bool, Stop> {
+    fn by_branching(&self, program: &mut Program, roots: &Roots, case: &Case, effort: u64) -> Result<bool, Stop> {
         let (t, budget, size) = (self.terms, self.budget, program.len() as u64);
         let mut search = Blaster::new(program, self.budget);
-        self.timed(Stage::Sat, || {
+        timed(Stage::Sat, || {
             let Some(halves) = branch(t, case) else { return Ok(false) };
             let (mut pending, mut rewriting) = (Vec::from(halves), 0);
             while let Some(case) = pending.pop() {
@@ -283,11 +258,11 @@ impl Strategy<'_> {
         })
     }
 
-    fn try_z3(&mut self, cases: Vec<Case>, budget: &Budget) -> Result<Vec<Case>, Stop> {
+    fn try_z3(&self, cases: Vec<Case>, budget: &Budget) -> Result<Vec<Case>, Stop> {
         let (t, mut undecided) = (self.terms, Vec::new());
         for case in cases {
             let ask = || budget.check().map(|()| z3::check(t, &case.facts, &[case.goal], budget));
-            match self.timed(Stage::Z3, ask) {
+            match timed(Stage::Z3, ask) {
                 Ok(Answer::Unsat) => {}
                 Ok(Answer::Sat(model)) => return Err(Stop::Found(model)),
                 Ok(Answer::Unknown(_)) | Err(_) => undecided.push(case),

@@ -14,7 +14,7 @@ use crate::sat::{Lit, Outcome, Sat};
 use crate::search::Blaster;
 use crate::sweep::sweep;
 use crate::testing::{Roots, Sampler, Style};
-use crate::{Answer, Options, Solver, z3_version};
+use crate::{Answer, Options, Solver, Stopwatch, z3_version};
 
 const FORMATS: [FloatFormat; 5] =
     [FloatFormat::Half, FloatFormat::BFloat, FloatFormat::Single, FloatFormat::Double, FloatFormat::Quad];
@@ -218,9 +218,9 @@ fn identities_are_proved_without_z3() {
         (float(FloatOp::Add, &[u, u]), float(FloatOp::Mul, &[u, t.int(32, 2f32.to_bits().into())])),
     ];
     for (left, right) in pairs {
-        let mut solver = Solver::new(&t, Options::default());
+        let (mut solver, watch) = (Solver::new(&t, Options::default()), Stopwatch::start());
         assert_eq!(solver.check(&[], &[t.ne(left, right)], deadline()).word(), "unsat", "{}", t.display(left));
-        assert!(solver.stats().iter().all(|(stage, _)| *stage != "z3"), "{}", t.display(left));
+        assert!(watch.stages().all(|(stage, _)| stage != "z3"), "{}", t.display(left));
     }
 }
 
@@ -229,9 +229,9 @@ fn only_a_confirmed_proof_goes_to_z3() {
     for confirm in [false, has_z3()] {
         let t = Terms::new();
         let x = t.var("x", 4, Bias::Edge, 0);
-        let mut solver = Solver::new(&t, Options { confirm, ..Options::default() });
+        let (mut solver, watch) = (Solver::new(&t, Options { confirm, ..Options::default() }), Stopwatch::start());
         assert!(matches!(solver.check(&[], &[t.eq(t.mul(x, x), t.int(4, 2))], deadline()), Answer::Unsat));
-        assert_eq!(solver.stats().iter().any(|(stage, _)| *stage == "z3"), confirm);
+        assert_eq!(watch.stages().any(|(stage, _)| stage == "z3"), confirm);
     }
 }
 

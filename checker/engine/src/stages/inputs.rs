@@ -25,9 +25,7 @@ pub(super) fn refines_and(
 ) -> Staged<Held> {
     let t = check.terms();
     let mut solver = check.solver(&t);
-    let result = refines_with(check, &t, &mut solver, Setup { deadline: check.deadline, ..setup.clone() }, meanwhile);
-    check.stats.stages.extend(solver.stats().into_iter().map(|(name, time)| (format!("solver: {name}"), time)));
-    result
+    refines_with(check, &t, &mut solver, Setup { deadline: check.deadline, ..setup.clone() }, meanwhile)
 }
 
 fn refines_with<'a: 't, 't>(

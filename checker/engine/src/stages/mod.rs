@@ -28,8 +28,6 @@ mod trips;
 mod vscales;
 mod weaker;
 
-use std::time::Instant;
-
 use tv_semantics::Assumptions;
 use tv_term::work::{self, Exhausted};
 
@@ -47,27 +45,25 @@ const TURNS: [(u64, Share); 2] = [(work::millis(100), Share::Glance), (work::mil
 const TURN_PER_INSTRUCTION: u64 = 1_500;
 
 pub(crate) fn decide(mut check: Check) -> Findings {
-    let (started, work_before) = (Instant::now(), work::done());
-    let mut conclusion = first_attempt(&mut check);
-    while wants_more_work(&conclusion) && check.exhausted().is_none() {
-        check.replan(check.plan.saturating_mul(PLAN_GROWTH));
-        conclusion = first_attempt(&mut check);
-    }
-    conclusion = unless_late(&check, conclusion);
-    conclusion = assumptions::qualify(&mut check, conclusion);
-    if conclusion.is_refuted() && bodies::has_only_known_callers(check.pair) {
-        conclusion = Obstacle::InternalFunction.into();
-    }
-    (check.stats.total, check.stats.work) = (started.elapsed(), work::done() - work_before);
+    let conclusion = check.measured(|check| {
+        let mut conclusion = first_attempt(check);
+        while wants_more_work(&conclusion) && check.exhausted().is_none() {
+            check.replan(check.plan.saturating_mul(PLAN_GROWTH));
+            conclusion = first_attempt(check);
+        }
+        conclusion = unless_late(check, conclusion);
+        conclusion = assumptions::qualify(check, conclusion);
+        if conclusion.is_refuted() && bodies::has_only_known_callers(check.pair) {
+            conclusion = Obstacle::InternalFunction.into();
+        }
+        conclusion
+    });
     Findings { conclusion, warnings: check.warnings, stats: check.stats }
 }
 
 pub(crate) fn decide_locally(mut check: Check) -> Option<Findings> {
-    let (started, work_before) = (Instant::now(), work::done());
-    lanes::holds_locally(&mut check).then(|| {
-        (check.stats.total, check.stats.work) = (started.elapsed(), work::done() - work_before);
-        Findings { conclusion: Conclusion::Proved, warnings: check.warnings, stats: check.stats }
-    })
+    let holds = check.measured(lanes::holds_locally);
+    holds.then_some(Findings { conclusion: Conclusion::Proved, warnings: check.warnings, stats: check.stats })
 }
 
 fn first_attempt(check: &mut Check) -> Conclusion {
