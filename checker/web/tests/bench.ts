@@ -6,7 +6,7 @@ import path from "node:path";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 
 import { bareChecker } from "./bare.js";
-import { byCommand, cases, mayUseZ3 } from "./cases.js";
+import { byCommand, cases, usedZ3 } from "./cases.js";
 import { BUILT, start } from "./site.js";
 
 const MOST_BYTES = 3_000_000;
@@ -39,7 +39,7 @@ const site = await start();
 try {
   const check = await bareChecker(site);
   for (const one of small.filter((_, index) => index % every === 0)) {
-    if (mayUseZ3(one, await byCommand(one))) continue;
+    if (usedZ3(await byCommand(one))) continue;
     const command = await least(async () => 1000 * (await byCommand(one)).reduce((sum, it) => sum + it.seconds, 0));
     // From the request to the worker until its last reply, with parsing and the report.
     const inPage = async () => (await check({ texts: one.texts, flags: one.flags })).milliseconds;

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
 import { bareChecker } from "./bare.js";
-import { byCommand, cases, mayUseZ3 } from "./cases.js";
+import { byCommand, cases, usedZ3 } from "./cases.js";
 import { start } from "./site.js";
 
 const site = await start();
@@ -16,7 +16,7 @@ test("the page and the command agree", async (context) => {
   const counts = { withoutZ3: 0, withZ3: 0, decidedAnyway: 0 };
   for (const one of cases()) {
     const functions = await byCommand(one);
-    const needsZ3 = mayUseZ3(one, functions);
+    const needsZ3 = usedZ3(functions);
     const flags = [...one.flags, `--timeout=${needsZ3 ? "0.3" : "20"}`];
     const { findings } = await check({ texts: one.texts, flags });
     const expected = functions.map(({ verdict }) => verdict);

@@ -36,8 +36,6 @@ export async function byCommand({ files, flags }: Case): Promise<Checked[]> {
   return (JSON.parse(await tv([...files, ...flags, "--json"])) as { functions: Checked[] }).functions;
 }
 
-/** The local stage asks Z3 about hard arithmetic without listing it as a stage, so those folders count as a whole. */
-export function mayUseZ3({ name }: Case, functions: Checked[]): boolean {
-  const isListed = functions.some(({ stages }) => stages.some(({ stage }) => stage === "solver: z3"));
-  return isListed || /^(arithmetic|float)\//.test(name);
+export function usedZ3(functions: Checked[]): boolean {
+  return functions.some(({ stages }) => stages.some(({ stage }) => stage === "solver: z3"));
 }
