@@ -62,6 +62,9 @@ pub(crate) struct About {
     pub is_mentioned: bool,
 }
 
+/// Says whether it too finds these SMT-LIB assertions unsatisfiable.
+pub type Referee = Box<dyn Fn(&str) -> bool>;
+
 pub struct Algebra {
     forms: Table<Form>,
     ranges: Vec<Range>,
@@ -79,6 +82,8 @@ pub struct Algebra {
     pub has_overflowed: bool,
     /// The work done so far, in steps of some tens of nanoseconds.
     pub work: u64,
+    /// If there is one, a refutation counts only if it agrees.
+    pub referee: Option<Referee>,
 }
 
 impl Sum {
@@ -102,6 +107,7 @@ impl Default for Algebra {
             models: 0,
             has_overflowed: false,
             work: 0,
+            referee: None,
         };
         algebra.constant(0);
         algebra.constant(1);

@@ -22,6 +22,11 @@ impl Cond {
     pub const TRUE: Cond = Cond(0);
     pub const FALSE: Cond = Cond(1);
 
+    /// The number of its shape.
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize / 2
+    }
+
     pub(crate) fn is_negation(self) -> bool {
         self.0 & 1 == 1
     }
@@ -173,7 +178,7 @@ impl Algebra {
 
     /// The shape of the condition, or of its negation if it is one.
     pub(crate) fn shape(&self, condition: Cond) -> &Shape {
-        &self.shapes[condition.0 as usize / 2]
+        &self.shapes[condition.index()]
     }
 
     fn condition(&mut self, shape: Shape) -> Cond {
@@ -190,11 +195,11 @@ impl Algebra {
     }
 
     pub fn age_of(&self, condition: Cond) -> u32 {
-        self.summaries[condition.0 as usize / 2].0
+        self.summaries[condition.index()].0
     }
 
     pub(crate) fn support_of(&self, condition: Cond) -> u128 {
-        self.summaries[condition.0 as usize / 2].1
+        self.summaries[condition.index()].1
     }
 
     pub(crate) fn rewrite_condition(&mut self, condition: Cond, how: &mut Rewrite) -> Cond {

@@ -12,8 +12,9 @@ mod eliminate;
 mod facts;
 mod range;
 mod search;
+mod smtlib;
 
-pub use algebra::{Algebra, Sum};
+pub use algebra::{Algebra, Referee, Sum};
 pub use conditions::Cond;
 pub use facts::Facts;
 pub use range::Range;

@@ -6,10 +6,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::Range;
 use crate::algebra::{About, Algebra, Atom, Definition, Sum};
 use crate::conditions::{Cond, Shape};
 use crate::eliminate::{self, Answer, Reasons, Row};
+use crate::{Range, smtlib};
 
 /// A product is split by a factor that has at most so many values.
 const FEW_VALUES: i128 = 4;
@@ -42,6 +42,8 @@ pub(crate) struct Search<'s> {
     unchecked: Vec<Atom>,
     /// The first broken disjunction.
     broken: Option<(Cond, Reasons)>,
+    /// The facts that some candidate broke. A refutation needs no others.
+    used: (Vec<(Sum, Range)>, Vec<Cond>),
 }
 
 impl<'s> Search<'s> {
@@ -60,12 +62,20 @@ impl<'s> Search<'s> {
             truths,
             unchecked,
             broken: None,
+            used: Default::default(),
         }
     }
 
     pub fn refutes(mut self, condition: Cond) -> bool {
-        self.asserted.push((condition, 0));
-        self.refute(0).is_ok()
+        self.refute_all(&[condition]).is_ok()
+    }
+
+    fn refute_all(&mut self, conditions: &[Cond]) -> Result<(), Open> {
+        self.asserted.extend(conditions.iter().map(|&condition| (condition, 0)));
+        self.refute(0)?;
+        let (bounds, clauses) = &self.used;
+        let script = || smtlib::assertions(self.algebra, bounds, &[conditions, clauses].concat());
+        if self.algebra.referee.as_ref().is_none_or(|agrees| agrees(&script())) { Ok(()) } else { Err(Open::TooHard) }
     }
 
     /// The last model may break any of the facts.
@@ -75,8 +85,7 @@ impl<'s> Search<'s> {
 
     /// Whether there is a model, given the facts that the last one may break, unless the search gives up.
     pub fn mend(mut self, news: &[Cond]) -> Option<bool> {
-        self.asserted.extend(news.iter().map(|&fact| (fact, 0)));
-        self.refute(0).map_or_else(|open| (open == Open::Model).then_some(true), |_| Some(false))
+        self.refute_all(news).map_or_else(|open| (open == Open::Model).then_some(true), |()| Some(false))
     }
 
     /// The value of the sum in some candidate.
@@ -176,29 +185,32 @@ impl<'s> Search<'s> {
         }
         self.algebra.work += (self.bounds.len() + self.clauses.len()) as u64 / 4;
         for &(sum, range) in self.bounds {
-            if self.algebra.support(sum) & self.moved != 0 {
-                self.confine(sum, range);
+            if self.algebra.support(sum) & self.moved != 0 && self.confine(sum, range) {
+                self.used.0.push((sum, range));
             }
         }
         if self.rows.len() == rows && self.broken.is_none() {
             for &clause in self.clauses.iter().rev() {
-                if self.algebra.support_of(clause) & self.moved != 0 {
-                    self.enforce(clause, 0);
+                if self.algebra.support_of(clause) & self.moved != 0 && self.enforce(clause, 0) {
+                    self.used.1.push(clause);
                 }
             }
             self.check_laws();
         }
     }
 
-    fn confine(&mut self, sum: Sum, range: Range) {
-        let value = self.value(sum);
+    /// Says whether the candidate is outside the range.
+    fn confine(&mut self, sum: Sum, range: Range) -> bool {
+        let (value, rows) = (self.value(sum), self.rows.len());
         range.low.filter(|&low| value < low).into_iter().for_each(|low| self.add_row(sum, 1, low, 0));
         range.high.filter(|&high| value > high).into_iter().for_each(|high| self.add_row(sum, -1, high, 0));
+        self.rows.len() > rows
     }
 
-    fn enforce(&mut self, condition: Cond, reasons: Reasons) {
+    /// Says whether the candidate breaks the condition.
+    fn enforce(&mut self, condition: Cond, reasons: Reasons) -> bool {
         if self.truth(condition) {
-            return;
+            return false;
         }
         for part in self.algebra.conjuncts(condition) {
             match self.algebra.shape(part) {
@@ -214,6 +226,7 @@ impl<'s> Search<'s> {
                 }
             }
         }
+        true
     }
 
     fn check_laws(&mut self) {

@@ -119,3 +119,18 @@ fn a_disjunction_that_holds_for_a_deep_reason_says_nothing_of_its_other_case() {
     facts.assume(&mut algebra, either);
     assert!(facts.prove(&mut algebra, deep) && !facts.prove(&mut algebra, other));
 }
+
+#[test]
+fn a_refutation_counts_only_if_the_referee_agrees() {
+    for agrees in [false, true] {
+        let (mut algebra, mut facts) = (Algebra::default(), Facts::default());
+        algebra.referee = Some(Box::new(move |script| agrees && script.matches("declare-const").count() == 3));
+        let [x, y, z, unrelated] = [(); 4].map(|()| algebra.unknown(Range::new(0, 100)));
+        for (a, b) in [(x, y), (y, z), (Sum::ONE, unrelated)] {
+            let fact = algebra.less(a, b);
+            facts.assume(&mut algebra, fact);
+        }
+        let goal = algebra.less(x, z);
+        assert_eq!(facts.prove(&mut algebra, goal), agrees);
+    }
+}

@@ -32,6 +32,6 @@ mod z3;
 
 pub use budget::Exhausted;
 pub use smtlib::smt_lib;
-pub use solver::{Answer, GaveUp, Options, Solver};
+pub use solver::{Answer, GaveUp, Options, Solver, confirms};
 pub use times::Stopwatch;
 pub use z3::z3_version;

@@ -12,6 +12,8 @@ use crate::strategy::Strategy;
 use crate::times::{Stage, timed};
 use crate::{smt_lib, z3};
 
+const CONTRADICTION: &str = "Z3 contradicts tv's own solver";
+
 #[derive(Clone, Debug)]
 pub struct Options {
     /// Without shortcuts every query goes to Z3 as it is.
@@ -92,12 +94,20 @@ impl<'t> Solver<'t> {
                 answer = Answer::Unknown(GaveUp::Fault("a model did not stand up to evaluation".into()));
             }
         }
-        assert!(!(is_doubted && matches!(answer, Answer::Sat(_))), "Z3 contradicts tv's own solver");
+        assert!(!(is_doubted && matches!(answer, Answer::Sat(_))), "{CONTRADICTION}");
         if let Some(Err(error)) = file.map(|mut file| writeln!(file, "; tv: {}", answer.word())) {
             return Answer::Unknown(GaveUp::Fault(format!("cannot write the query: {error}")));
         }
         answer
     }
+}
+
+/// Whether Z3 finds SMT-LIB assertions unsatisfiable, as another of `tv`'s methods has. It is a fault if it finds a model.
+pub fn confirms(assertions: &str, deadline: Instant, max_memory: Option<u64>) -> bool {
+    let answer =
+        timed(Stage::Z3, || work::aside(|| z3::is_satisfiable(assertions, &Budget::new(deadline, max_memory))));
+    assert!(answer != Ok(true), "{CONTRADICTION}");
+    answer.is_ok()
 }
 
 impl Answer {

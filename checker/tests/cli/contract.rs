@@ -127,6 +127,16 @@ fn queries_and_statistics_are_shown_on_request() {
 }
 
 #[test]
+fn local_proofs_show_their_use_of_z3_and_are_confirmed_by_it() {
+    let product = include_str!("../../../examples/cases/arithmetic/mul_ult.ll");
+    let sandbox =
+        Sandbox::with(&[("p.ll", product), ("q.ll", include_str!("../../../examples/cases/trips/strlen.ll"))]);
+    sandbox.shell("tv p.ll --stats --timeout 60").exits(0).prints("decided by local").prints("solver: z3");
+    assert!(!sandbox.shell("tv q.ll --stats --timeout 60").exits(0).stdout.contains("z3"));
+    sandbox.shell("tv q.ll --stats --timeout 60 --confirm").exits(0).prints("decided by local").prints("solver: z3");
+}
+
+#[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);

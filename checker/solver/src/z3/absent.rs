@@ -11,13 +11,17 @@ pub fn z3_version() -> String {
 }
 
 pub fn check(_: &Terms, _: &[Term], _: &[Term], _: &Budget) -> Answer {
-    absent()
+    Answer::Unknown(absent())
 }
 
 pub fn ask(_: &str, _: &str, _: &Script, _: &Budget) -> Answer {
-    absent()
+    Answer::Unknown(absent())
 }
 
-fn absent() -> Answer {
-    Answer::Unknown(GaveUp::Fault("a query needs Z3".into()))
+pub fn is_satisfiable(_: &str, _: &Budget) -> Result<bool, GaveUp> {
+    Err(absent())
+}
+
+fn absent() -> GaveUp {
+    GaveUp::Fault("a query needs Z3".into())
 }

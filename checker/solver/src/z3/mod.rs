@@ -48,28 +48,35 @@ pub fn check(terms: &Terms, assumptions: &[Term], goals: &[Term], budget: &Budge
     ask(&script.assertions(), &script.value_request(), &script, budget)
 }
 
-/// Whether `assertions` are satisfiable. `request` asks for the values of the symbols of `script`.
+/// A model of `assertions`, if they have one. `request` asks for the values of the symbols of `script`.
 pub fn ask(assertions: &str, request: &str, script: &Script, budget: &Budget) -> Answer {
     let answer = || {
-        // Z3 counts its work too. A limit of 0 is none.
-        let limit = work::left().and_then(|left| u32::try_from(left / TICKS_PER_STEP + 1).ok()).unwrap_or(0);
-        run(format!("(reset)\n{assertions}(set-option :rlimit {limit})"), budget).and_then(silent)?;
-        let output = run("(get-info :rlimit)(check-sat)(set-option :rlimit 0)(get-info :rlimit)".into(), budget)?;
-        let (counts, verdict): (Vec<&str>, Vec<&str>) = output.lines().partition(|line| line.starts_with("(:rlimit"));
-        let count = |index: usize| counts.get(index)?.trim_matches(|c: char| !c.is_ascii_digit()).parse::<u64>().ok();
-        let steps = count(1).zip(count(0)).map_or(0, |(after, before)| after.saturating_sub(before));
-        let answer = match verdict[..] {
-            ["unsat"] => Ok(Answer::Unsat),
-            ["sat"] => {
-                let values = run(request.into(), budget)?;
-                script.model(&values).map(Answer::Sat).ok_or_else(|| fault("Z3's model is unreadable"))
-            }
-            _ => Err(fault(format!("Z3 answered: {}", verdict.first().unwrap_or(&"")))),
-        };
-        work::spend(steps.saturating_mul(TICKS_PER_STEP));
-        answer.map_err(|fault| budget.check().map_or_else(GaveUp::from, |()| fault))
+        if !is_satisfiable(assertions, budget)? {
+            return Ok(Answer::Unsat);
+        }
+        let values = work::aside(|| run(request.into(), budget))?;
+        script.model(&values).map(Answer::Sat).ok_or_else(|| fault("Z3's model is unreadable"))
     };
     answer().unwrap_or_else(Answer::Unknown)
+}
+
+pub fn is_satisfiable(assertions: &str, budget: &Budget) -> Result<bool, GaveUp> {
+    // Z3 counts its work too. A limit of 0 is none.
+    let limit = work::left().and_then(|left| u32::try_from(left / TICKS_PER_STEP + 1).ok()).unwrap_or(0);
+    run(format!("(reset)\n{assertions}(set-option :rlimit {limit})"), budget).and_then(silent)?;
+    let output = run("(get-info :rlimit)(check-sat)(set-option :rlimit 0)(get-info :rlimit)".into(), budget)?;
+    let (counts, verdict): (Vec<&str>, Vec<&str>) = output.lines().partition(|line| line.starts_with("(:rlimit"));
+    let count = |index: usize| counts.get(index)?.trim_matches(|c: char| !c.is_ascii_digit()).parse::<u64>().ok();
+    let steps = count(1).zip(count(0)).map_or(0, |(after, before)| after.saturating_sub(before));
+    work::spend(steps.saturating_mul(TICKS_PER_STEP));
+    match verdict[..] {
+        ["unsat"] => Ok(false),
+        ["sat"] => Ok(true),
+        _ => {
+            budget.check()?;
+            Err(fault(format!("Z3 answered: {}", verdict.first().unwrap_or(&""))))
+        }
+    }
 }
 
 fn fault(message: impl ToString) -> GaveUp {

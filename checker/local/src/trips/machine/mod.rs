@@ -177,8 +177,11 @@ impl<'m, 'a> Machine<'m, 'a> {
         }
         scopes.extend(&declared);
         let has_racing_writes = options.has_racing_writes && !options.is_single_threaded;
-        let (values, objects, promises, loop_age, memories, constants, signatures) = Default::default();
-        let deadline = options.deadline;
+        let (objects, promises, loop_age, memories, constants, signatures) = Default::default();
+        let (mut values, deadline, max_memory) = (Values::default(), options.deadline, options.solver.max_memory);
+        if options.solver.confirm {
+            values.algebra.referee = Some(Box::new(move |script| tv_solver::confirms(script, deadline, max_memory)));
+        }
         Ok(Machine {
             context,
             texts,
