@@ -54,7 +54,7 @@ use pair::{Pairing, Selection};
 
 /// Parses and verifies LLVM IR.
 pub fn parse(text: &str) -> Result<Module, Error> {
-    Ok(tv_parser::parse_bytes("<text>", text.as_bytes())?)
+    Ok(tv_parser::parse_module("<text>", text)?)
 }
 
 /// Reads, parses and verifies a file of LLVM IR, or of Machine IR if its name ends in `.mir`.

@@ -86,7 +86,7 @@ impl Subject {
 
     /// The definition of `name` in `text`, which reports call `file`.
     pub fn parse(file: &str, text: &str, name: &str) -> Result<Subject> {
-        Subject::find(&Arc::new(tv_parser::parse_bytes(file, text.as_bytes())?), name)
+        Subject::find(&Arc::new(tv_parser::parse_module(file, text)?), name)
     }
 
     pub fn new(catalogue: &Arc<Catalogue>, function: &Arc<Function>) -> Subject {
@@ -155,8 +155,7 @@ impl Pair {
     /// What two whole modules, each a file's name with its text, have under one name.
     pub fn of_modules([src, tgt]: [(&str, &str); 2], name: &str) -> Result<Pair> {
         let whole = |(file, text): (&str, &str)| {
-            tv_parser::parse_bytes(file, text.as_bytes())
-                .map(|module| Catalogue::with_extent(module, Some(Extent::Whole)))
+            tv_parser::parse_module(file, text).map(|module| Catalogue::with_extent(module, Some(Extent::Whole)))
         };
         let sides = [&whole(src)?, &whole(tgt)?];
         Ok(match sides.map(|side| side.index().function(name).filter(|function| !function.is_declaration())) {

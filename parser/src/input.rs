@@ -15,7 +15,7 @@ pub(crate) fn check_size(bytes: usize) -> Res<()> {
 }
 
 /// Decodes by the byte-order mark, else as UTF-8. A byte that is not UTF-8 becomes its `\XX` escape, which in a
-/// string is that byte, and in a comment is nothing. Where most lines end in a carriage return, that becomes a newline.
+/// string is that byte, and in a comment is nothing.
 pub(crate) fn decode(bytes: &[u8]) -> Res<String> {
     check_size(bytes.len())?;
     if bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b") {
@@ -38,11 +38,19 @@ pub(crate) fn decode(bytes: &[u8]) -> Res<String> {
     if text.as_bytes()[..text.len().min(2)].contains(&0) {
         return Err(Fault::new("this is not UTF-8 text, nor UTF-16 with a byte-order mark").note("save it as UTF-8"));
     }
+    Ok(with_newlines(text))
+}
+
+/// Text that has been decoded elsewhere, as [`decode`] would give it.
+pub(crate) fn accept(text: &str) -> Res<String> {
+    check_size(text.len())?;
+    Ok(with_newlines(text.strip_prefix('\u{feff}').unwrap_or(text).to_owned()))
+}
+
+/// Where most lines end in a carriage return, that becomes a newline.
+fn with_newlines(text: String) -> String {
     let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count();
-    if count(b'\r') > count(b'\n') {
-        text = text.replace("\r\n", "\n").replace('\r', "\n");
-    }
-    Ok(text)
+    if count(b'\r') > count(b'\n') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
 /// `text` with spaces for its non-breaking spaces, and for the tabs that indent it. YAML counts no others.

@@ -43,8 +43,8 @@ use ir::{Module, Operand, Source, Span, Type};
 /// Parses and verifies LLVM IR. `name` is what messages call the text. It is Machine IR if `name` ends in `.mir`, or if
 /// it begins with `---`.
 pub fn parse_module(name: &str, text: &str) -> Result<Module, Error> {
-    input::check_size(text.len()).map_err(|fault| fault.into_error(&source(name, String::new())))?;
-    parse_source(source(name, text.to_owned()))
+    let text = input::accept(text).map_err(|fault| fault.into_error(&source(name, String::new())))?;
+    parse_source(source(name, text))
 }
 
 /// Decodes the contents of a file, then parses and verifies them.
@@ -63,9 +63,9 @@ pub enum Document {
     Dump(String),
 }
 
-/// Like [`parse_bytes`], for a file that may hold more than one module.
-pub fn parse_document(name: &str, bytes: &[u8]) -> Result<Document, Error> {
-    let whole = parse_bytes(name, bytes);
+/// Like [`parse_module`], for a text that may hold more than one module.
+pub fn parse_document(name: &str, text: &str) -> Result<Document, Error> {
+    let whole = parse_module(name, text);
     let text = &whole.as_ref().map_or_else(|error| &error.source, |module| &module.source).text;
     let sides = text.contains("```diff").then(|| pasted::diff_sides(text)).flatten();
     if let Some([Ok(before), Ok(after)]) = sides.map(|sides| sides.map(|side| parse_source(source(name, side)))) {

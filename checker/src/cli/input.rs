@@ -34,7 +34,7 @@ pub(super) fn load_as(path: &Path, stdin: &str) -> Result<Module> {
 
 pub(super) fn load_document(path: &Path) -> Result<Document> {
     let (name, bytes) = disassembled(path, "<stdin>")?;
-    Ok(tv_parser::parse_document(&name, &bytes)?)
+    Ok(tv_parser::parse_document(&name, &tv_parser::decode(&name, &bytes)?)?)
 }
 
 /// The IR in a file, in a form that LLVM's programs read.

@@ -141,7 +141,7 @@ mod tests {
     #[test]
     fn columns_count_as_the_editor_does() {
         let texts = ["define i8 @\"\u{1f980}\u{e9}\"() { ret i8 %gone }".to_string()];
-        let error = tv_parser::parse_bytes("pair.ll", texts[0].as_bytes()).unwrap_err();
+        let error = tv_parser::parse_module("pair.ll", &texts[0]).unwrap_err();
         let [from, to] = Panes::of(&texts).of_error(&error)[0].columns.unwrap();
         assert_eq!(String::from_utf16_lossy(&texts[0].encode_utf16().collect_vec()[from..to]), "%gone");
     }

@@ -113,13 +113,13 @@ fn read(request: &Request, panes: &Panes) -> Result<(Flags, Tasks)> {
     let flags = Flags::try_parse_from(request.flags.iter().map(|word| with_two_dashes(word.into()))).map_err(misuse)?;
     let selection = flags.select.selection();
     let all = match panes.files() {
-        [(name, text)] => match tv_parser::parse_document(name, text.as_bytes())? {
+        [(name, text)] => match tv_parser::parse_document(name, text)? {
             Document::Module(module) => Tasks::within(&module, &selection)?,
             Document::Several(modules) => Tasks::of_several(&modules, &selection)?,
             Document::Dump(_) => return Err(Error::new("this is a dump of opt, which only the command reads")),
         },
         [src, tgt] => {
-            let [src, tgt] = [src, tgt].map(|(name, text)| tv_parser::parse_bytes(name, text.as_bytes()));
+            let [src, tgt] = [src, tgt].map(|(name, text)| tv_parser::parse_module(name, text));
             Tasks::across(&src?, &tgt?, &selection)?
         }
         _ => return Err(Error::new("a request holds one text or two")),

@@ -191,7 +191,7 @@ fn of_whole_modules(
     is_all: bool,
 ) -> Result<Vec<Pair>> {
     let whole = |listing: &Listing, file| {
-        tv_parser::parse_bytes(file, listing.text.as_bytes()).map(|it| Catalogue::with_extent(it, Some(Extent::Whole)))
+        tv_parser::parse_module(file, &listing.text).map(|it| Catalogue::with_extent(it, Some(Extent::Whole)))
     };
     let (src, tgt) = (whole(listings[0], "src.ll")?, whole(listings[1], "tgt.ll")?);
     let (outside, affected) = modules::survey([&src, &tgt], others);

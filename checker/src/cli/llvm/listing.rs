@@ -213,10 +213,10 @@ impl Listing {
     /// The module of [`Listing::subject`], in which those of some variables that it has are used as they are elsewhere.
     pub fn module(&self, id: Id, stem: &str, elsewhere: &[(Name, Use)]) -> Result<Module> {
         let text = self.cut(&[id], Others::Defined, |_| None);
-        let mut module = tv_parser::parse_bytes(&format!("<dump of {}>", self.spelled(id)), text.as_bytes())?
-            .extract(&self.name(id));
+        let mut module =
+            tv_parser::parse_module(&format!("<dump of {}>", self.spelled(id)), &text)?.extract(&self.name(id));
         elsewhere.iter().for_each(|(name, how)| how.add_to(&mut module, name));
-        Ok(tv_parser::parse_bytes(&format!("{stem}.ll"), module.to_string().as_bytes())?)
+        Ok(tv_parser::parse_module(&format!("{stem}.ll"), &module.to_string())?)
     }
 
     /// What the rest of the module does with the internal variables that a function leads to.

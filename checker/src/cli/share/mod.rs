@@ -65,11 +65,11 @@ fn base(args: &Args) -> Result<String> {
 /// The text of a file that the page can read.
 fn text_of(path: &Path) -> Result<String> {
     let name = if input::is_stdin(path) { "<stdin>".into() } else { files::name(path) };
-    let bytes = input::as_text(&name, input::read(path)?)?;
-    if let Document::Dump(_) = tv_parser::parse_document(&name, &bytes)? {
+    let text = tv_parser::decode(&name, &input::as_text(&name, input::read(path)?)?)?;
+    if let Document::Dump(_) = tv_parser::parse_document(&name, &text)? {
         return Err(Error::new(format!("{name} is a dump of opt, which only the command reads")));
     }
-    Ok(tv_parser::decode(&name, &bytes)?)
+    Ok(text)
 }
 
 /// The flags that were given, as they are typed.
