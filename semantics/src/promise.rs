@@ -149,6 +149,19 @@ pub enum Request {
 }
 
 impl Promise {
+    /// Whether its breach depends on what the run does once a callee has returned. No subject states that, so it is not
+    /// the same promise in any two runs.
+    pub fn outlasts_its_callee(&self) -> bool {
+        use Breach::{Captured, DeadPointee, OtherProvenance, StaleResult, Uninitialised};
+        matches!(
+            self,
+            Promise::Attributes {
+                callee: Some(_),
+                against: Captured(_) | DeadPointee(_) | OtherProvenance | StaleResult | Uninitialised(_)
+            }
+        )
+    }
+
     /// Whether passes draw conclusions from it that the model does not.
     pub(crate) fn is_exploited(&self) -> bool {
         use Breach::{Access, Aliasing, Anything, Captured, DeadPointee, Kept};

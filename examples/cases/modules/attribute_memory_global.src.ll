@@ -5,7 +5,8 @@
 
 define internal i32 @get(ptr %p) {
   %w = load i32, ptr @count
-  %v = load i32, ptr %p
+  %u = load i32, ptr %p
+  %v = add i32 %u, %w
   ret i32 %v
 }
 

@@ -222,7 +222,10 @@ impl Accesses<'_, '_, '_> {
             }
         };
         // The one value that is read is both returned and used for the update.
+        let found = old.clone();
         self.run.fix_undef(&mut old);
+        let is_undef = self.run.w.setup.pins.is_some() && old != found;
+        self.run.approximate_if(self.run.t.bool(is_undef), "whether an atomic update that reads undef gives undef");
         let turn = lockstep::begin(self.run, &old).filter(|_| !access.volatile);
         turn.iter().for_each(|turn| old[0] = turn.found);
         Ok((Update { pointer, turn }, old))

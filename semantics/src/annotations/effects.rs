@@ -284,7 +284,7 @@ impl Effects {
         self
     }
 
-    pub(crate) fn forbid(&mut self, effects: May) {
+    pub fn forbid(&mut self, effects: May) {
         self.whole -= effects;
     }
 
@@ -342,6 +342,23 @@ impl Effects {
         [(May::READ_OTHER, Arg::READ), (May::WRITE_OTHER, Arg::WRITE)]
             .into_iter()
             .any(|(other, through)| self.allows(other) != self.plain_arg.contains(through))
+    }
+
+    /// What a callee of this function cannot do, unless to the function's own allocations or through its parameters.
+    pub fn barred_to_callees(&self) -> May {
+        let stalls = if self.allows(May::STALL) { May::empty() } else { May::STALL | May::SPIN };
+        let frees = if self.allows(May::WRITE_OTHER | May::WRITE_HIDDEN) { May::empty() } else { May::FREE };
+        (May::INHERITED - self.whole) | stalls | frees
+    }
+
+    /// Whether it can access the bytes behind an argument through another pointer too, and write them through either.
+    pub(crate) fn can_alias(&self, index: usize) -> bool {
+        let by_others = |through: Arg, other: May| {
+            self.allows(other) || (0..self.args.len()).any(|at| at != index && self.lets(at, through))
+        };
+        let writes = by_others(Arg::WRITE, May::WRITE_OTHER | May::WRITE_ERRNO);
+        let reads = by_others(Arg::READ, May::READ_OTHER | May::READ_ERRNO);
+        self.lets(index, Arg::ACCESS) && writes || self.lets(index, Arg::WRITE) && reads
     }
 
     /// What either allows.

@@ -11,12 +11,34 @@ use tv_term::{Bias, Term};
 
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::annotations::linkage::is_only_called;
+use crate::behaviour::ObjectKind;
 use crate::calls::reach::Passed;
 use crate::calls::{Callee, Calls};
-use crate::memory::objects::Place;
+use crate::memory::objects::{Allocation, Place};
 use crate::promise::Breach;
+use crate::run::activation::Basis;
 use crate::step::Result;
 use crate::world::provenance;
+
+const MOOT: &str = "a callee that does what it may have no way to do here";
+
+/// What a callee cannot do with a pointer, where `when` holds.
+struct Barred {
+    when: Term,
+    effects: Arg,
+    /// The attributes of the function rule it out, and the memory that the callee leaves does not yet follow them.
+    is_by_attribute: bool,
+}
+
+impl Barred {
+    fn by_attribute(when: Term, effects: Arg) -> Barred {
+        Barred { when, effects, is_by_attribute: true }
+    }
+
+    fn by_nature(when: Term, effects: Arg) -> Barred {
+        Barred { when, effects, is_by_attribute: false }
+    }
+}
 
 impl Calls<'_, '_, '_> {
     /// All that the callee may do in this call, for all that the environment knows.
@@ -28,22 +50,70 @@ impl Calls<'_, '_, '_> {
         }
     }
 
-    /// Checks the attributes of the call and of its callee.
-    pub(super) fn check_own_attributes(&mut self, call: &Call, callee: Callee, passed: &[Passed], key: Term) {
-        let (own, possible) = (Effects::of_call(call, callee.function), self.possible(call, callee));
+    /// Checks the attributes of the call and of its callee. A callee that can break them only by what it cannot do here
+    /// anyway refutes nothing.
+    pub(super) fn check_own_attributes(
+        &mut self,
+        call: &Call,
+        callee: Callee,
+        passed: &[Passed],
+        key: Term,
+    ) -> Result<()> {
+        let (t, own, possible) = (self.run.t, Effects::of_call(call, callee.function), self.possible(call, callee));
         let whose = "has attributes that its callee need not keep";
-        self.rule_out(key, &possible, (possible.whole() - own.whole()) & May::UNSEEN, whose);
+        let ruled_out = (possible.whole() - own.whole()) & May::UNSEEN;
+        let moot = ruled_out & self.run.env.bound.barred_to_callees();
+        self.rule_out(key, &possible, ruled_out - moot, whose);
+        self.rule_out(key, &possible, moot, whose);
+        let [does, does_else] = [moot, ruled_out - moot].map(|effects| self.does("conduct", &[key], effects.bits()));
+        self.run.exceed_if(t.and(does, t.not(does_else)), MOOT);
         for one in passed {
             let ruled_out = possible.arg(one.index) - own.arg(one.index);
             if ruled_out.contains(Arg::ALIAS) {
-                let is_local = provenance::is_local(self.run.t, one.pointer.provenance);
+                let is_local = provenance::is_local(t, one.pointer.provenance);
                 self.run.exceed_if(is_local, "whether a callee has another pointer to a local");
             }
             // The LangRef does not say that a broken promise makes even a `speculatable` call undefined.
             let is_speculated = !possible.allows(May::UNDEFINED) && !ruled_out.is_empty();
-            self.run.exceed_if(self.run.t.bool(is_speculated), "a promise about an argument of a `speculatable` call");
+            self.run.exceed_if(t.bool(is_speculated), "a promise about an argument of a `speculatable` call");
+            let (mut barred, mut surely) = (self.barred_through(one)?, Term::FALSE);
+            let writes =
+                barred.iter().filter(|case| (case.effects & one.allowed).contains(Arg::WRITE) && case.is_by_attribute);
+            self.run.approximate_if(t.any(writes.map(|case| case.when)), MOOT);
+            barred.push(Barred::by_nature(t.bool(!possible.can_alias(one.index)), Arg::ALIAS));
+            for effect in ruled_out.iter() {
+                let is_barred = t.any(barred.iter().filter(|case| case.effects.contains(effect)).map(|case| case.when));
+                surely = t.or(surely, t.and(t.not(is_barred), self.does_with(key, one, effect)));
+            }
+            self.run.exceed_if(t.and(self.does_with(key, one, ruled_out), t.not(surely)), MOOT);
             self.rule_out_of(key, one, ruled_out, Term::TRUE, whose);
         }
+        Ok(())
+    }
+
+    /// What no callee can do with an argument while the function is defined.
+    fn barred_through(&mut self, argument: &Passed) -> Result<Vec<Barred>> {
+        let (t, bound, pointer) = (self.run.t, &self.run.env.bound, argument.pointer.provenance);
+        let bases = self.run.bases_at(0, pointer);
+        let through =
+            |basis: &Basis| Barred::by_attribute(basis.when, !bound.arg(basis.index) - Arg::RETURN - Arg::ALIAS);
+        let mut cases = bases.iter().map(through).collect_vec();
+        let (mutable, constant) = self.memory.mutability(self.run, pointer)?;
+        let kinds = [(May::READ_OTHER, Arg::READ), (May::WRITE_OTHER, Arg::WRITE), (May::FREE, Arg::FREE)];
+        let other = kinds.into_iter().filter(|kind| !bound.allows(kind.0)).map(|kind| kind.1).collect();
+        cases.push(Barred::by_attribute(
+            t.and(t.or(mutable, constant), t.not(t.any(bases.iter().map(|basis| basis.when)))),
+            other,
+        ));
+        cases.push(Barred::by_nature(constant, Arg::WRITE | Arg::FREE | Arg::ALIAS));
+        for (when, allocation) in self.memory.allocations(self.run, pointer)? {
+            match allocation {
+                Allocation::Local(local) if self.run.out.objects[local].kind == ObjectKind::Heap => {}
+                Allocation::Local(_) | Allocation::Global(_) => cases.push(Barred::by_nature(when, Arg::FREE)),
+                Allocation::None | Allocation::Outside => {}
+            }
+        }
+        Ok(cases)
     }
 
     /// Checks the attributes of the functions that are running.
@@ -116,17 +186,24 @@ impl Calls<'_, '_, '_> {
 
     fn rule_out_of(&mut self, key: Term, argument: &Passed, effects: Arg, when: Term, whose: &str) {
         if !effects.is_empty() && when != Term::FALSE {
-            let t = self.run.t;
-            let does =
-                self.does("conduct.argument", &[key, t.int(u16::BITS, argument.index as u64)], effects.bits().into());
-            let is_pointer = t.and(t.not(t.is_zero(argument.pointer.bits)), t.not(argument.pointer.poison));
             let reason = format!("{whose}: it may {} argument {}", effects.verb(), argument.index + 1);
-            self.run.undefined_if(t.all([when, is_pointer, does]), reason);
+            self.run.undefined_if(self.run.t.and(when, self.does_with(key, argument, effects)), reason);
         }
+    }
+
+    /// Whether the callee does one of these things with an argument.
+    fn does_with(&self, key: Term, argument: &Passed, effects: Arg) -> Term {
+        let t = self.run.t;
+        let does =
+            self.does("conduct.argument", &[key, t.int(u16::BITS, argument.index as u64)], effects.bits().into());
+        t.all([t.not(t.is_zero(argument.pointer.bits)), t.not(argument.pointer.poison), does])
     }
 
     /// Whether the callee does one of the things with these bits. One that misbehaves at all does all by default.
     fn does(&self, name: &str, key: &[Term], bits: u32) -> Term {
+        if bits == 0 {
+            return Term::FALSE;
+        }
         let (t, w) = (self.run.t, &self.run.w);
         let (abstains, mask) = (w.input(name, key, u32::BITS, Bias::Zero), t.int(u32::BITS, bits.into()));
         t.and(w.flag("misbehaves", &key[..1]), t.ne(t.and(abstains, mask), mask))

@@ -118,7 +118,7 @@ impl<'t> Calls<'_, '_, 't> {
         self.made.latest_key = Some(key);
         self.run.guide.calls(self.run.w, callee.function.map(|function| &function.name), key, args);
         self.make_promises(inst, call, callee, key)?;
-        self.check_own_attributes(call, callee, &passed, key);
+        self.check_own_attributes(call, callee, &passed, key)?;
         self.check_callers_attributes(&effects, &passed, key)?;
         self.check_passing(call, callee, key);
         self.note_writes(call, callee, &effects, &passed, key)?;
@@ -138,7 +138,8 @@ impl<'t> Calls<'_, '_, 't> {
         self.end_call(call, callee, &effects, key);
         if let Some(mut edge) = (self.run.thrown.len() > thrown).then(|| self.run.thrown.pop()).flatten() {
             std::mem::swap(&mut self.run.state, &mut edge.state);
-            self.kill_pointees(call, callee, &passed, "dead_on_unwind", key)?;
+            let written = passed.iter().copied().filter(|one| one.allowed.contains(Arg::WRITE)).collect_vec();
+            self.kill_pointees(call, callee, &written, "dead_on_unwind", key)?;
             std::mem::swap(&mut self.run.state, &mut edge.state);
             self.run.thrown.push(edge);
         }
@@ -173,11 +174,17 @@ impl<'t> Calls<'_, '_, 't> {
         let side_effect =
             matches!(&call.callee.value, Written::Asm(asm) if asm.keywords.iter().any(|word| &**word == "sideeffect"));
         // A call that only fills in its arguments' memory, and then returns, is a function too.
-        let is_event = effects.allows(May::WRITE_OTHER | May::WRITE_HIDDEN)
-            || (effects.any_arg(Arg::WRITE) || effects.allows(May::WRITE_ERRNO))
-                && !self.surely_returns(&effects, callee)
-            || side_effect
-            || waits;
+        let may_stall = !self.surely_returns(&effects, callee);
+        let is_event = |one: &Effects| {
+            one.allows(May::WRITE_OTHER | May::WRITE_HIDDEN)
+                || (one.any_arg(Arg::WRITE) || one.allows(May::WRITE_ERRNO)) && may_stall
+        };
+        let is_shown = side_effect || waits || synchronises || is_event(&self.run.env.bound);
+        let is_event = side_effect || waits || is_event(&effects);
+        self.run.approximate_if(
+            self.run.t.bool(is_event && !is_shown),
+            "a callee that may write only what the function has allocated",
+        );
         (effects, is_event)
     }
 

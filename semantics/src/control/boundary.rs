@@ -119,6 +119,8 @@ impl Executor<'_, '_, '_> {
                     let differs =
                         t.all([t.ne(promised.bits, actual.bits), t.not(promised.poison), t.not(actual.poison)]);
                     self.run.undefined_if(differs, "does not return the `returned` parameter");
+                    let is_moot = t.and(promised.poison, t.not(actual.poison));
+                    self.run.approximate_if(is_moot, "a value in place of a `returned` parameter that is poison");
                     let is_dodged = t.and(actual.poison, t.not(promised.poison));
                     self.run.omit_if(is_dodged, "poison in place of a `returned` parameter");
                     let other = t.and(provenance::difference(t, actual, promised, false).any, t.not(promised.poison));

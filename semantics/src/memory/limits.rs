@@ -3,7 +3,7 @@
 //! An access is through a parameter if its pointer is based on one, and otherwise to other memory or to `errno`. What a
 //! function has allocated itself, and constants, it may always access.
 
-use tv_parser::ir::{AttributeArg, Op, Type};
+use tv_parser::ir::{Op, Type};
 use tv_term::Term;
 
 use crate::annotations::effects::{Arg, Effects, May};
@@ -12,6 +12,7 @@ use crate::memory::access::Use;
 use crate::memory::objects::Allocation;
 use crate::promise::Breach;
 use crate::run::Run;
+use crate::run::activation::{Activation, Parameter};
 use crate::step::{Result, Step};
 use crate::value::Scalar;
 use crate::world::provenance;
@@ -22,6 +23,15 @@ pub(crate) struct Limits<'a> {
     pub memory: &'a mut Memory,
 }
 
+/// One way in which an access goes against the attributes.
+struct Forbidden {
+    when: Term,
+    /// The parameter that it is through, if any.
+    index: Option<usize>,
+    /// Otherwise it may be through a parameter that allows it.
+    is_sure: Term,
+}
+
 impl Limits<'_> {
     /// Checks an access to some bytes, which happens where `when` holds. `mutable` says when they are not a local's or
     /// a constant's.
@@ -29,56 +39,35 @@ impl Limits<'_> {
         &mut self,
         run: &mut Run,
         pointer: Term,
-        (address, size): (Term, Term),
+        bytes: (Term, Term),
         mutable: Term,
         usage: Use,
         when: Term,
     ) -> Result<()> {
-        let t = run.t;
-        let (through, other, errno) = match usage {
-            Use::Read => (Arg::READ, May::READ_OTHER, May::READ_ERRNO),
-            Use::Write => (Arg::WRITE, May::WRITE_OTHER, May::WRITE_ERRNO),
-        };
-        let is_load = run.inst().is_some_and(|inst| matches!(inst.op, Op::Load { .. }));
+        let (t, (through, other, _)) = (run.t, effects_of(usage));
         // Global constants may always be read. Other constant memory may not, and the two are not told apart.
         let exempt = self.memory.allocations(run, pointer)?.into_iter().filter(|case| case.1 == Allocation::Outside);
         let exempt = t.all([when, t.any(exempt.map(|case| case.0)), t.not(mutable)]);
         for level in 0..run.activations.len() {
             if usage == Use::Read {
-                let doubtful = self.forbidden(run, level, pointer, exempt, (through, other))?;
+                let doubtful = self.forbidden(run, level, pointer, bytes, exempt, usage)?;
                 run.omit_if(
-                    t.and(exempt, t.any(doubtful.into_iter().map(|case| case.0))),
+                    t.and(exempt, t.any(doubtful.into_iter().map(|case| case.when))),
                     "a read of constant memory that attributes rule out",
                 );
             }
-            for (case, index) in self.forbidden(run, level, pointer, mutable, (through, other))? {
-                let (activation, mut case) = (&run.activations[level], t.and(when, case));
-                let is_new = index
+            for case in self.forbidden(run, level, pointer, bytes, mutable, usage)? {
+                let (activation, when) = (&run.activations[level], t.and(when, case.when));
+                let is_new = (case.index)
                     .map_or(activation.limits().contains(other), |index| activation.limits_on(index).contains(through));
-                let is_write_only = usage == Use::Read && may_write(&activation.effects, index);
-                // A pointer that comes in a vector or an aggregate is not followed.
-                let mut params = activation.function.params.iter().enumerate();
-                let is_hidden = index.is_none()
-                    && params
-                        .any(|(at, param)| !matches!(param.ty, Type::Ptr(_)) && activation.effects.lets(at, through));
-                // Under `memory(write)` a read only gives poison, even through a parameter that is `readonly`.
-                let has_write = |arg: &AttributeArg| matches!(arg, AttributeArg::Words(words) if words.iter().any(|word| &*word.1 == "write"));
-                let is_mixed = usage == Use::Read
-                    && index.is_some_and(|index| activation.function.params[index].attrs.has("readonly"))
-                    && activation.function.attrs.get("memory").is_some_and(has_write);
-                if is_write_only && is_load {
-                    continue;
-                }
-                if index.is_none() && activation.effects.allows(errno) {
-                    case = t.and(case, t.not(self.is_errno(run, pointer, address, size)?));
-                }
-                // Which parameter a pointer made from an integer is based on cannot be told.
-                let unsure =
-                    t.or(t.bool(is_write_only || is_hidden || is_mixed), provenance::is_from_integer(t, pointer));
-                match is_new {
-                    true => run.breach(level, Breach::Access, t.and(case, unsure), Some(address)),
-                    false => run.omit_if(t.and(case, unsure), "an access that the function's attributes may forbid"),
-                }
+                // The LangRef makes a read undefined only through `readnone`. Under `write` it gives poison. Where `memory`
+                // allows neither, it is not to be observed, which may mean either.
+                let is_readnone = |param: &Parameter| Some(param.index) == case.index && param.attrs.has("readnone");
+                let is_undefined = usage == Use::Write || activation.params.iter().any(is_readnone);
+                let is_poison = is_load(run) && may_write(&activation.effects, case.index);
+                let unsure = t.and(when, t.not(t.and(case.is_sure, t.bool(is_undefined || is_poison))));
+                run.breach(level, Breach::Access, t.and(unsure, t.or(t.bool(is_new), case.is_sure)), Some(bytes.0));
+                run.omit_if(unsure, "an access that the function's attributes may forbid");
                 let reason = match level {
                     0 => "accesses memory in a way that the function's attributes forbid".into(),
                     _ => format!(
@@ -86,22 +75,23 @@ impl Limits<'_> {
                         run.activations[level].function.name
                     ),
                 };
-                run.undefined_if(t.and(case, t.not(unsure)), reason);
+                run.undefined_if(t.all([when, case.is_sure, t.bool(is_undefined)]), reason);
             }
         }
         Ok(())
     }
 
-    /// When a level's attributes do not allow an access: through which parameter, if through any.
+    /// The cases in which a level's attributes do not allow an access to some bytes.
     fn forbidden(
         &mut self,
         run: &mut Run,
         level: usize,
         pointer: Term,
+        (address, size): (Term, Term),
         mutable: Term,
-        (through, other): (Arg, May),
-    ) -> Result<Vec<(Term, Option<usize>)>> {
-        let (t, activation) = (run.t, &run.activations[level]);
+        usage: Use,
+    ) -> Result<Vec<Forbidden>> {
+        let (t, activation, (through, other, errno)) = (run.t, &run.activations[level], effects_of(usage));
         if activation.effects.allows(other)
             && activation.params.iter().all(|param| activation.effects.lets(param.index, through))
         {
@@ -112,14 +102,22 @@ impl Limits<'_> {
         let callers =
             allocations.filter(|(_, allocation)| matches!(*allocation, Allocation::Local(local) if local < own));
         let (counts, bases) = (t.or(mutable, t.any(callers.map(|case| case.0))), run.bases_at(level, pointer));
-        let effects = &run.activations[level].effects;
-        let unbased = t.not(t.any(bases.iter().map(|basis| basis.when)));
-        let cases = bases
-            .iter()
-            .filter(|basis| !effects.lets(basis.index, through))
-            .map(|basis| (basis.when, Some(basis.index)));
-        let cases = cases.chain((!effects.allows(other)).then_some((unbased, None)));
-        Ok(cases.map(|(case, index)| (t.and(case, counts), index)).filter(|case| case.0 != Term::FALSE).collect())
+        // Which parameter a pointer made from an integer is based on cannot be told.
+        let is_sure = t.not(provenance::is_from_integer(t, pointer));
+        let Activation { function, effects, .. } = &run.activations[level];
+        let mut cases: Vec<Forbidden> = (bases.iter().filter(|basis| !effects.lets(basis.index, through)))
+            .map(|basis| Forbidden { when: t.and(basis.when, counts), index: Some(basis.index), is_sure })
+            .collect();
+        let mut when = t.all([counts, t.bool(!effects.allows(other)), t.not(t.any(bases.iter().map(|one| one.when)))]);
+        // A pointer that comes in a vector or an aggregate is not followed.
+        let mut params = function.params.iter().enumerate();
+        let is_hidden = params.any(|(at, param)| !matches!(param.ty, Type::Ptr(_)) && effects.lets(at, through));
+        if when != Term::FALSE && effects.allows(errno) {
+            when = t.and(when, t.not(self.is_errno(run, pointer, address, size)?));
+        }
+        cases.push(Forbidden { when, index: None, is_sure: t.and(is_sure, t.bool(!is_hidden)) });
+        cases.retain(|case| case.when != Term::FALSE);
+        Ok(cases)
     }
 
     /// Whether some bytes lie within `errno`, which is no local, and no global of another name.
@@ -134,7 +132,7 @@ impl Limits<'_> {
         Ok(t.and(inside, t.any(allocations.into_iter().filter(|case| may_be(case.1)).map(|case| case.0))))
     }
 
-    /// Poison where a read through `pointer` comes before a write that `initializes` or `writeonly` asks for.
+    /// Poison where a read through `pointer` is ruled out, or comes before a write that `initializes` or `writeonly` asks for.
     pub(super) fn poison_if_unwritten(
         &mut self,
         run: &mut Run,
@@ -146,19 +144,34 @@ impl Limits<'_> {
         let (t, early) = (run.t, run.uninitialised(pointer, address, size));
         let mut value =
             value.poison_if(t, run.poison_when(early, "reads bytes that the function is to initialise first"));
-        let is_load = run.inst().is_some_and(|inst| matches!(inst.op, Op::Load { .. }));
         let (mutable, _) = self.memory.mutability(run, pointer)?;
-        for level in (0..run.activations.len()).filter(|_| is_load) {
-            let cases = self.forbidden(run, level, pointer, mutable, (Arg::READ, May::READ_OTHER))?.into_iter();
-            let effects = &run.activations[level].effects;
-            let write_only = t.any(cases.filter(|case| may_write(effects, case.1)).map(|case| case.0));
-            if write_only != Term::FALSE {
-                let early = t.and(write_only, unwritten(run, level, address, size, write_only));
-                value = value.poison_if(t, run.poison_when(early, "reads bytes that the function may only write"));
+        let bytes = (address, t.int(t.width(address), size.into()));
+        for level in 0..if is_load(run) { run.activations.len() } else { 0 } {
+            for case in self.forbidden(run, level, pointer, bytes, mutable, Use::Read)? {
+                let when = t.and(case.when, case.is_sure);
+                let is_poison = if may_write(&run.activations[level].effects, case.index) {
+                    let early = t.and(when, unwritten(run, level, address, size, when));
+                    run.poison_when(early, "reads bytes that the function may only write")
+                } else {
+                    run.poison_when(when, "reads memory that the function's attributes forbid it to read")
+                };
+                value = value.poison_if(t, is_poison);
             }
         }
         Ok(value)
     }
+}
+
+/// What allows an access through a parameter, to other memory, and to `errno`.
+fn effects_of(usage: Use) -> (Arg, May, May) {
+    match usage {
+        Use::Read => (Arg::READ, May::READ_OTHER, May::READ_ERRNO),
+        Use::Write => (Arg::WRITE, May::WRITE_OTHER, May::WRITE_ERRNO),
+    }
+}
+
+fn is_load(run: &Run) -> bool {
+    run.inst().is_some_and(|inst| matches!(inst.op, Op::Load { .. }))
 }
 
 fn may_write(effects: &Effects, through: Option<usize>) -> bool {
@@ -176,8 +189,7 @@ fn unwritten(run: &mut Run, level: usize, address: Term, size: u32, when: Term) 
             if activation.has_unseen_writes { run.w.flag("unwritten", &[run.state.clock, byte]) } else { Term::TRUE };
         t.and(unseen, t.not(t.any(writes.clone().map(covers))))
     }));
-    let may_be_errno = activation.effects.allows(May::READ_ERRNO) && !activation.effects.allows(May::READ_OTHER);
-    let doubtful = t.and(when, t.bool(activation.has_unseen_writes || may_be_errno));
+    let doubtful = t.and(when, t.bool(activation.has_unseen_writes));
     run.approximate_if(doubtful, "whether memory that may only be written has been");
     unwritten
 }

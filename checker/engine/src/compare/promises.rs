@@ -26,8 +26,9 @@ pub(super) fn compare(builder: &mut Builder) {
 /// Each of one side's promises must be among the other side's.
 fn require_all<'a>(builder: &mut Builder, side: Side, needed: impl Iterator<Item = &'a Promised>, others: &[Promised]) {
     let t = builder.w.t;
-    let same: FxHashSet<_> = others.iter().map(|other| (&other.promise, other.when, &other.subject)).collect();
-    let by_kind = others.iter().into_group_map_by(|other| &other.promise);
+    let others = others.iter().filter(|other| !other.promise.outlasts_its_callee());
+    let same: FxHashSet<_> = others.clone().map(|other| (&other.promise, other.when, &other.subject)).collect();
+    let by_kind = others.into_group_map_by(|other| &other.promise);
     for one in needed.filter(|one| !same.contains(&(&one.promise, one.when, &one.subject))) {
         let widths = |subject: &[Term]| subject.iter().map(|&term| t.width(term)).collect_vec();
         let alike = by_kind

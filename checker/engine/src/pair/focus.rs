@@ -10,7 +10,7 @@ use tv_semantics::annotations::allocators::family_of;
 use tv_semantics::annotations::attributes::binds_derived_pointers;
 use tv_semantics::annotations::calls::{as_made_in, is, launders};
 use tv_semantics::annotations::metadata::{accuracy, has_metadata};
-use tv_semantics::{Binding, Effects, Focus, Subject};
+use tv_semantics::{Binding, Effects, Focus, May, Subject};
 
 fn calls<'t>(subject: &Subject<'t>) -> impl Iterator<Item = &'t Call> + use<'t> {
     subject.unit.function.insts().filter_map(|inst| inst.op.call())
@@ -108,7 +108,13 @@ pub(super) fn callees([src, tgt]: &[Subject; 2]) -> FxHashMap<Option<Name>, Effe
         (callee.map(|callee| callee.name.clone()), Effects::of_call(&as_made_in(subject.unit.function, call), callee))
     };
     let mut known: FxHashMap<Option<Name>, Effects> = FxHashMap::default();
-    for (name, effects) in calls(src).map(|call| describe(src, call)) {
+    // Of all memory, only the inaccessible is the same to a function and to its callees. An intrinsic's is a fiction.
+    let bound = Effects::of_function(src.unit.function);
+    let barred = bound.barred_to_callees() & (May::READ_HIDDEN | May::WRITE_HIDDEN | May::STALL);
+    for (name, mut effects) in calls(src).map(|call| describe(src, call)) {
+        if !name.as_ref().is_some_and(|name| name.starts_with("llvm.")) {
+            effects.forbid(barred);
+        }
         known.entry(name).and_modify(|all| *all = all.join(&effects)).or_insert(effects);
     }
     for call in calls(tgt).filter(is_bundled).filter(|call| !bundled.contains(&tags(call))) {
