@@ -34,7 +34,7 @@ mod shape;
 mod value;
 
 pub use choices::Choices;
-pub use library::{Library, Streams};
+pub use library::{Library, ReadFile, Streams};
 pub use machine::{
     Allowed, Closed, Contents, Happened, Host, Invocation, Limits, Location, Machine, Seen, Taped, Traced, Volatile,
 };

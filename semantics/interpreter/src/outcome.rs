@@ -103,6 +103,12 @@ pub(crate) enum Cause {
     Unsupported(String),
     /// An exception, by the address of its object.
     Throw(Value),
+    /// A `longjmp` to the frame that began at this time, whose call at this index then gives the value.
+    Jump {
+        frame: u64,
+        at: usize,
+        value: u64,
+    },
     Exit(i32),
     Abort(String),
     Endless,
@@ -162,6 +168,11 @@ impl Stop {
 
     pub fn is_exception(&self) -> bool {
         matches!(*self.0, Cause::Throw(_))
+    }
+
+    /// Whether a caller may go on from it.
+    pub(crate) fn leaves_frames(&self) -> bool {
+        matches!(*self.0, Cause::Throw(_) | Cause::Jump { .. })
     }
 
     /// Points at a second place, if there is one.

@@ -58,28 +58,34 @@ pub struct Wide {
 }
 
 impl Scalar {
+    #[inline]
     pub(crate) fn pointer(address: u64, tag: Tag) -> Scalar {
         Scalar { bits: address, tag, ..Scalar::default() }
     }
 
+    #[inline]
     pub(crate) fn is_defined(&self) -> bool {
         !self.poison && self.undef == 0
     }
 
+    #[inline]
     pub(crate) fn provenance(&self) -> Tag {
         if self.is_defined() { self.tag } else { Tag::NONE }
     }
 
+    #[inline]
     pub(crate) fn origin(&self) -> Site {
         if self.is_defined() { Site::NONE } else { Site(self.tag.0) }
     }
 
+    #[inline]
     pub(crate) fn plus(self, offset: u64) -> Scalar {
         Scalar { bits: self.bits.wrapping_add(offset), ..self }
     }
 }
 
 impl From<Scalar> for Value {
+    #[inline]
     fn from(scalar: Scalar) -> Value {
         Value::Narrow(scalar)
     }
@@ -153,6 +159,7 @@ impl Value {
     }
 
     /// A scalar is its own only member.
+    #[inline]
     pub fn members(&self) -> &[Value] {
         match self {
             Value::Many(members) => members,
@@ -184,6 +191,7 @@ impl Value {
     }
 
     /// The number, if the value is a well-defined scalar that fits.
+    #[inline]
     pub fn as_u64(&self) -> Option<u64> {
         matches!(self, Value::Narrow(scalar) if scalar.is_defined()).then(|| self.scalar().bits)
     }

@@ -27,6 +27,7 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
             let (before, after) = (get(c, &c.arg(0), PREVIOUS)?, get(c, &c.arg(0), NEXT)?);
             join(c, &before, &after)
         }),
+        "_ZNSt8__detail15_List_node_base11_M_transferEPS0_S1_" => ("ppp", transfer),
 
         "_ZNKSt8__detail20_Prime_rehash_policy11_M_next_bktEm" => ("pi", |c| int(c.unsigned(1)? | 1)),
         "_ZNKSt8__detail20_Prime_rehash_policy14_M_need_rehashEmmm" => ("piii", |c| {
@@ -34,7 +35,7 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
             Ok([(wanted >= c.unsigned(1)?).into(), wanted << 1 | 1].map(Value::int).into_iter().collect())
         }),
         "_ZSt11_Hash_bytesPKvmm" => ("pii", |c| {
-            let (start, seed) = (c.scalar(0)?, c.unsigned(2)?);
+            let (start, seed) = (c.pointer(0), c.unsigned(2)?);
             let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
             Ok(Value::int(c.read(start, c.unsigned(1)?)?.iter().map(|byte| byte.bits).fold(seed, mix)))
         }),
@@ -72,6 +73,18 @@ fn same(a: &Value, b: &Value) -> bool {
 fn join(c: &mut Call, before: &Value, after: &Value) -> Step<Value> {
     set(c, before, NEXT, after)?;
     set(c, after, PREVIOUS, before).and(int(0))
+}
+
+/// Moves the nodes from the second argument up to the third before the first.
+fn transfer(c: &mut Call) -> Step<Value> {
+    let [place, first, end] = [0, 1, 2].map(|index| c.arg(index));
+    if same(&place, &end) {
+        return int(0);
+    }
+    let (before, left, last) = (get(c, &place, PREVIOUS)?, get(c, &first, PREVIOUS)?, get(c, &end, PREVIOUS)?);
+    join(c, &left, &end)?;
+    join(c, &before, &first)?;
+    join(c, &last, &place)
 }
 
 fn is_red(c: &mut Call, node: &Value) -> Step<bool> {

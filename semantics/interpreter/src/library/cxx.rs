@@ -3,11 +3,12 @@
 
 use tv_parser::ir::{FloatType, Type};
 
-use super::stdio::{emit, emit_from, stream};
+use super::files::{emit, stream};
+use super::stdio::emit_from;
 use super::stdlib::{HEAP_ALIGNMENT, allocate, release};
 use super::{Builtin, Call, POINTER, format, int};
 use crate::machine::Machine;
-use crate::memory::TypeTagId;
+use crate::memory::{Kind, TypeTagId};
 use crate::ops::float;
 use crate::outcome::{Cause, Resource, Step, Stop, defined};
 use crate::value::{Value, signed};
@@ -24,8 +25,8 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
         _ if ["_Znam", "_Znaj"].iter().any(|stem| name.starts_with(stem)) && !name.ends_with("Pv") => {
             ("i", |c| new(c, "new[]"))
         }
-        _ if name.starts_with("_ZdlPv") && name != "_ZdlPvS_" => ("p", |c| release(c, "new")),
-        _ if name.starts_with("_ZdaPv") && name != "_ZdaPvS_" => ("p", |c| release(c, "new[]")),
+        _ if name.starts_with("_ZdlPv") && name != "_ZdlPvS_" => ("p", |c| delete(c, "new")),
+        _ if name.starts_with("_ZdaPv") && name != "_ZdaPvS_" => ("p", |c| delete(c, "new[]")),
 
         EXCEPTION => ("i", |c| allocate(c, EXCEPTION, c.unsigned(0)?, HEAP_ALIGNMENT)),
         "__cxa_free_exception" => ("p", |c| release(c, EXCEPTION)),
@@ -71,7 +72,7 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
             ("pp", |c| c.string(1).and_then(|text| insert(c, text)))
         }
         "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_c" | "_ZNSo3putEc" => {
-            ("pi", |c| insert(c, [c.unsigned(1)? as u8]))
+            ("pi", |c| insert(c, [c.character(1)?]))
         }
         "_ZSt16__ostream_insertIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_PKS3_l" | "_ZNSo5writeEPKcl" => {
             ("ppi", |c| emit_from(c, stream(c, 0)?, 1, c.unsigned(2)?).map(|_| c.arg(0)))
@@ -100,6 +101,21 @@ fn new(c: &mut Call, family: &'static str) -> Step<Value> {
     match allocate(c, family, c.unsigned(0)?, align)? {
         block if block == Value::ZERO && !name.contains("nothrow") => Err(Stop::exhausted(Resource::Memory)),
         block => Ok(block),
+    }
+}
+
+fn delete(c: &mut Call, family: &str) -> Step<Value> {
+    let is_sized = matches!(c.invocation.name.as_bytes().get(6), Some(b'm' | b'j'));
+    let given = c.invocation.args.get(1).and_then(Value::as_u64).filter(|_| is_sized);
+    let block = c.machine.memory.allocation(c.pointer(0)).filter(|block| matches!(block.kind, Kind::Heap(_)));
+    let block = block.map(|block| (block.size, block.site));
+    release(c, family)?;
+    match given.zip(block) {
+        Some((given, (size, site))) if given != size => {
+            let clause = format!("deletes an object of {size} bytes as one of {given}");
+            Err(Stop::undefined(clause).beside(site, "it is allocated here"))
+        }
+        _ => int(0),
     }
 }
 

@@ -1,12 +1,14 @@
 //! The conversions of `printf`.
 
+use std::ops::Range;
+
 use num_traits::ToPrimitive;
 use tv_parser::ir::{FloatType, Type};
 
-use super::{Call, POINTER};
+use super::{Call, POINTER, low_bits};
 use crate::ops::float;
 use crate::outcome::{Resource, Step, Stop, defined};
-use crate::value::{Value, mask, signed};
+use crate::value::{Value, signed};
 
 /// Of a field, and of its digits.
 const WIDEST: usize = 1 << 15;
@@ -19,9 +21,9 @@ pub(super) enum Arguments {
 }
 
 impl Arguments {
-    fn next(&mut self, c: &mut Call, ty: &Type) -> Step<Value> {
-        let value = match self {
-            Arguments::List(index) => c.machine.take_vararg(&c.arg(*index), ty)?,
+    pub fn next(&mut self, c: &mut Call, ty: &Type) -> Step<Value> {
+        match self {
+            Arguments::List(index) => c.machine.take_vararg(&c.arg(*index), ty),
             Arguments::From(index) => {
                 let given = *c
                     .invocation
@@ -30,14 +32,19 @@ impl Arguments {
                     .ok_or_else(|| Stop::undefined("passes too few arguments for its format"))?;
                 if matches!(given, Type::Float(_)) != matches!(ty, Type::Float(_))
                     || matches!(ty, Type::Float(_)) && given != ty
+                    || matches!((given, ty), (Type::Int(32), Type::Int(64)))
                 {
                     return Err(Stop::undefined(format!("passes `{given}` where its format asks for `{ty}`")));
                 }
                 *index += 1;
-                c.arg(*index - 1)
+                Ok(c.arg(*index - 1))
             }
-        };
-        defined(&value, "prints").and(Ok(value))
+        }
+    }
+
+    /// The low `width` bits of an integer that has been promoted.
+    fn integer(&mut self, c: &mut Call, width: u32) -> Step<u64> {
+        low_bits(&self.next(c, &Type::Int(width.max(32)))?, width, "prints")
     }
 }
 
@@ -50,23 +57,44 @@ struct Specification {
     length: Vec<u8>,
 }
 
+#[derive(Default)]
+pub(super) struct Printed {
+    pub text: Vec<u8>,
+    /// The addresses that `%s` has copied.
+    pub strings: Vec<Range<u64>>,
+}
+
 /// `template` is the number of the argument that holds the format.
-pub(super) fn format(c: &mut Call, template: usize, mut arguments: Arguments) -> Step<Vec<u8>> {
-    let (template, mut out) = (c.string(template)?, Vec::new());
+pub(super) fn format(c: &mut Call, template: usize, mut arguments: Arguments) -> Step<Printed> {
+    let (template, mut out) = (c.string(template)?, Printed::default());
     let mut rest = &template[..];
     while let Some(&byte) = rest.split_off_first() {
         if byte != b'%' {
-            out.push(byte);
+            out.text.push(byte);
             continue;
         }
         let specification = Specification::read(&mut rest, c, &mut arguments)?;
         let conversion = rest.split_off_first().copied().unwrap_or(0);
-        out.extend(specification.convert(conversion, c, &mut arguments)?);
+        out.text.extend(specification.convert(conversion, c, &mut arguments, &mut out.strings)?);
     }
     Ok(out)
 }
 
-fn take<'a>(rest: &mut &'a [u8], set: &[u8]) -> &'a [u8] {
+pub(super) fn integer_width(c: &Call, length: &[u8]) -> u32 {
+    match length {
+        b"hh" => 8,
+        b"h" => 16,
+        b"" => 32,
+        b"l" | b"z" | b"t" => c.long(),
+        _ => 64,
+    }
+}
+
+pub(super) fn long_double(c: &Call) -> FloatType {
+    if c.machine.program.architecture() == "x86_64" { FloatType::X86Fp80 } else { FloatType::Fp128 }
+}
+
+pub(super) fn take<'a>(rest: &mut &'a [u8], set: &[u8]) -> &'a [u8] {
     rest.split_off(..rest.iter().take_while(|byte| set.contains(byte)).count()).unwrap_or_default()
 }
 
@@ -77,7 +105,7 @@ impl Specification {
                 [] => take(rest, b"0123456789")
                     .iter()
                     .fold(0, |n: i64, digit| (n * 10 + i64::from(digit - b'0')).min(1 << 32)),
-                _ => signed(arguments.next(c, &Type::Int(32))?.scalar().bits, 32),
+                _ => signed(arguments.integer(c, 32)?, 32),
             };
             Ok(number)
         };
@@ -102,38 +130,39 @@ impl Specification {
         signs.into_iter().find(|(applies, _)| *applies).map_or("", |(_, sign)| sign)
     }
 
-    fn convert(&self, conversion: u8, c: &mut Call, arguments: &mut Arguments) -> Step<Vec<u8>> {
+    fn convert(
+        &self,
+        conversion: u8,
+        c: &mut Call,
+        arguments: &mut Arguments,
+        strings: &mut Vec<Range<u64>>,
+    ) -> Step<Vec<u8>> {
         if self.width > WIDEST || conversion != b's' && self.precision > Some(WIDEST) {
             return Err(Stop::exhausted(Resource::Memory));
         }
         let (prefix, body, takes_zeros) = match conversion {
             b'%' => return Ok(vec![b'%']),
-            b'c' if self.length.is_empty() => ("", vec![arguments.next(c, &Type::Int(32))?.scalar().bits as u8], false),
+            b'c' if self.length.is_empty() => ("", vec![arguments.integer(c, 8)? as u8], false),
             b's' if self.length.is_empty() => {
-                let text = arguments.next(c, &POINTER)?.scalar();
-                ("", c.string_at(text, self.precision.map_or(u64::MAX, |limit| limit as u64))?, false)
+                let start = arguments.next(c, &POINTER)?.scalar();
+                let text = c.string_at(start, self.precision.map_or(u64::MAX, |limit| limit as u64))?;
+                strings.push(start.bits..start.bits + text.len() as u64);
+                ("", text, false)
             }
-            b'p' => match arguments.next(c, &POINTER)?.scalar().bits {
+            b'p' => match defined(&arguments.next(c, &POINTER)?, "prints")?.bits {
                 0 => ("", b"(nil)".to_vec(), false),
                 address => ("0x", format!("{address:x}").into_bytes(), true),
             },
             b'd' | b'i' | b'u' | b'o' | b'x' | b'X' => {
-                let width = match &self.length[..] {
-                    b"hh" => 8,
-                    b"h" => 16,
-                    b"" => 32,
-                    b"l" | b"z" | b"t" => c.machine.program.layout.pointer_bits(0).min(64),
-                    _ => 64,
-                };
-                let bits = arguments.next(c, &Type::Int(width.max(32)))?.scalar().bits & mask(width);
+                let width = integer_width(c, &self.length);
+                let bits = arguments.integer(c, width)?;
                 let (prefix, digits) = self.integer(conversion, bits, width);
                 (prefix, digits.into_bytes(), self.precision.is_none())
             }
             b'f' | b'F' | b'e' | b'E' | b'g' | b'G' => {
-                let long =
-                    if c.machine.program.architecture() == "x86_64" { FloatType::X86Fp80 } else { FloatType::Fp128 };
-                let format = if self.length == b"L" { long } else { FloatType::Double };
-                let bits = arguments.next(c, &Type::Float(format))?.masks().0.to_u128();
+                let format = if self.length == b"L" { long_double(c) } else { FloatType::Double };
+                let value = arguments.next(c, &Type::Float(format))?;
+                let bits = defined(&value, "prints").map(|_| value.masks().0.to_u128())?;
                 let number = bits.and_then(|bits| float::to_host(format, bits)).unwrap_or(f64::NAN);
                 let text =
                     real(number.abs(), conversion.to_ascii_lowercase(), self.precision.unwrap_or(6), self.has(b'#'));
@@ -184,5 +213,6 @@ pub(super) fn real(number: f64, conversion: u8, precision: usize, keeps_zeros: b
     };
     let is_trimmed = conversion == b'g' && !keeps_zeros && digits.contains('.');
     let digits = if is_trimmed { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits };
-    exponent.map_or_else(|| digits.to_owned(), |exponent| format!("{digits}e{exponent:+03}"))
+    let digits = format!("{digits}{}", if keeps_zeros && !digits.contains('.') { "." } else { "" });
+    exponent.map(|exponent| format!("{digits}e{exponent:+03}")).unwrap_or(digits)
 }

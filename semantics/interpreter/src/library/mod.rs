@@ -1,23 +1,31 @@
 //! The common functions of the C library and of the C++ runtime, as on Linux.
 //!
-//! They access memory through the same checks as the program does. The only files are the three standard streams.
+//! They access memory through the same checks as the program does. Poison or undef in an argument is undefined
+//! behaviour only once the function depends on it: a pointer when it is followed, a character in its low byte.
 
 mod containers;
 mod cxx;
+mod files;
 mod format;
+mod math;
+mod numbers;
+mod scan;
 mod stdio;
 mod stdlib;
 mod strings;
+mod system;
 
 use std::io::{BufRead, Write};
 
 use rustc_hash::FxHashMap;
-use tv_parser::ir::{Flags, Function, Type};
+use tv_parser::ir::{Function, Type};
 
 use self::cxx::Exceptions;
+use self::files::Files;
+pub use self::files::ReadFile;
+use self::system::System;
 use crate::machine::{Contents, Host, Invocation, Machine, Volatile};
 use crate::memory::TypeTagId;
-use crate::ops::{LaneOp, Lanewise, intrinsics};
 use crate::outcome::{Step, Stop, defined};
 use crate::shape::Byte;
 use crate::value::{Scalar, Value, mask, signed};
@@ -41,22 +49,28 @@ pub struct Library<'a> {
     /// Functions to call at the end, each with its argument.
     at_exit: Vec<[Value; 2]>,
     exceptions: Exceptions,
-    seed: u64,
+    files: Files,
+    system: System,
 }
 
-/// The kinds of the fixed parameters, `p` for a pointer and `i` for an integer, and the meaning.
+/// The kinds of the fixed parameters, `p` for a pointer, `i` for an integer and `f` for a float, and the meaning.
 type Builtin = (&'static str, fn(&mut Call) -> Step<Value>);
 
 fn builtin(name: &str) -> Option<Builtin> {
-    [stdlib::builtin, strings::builtin, stdio::builtin, cxx::builtin, containers::builtin]
-        .iter()
-        .find_map(|table| table(name))
+    let of_c = [stdlib::builtin, strings::builtin, stdio::builtin, numbers::builtin, math::builtin, system::builtin];
+    of_c.iter().find_map(|table| table(name)).or_else(|| cxx::builtin(name)).or_else(|| containers::builtin(name))
 }
 
 impl<'a> Library<'a> {
     pub fn new(streams: Streams<'a>, others: &'a mut dyn Host) -> Library<'a> {
-        let (found, objects, at_exit, exceptions) = Default::default();
-        Library { streams, others, found, objects, at_exit, exceptions, seed: 1 }
+        let (found, objects, at_exit, exceptions, files, system) = Default::default();
+        Library { streams, others, found, objects, at_exit, exceptions, files, system }
+    }
+
+    /// Lets the program read files that it has not written. What it writes always stays in memory.
+    pub fn reading(mut self, read: ReadFile) -> Library<'a> {
+        self.files.outside = Some(read);
+        self
     }
 
     /// For [`Program::link`](crate::Program::link): the library takes the place of its own headers' inline copies.
@@ -85,6 +99,7 @@ impl<'a> Library<'a> {
             machine.call(&constructor, &[], self)?;
         }
         let status = machine.call(main, args, self)?;
+        defined(&status, "of `main` exits with a status that is")?;
         self.finish(machine)?;
         Ok(status)
     }
@@ -116,14 +131,15 @@ impl Host for Library<'_> {
                     (Type::Int(width), Value::Narrow(Scalar { bits, undef, poison: false, .. })) => {
                         Ok(Value::partly_undef(bits & mask(*width), undef & mask(*width)))
                     }
-                    (Type::Int(_) | Type::Ptr(_) | Type::Float(_), result @ Value::Narrow(_)) => Ok(result),
+                    (Type::Int(_) | Type::Ptr(_) | Type::Float(_), result @ Value::Narrow(_))
+                    | (Type::Float(_), result @ Value::Wide(_)) => Ok(result),
                     (Type::Struct(own), Value::Many(fields)) if own.fields.len() == fields.len() => {
                         Ok(Value::Many(fields))
                     }
                     (other, _) => machine.zero(other),
                 }
             }
-            _ => math(machine, call).unwrap_or_else(|| self.others.call(machine, call)),
+            _ => math::compute(machine, call).unwrap_or_else(|| self.others.call(machine, call)),
         }
     }
 
@@ -136,12 +152,13 @@ impl Host for Library<'_> {
     }
 
     fn first_read(&mut self, machine: &mut Machine, pointer: &Value, ty: &Type) -> Step<Value> {
-        let name = machine.locate(pointer).filter(|_| *ty == POINTER).map(|location| location.name);
+        let name = machine.locate(pointer).map(|location| location.name);
         match ["stdin", "stdout", "stderr"]
             .into_iter()
-            .find(|stream| name.as_ref().is_some_and(|name| name.get(1..) == Some(stream)))
+            .find(|stream| *ty == POINTER && name.as_ref().is_some_and(|name| name.get(1..) == Some(stream)))
         {
-            Some(stream) => self.object(machine, stream, stdio::FILE_SIZE),
+            Some(stream) => self.object(machine, stream, files::FILE_SIZE),
+            None if name.as_deref() == Some("@__libc_single_threaded") => Ok(Value::ZERO),
             None => self.others.first_read(machine, pointer, ty),
         }
     }
@@ -154,20 +171,6 @@ impl Host for Library<'_> {
         let own = self.objects.values().chain(self.at_exit.iter().flatten()).chain(self.exceptions.pointers());
         Some(own.cloned().chain(self.others.kept_pointers()?).collect())
     }
-}
-
-/// A function of `<math.h>`, in any of its precisions. It never sets `errno`.
-fn math(machine: &mut Machine, call: &Invocation) -> Option<Step<Value>> {
-    let name = call.name;
-    let (op, arity) = intrinsics::float_op(name).or_else(|| intrinsics::float_op(name.strip_suffix(['f', 'l'])?))?;
-    let (first, others) = call.types.split_first().filter(|_| call.types.len() == arity)?;
-    let (scales, rounds) =
-        (name.starts_with("ldexp") || name.starts_with("scalbn"), name.starts_with("ll") || name.starts_with("lr"));
-    let fits = |ty: &Type, is_integer| if is_integer { matches!(ty, Type::Int(_)) } else { ty == *first };
-    let is_prototype =
-        matches!(first, Type::Float(_)) && others.iter().all(|ty| fits(ty, scales)) && fits(call.result, rounds);
-    let op = Lanewise::new(LaneOp::Float(op), Flags::NONE, call.types, call.result, &machine.program.layout);
-    is_prototype.then(|| op.apply(&call.args.iter().collect::<Vec<_>>(), &mut machine.env))
 }
 
 /// One call of a library function, whose fixed arguments are of the right kinds.
@@ -186,6 +189,24 @@ impl Call<'_, '_, '_> {
         defined(&self.invocation.args[index], "passes")
     }
 
+    /// It need not be defined until it is followed.
+    fn pointer(&self, index: usize) -> Scalar {
+        self.invocation.args[index].scalar()
+    }
+
+    /// An `int` that is converted to `unsigned char`.
+    fn character(&self, index: usize) -> Step<u8> {
+        Ok(low_bits(&self.invocation.args[index], 8, "passes")? as u8)
+    }
+
+    /// A size times a count. If one is zero, the other may be anything.
+    fn product(&self, first: usize) -> Step<u64> {
+        if self.invocation.args[first..first + 2].contains(&Value::ZERO) {
+            return Ok(0);
+        }
+        Ok(self.unsigned(first)?.saturating_mul(self.unsigned(first + 1)?))
+    }
+
     fn unsigned(&self, index: usize) -> Step<u64> {
         Ok(self.scalar(index)?.bits)
     }
@@ -198,6 +219,7 @@ impl Call<'_, '_, '_> {
         if size == 0 {
             return Ok(&[]);
         }
+        defined(&pointer.into(), "reads through")?;
         self.machine.settle(pointer, size, &Type::Int(8), self.library)?;
         self.machine.memory.read(pointer, size, &self.machine.plain())
     }
@@ -213,12 +235,15 @@ impl Call<'_, '_, '_> {
     }
 
     fn string(&mut self, index: usize) -> Step<Vec<u8>> {
-        self.string_at(self.scalar(index)?, u64::MAX)
+        self.string_at(self.pointer(index), u64::MAX)
     }
 
     fn write(&mut self, pointer: Scalar, bytes: impl IntoIterator<Item = u8>) -> Step<()> {
         let bytes: Vec<Byte> = bytes.into_iter().map(Byte::of).collect();
-        if bytes.is_empty() { Ok(()) } else { self.machine.memory.write(pointer, &self.machine.plain(), &bytes) }
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        self.machine.memory.write(defined(&pointer.into(), "writes through")?, &self.machine.plain(), &bytes)
     }
 
     /// With its terminating zero.
@@ -227,7 +252,16 @@ impl Call<'_, '_, '_> {
     }
 
     fn store_pointer(&mut self, index: usize, value: &Value) -> Step<()> {
-        self.machine.store(&self.arg(index), &POINTER, value, TypeTagId::NONE)
+        self.store(&self.arg(index), &POINTER, value)
+    }
+
+    fn store(&mut self, pointer: &Value, ty: &Type, value: &Value) -> Step<()> {
+        self.machine.store(pointer, ty, value, TypeTagId::NONE)
+    }
+
+    /// The width of `long` and `size_t`.
+    fn long(&self) -> u32 {
+        self.machine.program.layout.pointer_bits(0).min(64)
     }
 
     fn call_back(&mut self, function: &Value, args: &[Value]) -> Step<Value> {
@@ -237,6 +271,12 @@ impl Call<'_, '_, '_> {
     fn unsupported(&self, what: &str) -> Stop {
         Stop::unsupported(format!("`{}` {what}", self.invocation.name))
     }
+}
+
+/// Requires only the low `width` bits to be defined.
+fn low_bits(value: &Value, width: u32, role: &str) -> Step<u64> {
+    let whole = value.scalar();
+    Ok(defined(&Scalar { undef: whole.undef & mask(width), ..whole }.into(), role)?.bits & mask(width))
 }
 
 fn int(number: impl TryInto<i64>) -> Step<Value> {

@@ -1,10 +1,10 @@
-//! `<stdlib.h>`, `<ctype.h>`, `<errno.h>` and `<assert.h>`. An allocation fails only if it is absurdly large.
+//! `<stdlib.h>`, `<ctype.h>`, `<setjmp.h>` and `<assert.h>`. An allocation fails only if it is absurdly large.
 
 use std::cmp::Ordering;
 
 use tv_parser::ir::Type;
 
-use super::{Builtin, Call, POINTER, int};
+use super::{Builtin, Call, POINTER, int, low_bits};
 use crate::memory::Allocation;
 use crate::outcome::{Cause, Step, Stop, defined};
 use crate::shape::Byte;
@@ -17,7 +17,7 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
     Some(match name {
         "malloc" => ("i", |c| allocate(c, "malloc", c.unsigned(0)?, HEAP_ALIGNMENT)),
         "calloc" => ("ii", |c| {
-            let block = allocate(c, "malloc", c.unsigned(0)?.saturating_mul(c.unsigned(1)?), HEAP_ALIGNMENT)?;
+            let block = allocate(c, "malloc", c.product(0)?, HEAP_ALIGNMENT)?;
             c.machine.memory.allocation_mut(block.scalar()).into_iter().for_each(|block| block.fill = Byte::of(0));
             Ok(block)
         }),
@@ -37,27 +37,14 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
         }),
         "atexit" => ("p", |c| at_exit(c, Value::ZERO)),
         "__cxa_atexit" | "__cxa_thread_atexit" => ("pp", |c| at_exit(c, c.arg(1))),
-        "getenv" => ("p", |c| c.string(0).and(int(0))),
-        "__errno_location" => ("", |c| c.library.object(c.machine, "errno", 4)),
+        "setjmp" | "_setjmp" | "sigsetjmp" | "__sigsetjmp" => ("p", |c| c.machine.set_jump(&c.arg(0)).and(int(0))),
+        "longjmp" | "_longjmp" | "siglongjmp" | "__longjmp_chk" => {
+            ("pi", |c| c.machine.long_jump(&c.arg(0), low_bits(&c.arg(1), 32, "passes")?.max(1)))
+        }
 
         "abs" | "labs" | "llabs" => ("i", |c| {
             let (number, width) = (c.signed(0)?, c.machine.program.layout.bit_size(c.invocation.types[0]));
             if number == i64::MIN >> (64 - width) { Err(Stop::undefined("overflows")) } else { int(number.abs()) }
-        }),
-        "atoi" | "atol" | "atoll" => ("p", |c| int(parse_integer(&c.string(0)?, 10).0 as i64)),
-        "strtol" | "strtoll" | "__isoc23_strtol" | "__isoc23_strtoll" => {
-            ("ppi", |c| int(convert(c)?.clamp(i64::MIN.into(), i64::MAX.into())))
-        }
-        "strtoul" | "strtoull" | "__isoc23_strtoul" | "__isoc23_strtoull" => ("ppi", |c| {
-            convert(c).map(|n| Value::int(if n.unsigned_abs() > u64::MAX.into() { u64::MAX } else { n as u64 }))
-        }),
-        "srand" => ("i", |c| {
-            c.library.seed = c.unsigned(0)?;
-            c.machine.write_own_state().and(int(0))
-        }),
-        "rand" => ("", |c| {
-            c.library.seed = c.library.seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            c.machine.write_own_state().and(int(c.library.seed >> 33))
         }),
         "qsort" => ("piip", sort),
         "bsearch" => ("ppiip", search),
@@ -116,34 +103,6 @@ fn at_exit(c: &mut Call, argument: Value) -> Step<Value> {
     int(0)
 }
 
-/// The number at the start of `text`, and how many characters it takes.
-fn parse_integer(text: &[u8], base: u32) -> (i128, usize) {
-    let mut at = text.iter().take_while(|&&byte| is_space(&byte)).count();
-    let sign = if text.get(at) == Some(&b'-') { -1 } else { 1 };
-    at += usize::from(matches!(text.get(at), Some(b'-' | b'+')));
-    let base = match (base, &text[at..]) {
-        (0 | 16, [b'0', b'x' | b'X', digit, ..]) if digit.is_ascii_hexdigit() => {
-            at += 2;
-            16
-        }
-        (0, [b'0', ..]) => 8,
-        (2..=36, _) => base,
-        _ => 10,
-    };
-    let digits: Vec<u32> = text[at..].iter().map_while(|&byte| char::from(byte).to_digit(base)).collect();
-    let number =
-        digits.iter().fold(0i128, |number, &digit| (number * i128::from(base) + i128::from(digit)).min(1 << 70));
-    (sign * number, if digits.is_empty() { 0 } else { at + digits.len() })
-}
-
-fn convert(c: &mut Call) -> Step<i128> {
-    let (number, length) = parse_integer(&c.string(0)?, c.unsigned(2)? as u32);
-    if c.unsigned(1)? != 0 {
-        c.store_pointer(1, &c.arg(0).offset(length as i64))?;
-    }
-    Ok(number)
-}
-
 fn order(c: &mut Call, function: usize, a: Scalar, b: Scalar) -> Step<Ordering> {
     let answer = c.call_back(&c.arg(function), &[a.into(), b.into()])?;
     Ok(signed(defined(&answer, "has a comparison that gives")?.bits, 32).cmp(&0))
@@ -164,10 +123,11 @@ fn sort(c: &mut Call) -> Step<Value> {
         }
         Ok([&merged, left, right].concat())
     }
-    let (base, count, size) = (c.scalar(0)?, c.unsigned(1)?, c.unsigned(2)?);
-    if count < 2 || c.read(base, count.saturating_mul(size))?.is_empty() {
+    let (base, count) = (c.pointer(0), c.unsigned(1)?);
+    if count < 2 || c.read(base, c.product(1)?)?.is_empty() {
         return int(0);
     }
+    let size = c.unsigned(2)?;
     let mut bytes = Vec::new();
     for element in sorted(c, &(0..count).map(|index| base.plus(index * size)).collect::<Vec<_>>())? {
         bytes.extend_from_slice(c.read(element, size)?);
@@ -176,10 +136,10 @@ fn sort(c: &mut Call) -> Step<Value> {
 }
 
 fn search(c: &mut Call) -> Step<Value> {
-    let (key, base, size, mut left) = (c.scalar(0)?, c.scalar(1)?, c.unsigned(3)?, 0..c.unsigned(2)?);
+    let (key, mut left) = (c.pointer(0), 0..c.unsigned(2)?);
     while !left.is_empty() {
         let middle = left.start.midpoint(left.end);
-        let element = base.plus(middle.wrapping_mul(size));
+        let element = c.scalar(1)?.plus(middle.wrapping_mul(c.unsigned(3)?));
         match order(c, 4, key, element)? {
             Ordering::Less => left.end = middle,
             Ordering::Equal => return Ok(element.into()),
@@ -189,7 +149,7 @@ fn search(c: &mut Call) -> Step<Value> {
     int(0)
 }
 
-fn is_space(byte: &u8) -> bool {
+pub(super) fn is_space(byte: &u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 

@@ -1,7 +1,8 @@
 //! `<string.h>`.
 
 use super::stdlib::{HEAP_ALIGNMENT, allocate};
-use super::{Builtin, Call, int};
+use super::{Builtin, Call, POINTER, int};
+use crate::memory::TypeTagId;
 use crate::outcome::{Step, Stop};
 use crate::value::{Scalar, Value};
 
@@ -17,7 +18,7 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
         "memchr" => ("pii", |c| find(c, c.unsigned(2)?, false)),
         "strchr" => ("pi", |c| find(c, u64::MAX, true)),
         "strrchr" => ("pi", |c| {
-            let (mut text, wanted) = (c.string(0)?, c.unsigned(1)? as u8);
+            let (mut text, wanted) = (c.string(0)?, c.character(1)?);
             text.push(0);
             Ok(within(c, text.iter().rposition(|&byte| byte == wanted)))
         }),
@@ -28,8 +29,14 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
         "strspn" => ("pp", |c| int(span(c, true)?.0)),
         "strcspn" => ("pp", |c| int(span(c, false)?.0)),
         "strpbrk" => ("pp", |c| span(c, false).map(|(length, is_whole)| within(c, (!is_whole).then_some(length)))),
+        "strtok" => ("pp", |c| {
+            c.machine.write_own_state()?;
+            let rest = c.library.object(c.machine, "the state of `strtok`", 16)?;
+            token(c, &rest)
+        }),
+        "strtok_r" => ("ppp", |c| token(c, &c.arg(2))),
         "strlen" => ("p", |c| int(c.string(0)?.len())),
-        "strnlen" => ("pi", |c| int(c.string_at(c.scalar(0)?, c.unsigned(1)?)?.len())),
+        "strnlen" => ("pi", |c| int(c.string_at(c.pointer(0), c.unsigned(1)?)?.len())),
         "strcmp" | "strcoll" => ("pp", |c| compare(c, u64::MAX, |byte| *byte)),
         "strncmp" => ("ppi", |c| compare(c, c.unsigned(2)?, |byte| *byte)),
         "strcasecmp" => ("pp", |c| compare(c, u64::MAX, u8::to_ascii_lowercase)),
@@ -39,9 +46,9 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
         "strcat" => ("pp", |c| c.string(0).and_then(|old| append(c, old.len(), u64::MAX)).map(|_| c.arg(0))),
         "strncat" => ("ppi", |c| c.string(0).and_then(|old| append(c, old.len(), c.unsigned(2)?)).map(|_| c.arg(0))),
         "strncpy" => ("ppi", |c| {
-            let text = c.string_at(c.scalar(1)?, c.unsigned(2)?)?;
+            let text = c.string_at(c.pointer(1), c.unsigned(2)?)?;
             c.machine.set(&[c.arg(0), Value::ZERO, c.arg(2)], &c.machine.plain(), c.library)?;
-            c.write(c.scalar(0)?, text).map(|()| c.arg(0))
+            c.write(c.pointer(0), text).map(|()| c.arg(0))
         }),
         "strdup" => ("p", |c| duplicate(c, u64::MAX)),
         "strndup" => ("pi", |c| duplicate(c, c.unsigned(1)?)),
@@ -60,10 +67,10 @@ fn within(c: &Call, offset: Option<usize>) -> Value {
 }
 
 fn find(c: &mut Call, limit: u64, stops_at_zero: bool) -> Step<Value> {
-    let (start, wanted) = (c.scalar(0)?, c.unsigned(1)? as u8);
+    let start = c.pointer(0);
     for pointer in (0..limit).map(|offset| start.plus(offset)) {
         match c.byte(pointer)? {
-            byte if byte == wanted => return Ok(pointer.into()),
+            byte if byte == c.character(1)? => return Ok(pointer.into()),
             0 if stops_at_zero => break,
             _ => {}
         }
@@ -78,8 +85,28 @@ fn span(c: &mut Call, are_members: bool) -> Step<(usize, bool)> {
     Ok((length, length == text.len()))
 }
 
+/// `rest` points at where the search goes on.
+fn token(c: &mut Call, rest: &Value) -> Step<Value> {
+    let separators = c.string(1)?;
+    let mut start =
+        if c.unsigned(0)? == 0 { c.machine.load(rest, &POINTER, TypeTagId::NONE)? } else { c.arg(0) }.scalar();
+    while separators.contains(&c.byte(start)?) {
+        start = start.plus(1);
+    }
+    let mut end = start;
+    while c.byte(end).map(|byte| byte != 0 && !separators.contains(&byte))? {
+        end = end.plus(1);
+    }
+    if c.byte(end)? != 0 {
+        c.write(end, [0])?;
+        end = end.plus(1);
+    }
+    c.store(rest, &POINTER, &end.into())?;
+    Ok(if end == start { Value::ZERO } else { start.into() })
+}
+
 fn compare(c: &mut Call, limit: u64, fold: fn(&u8) -> u8) -> Step<Value> {
-    let (a, b) = (c.scalar(0)?, c.scalar(1)?);
+    let (a, b) = (c.pointer(0), c.pointer(1));
     for offset in 0..limit {
         let (x, y) = (fold(&c.byte(a.plus(offset))?), fold(&c.byte(b.plus(offset))?));
         if x != y || x == 0 {
@@ -92,8 +119,8 @@ fn compare(c: &mut Call, limit: u64, fold: fn(&u8) -> u8) -> Step<Value> {
 /// Padding may be compared, and then the result is undef.
 fn compare_bytes(c: &mut Call) -> Step<Value> {
     let size = c.unsigned(2)?;
-    let first = c.read(c.scalar(0)?, size)?.to_vec();
-    for (x, y) in first.iter().zip(c.read(c.scalar(1)?, size)?) {
+    let first = c.read(c.pointer(0), size)?.to_vec();
+    for (x, y) in first.iter().zip(c.read(c.pointer(1), size)?) {
         match (x.value().as_u64(), y.value().as_u64()) {
             (Some(x), Some(y)) if x == y => {}
             (Some(x), Some(y)) => return int(x as i64 - y as i64),
@@ -106,7 +133,7 @@ fn compare_bytes(c: &mut Call) -> Step<Value> {
 
 /// Copies the second string to `offset` in the first, and gives where it ends.
 fn append(c: &mut Call, offset: usize, limit: u64) -> Step<Scalar> {
-    let (to, from) = (c.scalar(0)?.plus(offset as u64), c.scalar(1)?);
+    let (to, from) = (c.pointer(0).plus(offset as u64), c.pointer(1));
     let text = c.string_at(from, limit)?;
     c.write_string(to, &text)?;
     if to.bits.abs_diff(from.bits) < text.len() as u64 {
@@ -116,7 +143,7 @@ fn append(c: &mut Call, offset: usize, limit: u64) -> Step<Scalar> {
 }
 
 fn duplicate(c: &mut Call, limit: u64) -> Step<Value> {
-    let text = c.string_at(c.scalar(0)?, limit)?;
+    let text = c.string_at(c.pointer(0), limit)?;
     let block = allocate(c, "malloc", text.len() as u64 + 1, HEAP_ALIGNMENT)?;
     c.write_string(block.scalar(), &text).and(Ok(block))
 }

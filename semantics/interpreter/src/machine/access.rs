@@ -13,7 +13,7 @@ use crate::value::{Scalar, Tag, Value};
 impl Machine<'_> {
     #[inline]
     pub(super) fn load_as(&mut self, access: &Access, pointer: Scalar, host: &mut dyn Host) -> Step<Value> {
-        if (access.manner.is_volatile_or_atomic || access.allows_null) && !self.announce(access, pointer, None, host)? {
+        if access.is_special && !self.announce(access, pointer, None, host)? {
             return Ok(access.shape.zero());
         }
         let mut value = self.memory.load(pointer, &access.shape, &access.manner)?;
@@ -34,9 +34,7 @@ impl Machine<'_> {
         value: &Value,
         host: &mut dyn Host,
     ) -> Step<()> {
-        if (access.manner.is_volatile_or_atomic || access.allows_null)
-            && !self.announce(access, pointer, Some(value), host)?
-        {
+        if access.is_special && !self.announce(access, pointer, Some(value), host)? {
             return Ok(());
         }
         self.memory.store(pointer, &access.shape, &access.manner, value)?;
@@ -57,6 +55,12 @@ impl Machine<'_> {
         match access.ordering {
             None | Some(Ordering::Unordered) => {}
             Some(_) => self.note_synchronization(),
+        }
+        if let Some(space) = self.memory.allocation(pointer).and_then(|object| object.address_space).map(u64::from) {
+            let holds = |&(low, high): &(u64, u64)| space.wrapping_sub(low) < high.wrapping_sub(low);
+            if access.excluded_spaces.iter().any(holds) {
+                return Err(Stop::undefined(format!("accesses `addrspace({space})`, against `!noalias.addrspace`")));
+            }
         }
         let is_outside = matches!(pointer.tag, Tag::NONE | Tag::WILD) && self.memory.allocation(pointer).is_none();
         if access.is_volatile {

@@ -48,10 +48,13 @@ impl<'p> Machine<'p> {
     ) -> Step<Option<Value>> {
         match &call.callee {
             Callee::Direct(index, contract) => self.start_call(*index, contract, Some(&call.source), args, host),
-            Callee::Indirect(slot) => {
+            Callee::Indirect(slot, allowed) => {
                 let pointer = code.value(*slot, &self.registers[base..]);
                 let index = (self.function_at(pointer))
                     .or_else(|stop| host.callee_at(pointer).map_or(Err(stop), |other| self.function_at(&other)))?;
+                if allowed.as_ref().is_some_and(|allowed| !allowed.contains(&index)) {
+                    return Err(Stop::undefined("calls a function that is not among its `!callees`"));
+                }
                 let (program, site) = (self.program, self.site);
                 let callee = &program.functions[index as usize];
                 let contract = self.indirect_contracts.entry((site, index)).or_insert_with(|| {
@@ -128,24 +131,24 @@ impl<'p> Machine<'p> {
         self.registers.extend(args.into_iter().take(fixed));
         self.registers.resize(base + code.registers, Value::ZERO);
         self.memory.doubts.lenient |= code.has_unchecked_promise;
-        if code.has_scopes {
-            self.memory.scopes.enter_function();
+        if code.is_watched {
+            self.memory.scopes.enter_function(pledge.began);
         }
         let (began, locals) = (self.memory.tick(), self.memory.stack_height());
-        self.frames.push(Frame { code, at: 0, base, began, locals, varargs, traced_at: 0, pledge });
+        self.frames.push(Frame { code, at: 0, base, began, locals, varargs, traced_at: 0, pledge, notes: None });
         Ok(None)
     }
 
     /// Pops the innermost frame, which returns or unwinds.
     pub(super) fn leave_frame(&mut self, ended: Step<Value>) -> Step<Value> {
         let Some(frame) = self.frames.pop() else { return ended };
-        if frame.code.has_scopes {
+        if frame.code.is_watched {
             self.memory.scopes.leave_function();
         }
         self.memory.cut_stack(frame.pledge.locals, self.site);
         self.registers.truncate(frame.base);
         let ended = self.end(&frame.pledge, ended);
-        if ended.as_ref().is_err_and(|stop| !stop.is_exception()) {
+        if ended.as_ref().is_err_and(|stop| !stop.leaves_frames()) {
             // The report names it among the callers.
             self.frames.push(frame);
         }
@@ -172,9 +175,7 @@ impl<'p> Machine<'p> {
                 *arg = copy.into();
             }
         }
-        let is_related =
-            contract.allocates || contract.creates_no_poison || contract.params.iter().any(|param| param.returned);
-        let kept = if is_related { args.to_vec() } else { Vec::new() };
+        let kept = if contract.relates_result { args.to_vec() } else { Vec::new() };
         for (param, arg) in contract.params.iter().zip(args.iter_mut()) {
             if let Some(terms) = &param.terms {
                 *arg = arg.map(&mut |pointer| self.memory.lend(pointer.scalar(), terms, began).into());
@@ -204,7 +205,7 @@ impl<'p> Machine<'p> {
             (Ok(_), _) if contract.noreturn => return Err(broken("returns, against `noreturn`")),
             (Ok(value), _) => Ok(value),
             (Err(Cause::Throw(_)), _) if contract.nounwind => return Err(broken("unwinds, against `nounwind`")),
-            (Err(Cause::Throw(exception)), _) => Err(exception),
+            (Err(cause @ (Cause::Throw(_) | Cause::Jump { .. })), _) => Err(cause),
             (Err(Cause::Exit(_) | Cause::Abort(_) | Cause::Hang), Some(&call)) => {
                 return Err(Stop::undefined("never returns, against `willreturn`").beside(call, "within this call"));
             }
@@ -221,8 +222,8 @@ impl<'p> Machine<'p> {
             self.barriers -= u32::from(contract.norecurse);
             self.memory.cut_stack(pledge.locals, site);
         }
-        let mut value = ended.map_err(Stop::throw)?;
-        if !pledge.args.is_empty() || contract.allocates || contract.creates_no_poison {
+        let mut value = ended?;
+        if contract.relates_result {
             self.relate(&value, pledge).map_err(broken)?;
         }
         contract.result.enforce(&mut value, "returns", site, &mut self.memory)?;
@@ -244,6 +245,19 @@ impl<'p> Machine<'p> {
             }
         }
         let pointer = result.scalar();
+        if result.as_u64().is_some_and(|address| address != 0) {
+            let number = |index: &u64| args.get(*index as usize)?.as_u64();
+            let size =
+                contract.size_params.iter().try_fold(1u64, |size, index| Some(size.saturating_mul(number(index)?)));
+            let block = self.memory.allocation(pointer).filter(|_| !contract.size_params.is_empty());
+            if size.zip(block).is_some_and(|(size, block)| block.offset_of(pointer.bits, size).is_none()) {
+                return Err("returns fewer bytes than its `allocsize`");
+            }
+            let align = contract.align_param.as_ref().and_then(number);
+            if align.is_some_and(|align| !align.is_power_of_two() || !self.memory.is_aligned(pointer, align)) {
+                return Err("returns a pointer that is less aligned than its `allocalign`");
+            }
+        }
         if contract.allocates
             && self.memory.birth(pointer).is_none_or(|born| born < pledge.began)
             && *result != Value::ZERO

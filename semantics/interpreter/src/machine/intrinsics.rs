@@ -26,6 +26,7 @@ impl<'p> Machine<'p> {
                 return operation.apply(&args.iter().collect::<Vec<_>>(), &mut self.memory, &mut self.env);
             }
             Intrinsic::Copy { manner, may_overlap } => self.copy(args, manner, *may_overlap, host)?,
+            Intrinsic::CopyFields(manner, fields) => self.copy_parts(args, (manner, fields), false, host)?,
             Intrinsic::Set(manner) => self.set(args, manner, host)?,
             Intrinsic::Masked { access, is_store } => return self.masked(access, *is_store, args, host),
             Intrinsic::LoadRelative => {
@@ -84,6 +85,16 @@ impl<'p> Machine<'p> {
 
     /// `args` begin with the destination, the source and the size.
     pub(crate) fn copy(&mut self, args: &[Value], manner: &Manner, may_overlap: bool, host: &mut dyn Host) -> Step<()> {
+        self.copy_parts(args, (manner, &[]), may_overlap, host)
+    }
+
+    fn copy_parts(
+        &mut self,
+        args: &[Value],
+        (manner, fields): (&Manner, &[(u64, u64, TypeTagId)]),
+        may_overlap: bool,
+        host: &mut dyn Host,
+    ) -> Step<()> {
         let size @ 1.. = defined(&args[2], "has a size that is")?.bits else { return Ok(()) };
         let (to, from) = (defined(&args[0], "writes through")?, defined(&args[1], "reads through")?);
         if manner.is_volatile_or_atomic {
@@ -94,7 +105,26 @@ impl<'p> Machine<'p> {
             self.settle(from, size, &Type::Int(8), host)?;
         }
         let bytes = self.memory.read(from, size, manner)?.to_vec();
-        self.memory.write(to, manner, &bytes)?;
+        // Clang also gives the types of a union's member, so they count only in variables that have no union.
+        let [is_from_fixed, is_to_fixed] =
+            [from, to].map(|at| !fields.is_empty() && self.memory.allocation(at).is_some_and(|one| one.has_fixed_type));
+        let mut done = 0;
+        for &(start, length, type_tag) in fields.iter().filter(|(start, length, _)| start + length <= size) {
+            let (typed, end) = (Manner { type_tag, ..*manner }, start + length);
+            if is_from_fixed {
+                self.memory.read(from.plus(start), length, &typed)?;
+            }
+            if is_to_fixed {
+                if done < start {
+                    self.memory.write(to.plus(done), manner, &bytes[done as usize..start as usize])?;
+                }
+                self.memory.write(to.plus(start), &typed, &bytes[start as usize..end as usize])?;
+                done = end;
+            }
+        }
+        if done < size {
+            self.memory.write(to.plus(done), manner, &bytes[done as usize..])?;
+        }
         if !may_overlap && (1..size).contains(&to.bits.abs_diff(from.bits)) {
             return Err(Stop::undefined("copies between ranges that overlap"));
         }

@@ -5,9 +5,11 @@ mod calls;
 mod cycle;
 mod host;
 mod intrinsics;
+mod jumps;
 mod observe;
 mod report;
 mod step;
+mod watch;
 
 use std::rc::Rc;
 use std::time::Instant;
@@ -96,6 +98,14 @@ struct Frame<'p> {
     /// The position of the running call in the trace.
     traced_at: usize,
     pledge: Pledge,
+    notes: Option<Box<Notes>>,
+}
+
+/// What few frames have.
+#[derive(Default)]
+struct Notes {
+    marks: Vec<jumps::Mark>,
+    members: Vec<watch::Member>,
 }
 
 /// The calls of one function that are under way.
@@ -160,7 +170,7 @@ impl<'p> Machine<'p> {
         let started = self.start_call(index, &function.contract, None, args.iter().cloned().collect(), host);
         let result = started.and_then(|result| result.map_or_else(|| self.run(floor, host), Ok));
         self.nesting -= 1;
-        if result.as_ref().err().is_none_or(Stop::is_exception) {
+        if result.as_ref().err().is_none_or(Stop::leaves_frames) {
             self.site = caller;
         }
         result

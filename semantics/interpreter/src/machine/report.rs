@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use num_bigint::BigInt;
 use num_traits::{ToPrimitive, Zero};
-use tv_parser::ir::{self, FloatType, Operand, Type};
+use tv_parser::ir::{self, Flags, FloatType, Op, Operand, Type};
+use tv_parser::spelled;
 
 use super::Machine;
 use crate::ops::float;
@@ -29,7 +30,7 @@ impl Machine<'_> {
     pub fn ending(&self, ended: Step<Value>) -> Ending {
         match ended.map_err(|stop| *stop.0) {
             Ok(value) => Ending::Returns(value),
-            Err(Cause::Throw(_)) => Ending::Unwinds,
+            Err(Cause::Throw(_) | Cause::Jump { .. }) => Ending::Unwinds,
             Err(Cause::Exit(status)) => Ending::Exits(status),
             Err(Cause::Abort(how)) => Ending::Aborts(self.remark(self.site, how)),
             Err(Cause::Endless | Cause::Hang) => Ending::Endless(self.remark(self.site, "loops for ever".into())),
@@ -39,8 +40,11 @@ impl Machine<'_> {
                 if let Some(culprit) = culprit {
                     let what = if culprit.poison { "poison" } else { "undef" };
                     let why = self.memory.poison_causes.get(&culprit.origin()).filter(|_| culprit.poison);
-                    let why = why.map_or_else(String::new, |why| format!(": {why}"));
+                    let why = why.map_or_else(|| self.why_undef(culprit.origin()), |why| format!(": {why}"));
                     related.push((culprit.origin(), format!("the {what} arises here{why}")));
+                    let source = self.memory.poison_sources.get(&culprit.origin()).filter(|_| culprit.poison);
+                    related
+                        .extend(source.map(|&site| (site, format!("the undef arises here{}", self.why_undef(site)))));
                 }
                 let subject = match self.program.place(self.site).map(|place| &place.inst) {
                     Some(Some((inst, _))) => format!("this `{}`", inst.op.opcode()),
@@ -55,6 +59,44 @@ impl Machine<'_> {
                 })
             }
         }
+    }
+
+    fn why_undef(&self, origin: Site) -> String {
+        let Some(Place { function, inst: Some((inst, _)), .. }) = self.program.place(origin) else {
+            return String::new();
+        };
+        match inst.result.filter(|_| matches!(inst.op, Op::Alloca { .. })).map(|id| &*function.values[id.0 as usize]) {
+            // That is Clang's name for the result.
+            Some("retval") => format!(": `{}` may have ended without a `return`", spelled('@', &function.name)),
+            Some(name) => format!(": `{}` is not initialised", spelled('%', name)),
+            None => String::new(),
+        }
+    }
+
+    /// Marks the result of `instr`, which is not defined, with where and why it has arisen.
+    #[inline(never)]
+    pub(super) fn arise(&mut self, base: usize, instr: &Instr, value: &Value) -> Value {
+        let is_new_poison = value.is_poison() && value.scalar().origin() == Site::NONE;
+        if is_new_poison
+            && let (InstrKind::Compute(_), Some(frame)) = (&instr.kind, self.frames.last())
+            && let Some(Place { inst: Some((inst, _)), .. }) = self.program.place(instr.site)
+        {
+            let mut operands = instr.args.iter().map(|&slot| frame.code.value(slot, &self.registers[base..]).scalar());
+            let cause = match operands.find(|operand| !operand.is_defined()) {
+                Some(operand) if operand.poison => None,
+                Some(undef) => {
+                    self.memory.poison_sources.insert(instr.site, undef.origin());
+                    Some("an operand is undef")
+                }
+                None => {
+                    self.memory.poison_sources.remove(&instr.site);
+                    self.memory.poison_causes.remove(&instr.site);
+                    why_poison(&inst.op)
+                }
+            };
+            self.memory.poison_causes.extend(cause.map(|cause| (instr.site, cause)));
+        }
+        value.arising_at(instr.site)
     }
 
     /// The instruction that is running, with a sentence about it.
@@ -155,6 +197,19 @@ impl Machine<'_> {
             self.trace[last].effects.push(format!("{verb} {size} byte{plural} at {place}"));
         }
     }
+}
+
+/// For defined operands.
+fn why_poison(op: &Op) -> Option<&'static str> {
+    let flags = op.flags();
+    Some(match op.opcode() {
+        "add" | "sub" | "mul" if !flags.has(Flags::NUW) => "a signed overflow",
+        "add" | "sub" | "mul" => "an overflow",
+        "shl" | "lshr" | "ashr" if flags == Flags::NONE => "the shift is negative, or by the width or more",
+        "getelementptr" if flags.has(Flags::INBOUNDS) => "the pointer leaves the bounds of its object",
+        "fptosi" | "fptoui" => "the number does not fit the integer",
+        _ => return None,
+    })
 }
 
 fn with_sign(bits: &BigInt, width: u32) -> BigInt {

@@ -1,12 +1,13 @@
 //! The loop that runs instructions, with branches and unwinding.
 
 use smallvec::SmallVec;
+use tv_parser::ir::Type;
 
 use super::cycle::Lap;
 use super::{Happened, Host, Machine};
 use crate::outcome::{Cause, Resource, Step, Stop, defined};
 use crate::program::code::{Code, Edge, Instr, InstrKind};
-use crate::value::Value;
+use crate::value::{Value, mask};
 
 /// Why a frame gives up control.
 enum Pause {
@@ -28,11 +29,11 @@ impl<'p> Machine<'p> {
                     self.note(self.site, Happened::Returned, 0);
                     Ok(value)
                 }
-                Err(stop) if stop.is_exception() => Err(stop),
+                Err(stop) if stop.leaves_frames() => Err(stop),
                 Err(stop) => return Err(stop),
             };
             let ended = self.leave_frame(ended);
-            if self.frames.len() == floor || ended.as_ref().is_err_and(|stop| !stop.is_exception()) {
+            if self.frames.len() == floor || ended.as_ref().is_err_and(|stop| !stop.leaves_frames()) {
                 return ended;
             }
             delivery = Some(ended);
@@ -53,9 +54,8 @@ impl<'p> Machine<'p> {
             if self.steps > self.next_check {
                 self.check_limits(host)?;
             }
-            if code.has_scopes {
-                let time = self.memory.tick();
-                self.memory.scopes.begin_instruction(instr.scopes.as_ref(), instr.site, time);
+            if code.is_watched {
+                self.watch(code, at);
             }
             if self.trace.len() < self.limits.trace {
                 self.trace_step(instr);
@@ -104,6 +104,7 @@ impl<'p> Machine<'p> {
                 match instr.args.len() {
                     1 => operation.apply(&[arg(0)], memory, env),
                     2 => operation.apply(&[arg(0), arg(1)], memory, env),
+                    3 => operation.apply(&[arg(0), arg(1), arg(2)], memory, env),
                     count => operation.apply(&(0..count).map(arg).collect::<SmallVec<[_; 4]>>(), memory, env),
                 }
             }
@@ -129,6 +130,11 @@ impl<'p> Machine<'p> {
                 local.size = local.size.checked_mul(count).ok_or_else(|| Stop::exhausted(Resource::Stack))?;
                 Ok(self.memory.allocate(local)?.into())
             }
+            InstrKind::InGroup(access, root) => self.access_in_group(access, *root, args, host),
+            InstrKind::StoreLent(access, terms) => {
+                let lent = args[1].map(&mut |pointer| self.memory.restrict(pointer.scalar(), terms).into());
+                self.store_as(access, defined(&args[0], "writes through")?, &lent, host).map(|()| Value::ZERO)
+            }
             InstrKind::Update(access, update) => self.update(access, update.as_ref(), args, host),
             InstrKind::CompareExchange { access, is_weak } => self.compare_exchange(access, *is_weak, args, host),
             InstrKind::Fence => {
@@ -149,7 +155,7 @@ impl<'p> Machine<'p> {
             rules.enforce(&mut value, "gives", instr.site, &mut self.memory)?;
         }
         if !value.is_defined() {
-            value = value.arising_at(instr.site);
+            value = self.arise(base, instr, &value);
         }
         if let Some(what) = self.env.inexact {
             self.inexact.get_or_insert((instr.site, what));
@@ -175,6 +181,15 @@ impl<'p> Machine<'p> {
             (Err(Cause::Throw(exception)), Some([_, unwind])) => {
                 self.exception = exception;
                 self.follow(code, base, at, unwind)
+            }
+            (Err(Cause::Jump { frame, at, value }), _) if self.frames.last().is_some_and(|own| own.began == frame) => {
+                self.arrive(at);
+                let result = self.program.place(code.instrs[at].site).and_then(|place| place.inst.as_ref());
+                let value = match result.map(|(inst, _)| &inst.ty) {
+                    Some(&Type::Int(width)) => Value::int(value & mask(width)),
+                    other => self.zero(other.unwrap_or(&Type::Void))?,
+                };
+                self.after_call(code, base, at, Ok(value))
             }
             (Err(cause), _) => Err(cause.into()),
         }

@@ -131,6 +131,10 @@ impl Memory {
             let clause = format!("frees {}, {fault}", allocation.describe(pointer.bits));
             return Err(Stop::undefined(clause).beside(allocation.site, "it is allocated here"));
         }
+        if allocation.kept_by != Site::NONE {
+            let clause = format!("frees {}, against `!nofree`", allocation.describe(pointer.bits));
+            return Err(Stop::undefined(clause).beside(allocation.kept_by, "the promise is made here"));
+        }
         self.doubts.lenient |= allocation.was_called_dereferenceable;
         let offsets = 0..allocation.bytes.len() as u64;
         self.hold_to_promises(

@@ -48,6 +48,11 @@ pub(crate) struct Allocation {
     pub has_fixed_type: bool,
     /// It is a symbol that may share its address with another.
     pub is_mergeable: bool,
+    pub is_errno: bool,
+    /// Of a local or a global.
+    pub address_space: Option<u32>,
+    /// The instruction with `!nofree` that rules out freeing it.
+    pub kept_by: Site,
     /// What the bytes beyond `bytes` hold.
     pub fill: Byte,
     pub base: u64,
@@ -81,6 +86,9 @@ impl Allocation {
             ended: Site::NONE,
             has_fixed_type: false,
             is_mergeable: false,
+            is_errno: false,
+            address_space: None,
+            kept_by: Site::NONE,
             fill: Byte::UNDEF.arising_at(site),
             base: 0,
             bytes: Vec::new(),

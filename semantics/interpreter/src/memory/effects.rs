@@ -13,14 +13,21 @@ use crate::value::{Site, Tag};
 pub(crate) struct Effects {
     pub arguments: Rights,
     pub inaccessible: Rights,
+    pub errno: Rights,
     pub other: Rights,
     pub nofree: bool,
     pub nosync: bool,
 }
 
 impl Effects {
-    pub const ANY: Effects =
-        Effects { arguments: Rights::ALL, inaccessible: Rights::ALL, other: Rights::ALL, nofree: false, nosync: false };
+    pub const ANY: Effects = Effects {
+        arguments: Rights::ALL,
+        inaccessible: Rights::ALL,
+        errno: Rights::ALL,
+        other: Rights::ALL,
+        nofree: false,
+        nosync: false,
+    };
 }
 
 #[derive(Clone, Debug)]
@@ -95,7 +102,11 @@ impl Promises {
             }
             while calls.next_if(|&call| call > promise.call).is_some() {}
             let is_argument = calls.peek() == Some(&promise.call);
-            let rights = if is_argument { promise.effects.arguments } else { promise.effects.other };
+            let rights = match promise.effects {
+                Effects { arguments, .. } if is_argument => arguments,
+                Effects { errno, .. } if allocation.is_errno => errno,
+                Effects { other, .. } => other,
+            };
             let (base, offsets) = (allocation.base, touch.offsets.clone());
             match touch.action {
                 Action::Read if rights.read => {}
@@ -106,7 +117,7 @@ impl Promises {
                 }
                 _ if !rights.write => return broken("against `memory(...)`"),
                 Action::Free if promise.effects.nofree => return broken("against `nofree`"),
-                Action::Write if !(promise.effects.arguments.read && promise.effects.other.read) => {
+                Action::Write if !(promise.effects.arguments.read && promise.effects.other.read && rights.read) => {
                     offsets.for_each(|offset| *promise.written.at(base + offset) = true);
                 }
                 _ => {}

@@ -47,6 +47,9 @@ pub(crate) struct Terms {
     pub dead_on_unwind: bool,
 }
 
+/// The name of a loan that a store with `!captures` makes.
+const STORED: &str = "a stored pointer";
+
 impl Terms {
     pub const FREE: Terms = Terms {
         name: String::new(),
@@ -62,6 +65,10 @@ impl Terms {
         dead_on_return: false,
         dead_on_unwind: false,
     };
+
+    pub fn of_store(site: Site) -> Terms {
+        Terms { name: STORED.into(), site, ..Terms::FREE }
+    }
 
     fn tracks_writes(&self) -> bool {
         !self.during.read || !self.initializes.is_empty() || self.dead_on_unwind
@@ -108,6 +115,7 @@ impl Loan {
             |offset: &u64| self.to_initialize().any(|range| range.contains(offset)) && is_unwritten(offset);
         match (self.left, touch.action) {
             (Some(Rights::ALL), _) | (Some(Rights { read: true, .. }), Action::Read) => {}
+            (Some(_), _) if terms.name == STORED => return broken("which `!captures` does not allow"),
             (Some(_), _) => return broken("which `captures` does not allow after the call"),
             (None, Action::Read) if !terms.during.read && allocation.kind == Kind::Constant => {}
             (None, _) if terms.during == Rights::NONE => return broken("which is `readnone`"),

@@ -12,6 +12,7 @@ mod loans;
 mod pages;
 mod scopes;
 mod shadow;
+mod trips;
 mod types;
 
 use std::collections::BTreeMap;
@@ -28,6 +29,7 @@ use self::loans::Loans;
 pub(crate) use self::loans::{Rights, Terms};
 use self::scopes::Scopes;
 pub(crate) use self::scopes::{Scope, ScopeLists};
+pub(crate) use self::trips::ParallelLoop;
 pub(crate) use self::types::TypeTag;
 pub use self::types::TypeTagId;
 use crate::outcome::{Doubts, Resource, Step, Stop};
@@ -64,6 +66,8 @@ pub(crate) struct Memory {
     pub rests_on_build: bool,
     /// Why an instruction gave poison, where its text does not show that.
     pub poison_causes: FxHashMap<Site, &'static str>,
+    /// Where the undef arose that an instruction made poison of.
+    pub poison_sources: FxHashMap<Site, Site>,
     /// If it is kept, a log of the writes to globals and to the host's memory, each with its size.
     pub writes: Option<Vec<(Scalar, u64)>>,
     veil: Veil,
@@ -94,6 +98,7 @@ impl Memory {
             doubts: Doubts::default(),
             rests_on_build: false,
             poison_causes: FxHashMap::default(),
+            poison_sources: FxHashMap::default(),
             writes: None,
             veil: Veil::default(),
             scratch: Vec::new(),
@@ -237,10 +242,15 @@ impl Memory {
 
     /// Notes what the result of comparing two pointers rests on.
     pub fn compare(&mut self, a: Scalar, b: Scalar, is_equality: bool) {
+        let is_plain = |pointer: Scalar| pointer.bits == 0 && pointer.tag == Tag::NONE;
         let is_inside = |pointer: Scalar| {
             let inside = |one: &Allocation| one.life == Life::Alive && one.offset_of(pointer.bits, 1).is_some();
             self.allocation(pointer).map_or(pointer.bits == 0, inside)
         };
+        if is_equality && is_plain(b) && is_inside(a) {
+            self.doubts.lenient |= self.loans.chain(a.provenance()).any(|loan| !loan.terms.may_test_for_null);
+            return;
+        }
         let is_one = self.root(a) == self.root(b);
         let is_open = !(is_equality && is_one || (is_equality || is_one) && is_inside(a) && is_inside(b));
         let both = [a, b].map(|pointer| self.allocation(pointer));
@@ -326,6 +336,14 @@ impl Memory {
         allocation.guards += u32::from(terms.noalias);
         self.made_since_collection += 1;
         Scalar { tag: self.loans.lend(pointer.tag, pointer.bits.wrapping_sub(allocation.base), terms, call), ..pointer }
+    }
+
+    /// A copy of `pointer` that allows only what `terms` leave after a call.
+    pub fn restrict(&mut self, pointer: Scalar, terms: &Rc<Terms>) -> Scalar {
+        let call = self.tick();
+        let lent = self.lend(pointer, terms, call);
+        self.loans.end(call);
+        lent
     }
 
     /// Ends the loans and promises of a call. `result` is `None` if it unwinds.

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::allocation::{Allocation, Touch};
+use super::trips::{ParallelLoop, Trips};
 use crate::outcome::{Step, Stop};
 use crate::value::Site;
 
@@ -18,11 +19,12 @@ pub(crate) struct Scope {
     pub domain: u32,
 }
 
-/// The two lists of one instruction.
+/// The two lists of one instruction, and the parallel loops of its function that it is independent in.
 #[derive(Debug)]
 pub(crate) struct ScopeLists {
     pub within: Vec<Scope>,
     pub apart: Vec<Scope>,
+    pub loops: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -42,6 +44,7 @@ struct Log {
     /// By the birth of the allocation, and the offset.
     bytes: FxHashMap<(u64, u64), SmallVec<[Record; 1]>>,
     declared: FxHashMap<Scope, u64>,
+    trips: Trips,
 }
 
 /// A log for each running function that has scopes.
@@ -49,8 +52,8 @@ struct Log {
 pub(crate) struct Scopes(Vec<Log>);
 
 impl Scopes {
-    pub fn enter_function(&mut self) {
-        self.0.push(Log::default());
+    pub fn enter_function(&mut self, time: u64) {
+        self.0.push(Log { trips: Trips::since(time), ..Log::default() });
     }
 
     pub fn leave_function(&mut self) {
@@ -60,6 +63,13 @@ impl Scopes {
     pub fn begin_instruction(&mut self, lists: Option<&Rc<ScopeLists>>, site: Site, time: u64) {
         if let Some(log) = self.0.last_mut() {
             log.current = lists.map(|lists| Record { lists: lists.clone(), site, time, changes: false });
+        }
+    }
+
+    /// `at` is the index of the instruction that begins.
+    pub fn count_trips(&mut self, loops: &[ParallelLoop], at: u32, time: u64) {
+        if let Some(log) = self.0.last_mut() {
+            log.trips.reach(loops, at, time);
         }
     }
 
@@ -75,8 +85,12 @@ impl Scopes {
     }
 
     pub(super) fn check(&mut self, allocation: &Allocation, touch: &Touch) -> Step<()> {
-        for Log { current, bytes, declared } in &mut self.0 {
+        for Log { current, bytes, declared, trips } in &mut self.0 {
             let Some(own) = current.as_ref().filter(|own| allocation.born < own.time) else { continue };
+            own.lists.loops.iter().try_for_each(|&number| trips.check(number, allocation, touch))?;
+            if own.lists.within.is_empty() && own.lists.apart.is_empty() {
+                continue;
+            }
             let own = Record { changes: touch.changes(), ..own.clone() };
             for offset in touch.offsets.clone() {
                 let records = bytes.entry((allocation.born, offset)).or_default();

@@ -69,7 +69,11 @@ pub(super) fn check(tags: &[TypeTag], allocation: &mut Allocation, touch: &Touch
     *lenient = *lenient || history.forgotten.iter().any(|&tag| conflict(tags, tag, own.tag));
     let (marks, mut harmless) = (&mut history.bytes[start..end], own.tag);
     let is_own = |mark: &Mark| mark.tag == own.tag || mark.tag == TypeTagId::NONE;
-    for [write, read] in marks.iter().filter(|[write, read]| !is_own(write) || !is_own(read)) {
+    let mut last = [own.tag; 2];
+    for [write, read] in marks.iter() {
+        if std::mem::replace(&mut last, [write.tag, read.tag]) == last || is_own(write) && is_own(read) {
+            continue;
+        }
         let earlier = [(*write, "written"), (*read, "read")];
         for (other, verb) in &earlier[..1 + usize::from(touch.changes())] {
             if other.tag == harmless || other.tag == TypeTagId::NONE {

@@ -105,6 +105,15 @@ pub(crate) fn to_host(format: FloatType, bits: u128) -> Option<f64> {
     in_format!(format, F => f64::from_bits(convert::<F, Double>(F::from_bits(bits)).to_bits() as u64))
 }
 
+/// The bits of a number without a sign, and whether it neither overflows nor underflows.
+pub(crate) fn parse(format: FloatType, text: &str, is_negated: bool) -> Option<(u128, bool)> {
+    in_format!(format, F => {
+        let parsed = F::from_str_r(text, Round::NearestTiesToEven).ok()?;
+        let number = if is_negated { -parsed.value } else { parsed.value };
+        (number.to_bits(), !parsed.status.intersects(Status::OVERFLOW | Status::UNDERFLOW))
+    })
+}
+
 fn convert<A: FloatConvert<B>, B: Float>(x: A) -> B {
     x.convert(&mut false).value
 }
@@ -118,11 +127,6 @@ pub(crate) fn apply<N: Number>(
     width: u32,
     env: &mut Env,
 ) -> Step<Option<N>> {
-    if let (FloatOp::Binary(op), Flags::NONE, [a, b]) = (op, flags, args)
-        && let Some(bits) = native(op, format, a.bits.to_u64().unwrap_or(0), b.bits.to_u64().unwrap_or(0))
-    {
-        return Ok(Some(bits.into()));
-    }
     let unsupported = || Stop::unsupported("arithmetic on `ppc_fp128`");
     if matches!(op, FloatOp::Convert(FloatType::PpcFp128)) {
         return Err(unsupported());
@@ -130,21 +134,31 @@ pub(crate) fn apply<N: Number>(
     in_format!(format, F => compute::<F, N>(op, flags, args, width, env)).ok_or_else(unsupported)
 }
 
-/// The common cases on the host's own arithmetic, unless they give a NaN.
-fn native(op: BinaryOp, format: FloatType, a: u64, b: u64) -> Option<u64> {
-    fn on<T: num_traits::Float>(op: BinaryOp, a: T, b: T) -> Option<T> {
+/// The common cases on the host's own arithmetic, where there are no flags. `None` leaves it to [`apply`].
+#[inline]
+pub(crate) fn native(op: FloatOp, format: FloatType, args: [u64; 3], env: &mut Env) -> Option<u64> {
+    fn on<T: num_traits::Float>(op: FloatOp, [a, b, c]: [T; 3], env: &mut Env) -> Option<T> {
         let result = match op {
-            BinaryOp::FAdd => a + b,
-            BinaryOp::FSub => a - b,
-            BinaryOp::FMul => a * b,
-            BinaryOp::FDiv => a / b,
+            FloatOp::Binary(BinaryOp::FAdd) => a + b,
+            FloatOp::Binary(BinaryOp::FSub) => a - b,
+            FloatOp::Binary(BinaryOp::FMul) => a * b,
+            FloatOp::Binary(BinaryOp::FDiv) => a / b,
+            // Then neither answer is a NaN.
+            FloatOp::MulAdd if (a * b + c).is_finite() => {
+                if env.choices.flip() {
+                    a.mul_add(b, c)
+                } else {
+                    a * b + c
+                }
+            }
             _ => return None,
         };
         (!result.is_nan()).then_some(result)
     }
+    let ([a, b, c], single) = (args, |bits: u64| f32::from_bits(bits as u32));
     match format {
-        FloatType::Float => on(op, f32::from_bits(a as u32), f32::from_bits(b as u32)).map(|x| x.to_bits().into()),
-        FloatType::Double => on(op, f64::from_bits(a), f64::from_bits(b)).map(f64::to_bits),
+        FloatType::Float => on(op, [single(a), single(b), single(c)], env).map(|x| x.to_bits().into()),
+        FloatType::Double => on(op, [f64::from_bits(a), f64::from_bits(b), f64::from_bits(c)], env).map(f64::to_bits),
         _ => None,
     }
 }

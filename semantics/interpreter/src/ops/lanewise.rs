@@ -58,7 +58,10 @@ impl Lanewise {
             && a.is_defined()
             && b.is_defined()
         {
-            let operands = [(a, 0), (b, 1)].map(|(x, at)| Int { bits: i128::from(x.bits), width: self.inputs[at] });
+            let operands = [
+                Int { bits: i128::from(a.bits), width: self.inputs[0] },
+                Int { bits: b.bits.into(), width: self.inputs[1] },
+            ];
             let result = integer::apply(op, self.flags, &operands[..args.len()], self.output, &mut env.choices)?;
             return Ok(result.map_or(Value::POISON, |bits| Value::int(bits as u64)));
         }
@@ -66,6 +69,12 @@ impl Lanewise {
     }
 
     fn apply_to_any(&self, args: &[&Value], env: &mut Env) -> Step<Value> {
+        if let (LaneOp::Float(op), Flags::NONE, [a, b, rest @ ..]) = (self.op, self.flags, args)
+            && let (Some(a), Some(b), Some(c)) = (a.as_u64(), b.as_u64(), rest.first().map_or(Some(0), |c| c.as_u64()))
+            && let Some(bits) = float::native(op, self.format, [a, b, c], env)
+        {
+            return Ok(Value::int(bits));
+        }
         if let Value::Many(lanes) = args[0] {
             let lane = |index| self.apply(&args.iter().map(|arg| arg.lane(index)).collect::<SmallVec<[_; 3]>>(), env);
             return (0..lanes.len()).map(lane).collect();

@@ -156,6 +156,12 @@ impl Operation {
             Operation::Lanewise(op) => op.apply(args, env)?,
             Operation::Gep(gep) => gep.apply(args, memory, env),
             Operation::Select => select(args[0], args[1], args[2], env),
+            Operation::Address(op, AddressUse::Compare { is_equality }) => {
+                for (a, b) in args[0].members().iter().zip(args[1].members()) {
+                    memory.compare(a.scalar(), b.scalar(), *is_equality);
+                }
+                op.apply(args, env)?
+            }
             _ => self.apply_rare(args, memory, env)?,
         })
     }
@@ -177,12 +183,7 @@ impl Operation {
                         args[0].each_scalar(&mut |pointer| memory.expose(pointer.provenance()));
                         result
                     }
-                    (AddressUse::Compare { is_equality }, _) => {
-                        for (a, b) in args[0].members().iter().zip(args[1].members()) {
-                            memory.compare(a.scalar(), b.scalar(), *is_equality);
-                        }
-                        result
-                    }
+                    (AddressUse::Compare { .. }, _) => self.apply(args, memory, env)?,
                     (AddressUse::Invent, _) => {
                         result.map(&mut |one| retag(one, if one.scalar().bits == 0 { Tag::NONE } else { Tag::WILD }))
                     }

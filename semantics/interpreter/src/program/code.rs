@@ -8,7 +8,7 @@ use tv_parser::ir::{Call, Name, Ordering, Type};
 
 use super::contract::Contract;
 use super::rules::Rules;
-use crate::memory::{Allocation, Manner, Scope, ScopeLists};
+use crate::memory::{Allocation, Manner, ParallelLoop, Scope, ScopeLists, Terms, TypeTagId};
 use crate::ops::{Lanewise, Operation};
 use crate::shape::Shape;
 use crate::value::{Site, Value};
@@ -18,8 +18,12 @@ pub(crate) struct Code {
     pub constants: Vec<Value>,
     /// The last one takes the results that nothing uses.
     pub registers: usize,
-    pub has_scopes: bool,
-    /// It makes a promise that no run checks.
+    /// It has scopes, parallel loops or invariant groups.
+    pub is_watched: bool,
+    pub parallel_loops: Vec<ParallelLoop>,
+    /// If it calls a function that returns twice, the locals that could be registers.
+    pub promotable: Vec<u32>,
+    /// It makes a promise that no run checks in full.
     pub has_unchecked_promise: bool,
     pub has_loop_that_must_progress: bool,
 }
@@ -61,6 +65,10 @@ pub(crate) enum InstrKind {
     Load(Box<Access>),
     /// Takes the pointer and the value.
     Store(Box<Access>),
+    /// A load or store with `!invariant.group`, and the register that its pointer is the same as.
+    InGroup(Box<Access>, Option<u32>),
+    /// A store with `!captures`.
+    StoreLent(Box<Access>, Rc<Terms>),
     /// `atomicrmw`, which takes the same. `None` exchanges.
     Update(Box<Access>, Option<Lanewise>),
     /// Takes the pointer, the expected value and the new one.
@@ -106,6 +114,10 @@ pub(crate) struct Access {
     pub ordering: Option<Ordering>,
     /// Whether address 0 may hold something.
     pub allows_null: bool,
+    /// The intervals of `!noalias.addrspace`.
+    pub excluded_spaces: Vec<(u64, u64)>,
+    /// It is volatile or atomic, or one of the two above applies.
+    pub is_special: bool,
 }
 
 pub(crate) struct CallSite {
@@ -117,7 +129,8 @@ pub(crate) struct CallSite {
 
 pub(crate) enum Callee {
     Direct(u32, Rc<Contract>),
-    Indirect(Slot),
+    /// With the functions of `!callees`.
+    Indirect(Slot, Option<Vec<u32>>),
     Intrinsic(Intrinsic, Rc<Contract>),
 }
 
@@ -127,6 +140,8 @@ pub(crate) enum Intrinsic {
         manner: Manner,
         may_overlap: bool,
     },
+    /// A `memcpy` with `!tbaa.struct`: the offset, size and type of each field, in order.
+    CopyFields(Manner, Vec<(u64, u64, TypeTagId)>),
     Set(Manner),
     /// Of one element. The pointer may be a vector, for a gather or scatter.
     Masked {

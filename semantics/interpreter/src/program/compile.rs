@@ -3,24 +3,27 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use tv_parser::ir::{self, BlockId, Call, Clause, Function, Inst, Metadata, Module, Op, Operand, Type, ValueId};
+use tv_parser::ir::{
+    self, AttributeArg, BlockId, Call, Clause, Function, Inst, Metadata, Module, Op, Operand, Type, ValueId,
+};
 use tv_parser::spelled;
 
+use super::analysis::{self, Loop, attached};
 use super::code::{Access, CallSite, Callee, Code, Edge, Instr, InstrKind, Intrinsic, Slot};
-use super::contract::Contract;
+use super::contract::{Contract, limit_captures};
 use super::rules::Rules;
 use super::{Program, metadata, symbols};
-use crate::memory::{Allocation, Kind, Life, Manner, ScopeLists};
+use crate::memory::{Allocation, Kind, Life, Manner, ParallelLoop, ScopeLists, Terms};
 use crate::ops::{Operation, intrinsics};
 use crate::outcome::{Cause, Place, Step, Stop};
 use crate::shape::Shape;
 use crate::value::{Site, Value};
 
-/// Metadata whose breach is undefined behaviour that goes unnoticed here.
-const UNCHECKED: [&str; 6] =
-    ["tbaa.struct", "invariant.group", "llvm.access.group", "captures", "callees", "noalias.addrspace"];
+/// Metadata of which some breaches go unnoticed here.
+const PARTLY_CHECKED: [&str; 5] =
+    ["tbaa.struct", "invariant.group", "llvm.access.group", "captures", "noalias.addrspace"];
 
 struct Compiler<'a> {
     program: &'a mut Program,
@@ -32,6 +35,9 @@ struct Compiler<'a> {
     starts: Vec<u32>,
     /// The locals that have a `llvm.lifetime.start`.
     marked: FxHashSet<ValueId>,
+    loops: Vec<Loop>,
+    /// Made when first needed.
+    same_pointers: Option<FxHashMap<ValueId, ValueId>>,
     block: BlockId,
     site: Site,
 }
@@ -47,15 +53,23 @@ pub(super) fn function(program: &mut Program, unit: usize, function: &Arc<Functi
             .filter(|call| call.callee_name().and_then(intrinsics::base_name) == Some("lifetime.start"))?;
         call.args.last()?.as_local()
     };
+    let (starts, loops): (Vec<u32>, _) = (starts.collect(), analysis::parallel_loops(&module, function));
+    let last = |block: &BlockId| starts[block.0 as usize] + function.block(*block).insts.len() as u32 - 1;
+    let by_indices = |one: &Loop| ParallelLoop {
+        header: starts[one.header.0 as usize],
+        latches: one.latches.iter().map(last).collect(),
+    };
     let code = Code {
         instrs: Vec::new(),
         constants: Vec::new(),
         registers: function.values.len() + 1,
-        has_scopes: false,
+        is_watched: false,
+        parallel_loops: loops.iter().map(by_indices).collect(),
+        promotable: analysis::promotable(function),
         has_unchecked_promise: function.attrs.has("speculatable"),
         has_loop_that_must_progress: false,
     };
-    let (starts, marked) = (starts.collect(), function.insts().filter_map(started).collect());
+    let marked = function.insts().filter_map(started).collect();
     let mut compiler = Compiler {
         program,
         unit,
@@ -64,6 +78,8 @@ pub(super) fn function(program: &mut Program, unit: usize, function: &Arc<Functi
         code,
         starts,
         marked,
+        loops,
+        same_pointers: None,
         block: BlockId(0),
         site: Site::NONE,
     };
@@ -83,25 +99,24 @@ pub(super) fn function(program: &mut Program, unit: usize, function: &Arc<Functi
     compiler.code
 }
 
-fn attached<'a>(inst: &'a Inst, kind: &str) -> Option<&'a Metadata> {
-    inst.metadata.iter().find(|attachment| &*attachment.kind == kind).map(|attachment| &attachment.node)
-}
-
 impl Compiler<'_> {
     fn instr(&mut self, inst: &Inst) -> Instr {
         let mut rules = Rules::default();
         for attachment in &inst.metadata {
             rules.add_metadata(attachment, &inst.ty, self.module);
             let is_typed_call = &*attachment.kind == "tbaa" && inst.op.call().is_some();
-            self.code.has_unchecked_promise |= is_typed_call || UNCHECKED.contains(&&*attachment.kind);
+            self.code.has_unchecked_promise |= is_typed_call || PARTLY_CHECKED.contains(&&*attachment.kind);
         }
         if matches!(inst.op, Op::Select { .. } | Op::Phi { .. } | Op::Call(_)) {
             rules.add_flags(inst.op.flags(), &inst.ty);
         }
         let [within, apart] = ["alias.scope", "noalias"]
             .map(|kind| attached(inst, kind).map(|list| metadata::scopes(self.module, list)).unwrap_or_default());
-        let scopes = (!within.is_empty() || !apart.is_empty()).then(|| Rc::new(ScopeLists { within, apart }));
-        self.code.has_scopes |= scopes.is_some();
+        let loops: Vec<usize> =
+            (0..self.loops.len()).filter(|&at| self.loops[at].covers(self.module, self.block, inst)).collect();
+        let is_listed = !within.is_empty() || !apart.is_empty() || !loops.is_empty();
+        let scopes = is_listed.then(|| Rc::new(ScopeLists { within, apart, loops }));
+        self.code.is_watched |= scopes.is_some();
 
         let compiled = self.kind(inst, &mut rules).and_then(|(kind, operands)| Ok((kind, self.slots(operands)?)));
         let (kind, args) = compiled.unwrap_or_else(|stop| {
@@ -113,6 +128,9 @@ impl Compiler<'_> {
     }
 
     fn kind<'i>(&mut self, inst: &'i Inst, rules: &mut Rules) -> Step<(InstrKind, Vec<&'i Operand>)> {
+        if self.needs_longer_vectors(inst) {
+            return Err(Stop::unsupported("a `vscale` above 1"));
+        }
         if let Some(operation) = Operation::of(&inst.op, &self.program.layout)? {
             return Ok((InstrKind::Compute(operation), inst.op.operands().to_vec()));
         }
@@ -122,10 +140,22 @@ impl Compiler<'_> {
                 (InstrKind::Alloca(self.local(inst, ty, *align)), count.iter().collect())
             }
             Op::Load { pointer, access } => {
-                (InstrKind::Load(self.access(inst, &inst.ty, pointer, access)?), vec![pointer])
+                let access = self.access(inst, &inst.ty, pointer, access)?;
+                match self.group(inst, pointer) {
+                    Some(root) => (InstrKind::InGroup(access, root), vec![pointer]),
+                    None => (InstrKind::Load(access), vec![pointer]),
+                }
             }
             Op::Store { value, pointer, access } => {
-                (InstrKind::Store(self.access(inst, &value.ty, pointer, access)?), vec![pointer, value])
+                let access = self.access(inst, &value.ty, pointer, access)?;
+                let kind = match (self.group(inst, pointer), attached(inst, "captures")) {
+                    (Some(root), _) => InstrKind::InGroup(access, root),
+                    (None, Some(node)) if matches!(value.ty, Type::Ptr(_)) => {
+                        InstrKind::StoreLent(access, self.stored(node))
+                    }
+                    _ => InstrKind::Store(access),
+                };
+                (kind, vec![pointer, value])
             }
             Op::AtomicRmw { op, pointer, value, access } => {
                 let update = Operation::of_update(op, &value.ty, &self.program.layout)?;
@@ -170,6 +200,46 @@ impl Compiler<'_> {
         })
     }
 
+    /// Whether `inst` depends on `vscale`, which is 1 in a run, where `vscale_range` rules that out.
+    fn needs_longer_vectors(&self, inst: &Inst) -> bool {
+        let is_scalable = |ty: &Type| matches!(ty, Type::Vector(vector) if vector.scalable);
+        matches!(self.function.attrs.get("vscale_range"), Some(AttributeArg::Ints(range)) if range[0] > 1)
+            && (is_scalable(&inst.ty)
+                || inst.op.operands().iter().any(|operand| is_scalable(&operand.ty))
+                || matches!(&inst.op, Op::Alloca { ty, .. } | Op::GetElementPtr { source: ty, .. } if is_scalable(ty))
+                || inst.op.call().and_then(|call| intrinsics::base_name(call.callee_name()?)) == Some("vscale"))
+    }
+
+    /// For an access with `!invariant.group`, the register that its pointer is the same as, if it is no constant.
+    fn group(&mut self, inst: &Inst, pointer: &Operand) -> Option<Option<u32>> {
+        attached(inst, "invariant.group")?;
+        self.code.is_watched = true;
+        let same = self.same_pointers.get_or_insert_with(|| analysis::same_pointers(self.function));
+        // Dead code may have a cycle.
+        let chain = std::iter::successors(pointer.as_local(), |id| same.get(id).copied()).take(same.len() + 1);
+        Some(chain.last().map(|id| id.0))
+    }
+
+    /// What `!captures` allows the stored pointer.
+    fn stored(&self, node: &Metadata) -> Rc<Terms> {
+        let word = |item: &Metadata| if let Metadata::String(word) = item { Some((None, word.clone())) } else { None };
+        let mut terms = Terms::of_store(self.site);
+        limit_captures(
+            &mut terms,
+            &self.module.tuple(node).unwrap_or_default().iter().filter_map(word).collect::<Vec<_>>(),
+        );
+        Rc::new(terms)
+    }
+
+    /// The functions of `!callees`, if all are known.
+    fn callees(&self, inst: &Inst) -> Option<Vec<u32>> {
+        let function = |item: &Metadata| match item {
+            Metadata::Value(Operand { value: ir::Value::Global(name), .. }) => self.function_named(name),
+            _ => None,
+        };
+        self.module.tuple(attached(inst, "callees")?)?.iter().map(function).collect()
+    }
+
     fn slot(&mut self, operand: &Operand) -> Step<Slot> {
         if let Some(id) = operand.as_local() {
             return Ok(Slot::Register(id.0));
@@ -206,6 +276,7 @@ impl Compiler<'_> {
         let name = inst.result.map_or_else(String::new, |id| spelled('%', &self.function.values[id.0 as usize]));
         let align = align.unwrap_or_else(|| layout.preferred_align(ty));
         let mut local = Allocation::new(Kind::Stack, name.into(), layout.alloc_size(ty), align, self.site);
+        local.address_space = if let Type::Ptr(space) = inst.ty { Some(space) } else { None };
         local.has_fixed_type = symbols::is_fixed_type(ty);
         if inst.result.is_some_and(|id| self.marked.contains(&id)) {
             local.life = Life::Dormant;
@@ -225,13 +296,18 @@ impl Compiler<'_> {
         let (manner, layout) = (self.manner(inst), &self.program.layout);
         let natural = if ordering.is_some() { layout.store_size(ty).next_power_of_two() } else { layout.abi_align(ty) };
         let is_volatile_or_atomic = access.volatile || ordering.is_some();
+        let allows_null = *pointer.ty.scalar() != Type::Ptr(0) || self.function.attrs.has("null_pointer_is_valid");
+        let excluded_spaces =
+            attached(inst, "noalias.addrspace").map_or_else(Vec::new, |node| metadata::intervals(self.module, node));
         Ok(Box::new(Access {
             ty: ty.clone(),
             shape: Shape::of(ty, layout)?,
             manner: Manner { align: access.align.unwrap_or(natural), is_volatile_or_atomic, ..manner },
             is_volatile: access.volatile,
             ordering,
-            allows_null: *pointer.ty.scalar() != Type::Ptr(0) || self.function.attrs.has("null_pointer_is_valid"),
+            is_special: is_volatile_or_atomic || allows_null || !excluded_spaces.is_empty(),
+            allows_null,
+            excluded_spaces,
         }))
     }
 
@@ -252,7 +328,7 @@ impl Compiler<'_> {
                 return Ok(InstrKind::Compute(operation));
             }
             Some(intrinsic) => Callee::Intrinsic(intrinsic, Rc::new(Contract::new(own, &[], &self.program.layout))),
-            None => match self.direct_callee(call) {
+            None => match call.callee_name().and_then(|name| self.function_named(name)) {
                 Some(index) => {
                     let callee = &self.program.functions[index as usize];
                     let mut headers = vec![(&*callee.source, callee.header)];
@@ -263,14 +339,14 @@ impl Compiler<'_> {
                     headers.extend(declared.map(|declared| (&**declared, self.site)));
                     Callee::Direct(index, Rc::new(Contract::new(own, &headers, &self.program.layout)))
                 }
-                None => Callee::Indirect(self.slot(&call.callee)?),
+                None => Callee::Indirect(self.slot(&call.callee)?, self.callees(inst)),
             },
         };
         Ok(InstrKind::Call(Box::new(CallSite { source: call.clone(), callee, edges })))
     }
 
-    fn direct_callee(&self, call: &Call) -> Option<u32> {
-        self.program.memory.function_at(self.program.symbols.address(self.unit, call.callee_name()?)?.scalar())
+    fn function_named(&self, name: &str) -> Option<u32> {
+        self.program.memory.function_at(self.program.symbols.address(self.unit, name)?.scalar())
     }
 
     fn intrinsic(&mut self, inst: &Inst, call: &Call, name: &str) -> Step<Intrinsic> {
@@ -280,7 +356,10 @@ impl Compiler<'_> {
         let is_volatile = call.args.get(3).and_then(Operand::as_u64) == Some(1);
         let manner = Manner { is_volatile_or_atomic: is_volatile, ..self.manner(inst) };
         Ok(match (name, &*call.args) {
-            ("memcpy" | "memcpy.inline", [_, _, _, _]) => Intrinsic::Copy { manner, may_overlap: false },
+            ("memcpy" | "memcpy.inline", [_, _, _, _]) => match attached(inst, "tbaa.struct") {
+                Some(node) => Intrinsic::CopyFields(manner, self.program.aliasing.fields(self.module, node)),
+                None => Intrinsic::Copy { manner, may_overlap: false },
+            },
             ("memmove", [_, _, _, _]) => Intrinsic::Copy { manner, may_overlap: true },
             ("memset" | "memset.inline", [_, _, _, _]) => Intrinsic::Set(manner),
             ("masked.load" | "masked.gather", [pointer, align @ .., _, data])
@@ -302,7 +381,7 @@ impl Compiler<'_> {
                 Intrinsic::Assume(bundles.collect::<Step<_>>()?)
             }
             ("experimental.noalias.scope.decl", [Operand { value: ir::Value::Metadata(list), .. }]) => {
-                self.code.has_scopes = true;
+                self.code.is_watched = true;
                 Intrinsic::DeclareScopes(metadata::scopes(self.module, list))
             }
             ("stacksave", []) => Intrinsic::StackSave,

@@ -15,6 +15,11 @@ pub(crate) struct Contract {
     pub result: Rules,
     /// The result is `noalias`.
     pub allocates: bool,
+    /// The parameters that `allocsize` names, and the one with `allocalign`.
+    pub size_params: Vec<u64>,
+    pub align_param: Option<u64>,
+    /// Some promise relates the result to the arguments.
+    pub relates_result: bool,
     pub effects: Effects,
     pub nounwind: bool,
     pub noreturn: bool,
@@ -35,6 +40,7 @@ pub(crate) struct Param {
     pub byval: Option<(u64, u64)>,
     pub writable: bool,
     pub returned: bool,
+    is_alignment: bool,
 }
 
 impl Contract {
@@ -64,10 +70,22 @@ impl Contract {
             || own.map(|call| &call.ret_attrs).into_iter().chain(callees.iter().map(|(one, _)| &one.ret_attrs));
         let mut result = Rules::default();
         returns().flat_map(Attributes::iter).for_each(|attribute| result.add_attribute(attribute, result_type, layout));
+        let params: Vec<Param> = types.iter().enumerate().map(param).collect();
+        let size_params = match all().find_map(|attributes| attributes.get("allocsize")) {
+            Some(AttributeArg::Ints(indices)) => indices.clone(),
+            _ => Vec::new(),
+        };
+        let allocates = returns().any(|attributes| attributes.has("noalias"));
         Contract {
-            params: types.iter().enumerate().map(param).collect(),
+            relates_result: allocates
+                || has("nocreateundeforpoison")
+                || !size_params.is_empty()
+                || params.iter().any(|param| param.returned || param.is_alignment),
+            align_param: params.iter().position(|param| param.is_alignment).map(|index| index as u64),
+            size_params,
+            params,
             result,
-            allocates: returns().any(|attributes| attributes.has("noalias")),
+            allocates,
             effects,
             nounwind: has("nounwind"),
             noreturn: has("noreturn"),
@@ -92,6 +110,12 @@ fn mismatch(call: &Call, callee: &Function) -> Option<&'static str> {
     if callee.params.iter().zip(&call.arg_attrs).any(|(param, own)| param.attrs.has("byval") != own.has("byval")) {
         return Some("disagrees with its callee about `byval`");
     }
+    let is_opposite =
+        |a: &Attributes, b: &Attributes| a.has("zeroext") && b.has("signext") || a.has("signext") && b.has("zeroext");
+    let mut pairs = callee.params.iter().map(|param| &param.attrs).zip(&call.arg_attrs);
+    if is_opposite(&callee.ret_attrs, &call.ret_attrs) || pairs.any(|(a, b)| is_opposite(a, b)) {
+        return Some("disagrees with its callee about the sign of a narrow integer");
+    }
     (!fits && !callee.is_declaration()).then_some("has another type than its callee")
 }
 
@@ -113,6 +137,7 @@ fn restrict(effects: &mut Effects, attributes: &Attributes) {
     let default = given(None).unwrap_or(Rights::NONE);
     effects.other = effects.other.and(default);
     effects.arguments = effects.arguments.and(given(Some("argmem")).unwrap_or(default));
+    effects.errno = effects.errno.and(given(Some("errnomem")).unwrap_or(default));
     effects.inaccessible = effects.inaccessible.and(given(Some("inaccessiblemem")).unwrap_or(default));
 }
 
@@ -136,6 +161,7 @@ impl Param {
                     ("captures", AttributeArg::Words(words)) => limit_captures(&mut terms, words),
                     ("writable", AttributeArg::None) => param.writable = true,
                     ("returned", AttributeArg::None) => param.returned = true,
+                    ("allocalign", AttributeArg::None) => param.is_alignment = true,
                     ("noalias", AttributeArg::None) => terms.noalias = true,
                     ("nofree", AttributeArg::None) => terms.nofree = true,
                     ("readnone", AttributeArg::None) => terms.during = Rights::NONE,
@@ -163,7 +189,7 @@ impl Param {
 }
 
 /// What may be captured anywhere may also be captured through the result.
-fn limit_captures(terms: &mut Terms, words: &[(Option<Name>, Name)]) {
+pub(super) fn limit_captures(terms: &mut Terms, words: &[(Option<Name>, Name)]) {
     let has = |in_result: bool, wanted: &str| {
         words.iter().any(|(label, word)| (in_result || label.is_none()) && &**word == wanted)
     };

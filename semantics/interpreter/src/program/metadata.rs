@@ -59,6 +59,16 @@ impl Aliasing {
         Some((id, is_constant))
     }
 
+    /// The fields of `!tbaa.struct`. There are none unless they are in order and apart.
+    pub fn fields(&mut self, module: &Module, node: &Metadata) -> Vec<(u64, u64, TypeTagId)> {
+        let small = |item| number(Some(item)).filter(|&number| number < 1 << 32);
+        let items = module.tuple(node).unwrap_or_default().chunks_exact(3);
+        let fields = items.filter_map(|field| {
+            Some((small(&field[0])?, small(&field[1]).filter(|&size| size > 0)?, self.type_tag(module, &field[2]).0))
+        });
+        Some(fields.collect::<Vec<_>>()).filter(|all| all.is_sorted_by(|a, b| a.0 + a.1 <= b.0)).unwrap_or_default()
+    }
+
     fn descriptor(&mut self, module: &Module, node: &Metadata, depth: u32) -> Option<u32> {
         let key = if let Metadata::Ref(id) = node { Some((std::ptr::from_ref(module), *id)) } else { None };
         if let Some(&known) = key.and_then(|key| self.known.get(&key)) {
@@ -92,6 +102,12 @@ pub(super) fn scopes(module: &Module, list: &Metadata) -> Vec<Scope> {
         _ => None,
     };
     module.tuple(list).unwrap_or_default().iter().filter_map(scope).collect()
+}
+
+/// The intervals of a node in the form of `!range`.
+pub(super) fn intervals(module: &Module, node: &Metadata) -> Vec<(u64, u64)> {
+    let pairs = module.tuple(node).unwrap_or_default().chunks_exact(2);
+    pairs.filter_map(|ends| number(ends.first()).zip(number(ends.get(1)))).collect()
 }
 
 /// Whether `!llvm.loop` has the property `llvm.loop.mustprogress`.

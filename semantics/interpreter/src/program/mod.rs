@@ -2,6 +2,7 @@
 //!
 //! What has no meaning here becomes an instruction that says so, and stops only a run that reaches it.
 
+mod analysis;
 pub(crate) mod code;
 mod compile;
 pub(crate) mod contract;

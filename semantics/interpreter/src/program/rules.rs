@@ -22,6 +22,8 @@ pub(crate) struct Rules {
     /// The bits of `llvm.is.fpclass` that are ruled out.
     classes: Option<(FloatType, u32)>,
     noundef: bool,
+    /// From `!nofree`.
+    is_never_freed: bool,
     pub dereferenceable: u64,
     pub dereferenceable_or_null: u64,
 }
@@ -44,6 +46,7 @@ impl Rules {
 
     pub fn add_metadata(&mut self, attachment: &Attachment, ty: &Type, module: &Module) {
         let kind = &*attachment.kind;
+        self.is_never_freed |= kind == "nofree";
         if !matches!(kind, "range" | "nofpclass" | "nonnull" | "noundef" | "align")
             && !kind.starts_with("dereferenceable")
         {
@@ -124,6 +127,9 @@ impl Rules {
             };
         }
         let pointer = value.scalar();
+        if self.is_never_freed {
+            memory.allocation_mut(pointer).into_iter().for_each(|allocation| allocation.kept_by = site);
+        }
         if bytes > 0 && (self.dereferenceable > 0 || pointer.bits != 0) && !memory.is_dereferenceable(pointer, bytes) {
             return Err(Stop::undefined(format!("{role} a pointer that is not `dereferenceable({bytes})`")));
         }

@@ -235,6 +235,7 @@ fn variable(global: &Global, name: Name, layout: &DataLayout) -> Allocation {
     let kind = if global.kind == GlobalKind::Constant { Kind::Constant } else { Kind::Global };
     let mut allocation = Allocation::new(kind, name, size, global.align.unwrap_or(align), Site::NONE);
     allocation.fill = if global.init.is_some() { Byte::of(0) } else { Byte::OPEN };
+    allocation.address_space = Some(global.address_space);
     allocation.has_fixed_type = is_fixed_type(&global.ty);
     allocation
 }

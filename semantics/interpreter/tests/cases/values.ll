@@ -46,7 +46,7 @@ define i8 @least_by_minus_one() {
   ret i8 %r
 }
 
-; expect: branches on poison [the poison arises here]
+; expect: branches on poison [the poison arises here: the shift is negative, or by the width or more]
 define void @branch_on_poison() {
   %s = shl i8 1, 8
   %c = icmp eq i8 %s, 0
@@ -117,4 +117,25 @@ define void @will_return() willreturn {
 define void @progress_is_not_asked_of_callees() mustprogress {
   call void @endless()
   ret void
+}
+
+; expect: [the poison arises here: a signed overflow]
+define noundef i8 @overflow_is_named() {
+  %v = add nsw i8 127, 1
+  ret i8 %v
+}
+
+; expect: an operand is undef; the undef arises here: `%sum` is not initialised
+define noundef i8 @the_uninitialised_local_is_named() {
+  %sum = alloca i8
+  %old = load i8, ptr %sum
+  %v = add nsw i8 %old, 1
+  ret i8 %v
+}
+
+; expect: `@no_return` may have ended without a `return`
+define noundef i8 @no_return() {
+  %retval = alloca i8
+  %v = load i8, ptr %retval
+  ret i8 %v
 }
