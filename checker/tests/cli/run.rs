@@ -7,10 +7,12 @@ use crate::sandbox::{Sandbox, have};
 #[rstest]
 #[case("library.c", include_str!("inputs/run/library.c"), "clang-22")]
 #[case("runtime.cpp", include_str!("inputs/run/runtime.cpp"), "clang++-22")]
+#[case("input.c", include_str!("inputs/run/input.c"), "clang-22")]
+#[case("streams.cpp", include_str!("inputs/run/streams.cpp"), "clang++-22")]
 fn a_program_prints_what_it_prints_natively(#[case] name: &str, #[case] text: &str, #[case] compiler: &str) {
     if have(compiler) {
         let sandbox = Sandbox::with(&[(name, text), ("input", "hello world\n")]);
-        let words = if name.ends_with(".c") { "5 -3" } else { "" };
+        let words = if name == "library.c" { "5 -3" } else { "" };
         sandbox.shell(&format!("{compiler} -w {name} -lm -o native && ./native {words} <input >expected")).exits(0);
         sandbox.shell(&format!("tv run {name} --timeout 60 -- {words} <input >actual")).exits(0).complains("returns 0");
         assert_eq!(sandbox.read("actual"), sandbox.read("expected"));
@@ -38,6 +40,27 @@ fn a_compiled_program_stops_at_a_function_that_is_missing() {
     if have("clang-22") {
         let sandbox = Sandbox::with(&[("f.c", "int missing(void);\nint main(void) { return missing(); }\n")]);
         sandbox.shell("tv run f.c").exits(3).prints("`@missing`, which has no body").prints("f.c:2");
+    }
+}
+
+#[rstest]
+#[case("int x = 2147483647; return x + 1;", 1, "a signed overflow")]
+#[case("extern char **environ; return !*environ;", 3, "`@environ`, which has no definition")]
+#[case(r#"return !fopen(".", "r");"#, 3, "not a regular file")]
+fn a_short_main_is_explained(#[case] body: &str, #[case] status: i32, #[case] reason: &str) {
+    if have("clang-22") {
+        let text = format!("#include <stdio.h>\nint main(void) {{ {body} }}\n");
+        Sandbox::with(&[("f.c", &text)]).shell("tv run f.c").exits(status).prints(reason);
+    }
+}
+
+#[test]
+fn a_program_changes_no_file() {
+    if have("clang-22") {
+        let text = "#include <stdio.h>\nint main(void) { fputs(\"new\", fopen(\"a\", \"r+\")); return remove(\"b\"); }";
+        let sandbox = Sandbox::with(&[("f.c", text), ("a", "old"), ("b", "old")]);
+        sandbox.shell("tv run f.c").exits(0).complains("returns 0");
+        assert_eq!([sandbox.read("a"), sandbox.read("b")], ["old", "old"]);
     }
 }
 

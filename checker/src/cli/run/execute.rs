@@ -1,6 +1,8 @@
 //! One run of the interpreter, from the linked modules to its report.
 
+use std::ffi::OsStr;
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -60,7 +62,7 @@ impl Job {
             output: if self.captures { &mut output } else { &mut stdout },
             error: if self.captures { &mut error } else { &mut io::stderr() },
         };
-        let mut library = Library::new(streams, &mut world);
+        let mut library = Library::new(streams, &mut world).reading(read_file);
         let ended = constants.and_then(|mut args| {
             if let Arguments::CommandLine(words) = &self.arguments {
                 args =
@@ -111,6 +113,16 @@ impl Job {
             returned,
             undefined,
         }))
+    }
+}
+
+/// Anything but a regular file might never end.
+fn read_file(name: &[u8], limit: u64) -> io::Result<Vec<u8>> {
+    let path = OsStr::from_bytes(name);
+    match std::fs::metadata(path)? {
+        file if !file.is_file() => Err(io::Error::other("it is not a regular file")),
+        file if file.len() > limit => Err(io::Error::other("it is too large for `--max-memory`")),
+        _ => std::fs::read(path),
     }
 }
 

@@ -1,6 +1,7 @@
 //! `tv run`: the interpreter by itself, on one function or on a whole program.
 
 mod execute;
+mod support;
 mod world;
 
 use std::path::{Path, PathBuf};
@@ -60,6 +61,11 @@ pub(super) fn main(args: &Args, flags: &Flags) -> Result<Status> {
     let subject = choose(&modules[0], &flags.select.function)?;
 
     let is_compiled = !inputs.iter().all(Input::is_ir);
+    if is_compiled && support::add(&mut modules, &args.frontends).is_err() {
+        let message =
+            "the streams and standard exceptions of C++ do not compile with these flags, and are left out".into();
+        console::eprint(|out| run::remark(out, Diagnostic::warning(), &Remark { message, place: None }));
+    }
     let is_program = is_compiled || files.len() > 1;
     let job = Job {
         arguments: arguments(&subject, &[constants, &args.words].concat(), &args.file)?,

@@ -72,6 +72,16 @@ impl Host for World {
         Ok(())
     }
 
+    /// Zero would not do for an object of a library, such as `std::cout`.
+    fn first_read(&mut self, machine: &mut Machine, pointer: &Value, ty: &Type) -> Step<Value> {
+        match machine.locate(pointer).map(|location| location.name) {
+            Some(name) if self.unknown == Unknown::Stops || name.starts_with("@_ZSt") => {
+                Err(Stop::unsupported(format!("a read of `{name}`, which has no definition")))
+            }
+            _ => machine.zero(ty),
+        }
+    }
+
     fn kept_pointers(&self) -> Option<Vec<Value>> {
         Some(Vec::new())
     }
