@@ -17,6 +17,7 @@ use crate::calls::{Callee, Calls};
 use crate::memory::objects::{Allocation, Place};
 use crate::promise::Breach;
 use crate::run::activation::Basis;
+use crate::run::guide::Latitude;
 use crate::step::Result;
 use crate::world::provenance;
 
@@ -26,18 +27,6 @@ const MOOT: &str = "a callee that does what it may have no way to do here";
 struct Barred {
     when: Term,
     effects: Arg,
-    /// The attributes of the function rule it out, and the memory that the callee leaves does not yet follow them.
-    is_by_attribute: bool,
-}
-
-impl Barred {
-    fn by_attribute(when: Term, effects: Arg) -> Barred {
-        Barred { when, effects, is_by_attribute: true }
-    }
-
-    fn by_nature(when: Term, effects: Arg) -> Barred {
-        Barred { when, effects, is_by_attribute: false }
-    }
 }
 
 impl Calls<'_, '_, '_> {
@@ -69,18 +58,17 @@ impl Calls<'_, '_, '_> {
         self.run.exceed_if(t.and(does, t.not(does_else)), MOOT);
         for one in passed {
             let ruled_out = possible.arg(one.index) - own.arg(one.index);
+            if ruled_out.is_empty() {
+                continue;
+            }
             if ruled_out.contains(Arg::ALIAS) {
                 let is_local = provenance::is_local(t, one.pointer.provenance);
                 self.run.exceed_if(is_local, "whether a callee has another pointer to a local");
             }
             // The LangRef does not say that a broken promise makes even a `speculatable` call undefined.
-            let is_speculated = !possible.allows(May::UNDEFINED) && !ruled_out.is_empty();
+            let is_speculated = !possible.allows(May::UNDEFINED);
             self.run.exceed_if(t.bool(is_speculated), "a promise about an argument of a `speculatable` call");
-            let (mut barred, mut surely) = (self.barred_through(one)?, Term::FALSE);
-            let writes =
-                barred.iter().filter(|case| (case.effects & one.allowed).contains(Arg::WRITE) && case.is_by_attribute);
-            self.run.approximate_if(t.any(writes.map(|case| case.when)), MOOT);
-            barred.push(Barred::by_nature(t.bool(!possible.can_alias(one.index)), Arg::ALIAS));
+            let (barred, mut surely) = (self.barred_through(one, &possible)?, Term::FALSE);
             for effect in ruled_out.iter() {
                 let is_barred = t.any(barred.iter().filter(|case| case.effects.contains(effect)).map(|case| case.when));
                 surely = t.or(surely, t.and(t.not(is_barred), self.does_with(key, one, effect)));
@@ -91,25 +79,45 @@ impl Calls<'_, '_, '_> {
         Ok(())
     }
 
-    /// What no callee can do with an argument while the function is defined.
-    fn barred_through(&mut self, argument: &Passed) -> Result<Vec<Barred>> {
+    /// The function's attributes may forbid a write through an argument, unless it is to what a callee has allocated.
+    pub(super) fn doubt_writes(&mut self, passed: &mut [Passed]) -> Result<()> {
+        for one in passed.iter_mut().filter(|one| one.allowed.contains(Arg::WRITE)) {
+            let barred = self.barred_by_attributes(one)?.into_iter().filter(|case| case.effects.contains(Arg::WRITE));
+            match self.run.t.any(barred.map(|case| case.when)) {
+                Term::TRUE if self.run.guide.takes(Latitude::LeaveInexact) => one.allowed -= Arg::WRITE,
+                when => self.run.approximate_if(when, MOOT),
+            }
+        }
+        Ok(())
+    }
+
+    /// What the function's attributes let no callee do with an argument.
+    fn barred_by_attributes(&mut self, argument: &Passed) -> Result<Vec<Barred>> {
         let (t, bound, pointer) = (self.run.t, &self.run.env.bound, argument.pointer.provenance);
         let bases = self.run.bases_at(0, pointer);
         let through =
-            |basis: &Basis| Barred::by_attribute(basis.when, !bound.arg(basis.index) - Arg::RETURN - Arg::ALIAS);
+            |one: &Basis| Barred { when: one.when, effects: !bound.arg(one.index) - Arg::RETURN - Arg::ALIAS };
         let mut cases = bases.iter().map(through).collect_vec();
-        let (mutable, constant) = self.memory.mutability(self.run, pointer)?;
         let kinds = [(May::READ_OTHER, Arg::READ), (May::WRITE_OTHER, Arg::WRITE), (May::FREE, Arg::FREE)];
-        let other = kinds.into_iter().filter(|kind| !bound.allows(kind.0)).map(|kind| kind.1).collect();
-        cases.push(Barred::by_attribute(
-            t.and(t.or(mutable, constant), t.not(t.any(bases.iter().map(|basis| basis.when)))),
-            other,
-        ));
-        cases.push(Barred::by_nature(constant, Arg::WRITE | Arg::FREE | Arg::ALIAS));
+        let effects: Arg = kinds.into_iter().filter(|kind| !bound.allows(kind.0)).map(|kind| kind.1).collect();
+        if !effects.is_empty() {
+            let (mutable, constant) = self.memory.mutability(self.run, pointer)?;
+            let when = t.and(t.or(mutable, constant), t.not(t.any(bases.iter().map(|basis| basis.when))));
+            cases.push(Barred { when, effects });
+        }
+        Ok(cases)
+    }
+
+    /// What no callee can do with an argument while the function is defined.
+    fn barred_through(&mut self, argument: &Passed, possible: &Effects) -> Result<Vec<Barred>> {
+        let (mut cases, pointer) = (self.barred_by_attributes(argument)?, argument.pointer.provenance);
+        let (_, constant) = self.memory.mutability(self.run, pointer)?;
+        cases.push(Barred { when: constant, effects: Arg::WRITE | Arg::FREE | Arg::ALIAS });
+        cases.push(Barred { when: self.run.t.bool(!possible.can_alias(argument.index)), effects: Arg::ALIAS });
         for (when, allocation) in self.memory.allocations(self.run, pointer)? {
             match allocation {
                 Allocation::Local(local) if self.run.out.objects[local].kind == ObjectKind::Heap => {}
-                Allocation::Local(_) | Allocation::Global(_) => cases.push(Barred::by_nature(when, Arg::FREE)),
+                Allocation::Local(_) | Allocation::Global(_) => cases.push(Barred { when, effects: Arg::FREE }),
                 Allocation::None | Allocation::Outside => {}
             }
         }

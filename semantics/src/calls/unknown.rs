@@ -65,7 +65,8 @@ impl<'t> Calls<'_, '_, 't> {
         );
 
         let mut operands = self.call_operands(call, callee, &effects, args)?;
-        let passed = self.pass(call, callee, &effects, args)?;
+        let mut passed = self.pass(call, callee, &effects, args)?;
+        self.doubt_writes(&mut passed)?;
         let pointers = passed.iter().map(|one| (one.pointer, one.allowed));
         self.run.note_call(callee.function, &effects, &operands, pointers, is_event);
         let reach = self.reach(&effects, &passed)?;
