@@ -371,7 +371,7 @@ impl Algebra {
     }
 
     pub(crate) fn rewrite(&mut self, sum: Sum, how: &mut Rewrite) -> Sum {
-        if self.age(sum) < how.since {
+        if self.age(sum) < how.since || sum == Sum::ONE {
             return sum;
         }
         if let Some(&known) = how.map.get(&sum) {

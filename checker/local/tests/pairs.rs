@@ -1,12 +1,21 @@
-//! The pairs of `examples/cases`, given to this crate alone.
+//! The pairs of `examples/cases`, given to each prover of this crate alone.
 //!
-//! It must prove the right ones of `local/`, and none that is refuted. A line `; wrong: OLD => NEW` there makes a near miss, by
-//! replacing `OLD` in the target; `; wrong in src:` replaces it in the source.
+//! It must prove the right ones of its own folder, and none that is refuted. A line `; wrong: OLD => NEW` there makes a near
+//! miss, by replacing `OLD` in the target; `; wrong in src:` replaces it in the source, and `; wrong in both:` everywhere.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use tv_local::{Gap, Options, Unit};
+use tv_term::work;
+
+type Prover = fn(Unit, Unit, &Options) -> Result<(), Gap>;
+
+/// Each with its folder.
+const PROVERS: [(&str, Prover); 2] = [
+    ("local", tv_local::prove),
+    ("trips", |src, tgt, options| work::within(work::millis(200), || tv_local::trips::prove(src, tgt, options))),
+];
 
 fn cases(folder: &Path) -> Vec<(PathBuf, String)> {
     let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -22,26 +31,29 @@ fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/cases")
 }
 
-fn right_pairs() -> impl Iterator<Item = (PathBuf, String)> {
-    cases(&root().join("local")).into_iter().filter(|(_, text)| text.contains("; expect: proved"))
+fn right_pairs() -> impl Iterator<Item = (Prover, PathBuf, String)> {
+    PROVERS.into_iter().flat_map(|(folder, prover)| {
+        let right = cases(&root().join(folder)).into_iter().filter(|(_, text)| text.contains("; expect: proved"));
+        right.map(move |(path, text)| (prover, path, text))
+    })
 }
 
-fn prove(text: &str) -> Result<(), Gap> {
+fn prove(prover: Prover, text: &str) -> Result<(), Gap> {
     let module = tv_parser::parse_module("case.ll", text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     let [src, tgt] = ["src", "tgt"].map(|name| Unit { module: &module, function: module.function(name).unwrap() });
-    tv_local::prove(src, tgt, &Options::until(Instant::now() + Duration::from_secs(120)))
+    prover(src, tgt, &Options::until(Instant::now() + Duration::from_secs(120)))
 }
 
 #[test]
 fn right_pairs_are_proved() {
-    for (path, text) in right_pairs() {
-        assert_eq!(prove(&text), Ok(()), "{}", path.display());
+    for (prover, path, text) in right_pairs() {
+        assert_eq!(prove(prover, &text), Ok(()), "{}", path.display());
     }
 }
 
 #[test]
 fn near_misses_are_not() {
-    for (path, text) in right_pairs() {
+    for (prover, path, text) in right_pairs() {
         let edits: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("; wrong")?.split_once(": ")).collect();
         assert!(!edits.is_empty(), "{} has no near miss", path.display());
         for (side, edit) in edits {
@@ -49,7 +61,8 @@ fn near_misses_are_not() {
             let (old, new) = edit.split_once(" => ").unwrap();
             let (before, rest) = text.split_at(text.find(if side.is_empty() { "@tgt(" } else { "@src(" }).unwrap());
             assert!(rest.contains(old), "{} lacks `{old}`", path.display());
-            let answer = prove(&format!("{before}{}", rest.replacen(old, new, 1)));
+            let count = if side == " in both" { usize::MAX } else { 1 };
+            let answer = prove(prover, &format!("{before}{}", rest.replacen(old, new, count)));
             assert!(!matches!(answer, Ok(()) | Err(Gap::Exhausted)), "{}: {answer:?} for {edit}", path.display());
         }
     }
@@ -61,7 +74,9 @@ fn refuted_pairs_are_not() {
     let refuted: Vec<_> = cases(&root()).into_iter().filter(|(_, text)| is_refuted(text)).collect();
     assert!(refuted.len() > 50);
     for (path, text) in refuted {
-        assert!(prove(&text).is_err(), "{}", path.display());
+        for (name, prover) in PROVERS {
+            assert!(!matches!(prove(prover, &text), Ok(()) | Err(Gap::Vacuous)), "{name}: {}", path.display());
+        }
     }
 }
 
@@ -69,7 +84,7 @@ fn refuted_pairs_are_not() {
 fn a_source_that_is_never_defined_is_named() {
     let answer = |body: &str| {
         let function = |name| format!("define void @{name}(i8 %x, ptr %p) {{\n%a = alloca i16\n{body}\nret void\n}}\n");
-        prove(&(function("src") + &function("tgt") + "@c = constant i8 0"))
+        prove(tv_local::prove, &(function("src") + &function("tgt") + "@c = constant i8 0"))
     };
     let past = "%q = getelementptr i8, ptr %a, i64 2\nstore i8 0, ptr %q";
     let by_zero = "%zero = and i8 %x, 0\n%q = udiv i8 1, %zero";

@@ -110,9 +110,10 @@ pub(super) fn lower_event(to: &mut Lowering, inst: &Inst) -> Result<()> {
         _ => {}
     }
     if inst.op.is_terminator() {
-        return to.stop(Stop::Event(Rc::new(event)), inst, &inst.op.successors());
+        to.stop(Stop::Event(Rc::new(event)), &inst.op.successors());
+    } else {
+        to.pause(event, None);
     }
-    to.pause(event, None);
     Ok(())
 }
 
@@ -230,7 +231,7 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
         && !never_returns
         && inst.result.is_some()
         && matches!(inst.op, Op::Call(_))
-        && call.tail != Some(Tail::MustTail)
+        && matches!(call.tail, None | Some(Tail::Tail))
     {
         // It touches no memory, so its place does not matter, as long as the source makes it too. But what can be read
         // where the source makes it may be gone here.
@@ -251,9 +252,9 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
     let unwind = match inst.op {
         Op::Call(_) if !never_unwinds && !to.function.attrs.has("nounwind") => to
             .bare_cleanup
-            .map(|piece| Exit { to: piece, moves: Vec::new(), must_progress: false })
+            .map(|piece| Exit { to: piece, moves: Vec::new() })
             .inspect(|_| event.may_unwind_unseen = true),
-        _ => unwind.map(|block| to.exit(block, false)),
+        _ => unwind.map(|block| to.exit(block)),
     };
     to.pause(event, unwind);
     if never_returns {
@@ -263,10 +264,10 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
         let value = to.restrict(Arg::Var(result), ty, &own, &declared);
         to.define(inst, value);
     }
-    match inst.op {
-        Op::Invoke { normal, .. } => to.stop(Stop::Jump, inst, &[normal]),
-        _ => Ok(()),
+    if let Op::Invoke { normal, .. } = inst.op {
+        to.stop(Stop::Jump, &[normal]);
     }
+    Ok(())
 }
 
 /// Whether the declaration says that some pointer is to a live object, in a way that is no [condition](Conditions).

@@ -12,37 +12,38 @@ pub(crate) struct Touch {
     pub is_whole: bool,
 }
 
-/// For each parameter: `s` is a string; `b` has as many bytes as `n` says, and `p` the first of them; `-` is anything else.
-const FUNCTIONS: [(&str, &str); 29] = [
-    ("strlen", "s"),
-    ("strcmp", "ss"),
-    ("strcoll", "ss"),
-    ("strcpy", "ss"),
-    ("stpcpy", "ss"),
-    ("strcat", "ss"),
-    ("strncat", "spn"),
-    ("strchr", "s-"),
-    ("strrchr", "s-"),
-    ("strstr", "ss"),
-    ("strdup", "s"),
-    ("strnlen", "pn"),
-    ("strncmp", "ppn"),
-    ("strncpy", "bpn"),
-    ("stpncpy", "bpn"),
-    ("memchr", "p-n"),
-    ("memrchr", "p-n"),
-    ("memcmp", "bbn"),
-    ("bcmp", "bbn"),
-    ("memcpy", "bbn"),
-    ("memmove", "bbn"),
-    ("memset", "b-n"),
-    ("puts", "s"),
-    ("printf", "s"),
-    ("sprintf", "ss"),
-    ("snprintf", "pns"),
-    ("atoi", "s"),
-    ("atol", "s"),
-    ("atoll", "s"),
+/// For each parameter: `s` is a string; `b` has as many bytes as `n` says, and `p` the first of them; `-` is any other number.
+/// A `.` stands for further arguments. The result is a pointer if that is `true`, and else a number.
+const FUNCTIONS: [(&str, &str, bool); 29] = [
+    ("strlen", "s", false),
+    ("strcmp", "ss", false),
+    ("strcoll", "ss", false),
+    ("strcpy", "ss", true),
+    ("stpcpy", "ss", true),
+    ("strcat", "ss", true),
+    ("strncat", "spn", true),
+    ("strchr", "s-", true),
+    ("strrchr", "s-", true),
+    ("strstr", "ss", true),
+    ("strdup", "s", true),
+    ("strnlen", "pn", false),
+    ("strncmp", "ppn", false),
+    ("strncpy", "bpn", true),
+    ("stpncpy", "bpn", true),
+    ("memchr", "p-n", true),
+    ("memrchr", "p-n", true),
+    ("memcmp", "bbn", false),
+    ("bcmp", "bbn", false),
+    ("memcpy", "bbn", true),
+    ("memmove", "bbn", true),
+    ("memset", "b-n", true),
+    ("puts", "s", false),
+    ("printf", "s.", false),
+    ("sprintf", "ss.", false),
+    ("snprintf", "pns.", false),
+    ("atoi", "s", false),
+    ("atol", "s", false),
+    ("atoll", "s", false),
 ];
 
 /// The name of the library function that `caller` calls, if the call may be taken for one.
@@ -56,13 +57,17 @@ pub(super) fn name<'c>(caller: &Function, call: &'c Call, callee: Option<&Functi
 }
 
 pub(super) fn touches(name: &str, call: &Call) -> Vec<Touch> {
-    let fits = |&&(own, params): &&(&str, &str)| {
+    let fits = |&&(own, params, gives_pointer): &&(&str, &str, bool)| {
+        let fixed = params.trim_end_matches('.');
         let is_typed = |(letter, ty): (char, &Type)| match letter {
             'n' => *ty == Type::Int(64),
             '-' => matches!(ty, Type::Int(_)),
             _ => *ty == Type::Ptr(0),
         };
-        own == name && params.len() == call.ty.params.len() && params.chars().zip(&call.ty.params).all(is_typed)
+        own == name
+            && (fixed.len(), fixed != params) == (call.ty.params.len(), call.ty.varargs)
+            && fixed.chars().zip(&call.ty.params).all(is_typed)
+            && is_typed((if gives_pointer { 's' } else { '-' }, &call.ty.ret))
     };
     let params = FUNCTIONS.iter().find(fits).map_or("", |one| one.1);
     let touch = |(pointer, letter): (usize, char)| Touch {

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 
 use super::{Nesting, Piece, PieceId, Stop, graph};
-use crate::{Gap, Result, Side};
+use crate::{Gap, Result};
 
 const NONE: usize = usize::MAX;
 
@@ -44,35 +44,26 @@ impl Search {
     }
 }
 
-/// Gives the pieces that can be reached, in their order and with their nesting.
-pub(super) fn arrange(mut pieces: Vec<Piece>, side: Side) -> Result<Vec<Piece>> {
+/// Gives the pieces that can be reached, in their order and with their nesting. `must_progress` is by block.
+pub(super) fn arrange(mut pieces: Vec<Piece>, must_progress: &[bool]) -> Result<Vec<Piece>> {
     let (entries, search) = (graph::entries(&pieces), Search::of(&pieces));
     // For each piece the header of the next loop around it, and that of the outermost one found so far.
     let (mut parent, mut outermost) = (vec![NONE; pieces.len()], (0..pieces.len()).collect_vec());
-    let (mut is_header, mut is_marked) = (vec![false; pieces.len()], vec![false; pieces.len()]);
-    let mut is_reducible = true;
+    let mut is_header = vec![false; pieces.len()];
     for &header in search.preorder.iter().rev() {
         let latches = entries[header].iter().filter(|&&(from, _)| search.is_below(header, from));
-        let mut pending = latches.clone().map(|&(from, _)| from).collect_vec();
+        let mut pending = latches.map(|&(from, _)| from).collect_vec();
         is_header[header] = !pending.is_empty();
-        is_marked[header] =
-            is_header[header] && latches.clone().all(|&(from, exit)| pieces[from].exits[exit].must_progress);
         while let Some(mut piece) = pending.pop() {
             while outermost[piece] != piece {
                 outermost[piece] = outermost[outermost[piece]];
                 piece = outermost[piece];
             }
-            if !search.is_below(header, piece) {
-                is_reducible = false;
-            } else if piece != header {
+            if piece != header && search.is_below(header, piece) {
                 (parent[piece], outermost[piece]) = (header, header);
                 pending.extend(entries[piece].iter().map(|&(from, _)| from));
             }
         }
-    }
-    if !is_reducible {
-        let any = pieces.iter().flat_map(|piece| &piece.exits).any(|exit| exit.must_progress);
-        is_marked.fill(side == Side::Tgt && any);
     }
 
     let (mut members, mut pending) = (vec![Vec::new(); pieces.len()], Vec::new());
@@ -100,7 +91,8 @@ pub(super) fn arrange(mut pieces: Vec<Piece>, side: Side) -> Result<Vec<Piece>> 
             is_header: is_header[old],
             innermost: if is_header[old] { number..number + sizes[old] } else { around.innermost },
             cuts: None,
-            must_progress: is_marked[old] || around.must_progress,
+            // A header is the first piece of a block, and so has its number.
+            must_progress: if is_header[old] { must_progress[old] } else { around.must_progress },
         };
         arranged.push(piece);
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{
-    Access as Manner, BlockId, CastOp, Function, GlobalKind, Inst, Metadata, Module, Op, Operand, Type, Value, ValueId,
+    Access as Manner, BlockId, CastOp, Function, GlobalKind, Inst, Module, Op, Operand, Type, Value, ValueId,
 };
 
 use super::attributes::{Conditions, Effects};
@@ -14,27 +14,12 @@ use super::locals::{self, Fate, Locals};
 use super::tables::Lookup;
 use super::transfers::{self, Spot, Transfer};
 use super::{Access, Action, Arg, Event, Exit, Need, Piece, PieceId, Program, Role, Statement, Stop, Use, Var};
-use super::{calls, graph, loops, operations, origins};
+use super::{calls, graph, loops, must_progress, operations, origins};
 use crate::context::{Context, Named};
 use crate::metadata::{Meta, is_hint};
 use crate::tag::{Object, Tags};
 use crate::term::{Head, Kind, Known, Term, Terms, Ty};
 use crate::{Gap, Options, Result, Side};
-
-/// Loop metadata that only steers passes, by the start of its name.
-pub(crate) const LOOP_HINTS: [&str; 11] = [
-    "unroll",
-    "vectorize.",
-    "interleave.",
-    "isvectorized",
-    "distribute.",
-    "peeled.",
-    "licm",
-    "unswitch.",
-    "disable_nonforced",
-    "estimated_trip_count",
-    "pipeline.",
-];
 
 /// Both sides, and what their headers say.
 pub(crate) struct Programs {
@@ -51,6 +36,8 @@ pub(crate) struct Programs {
     pub dereferenceable: Vec<(Term, u64)>,
     /// The parameter that is `returned`.
     pub returned: Option<Term>,
+    /// The parameters with `captures`, if the target may let one of them get out.
+    pub uncaptured: Vec<Term>,
     /// No attribute forbids a read that the source does not make.
     pub may_read_ahead: bool,
     /// Some local stays in memory.
@@ -59,8 +46,6 @@ pub(crate) struct Programs {
     pub is_convergent: bool,
     /// The source is so small that it is worth asking whether it is ever defined.
     pub is_small: bool,
-    /// No loop may run for ever without events.
-    pub must_progress: bool,
 }
 
 pub(crate) fn lower(context: &mut Context, terms: &mut Terms, options: &Options) -> Result<Programs> {
@@ -102,7 +87,8 @@ pub(crate) fn lower(context: &mut Context, terms: &mut Terms, options: &Options)
     let (params, dereferenceable) = parameters(terms, function);
     let mut lower = |side| Lowering::new(context, terms, options, side, &locals[side], &params).program();
     let mut sides = [lower(Side::Src)?, lower(Side::Tgt)?];
-    let (private, exposed) = origins::assign(&mut sides, context, terms, is_plain)?;
+    let origins::Escapes { private, exposed, has_uncaptured } = origins::assign(&mut sides, context, terms, is_plain);
+    let uncaptured = params.iter().zip(&function.params).filter(|one| has_uncaptured && one.1.attrs.has("captures"));
     for program in &mut sides {
         graph::drop_dead_values(program);
         graph::find_live(program);
@@ -116,7 +102,6 @@ pub(crate) fn lower(context: &mut Context, terms: &mut Terms, options: &Options)
         |param: &tv_parser::ir::Param| ["noalias", "readnone", "initializes"].iter().any(|name| param.attrs.has(name));
     let may_read_ahead = effects.reads_arguments && effects.reads_other && !function.params.iter().any(forbids);
     let has_locals = !ours.is_empty() || sides[Side::Src].events().any(|event| event.role == Role::Allocates);
-    let must_progress = function.attrs.has("mustprogress") || function.attrs.has("willreturn");
     let unmarked = locals[Side::Src].all.iter().filter(|local| !local.has_markers && !local.is_born_dead);
     let unmarked =
         unmarked.filter_map(|local| if let Fate::Kept(number) = local.fate { Some(number) } else { None }).collect();
@@ -129,10 +114,10 @@ pub(crate) fn lower(context: &mut Context, terms: &mut Terms, options: &Options)
         unmarked,
         only_in_source: &ours - &theirs,
         dereferenceable,
+        uncaptured: uncaptured.map(|one| *one.0).collect(),
         returned: function.params.iter().position(|param| param.attrs.has("returned")).map(|index| params[index]),
         may_read_ahead,
         has_locals,
-        must_progress,
     })
 }
 
@@ -252,7 +237,8 @@ impl<'l, 'a> Lowering<'l, 'a> {
             phis.into_iter().chain(rest).try_for_each(|inst| self.instruction(inst))?;
         }
         graph::concatenate(&mut self.pieces);
-        Ok(Program { pieces: loops::arrange(self.pieces, self.side)?, variables: self.variables as usize })
+        let must_progress = must_progress(self.module, self.function, self.side)?;
+        Ok(Program { pieces: loops::arrange(self.pieces, &must_progress)?, variables: self.variables as usize })
     }
 
     fn add_bare_cleanup(&mut self) -> Result<()> {
@@ -358,10 +344,10 @@ impl<'l, 'a> Lowering<'l, 'a> {
                     && call.arg_attrs[0].0.is_empty() => {}
             Op::Load { pointer, access } => self.load(inst, pointer, access)?,
             Op::Store { value, pointer, access } => self.store(inst, value, pointer, access)?,
-            Op::Br(to) => self.stop(Stop::Jump, inst, &[*to])?,
+            Op::Br(to) => self.stop(Stop::Jump, &[*to]),
             Op::CondBr { condition, then, otherwise } => {
                 let value = self.operand(condition)?;
-                self.stop(Stop::Branch { value, cases: vec![1] }, inst, &[*then, *otherwise])?;
+                self.stop(Stop::Branch { value, cases: vec![1] }, &[*then, *otherwise]);
             }
             Op::Switch { value, default, cases } if matches!(value.ty, Type::Int(..=64)) => {
                 let case = |(case, to): &(Operand, BlockId)| case.as_u64().map(|case| (case, *to));
@@ -373,7 +359,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
                 let (cases, mut blocks): (Vec<_>, Vec<_>) = cases.into_iter().sorted().unzip();
                 blocks.push(*default);
                 let value = self.operand(value)?;
-                self.stop(Stop::Branch { value, cases }, inst, &blocks)?;
+                self.stop(Stop::Branch { value, cases }, &blocks);
             }
             Op::Unreachable => {}
             _ if operations::lower(self, inst)? => {}
@@ -550,7 +536,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
     pub fn pause(&mut self, event: Event, unwind: Option<Exit>) {
         let next = self.pieces.len();
         self.pieces.push(Piece { block: self.block.0, ..Piece::default() });
-        let exits = [Exit { to: next, moves: Vec::new(), must_progress: false }].into_iter();
+        let exits = [Exit { to: next, moves: Vec::new() }].into_iter();
         let exits = exits.chain(unwind).collect();
         (self.pieces[self.current].stop, self.pieces[self.current].exits) = (Stop::Event(Rc::new(event)), exits);
         self.current = next;
@@ -563,37 +549,12 @@ impl<'l, 'a> Lowering<'l, 'a> {
     }
 
     /// Ends the block.
-    pub fn stop(&mut self, stop: Stop, inst: &Inst, blocks: &[BlockId]) -> Result<()> {
-        let mut must_progress = false;
-        for attachment in inst.metadata.iter().filter(|one| !is_hint(one)) {
-            match &*attachment.kind {
-                "llvm.loop" => must_progress = self.says_progress(&attachment.node)?,
-                _ if matches!(inst.op, Op::Br(_) | Op::CondBr { .. } | Op::Switch { .. }) => {
-                    return Err(Gap::Construct("metadata on a branch"));
-                }
-                _ => {}
-            }
-        }
-        let exits = blocks.iter().map(|&block| self.exit(block, must_progress)).collect();
+    pub fn stop(&mut self, stop: Stop, blocks: &[BlockId]) {
+        let exits = blocks.iter().map(|&block| self.exit(block)).collect();
         (self.pieces[self.current].stop, self.pieces[self.current].exits) = (stop, exits);
-        Ok(())
     }
 
-    pub fn exit(&self, to: BlockId, must_progress: bool) -> Exit {
-        Exit { to: to.0 as usize, moves: self.moves.get(&(self.block, to)).cloned().unwrap_or_default(), must_progress }
-    }
-
-    fn says_progress(&self, node: &Metadata) -> Result<bool> {
-        let mut must_progress = false;
-        for property in self.module.tuple(node).unwrap_or_default() {
-            let Some([Metadata::String(name), ..]) = self.module.tuple(property) else { continue };
-            match name.strip_prefix("llvm.loop.") {
-                Some("mustprogress") => must_progress = true,
-                Some(name) if LOOP_HINTS.iter().any(|start| name.starts_with(start)) => {}
-                _ if self.side == Side::Src => {}
-                _ => return Err(Gap::Construct("a promise about a loop")),
-            }
-        }
-        Ok(must_progress)
+    pub fn exit(&self, to: BlockId) -> Exit {
+        Exit { to: to.0 as usize, moves: self.moves.get(&(self.block, to)).cloned().unwrap_or_default() }
     }
 }

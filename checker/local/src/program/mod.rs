@@ -14,6 +14,7 @@ mod loops;
 mod lower;
 mod operations;
 mod origins;
+mod progress;
 pub(crate) mod ranges;
 mod tables;
 mod transfers;
@@ -24,8 +25,9 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 pub(crate) use self::event::{Event, Role};
-pub(crate) use self::lower::{LOOP_HINTS, Programs, lower};
+pub(crate) use self::lower::{Programs, lower};
 pub(crate) use self::operations::is_intrinsic;
+pub(crate) use self::progress::must_progress;
 use crate::tag::Tag;
 use crate::term::{Head, Term};
 
@@ -118,8 +120,6 @@ pub(crate) struct Exit {
     pub to: PieceId,
     /// Made all at once. They are in the order of their variables.
     pub moves: Vec<(Var, Arg)>,
-    /// It has `llvm.loop.mustprogress`.
-    pub must_progress: bool,
 }
 
 #[derive(Default)]

@@ -8,12 +8,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::attributes::may_capture;
 use super::{Action, Arg, Need, Piece, Program, Role, Statement, Stop, Var};
+use crate::Side;
 use crate::context::Context;
 use crate::tag::{Object, Origin, Tags};
 use crate::term::{Address, Kind, Promise, Terms};
-use crate::{Gap, Result, Side};
 
 #[derive(Clone, Default, PartialEq)]
 enum Base {
@@ -29,6 +28,8 @@ struct Pointer {
     base: Base,
     /// The [bits](Object::bit) of the parts of the stack that it may be based on, by ways that are followed.
     stack: u64,
+    /// It may be based on a parameter with `captures`.
+    is_uncaptured: bool,
 }
 
 /// Where the operands of a piece go.
@@ -75,13 +76,15 @@ struct Analysis<'t> {
     terms: &'t Terms,
     /// The parameters that point at the caller's copy of something, on the stack.
     copied: Vec<bool>,
+    /// Those with `captures`.
+    uncaptured: Vec<bool>,
     null_is_valid: bool,
     variables: Vec<Pointer>,
     lost: FxHashSet<Object>,
     /// The locals that flow into a pointer which may also have another base.
     mixed: FxHashSet<u32>,
-    /// The objects that are handed to something else than a comparison, a load or a store.
-    captured: FxHashSet<Object>,
+    /// One of the `uncaptured` may get out.
+    has_uncaptured: bool,
 }
 
 impl<'t> Analysis<'t> {
@@ -92,11 +95,12 @@ impl<'t> Analysis<'t> {
         let mut this = Analysis {
             terms,
             copied: copied.collect(),
+            uncaptured: params.iter().map(|param| param.attrs.has("captures")).collect(),
             null_is_valid: context.null_is_valid(),
             variables: vec![Pointer::default(); program.variables],
             lost: FxHashSet::default(),
             mixed: FxHashSet::default(),
-            captured: FxHashSet::default(),
+            has_uncaptured: false,
         };
         let flows: Vec<Flow> = program.pieces.iter().flat_map(flows).collect();
         let (mut readers, mut pending) = (vec![Vec::new(); program.variables], Vec::new());
@@ -104,8 +108,10 @@ impl<'t> Analysis<'t> {
             match *flow {
                 Flow::Into(dest, Arg::Var(from)) => readers[from.0 as usize].push(dest),
                 Flow::Into(dest, from) => pending.push((dest, this.pointer(from))),
-                Flow::Opaque(dest) => pending.push((dest, Pointer { base: Base::Unknown, stack: 0 })),
-                Flow::Allocated(dest) => pending.push((dest, Pointer { base: Base::One(Object::Heap), stack: 0 })),
+                Flow::Opaque(dest) => pending.push((dest, Pointer { base: Base::Unknown, ..Pointer::default() })),
+                Flow::Allocated(dest) => {
+                    pending.push((dest, Pointer { base: Base::One(Object::Heap), ..Pointer::default() }))
+                }
                 Flow::Escapes(_) | Flow::Lent(_) => {}
             }
         }
@@ -116,7 +122,8 @@ impl<'t> Analysis<'t> {
                 (old, new) if *old == Base::Nothing || *old == new => new,
                 _ => Base::Unknown,
             };
-            let new = Pointer { base, stack: old.stack | more.stack };
+            let new =
+                Pointer { base, stack: old.stack | more.stack, is_uncaptured: old.is_uncaptured || more.is_uncaptured };
             if new != *old {
                 pending.extend(readers[var as usize].iter().map(|&reader| (reader, new.clone())));
                 this.variables[var as usize] = new;
@@ -130,12 +137,10 @@ impl<'t> Analysis<'t> {
                 _ => continue,
             };
             let (pointer, escapes) = (this.pointer(from), matches!(flow, Flow::Escapes(_) | Flow::Lent(_)));
+            this.has_uncaptured |= escapes && pointer.is_uncaptured;
             match pointer.base {
                 Base::One(Object::Local(local)) if !escapes => drop(this.mixed.insert(local)),
-                Base::One(object) => {
-                    this.captured.extend(escapes.then(|| object.clone()));
-                    this.lost.insert(object);
-                }
+                Base::One(object) => drop(this.lost.insert(object)),
                 _ if escapes => mixed_and_lost |= pointer.stack,
                 _ => {}
             }
@@ -163,7 +168,8 @@ impl<'t> Analysis<'t> {
             Kind::Param(number) if self.copied[number as usize] => Object::FRAME,
             _ => 0,
         };
-        Pointer { base, stack }
+        let is_uncaptured = matches!(kind, Kind::Param(number) if self.uncaptured[number as usize]);
+        Pointer { base, stack, is_uncaptured }
     }
 
     /// The parts of the stack that get out by these flows: for any access, or else for writes.
@@ -196,27 +202,24 @@ impl<'t> Analysis<'t> {
     }
 }
 
-/// Gives every tag its origin, and returns the numbers of the private locals and the bits of those that are operands
-/// of anything but accesses and calls. Without `may_be_private`, no object is.
+/// What gets out, and what does not.
+pub(super) struct Escapes {
+    /// The numbers of the private locals.
+    pub private: FxHashSet<u32>,
+    /// The bits of the locals that are operands of anything but accesses and calls.
+    pub exposed: u64,
+    /// The target may let a parameter with `captures` get out.
+    pub has_uncaptured: bool,
+}
+
+/// Gives every tag its origin. Without `may_be_private`, no object is.
 pub(super) fn assign(
     programs: &mut [Program; 2],
     context: &mut Context,
     terms: &Terms,
     may_be_private: bool,
-) -> Result<(FxHashSet<u32>, u64)> {
+) -> Escapes {
     let analyses = programs.each_ref().map(|program| Analysis::of(program, context, terms));
-    // The source may give poison where the target gives a pointer that it has promised not to keep.
-    let params = &context.units[Side::Src].function.params;
-    let is_promised = |object: &&Object| matches!(object, Object::Param(number) | Object::NoAlias(number) if params[*number as usize].attrs.has("captures"));
-    let is_kept = |object: &Object| matches!(object, Object::Param(number) | Object::NoAlias(number) if may_capture(&params[*number as usize].attrs));
-    if analyses[Side::Tgt]
-        .captured
-        .iter()
-        .filter(is_promised)
-        .any(|object| !is_kept(object) && !analyses[Side::Src].lost.contains(object))
-    {
-        return Err(Gap::Construct("a parameter that only the target captures"));
-    }
     let is_private = |object: &Object| may_be_private && !analyses.iter().any(|one| one.lost.contains(object));
     let (mut private, mut exposed) = (FxHashSet::default(), if may_be_private { 0 } else { u64::MAX });
     for ((program, analysis), side) in programs.iter_mut().zip(&analyses).zip(Side::BOTH) {
@@ -285,5 +288,5 @@ pub(super) fn assign(
             event.may_be_tail = may_be_private && !gets_stack && (event.may_be_tail || in_the_end == 0);
         }
     }
-    Ok((private, exposed))
+    Escapes { private, exposed, has_uncaptured: analyses[Side::Tgt].has_uncaptured }
 }

@@ -34,6 +34,8 @@ pub(super) struct Region {
     /// The source may step from address zero back into an object.
     pub may_leave_null: bool,
     pub sees_addresses: bool,
+    /// The target's pointer must have the object of the source's, even where that is poison.
+    pub keeps_object: bool,
     /// It is the last that will be tried.
     pub is_wide: bool,
 }
@@ -288,7 +290,9 @@ impl Encoder<'_> {
             None => Bits::FALSE,
         };
         let agrees = c.or(self.same(src, tgt), c.and(is_null, c.eq(src.bits, tgt.bits)));
-        c.or(src.poison, c.and(c.not(tgt.poison), agrees))
+        let objects = src.extent.zip(tgt.extent).filter(|_| self.region.keeps_object);
+        let keeps_object = objects.map_or(Bits::TRUE, |(src, tgt)| c.eq(src.identity, tgt.identity));
+        c.and(keeps_object, c.or(src.poison, c.and(c.not(tgt.poison), agrees)))
     }
 
     fn variable(&mut self, width: u32, bias: Bias) -> Bits {

@@ -1,5 +1,7 @@
 //! Which locals a pointer may point into, by when it was made: one that was read or returned before a local got out cannot.
 
+use tv_parser::ir::Type;
+
 use super::Prover;
 use crate::tag::Object;
 use crate::term::{Address, Kind, Term, Terms};
@@ -24,6 +26,24 @@ impl Prover<'_> {
             (_, []) => false,
             (Kind::Cast(_), _) => true,
             (_, args) => depth == 0 || args.iter().any(|&arg| self.may_be_forged(arg, depth - 1)),
+        }
+    }
+
+    /// Whether the value may hold a parameter that must not be captured. Then it may not stand for poison or undef.
+    pub(super) fn may_be_uncaptured(&self, value: Term) -> bool {
+        !self.uncaptured.is_empty() && self.may_be_uncaptured_within(value, &mut { LOOKED_AT })
+    }
+
+    fn may_be_uncaptured_within(&self, value: Term, left: &mut u32) -> bool {
+        let Some(fewer) = left.checked_sub(1) else { return true };
+        *left = fewer;
+        match self.terms.kind(value) {
+            _ if matches!(self.terms.spelled(self.terms.ty_of(value)).scalar(), Type::Int(_) | Type::Float(_)) => false,
+            _ if self.terms.ty_of(value) == Terms::MEMORY => false,
+            Kind::Param(_) => self.uncaptured.contains(&value),
+            Kind::Symbol(_) => self.joined.contains_key(&value) || self.carried.contains(&value),
+            Kind::Load => false,
+            _ => self.terms.args(value).iter().any(|&arg| self.may_be_uncaptured_within(arg, left)),
         }
     }
 

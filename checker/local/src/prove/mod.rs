@@ -154,6 +154,10 @@ pub(crate) struct Prover<'p> {
     pub births: FxHashMap<Term, (Term, Term)>,
     /// For symbols, the [locals that they may be based on](Prover::pointees).
     pub leaked: FxHashMap<Term, u64>,
+    /// The source's symbols whose values may depend on terms that they do not mention.
+    pub veiled: FxHashSet<Term>,
+    /// The parameters that must not be captured, if the target may let one get out.
+    pub uncaptured: Vec<Term>,
     /// Reads through symbols of loops, which could not be allowed.
     pub unallowed: Vec<(Term, Access)>,
     /// The symbols of loops.
@@ -200,6 +204,8 @@ impl<'p> Prover<'p> {
             pasts: FxHashMap::default(),
             births: FxHashMap::default(),
             leaked: FxHashMap::default(),
+            veiled: FxHashSet::default(),
+            uncaptured: Vec::new(),
             unallowed: Vec::new(),
             carried: FxHashSet::default(),
             wishes: Vec::new(),

@@ -20,6 +20,9 @@ impl Prover<'_> {
     pub(super) fn refine_values(&mut self, at: At, src: Term, tgt: Term) -> Outcome {
         let (ours, theirs) = (self.terms.head(src), self.terms.head(tgt));
         outcome(ours.ty == theirs.ty)?;
+        if matches!(ours.kind, Kind::Poison | Kind::Undef) && self.may_be_uncaptured(tgt) {
+            return Err(Doubt(self.joined.get(&tgt).copied()));
+        }
         if ours.kind == Kind::Poison || src == Terms::TRUE && self.follows_from_a_fact(at, tgt) {
             return Ok(());
         }
@@ -76,7 +79,7 @@ impl Prover<'_> {
                 if matches!(self.terms.spelled(ours.ty), Type::Vector(_)) =>
             {
                 let [src, tgt] = [src, tgt].map(|vector| self.terms.lane(vector, LANEWISE_DEPTH));
-                return outcome(self.refines(at, src, tgt));
+                return outcome(self.picks_alike(at, src, tgt) && self.refines(at, src, tgt));
             }
             (Kind::Insert(_), _) | (_, Kind::Insert(_)) if self.has_free_members(at, src, tgt) => {
                 return outcome(self.refine_members(at, src, tgt));
@@ -148,6 +151,27 @@ impl Prover<'_> {
                 !self.may_be_only_in_source(ours[1], tag) && self.refines(at, ours[0], theirs[0])
                     || self.prove(at, Goal::Memory(ours[0], theirs[0], Scope::Only(ours[1], self.size_of(src), tag)))
             })
+    }
+
+    /// Whether, in a proof about one lane, the source would pick the same use of each vector in all lanes. It must, if one use
+    /// of undef may decide several of them. It has no other choice if the target has at most one use that may be of that vector.
+    fn picks_alike(&self, at: At, src: Term, tgt: Term) -> bool {
+        let [ours, theirs] = [src, tgt].map(|lane| {
+            let (mut vectors, mut pending) = (Vec::new(), vec![lane]);
+            while let Some(term) = pending.pop() {
+                let list = if self.terms.kind(term) == Kind::Lane { &mut vectors } else { &mut pending };
+                list.extend(self.terms.args(term));
+            }
+            vectors
+        });
+        let is_constant = |vector| matches!(self.terms.kind(vector), Kind::Poison | Kind::Undef | Kind::Constant(_));
+        ours.iter().all(|&own| {
+            let may_be_own = |&&other: &&Term| other == own || !ours.contains(&other) && !is_constant(other);
+            is_constant(own)
+                || matches!(self.terms.kind(own), Kind::Param(_) | Kind::Load)
+                || self.is_solid(at, own, 2)
+                || theirs.iter().filter(may_be_own).count() <= 1
+        })
     }
 
     /// Whether the members of `src` vary apart from each other wherever those of `tgt` do. One use of undef may decide several.

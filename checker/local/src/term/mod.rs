@@ -360,8 +360,13 @@ impl Terms {
 
     /// Whether `part`, which has a symbol of its own, may be in the term.
     pub fn mentions(&self, term: Term, part: Term) -> bool {
-        let parts = self.parts_from(term, self.level(part));
-        parts.len() > MOST_PARTS || parts.contains(&part)
+        self.mentions_any(term, self.level(part), |one| one == part)
+    }
+
+    /// Whether some part of at least this level may pass the test.
+    pub fn mentions_any(&self, term: Term, level: u32, test: impl Fn(Term) -> bool) -> bool {
+        let parts = self.parts_from(term, level);
+        parts.len() > MOST_PARTS || parts.into_iter().any(test)
     }
 
     /// The holes of a pattern, with their numbers.

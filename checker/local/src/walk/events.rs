@@ -33,6 +33,8 @@ impl<'w> Walk<'w> {
                     self.is_meaningful = !self.programs.is_small || !self.prover.is_doomed(path.at);
                 }
                 let [result, after] = self.outcome(&mut path, event, memory);
+                // The source's memory has locals that the two sides were not compared in.
+                self.prover.veiled.extend((!self.programs.only_in_source.is_empty()).then_some(after));
                 let given = lifted.map(|stores| [result, self.prover.replay(after, &stores)]);
                 self.prover.doubted.clear();
                 (0..exits).try_for_each(|exit| {
@@ -59,6 +61,13 @@ impl<'w> Walk<'w> {
         let mut attributes = event.attributes.iter().zip(&other.attributes);
         if self.prover.must_write() && attributes.any(|(a, b)| a.has("initializes") && !b.has("initializes")) {
             return Err(Setback::Stuck("a call no longer writes what it initializes"));
+        }
+        // The callee may reach a local that only the source has exposed by now.
+        if event.tail != other.tail
+            && other.tail.is_some()
+            && self.piece(path, Side::Src).leaked & self.programs.exposed != 0
+        {
+            return Err(Setback::Stuck("a tail call may reach a local"));
         }
         let is_move = event.is_move_for(other);
         if is_move
@@ -239,6 +248,7 @@ impl<'w> Walk<'w> {
         let (at, before) = (path.at, self.run(&mut path, Side::Src).memory);
         let [result, after] = self.outcome(&mut path, event, before);
         path.at = at;
+        self.prover.veiled.extend([result, after]);
         self.leave(
             &mut path,
             Side::Src,

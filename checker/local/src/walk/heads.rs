@@ -134,7 +134,7 @@ impl Walk<'_> {
     /// Whether the source has gone round a loop that must end, and the target has not moved.
     pub(super) fn may_leave_out_loop(&self, path: &Path) -> bool {
         let nesting = &self.piece(path, Side::Src).nesting;
-        let must_end = nesting.cuts.is_some() && (nesting.must_progress || self.programs.must_progress);
+        let must_end = nesting.cuts.is_some() && nesting.must_progress;
         let is_inside = path.heads.last().is_some_and(|&head| self.heads[head].side == Side::Src);
         must_end
             && !path.is_source_anchored
@@ -584,8 +584,7 @@ impl Walk<'_> {
     fn come_round(&mut self, id: usize, path: &Path) -> Step {
         let head = &self.heads[id];
         let moves = Side::BOTH.map(|side| path.sides[side].steps > head.entry.sides[side].steps);
-        let is_free =
-            Side::BOTH.map(|side| path.free_trips[side] > head.entry.free_trips[side] && !self.programs.must_progress);
+        let is_free = Side::BOTH.map(|side| path.free_trips[side] > head.entry.free_trips[side]);
         // An endless run of the target must be one of the source, and be defined if that is. If only the source goes on for
         // ever, it must be undefined. It makes no event then, or the target would have moved.
         match (head.side, moves) {

@@ -117,7 +117,8 @@ pub(crate) struct Walk<'w> {
 }
 
 impl<'w> Walk<'w> {
-    pub fn new(prover: Prover<'w>, programs: &'w Programs, strategy: Strategy) -> Self {
+    pub fn new(mut prover: Prover<'w>, programs: &'w Programs, strategy: Strategy) -> Self {
+        prover.uncaptured.clone_from(&programs.uncaptured);
         let is_rigid =
             programs.is_convergent || programs.sides.iter().flat_map(|side| side.events()).any(|event| event.is_rigid);
         Walk {

@@ -156,6 +156,7 @@ fn choose(prover: &mut Prover, side: Side, head: Head, args: Args, at: &mut At) 
         None => prover.terms.symbol_like(head.ty, *prover.terms.sample(operation), false),
     };
     let is_new = side == Side::Tgt || found.is_none();
+    prover.veiled.extend((side == Side::Src && is_new && !is_freeze).then_some(result));
     *at = prover.assume(*at, Fact::Chose { side, operation, result });
     if !is_new {
         *at = prover.assume(*at, Fact::Chose { side: Side::Tgt, operation: result, result });
@@ -166,11 +167,12 @@ fn choose(prover: &mut Prover, side: Side, head: Head, args: Args, at: &mut At) 
 /// Whether nothing has yet depended on the source's choice at `point`, and it has not been used for one of the target's.
 fn is_open(prover: &Prover, point: At, at: At, result: Term) -> bool {
     let mut since = prover.facts.history(at).take(OPEN_CHOICES);
+    let may_depend = |part| part == result || prover.veiled.contains(&part);
     let is_harmless = |&later: &At| match prover.facts.fact(later) {
         _ if later == point => false,
         Fact::Join(_) | Fact::Loop => false,
         Fact::Chose { side: Side::Tgt, result: other, .. } => other != result,
-        Fact::True(condition) => !prover.terms.mentions(condition, result),
+        Fact::True(condition) => !prover.terms.mentions_any(condition, prover.terms.level(result), may_depend),
         _ => true,
     };
     since.find(|later| !is_harmless(later)) == Some(point)

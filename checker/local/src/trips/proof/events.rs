@@ -113,8 +113,14 @@ impl<'m, 'a> Proof<'m, 'a> {
                 call.callee_name().is_some_and(|name| name.starts_with("llvm."))
             });
             self.machine.correlation.is_seen |= is_own && ours.len() > 1;
-            let spreads = matches!(insts[0].op, Op::Select { .. } | Op::GetElementPtr { .. } | Op::Cast { .. })
-                && ours.len() < self.machine.sorts(&insts[0].ty)?.len();
+            // One use of an operand may decide several lanes of the result.
+            let lanes = self.machine.sorts(&insts[0].ty)?.len();
+            let is_lanewise = ours.len() == lanes
+                && matches!(
+                    insts[0].op,
+                    Op::Binary { .. } | Op::Select { .. } | Op::GetElementPtr { .. } | Op::Cast { .. }
+                );
+            let spreads = is_own && lanes > 1 && !is_lanewise;
             for (&src, &tgt) in ours.iter().zip(theirs.iter()) {
                 if spreads && !self.machine.values.is_solid(&mut path.known, Cond::TRUE, src) {
                     self.machine.correlation.is_made = true;

@@ -2,10 +2,9 @@
 
 use itertools::Itertools;
 use smallvec::SmallVec;
-use tv_parser::ir::{BlockId, Function, Metadata, Module, Op};
+use tv_parser::ir::{BlockId, Function, Module, Op};
 
-use crate::metadata::is_hint;
-use crate::program::LOOP_HINTS;
+use crate::program::must_progress;
 use crate::{Gap, Result, Side};
 
 const UNREACHED: usize = usize::MAX;
@@ -68,9 +67,7 @@ impl Flow {
             let before = entries[block.0 as usize].iter().copied().filter(|&from| flow.rank(from) < flow.rank(block));
             flow.dominators[block.0 as usize] = before.reduce(|a, b| flow.common_dominator(a, b)).unwrap_or(block);
         }
-        let says_progress = function.attrs.has("mustprogress") || function.attrs.has("willreturn");
-        let marks: Vec<bool> =
-            function.block_ids().map(|block| is_marked(module, function, block, side)).try_collect()?;
+        let bound = must_progress(module, function, side)?;
         for &header in &order {
             let back = entries[header.0 as usize].iter().copied().filter(|&from| flow.rank(from) >= flow.rank(header));
             let latches = back.unique().collect_vec();
@@ -90,13 +87,8 @@ impl Flow {
             blocks.sort_by_key(|&block| flow.rank(block));
             let edges = blocks.iter().flat_map(|&from| edges[from.0 as usize].iter().map(move |&to| (from, to)));
             let exits = edges.filter(|edge| !blocks.contains(&edge.1)).unique().collect();
-            let mut own = latches.iter().map(|latch| marks[latch.0 as usize]);
-            let mut must_progress =
-                says_progress || if side == Side::Src { own.all(|is| is) } else { own.any(|is| is) };
-            for outer in flow.loops.iter_mut().filter(|outer| outer.contains(header)) {
-                outer.is_innermost = false;
-                must_progress |= outer.must_progress;
-            }
+            flow.loops.iter_mut().filter(|outer| outer.contains(header)).for_each(|outer| outer.is_innermost = false);
+            let must_progress = bound[header.0 as usize];
             flow.loops.push(Loop { header, blocks, latches, exits, is_innermost: true, must_progress });
         }
         Ok(flow)
@@ -128,26 +120,4 @@ impl Flow {
         }
         a
     }
-}
-
-/// Whether the block's terminator has `llvm.loop.mustprogress`. The target may promise nothing else there.
-fn is_marked(module: &Module, function: &Function, block: BlockId, side: Side) -> Result<bool> {
-    let Some(inst) = function.block(block).terminator() else { return Ok(false) };
-    let mut is_marked = false;
-    for attachment in inst.metadata.iter().filter(|one| !is_hint(one)) {
-        if &*attachment.kind != "llvm.loop" && inst.op.call().is_none() {
-            return Err(Gap::Construct("metadata on a branch"));
-        }
-        let properties = module.tuple(&attachment.node).filter(|_| &*attachment.kind == "llvm.loop");
-        for property in properties.unwrap_or_default() {
-            let Some([Metadata::String(name), ..]) = module.tuple(property) else { continue };
-            match name.strip_prefix("llvm.loop.") {
-                Some("mustprogress") => is_marked = true,
-                Some(name) if LOOP_HINTS.iter().any(|start| name.starts_with(start)) => {}
-                _ if side == Side::Src => {}
-                _ => return Err(Gap::Construct("a promise about a loop")),
-            }
-        }
-    }
-    Ok(is_marked)
 }
