@@ -177,10 +177,13 @@ impl<'a> Context<'a> {
 
     fn same_globals(&mut self) -> Result<bool> {
         let function = self.units[Side::Tgt].function;
+        // The source does not recurse where it calls the target by its own name.
+        let is_barred = function.attrs.has("norecurse") && function.name != self.units[Side::Src].function.name;
         let mut pending: Vec<&Operand> = function.insts().flat_map(|inst| inst.op.operands()).collect();
         pending.extend(&function.personality);
         while let Some(operand) = pending.pop() {
             match &operand.value {
+                Value::Global(name) if is_barred && *name == function.name => return Ok(false),
                 Value::Global(name) if self.compared.insert(name) => {
                     match Side::BOTH.map(|side| self.named(side, name)) {
                         [Some(Named::Function(a)), Some(Named::Function(b))] if self.same_header(a, b)? => {}

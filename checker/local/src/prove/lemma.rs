@@ -239,7 +239,8 @@ impl Prover<'_> {
     fn region(&self, at: At, src: Option<Term>, tgt: Term, ours: &[Term], width: Width) -> Region {
         let theirs = parts(self.terms, &[tgt], SEARCHED);
         let Setting { null_is_valid, may_leave_null, .. } = *self.setting;
-        let mut region = Region { null_is_valid, may_leave_null, ..Region::default() };
+        let keeps_object = self.may_be_uncaptured(tgt);
+        let mut region = Region { null_is_valid, may_leave_null, keeps_object, ..Region::default() };
         // Each term comes with how much further it may be opened, and whether it is only compared or subtracted.
         let unshared = if src.is_some() { 4 * width.shared + 24 } else { 2 * width.shared + 4 };
         let mut pending: VecDeque<_> = [tgt].into_iter().chain(src).map(|root| (root, unshared, false)).collect();
