@@ -8,8 +8,8 @@ use std::cell::{Cell, OnceCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{
-    Attachment, Attribute, AttributeArg, BlockId, Call, Function, Global, GlobalKind, Inst, Metadata, Module, Operand,
-    Param, Type, Value,
+    Attachment, Attribute, AttributeArg, Attributes, BlockId, Call, Function, Global, GlobalKind, Inst, Metadata,
+    Module, Operand, Param, Type, Value,
 };
 use tv_parser::{Cfg, DataLayout};
 
@@ -134,6 +134,21 @@ impl<'a> Context<'a> {
     /// Whether the call or its callee has the function attribute `name`.
     pub fn call_has(&self, side: Side, call: &Call, name: &str) -> bool {
         call.attrs.has(name) || self.callee(side, call).is_some_and(|callee| callee.attrs.has(name))
+    }
+
+    /// Whether the call changes the bytes behind an argument, whatever the callee may do.
+    pub fn spoils(&self, side: Side, call: &Call, index: usize) -> bool {
+        let param = self.callee(side, call).and_then(|callee| callee.params.get(index)).map(|param| &param.attrs);
+        let spoils =
+            |all: &Attributes| ["dead_on_return", "dead_on_unwind", "initializes"].iter().any(|name| all.has(name));
+        call.arg_attrs.get(index).into_iter().chain(param).any(spoils)
+    }
+
+    /// Whether the call acts on the bytes behind an argument without an access. It may then do nothing to poison, unlike to
+    /// what refines that.
+    pub fn marks(&self, side: Side, call: &Call, index: usize) -> bool {
+        let is_marker = |name: &str| name.starts_with("llvm.lifetime.") || name.starts_with("llvm.invariant.");
+        self.spoils(side, call, index) || call.callee_name().is_some_and(is_marker)
     }
 
     /// Whether an access at address zero may be defined.

@@ -75,6 +75,7 @@ pub(super) fn lower_event(to: &mut Lowering, inst: &Inst) -> Result<()> {
         is_idle: false,
         returns: false,
         touches: Vec::new(),
+        marked: Vec::new(),
         allocates: false,
         zeroes: false,
         ends_life: false,
@@ -148,14 +149,12 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
         return Ok(());
     }
     read_effects(to, call, &mut event);
-    // These change the bytes whatever the callee may do.
-    for (index, (reach, attributes)) in event.reaches.iter_mut().zip(&call.arg_attrs).enumerate() {
-        let param = callee.and_then(|callee| callee.params.get(index)).map(|param| &param.attrs);
-        let has = |name| attributes.has(name) || param.is_some_and(|param| param.has(name));
-        if ["dead_on_return", "dead_on_unwind", "initializes"].into_iter().any(has) {
+    for (index, reach) in event.reaches.iter_mut().enumerate() {
+        if to.context.spoils(side, call, index) {
             (reach.writes, reach.size) = (true, None);
         }
     }
+    event.marked = (0..call.args.len()).filter(|&index| to.context.marks(side, call, index)).collect();
     if name.starts_with("llvm.va_") || name.starts_with("llvm.stacksave") || name.starts_with("llvm.frameaddress") {
         event.role = Role::Allocates;
     }

@@ -109,6 +109,8 @@ pub(crate) struct Event {
     pub returns: bool,
     /// The operands that it is sure to access.
     pub touches: Vec<Touch>,
+    /// Those that it [acts on without an access](crate::context::Context::marks).
+    pub marked: Vec<usize>,
     /// Its result points into a new object, or at nothing.
     pub allocates: bool,
     /// The bytes of that object are zero.

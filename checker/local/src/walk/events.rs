@@ -90,11 +90,8 @@ impl<'w> Walk<'w> {
         {
             return Err(Setback::Stuck("an operand differs"));
         }
-        // A marker on poison does nothing, unlike one on what refines that.
-        if other.role == Role::Lifetime
-            && src.args[0] != tgt.args[0]
-            && !self.prover.shows(path.at, Goal::Defined(src.args[0]))
-        {
+        let mut changed = other.marked.iter().filter(|&&index| src.args[index] != tgt.args[index]);
+        if !changed.all(|&index| self.prover.shows(path.at, Goal::Defined(src.args[index]))) {
             return Err(Setback::Stuck("an operand may be poison in the source alone"));
         }
         // Poison may be returned in place of a parameter, but not whatever refines poison.

@@ -105,9 +105,7 @@ impl<'m, 'a> Proof<'m, 'a> {
             let is_result =
                 matches!(insts[0].op, Op::Ret(_)) && self.machine.texts[Side::Src].function.ret_attrs.has("noundef");
             let is_defined = call.and_then(|call| call.arg_attrs.get(index)).is_some_and(|own| own.has("noundef"));
-            // A marker on poison does nothing, unlike one on what refines that.
-            let is_bound =
-                call.and_then(|call| call.callee_name()).is_some_and(|name| name.starts_with("llvm.lifetime."));
+            let is_marked = call.is_some_and(|call| self.machine.context.marks(Side::Src, call, index));
             // What leaves the function refines lane by lane.
             let is_own = call.map_or(!insts[0].op.is_terminator(), |call| {
                 call.callee_name().is_some_and(|name| name.starts_with("llvm."))
@@ -129,7 +127,7 @@ impl<'m, 'a> Proof<'m, 'a> {
                     self.machine.demand_defined(&mut path.known, Side::Src, Cond::TRUE, src);
                 }
                 let mut c = self.machine.with(&mut path.known);
-                if is_bound && src != tgt && !c.is_defined(src) {
+                if is_marked && src != tgt && !c.is_defined(src) {
                     return self.stuck(path, "an operand may be poison in the source alone", String::new());
                 }
                 if !c.refines(src, tgt) {
