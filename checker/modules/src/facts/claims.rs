@@ -9,7 +9,7 @@ use itertools::Itertools;
 use tv_parser::ir::{Attribute, AttributeArg, Attributes, BlockId, Call, Function, Name, Op, Operand, ValueId};
 use tv_semantics::{Arg, Effects, May};
 
-use super::conditions::is_filter;
+use super::conditions::{is_filter, widens_writes};
 use super::footprint::Footprint;
 use super::indexed::{Indexed, is_copied};
 use super::pointers::{Origins, Pointers};
@@ -155,6 +155,13 @@ impl Judge<'_> {
         (holding, failing)
     }
 
+    /// The attributes of a parameter, and those of each call's argument for it.
+    fn said_of<'f>(&'f self, function: &'f Function, index: usize) -> impl Iterator<Item = &'f Attributes> {
+        let calls = self.usages.get(&function.name).calls.iter();
+        let calls = calls.filter_map(|site| self.base.function(&site.function)?.inst(site.at).op.call());
+        calls.filter_map(move |call| call.arg_attrs.get(index)).chain([&function.params[index].attrs])
+    }
+
     fn holds(&self, claim: &Claim, pointers: &Pointers, footprint: &Footprint) -> bool {
         let (module, function, attribute) = (pointers.indexed, pointers.function, &claim.attribute);
         let Some(before) = self.base.function(&claim.function) else { return false };
@@ -181,6 +188,7 @@ impl Judge<'_> {
                 initialised::initialises(pointers, index, bytes)
             }
             (Place::Param(index), "returned", _) => returns_param(pointers, index),
+            (Place::Param(index), ..) if widens_writes(attribute, self.said_of(function, index)) => false,
             (Place::Param(index), ..) => {
                 is_ranged(self.summaries.and_then(|summaries| summaries.param(&function.name, index)))
                     || passed::is_demanded(self.base, before, index, attribute)

@@ -23,6 +23,11 @@ pub(crate) fn gains_demand([ours, theirs]: [&Function; 2], place: Place) -> bool
     has_demand(place.of(theirs)) && !has_demand(place.of(ours))
 }
 
+/// Whether a demand would also say that bytes can be written, beside these attributes.
+pub(crate) fn widens_writes<'a>(demand: &Attribute, beside: impl IntoIterator<Item = &'a Attributes>) -> bool {
+    demand.name.starts_with("dereferenceable") && beside.into_iter().any(|attributes| attributes.has("writable"))
+}
+
 /// Whether a call may become undefined at this place if its callee changes so, although the new callee refines the old.
 pub(crate) fn clashes(site: &Inst, callee @ [ours, theirs]: [&Function; 2], place: Place) -> bool {
     let Some(written) = site.op.call().map(|call| place.of_call(call)) else { return false };
@@ -30,6 +35,11 @@ pub(crate) fn clashes(site: &Inst, callee @ [ours, theirs]: [&Function; 2], plac
         more.iter().filter(is_filter).any(|one| less.iter().all(|other| other != one))
     };
     let is_annotated = place == Place::Result && site.metadata.iter().any(|one| FILTERS.contains(&&*one.kind));
-    gains_demand(callee, place) && (is_annotated || has_more(written, place.of(theirs)))
+    let gained = || place.of(theirs).iter().filter(|one| place.of(ours).iter().all(|other| other != *one));
+    let writes_more = gained().any(|one| widens_writes(one, [written]))
+        || gained().any(|one| &*one.name == "writable")
+            && written.iter().any(|one| widens_writes(one, [place.of(theirs)]));
+    writes_more
+        || gains_demand(callee, place) && (is_annotated || has_more(written, place.of(theirs)))
         || place != Place::Result && has_demand(written) && has_more(place.of(theirs), place.of(ours))
 }

@@ -25,7 +25,9 @@ impl Known {
         let bytes = attributes.int("dereferenceable").unwrap_or(0);
         self.is_defined |= attributes.has("noundef") || bytes > 0;
         self.is_nonnull |= attributes.has("nonnull") || bytes > 0 && !may_be_null(function, ty);
-        self.align = self.align.max(attributes.int("align").unwrap_or(1));
+        // That of a vector is not spelled out where a call is expanded, so it must not vouch for itself.
+        let align = attributes.int("align").filter(|_| matches!(ty, tv_parser::ir::Type::Ptr(_)));
+        self.align = self.align.max(align.unwrap_or(1));
         self.dereferenceable = self.dereferenceable.max(bytes);
     }
 

@@ -201,7 +201,12 @@ fn drop_repeated(plan: &mut Plan) {
                     *place.of_call_mut(&mut less) = place.of_call(&plain).without(&attribute.name);
                     let follows = match (&*attribute.name, &attribute.arg, place.of(callee).get(&attribute.name)) {
                         (_, AttributeArg::Ints(own), Some(AttributeArg::Ints(declared))) => own <= declared,
-                        (_, own, Some(declared)) if own == declared => true,
+                        // An operand bundle overrides the callee's effects, but not the call's.
+                        (_, own, Some(declared)) if own == declared => {
+                            place != Place::Function
+                                || call.bundles.is_empty()
+                                || target.effects(&less) == target.effects(&plain)
+                        }
                         ("memory" | "captures" | "readonly" | "nofree", ..) => {
                             target.effects(&less) == target.effects(&plain)
                         }

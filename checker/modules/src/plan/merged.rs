@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::ir::{Attributes, Function, Global, GlobalKind, Name, Op, Tail, Value};
+use tv_parser::ir::{Attachment, Attributes, Function, Global, GlobalKind, Name, Op, Tail, Value};
 use tv_semantics::annotations::linkage::{is_discardable, is_interposable};
+use tv_semantics::annotations::table::{Class, Position, Row};
 use tv_semantics::{Entity, May, is_internal, is_replaceable};
 
 use super::{Plan, SRC, TGT};
@@ -67,6 +68,16 @@ fn has_no_identity(plan: &Plan, name: &Name) -> bool {
     is_internal(keywords) && (has_word(keywords, "unnamed_addr") || plan.usages[SRC].ignores_address(name))
 }
 
+/// Whether one symbol's address passes every check, such as that of `!type` or `!kcfi_type`, that another's does.
+fn stands_in(plan: &Plan, [from, to]: [&Name; 2]) -> bool {
+    let [own, other] = [from, to].map(|name| {
+        let of_global = plan.sides[SRC].global(name).map(|global| &global.metadata[..]);
+        of_global.or(plan.sides[SRC].function(name).map(|function| &function.metadata[..])).unwrap_or_default()
+    });
+    let is_hint = |one: &Attachment| Row::of(Position::Definition, &one.kind).class == Class::Hint;
+    plan.usages[SRC].ignores_address(from) || own.iter().all(|one| is_hint(one) || other.contains(one))
+}
+
 /// An internal constant whose address does not matter may be another with its content.
 pub(super) fn constants(plan: &mut Plan) {
     let [source, target] = &plan.sides;
@@ -91,6 +102,7 @@ pub(super) fn constants(plan: &mut Plan) {
         let serves = |other: &&&Arc<Global>| {
             (&other.init, other.address_space) == (&global.init, global.address_space)
                 && (other.align == global.align || global.align.is_some() && other.align > global.align)
+                && stands_in(plan, [&global.name, &other.name])
                 && !users(SRC, &global.name).is_disjoint(users(TGT, &other.name))
         };
         names.extend(kept.iter().find(serves).map(|other| (global.name.clone(), other.name.clone())));
@@ -107,6 +119,7 @@ pub(super) fn functions(plan: &mut Plan) {
     while let Some((from, to)) = next_merge(plan, &tried) {
         let [own, other] = [&from, &to].map(|name| plan.sides[SRC].function(name).and_then(|it| it.alignment()));
         let is_replaced = has_no_identity(plan, &from)
+            && stands_in(plan, [&from, &to])
             && (own <= other || plan.usages[SRC].ignores_address(&from))
             && !plan.sides[TGT].has(&from)
             && !plan.usages[SRC].pinned.contains(&from);

@@ -12,12 +12,13 @@ use tv_parser::ir::{
     Value, ValueId,
 };
 use tv_parser::{Position, Uses};
+use tv_semantics::{Arg, Effects, May};
 
 use super::{Plan, SRC, TGT};
 use crate::facts::claims::{Claim, Judge, Place};
 use crate::facts::conditions::FILTERS;
 use crate::facts::indexed::{Indexed, is_hint, is_plain};
-use crate::facts::pointers::{Origins, Pointers};
+use crate::facts::pointers::{Origins, Pointers, holds_pointer};
 use crate::facts::usage::Site;
 use crate::rewrite::edit::{call_mut, edit_insts, new_inst, result_of};
 
@@ -78,6 +79,11 @@ fn loads_at(target: &Indexed, site: &Site, promotion: &Promotion) -> Option<(Ope
     let (call, uses) = (caller.inst(site.at).op.call()?, Uses::of(caller));
     let takes_null = |function: &Function| function.attrs.has("null_pointer_is_valid");
     target.callee(call).filter(|callee| takes_null(caller) || !takes_null(callee))?;
+    // A pointer that the callee loads for itself is no argument, and so escapes what `memory` says of those.
+    let passes_pointer = promotion.parts.iter().any(|part| holds_pointer(&part.1));
+    if passes_pointer && [&call.attrs, &target.callee(call)?.attrs].into_iter().any(is_stricter_on_arguments) {
+        return None;
+    }
     let mut found = Vec::new();
     for (index, (offset, _)) in (promotion.first..).zip(&promotion.parts) {
         let value = call.args[index].as_local().filter(|_| call.arg_attrs[index].0.is_empty())?;
@@ -93,7 +99,7 @@ fn loads_at(target: &Indexed, site: &Site, promotion: &Promotion) -> Option<(Ope
         };
         let (base, flags) = match address {
             _ if *offset == 0 => (pointer, Flags::NONE),
-            Some(op @ Op::GetElementPtr { base, flags, indices, .. })
+            Some(op @ Op::GetElementPtr { base, flags, indices, inrange: None, .. })
                 if indices.len() == 1 && target.offset(op) == Some(*offset) =>
             {
                 (base, *flags)
@@ -124,6 +130,16 @@ fn loads_at(target: &Indexed, site: &Site, promotion: &Promotion) -> Option<(Ope
     }
     let (bases, loads): (Vec<_>, Vec<_>) = found.into_iter().unzip();
     Some((bases.into_iter().all_equal_value().ok()?, loads))
+}
+
+/// Whether `memory` rules out an access through an argument that it allows through other pointers.
+fn is_stricter_on_arguments(attributes: &Attributes) -> bool {
+    let mut function = Function::new("", Type::Void, [("", Type::Ptr(0))]);
+    function.attrs = attributes.clone();
+    let effects = Effects::of_function(&function);
+    [(May::READ_OTHER, Arg::READ), (May::WRITE_OTHER, Arg::WRITE)]
+        .into_iter()
+        .any(|(other, through)| effects.allows(other) && !effects.lets(0, through))
 }
 
 fn loads_at_all_sites(plan: &Plan, name: &Name, promotion: &Promotion) -> Option<Vec<(Site, Operand, Vec<Load>)>> {

@@ -13,7 +13,7 @@ use tv_semantics::{Effects, May};
 
 use super::initialisers::part;
 use super::{Plan, SRC, TGT};
-use crate::facts::indexed::{Indexed, is_plain};
+use crate::facts::indexed::{Indexed, is_hint, is_plain};
 use crate::facts::usage::{self, Site};
 use crate::facts::values::Fact;
 use crate::rewrite::edit::{attached, new_inst, result_of};
@@ -287,7 +287,9 @@ fn localise(plan: &mut Plan, side: usize, global: &Global) {
     if !is_alone
         || may_jump
         || !is_fresh
-        || side == TGT && !may_use_variables(plan, &function.name)
+        || side == TGT
+            && !(may_use_variables(plan, &function.name)
+                && all.iter().all(|part| has_sound_address(indexed, global, &part.site)))
         || !indexed.is_binding(function)
         || global.address_space != indexed.layout.alloca_space()
     {
@@ -308,6 +310,37 @@ fn localise(plan: &mut Plan, side: usize, global: &Global) {
     }
     function.block_mut(BlockId(0)).insts.push_front(Arc::new(alloca));
     plan.reshaped(side);
+}
+
+/// Whether the address of an access is surely no poison, as that of a local would not be.
+fn has_sound_address(indexed: &Indexed, global: &Global, site: &Site) -> bool {
+    let Some(function) = indexed.function(&site.function) else { return false };
+    let op = &function.inst(site.at).op;
+    let (mut pointer, mut room) =
+        (op.operands()[usize::from(matches!(op, Op::Store { .. }))], indexed.size(&global.ty));
+    for _ in 0..MOST_OFFSETS {
+        let inst = pointer.as_local().and_then(|value| function.definition(value)).map(|at| function.inst(at));
+        let op = if let Value::Expr(op) = &pointer.value { Some(&**op) } else { inst.map(|inst| &inst.op) };
+        match op {
+            None => return room.is_some(),
+            Some(op @ Op::GetElementPtr { base, indices, inrange: None, .. }) => {
+                let is_natural = |index: &Operand| match index.ty {
+                    Type::Int(width @ ..=64) => index.as_u64().is_some_and(|it| it >> (width - 1) == 0),
+                    _ => false,
+                };
+                let is_forward = indices.iter().all(is_natural);
+                let step = indexed.offset(op).filter(|_| is_forward).and_then(|step| u64::try_from(step).ok());
+                (pointer, room) = (base, room.zip(step).and_then(|(room, step)| room.checked_sub(step)));
+            }
+            Some(Op::Call(call)) if inst.is_some_and(|inst| inst.metadata.iter().all(is_hint)) => {
+                let mut aligns = call.arg_attrs.iter().chain([&call.ret_attrs]).filter_map(|set| set.int("align"));
+                room = room.filter(|_| aligns.all(|align| Some(align) <= global.align));
+                pointer = &call.args[0];
+            }
+            Some(_) => return false,
+        }
+    }
+    false
 }
 
 /// Whether another thread may have its turn between an instruction and one that it dominates.

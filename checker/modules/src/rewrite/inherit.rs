@@ -8,7 +8,7 @@ use tv_parser::{Position, Uses};
 use tv_semantics::May;
 
 use super::edit::{call_mut, edit_insts};
-use crate::facts::conditions::{DEMANDS, FILTERS};
+use crate::facts::conditions::{DEMANDS, FILTERS, widens_writes};
 use crate::facts::indexed::{Indexed, calls, is_copied, with_flag};
 use crate::facts::ints::Ints;
 use crate::facts::pointers::{Origins, Pointers};
@@ -85,7 +85,8 @@ pub(super) fn arguments(indexed: &Indexed, body: &mut Function, call: &Call) {
                 let is_demanded = among(&own, &DEMANDS).next().is_some();
                 let stays_defined = among(&own, &FILTERS).all(|one| among(&outer, &FILTERS).contains(one));
                 let demands = among(&outer, if is_stale { &DEMANDS[..1] } else { &DEMANDS });
-                let demands = demands.filter(|_| is_demanded || stays_defined);
+                let demands =
+                    demands.filter(|one| (is_demanded || stays_defined) && !widens_writes(one, own.iter().copied()));
                 all = among(&outer, &FILTERS).chain(demands).fold(all, |all, one| joined(&all, one));
             }
             if is_based {

@@ -60,7 +60,10 @@ pub(super) fn loses_nothing(indexed: &Indexed, usages: &Usages, [caller, callee]
             }
         }
     }
+    let mut inner = callee.insts().filter_map(|inst| inst.op.call());
+    let hides_convergence = !callee.attrs.has("convergent") && inner.any(|inner| indexed.call_has(inner, "convergent"));
     indexed.is_exact(callee)
+        && !hides_convergence
         && call.flags == Flags::NONE
         && call.arg_attrs[callee.params.len()..].iter().all(|further| further.0.is_empty())
         && site.metadata.iter().all(is_carried)

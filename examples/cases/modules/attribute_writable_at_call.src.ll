@@ -1,0 +1,12 @@
+; The call's `writable` would cover all that the callee now says is dereferenceable.
+; expect: unknown
+
+define i64 @h(ptr %p) {
+  %v = load i64, ptr %p
+  ret i64 %v
+}
+
+define i64 @f(ptr %p) {
+  %v = call i64 @h(ptr writable dereferenceable(1) %p)
+  ret i64 %v
+}
