@@ -57,6 +57,8 @@ pub struct Behaviour {
     pub exposures: Vec<Exposure>,
     /// It executes a `ptrtoint`.
     pub casts_pointers: bool,
+    /// Where pointers come out of memory or of integers. Only a trace has these.
+    pub sightings: Vec<Sighting>,
     pub objects: Vec<Object>,
     pub births: Vec<Birth>,
     /// What the addresses that it chooses must satisfy.
@@ -214,6 +216,24 @@ pub struct Exposure {
     pub block: Term,
     /// By `ptrtoint`, which exposes the provenance too; otherwise by `ptrtoaddr`.
     pub with_provenance: bool,
+}
+
+/// A pointer that a run comes by.
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting {
+    pub way: Way,
+    pub at: At,
+    pub address: Term,
+    pub block: Term,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    Loaded,
+    /// Its bytes are loaded as an integer, which leaves the provenance behind.
+    LoadedAsInteger,
+    /// It is made from an integer, and has the provenance of what is at its address.
+    Made,
 }
 
 /// An unknown callee may write memory of the caller's.

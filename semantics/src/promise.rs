@@ -75,6 +75,10 @@ pub enum Promise {
     Allocation(Request),
     /// An intrinsic, an allocator or a library function has attributes that it is not known to have: its arguments.
     Callee(Name, Effects),
+    /// A call of one has something written on it that its meaning takes no account of: its arguments.
+    Unmodelled(Name, String),
+    /// A stream that nothing is written to is one: the pointer, and the clock.
+    Stream,
     /// A math function is not given arguments for which it must set `errno`: the arguments.
     LeavesErrno(Name),
 
@@ -178,6 +182,7 @@ impl Promise {
             | Promise::Family(_)
             | Promise::Arity(_)
             | Promise::Room
+            | Promise::Stream
             | Promise::FirstWrite
             | Promise::OwnSharedMemory
             | Promise::Unbound(_)
@@ -225,6 +230,8 @@ impl fmt::Display for Promise {
             Promise::Allocation(Request::TooLarge) => "an allocation that is too large",
             Promise::Allocation(Request::OtherArguments(name)) => return write!(f, "the other arguments of `{name}`"),
             Promise::Callee(name, _) => return write!(f, "attributes that `{name}` is not known to have"),
+            Promise::Unmodelled(name, text) => return write!(f, "`{text}` in a call of `{name}`"),
+            Promise::Stream => "a stream that nothing is written to",
             Promise::LeavesErrno(name) => {
                 return write!(f, "a call of `{name}` that is said not to set `errno`, but would");
             }

@@ -172,6 +172,8 @@ impl Effects {
         for bundle in &call.bundles {
             effects.whole |= match &*bundle.tag {
                 "deopt" => May::READS,
+                // The check of the callee may fail.
+                "ptrauth" | "kcfi" => May::UNDEFINED,
                 tag if Row::of(Position::Bundle, tag).is_listed() => May::empty(),
                 _ => May::READS | May::WRITES | May::FREE | May::SYNC,
             };

@@ -107,7 +107,7 @@ const FUNCTIONS: &[(&str, &str, Conduct)] = &[
 const ALSO_FOLDED: &str = "cabs fdim nan remquo remainder ilogb logb nextafter nexttoward scalbn scalbln sincos tgamma \
     lgamma erf erfc fmaximum_num fminimum_num __sinpi __cospi __sincospi_stret __sincospif_stret wcslen wcsnlen strlcpy \
     strlcat bzero bcopy memccpy iprintf siprintf fiprintf vsprintf vsnprintf valloc reallocf atexit __cxa_atexit \
-    __strdup __strndup";
+    __strdup __strndup __exp10 __kmpc_alloc_shared __kmpc_free_shared";
 
 /// Families of such functions, by how their names begin and end.
 const ALSO_FOLDED_FAMILIES: &[(&str, &str)] = &[

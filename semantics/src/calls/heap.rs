@@ -10,6 +10,7 @@ use tv_term::{Bias, Term};
 use crate::annotations::allocators::{Allocator, fundamental_alignment};
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::behaviour::ObjectKind;
+use crate::calls::modelled;
 use crate::memory::Memory;
 use crate::memory::access::{Pointer, Use};
 use crate::memory::limits::Limits;
@@ -48,6 +49,7 @@ impl Heap<'_, '_, '_> {
         let (t, width) = (self.run.t, self.run.env.address_bits());
         let effects = Effects::of_call(call, Some(callee));
         self.check_allocator_promises(call, &effects, allocator, args);
+        modelled::check_arguments(self.run, call, callee, args);
         let old = allocator.frees.map(|index| {
             let Type::Ptr(space) = call.args[index].ty else { unreachable!("checked by `Allocator::of`") };
             Pointer::new(self.run.defined(args[index][0], Term::TRUE, "frees a pointer that is"), space)
@@ -151,7 +153,9 @@ impl Heap<'_, '_, '_> {
     fn check_allocator_promises(&mut self, call: &Call, effects: &Effects, allocator: &Allocator, args: &[Value]) {
         let t = self.run.t;
         self.run.undefined_if(t.bool(!effects.allows(May::RETURN)), "returns in spite of `noreturn`");
-        let cannot_free = |index: usize| !effects.arg(index).contains(Arg::FREE | Arg::WRITE);
+        // A new block gets the bytes of the old.
+        let copied = if call.ty.ret == Type::Void { Arg::empty() } else { Arg::READ };
+        let cannot_free = |index: usize| !effects.arg(index).contains(Arg::FREE | Arg::WRITE | copied);
         let is_too_strict = !effects.allows(May::WRITE_HIDDEN) || allocator.frees.is_some_and(cannot_free);
         let given = args.iter().flatten().map(|&scalar| self.run.w.first_member(scalar).bits).collect_vec();
         let (name, hidden) = (call.callee_name().unwrap_or_default(), May::READ_INACCESSIBLE | May::WRITE_INACCESSIBLE);

@@ -7,12 +7,14 @@ pub(crate) mod heap;
 pub(crate) mod intrinsics;
 pub(crate) mod lanes;
 pub(crate) mod library;
+pub(crate) mod modelled;
 pub(crate) mod promises;
 pub(crate) mod pure;
 pub(crate) mod reach;
 pub(crate) mod repeated;
 pub(crate) mod unknown;
 
+use rustc_hash::FxHashMap;
 use tv_parser::ir::{Call, Flags, Function, Type};
 use tv_term::Term;
 
@@ -46,6 +48,8 @@ pub(crate) struct Made {
     idempotent: Option<Idempotent>,
     /// The key to the answers of the latest unknown call.
     pub latest_key: Option<Term>,
+    /// The number that each comparison of the library has given, by the difference that it found.
+    orderings: FxHashMap<Term, Term>,
 }
 
 /// Executes calls of unknown functions.

@@ -8,6 +8,7 @@ use crate::annotations::calls::{argument_attribute, argument_attributes, is_tail
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::calls::reach::Passed;
 use crate::calls::{Callee, Calls};
+use crate::ops;
 use crate::promise::{Breach, Promise, Standing};
 use crate::run::activation::Write;
 use crate::run::guide::Latitude;
@@ -22,6 +23,10 @@ impl Calls<'_, '_, '_> {
             let standing = if callee.function.is_some() { Standing::Granted } else { Standing::Relied };
             let arity = Promise::Arity(call.ty.varargs.then_some(call.ty.params.len()));
             self.run.promise(standing, Term::TRUE, arity, &[address.bits]);
+        }
+        // What such a flag lets a later pass do with the call is not known, so it may be kept or dropped but not added.
+        for flag in ops::rewrite_flags(call.flags) {
+            self.run.rely(Term::TRUE, Promise::Annotation { opcode: "call".into(), text: flag.into() }, &[key]);
         }
         if self.memory.shows_varargs && is_tail(call) {
             self.run.rely(Term::TRUE, Promise::OffStack, &[key]);

@@ -11,6 +11,7 @@ use crate::annotations::table::{Position, Row};
 use crate::calls::Callee;
 use crate::calls::heap::Heap;
 use crate::calls::intrinsics::{Intrinsics, reads_bundles};
+use crate::calls::modelled;
 use crate::ops;
 use crate::promise::Promise;
 use crate::step::Result;
@@ -76,7 +77,10 @@ impl<'t> Executor<'_, '_, 't> {
         }
         let address = self.memory.operand(self.run, &call.callee)?[0];
         let address = self.run.defined(address, Term::TRUE, "calls a pointer that is");
-        if !self.run.w.null_is_valid() {
+        if call.callee.ty != Type::Ptr(0) {
+            // A function may lie there, but LLVM takes the call for unreachable.
+            self.run.approximate_if(t.is_zero(address.bits), "a call of null in another address space");
+        } else if !self.run.w.null_is_valid() {
             self.run.undefined_if(t.is_zero(address.bits), "calls the null pointer");
         }
         if let Some(allowed) = self.run.metadata_operands(inst, "callees") {
@@ -135,7 +139,8 @@ impl<'t> Executor<'_, '_, 't> {
             if call.bundles.iter().any(|bundle| &*bundle.tag == "funclet") {
                 self.accesses().note_annotation(inst, Row::of(Position::Bundle, "funclet"), "funclet".into())?;
             }
-            Intrinsics::new(self.run, self.memory).check_intrinsic_attributes(call, name, args);
+            modelled::check_intrinsic(self.run, call, name, args);
+            callee.function.into_iter().for_each(|function| modelled::check_arguments(self.run, call, function, args));
             if ops::is_intrinsic(name) {
                 let mut args = args.to_vec();
                 self.run.w.separate(&mut args);

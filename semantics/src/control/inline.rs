@@ -7,10 +7,11 @@ use tv_parser::ir::{Attributes, BlockId, Call, Function, Inst, Type, ValueId};
 use tv_term::Term;
 
 use super::Executor;
-use crate::annotations::attributes::{binds_derived_pointers, type_of, united};
+use crate::annotations::attributes::{binds_derived_pointers, is_set, type_of, united};
 use crate::annotations::calls::{Binding, argument_attribute, argument_attributes, is_tail, passes_otherwise};
 use crate::annotations::effects::{Effects, May};
 use crate::annotations::linkage::{is_interposable, is_replaceable};
+use crate::annotations::table::{Check, Class, Position, Row};
 use crate::behaviour::Cause;
 use crate::behaviour::Condition;
 use crate::plan::Plan;
@@ -20,6 +21,7 @@ use crate::run::activation::{Activation, Parameter};
 use crate::run::paths::Edge;
 use crate::step::{At, Result};
 use crate::value::Value;
+use crate::world::lanes::targets::communicates;
 
 impl<'t> Executor<'_, '_, 't> {
     /// Whether the body can be executed for this call. If it is the one that runs but cannot be, the run is not exact.
@@ -182,6 +184,23 @@ impl<'t> Executor<'_, '_, 't> {
         self.calls().promise_tags(inst, t.concat_all(&subject))?;
         let is_misread = passes_otherwise(&self.run.env.layout, call, function);
         self.run.rely(t.bool(is_misread), Promise::Unbound(Binding::Declaration), &subject);
+        // The other side need not have this callee, whose header is then compared with none.
+        let checked = self.run.subject.unit.function;
+        for attribute in function.attrs.iter().filter(|one| is_set(one) && !checked.attrs.iter().contains(one)) {
+            let row = Row::of_attribute(Position::Function, attribute);
+            if (row.class, row.check) == (Class::Effect, Check::Site) {
+                self.run.rely(
+                    Term::TRUE,
+                    Promise::Annotation { opcode: function.name.to_string(), text: attribute.to_string() },
+                    &[],
+                );
+            }
+        }
+        let mut inner = function.insts().filter_map(|inst| inst.op.call());
+        if !function.attrs.has("convergent") && inner.any(|inner| communicates(self.run.env, self.run.module, inner)) {
+            let callee = Some((function.name.clone(), Effects::of_function(function)));
+            self.run.rely(Term::TRUE, Promise::Attributes { callee, against: Breach::Convergence }, &[]);
+        }
         if is_tail(call) {
             let mut reached = self.run.frame.stack.iter().map(|&local| self.run.region(local).escaped).collect_vec();
             for index in

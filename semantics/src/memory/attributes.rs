@@ -100,7 +100,8 @@ impl Memory {
     ) -> Result<()> {
         let t = run.t;
         let typed = ["sret", "byref"].into_iter().find_map(|name| type_of(attrs, name)).map(|ty| run.alloc_size(ty));
-        let surely = attrs.int("dereferenceable").max(typed);
+        // `sret` alone speaks only of its type.
+        let surely = attrs.int("dereferenceable").filter(|_| attrs.has("writable")).max(typed);
         let bytes = surely.or(attrs.int("dereferenceable_or_null"));
         let Some(bytes) = bytes.filter(|_| (attrs.has("writable") || attrs.has("sret")) && !attrs.has("byval")) else {
             return Ok(());

@@ -7,7 +7,7 @@ use super::Memory;
 use super::objects::Allocation;
 use crate::annotations::effects::Arg;
 use crate::assumption::Assumption;
-use crate::behaviour::Exposure;
+use crate::behaviour::{Exposure, Way};
 use crate::promise::{Promise, Standing};
 use crate::run::Run;
 use crate::step::{Choice, Result, Step};
@@ -386,6 +386,7 @@ impl Memory {
                 }
             }
         }
+        run.sight(Way::Made, Scalar { provenance: found, ..Scalar::new(address) });
         if space == 0 && !run.w.null_is_valid() { t.ite(t.is_zero(address), provenance::none(t), found) } else { found }
     }
 

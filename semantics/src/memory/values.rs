@@ -7,6 +7,7 @@ use tv_term::Term;
 
 use super::Memory;
 use crate::assumption::Assumption;
+use crate::behaviour::Way;
 use crate::ops;
 use crate::run::Run;
 use crate::run::guide::Latitude;
@@ -139,7 +140,18 @@ impl Memory {
         if run.w.memory.punned && run.w.setup.trace && !run.w.has_atomics {
             run.omit_if(Term::TRUE, "a load of part of a pointer, or of a pointer from parts");
         }
-        Ok(if let Type::Ptr(space) = leaf { self.as_pointer(run, scalar, *space) } else { scalar })
+        match leaf {
+            Type::Ptr(space) => {
+                run.sight(Way::Loaded, scalar);
+                return Ok(self.as_pointer(run, scalar, *space));
+            }
+            Type::Int(32 | 64) if run.w.setup.trace => {
+                let provenance = read(self, run, offset, 1, Want::Provenance)?.provenance;
+                run.sight(Way::LoadedAsInteger, Scalar { provenance, ..scalar });
+            }
+            _ => {}
+        }
+        Ok(scalar)
     }
 
     /// The pointer that some bytes are. Data is read as by `inttoptr`, but since LLVM 23 without provenance.

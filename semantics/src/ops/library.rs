@@ -1,7 +1,7 @@
 //! Functions of the C library that touch no memory, or none but `errno`.
 
 use tv_parser::ir::{Call, FloatType, Type};
-use tv_term::{Term, Terms};
+use tv_term::{FloatOp, Rounding, Term, Terms};
 
 use super::float::{self, Format};
 use super::intrinsic::{self, Meaning, Site};
@@ -27,10 +27,9 @@ pub fn is_math_call(name: &str, call: &Call) -> bool {
 }
 
 /// Where a call must set `errno` for a domain error or a pole, where it must for an overflow, and where it may for an
-/// underflow. `values` are its arguments and result.
-pub fn math_errors(t: &Terms, name: &str, call: &Call, values: &[Term]) -> [Term; 3] {
-    const NONE: [Term; 3] = [Term::FALSE; 3];
-    let (Some((stem, _)), &Type::Float(ty)) = (find(name, call), &call.args[0].ty) else { return NONE };
+/// underflow or an integer that does not fit. `values` are its arguments and result. `None` if the function never does.
+pub fn math_errors(t: &Terms, name: &str, call: &Call, values: &[Term]) -> Option<[Term; 3]> {
+    let (Some((stem, _)), &Type::Float(ty)) = (find(name, call), &call.args[0].ty) else { return None };
     let (f, x, result) = (Format::new(t, ty), values[0], values[values.len() - 1]);
     let floats = || call.args.iter().zip(values).filter(|(arg, _)| arg.ty == call.args[0].ty).map(|(_, &value)| value);
     let of_numbers = t.not(t.any(floats().map(|x| f.is_nan(x))));
@@ -43,12 +42,19 @@ pub fn math_errors(t: &Terms, name: &str, call: &Call, values: &[Term]) -> [Term
         "asin" | "acos" | "acosh" | "atanh" | "log1p" | "pow" | "fma" => f.is_nan(result),
         "exp" | "exp2" | "exp10" | "expm1" | "sinh" | "cosh" | "ldexp" | "atan2" | "erf" => Term::FALSE,
         "atan" | "asinh" | "tanh" => Term::FALSE,
-        _ => return NONE,
+        "lround" | "llround" | "lrint" | "llrint" => {
+            let limit = f.power_of_two(t.width(result) - 1);
+            let rounded =
+                f.ieee().map_or(x, |ieee| t.float(FloatOp::RoundToIntegral, ieee, Rounding::NearestAway, &[x]));
+            let is_large = t.and(t.uge(f.magnitude(rounded), f.magnitude(limit)), t.ne(rounded, f.negated(limit)));
+            return Some([Term::FALSE, Term::FALSE, is_large]);
+        }
+        _ => return None,
     };
     let may_leave_range = t.bool(!matches!(stem, "sqrt" | "log" | "log2" | "log10" | "sin" | "cos" | "tan" | "fmod"));
     let of_finite = t.all([may_leave_range, of_numbers, t.not(t.any(floats().map(|x| f.is_infinite(x))))]);
     let is_tiny = t.and(t.is_zero(f.exponent(result)), t.not(f.is_zero(x)));
-    [t.and(of_numbers, domain), t.and(of_finite, f.is_infinite(result)), t.and(of_finite, is_tiny)]
+    Some([t.and(of_numbers, domain), t.and(of_finite, f.is_infinite(result)), t.and(of_finite, is_tiny)])
 }
 
 /// The name of the intrinsic that means the same, and that meaning.
@@ -65,6 +71,8 @@ fn find<'a>(name: &'a str, call: &Call) -> Option<(&'a str, Meaning)> {
             return fits.then_some((name, integer));
         }
         ([Type::Float(FloatType::Float), ..], _) => name.strip_suffix('f')?,
+        // On many targets `long double` is `double`.
+        ([Type::Float(FloatType::Double), ..], _) if name != "ceil" => name.strip_suffix('l').unwrap_or(name),
         ([Type::Float(FloatType::Double), ..], _) => name,
         ([Type::Float(FloatType::X86Fp80 | FloatType::Fp128 | FloatType::PpcFp128), ..], _) => {
             name.strip_suffix('l')?
@@ -93,7 +101,7 @@ fn integer(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
         "fls" | "flsl" | "flsll" => t.trunc(t.sub(t.int(width, width.into()), t.ctlz(x)), 32),
         "isdigit" => {
             let is_character = t.ule(t.add(x, t.one(32)), t.int(32, 256));
-            cx.ub_if(t.and(t.not(is_character), t.not(arg.poison)), "classifies what is neither a character nor `EOF`");
+            cx.ub_if(t.or(t.not(is_character), arg.poison), "classifies what is neither a character nor `EOF`");
             truth(cx, t.ult(t.sub(x, t.int(32, b'0'.into())), t.int(32, 10)))
         }
         "isascii" => truth(cx, t.ult(x, t.int(32, 128))),

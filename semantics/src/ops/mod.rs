@@ -23,7 +23,7 @@ use smallvec::SmallVec;
 use tv_parser::ir::{BinaryOp, Flags, Op, Operand, Type};
 use tv_term::{Bias, Term, Terms};
 
-pub use float::{Format, fast_math, in_float_classes};
+pub use float::{Format, fast_math, in_float_classes, rewrite_flags};
 pub use intrinsic::{intrinsic, is_intrinsic};
 pub use library::{is_math_call, math_call, math_errors};
 

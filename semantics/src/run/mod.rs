@@ -23,7 +23,7 @@ use tv_term::{Bias, Term, Terms};
 use self::paths::{Edge, PathId, Paths, State};
 use crate::annotations::effects::{Effects, May};
 use crate::annotations::table::{Class, Position, Row};
-use crate::behaviour::{Behaviour, Cause, Condition, Stall};
+use crate::behaviour::{Behaviour, Cause, Condition, Sighting, Stall, Way};
 use crate::event::{Event, EventKind, EventOperand, Operation};
 use crate::plan::Plan;
 use crate::promise::{Breach, Promise, Promised, Standing};
@@ -36,7 +36,7 @@ use crate::world::environment::{Environment, Subject};
 use crate::world::history::History;
 use crate::world::symbols::Lifespan;
 use crate::world::view::View;
-use crate::world::{CLOCK_BITS, STALLS, World, mark};
+use crate::world::{CLOCK_BITS, STALLS, World, mark, provenance};
 
 pub(crate) struct Run<'w, 't> {
     pub w: &'w mut World<'t>,
@@ -217,6 +217,17 @@ impl<'t> Run<'_, 't> {
     /// Where `condition` holds, it may do less.
     pub fn exceed_if(&mut self, condition: Term, what: impl Into<Cow<'static, str>>) {
         self.out.excesses.extend(self.here(condition, what));
+    }
+
+    /// Notes in a trace how the run comes by a pointer, unless that is null or has no provenance.
+    pub(crate) fn sight(&mut self, way: Way, pointer: Scalar) {
+        if !self.w.setup.trace {
+            return;
+        }
+        let (address, block) = (pointer.bits, provenance::block(self.t, pointer.provenance));
+        if self.t.as_u64(address) != Some(0) && self.t.as_u64(block) != Some(0) {
+            self.out.sightings.push(Sighting { way, at: self.at, address, block });
+        }
     }
 
     /// Where `condition` holds, the run relies on a promise of a subject.

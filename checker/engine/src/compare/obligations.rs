@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tv_parser::ir::{Atomic, Ordering};
 use tv_semantics::value::Scalar;
-use tv_semantics::{At, Behaviour, Event, EventKind, Exit, Object, OperandRole, SeenByte, View, mark, provenance};
+use tv_semantics::{At, Behaviour, Event, EventKind, Exit, Object, OperandRole, SeenByte, View, Way, mark, provenance};
 use tv_term::{Bias, Term};
 
 use super::{conflicts, promises, publication};
@@ -99,6 +99,7 @@ impl Builder<'_, '_> {
                 self.doubt(one.holds, side, one.at, &one.reason);
             }
         }
+        self.remade_pointers();
         self.undefined();
         promises::compare(self);
         publication::compare(self);
@@ -120,6 +121,22 @@ impl Builder<'_, '_> {
     pub fn doubt(&mut self, holds: Term, side: Side, at: At, what: &str) {
         if holds != Term::FALSE {
             self.out.doubts.push(Doubt { holds, side, at, what: what.into(), is_own_goal: false });
+        }
+    }
+
+    /// By the LangRef, a pointer that is made from an integer is based on the pointers that the integer comes from. So
+    /// where the source loads a pointer as an integer and the target loads it as it is, the source need not get the better
+    /// provenance that the model gives it.
+    fn remade_pointers(&mut self) {
+        let by = |side: &'_ Behaviour, way| side.sightings.iter().filter(|one| one.way == way).copied().collect_vec();
+        let kept: FxHashSet<_> = by(self.tgt, Way::Loaded).iter().map(|one| (one.address, one.block)).collect();
+        let lost =
+            by(self.src, Way::LoadedAsInteger).into_iter().filter(|one| kept.contains(&(one.address, one.block)));
+        let made = by(self.src, Way::Made);
+        for lost in lost.unique_by(|one| one.block) {
+            if let Some(made) = made.iter().find(|made| made.at.step > lost.at.step && made.block != lost.block) {
+                self.doubt(Term::TRUE, Side::Src, made.at, "the provenance of a pointer that is made from an integer");
+            }
         }
     }
 

@@ -4,7 +4,6 @@ pub(crate) mod masked;
 pub(crate) mod object_size;
 pub(crate) mod varargs;
 
-use itertools::Itertools;
 use tv_parser::ir::{Bundle, Call, Inst, Type, Value as Written};
 use tv_term::Term;
 
@@ -39,33 +38,6 @@ impl<'a, 'w, 't> Intrinsics<'a, 'w, 't> {
 }
 
 impl Intrinsics<'_, '_, '_> {
-    /// An intrinsic with a meaning of its own has no answers by which to break the attributes of the call.
-    pub(crate) fn check_intrinsic_attributes(&mut self, call: &Call, name: &str, args: &[Value]) {
-        let any = |bases: &[&str]| bases.iter().any(|base| is(name, base));
-        let copies = any(&["memcpy", "memmove"]);
-        let (written, read) = match () {
-            () if copies => (Some(0), Some(1)),
-            () if any(&["memset"]) => (Some(0), None),
-            () if any(&["masked.store", "masked.scatter", "masked.compressstore"]) => (Some(1), None),
-            () if any(&["masked.load", "masked.gather", "masked.expandload"]) => (None, Some(0)),
-            () => (None, None),
-        };
-        if written.is_none() && read.is_none() && !call.attrs.has("noreturn") {
-            return;
-        }
-        let site = Effects::of_call(call, None);
-        let lacks = |index: Option<usize>, needed: Arg| index.is_some_and(|index| !site.lets(index, needed));
-        let overlaps = copies && (lacks(written, Arg::ALIAS) || lacks(read, Arg::ALIAS));
-        if lacks(written, Arg::WRITE)
-            || lacks(read, Arg::READ)
-            || overlaps
-            || !site.allows(May::RETURN) && !name.contains("trap")
-        {
-            let given = args.iter().flatten().map(|&scalar| self.run.w.first_member(scalar).bits).collect_vec();
-            self.run.rely(Term::TRUE, Promise::Callee(name.into(), site), &given);
-        }
-    }
-
     /// The meaning of an intrinsic; `None` if it is to be taken for an unknown function with its declared attributes.
     pub(crate) fn intrinsic(&mut self, inst: &Inst, call: &Call, name: &str, args: &[Value]) -> Option<Result<Value>> {
         let t = self.run.t;
@@ -106,7 +78,10 @@ impl Intrinsics<'_, '_, '_> {
             done(Ok(()))
         } else if any(&["sideeffect"]) && !Effects::of_call(call, None).allows(May::WRITE_HIDDEN) {
             done(Ok(()))
-        } else if any(&["trap", "ubsantrap", "debugtrap", "sideeffect"]) {
+        } else if any(&["debugtrap"]) {
+            // A debugger may read and write any memory.
+            None
+        } else if any(&["trap", "ubsantrap", "sideeffect"]) {
             done(self.signal(call, name, args))
         } else if any(&["syncregion.start", "sync.unwind"]) && matches!(inst.op, tv_parser::ir::Op::Call(_)) {
             Some(self.run.build_value(&inst.ty, &mut Run::zero_of))

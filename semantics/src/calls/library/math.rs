@@ -1,6 +1,7 @@
 //! The math library: a pure value, and a write to `errno` if the arguments are in error.
 //!
-//! A domain error and an overflow must set `errno` (C17 7.12.1). An underflow may, which is a choice.
+//! A domain error and an overflow must set `errno` (C17 7.12.1). An underflow may, which is a choice. So may
+//! a call with poison, since that stands for any argument.
 
 use tv_term::Term;
 
@@ -22,9 +23,9 @@ impl Library<'_, '_, '_> {
         if !self.run.env.bound.allows(May::WRITE_ERRNO) {
             return Ok(value);
         }
-        let first: Vec<Term> =
-            args.iter().chain([&value]).map(|value| self.run.w.first_member(value[0]).bits).collect();
-        let [domain, overflow, range] = ops::math_errors(t, site.name, site.call, &first);
+        let mut scalars: Value = args.iter().chain([&value]).map(|value| value[0]).collect();
+        let first: Vec<Term> = scalars.iter().map(|&scalar| self.run.w.first_member(scalar).bits).collect();
+        let Some([domain, overflow, _]) = ops::math_errors(t, site.name, site.call, &first) else { return Ok(value) };
         if !effects.allows(May::WRITE_ERRNO) {
             // Front ends say this where `errno` is never read. A pass may say it only where there is no error.
             let silenced =
@@ -35,6 +36,12 @@ impl Library<'_, '_, '_> {
             self.run.rely(t.or(domain, overflow), Promise::LeavesErrno(site.name.into()), &first);
             return Ok(value);
         }
+        self.run.fix_undef(&mut scalars);
+        let fixed: Vec<Term> = scalars.iter().map(|scalar| scalar.bits).collect();
+        let Some([domain, overflow, range]) = ops::math_errors(t, site.name, site.call, &fixed) else {
+            return Ok(value);
+        };
+        let range = t.or(range, t.any(scalars[..args.len()].iter().map(|arg| arg.poison)));
         let optional =
             if range == Term::FALSE { range } else { t.and(range, self.run.choice(Choice::Other, 1, range)) };
         let sets = t.any([domain, overflow, optional]);

@@ -22,6 +22,7 @@ use crate::annotations::library::{Conduct, Prototype, is_also_folded, is_listed,
 use crate::behaviour::ObjectKind;
 use crate::calls::heap::Heap;
 use crate::calls::intrinsics::Intrinsics;
+use crate::calls::modelled;
 use crate::calls::{Callee, Calls, Made};
 use crate::memory::Memory;
 use crate::memory::access::Pointer;
@@ -99,14 +100,19 @@ impl<'t> Library<'_, '_, 't> {
                 .run
                 .approximate_if(self.run.t.bool(may_be_folded), format!("whether `@{name}` is the library's"));
         }
+        let is_math = is_library_name(name) && call.ty.params.iter().any(|ty| matches!(ty, Type::Float(_)));
         // The prototypes are those of targets whose `int` has 32 bits.
-        let is_folded = is_also_folded(name) || self.run.env.layout.pointer_bits(0) < 32 && is_listed(name);
+        let is_folded = is_math || is_also_folded(name) || self.run.env.layout.pointer_bits(0) < 32 && is_listed(name);
+        // A call may stay although LLVM has worked out its result, or the size of what it allocates.
+        let is_sized = ["dereferenceable", "dereferenceable_or_null"].iter().any(|one| call.ret_attrs.has(one));
+        let is_seen_through = is_math && call.args.iter().all(|arg| arg.as_local().is_none())
+            || is_sized && attribute(call, Some(function), "allocsize").is_none();
 
         let is_same = (&before.attrs, &before.ret_attrs) == (&function.attrs, &function.ret_attrs)
             && before.params.iter().zip(&function.params).all(|(a, b)| a.attrs == b.attrs);
         let what = match is_same {
             false if is_library_name(name) => format!("the attributes that the declaration of `@{name}` has gained"),
-            _ if is_folded && self.run.env.trend(name).is_ne() => {
+            _ if is_folded && (is_seen_through || self.run.env.trend(name).is_ne()) => {
                 format!("`{name}`, which is taken for an unknown function")
             }
             _ => return,
@@ -158,6 +164,7 @@ impl<'t> Library<'_, '_, 't> {
         };
         if let Some(value) = modelled {
             self.check_promises(site, prototype, function, &effects)?;
+            modelled::check_arguments(self.run, site.call, function, site.args);
             return Ok(value);
         }
         let may_be_folded = !prototype.is_noundef() || site.name.contains("sprintf") || site.name.contains("snprintf");

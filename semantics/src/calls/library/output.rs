@@ -12,7 +12,8 @@ use super::{Library, Site};
 use crate::access::Accesses;
 use crate::calls::Callee;
 use crate::memory::access::{Pointer, Use};
-use crate::step::Result;
+use crate::promise::Promise;
+use crate::step::{Choice, Result, Step};
 use crate::value::{Scalar, Value};
 use crate::world::read::Want;
 
@@ -35,21 +36,30 @@ impl Library<'_, '_, '_> {
             return Ok(None);
         }
         let t = self.run.t;
+        let stream = match site.name {
+            "fprintf" => Some(0),
+            "fputs" | "fputc" | "putc" | "fwrite" => Some(site.args.len() - 1),
+            _ => None,
+        };
         if self.writes_nothing(site)? {
+            if let Some(index) = stream {
+                self.run.rely(Term::TRUE, Promise::Stream, &[site.arg(index).bits, self.run.state.clock]);
+            }
             // Of `fputs` C says only that it gives no negative number.
             self.run.approximate_if(t.bool(site.name == "fputs"), "the result of `fputs`");
-            return Ok(Some(self.integer_result(site, self.size(0))));
+            let result = if site.name == "fputs" {
+                self.run.choice(Choice::Other, 31, self.run.state.clock)
+            } else {
+                self.size(0)
+            };
+            return Ok(Some(self.integer_result(site, result)));
         }
         let changes = WRITERS.map(|name| self.run.env.trend(name));
         if !changes.contains(&Ordering::Less) || !changes.contains(&Ordering::Greater) {
             return Ok(None);
         }
         let Some(text) = self.text_of(site)? else { return Ok(None) };
-        let stream = match site.name {
-            "fprintf" => Some(0),
-            "fputs" | "fputc" | "putc" | "fwrite" => Some(site.args.len() - 1),
-            _ => None,
-        };
+
         let mut key = vec![self.run.state.clock];
         key.extend((site.name == "fwrite").then(|| t.zext(site.arg(1).bits, 64)));
         // C defines these three in terms of each other.

@@ -75,6 +75,10 @@ impl Library<'_, '_, '_> {
             let wish = self.run.choice(Choice::Other, 32, bits);
             let same_sign = t.or(t.bool(site.name == "bcmp"), t.eq(t.is_negative(wish), t.is_negative(bits)));
             bits = t.ite(t.all([same_sign, t.not(t.is_zero(wish)), t.not(t.is_zero(bits))]), wish, bits);
+            // C leaves the number open, but a library gives the same one again.
+            if let Some(earlier) = self.made.orderings.insert(difference.bits, bits) {
+                self.run.exceed_if(t.ne(earlier, bits), "whether a comparison gives the same number twice");
+            }
         }
         Value::from_elem(Scalar { bits, ..difference }, 1)
     }

@@ -18,5 +18,5 @@ pub use convert::{convert, from_integer, to_integer};
 pub use elementary::is_elementary;
 pub use format::{Format, in_float_classes};
 pub use intrinsics::{REMAINDER, lookup};
-pub use math::Math;
+pub use math::{Math, rewrite_flags};
 pub use sign::{fast_math, negate};
