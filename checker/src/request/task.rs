@@ -1,5 +1,7 @@
 //! The pairs that one or two texts ask to have checked.
 
+use std::time::Instant;
+
 use tv_engine::{Config, Verdict};
 use tv_parser::ir::Module;
 
@@ -41,7 +43,10 @@ impl Task {
 
     /// The same, with what holds of the pair in the other release of LLVM, and at narrower widths after a timeout.
     pub fn completed(self, report: FunctionReport, config: &Config) -> FunctionReport {
-        self.labelled(with_narrower(release::with_dependence(report, config), config))
+        let (start, before) = (Instant::now(), report.stats.total);
+        let mut report = with_narrower(release::with_dependence(report, config), config);
+        report.stats.total = before + start.elapsed();
+        self.labelled(report)
     }
 
     /// What a report on it is headed by.
