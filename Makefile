@@ -3,7 +3,7 @@
 # make lint     check formatting, and run clippy
 # make archive  pack tv with its own Z3 into target/dist
 # make wheel    build a Python wheel that depends on Z3 into target/dist
-# make web      build the page into target/web; needs npm, and `rustup target add wasm32-unknown-unknown`
+# make web      build the page into target/web; needs npm, wasm-opt, and `rustup target add wasm32-unknown-unknown`
 # make web-test lint the page, and test it in Chromium
 
 CARGO ?= cargo

@@ -30,7 +30,7 @@ function download(compress: (bytes: Buffer) => Buffer): number {
   return readdirSync(BUILT).reduce((sum, name) => sum + compress(readFileSync(path.join(BUILT, name))).length, 0);
 }
 
-const bytes = download(brotliCompressSync);
+const bytes = download(gzipSync);
 const every = Number(process.argv[2] ?? 1);
 const small = cases().filter(({ texts }) => texts.join("").split("\n").length <= MOST_LINES);
 const rows = [];
@@ -55,7 +55,7 @@ const slow = long.filter(({ command, browser }) => browser > MOST_RATIO * comman
 const ratios = long.map(({ command, browser }) => browser / command);
 console.log(`| Measure | Figure |
 |---|---|
-| Download, with Brotli and with gzip | ${(bytes / 1e6).toFixed(2)} MB, ${(download(gzipSync) / 1e6).toFixed(2)} MB |
+| Download, with gzip and with Brotli | ${(bytes / 1e6).toFixed(2)} MB, ${(download(brotliCompressSync) / 1e6).toFixed(2)} MB |
 | Small pairs within ${MOST_RATIO} times the command's time, or ${ALWAYS_ALLOWED_MILLISECONDS} ms | ${rows.length - slow.length} of ${rows.length} |
 | Median time in the page, and in the command | ${median(rows.map((it) => it.browser))} ms, ${median(rows.map((it) => it.command))} ms |
 | Page over command on the ${long.length} that take longer: median, and worst | ${median(ratios)}, ${Math.max(...ratios).toFixed(1)} |
