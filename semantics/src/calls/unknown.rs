@@ -165,6 +165,8 @@ impl<'t> Calls<'_, '_, 't> {
     fn effects_of(&mut self, call: &Call, callee: Callee, company: Option<Company>) -> (Effects, bool) {
         let mut effects = Effects::of_call(call, callee.function);
         let name = callee.function.map(|function| function.name.clone());
+        let is_loosened = self.run.env.focus.loosened.contains(&(name.clone(), effects.clone()));
+        self.run.approximate_if(self.run.t.bool(is_loosened), "a call that has lost attributes which others lack too");
         let inherited = self.run.env.callees.get(&name).filter(|_| self.run.frame.depth == 0);
         inherited.into_iter().for_each(|known| effects.meet(known));
         let synchronises = name.is_some_and(|name| self.run.w.setup.sync_fns.iter().any(|one| **one == *name));

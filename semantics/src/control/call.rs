@@ -205,6 +205,7 @@ impl<'t> Executor<'_, '_, 't> {
         let t = self.run.t;
         let mut size = t.one(self.run.env.address_bits());
         for factor in factors.iter().filter_map(|&index| args.get(index as usize)?.first()) {
+            self.run.approximate_if(factor.poison, "an `allocsize` that is poison");
             size = t.mul(size, t.zext_or_trunc(self.run.w.first_member(*factor).bits, t.width(size)));
         }
         let result = self.run.defined(result, Term::TRUE, "has an `allocsize` result that is");

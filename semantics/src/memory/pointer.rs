@@ -307,7 +307,7 @@ impl Memory {
                         run.keep(scalar.provenance, Term::TRUE);
                         self.expose_provenance(run, scalar.provenance)?;
                     }
-                    if run.env.focus.takes_addresses {
+                    if run.env.focus.takes_addresses || run.w.setup.pins.is_some() {
                         let block = provenance::block(t, run.w.first_member(scalar).provenance);
                         run.out.exposures.push(Exposure { guard: run.state.guard, at: run.at, block, with_provenance });
                     }

@@ -74,6 +74,8 @@ pub struct Focus {
     pub locals_differ: bool,
     /// The callees whose calls have become fewer or more. LLVM may have folded those of the library.
     pub trends: FxHashMap<Name, Ordering>,
+    /// Callees, each with effects that the target has widened at one of its calls.
+    pub loosened: FxHashSet<(Option<Name>, Effects)>,
     /// The bounds of `!fpmath` that are told apart. A looser one counts as the nearest of these.
     pub accuracies: Vec<u64>,
 }

@@ -14,6 +14,7 @@ use tv_term::{Bias, Term};
 use super::{conflicts, promises, publication};
 use crate::compare::undef::Comparison;
 use crate::joint::Joint;
+use crate::joint::keys;
 use crate::outcome::Side;
 use tv_semantics::Cause;
 
@@ -275,12 +276,8 @@ impl Builder<'_, '_> {
             let is_byte = ours.value.provenance != Term::FALSE && !matches!(ours.ty, tv_parser::ir::Type::Ptr(_));
             differences.push(self.differs(ours.value, theirs.value, is_byte, (when, tgt.at)));
             if matches!(ours.ty, tv_parser::ir::Type::Ptr(_)) && ours.value != theirs.value {
-                // A callee that uses the target's pointer would be undefined in the source.
-                let [a, b] = [ours, theirs].map(|operand| self.w.first_member(operand.value));
-                let is_undef = a.provenance == provenance::none(t) && t.marks(ours.value.bits) & mark::UNDEF != 0;
-                let is_real = t.and(t.not(b.poison), t.bool(b.provenance != provenance::none(t)));
-                let is_made_up = t.all([when, t.or(a.poison, t.bool(is_undef)), is_real]);
-                self.doubt(is_made_up, Side::Tgt, tgt.at, "a call that is given a pointer in place of poison or undef");
+                let is_made_up = t.and(when, keys::is_made_up(self.w, ours.value, theirs.value));
+                self.doubt(is_made_up, Side::Tgt, tgt.at, keys::MADE_UP);
             }
             if ours.value.provenance != Term::FALSE
                 && ours.value != theirs.value
@@ -314,8 +311,8 @@ impl Builder<'_, '_> {
         let uneven = t.any(one_sided(&src.sees, &tgt.sees).into_iter().chain(one_sided(&tgt.sees, &src.sees)));
         let tail = matches!(&tgt.kind, EventKind::Call { effects, .. } if !effects.reaches_stack());
         if uneven != Term::FALSE && !tail {
-            let same_operands =
-                t.all(src.operands.iter().zip(&tgt.operands).map(|(a, b)| t.eq(a.value.bits, b.value.bits)));
+            let operands = src.operands.iter().zip(&tgt.operands);
+            let same_operands = t.all(operands.map(|(a, b)| t.or(a.value.poison, t.eq(a.value.bits, b.value.bits))));
             self.doubt(
                 t.all([when, uneven, same_operands]),
                 Side::Tgt,
@@ -323,7 +320,22 @@ impl Builder<'_, '_> {
                 "a local that escapes on one side only",
             );
         }
+        if self.w.env.focus.all_expose && matches!(tgt.kind, EventKind::Call { .. }) && self.w.setup.pins.is_some() {
+            let is_early = t.and(when, self.exposes_sooner(src, tgt));
+            self.doubt(is_early, Side::Tgt, tgt.at, "a pointer that only the target has exposed before a call");
+        }
         t.or(operands_differ, t.any(memory.into_iter().map(|difference| difference.0)))
+    }
+
+    /// Whether the target has exposed an object before its event that the source has not before its own.
+    fn exposes_sooner(&self, src: &Event, tgt: &Event) -> Term {
+        let t = self.w.t;
+        let before = |side: &Behaviour, event: &Event, block: Term| {
+            let earlier = side.exposures.iter().filter(|one| one.with_provenance && one.at.step < event.at.step);
+            t.any(earlier.map(|one| t.and(one.guard, t.eq(one.block, block))))
+        };
+        let blocks = self.tgt.exposures.iter().map(|one| one.block).unique();
+        t.any(blocks.map(|block| t.and(before(self.tgt, tgt, block), t.not(before(self.src, src, block)))))
     }
 
     /// Whether a pointer of the target leads to a local with several lives, each of which may be another of the source's.

@@ -20,6 +20,7 @@ use crate::outcome::Side;
 const NUMBER_BITS: u32 = CLOCK_BITS - 1;
 const WHICH: &str = "which of the target's calls this call answers as";
 const UNSETTLED: &str = "the provenance of a pointer that reaches a call through an integer";
+pub(crate) const MADE_UP: &str = "a call that is given a pointer in place of poison or undef";
 
 #[derive(Default)]
 pub(super) struct Keys {
@@ -183,6 +184,11 @@ fn relate(
             let nearly = t.and(inputs_nearly_refine(w, this, other), t.not(refined));
             doubts.push((t.all([nearly, other.guard, t.ne(this.number, other.number)]), UNSETTLED));
         }
+        let inputs = this.call.inputs.iter().zip(&other.call.inputs);
+        for (&ours, &theirs) in inputs.filter(|(a, b)| this.side == Side::Src && a != b && b.provenance != Term::FALSE)
+        {
+            doubts.push((t.all([refined, other.guard, is_made_up(w, ours, theirs)]), MADE_UP));
+        }
     }
     doubts.retain(|(holds, _)| *holds != Term::FALSE);
     theirs.retain(|(_, refined)| *refined != Term::FALSE);
@@ -210,6 +216,13 @@ fn relate(
         unmatched = t.and(unmatched, t.not(picked));
     }
     doubts
+}
+
+/// Whether the target passes a pointer for the source's poison or undef. A callee that uses it is undefined in the source.
+pub(crate) fn is_made_up(w: &mut World, ours: Scalar, theirs: Scalar) -> Term {
+    let (t, [a, b]) = (w.t, [ours, theirs].map(|value| w.first_member(value)));
+    let is_undef = a.provenance == provenance::none(t) && t.marks(ours.bits) & mark::UNDEF != 0;
+    t.all([t.or(a.poison, t.bool(is_undef)), t.not(b.poison), t.bool(b.provenance != provenance::none(t))])
 }
 
 /// Whether the inputs of `second` refine those of `first`.

@@ -7,7 +7,7 @@
 mod choices;
 mod guide;
 mod internal;
-mod keys;
+pub(crate) mod keys;
 pub(crate) mod outline;
 mod reassociate;
 mod respell;

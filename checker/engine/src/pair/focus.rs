@@ -53,6 +53,7 @@ pub(super) fn focus(subjects: &[Subject; 2], layout: &DataLayout) -> Focus {
         casts_spaces: subjects.iter().any(|subject| casts(subject, CastOp::AddrSpaceCast)),
         expands_volatile: expands_volatile(subjects),
         trends: trends(subjects),
+        loosened: loosened(subjects),
         accuracies: after.insts().filter_map(|inst| accuracy(tgt.unit.module, inst)).unique().collect(),
         ..Focus::default()
     }
@@ -95,6 +96,27 @@ fn trends(subjects: &[Subject; 2]) -> FxHashMap<Name, Ordering> {
     before.keys().chain(after.keys()).map(trend).filter(|(_, trend): &(Name, Ordering)| trend.is_ne()).collect()
 }
 
+/// The callee of a call, and what the call lets it do.
+fn describe(subject: &Subject, call: &Call) -> (Option<Name>, Effects) {
+    let callee = call.callee_name().and_then(|name| subject.function(name));
+    (callee.map(|callee| callee.name.clone()), Effects::of_call(&as_made_in(subject.unit.function, call), callee))
+}
+
+/// The kinds of call of which the target has fewer, while it has more that let the same callee do more. What all of the
+/// source's calls of a callee promise is left out: [`callees`] holds the target's to that.
+fn loosened(subjects: &[Subject; 2]) -> FxHashSet<(Option<Name>, Effects)> {
+    let [before, after] =
+        subjects.each_ref().map(|subject| calls(subject).map(|call| describe(subject, call)).counts());
+    let (all, gained) =
+        (callees(subjects), after.keys().filter(|kind| after.get(kind) > before.get(kind)).collect_vec());
+    let is_loosened = |kind @ (callee, effects): &(Option<Name>, Effects)| {
+        after.get(kind) < before.get(kind)
+            && effects.promises_more_than(&all[callee])
+            && gained.iter().any(|(other, wider)| other == callee && effects.promises_more_than(wider))
+    };
+    before.keys().filter(|kind| is_loosened(kind)).cloned().collect()
+}
+
 /// For each callee of the source, all that any of its calls lets it do. A call of the target that has its like in the
 /// source can do no more. One with a new operand bundle has none, since a bundle has effects of its own.
 pub(super) fn callees([src, tgt]: &[Subject; 2]) -> FxHashMap<Option<Name>, Effects> {
@@ -103,10 +125,6 @@ pub(super) fn callees([src, tgt]: &[Subject; 2]) -> FxHashMap<Option<Name>, Effe
     };
     let is_bundled = |call: &&Call| !call.bundles.is_empty();
     let bundled: FxHashSet<_> = calls(src).filter(is_bundled).map(tags).collect();
-    let describe = |subject: &Subject, call: &Call| {
-        let callee = call.callee_name().and_then(|name| subject.function(name));
-        (callee.map(|callee| callee.name.clone()), Effects::of_call(&as_made_in(subject.unit.function, call), callee))
-    };
     let mut known: FxHashMap<Option<Name>, Effects> = FxHashMap::default();
     // Of all memory, only the inaccessible is the same to a function and to its callees. An intrinsic's is a fiction.
     let bound = Effects::of_function(src.unit.function);

@@ -4,6 +4,7 @@
 //! the memory behind them, which all runs share. So a walk puts no bound on a proof, but only a short or a fully
 //! known one can be part of a counterexample.
 
+use itertools::Itertools;
 use tv_term::{Bias, Term};
 
 use super::Library;
@@ -44,7 +45,8 @@ pub(super) struct End {
 }
 
 impl Library<'_, '_, '_> {
-    /// Walks until `stops` holds of the bytes. Each byte up to there must be readable, and neither poison nor undef.
+    /// Walks until `stops` holds of the bytes. Each byte up to there must be readable and not poison. Undef must decide
+    /// neither where the walk stops nor what it finds there.
     pub(super) fn scan(&mut self, walk: Walk, stops: impl Fn(&[Term]) -> Term) -> Result<End> {
         let t = self.run.t;
         let within = |index| walk.limit.map_or(Term::TRUE, |limit| t.ult(index, limit));
@@ -55,12 +57,19 @@ impl Library<'_, '_, '_> {
         let (mut steps, mut going) = (Vec::new(), starts);
         while going != Term::FALSE && (steps.len() as u64) < most.min(MANY) && budget > 0 && !self.run.w.tick() {
             let index = self.size(steps.len() as u64);
-            let mut bytes = Vec::new();
+            let mut read = Value::new();
             for &pointer in pointers {
-                let byte = self.memory.read_byte(self.run, pointer, index, Want::Bits)?;
-                bytes.push(self.run.defined(byte, going, "reads a byte that is").bits);
+                read.push(self.memory.read_byte(self.run, pointer, index, Want::Bits)?);
             }
+            let read = self.run.independent(read);
+            let any_stop = stops(&read.iter().map(|byte| byte.bits).collect_vec());
+            let bytes = read.iter().map(|&byte| self.run.w.first_member(byte).bits).collect_vec();
             let stop = stops(&bytes);
+            for (&byte, &first) in read.iter().zip(&bytes) {
+                let bits = t.ite(t.or(stop, any_stop), byte.bits, first);
+                let decisive = if self.run.w.has_undef(&[byte]) { Scalar { bits, ..byte } } else { byte };
+                self.run.defined(decisive, going, "reads a byte that is");
+            }
             budget -= u64::from(!bytes.iter().all(|&byte| t.is_const(byte)));
             steps.push((stop, index, bytes));
             going = t.all([going, t.not(stop), within(self.size(steps.len() as u64))]);
