@@ -174,7 +174,9 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
     if let Some(align) = allocated_align(call, callee).filter(|_| to.terms.is_pointer(event.ty)) {
         declared.filter(Kind::Aligned(align));
     }
-    let mut attributes = own_attributes(&call.attrs, callee.map(|callee| &callee.attrs));
+    // An operand bundle overrides the callee's effects, but not the call's.
+    let binding = callee.filter(|_| call.bundles.is_empty());
+    let mut attributes = own_attributes(&call.attrs, binding.map(|callee| &callee.attrs));
     // To unwind from a call is then undefined anyway.
     if to.function.attrs.has("nounwind") && matches!(inst.op, Op::Call(_)) {
         attributes = attributes.without("nounwind");
@@ -197,7 +199,7 @@ fn lower_call(to: &mut Lowering, inst: &Inst, call: &Call, mut event: Event) -> 
             [attributes, param.unwrap_or(&none)].map(|all| Conditions::of(to.terms, ty, all));
         let left = if declared.is_defined { left } else { keep_noundef(&left, attributes, &unread) };
         event.args[index] = to.restrict(event.args[index], ty, &own, &declared);
-        event.attributes.push(own_attributes(&left, param));
+        event.attributes.push(own_attributes(&left, binding.and(param)));
         readable.extend((declared.dereferenceable > 0).then_some((event.args[index], ty, declared)));
         // The alignment of an argument that is passed in memory is part of the convention.
         if param.is_some_and(|param| param.has("byval")) && !attributes.has("byval") {
