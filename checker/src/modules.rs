@@ -15,6 +15,10 @@ use crate::watchdog::{Stopped, guarded};
 /// The time that the modules are given to be analysed where no check has begun.
 const TIME_TO_PLAN: Duration = Duration::from_secs(60);
 
+/// So much of the analysis of whole modules is charged to no function. All of them share it, and a worker that replaces
+/// another must repeat it. It is less than the time that a worker has to start.
+const SHARED_TIME: Duration = Duration::from_secs(8);
+
 /// Asks a question of two modules that are compared as such, under the watchdog.
 pub(crate) fn ask<T: Send + 'static>(
     sides: [&Arc<Catalogue>; 2],
@@ -162,7 +166,16 @@ impl Stages<'_> {
 
 /// Checks a pair that has an [`extent`](Pair::extent), and a body on both sides or on neither.
 pub(crate) fn check(pair: &Pair, config: &Config) -> FunctionReport {
-    let stages = Stages { pair, config, start: Instant::now() };
+    let mut rest = config.clone();
+    if pair.extent() == Some(Extent::Whole) {
+        let start = Instant::now();
+        rest.timeout = config.timeout.saturating_add(SHARED_TIME);
+        if let Err(why) = ask([&pair.src.catalogue, &pair.tgt.catalogue], &rest, |modules, _| modules.prepare()) {
+            return FunctionReport::gave_up(pair.clone(), why, start.elapsed());
+        }
+        rest.timeout = config.timeout.saturating_sub(start.elapsed().saturating_sub(SHARED_TIME));
+    }
+    let stages = Stages { pair, config: &rest, start: Instant::now() };
     let mut report = if pair.lacking().is_some() { stages.other_change() } else { stages.function() };
     stages.blame_races(&mut report);
     report.stats.total = report.stats.total.max(stages.start.elapsed());

@@ -20,7 +20,7 @@ mod plan;
 mod rewrite;
 mod view;
 
-use std::sync::Mutex;
+use std::sync::{Mutex, Once};
 use std::time::Instant;
 
 use itertools::Itertools;
@@ -29,6 +29,7 @@ use serde::{Deserialize, Serialize};
 use tv_engine::{Calls, Config, Counterexample, ModuleChange, Outcome, ReasonCode, Stats, Verdict};
 use tv_parser::ir::{Module, Name};
 
+use crate::facts::summaries::Summaries;
 use crate::plan::{Plan, SRC, TGT};
 use crate::view::{Detail, View};
 
@@ -58,6 +59,7 @@ pub enum Effort {
 pub struct Modules {
     given: [Module; 2],
     plan: Plan,
+    is_prepared: Once,
     /// The functions that have been proved, with or without their changed helpers expanded, under some settings.
     proved: Mutex<FxHashMap<(Name, bool, String), Outcome>>,
 }
@@ -67,8 +69,19 @@ impl Modules {
         Modules {
             given: [src.clone(), tgt.clone()],
             plan: Plan::new([src, tgt], extent, threads),
+            is_prepared: Once::new(),
             proved: Mutex::default(),
         }
+    }
+
+    /// Works out what several functions may need, and would else be left to the first of them.
+    pub fn prepare(&self) {
+        self.is_prepared.call_once(|| {
+            let (source, usages) = (&self.plan.sides[SRC], &self.plan.usages[SRC]);
+            if self.plan.is_whole && source.definitions().any(|function| Summaries::concern(source, usages, function)) {
+                self.plan.summaries();
+            }
+        });
     }
 
     /// The changes that belong to no function, and that nothing justifies.
