@@ -132,6 +132,12 @@ impl<'t> Library<'_, '_, 't> {
         let t = self.run.t;
         let mut args = site.args.to_vec();
         for (index, letter) in prototype.params.chars().enumerate() {
+            // The library's function reads all of a `size_t`, whatever the declaration passes.
+            let (ty, size_bits) = (&site.call.args[index].ty, self.run.env.layout.index_bits(0));
+            if letter == 'z' && matches!(*ty, Type::Int(bits) if bits < size_bits) {
+                let promise = Promise::Annotation { opcode: site.name.into(), text: format!("{ty} as a size") };
+                self.run.rely(Term::TRUE, promise, &[]);
+            }
             let is_string = letter.eq_ignore_ascii_case(&'s');
             if is_string || prototype.is_noundef() {
                 args[index][0] = self.run.defined(args[index][0], Term::TRUE, "has an argument that is");

@@ -87,7 +87,10 @@ impl Library<'_, '_, '_> {
                 let format = usize::from(site.name == "fprintf");
                 let pointer = self.pointer_at(site, format)?;
                 match self.literal(pointer)?.as_deref() {
-                    Some(b"%s") if is_pointer(site, format + 1) => is_empty(self, format + 1),
+                    Some(b"%s") if is_pointer(site, format + 1) => {
+                        self.expect_type(site, format + 1, &site.call.args[format].ty);
+                        is_empty(self, format + 1)
+                    }
                     other => Ok(other == Some(b"")),
                 }
             }
@@ -138,6 +141,13 @@ impl Library<'_, '_, '_> {
         };
         let character = |byte: u8| Some(Scalar::new(t.int(8, byte.into())));
         let has_integer = site.call.args.get(index + 1).is_some_and(|arg| matches!(arg.ty, Type::Int(_)));
+        match &literal[..] {
+            b"%s" | b"%s\n" if is_pointer(site, index + 1) => {
+                self.expect_type(site, index + 1, &site.call.args[index].ty)
+            }
+            b"%c" if has_integer => self.expect_type(site, index + 1, &site.inst.ty),
+            _ => {}
+        }
         Ok(Some(match &literal[..] {
             b"%s" if is_pointer(site, index + 1) => self.string_text(site, index + 1)?,
             b"%s\n" if is_pointer(site, index + 1) => {
@@ -148,6 +158,16 @@ impl Library<'_, '_, '_> {
             _ if literal.contains(&b'%') => return Ok(None),
             _ => Text { bytes: Some((format, self.size(literal.len() as u64))), last: None },
         }))
+    }
+
+    /// C leaves an argument of the wrong type undefined. LLVM folds such a call all the same, so it has the obvious meaning,
+    /// on which no rewrite may newly rely.
+    fn expect_type(&mut self, site: Site, index: usize, wanted: &Type) {
+        let given = &site.call.args[index].ty;
+        if given != wanted {
+            let text = format!("{given} where the format takes {wanted}");
+            self.run.rely(Term::TRUE, Promise::Annotation { opcode: "format".into(), text }, &[]);
+        }
     }
 
     /// Calls a stand-in with the stream, the length of the text, and its byte at a probe.
