@@ -10,7 +10,7 @@ use tv_parser::ir::{Global, GlobalKind, Module, Name};
 use tv_semantics::annotations::linkage::is_interposable;
 use tv_semantics::{Entity, Unit, is_internal, is_replaceable};
 
-use super::symbols::alignment;
+use super::symbols::{alignment, lost_by_merging};
 use super::uses::each_global;
 
 /// The globals and functions of both modules, numbered alike.
@@ -137,8 +137,12 @@ impl<'t> Globals<'t> {
             let align = |entity: &Entity| entity.as_variable().map(|global| alignment(layout, global));
             let serves = |one: &Entity| {
                 let has_namesake = ours.iter().any(|other| other.name() == one.name());
-                let stands_for =
-                    |other: &Entity| other.name() == one.name() || is_anonymous(*other) && align(other) <= align(one);
+                let stands_for = |other: &Entity| {
+                    other.name() == one.name()
+                        || is_anonymous(*other)
+                            && align(other) <= align(one)
+                            && lost_by_merging(units.map(|unit| unit.module), [*other, *one]).is_none()
+                };
                 (has_namesake || is_anonymous(*one)) && ours.iter().all(stands_for)
             };
             let is_merged = matches!(&theirs[..], [one] if serves(one));

@@ -1,12 +1,14 @@
 //! The annotations in a function's header that no run gives a meaning to, compared as the table classes them.
 
-use tv_parser::ir::{Attachment, Attribute, Attributes, Call, Function, Name, Op, Operand, Type, Value};
+use rustc_hash::FxHashSet;
+use tv_parser::ir::{Attachment, Attribute, Attributes, Call, Flags, Function, Inst, Name, Op, Operand, Type, Value};
 use tv_semantics::annotations::attributes::is_set;
 use tv_semantics::annotations::calls::{attribute, is};
 use tv_semantics::annotations::metadata::describe;
 use tv_semantics::annotations::table::{Check, Class, Position, Row};
 use tv_semantics::{Unit, needs_launch_state};
 
+use super::{moves, overlaps};
 use crate::outcome::{Note, Place, Side};
 use crate::pair::Pair;
 
@@ -28,6 +30,8 @@ pub(crate) fn change(pair: &Pair) -> Option<Note> {
         .or_else(|| newly_aligned_copy(src.function, tgt.function))
         .or_else(|| pair.changed_header())
         .or_else(|| duplicated_call(pair))
+        .or_else(|| moves::barred(pair))
+        .or_else(|| overlaps::new_comparison(pair))
         .or_else(|| lost_fence(pair))?;
     Some(Note { message, place: Some(Place::new(Side::Tgt, tgt.function.span)) })
 }
@@ -135,6 +139,23 @@ fn duplicated_call(pair: &Pair) -> Option<String> {
 /// The fence gives its operand, but keeps later passes from reassociating across it.
 fn lost_fence(pair: &Pair) -> Option<String> {
     let has_fence = |side| callees(pair, side).any(|(_, name)| is(name, "arithmetic.fence"));
-    (pair.reassociates && has_fence(Side::Src) && !has_fence(Side::Tgt))
+    // How often a result with `reassoc` goes into a fence, and how often straight into another such operation.
+    let links = |side| {
+        let insts = || pair.unit(side).function.insts();
+        let is_loose = |inst: &Inst| inst.op.flags().has(Flags::REASSOC);
+        let is_fence =
+            |inst: &Inst| inst.op.call().and_then(Call::callee_name).is_some_and(|it| is(it, "arithmetic.fence"));
+        let is_open = |inst: &Inst| is_loose(inst) && !is_fence(inst);
+        let loose: FxHashSet<_> = insts().filter(|inst| is_open(inst)).filter_map(|inst| inst.result).collect();
+        [&is_fence as &dyn Fn(&Inst) -> bool, &is_open].map(|is_user| {
+            let operands = insts().filter(|inst| is_user(inst)).flat_map(|inst| inst.op.operands());
+            operands.filter(|operand| operand.as_local().is_some_and(|value| loose.contains(&value))).count()
+        })
+    };
+    let is_bypassed = || {
+        let [before, after] = Side::BOTH.map(links);
+        after[0] < before[0] && after[1] > before[1]
+    };
+    (pair.reassociates && has_fence(Side::Src) && (!has_fence(Side::Tgt) || is_bypassed()))
         .then(|| "the loss of `llvm.arithmetic.fence`".into())
 }

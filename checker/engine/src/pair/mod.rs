@@ -9,6 +9,8 @@ mod focus;
 pub(crate) mod interface;
 pub(crate) mod internals;
 pub(crate) mod modules;
+mod moves;
+mod overlaps;
 mod slots;
 mod symbols;
 pub(crate) mod uses;

@@ -10,7 +10,7 @@ use tv_semantics::annotations::metadata::describe;
 use tv_semantics::{Entity, Unit, is_internal};
 
 use super::entities::{Symbols, entities, is_anonymous, symbols};
-use super::symbols::{gives_up_address, header_change, new_claim, storage_change};
+use super::symbols::{gives_up_address, header_change, lost_by_merging, new_claim, storage_change};
 use super::uses::each_global;
 
 /// The named metadata and module flags that only describe the program to people and tools.
@@ -180,7 +180,10 @@ impl<'t> Walk<'t> {
                 (Entity::Function(a), Entity::Function(b)) => new_claim([a, b]),
                 _ => Some("a change to the kind".into()),
             };
-            let header = || header_change(self.modules, [ours, theirs]).filter(|_| ours.name() == theirs.name());
+            let header = || match ours.name() == theirs.name() {
+                true => header_change(self.modules, [ours, theirs]),
+                false => lost_by_merging(self.modules, [ours, theirs]),
+            };
             if let Some(what) = change.or_else(header) {
                 return of(&what);
             }

@@ -2,6 +2,7 @@
 //!
 //! The comparison is closed. Any difference counts that is not allowed here or by the table of annotations.
 
+use itertools::Itertools;
 use tv_parser::DataLayout;
 use tv_parser::ir::{
     AttributeArg, Function, Global, GlobalKind, Metadata, Module, Name, Op, Operand, Type, Value as Written,
@@ -19,6 +20,10 @@ fn is_strong(global: &Global) -> bool {
     global.init.is_some() && !is_replaceable(&global.keywords) && !has_copies(&global.keywords)
 }
 
+fn may_lose_to_another(global: &Global) -> bool {
+    has_copies(&global.keywords) || ["weak", "linkonce", "common"].iter().any(|word| Entity::Variable(global).has(word))
+}
+
 pub(super) fn alignment(layout: &DataLayout, global: &Global) -> u64 {
     match (global.align, &global.init) {
         (Some(align), _) => align,
@@ -26,8 +31,9 @@ pub(super) fn alignment(layout: &DataLayout, global: &Global) -> u64 {
         (None, Some(_)) if layout.store_size(&global.ty) > 16 && is_strong(global) => {
             layout.preferred_align(&global.ty).max(16)
         }
-        (None, Some(_)) => layout.preferred_align(&global.ty),
-        (None, None) => layout.abi_align(&global.ty),
+        // Another module's definition need have no more than its type asks for.
+        (None, Some(_)) if !may_lose_to_another(global) => layout.preferred_align(&global.ty),
+        (None, _) => layout.abi_align(&global.ty),
     }
 }
 
@@ -142,6 +148,20 @@ pub(super) fn header_change(modules: [&Module; 2], both @ [ours, theirs]: [Entit
     }
     let [before, after] = [0, 1].map(|side| header(modules[side], both[side]));
     forbidden_change(&before, &after)
+}
+
+/// What is said of a constant, such as its `!type` or its section, and not of another that is to stand for it.
+pub(super) fn lost_by_merging(modules: [&Module; 2], both: [Entity; 2]) -> Option<String> {
+    let blank = Function::new("", Type::Void, []);
+    let [before, after] = [0, 1].map(|side| {
+        let Some(global) = both[side].as_variable() else { return Vec::new() };
+        let words = global.keywords.iter().filter(|word| &***word == "externally_initialized").cloned().collect_vec();
+        let properties = global.properties.iter().filter(|one| !one.starts_with("comdat")).cloned().collect_vec();
+        let unit = Unit { module: modules[side], function: &blank };
+        let stated = definition(unit, &global.name, &words, &properties, &global.metadata).into_iter();
+        stated.map(|(text, _)| text).chain(global.attrs.iter().map(|one| format!("attribute `{one}`"))).collect()
+    });
+    before.into_iter().find(|one| !after.contains(one)).map(|text| format!("the loss of the {text}"))
 }
 
 fn header(module: &Module, entity: Entity) -> Vec<Stated> {

@@ -70,7 +70,8 @@ impl View {
         let is_same = plan.is_unchanged(name) && !named_by(functions[0]).into_iter().any(is_forced);
         if !is_same && plan.extent != Extent::Variables {
             sides[0].spells_out = named_by(functions[1]).into_iter().any(is_forced);
-            sites::even_out(&mut sides, &is_forced, plan.is_whole);
+            let units = [0, 1].map(|side| Unit { module: &plan.sides[side].module, function: functions[side] });
+            sites::even_out(&mut sides, units, &is_forced, plan.is_whole);
         }
         if sides.iter().flat_map(|side| named_by(&side.function)).any(|name| hidden.contains(name)) {
             return None;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
+use tv_engine::{Side, Unit};
 use tv_parser::ir::{Function, Inst, Name, Op, Value};
 
 use crate::facts::indexed::{Indexed, named_by};
@@ -40,7 +41,13 @@ impl Sites {
 }
 
 /// Expands calls until both sides call each function with a body equally often, and neither calls one of `forced`.
-pub(super) fn even_out(sides: &mut [Expansion; 2], forced: &dyn Fn(&Name) -> bool, may_expand_target: bool) {
+/// The `units` are the two functions as they were.
+pub(super) fn even_out(
+    sides: &mut [Expansion; 2],
+    units: [Unit; 2],
+    forced: &dyn Fn(&Name) -> bool,
+    may_expand_target: bool,
+) {
     let size = |side: &Expansion| side.function.blocks.iter().map(|block| block.insts.len()).sum::<usize>();
     let limit = GROWTH.0 * size(&sides[0]).max(size(&sides[1])) + GROWTH.1;
     let mut stuck: [FxHashSet<Name>; 2] = Default::default();
@@ -72,8 +79,13 @@ pub(super) fn even_out(sides: &mut [Expansion; 2], forced: &dyn Fn(&Name) -> boo
             all if all.is_empty() => vec![names.iter().copied().find(is_first).unwrap_or(names[0])],
             all => all,
         };
+        let is_barred = |name: &Name| {
+            indexed
+                .definition(name)
+                .is_some_and(|callee| [Side::Src, Side::Tgt][side].bars_body(units, callee).is_some())
+        };
         let mut chosen = Vec::new();
-        for name in &names {
+        for name in names.iter().filter(|name| !is_barred(name)) {
             let all = if forced(name) { own.calling(name).to_vec() } else { unmatched([own, other], name) };
             chosen.extend(all.into_iter().map(|number| own.insts[number].clone()));
         }

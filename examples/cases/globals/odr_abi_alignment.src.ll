@@ -1,0 +1,10 @@
+; Every copy has the ABI's alignment.
+; expect: proved
+
+target datalayout = "i64:32:64"
+@a = linkonce_odr global i64 0
+
+define i64 @f() {
+  %v = load i64, ptr @a, align 1
+  ret i64 %v
+}

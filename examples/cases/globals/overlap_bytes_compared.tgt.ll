@@ -1,0 +1,7 @@
+@a = unnamed_addr constant i32 16843009
+@b = unnamed_addr constant [4 x i8] c"\01\01\01\01"
+
+define i1 @f() {
+  %c = icmp eq ptr @a, @b
+  ret i1 %c
+}

@@ -1,0 +1,12 @@
+; `alwaysinline` asks for the code to become the caller's.
+; expect: proved
+
+define i8 @h(ptr %p) alwaysinline sanitize_address {
+  %r = load i8, ptr %p
+  ret i8 %r
+}
+
+define i8 @f(ptr %p) {
+  %r = call i8 @h(ptr %p)
+  ret i8 %r
+}

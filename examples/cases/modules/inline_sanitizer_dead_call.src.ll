@@ -1,0 +1,12 @@
+; A call goes, and no code moves.
+; expect: proved
+
+define i8 @h(ptr %p) sanitize_address memory(read) nounwind willreturn {
+  %r = load i8, ptr %p
+  ret i8 %r
+}
+
+define void @f(ptr %p) {
+  %r = call i8 @h(ptr %p)
+  ret void
+}
