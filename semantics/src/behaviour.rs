@@ -213,7 +213,7 @@ pub struct Traced {
 pub struct Exposure {
     pub guard: Term,
     pub at: At,
-    pub block: Term,
+    pub provenance: Term,
     /// By `ptrtoint`, which exposes the provenance too; otherwise by `ptrtoaddr`.
     pub with_provenance: bool,
 }

@@ -245,6 +245,13 @@ mod tests {
         assert!(tally.disagreements.is_empty(), "{tally}");
     }
 
+    /// In these a callee keeps a pointer against its `captures`.
+    #[rstest]
+    fn a_kept_pointer_is_told_apart_only_if_the_pair_is_wrong(#[values(116_318, 314_548)] seed: u64) {
+        let tally = Oracle::default().run_edits(seed..seed + 1).unwrap();
+        assert!(tally.disagreements.is_empty(), "{tally}");
+    }
+
     #[test]
     fn nor_one_that_opt_has_made() {
         let Some(tally) = crate::unless_tool_is_missing(Oracle::default().run_passes(0..100)) else { return };

@@ -50,12 +50,7 @@ impl Calls<'_, '_, '_> {
     ) -> Result<()> {
         let (t, own, possible) = (self.run.t, Effects::of_call(call, callee.function), self.possible(call, callee));
         let whose = "has attributes that its callee need not keep";
-        let ruled_out = (possible.whole() - own.whole()) & May::UNSEEN;
-        let moot = ruled_out & self.run.env.bound.barred_to_callees();
-        self.rule_out(key, &possible, ruled_out - moot, whose);
-        self.rule_out(key, &possible, moot, whose);
-        let [does, does_else] = [moot, ruled_out - moot].map(|effects| self.does("conduct", &[key], effects.bits()));
-        self.run.exceed_if(t.and(does, t.not(does_else)), MOOT);
+        self.rule_out(key, &possible, (possible.whole() - own.whole()) & May::UNSEEN, whose);
         for one in passed {
             let ruled_out = possible.arg(one.index) - own.arg(one.index);
             if ruled_out.is_empty() {
@@ -182,8 +177,11 @@ impl Calls<'_, '_, '_> {
 
     fn rule_out(&mut self, key: Term, possible: &Effects, effects: May, whose: &str) {
         if !effects.is_empty() {
-            let does = self.does("conduct", &[key], effects.bits());
-            self.run.undefined_if(does, format!("{whose}: it may {}", effects.verb()));
+            let (t, moot) = (self.run.t, effects & self.run.env.bound.barred_to_callees());
+            let [surely, perhaps] = [effects - moot, moot].map(|part| self.does("conduct", &[key], part.bits()));
+            self.run.undefined_if(surely, format!("{whose}: it may {}", (effects - moot).verb()));
+            self.run.undefined_if(perhaps, format!("{whose}: it may {}", moot.verb()));
+            self.run.exceed_if(t.and(perhaps, t.not(surely)), MOOT);
             if effects.contains(May::SYNC) && !possible.writes() {
                 // LLVM's attributor takes it that it cannot.
                 let syncs = self.does("conduct", &[key], May::SYNC.bits());

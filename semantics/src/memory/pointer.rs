@@ -308,8 +308,13 @@ impl Memory {
                         self.expose_provenance(run, scalar.provenance)?;
                     }
                     if run.env.focus.takes_addresses || run.w.setup.pins.is_some() {
-                        let block = provenance::block(t, run.w.first_member(scalar).provenance);
-                        run.out.exposures.push(Exposure { guard: run.state.guard, at: run.at, block, with_provenance });
+                        let provenance = run.w.first_member(scalar).provenance;
+                        run.out.exposures.push(Exposure {
+                            guard: run.state.guard,
+                            at: run.at,
+                            provenance,
+                            with_provenance,
+                        });
                     }
                     let bits = t.add(scalar.bits, skew(run, scalar.bits, space));
                     let address = if with_provenance { bits } else { t.trunc(bits, run.env.layout.index_bits(space)) };

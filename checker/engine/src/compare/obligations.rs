@@ -327,15 +327,15 @@ impl Builder<'_, '_> {
         t.or(operands_differ, t.any(memory.into_iter().map(|difference| difference.0)))
     }
 
-    /// Whether the target has exposed an object before its event that the source has not before its own.
+    /// Whether the target has exposed a pointer before its event that the source has not before its own.
     fn exposes_sooner(&self, src: &Event, tgt: &Event) -> Term {
         let t = self.w.t;
-        let before = |side: &Behaviour, event: &Event, block: Term| {
+        let before = |side: &Behaviour, event: &Event, pointer: Term| {
             let earlier = side.exposures.iter().filter(|one| one.with_provenance && one.at.step < event.at.step);
-            t.any(earlier.map(|one| t.and(one.guard, t.eq(one.block, block))))
+            t.any(earlier.map(|one| t.and(one.guard, t.eq(one.provenance, pointer))))
         };
-        let blocks = self.tgt.exposures.iter().map(|one| one.block).unique();
-        t.any(blocks.map(|block| t.and(before(self.tgt, tgt, block), t.not(before(self.src, src, block)))))
+        let pointers = self.tgt.exposures.iter().map(|one| one.provenance).unique();
+        t.any(pointers.map(|one| t.and(before(self.tgt, tgt, one), t.not(before(self.src, src, one)))))
     }
 
     /// Whether a pointer of the target leads to a local with several lives, each of which may be another of the source's.

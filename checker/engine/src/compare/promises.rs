@@ -91,13 +91,13 @@ fn copied_fields(builder: &mut Builder) {
 /// Whoever gets an address from `ptrtoint` may access the memory there; not so from `ptrtoaddr`.
 fn exposures(builder: &mut Builder) {
     let (t, src, tgt) = (builder.w.t, builder.src, builder.tgt);
-    let exposes = |side: &Behaviour, block: Term| {
-        t.any(
-            side.exposures.iter().filter(|one| one.with_provenance).map(|one| t.and(one.guard, t.eq(one.block, block))),
-        )
+    let exposes = |side: &Behaviour, pointer: Term| {
+        let is_same = |other| t.eq(provenance::block(t, other), provenance::block(t, pointer));
+        let all = side.exposures.iter().filter(|one| one.with_provenance);
+        t.any(all.map(|one| t.and(one.guard, is_same(one.provenance))))
     };
     for one in tgt.exposures.iter().filter(|one| !one.with_provenance) {
-        let is_lost = t.all([one.guard, exposes(src, one.block), t.not(exposes(tgt, one.block))]);
+        let is_lost = t.all([one.guard, exposes(src, one.provenance), t.not(exposes(tgt, one.provenance))]);
         builder.unconfirmable(is_lost, (Side::Tgt, one.at), "a `ptrtoaddr` in place of a `ptrtoint`");
     }
 }

@@ -215,6 +215,9 @@ impl Memory {
     fn hold_to_promises(&mut self, tag: Tag, index: usize, touch: &Touch) -> Step<()> {
         let (allocation, lenient) = (&mut self.allocations[index], &mut self.doubts.lenient);
         if allocation.life == Life::Dormant {
+            if loans::index_of(tag).is_some() {
+                self.loans.admit(tag, allocation, touch, &mut self.veil)?;
+            }
             self.veil.cover(touch.offsets.clone(), "it reads a local outside its lifetime");
             return Ok(());
         }

@@ -59,8 +59,9 @@ impl Promises {
         }
     }
 
-    pub(super) fn end(&mut self, call: u64) {
-        self.0.pop_if(|promise| promise.call == call);
+    /// Gives what the call was allowed to do with its arguments.
+    pub(super) fn end(&mut self, call: u64) -> Rights {
+        self.0.pop_if(|promise| promise.call == call).map_or(Rights::ALL, |promise| promise.effects.arguments)
     }
 
     #[inline]

@@ -348,7 +348,7 @@ impl Memory {
 
     /// Ends the loans and promises of a call. `result` is `None` if it unwinds.
     pub fn end_call(&mut self, call: u64, site: Site, result: Option<&mut Value>) -> Step<()> {
-        self.promises.end(call);
+        let rights = self.promises.end(call);
         let mut ended = smallvec::SmallVec::<[_; 2]>::new();
         let (mut had_loans, mut had_noalias) = (false, false);
         while let Some(loan) = self.loans.end(call) {
@@ -364,6 +364,8 @@ impl Memory {
                 self.doubts.lenient |= !loan.terms.initializes.is_empty();
                 continue;
             };
+            // The LangRef does not say whether the write that `initializes` implies is held to the other attributes.
+            self.doubts.lenient |= !loan.terms.initializes.is_empty() && !rights.and(loan.terms.during).write;
             let mut overwrite = |offset: u64, byte: Byte| {
                 let pointer = Scalar::pointer(base.wrapping_add(offset), loan.parent);
                 // Poison may have to stay, or else the attribute could not be dropped. And this write may break `noalias`.
