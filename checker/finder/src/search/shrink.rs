@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use tv_term::work;
 
 use crate::input::{Cell, Input, Kind, Space, Style, mask, signed};
@@ -62,7 +63,8 @@ impl Shrinker<'_> {
     /// The cells that matter and could be plainer, in the order in which they are read.
     fn cells(&self) -> Vec<(Cell, u64)> {
         let reads = self.trial.runs().flat_map(|run| &run.reads).map(|read| (read.cell, read.bits));
-        let cells = reads.chain(self.input.writes.iter().copied()).unique_by(|(cell, _)| *cell);
+        let mut seen = FxHashSet::default();
+        let cells = reads.chain(self.input.writes.iter().copied()).filter(|&(cell, _)| seen.insert(cell));
         cells.filter(|&(cell, bits)| bits != self.plainest(cell) && bits != 0).collect()
     }
 

@@ -66,7 +66,7 @@ pub(crate) struct Allocation {
     pub(super) is_exposed: bool,
     pub(super) has_changed: bool,
     pub(super) was_called_dereferenceable: bool,
-    /// How many `noalias` loans of it are running.
+    /// How many `noalias` and `writeonly` loans of it are running.
     pub(super) guards: u32,
     pub(super) types: Option<Box<TypeHistory>>,
     /// For each byte, the promise that it does not change.

@@ -70,8 +70,17 @@ impl Terms {
         Terms { name: STORED.into(), site, ..Terms::FREE }
     }
 
+    /// Whether accesses through other pointers matter to it.
+    pub(super) fn is_guard(&self) -> bool {
+        self.noalias || self.is_write_only()
+    }
+
+    fn is_write_only(&self) -> bool {
+        self.during.write && !self.during.read
+    }
+
     fn tracks_writes(&self) -> bool {
-        !self.during.read || !self.initializes.is_empty() || self.dead_on_unwind
+        !self.initializes.is_empty() || self.dead_on_unwind
     }
 }
 
@@ -87,6 +96,8 @@ pub(super) struct Loan {
     /// What is allowed once the call is over; `None` while it runs.
     left: Option<Rights>,
     pub written: Shadow<bool>,
+    /// For `writeonly`: what has been written during the call, through any pointer.
+    filled: Shadow<bool>,
     /// For `noalias`: a read and a write that are not based on the loan, then two that are.
     accesses: Shadow<[[Option<Site>; 2]; 2]>,
 }
@@ -120,7 +131,10 @@ impl Loan {
             (None, Action::Read) if !terms.during.read && allocation.kind == Kind::Constant => {}
             (None, _) if terms.during == Rights::NONE => return broken("which is `readnone`"),
             (None, Action::Read) if !terms.during.read => {
-                veil.cover(offsets.filter(is_unwritten), "it reads through a `writeonly` parameter");
+                veil.cover(
+                    offsets.filter(|&offset| !self.filled.get(offset)),
+                    "it reads through a `writeonly` parameter",
+                );
             }
             (None, Action::Read) if terms.initializes.is_empty() => {}
             (None, Action::Read) => veil.cover(offsets.filter(is_awaited), "it reads what it `initializes` too early"),
@@ -138,7 +152,10 @@ impl Loan {
     }
 
     fn guard(&mut self, is_based: bool, allocation: &Allocation, touch: &Touch) -> Step<()> {
-        for offset in touch.offsets.clone() {
+        if self.terms.is_write_only() && touch.changes() {
+            touch.offsets.clone().for_each(|offset| *self.filled.at(offset) = true);
+        }
+        for offset in touch.offsets.clone().filter(|_| self.terms.noalias) {
             let marks = self.accesses.at(offset);
             let [read, write] = marks[usize::from(!is_based)];
             let Some(other) = write.or(read.filter(|_| touch.changes())) else {
@@ -214,8 +231,8 @@ impl Loans {
     pub fn lend(&mut self, tag: Tag, offset: u64, terms: &Rc<Terms>, call: u64) -> Tag {
         let parent = self.settled(tag, |loan| loan.left.filter(|&left| left == Rights::ALL)).0;
         let (allocation, terms) = (self.allocation_of(tag), terms.clone());
-        let (written, accesses) = Default::default();
-        self.add(Loan { allocation, parent, terms, call, offset, left: None, written, accesses })
+        let (written, filled, accesses) = Default::default();
+        self.add(Loan { allocation, parent, terms, call, offset, left: None, written, filled, accesses })
     }
 
     /// Ends the youngest running loan if it is of `call`, and gives it with its records.
@@ -223,7 +240,7 @@ impl Loans {
         let index = self.running.pop_if(|index| self.all[*index].call == call)?;
         let loan = &mut self.all[index];
         loan.left = Some(loan.terms.after);
-        loan.accesses = Shadow::default();
+        (loan.filled, loan.accesses) = Default::default();
         let written = std::mem::take(&mut loan.written);
         Some(Loan { written, ..loan.clone() })
     }
@@ -246,12 +263,12 @@ impl Loans {
         Ok(())
     }
 
-    /// Checks an access against every running `noalias` loan of its allocation.
+    /// Checks an access against every running guard of its allocation.
     pub fn guard(&mut self, tag: Tag, allocation: &Allocation, touch: &Touch) -> Step<()> {
         let (root, mut left) = (self.allocation_of(tag), allocation.guards);
         for &index in self.running.iter().rev() {
             let loan = &self.all[index];
-            if loan.allocation == root && loan.terms.noalias {
+            if loan.allocation == root && loan.terms.is_guard() {
                 let is_based = self.chain(tag).any(|ancestor| std::ptr::eq(ancestor, loan));
                 self.all[index].guard(is_based, allocation, touch)?;
                 left -= 1;

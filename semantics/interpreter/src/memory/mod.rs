@@ -333,7 +333,7 @@ impl Memory {
             return pointer;
         }
         let allocation = &mut self.allocations[self.loans.allocation_of(pointer.tag).0 as usize];
-        allocation.guards += u32::from(terms.noalias);
+        allocation.guards += u32::from(terms.is_guard());
         self.made_since_collection += 1;
         Scalar { tag: self.loans.lend(pointer.tag, pointer.bits.wrapping_sub(allocation.base), terms, call), ..pointer }
     }
@@ -352,7 +352,7 @@ impl Memory {
         let mut ended = smallvec::SmallVec::<[_; 2]>::new();
         let (mut had_loans, mut had_noalias) = (false, false);
         while let Some(loan) = self.loans.end(call) {
-            self.allocations[loan.allocation.0 as usize].guards -= u32::from(loan.terms.noalias);
+            self.allocations[loan.allocation.0 as usize].guards -= u32::from(loan.terms.is_guard());
             (had_loans, had_noalias) = (true, had_noalias || loan.terms.noalias);
             if loan.terms.dead_on_unwind || !loan.terms.initializes.is_empty() {
                 ended.push(loan);

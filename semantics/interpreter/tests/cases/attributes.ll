@@ -122,6 +122,12 @@ define i8 @writeonly() {
   ret i8 %v
 }
 
+; expect: returns 7.
+define i8 @writeonly_after_a_write_through_another_pointer() {
+  %v = call i8 @put_and_get(ptr @g, ptr writeonly @g)
+  ret i8 %v
+}
+
 ; expect: returns 3.
 define i8 @byval_is_a_copy() {
   call void @put_into_copy(ptr byval(i8) @g)
@@ -274,4 +280,10 @@ a:
 b:
   landingpad { ptr, i32 } catch ptr @g
   ret i8 2
+}
+
+define i8 @put_and_get(ptr %to, ptr %from) {
+  store i8 7, ptr %to
+  %v = load i8, ptr %from
+  ret i8 %v
 }
