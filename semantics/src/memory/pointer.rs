@@ -307,7 +307,10 @@ impl Memory {
                         run.keep(scalar.provenance, Term::TRUE);
                         self.expose_provenance(run, scalar.provenance)?;
                     }
-                    if run.env.focus.takes_addresses || run.w.setup.pins.is_some() {
+                    // A replay also asks when each object that may be hidden from callees was exposed.
+                    if run.env.focus.takes_addresses
+                        || run.w.setup.pins.is_some() && !self.referents(run, scalar.provenance)?.is_empty()
+                    {
                         let provenance = run.w.first_member(scalar).provenance;
                         run.out.exposures.push(Exposure {
                             guard: run.state.guard,
