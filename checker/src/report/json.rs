@@ -30,8 +30,11 @@ pub(crate) fn identity(report: &FunctionReport) -> Value {
 
 pub(crate) fn function(report: &FunctionReport) -> Value {
     let sources = std::cell::LazyCell::new(|| Sources::of(&report.pair));
-    let stages =
-        report.stats.stages.iter().map(|(stage, time)| json!({ "stage": stage, "seconds": time.as_secs_f64() }));
+    let stages = report
+        .stats
+        .by_stage()
+        .into_iter()
+        .map(|(stage, time)| json!({ "stage": stage, "seconds": time.as_secs_f64() }));
     let mut object = json!({
         "target": report.pair.tgt.name(),
         "verdict": report.verdict.name(),

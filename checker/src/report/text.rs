@@ -319,7 +319,7 @@ pub(crate) fn table(out: &mut Buffer, titles: &[impl AsRef<str>], rows: &[Vec<St
 
 pub(crate) fn stats(out: &mut Buffer, stats: &Stats) {
     let ms = |time: &Duration| format!("{:.2} ms", time.as_secs_f64() * 1e3);
-    let stages = stats.stages.iter().map(|(stage, time)| format!("{stage} {}", ms(time))).join(", ");
+    let stages = stats.by_stage().iter().map(|(stage, time)| format!("{stage} {}", ms(time))).join(", ");
     let stages = if stages.is_empty() { stages } else { format!(": {stages}") };
     let stage = if stats.decided_by.is_empty() { "no stage" } else { &stats.decided_by };
     line(out, &format!("  decided by {stage} in {}{stages}", ms(&stats.total)));

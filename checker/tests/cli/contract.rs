@@ -137,6 +137,14 @@ fn local_proofs_show_their_use_of_z3_and_are_confirmed_by_it() {
 }
 
 #[test]
+fn a_stage_with_many_turns_is_listed_once() {
+    let sandbox = Sandbox::with(&[("p.ll", include_str!("../../../examples/cases/loops/freeze_wrong.ll"))]);
+    let ran = sandbox.shell("tv p.ll --stats --timeout 60").exits(1);
+    let (_, stages) = ran.stdout.lines().find(|line| line.contains("decided by")).unwrap().split_once(": ").unwrap();
+    assert_eq!(stages.matches("search").count(), 1, "{stages}");
+}
+
+#[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);

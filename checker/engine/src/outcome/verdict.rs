@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tv_semantics::Assumptions;
 
@@ -96,6 +97,12 @@ pub struct Stats {
 }
 
 impl Stats {
+    /// The time of each stage over all its turns, in the order in which they first ran.
+    pub fn by_stage(&self) -> Vec<(&str, Duration)> {
+        let time = |name: &str| self.stages.iter().filter(|turn| turn.0 == name).map(|turn| turn.1).sum();
+        self.stages.iter().map(|turn| turn.0.as_str()).unique().map(|name| (name, time(name))).collect()
+    }
+
     /// How long the counted work takes on the machine that it was calibrated on.
     pub fn nominal_time(&self) -> Duration {
         Duration::from_micros(self.work.saturating_mul(1000) / tv_term::work::millis(1))
