@@ -131,10 +131,8 @@ impl Loan {
             (None, Action::Read) if !terms.during.read && allocation.kind == Kind::Constant => {}
             (None, _) if terms.during == Rights::NONE => return broken("which is `readnone`"),
             (None, Action::Read) if !terms.during.read => {
-                veil.cover(
-                    offsets.filter(|&offset| !self.filled.get(offset)),
-                    "it reads through a `writeonly` parameter",
-                );
+                let is_early = |offset: &u64| !self.filled.get(*offset) || is_awaited(offset);
+                veil.cover(offsets.filter(is_early), "it reads through a `writeonly` parameter");
             }
             (None, Action::Read) if terms.initializes.is_empty() => {}
             (None, Action::Read) => veil.cover(offsets.filter(is_awaited), "it reads what it `initializes` too early"),

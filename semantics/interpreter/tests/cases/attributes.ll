@@ -128,6 +128,12 @@ define i8 @writeonly_after_a_write_through_another_pointer() {
   ret i8 %v
 }
 
+; expect: returns poison.
+define i8 @initializes_after_a_write_through_another_pointer() {
+  %v = call i8 @put_and_get(ptr @g, ptr writeonly initializes((0, 1)) @g)
+  ret i8 %v
+}
+
 ; expect: returns 3.
 define i8 @byval_is_a_copy() {
   call void @put_into_copy(ptr byval(i8) @g)
