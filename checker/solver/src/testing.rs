@@ -124,13 +124,14 @@ impl Sampler {
             };
             return if bias == Bias::Ones { value.not() } else { value };
         }
-        let earlier = rng.choice(&self.chosen).filter(|&&other| {
-            let other = &program.steps[other];
-            other.width == width && other.bias == bias
-        });
+        let earlier =
+            (!self.chosen.is_empty()).then(|| &self.chosen[sample::index(rng, self.chosen.len())]).filter(|&&other| {
+                let other = &program.steps[other];
+                other.width == width && other.bias == bias
+            });
         let earlier = earlier.map(|&other| &program.values[other]);
         self.chosen.push(slot);
-        let nudge = Bits::from_i64(width, [0, 0, 1, -1][rng.usize(..4)]);
+        let nudge = Bits::from_i64(width, [0, 0, 1, -1][sample::index(rng, 4)]);
         match (bias, style, rng.u8(..8)) {
             (Bias::Address, Style::Wild, 0 | 1) if earlier.is_some() => earlier.map_or(nudge, Bits::clone),
             (Bias::Address, Style::Wild, 2) if rng.bool() => sample::edge(rng, width),
@@ -142,7 +143,7 @@ impl Sampler {
             (_, Style::Uniform, _) => sample::uniform(rng, width),
             (_, _, 0) if earlier.is_some() => earlier.map_or(nudge.clone(), |value| value.add(&nudge)),
             (_, _, 1 | 2) if self.constants.contains_key(&width) => {
-                let constant = &self.constants[&width][rng.usize(..self.constants[&width].len())];
+                let constant = &self.constants[&width][sample::index(rng, self.constants[&width].len())];
                 if rng.u8(..4) == 0 { constant.neg() } else { constant.clone() }.add(&nudge)
             }
             (_, _, kind) => match self.floats.iter().find(|format| format.bits() == width && kind > 3) {

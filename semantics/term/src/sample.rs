@@ -4,6 +4,11 @@ use fastrand::Rng;
 
 use crate::{Bias, Bits, FloatFormat, Op, Term, Terms};
 
+/// A number below `count`. Unlike `Rng::usize` it is the same where pointers have 32 bits, so the page finds the same models.
+pub fn index(rng: &mut Rng, count: usize) -> usize {
+    rng.u64(..count as u64) as usize
+}
+
 pub fn uniform(rng: &mut Rng, width: u32) -> Bits {
     let mut value = Bits::from_u128(width, rng.u128(..));
     for at in (128..width).step_by(128) {
