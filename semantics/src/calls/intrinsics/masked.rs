@@ -1,10 +1,11 @@
 //! Masked loads and stores, gathers and scatters: <https://llvm.org/docs/LangRef.html#masked-vector-load-and-store-intrinsics>.
 //!
-//! Each is one plain access for each lane that is on, in the order of the lanes. A lane of the mask that is undef or
+//! Each is one plain access for each lane that is on, in order. A lane of the mask that is undef or
 //! poison is on or off by choice, and spreads to the lane's value as through a `select`.
 
+use itertools::Itertools;
 use tv_parser::ir::{Call, Inst, Type};
-use tv_term::Term;
+use tv_term::{Term, Terms};
 
 use super::Intrinsics;
 use crate::annotations::calls::is;
@@ -15,6 +16,8 @@ use crate::value::{Scalar, Value};
 
 pub(crate) const MASKED: &[&str] =
     &["masked.load", "masked.gather", "masked.expandload", "masked.store", "masked.scatter", "masked.compressstore"];
+
+const COUNT_BITS: u32 = 32;
 
 impl Intrinsics<'_, '_, '_> {
     pub(super) fn masked_access(&mut self, inst: &Inst, call: &Call, name: &str, args: &[Value]) -> Result<Value> {
@@ -42,38 +45,65 @@ impl Intrinsics<'_, '_, '_> {
 
         let packed = is(name, "masked.expandload") || is(name, "masked.compressstore");
         let (size, alias) = (self.run.size_term(&vector.element), self.memory.alias_of(self.run, inst)?);
-        let (mut offset, mut loaded) = (t.zero(t.width(args[address][0].bits)), Value::new());
-        for (lane, on) in self.run.freeze(args[mask].clone()).into_iter().map(|on| on.bits).enumerate() {
-            let base = args[address][if scattered { lane } else { 0 }];
+        let on = self.run.freeze(args[mask].clone()).into_iter().map(|on| on.bits).collect_vec();
+        let (step, zero) =
+            (t.zext_or_trunc(size, t.width(args[address][0].bits)), t.zero(t.width(args[address][0].bits)));
+        // The pointer to an element, which is `offset` bytes on unless each lane has a pointer.
+        let reach = |x: &mut Self, lane: usize, offset: Term, action: Use, when: Term| {
+            let (base, offset) = if scattered { (args[address][lane], zero) } else { (args[address][0], offset) };
             let pointer = Pointer { alias, ..Pointer::new(Scalar { bits: t.add(base.bits, offset), ..base }, space) };
-            if !scattered {
-                let step = t.zext_or_trunc(size, t.width(offset));
-                offset = t.add(offset, if packed { t.ite(on, step, t.zero(t.width(offset))) } else { step });
-            }
-            let Scalar { bits: picks, poison: is_poison, .. } = args[mask][lane];
-            let mut element = args[data][lane].poison_if(t, is_poison);
-            if on != Term::FALSE || !stores && picks != Term::FALSE {
-                self.check_tail_access(call, base, on)?;
-                let pointer =
-                    self.memory.access(self.run, pointer, size, if stores { Use::Write } else { Use::Read }, on)?;
-                if stores {
-                    self.memory.write_value(self.run, pointer, &vector.element, &[element], on)?;
-                } else {
-                    element = Scalar::select(
-                        t,
-                        picks,
-                        self.memory.read_value(self.run, pointer, &vector.element)?[0],
-                        element,
-                    );
-                }
-            }
-            loaded.push(element.poison_if(t, is_poison));
-        }
+            x.check_tail_access(call, base, when)?;
+            x.memory.access(x.run, pointer, size, action, when)
+        };
+        let mut offset = zero;
         if stores {
-            Ok(Value::new())
-        } else {
-            let loaded = self.run.independent(loaded);
-            ops::fast_math(self.run, call.flags, &inst.ty, loaded)
+            for (lane, &on) in on.iter().enumerate() {
+                if on != Term::FALSE {
+                    let pointer = reach(self, lane, offset, Use::Write, on)?;
+                    let element = args[data][lane].poison_if(t, args[mask][lane].poison);
+                    self.memory.write_value(self.run, pointer, &vector.element, &[element], on)?;
+                }
+                offset = t.add(offset, if packed { t.ite(on, step, zero) } else { step });
+            }
+            return Ok(Value::new());
         }
+
+        // A lane that is poison is on or off for the lanes after it as it is for the access.
+        let counted =
+            |mask: &[Scalar]| mask.iter().zip(&on).map(|(lane, &on)| t.ite(lane.poison, on, lane.bits)).collect_vec();
+        let (accessed, needed) = match packed {
+            true => (at_least(t, &on), at_least(t, &counted(&args[mask]))),
+            false => (on.clone(), args[mask].iter().map(|lane| lane.bits).collect()),
+        };
+        let mut read = args[data].clone();
+        for lane in 0..lanes {
+            if accessed[lane] != Term::FALSE || needed[lane] != Term::FALSE {
+                let pointer = reach(self, lane, offset, Use::Read, accessed[lane])?;
+                read[lane] = self.memory.read_value(self.run, pointer, &vector.element)?[0];
+            }
+            offset = t.add(offset, step);
+        }
+        // Each element is a use of its own, but the lanes of the mask are one, and so are those that it passes through.
+        let mut uses = [self.run.independent(read), args[mask].clone(), args[data].clone()];
+        self.run.w.separate(&mut uses);
+        let [read, mask, passed] = uses;
+        let counted = counted(&mask);
+        let loaded = (0..lanes).map(|lane| {
+            let element = if packed { next_of(t, &read, &counted[..lane]) } else { read[lane] };
+            Scalar::select(t, mask[lane].bits, element, passed[lane]).poison_if(t, mask[lane].poison)
+        });
+        ops::fast_math(self.run, call.flags, &inst.ty, loaded.collect())
     }
+}
+
+/// Whether at least one of the lanes is on, at least two, and so on.
+fn at_least(t: &Terms, lanes: &[Term]) -> Vec<Term> {
+    let count = lanes.iter().fold(t.zero(COUNT_BITS), |count, &on| t.add(count, t.zext(on, COUNT_BITS)));
+    (0..lanes.len() as u64).map(|fewer| t.ult(t.int(COUNT_BITS, fewer), count)).collect()
+}
+
+/// The element that comes after one for each of these lanes that is on.
+fn next_of(t: &Terms, elements: &[Scalar], lanes: &[Term]) -> Scalar {
+    let later = at_least(t, lanes).into_iter().zip(&elements[1..]);
+    later.fold(elements[0], |earlier, (is_reached, &element)| Scalar::select(t, is_reached, element, earlier))
 }

@@ -1,0 +1,20 @@
+; The lanes of a mask are one use, as those of a select's condition are.
+; expect: proved
+
+@t = constant [2 x i8] [i8 1, i8 1]
+
+define i16 @tgt(i1 %x) {
+  %m0 = insertelement <2 x i1> poison, i1 %x, i32 0
+  %m = shufflevector <2 x i1> %m0, <2 x i1> poison, <2 x i32> zeroinitializer
+  %v = call <2 x i8> @llvm.masked.load.v2i8(ptr @t, <2 x i1> %m, <2 x i8> zeroinitializer)
+  %r = bitcast <2 x i8> %v to i16
+  ret i16 %r
+}
+
+define i16 @src(i1 %x) {
+  %m0 = insertelement <2 x i1> poison, i1 %x, i32 0
+  %m = shufflevector <2 x i1> %m0, <2 x i1> poison, <2 x i32> zeroinitializer
+  %v = select <2 x i1> %m, <2 x i8> splat (i8 1), <2 x i8> zeroinitializer
+  %r = bitcast <2 x i8> %v to i16
+  ret i16 %r
+}
