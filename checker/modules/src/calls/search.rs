@@ -168,15 +168,15 @@ impl<'a> Maker<'a> {
         let aimed_at = self.random.u64(..count);
         for number in 0..count {
             let among = if number == aimed_at || self.random.u8(..4) == 0 { &self.aimed } else { &self.exported };
-            let function = among[self.random.usize(..among.len())];
+            let function = pick(&mut self.random, among);
             let call = self.call(&mut calls, function);
             calls.calls.push(call);
         }
         calls.answer = if self.random.bool() { self.number() } else { 0 };
         calls.stored = (self.random.u8(..3) == 0).then(|| self.random.u8(1..8));
         if self.random.u8(..3) == 0 {
-            let function = self.callable[self.random.usize(..self.callable.len())];
-            calls.callback = Some((self.random.usize(1..=4), self.call(&mut calls, function)));
+            let function = pick(&mut self.random, &self.callable);
+            calls.callback = Some((self.random.u64(1..=4) as usize, self.call(&mut calls, function)));
         }
         calls
     }
@@ -188,7 +188,7 @@ impl<'a> Maker<'a> {
     }
 
     fn number(&mut self) -> i64 {
-        let known = self.numbers[self.random.usize(..self.numbers.len())];
+        let known = pick(&mut self.random, &self.numbers);
         match self.random.u8(..if self.is_modest { 4 } else { 8 }) {
             0 | 1 => self.random.i64(0..6),
             2 | 4 => known.wrapping_add(self.random.i64(-1..=1)),
@@ -205,7 +205,7 @@ impl<'a> Maker<'a> {
         }
         Some(match self.random.u8(..16) {
             0 => Given::Constant("null".into()),
-            1..5 => Given::Buffer(self.random.usize(..calls.buffers)),
+            1..5 => Given::Buffer(self.random.u64(..calls.buffers as u64) as usize),
             _ => {
                 calls.buffers = MOST_BUFFERS.min(calls.buffers + 1);
                 Given::Buffer(calls.buffers - 1)
@@ -228,4 +228,9 @@ impl<'a> Maker<'a> {
             _ => return None,
         })
     }
+}
+
+/// Unlike `Rng::choice` this is the same where pointers have 32 bits, so the page makes the command's tries.
+fn pick<T: Copy>(random: &mut Rng, among: &[T]) -> T {
+    among[random.u64(..among.len() as u64) as usize]
 }

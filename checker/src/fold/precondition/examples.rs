@@ -1,4 +1,6 @@
 //! Arguments on which a fold is right or wrong, found by running both sides. They only guide the search.
+//!
+//! Indices are drawn as `u64`, so that the page, whose `usize` is narrower, finds the same preconditions.
 
 use std::collections::HashSet;
 
@@ -104,7 +106,7 @@ impl Examples {
 
     /// The same arguments but one.
     pub fn near(&mut self, arguments: &[u64]) -> Vec<u64> {
-        let (mut changed, index) = (arguments.to_vec(), self.rng.usize(..arguments.len()));
+        let (mut changed, index) = (arguments.to_vec(), self.rng.u64(..arguments.len() as u64) as usize);
         let ty = &self.types()[index];
         let flipped = arguments[index] ^ 1 << self.rng.u32(..width(ty).unwrap_or(1));
         changed[index] = if self.rng.bool() { flipped } else { self.value(ty, arguments) };
@@ -114,7 +116,8 @@ impl Examples {
     fn value(&mut self, ty: &Type, others: &[u64]) -> u64 {
         let (width, rng) = (width(ty).unwrap_or(1), &mut self.rng);
         let (any, bit, top) = (rng.u64(..), 1u64 << rng.u32(..width), 1u64 << (width - 1));
-        let other = rng.choice(others.iter().chain(&self.constants).collect_vec()).copied().unwrap_or(any);
+        let known = [others, &self.constants].concat();
+        let other = if known.is_empty() { any } else { known[rng.u64(..known.len() as u64) as usize] };
         let choices = match *ty {
             Type::Float(float) => {
                 let (fraction, sign) = (fraction_bits(float), any & top);
@@ -156,7 +159,7 @@ impl Examples {
                 top - 1,
             ],
         };
-        choices[rng.usize(..choices.len())] & mask(width)
+        choices[rng.u64(..choices.len() as u64) as usize] & mask(width)
     }
 
     pub fn arguments_of(&self, example: &Counterexample) -> Option<Vec<u64>> {
