@@ -79,6 +79,12 @@ impl May {
     /// What an unknown callee's result and way of ending do not show, so that the environment is asked.
     pub const UNSEEN: May = May::INHERITED.union(May::RECURSE).union(May::SPIN).union(May::ALIAS);
 
+    /// What a callee does with an argument if it thereby does these to memory that has no location of its own.
+    pub(crate) fn through_argument(self) -> Arg {
+        let kinds = [(May::READ_OTHER, Arg::READ), (May::WRITE_OTHER, Arg::WRITE), (May::FREE, Arg::FREE)];
+        kinds.into_iter().filter(|kind| self.contains(kind.0)).map(|kind| kind.1).collect()
+    }
+
     /// The first of these, as what a callee may do.
     pub(crate) fn verb(self) -> &'static str {
         let verbs = [
@@ -341,9 +347,7 @@ impl Effects {
 
     /// Whether it matters if an access is through an argument.
     pub fn tells_arguments_apart(&self) -> bool {
-        [(May::READ_OTHER, Arg::READ), (May::WRITE_OTHER, Arg::WRITE)]
-            .into_iter()
-            .any(|(other, through)| self.allows(other) != self.plain_arg.contains(through))
+        (self.whole.through_argument() ^ self.plain_arg).intersects(Arg::ACCESS)
     }
 
     /// What a callee of this function cannot do, unless to the function's own allocations or through its parameters.

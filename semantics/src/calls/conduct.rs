@@ -93,8 +93,7 @@ impl Calls<'_, '_, '_> {
         let through =
             |one: &Basis| Barred { when: one.when, effects: !bound.arg(one.index) - Arg::RETURN - Arg::ALIAS };
         let mut cases = bases.iter().map(through).collect_vec();
-        let kinds = [(May::READ_OTHER, Arg::READ), (May::WRITE_OTHER, Arg::WRITE), (May::FREE, Arg::FREE)];
-        let effects: Arg = kinds.into_iter().filter(|kind| !bound.allows(kind.0)).map(|kind| kind.1).collect();
+        let effects = (!bound.whole()).through_argument();
         if !effects.is_empty() {
             let (mutable, constant) = self.memory.mutability(self.run, pointer)?;
             let when = t.and(t.or(mutable, constant), t.not(t.any(bases.iter().map(|basis| basis.when))));
@@ -144,19 +143,14 @@ impl Calls<'_, '_, '_> {
                     foreign =
                         t.or(foreign, t.and(when, t.bool(matches!(place, Place::Region(object) if !is_own(object)))));
                 }
-                let freed = if frees.is_empty() { Arg::empty() } else { Arg::FREE };
-                self.rule_out_of(key, one, one.allowed & freed, foreign, whose);
-                let kinds = [(May::READ_OTHER, Arg::READ), (May::WRITE_OTHER, Arg::WRITE)].into_iter();
-                let through: Arg = kinds.filter(|kind| limits.contains(kind.0)).map(|kind| kind.1).collect();
+                self.rule_out_of(key, one, one.allowed & frees.through_argument(), foreign, whose);
+                let through = limits.through_argument() & Arg::ACCESS;
                 let unbased = t.and(foreign, t.not(t.any(bases.iter().map(|basis| basis.when))));
                 self.rule_out_of(key, one, one.allowed & through, unbased, whose);
                 for basis in bases {
                     let limits = self.run.activations[level].limits_on(basis.index) - Arg::RETURN - Arg::ALIAS;
-                    let writes = effects.allows(May::WRITE_OTHER)
-                        || effects.allows(May::WRITE_HIDDEN)
-                        || effects.any_arg(Arg::WRITE);
                     let only_keeps = !(one.allowed & limits).is_empty() && Arg::KEEP.contains(one.allowed & limits);
-                    let is_moot = t.and(basis.when, t.bool(only_keeps && !writes));
+                    let is_moot = t.and(basis.when, t.bool(only_keeps && !effects.writes()));
                     self.run.exceed_if(is_moot, "whether a callee that writes nothing can keep a pointer");
                     self.rule_out_of(key, one, one.allowed & limits, basis.when, whose);
                 }
