@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use tv_parser::ir::{BlockId, Name, Type};
-use tv_term::Term;
+use tv_term::{Term, Terms};
 
 use crate::event::Event;
 use crate::promise::Promised;
@@ -76,6 +76,13 @@ pub struct Behaviour {
     /// How many instructions were executed.
     pub steps: u32,
     pub strands: Strands,
+}
+
+impl Behaviour {
+    /// When it executes a `ptrtoint` that is meant.
+    pub fn exposes(&self, t: &Terms, is_meant: impl Fn(&Exposure) -> Term) -> Term {
+        t.any(self.exposures.iter().filter(|one| one.with_provenance).map(|one| t.and(one.guard, is_meant(one))))
+    }
 }
 
 /// The start of one execution of a block.

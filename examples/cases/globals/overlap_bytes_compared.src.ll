@@ -1,5 +1,5 @@
 ; A linker merges by bytes, not by types.
-; expect: unsupported
+; expect: unknown
 ; reason: may overlap
 
 @a = unnamed_addr constant i32 16843009

@@ -1,5 +1,5 @@
 ; A linker may put a string at the end of another.
-; expect: unsupported
+; expect: unknown
 ; reason: may overlap
 
 @a = private unnamed_addr constant [2 x i8] c"a\00"

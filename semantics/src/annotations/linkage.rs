@@ -31,7 +31,7 @@ pub fn has_copies(keywords: &[Name]) -> bool {
 }
 
 /// Whether the name may come to mean a definition that is nothing like this one.
-pub(crate) fn may_be_displaced(module: &Module, keywords: &[Name]) -> bool {
+pub fn may_be_displaced(module: &Module, keywords: &[Name]) -> bool {
     keywords.iter().any(|keyword| &**keyword != "externally_initialized" && REPLACEABLE.contains(&&**keyword))
         || is_interposable(module, keywords)
 }

@@ -18,6 +18,7 @@ use crate::memory::objects::{Allocation, Place};
 use crate::promise::{Breach, Promise, Request};
 use crate::run::Run;
 use crate::run::activation::Activation;
+use crate::run::guide::Latitude;
 use crate::step::{Result, Unsupported};
 use crate::value::{Scalar, Value};
 use crate::world::history::Happening;
@@ -129,12 +130,11 @@ impl Heap<'_, '_, '_> {
                 self.run.approximate_if(refused, "an allocation that throws");
                 self.run.throw_if(refused, t.int(CLOCK_BITS, 1 << (CLOCK_BITS - 2)));
             }
-        } else if is_kept {
-            let may_be_unmatched = self.run.env.focus.heap_differs || !self.run.w.setup.inline.is_empty();
-            self.run.approximate_if(t.and(refused, t.bool(may_be_unmatched)), "which of the allocations fails");
-            fails = t.or(fails, refused);
-        } else if !t.is_const(size) {
-            self.run.approximate_if(fails, "an allocation that is too large, and that the target has removed");
+        } else {
+            if !is_kept && !t.is_const(size) {
+                self.run.approximate_if(fails, "an allocation that is too large, and that the target has removed");
+            }
+            fails = t.or(fails, self.is_refused(t.and(refused, t.bool(is_kept))));
         }
         self.run.update(local, |region| region.alive = t.not(fails));
         self.run.out.objects[local].created = t.and(self.run.state.guard, t.not(fails));
@@ -147,6 +147,15 @@ impl Heap<'_, '_, '_> {
             self.free(old, t.not(fails))?;
         }
         Ok(Value::from_elem(Scalar::select(t, fails, self.run.zero_of(&inst.ty)?, pointer), 1))
+    }
+
+    /// The environment's answer is to a slot, and a difference may come of nothing but how the slots were matched.
+    fn is_refused(&mut self, answer: Term) -> Term {
+        if self.run.guide.takes(Latitude::LeaveInexact) {
+            return self.run.ask(|guide, w, here| guide.refuses(w, here, answer));
+        }
+        self.run.approximate_if(answer, "which of the allocations fails");
+        answer
     }
 
     /// An allocator has no answers by which to break its attributes, nor a meaning for its other arguments.

@@ -128,6 +128,9 @@ pub trait Guide<'t> {
     /// Whether the environment makes use of a parameter that `ptrtoint` exposes.
     fn exposes(&mut self, object: ObjectId) -> bool;
 
+    /// Whether an allocation fails under [`Latitude::LeaveInexact`], given the environment's answer.
+    fn refuses(&mut self, w: &mut World<'t>, here: &Here, answer: Term) -> Term;
+
     /// The global at this place of the environment.
     fn link(&self, index: usize) -> Result<Linked>;
 

@@ -1,7 +1,7 @@
 //! Where the allocations lie that are not a function's own: globals, and what the environment has allocated.
 
 use itertools::Itertools;
-use tv_parser::ir::{GlobalKind, Name};
+use tv_parser::ir::Name;
 use tv_term::{Bias, Bits, Evaluator, Model, Term};
 
 use super::nodes::Node;
@@ -114,21 +114,6 @@ impl<'t> World<'t> {
             self.setup.pins.as_ref().is_none_or(|pins| pins.get(&format!("global.{index}.used"), &[]).is_some())
         };
         self.env.with_block(block).filter(|&(index, _)| self.memory.placed.contains_key(&index) || used(index))
-    }
-
-    /// Whether a linker may give two blocks one address: one does not mind, and their contents may be the same.
-    pub fn may_be_merged(&self, blocks: [Term; 2]) -> bool {
-        let entity = |block| Some(self.env.with_block(self.t.as_u64(block)? as u32)?.1);
-        let [Some(a), Some(b)] = blocks.map(entity) else { return false };
-        let are_alike = match (a, b) {
-            (Entity::Function(_), Entity::Function(_)) => true,
-            (Entity::Variable(a), Entity::Variable(b)) => {
-                let differ = a.init.as_ref().zip(b.init.as_ref()).is_some_and(|(a, b)| a != b);
-                [a.kind, b.kind] == [GlobalKind::Constant; 2] && !differ
-            }
-            _ => false,
-        };
-        are_alike && (a.has("unnamed_addr") || b.has("unnamed_addr"))
     }
 
     /// The global with this block, if it has an address.

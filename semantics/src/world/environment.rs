@@ -68,8 +68,6 @@ pub struct Focus {
     pub casts_spaces: bool,
     /// A volatile copy or fill has become other volatile accesses.
     pub expands_volatile: bool,
-    /// Not every heap allocation has its like in each function.
-    pub heap_differs: bool,
     /// Locals have been split, resized or added.
     pub locals_differ: bool,
     /// The callees whose calls have become fewer or more. LLVM may have folded those of the library.

@@ -81,16 +81,20 @@ pub struct Difference {
     pub doubtful: Term,
     /// `tgt` has as data what `src` has as part of a pointer.
     pub stripped: Term,
+    /// Beyond `any`: `tgt` is the null of a space in which that may be valid, and so has lost the provenance of `src`.
+    pub nulled: Term,
 }
 
 /// Compares two scalars without undef. No provenance is refined by any; a null pointer's does not count.
 pub fn difference(t: &Terms, src: Scalar, tgt: Scalar, is_byte: bool) -> Difference {
     let plain = t.or(tgt.poison, t.ne(src.bits, tgt.bits));
-    let (mut access, mut doubtful, mut stripped) = (Term::FALSE, Term::FALSE, Term::FALSE);
+    let [mut access, mut doubtful, mut stripped, mut nulled] = [Term::FALSE; 4];
     if src.provenance != tgt.provenance {
         let (ours, theirs) = (block(t, src.provenance), block(t, tgt.provenance));
         let null = t.and(t.is_zero(tgt.bits), if is_byte { t.is_zero(tgt.provenance) } else { Term::TRUE });
-        access = t.all([t.ne(ours, theirs), t.not(t.is_zero(ours)), t.not(null)]);
+        let is_other = t.and(t.ne(ours, theirs), t.not(t.is_zero(ours)));
+        access = t.and(is_other, t.not(null));
+        nulled = t.all([is_other, null, t.not(plain), is_from_integer(t, tgt.provenance)]);
         let made = |provenance| t.and(is_from_integer(t, provenance), t.not(is_data(t, provenance)));
         doubtful = t.all([access, t.not(plain), t.or(made(src.provenance), made(tgt.provenance))]);
         stripped = t.all([access, t.not(plain), is_data(t, tgt.provenance)]);
@@ -103,14 +107,15 @@ pub fn difference(t: &Terms, src: Scalar, tgt: Scalar, is_byte: bool) -> Differe
         any: t.and(defined, t.or(plain, access)),
         doubtful: t.and(defined, doubtful),
         stripped: t.and(defined, stripped),
+        nulled: t.and(defined, nulled),
     }
 }
 
 impl World<'_> {
     /// When a scalar of one run fails to refine another's, given what is assumed.
     pub fn differs(&self, src: Scalar, tgt: Scalar, is_byte: bool) -> Term {
-        let Difference { any, stripped, .. } = difference(self.t, src, tgt, is_byte);
-        if self.assumes(Assumption::IntegerProvenance) { self.t.and(any, self.t.not(stripped)) } else { any }
+        let (t, Difference { any, stripped, nulled, .. }) = (self.t, difference(self.t, src, tgt, is_byte));
+        if self.assumes(Assumption::IntegerProvenance) { t.and(any, t.not(stripped)) } else { t.or(any, nulled) }
     }
 }
 

@@ -7,6 +7,7 @@ use tv_semantics::{AliasId, At, Behaviour, History, Object, Touch, mark, may_con
 use tv_term::{Evaluator, Model, Term, Terms};
 
 use crate::compare::excuses::Excuses;
+use crate::compare::overlaps::Overlap;
 use crate::joint::Joint;
 use crate::outcome::Side;
 
@@ -85,7 +86,9 @@ pub(crate) fn disjointness(
         if wanted([a.low, a.high, b.low, b.high], pairs) {
             let alive =
                 [(a, b), (b, a)].map(|(one, other)| other.frees.map_or(Term::TRUE, |frees| w.alive(frees, one.block)));
-            let merged = t.and(t.bool(w.may_be_merged([a.block, b.block])), t.eq(a.low, b.low));
+            let ids = t.as_u64(a.block).zip(t.as_u64(b.block));
+            let overlap = ids.and_then(|(a, b)| Overlap::of(w.env, [a as u32, b as u32]));
+            let merged = overlap.map_or(Term::FALSE, |overlap| overlap.holds(t, (a.low, a.high), (b.low, b.high)));
             let together = t.all([a.when, b.when, alive[0], alive[1], t.ne(a.block, b.block), t.not(merged)]);
             facts.push(t.implies(together, apart(t, (a.low, a.high), (b.low, b.high))));
         }

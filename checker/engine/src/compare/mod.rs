@@ -8,6 +8,7 @@ pub(crate) mod consistency;
 pub(crate) mod encoding;
 pub(crate) mod excuses;
 pub(crate) mod obligations;
+mod overlaps;
 mod promises;
 mod publication;
 pub(crate) mod selects;

@@ -11,7 +11,7 @@ use tv_semantics::value::Scalar;
 use tv_semantics::{At, Behaviour, Event, EventKind, Exit, Object, OperandRole, SeenByte, View, Way, mark, provenance};
 use tv_term::{Bias, Term};
 
-use super::{conflicts, promises, publication};
+use super::{conflicts, overlaps, promises, publication};
 use crate::compare::undef::Comparison;
 use crate::joint::Joint;
 use crate::joint::keys;
@@ -101,6 +101,7 @@ impl Builder<'_, '_> {
             }
         }
         self.remade_pointers();
+        overlaps::doubt(self);
         self.undefined();
         promises::compare(self);
         publication::compare(self);
@@ -176,7 +177,8 @@ impl Builder<'_, '_> {
         }
         if src.provenance != tgt.provenance {
             let (ours, theirs) = (self.w.first_member(src), self.w.first_member(tgt));
-            let provenance::Difference { doubtful, stripped, .. } = provenance::difference(t, ours, theirs, is_byte);
+            let provenance::Difference { doubtful, stripped, nulled, .. } =
+                provenance::difference(t, ours, theirs, is_byte);
             if self.w.pair.source_loads_integers || self.tgt.casts_pointers {
                 self.doubt(
                     t.and(when, stripped),
@@ -191,6 +193,7 @@ impl Builder<'_, '_> {
                 at,
                 "the provenance of a pointer that is made from an integer",
             );
+            self.doubt(t.and(when, nulled), Side::Tgt, at, "the provenance of a null pointer that may be valid");
             // A `ptrtoint` may move across a call, so a callee may have had such a parameter on one side only.
             let exposed = self.src.objects.iter().filter(|it| !it.is_local()).map(|it| it.reachable_by_address);
             let moved =
@@ -331,8 +334,7 @@ impl Builder<'_, '_> {
     fn exposes_sooner(&self, src: &Event, tgt: &Event) -> Term {
         let t = self.w.t;
         let before = |side: &Behaviour, event: &Event, pointer: Term| {
-            let earlier = side.exposures.iter().filter(|one| one.with_provenance && one.at.step < event.at.step);
-            t.any(earlier.map(|one| t.and(one.guard, t.eq(one.provenance, pointer))))
+            side.exposes(t, |one| t.and(t.bool(one.at.step < event.at.step), t.eq(one.provenance, pointer)))
         };
         let pointers = self.tgt.exposures.iter().map(|one| one.provenance).unique();
         t.any(pointers.map(|one| t.and(before(self.tgt, tgt, one), t.not(before(self.src, src, one)))))

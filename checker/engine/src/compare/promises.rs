@@ -92,9 +92,7 @@ fn copied_fields(builder: &mut Builder) {
 fn exposures(builder: &mut Builder) {
     let (t, src, tgt) = (builder.w.t, builder.src, builder.tgt);
     let exposes = |side: &Behaviour, pointer: Term| {
-        let is_same = |other| t.eq(provenance::block(t, other), provenance::block(t, pointer));
-        let all = side.exposures.iter().filter(|one| one.with_provenance);
-        t.any(all.map(|one| t.and(one.guard, is_same(one.provenance))))
+        side.exposes(t, |one| t.eq(provenance::block(t, one.provenance), provenance::block(t, pointer)))
     };
     for one in tgt.exposures.iter().filter(|one| !one.with_provenance) {
         let is_lost = t.all([one.guard, exposes(src, one.provenance), t.not(exposes(tgt, one.provenance))]);

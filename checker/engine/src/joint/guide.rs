@@ -36,6 +36,8 @@ pub(super) struct Ledger {
     offers: [Offers; 2],
     spellings: Spellings,
     pub survey: Survey,
+    /// When each allocation of the target fails, under [`Latitude::LeaveInexact`].
+    refusals: Vec<Term>,
     /// The target's values, by name and loop trips.
     named: FxHashMap<(Name, Vec<u32>), (Type, Value)>,
     /// For each class of loops, when the target comes to the cut: at first, and again.
@@ -179,6 +181,17 @@ impl<'t> Guide<'t> for SideGuide<'_, 't> {
     fn exposes(&mut self, object: ObjectId) -> bool {
         self.ledger.exposed.extend((self.side == Side::Tgt).then_some(object));
         self.ledger.exposed.contains(&object)
+    }
+
+    /// Allocations are matched by a guess. So if one of the target's fails, any of the source's may be its like.
+    fn refuses(&mut self, w: &mut World<'t>, here: &Here, answer: Term) -> Term {
+        let t = w.t;
+        if self.side == Side::Tgt {
+            self.ledger.refusals.push(t.and(here.guard, answer));
+            return answer;
+        }
+        let choice = self.choices.own(w, &format!("refusal.{}", here.site), 1);
+        if w.setup.free_choices { t.and(t.any(self.ledger.refusals.iter().copied()), choice) } else { answer }
     }
 
     fn link(&self, index: usize) -> Result<Linked, Unsupported> {

@@ -233,7 +233,7 @@ fn inputs_refine(w: &mut World, first: &Keyed, second: &Keyed) -> Term {
 /// The same, but for provenance that an integer gave or took, for which LLVM has no settled rule.
 fn inputs_nearly_refine(w: &mut World, first: &Keyed, second: &Keyed) -> Term {
     inputs_pass(w, first, second, |w, a, b, is_byte| {
-        let provenance::Difference { any, doubtful, stripped } = provenance::difference(w.t, a, b, is_byte);
+        let provenance::Difference { any, doubtful, stripped, .. } = provenance::difference(w.t, a, b, is_byte);
         w.t.and(any, w.t.not(w.t.or(doubtful, stripped)))
     })
 }

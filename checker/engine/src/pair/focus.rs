@@ -20,7 +20,7 @@ fn casts(subject: &Subject, wanted: CastOp) -> bool {
     subject.unit.function.insts().any(|inst| matches!(inst.op, Op::Cast { op, .. } if op == wanted))
 }
 
-/// All but what depends on the allocation sites.
+/// All but what depends on the allocation sites or on [`callees`].
 pub(super) fn focus(subjects: &[Subject; 2], layout: &DataLayout) -> Focus {
     let ([src, tgt], [before, after]) = (subjects, subjects.each_ref().map(|subject| subject.unit.function));
     let tells_apart = [before, after].iter().any(|function| Effects::of_function(function).tells_arguments_apart());
@@ -53,7 +53,6 @@ pub(super) fn focus(subjects: &[Subject; 2], layout: &DataLayout) -> Focus {
         casts_spaces: subjects.iter().any(|subject| casts(subject, CastOp::AddrSpaceCast)),
         expands_volatile: expands_volatile(subjects),
         trends: trends(subjects),
-        loosened: loosened(subjects),
         accuracies: after.insts().filter_map(|inst| accuracy(tgt.unit.module, inst)).unique().collect(),
         ..Focus::default()
     }
@@ -103,12 +102,14 @@ fn describe(subject: &Subject, call: &Call) -> (Option<Name>, Effects) {
 }
 
 /// The kinds of call of which the target has fewer, while it has more that let the same callee do more. What all of the
-/// source's calls of a callee promise is left out: [`callees`] holds the target's to that.
-fn loosened(subjects: &[Subject; 2]) -> FxHashSet<(Option<Name>, Effects)> {
+/// source's calls of a callee promise is left out: `all`, from [`callees`], holds the target's to that.
+pub(super) fn loosened(
+    subjects: &[Subject; 2],
+    all: &FxHashMap<Option<Name>, Effects>,
+) -> FxHashSet<(Option<Name>, Effects)> {
     let [before, after] =
         subjects.each_ref().map(|subject| calls(subject).map(|call| describe(subject, call)).counts());
-    let (all, gained) =
-        (callees(subjects), after.keys().filter(|kind| after.get(kind) > before.get(kind)).collect_vec());
+    let gained = after.keys().filter(|kind| after.get(kind) > before.get(kind)).collect_vec();
     let is_loosened = |kind @ (callee, effects): &(Option<Name>, Effects)| {
         after.get(kind) < before.get(kind)
             && effects.promises_more_than(&all[callee])

@@ -8,7 +8,7 @@ use tv_semantics::annotations::metadata::describe;
 use tv_semantics::annotations::table::{Check, Class, Position, Row};
 use tv_semantics::{Unit, needs_launch_state};
 
-use super::{moves, overlaps};
+use super::moves;
 use crate::outcome::{Note, Place, Side};
 use crate::pair::Pair;
 
@@ -31,7 +31,6 @@ pub(crate) fn change(pair: &Pair) -> Option<Note> {
         .or_else(|| pair.changed_header())
         .or_else(|| duplicated_call(pair))
         .or_else(|| moves::barred(pair))
-        .or_else(|| overlaps::new_comparison(pair))
         .or_else(|| lost_fence(pair))?;
     Some(Note { message, place: Some(Place::new(Side::Tgt, tgt.function.span)) })
 }

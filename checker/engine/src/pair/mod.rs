@@ -10,7 +10,6 @@ pub(crate) mod interface;
 pub(crate) mod internals;
 pub(crate) mod modules;
 mod moves;
-mod overlaps;
 mod slots;
 mod symbols;
 pub(crate) mod uses;
@@ -66,8 +65,8 @@ impl<'t> Pair<'t> {
         env.callees = focus::callees(&subjects);
         env.convergent = focus::convergent(&subjects);
         env.focus = Focus {
-            heap_differs: !sites.iter().map(|sites| sites.iter().filter(|site| site.heap).count()).all_equal(),
             locals_differ: slots::are_reshaped(&sites),
+            loosened: focus::loosened(&subjects, &env.callees),
             ..focus::focus(&subjects, &env.layout)
         };
         let fewer = env.focus.trends.iter().filter(|(_, trend)| **trend == Ordering::Less);

@@ -11,7 +11,7 @@ use tv_semantics::{Slot, Subject};
 pub(super) struct Site<'t> {
     value: ValueId,
     name: &'t str,
-    pub heap: bool,
+    heap: bool,
     size: Option<u64>,
     /// Its address is used for more than loads and stores.
     leaks: bool,

@@ -68,12 +68,16 @@ pub(crate) fn confirm(
     };
     // The difference may not rest on what is inexact.
     let opened = Matching { opens_inexact: true, ..matching };
-    let example = check.within(work, |check| confirm_with(check, setup.clone(), opened.clone()).ok());
+    let what = match check.within(work, |check| confirm_with(check, setup.clone(), opened.clone())) {
+        Ok(example) => return Ok(example),
+        Err(Unconfirmed::Inexact(left) | Unconfirmed::Doubted(left)) => left,
+        Err(_) => what,
+    };
     let strictly = |check: &mut Check| {
         let strict = Some(Rc::new(strict_operations(check, &setup, &opened)?));
         confirm_with(check, setup, Matching { strict, ..opened }).ok()
     };
-    example.or_else(|| check.within(work, strictly)).ok_or(Unconfirmed::Inexact(what))
+    check.within(work, strictly).ok_or(Unconfirmed::Inexact(what))
 }
 
 /// Whether the two sides differ on these pins if the source has undef where replay gives it poison.
