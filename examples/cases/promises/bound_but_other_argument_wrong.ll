@@ -4,13 +4,13 @@
 @g = external global i8
 
 define void @src(ptr %p) memory(argmem: readwrite) {
-  call void @use(ptr @g, i8 1)
+  call void @use(ptr @g, ptr %p, i8 1)
   ret void
 }
 
 define void @tgt(ptr %p) memory(argmem: readwrite) {
-  call void @use(ptr @g, i8 2)
+  call void @use(ptr @g, ptr %p, i8 2)
   ret void
 }
 
-declare void @use(ptr, i8) memory(argmem: readwrite)
+declare void @use(ptr, ptr, i8) memory(argmem: readwrite)

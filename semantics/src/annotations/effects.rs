@@ -276,18 +276,33 @@ impl Effects {
 
     /// Drops what the rest rules out, so that equal effects are written alike.
     pub(crate) fn normalised(mut self, result: &Type) -> Effects {
-        if !self.writes() {
-            // Freeing counts as a write.
-            self.forbid(May::FREE);
-            if !self.allows(May::UNWIND) {
-                self.forbid_args(Arg::KEEP);
+        // Any result may be made of an address that `ptrtoint` has exposed.
+        if *result == Type::Void {
+            self.forbid_args(Arg::RETURN);
+            if !self.writes() && !self.allows(May::UNWIND | May::WRITE_ERRNO) {
+                self.forbid_args(if self.allows(May::STALL) { Arg::KEEP } else { Arg::CAPTURE });
             }
+        }
+        self.without_impossible_frees()
+    }
+
+    /// Freeing counts as a write, and what writes only its arguments' memory can free only those.
+    pub(crate) fn without_impossible_frees(mut self) -> Effects {
+        if !self.writes() || !self.allows(May::WRITE_OTHER | May::WRITE_HIDDEN) && !self.any_arg(Arg::FREE) {
+            self.forbid(May::FREE);
         }
         if !self.allows(May::FREE) {
             self.forbid_args(Arg::FREE);
         }
-        if *result == Type::Void {
-            self.forbid_args(Arg::RETURN);
+        self
+    }
+
+    /// What may only be written may still be read, once it has been.
+    pub fn with_reads_back(mut self) -> Effects {
+        // Each bit for a write follows that for the read.
+        self.whole |= May::from_bits_truncate((self.whole & May::WRITES).bits() >> 1);
+        for allowed in self.args.iter_mut().chain([&mut self.plain_arg]) {
+            allowed.set(Arg::READ, allowed.intersects(Arg::ACCESS));
         }
         self
     }
@@ -354,7 +369,8 @@ impl Effects {
     pub fn barred_to_callees(&self) -> May {
         let stalls = if self.allows(May::STALL) { May::empty() } else { May::STALL | May::SPIN };
         let frees = if self.allows(May::WRITE_OTHER | May::WRITE_HIDDEN) { May::empty() } else { May::FREE };
-        (May::INHERITED - self.whole) | stalls | frees
+        let syncs = if self.writes() { May::empty() } else { May::SYNC };
+        (May::INHERITED - self.whole) | stalls | frees | syncs
     }
 
     /// Whether it can access the bytes behind an argument through another pointer too, and write them through either.

@@ -11,23 +11,14 @@ use tv_term::{Bias, Term};
 
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::annotations::linkage::is_only_called;
-use crate::behaviour::ObjectKind;
+use crate::calls::bound::{Barred, MOOT};
 use crate::calls::reach::Passed;
 use crate::calls::{Callee, Calls};
-use crate::memory::objects::{Allocation, Place};
+use crate::memory::objects::Place;
 use crate::promise::Breach;
-use crate::run::activation::Basis;
 use crate::run::guide::Latitude;
 use crate::step::Result;
 use crate::world::provenance;
-
-const MOOT: &str = "a callee that does what it may have no way to do here";
-
-/// What a callee cannot do with a pointer, where `when` holds.
-struct Barred {
-    when: Term,
-    effects: Arg,
-}
 
 impl Calls<'_, '_, '_> {
     /// All that the callee may do in this call, for all that the environment knows.
@@ -39,8 +30,7 @@ impl Calls<'_, '_, '_> {
         }
     }
 
-    /// Checks the attributes of the call and of its callee. A callee that can break them only by what it cannot do here
-    /// anyway refutes nothing.
+    /// Checks the attributes of the call and of its callee.
     pub(super) fn check_own_attributes(
         &mut self,
         call: &Call,
@@ -50,9 +40,13 @@ impl Calls<'_, '_, '_> {
     ) -> Result<()> {
         let (t, own, possible) = (self.run.t, Effects::of_call(call, callee.function), self.possible(call, callee));
         let whose = "has attributes that its callee need not keep";
-        self.rule_out(key, &possible, (possible.whole() - own.whole()) & May::UNSEEN, whose);
+        let kept = match self.run.guide.takes(Latitude::TrustImplications) {
+            true => own.clone(),
+            false => Effects::written(call, callee.function, true),
+        };
+        self.rule_out(key, &own, (possible.whole() - kept.whole()) & May::UNSEEN, whose);
         for one in passed {
-            let ruled_out = possible.arg(one.index) - own.arg(one.index);
+            let ruled_out = possible.arg(one.index) - kept.arg(one.index);
             if ruled_out.is_empty() {
                 continue;
             }
@@ -63,59 +57,9 @@ impl Calls<'_, '_, '_> {
             // The LangRef does not say that a broken promise makes even a `speculatable` call undefined.
             let is_speculated = !possible.allows(May::UNDEFINED);
             self.run.exceed_if(t.bool(is_speculated), "a promise about an argument of a `speculatable` call");
-            let (barred, mut surely) = (self.barred_through(one, &possible)?, Term::FALSE);
-            for effect in ruled_out.iter() {
-                let is_barred = t.any(barred.iter().filter(|case| case.effects.contains(effect)).map(|case| case.when));
-                surely = t.or(surely, t.and(t.not(is_barred), self.does_with(key, one, effect)));
-            }
-            self.run.exceed_if(t.and(self.does_with(key, one, ruled_out), t.not(surely)), MOOT);
-            self.rule_out_of(key, one, ruled_out, Term::TRUE, whose);
+            self.rule_out_of(key, (&own, one), ruled_out, Term::TRUE, whose)?;
         }
         Ok(())
-    }
-
-    /// The function's attributes may forbid a write through an argument, unless it is to what a callee has allocated.
-    pub(super) fn doubt_writes(&mut self, passed: &mut [Passed]) -> Result<()> {
-        for one in passed.iter_mut().filter(|one| one.allowed.contains(Arg::WRITE)) {
-            let barred = self.barred_by_attributes(one)?.into_iter().filter(|case| case.effects.contains(Arg::WRITE));
-            match self.run.t.any(barred.map(|case| case.when)) {
-                Term::TRUE if self.run.guide.takes(Latitude::LeaveInexact) => one.allowed -= Arg::WRITE,
-                when => self.run.approximate_if(when, MOOT),
-            }
-        }
-        Ok(())
-    }
-
-    /// What the function's attributes let no callee do with an argument.
-    fn barred_by_attributes(&mut self, argument: &Passed) -> Result<Vec<Barred>> {
-        let (t, bound, pointer) = (self.run.t, &self.run.env.bound, argument.pointer.provenance);
-        let bases = self.run.bases_at(0, pointer);
-        let through =
-            |one: &Basis| Barred { when: one.when, effects: !bound.arg(one.index) - Arg::RETURN - Arg::ALIAS };
-        let mut cases = bases.iter().map(through).collect_vec();
-        let effects = (!bound.whole()).through_argument();
-        if !effects.is_empty() {
-            let (mutable, constant) = self.memory.mutability(self.run, pointer)?;
-            let when = t.and(t.or(mutable, constant), t.not(t.any(bases.iter().map(|basis| basis.when))));
-            cases.push(Barred { when, effects });
-        }
-        Ok(cases)
-    }
-
-    /// What no callee can do with an argument while the function is defined.
-    fn barred_through(&mut self, argument: &Passed, possible: &Effects) -> Result<Vec<Barred>> {
-        let (mut cases, pointer) = (self.barred_by_attributes(argument)?, argument.pointer.provenance);
-        let (_, constant) = self.memory.mutability(self.run, pointer)?;
-        cases.push(Barred { when: constant, effects: Arg::WRITE | Arg::FREE | Arg::ALIAS });
-        cases.push(Barred { when: self.run.t.bool(!possible.can_alias(argument.index)), effects: Arg::ALIAS });
-        for (when, allocation) in self.memory.allocations(self.run, pointer)? {
-            match allocation {
-                Allocation::Local(local) if self.run.out.objects[local].kind == ObjectKind::Heap => {}
-                Allocation::Local(_) | Allocation::Global(_) => cases.push(Barred { when, effects: Arg::FREE }),
-                Allocation::None | Allocation::Outside => {}
-            }
-        }
-        Ok(cases)
     }
 
     /// Checks the attributes of the functions that are running.
@@ -136,6 +80,7 @@ impl Calls<'_, '_, '_> {
                 self.run.exceed_if(reenters, "whether a callee can reach an internal function again");
             }
             self.rule_out(key, effects, whole, whose);
+            let mut writes_foreign = t.bool(effects.allows(May::WRITE_OTHER | May::WRITE_HIDDEN));
             for one in passed {
                 let (bases, mut foreign) = (self.run.bases_at(level, one.pointer.provenance), Term::FALSE);
                 for (when, place) in self.memory.places(self.run, one.pointer.provenance)? {
@@ -143,18 +88,22 @@ impl Calls<'_, '_, '_> {
                     foreign =
                         t.or(foreign, t.and(when, t.bool(matches!(place, Place::Region(object) if !is_own(object)))));
                 }
-                self.rule_out_of(key, one, one.allowed & frees.through_argument(), foreign, whose);
+                writes_foreign = t.or(writes_foreign, t.and(foreign, t.bool(one.allowed.contains(Arg::WRITE))));
+                self.rule_out_of(key, (effects, one), one.allowed & frees.through_argument(), foreign, whose)?;
                 let through = limits.through_argument() & Arg::ACCESS;
                 let unbased = t.and(foreign, t.not(t.any(bases.iter().map(|basis| basis.when))));
-                self.rule_out_of(key, one, one.allowed & through, unbased, whose);
+                self.rule_out_of(key, (effects, one), one.allowed & through, unbased, whose)?;
                 for basis in bases {
                     let limits = self.run.activations[level].limits_on(basis.index) - Arg::RETURN - Arg::ALIAS;
-                    let only_keeps = !(one.allowed & limits).is_empty() && Arg::KEEP.contains(one.allowed & limits);
-                    let is_moot = t.and(basis.when, t.bool(only_keeps && !effects.writes()));
+                    let broken = one.allowed & limits;
+                    let only_captures = !broken.is_empty() && Arg::CAPTURE.contains(broken);
+                    let is_moot = t.and(basis.when, t.bool(only_captures && !effects.writes()));
                     self.run.exceed_if(is_moot, "whether a callee that writes nothing can keep a pointer");
-                    self.rule_out_of(key, one, one.allowed & limits, basis.when, whose);
+                    self.rule_out_of(key, (effects, one), broken, basis.when, whose)?;
                 }
             }
+            let syncs = t.and(t.not(writes_foreign), self.does("conduct", &[key], (whole & May::SYNC).bits()));
+            self.run.exceed_if(syncs, "whether a callee that writes only the function's locals can synchronise");
             let activation = &self.run.activations[level];
             let is_exclusive =
                 activation.params.iter().any(|param| activation.limits_on(param.index).contains(Arg::ALIAS));
@@ -169,14 +118,16 @@ impl Calls<'_, '_, '_> {
         Ok(())
     }
 
-    fn rule_out(&mut self, key: Term, possible: &Effects, effects: May, whose: &str) {
+    /// The run is undefined if the callee has one of the `effects`. That refutes nothing if it has no way to here, given
+    /// the function's attributes and what is left to the `call`.
+    fn rule_out(&mut self, key: Term, call: &Effects, effects: May, whose: &str) {
         if !effects.is_empty() {
             let (t, moot) = (self.run.t, effects & self.run.env.bound.barred_to_callees());
             let [surely, perhaps] = [effects - moot, moot].map(|part| self.does("conduct", &[key], part.bits()));
             self.run.undefined_if(surely, format!("{whose}: it may {}", (effects - moot).verb()));
             self.run.undefined_if(perhaps, format!("{whose}: it may {}", moot.verb()));
             self.run.exceed_if(t.and(perhaps, t.not(surely)), MOOT);
-            if effects.contains(May::SYNC) && !possible.writes() {
+            if effects.contains(May::SYNC) && !call.writes() {
                 // LLVM's attributor takes it that it cannot.
                 let syncs = self.does("conduct", &[key], May::SYNC.bits());
                 self.run.exceed_if(syncs, "whether a callee that writes nothing can synchronise");
@@ -184,11 +135,25 @@ impl Calls<'_, '_, '_> {
         }
     }
 
-    fn rule_out_of(&mut self, key: Term, argument: &Passed, effects: Arg, when: Term, whose: &str) {
-        if !effects.is_empty() && when != Term::FALSE {
-            let reason = format!("{whose}: it may {} argument {}", effects.verb(), argument.index + 1);
-            self.run.undefined_if(self.run.t.and(when, self.does_with(key, argument, effects)), reason);
+    /// The same for effects on an argument, where `when` holds.
+    fn rule_out_of(
+        &mut self,
+        key: Term,
+        (call, argument): (&Effects, &Passed),
+        effects: Arg,
+        when: Term,
+        whose: &str,
+    ) -> Result<()> {
+        if effects.is_empty() || when == Term::FALSE {
+            return Ok(());
         }
+        let (t, barred) = (self.run.t, self.bound().barred_through(call, argument)?);
+        let surely = |effect| t.and(t.not(Barred::when(t, &barred, effect)), self.does_with(key, argument, effect));
+        let surely = t.any(effects.iter().map(surely));
+        let does = t.and(when, self.does_with(key, argument, effects));
+        self.run.exceed_if(t.and(does, t.not(surely)), MOOT);
+        self.run.undefined_if(does, format!("{whose}: it may {} argument {}", effects.verb(), argument.index + 1));
+        Ok(())
     }
 
     /// Whether the callee does one of these things with an argument.

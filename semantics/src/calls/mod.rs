@@ -1,6 +1,7 @@
 //! Calls whose callee's body is not executed: unknown functions, intrinsics, the library, allocators and lanes.
 
 pub(crate) mod annotations;
+mod bound;
 pub(crate) mod company;
 pub(crate) mod conduct;
 pub(crate) mod heap;
@@ -18,6 +19,7 @@ use rustc_hash::FxHashMap;
 use tv_parser::ir::{Call, Flags, Function, Type};
 use tv_term::Term;
 
+use self::bound::Bound;
 use self::repeated::Idempotent;
 use crate::memory::Memory;
 use crate::ops;
@@ -62,6 +64,10 @@ pub(crate) struct Calls<'a, 'w, 't> {
 impl<'a, 'w, 't> Calls<'a, 'w, 't> {
     pub fn new(run: &'a mut Run<'w, 't>, memory: &'a mut Memory, made: &'a mut Made) -> Self {
         Calls { run, memory, made }
+    }
+
+    fn bound(&mut self) -> Bound<'_, 'w, 't> {
+        Bound { run: self.run, memory: self.memory }
     }
 }
 

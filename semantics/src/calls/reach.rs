@@ -77,7 +77,7 @@ impl Calls<'_, '_, '_> {
                 if let [(Term::TRUE, object)] = self.run.bases(pointer.provenance)[..]
                     && let ObjectKind::Parameter { index, .. } = self.run.out.objects[object].kind
                 {
-                    let bound = self.run.env.bound.arg(index);
+                    let bound = self.run.env.callee_bound.arg(index);
                     let handover = self.run.here(
                         t.bool((allowed - bound).intersects(Arg::KEEP)),
                         "a parameter that must not be captured, passed to a callee that may",
@@ -85,16 +85,8 @@ impl Calls<'_, '_, '_> {
                     self.run.out.omissions.extend(handover.map(|one| Condition { cause: Cause::Handover, ..one }));
                     allowed &= bound | Arg::RETURN | Arg::ALIAS;
                 }
+                self.doubt_keeping(call, effects, pointer, &mut allowed)?;
                 if allowed.intersects(Arg::KEEP) {
-                    // Such a callee can keep the pointer only where its caller must help, and a pass may drop the call for that.
-                    let is_confined = !effects.allows(May::WRITE_OTHER) && !effects.allows(May::WRITE_HIDDEN);
-                    let is_dropped = call.callee_name().is_some_and(|name| self.run.env.trend(name).is_lt());
-                    let is_local =
-                        t.and(t.bool(is_confined && is_dropped), provenance::is_local(t, pointer.provenance));
-                    self.run.approximate_if(
-                        is_local,
-                        "a local that a callee may keep, but only in its arguments or its result",
-                    );
                     self.doubt_first_escape(effects, pointer, allowed)?;
                     self.memory.escape(self.run, pointer.provenance, Term::TRUE)?;
                     self.run.keep(pointer.provenance, t.bool(effects.allows(May::WRITE_OTHER | May::WRITE_HIDDEN)));
@@ -125,6 +117,25 @@ impl Calls<'_, '_, '_> {
             }
         }
         Ok(passed)
+    }
+
+    /// A callee that writes no more than its arguments' memory can keep a pointer only there, in its result or in an
+    /// exception. Its caller must then pass it on, and a pass may have seen that it does not.
+    fn doubt_keeping(&mut self, call: &Call, effects: &Effects, pointer: Scalar, allowed: &mut Arg) -> Result<()> {
+        let is_dropped = call.callee_name().is_some_and(|name| self.run.env.trend(name).is_lt());
+        let is_confined = !effects.allows(May::WRITE_OTHER | May::WRITE_HIDDEN) && (is_dropped || !effects.writes());
+        if !is_confined || !allowed.intersects(Arg::KEEP) {
+            return Ok(());
+        }
+        if self.run.guide.takes(Latitude::LeaveInexact) && !effects.writes() {
+            *allowed -= Arg::KEEP;
+            return Ok(());
+        }
+        let referents = self.memory.referents(self.run, pointer.provenance)?;
+        let is_tracked = self.run.t.any(referents.into_iter().map(|referent| referent.0));
+        self.run
+            .approximate_if(is_tracked, "a pointer that a callee may keep, but only in its arguments or its result");
+        Ok(())
     }
 
     /// An object that escapes by this very argument is open to the callee here, although the argument's attributes bind
@@ -238,7 +249,7 @@ impl Calls<'_, '_, '_> {
         other: May,
         through: Arg,
     ) -> Result<Footprint> {
-        let bound = &self.run.env.bound;
+        let bound = &self.run.env.callee_bound;
         let mut pointers =
             passed.iter().filter(|one| one.allowed.intersects(through)).map(|one| one.pointer).collect_vec();
         if effects.allows(other) {
@@ -262,7 +273,7 @@ impl Calls<'_, '_, '_> {
                 ranges.push(Range { when, low, high, provenance: Some(pointer.provenance) });
             }
         }
-        if other == May::READ_OTHER && effects.allows(May::READ_ERRNO) && self.run.env.bound.allows(May::READ_ERRNO) {
+        if other == May::READ_OTHER && effects.allows(May::READ_ERRNO) && bound.allows(May::READ_ERRNO) {
             ranges.push(self.errno());
         }
         Ok(Some(ranges))
@@ -344,10 +355,11 @@ impl Calls<'_, '_, '_> {
     pub(super) fn may_free(&mut self, effects: &Effects, passed: &[Passed], reach: &[Reach], key: Term) {
         let t = self.run.t;
         let bound = &self.run.env.bound;
-        if !effects.whole().contains(May::FREE | May::WRITE_OTHER) || !bound.allows(May::FREE) {
+        let external = bound.allows(May::FREE) && (bound.allows(May::WRITE_OTHER) || bound.any_arg(Arg::WRITE));
+        if !effects.whole().contains(May::FREE | May::WRITE_OTHER) || !external {
             // It may still have another thread free for it, unless it is `nofree` in LLVM 23.
             let is_older = self.run.module.release < tv_parser::ir::Release::LLVM_23;
-            let hands_over = effects.synchronises() && bound.allows(May::SYNC) && is_older;
+            let hands_over = effects.synchronises() && bound.synchronises() && is_older;
             if hands_over && !self.run.w.assumes(Assumption::NoConcurrentFree) {
                 self.memory.let_others_free(self.run, key, Term::TRUE);
                 self.doubt_frees(effects, key);
@@ -356,8 +368,6 @@ impl Calls<'_, '_, '_> {
         if !effects.allows(May::FREE) {
             return;
         }
-        let writes = bound.allows(May::WRITE_OTHER) || bound.any_arg(Arg::WRITE);
-        let external = bound.allows(May::FREE) && writes;
         for one in reach {
             let info = &self.run.out.objects[one.object];
             if info.kind == ObjectKind::Heap || external && !info.is_local() {

@@ -52,7 +52,7 @@ impl<'t> Calls<'_, '_, 't> {
         args: &[Value],
     ) -> Result<Value> {
         let t = self.run.t;
-        let (effects, is_event) = self.effects_of(call, callee, company);
+        let (effects, is_signal) = self.effects_of(call, callee, company);
         if let Some(value) = self.repeated_call(call, callee, &effects, args) {
             self.run.approximate_if(Term::TRUE, REPEATED);
             return Ok(value);
@@ -66,7 +66,15 @@ impl<'t> Calls<'_, '_, 't> {
 
         let mut operands = self.call_operands(call, callee, &effects, args)?;
         let mut passed = self.pass(call, callee, &effects, args)?;
-        self.doubt_writes(&mut passed)?;
+        self.bound().doubt_accesses(&mut passed)?;
+        // A call that only fills in its arguments' memory, and then returns, is a function too.
+        let may_stall = !self.surely_returns(&effects, callee);
+        let writes = effects.allows(May::WRITE_OTHER | May::WRITE_HIDDEN)
+            || (effects.any_arg(Arg::WRITE) || effects.allows(May::WRITE_ERRNO)) && may_stall;
+        if writes && !is_signal {
+            self.bound().doubt_event(&effects, &passed, may_stall)?;
+        }
+        let is_event = is_signal || writes;
         let pointers = passed.iter().map(|one| (one.pointer, one.allowed));
         self.run.note_call(callee.function, &effects, &operands, pointers, is_event);
         let reach = self.reach(&effects, &passed)?;
@@ -161,7 +169,7 @@ impl<'t> Calls<'_, '_, 't> {
         Ok(value)
     }
 
-    /// All that the call may do, and whether it is an event.
+    /// All that the call may do, and whether it is an event whatever it writes.
     fn effects_of(&mut self, call: &Call, callee: Callee, company: Option<Company>) -> (Effects, bool) {
         let mut effects = Effects::of_call(call, callee.function);
         let name = callee.function.map(|function| function.name.clone());
@@ -169,6 +177,7 @@ impl<'t> Calls<'_, '_, 't> {
         self.run.approximate_if(self.run.t.bool(is_loosened), "a call that has lost attributes which others lack too");
         let inherited = self.run.env.callees.get(&name).filter(|_| self.run.frame.depth == 0);
         inherited.into_iter().for_each(|known| effects.meet(known));
+        self.bound().doubt_reads_back(&mut effects);
         let synchronises = name.is_some_and(|name| self.run.w.setup.sync_fns.iter().any(|one| **one == *name));
         if synchronises {
             effects.synchronise();
@@ -176,19 +185,7 @@ impl<'t> Calls<'_, '_, 't> {
         let waits = company.is_some_and(|company| company.adjust(&mut effects));
         let side_effect =
             matches!(&call.callee.value, Written::Asm(asm) if asm.keywords.iter().any(|word| &**word == "sideeffect"));
-        // A call that only fills in its arguments' memory, and then returns, is a function too.
-        let may_stall = !self.surely_returns(&effects, callee);
-        let is_event = |one: &Effects| {
-            one.allows(May::WRITE_OTHER | May::WRITE_HIDDEN)
-                || (one.any_arg(Arg::WRITE) || one.allows(May::WRITE_ERRNO)) && may_stall
-        };
-        let is_shown = side_effect || waits || synchronises || is_event(&self.run.env.bound);
-        let is_event = side_effect || waits || is_event(&effects);
-        self.run.approximate_if(
-            self.run.t.bool(is_event && !is_shown),
-            "a callee that may write only what the function has allocated",
-        );
-        (effects, is_event)
+        (effects, side_effect || waits || synchronises)
     }
 
     fn surely_returns(&self, effects: &Effects, callee: Callee) -> bool {

@@ -104,6 +104,8 @@ pub enum Latitude {
     MorePoison,
     /// Memory that is promised to be invariant is found so, or else the run is undefined.
     TrustInvariants,
+    /// A callee keeps to what follows from the attributes of its call, or else the run is undefined.
+    TrustImplications,
     /// A loop whose state recurs makes the same choices for ever.
     RepeatChoices,
     /// What is not modelled exactly is left to the guide where it can be, and is then no doubt: see [`Computed::inexact`].

@@ -24,8 +24,10 @@ pub struct Environment<'t> {
     pub(crate) spaces: Spaces,
     /// The function as its callers know it. They pass arguments as it says, and keep the promises that it makes of them.
     pub declared: Unit<'t>,
-    /// What its attributes let it do. No callee does more.
+    /// What its attributes let it do.
     pub bound: Effects,
+    /// The same, with reads of what it may only write. No callee does more.
+    pub callee_bound: Effects,
     /// The globals and functions. A global's block is numbered by its place here.
     pub globals: Vec<Entity<'t>>,
     /// For some callees, all that they do in the calls that matter. `None` stands for calls through a pointer.
@@ -108,11 +110,13 @@ pub struct Slot {
 impl<'t> Environment<'t> {
     /// An environment with these globals, of whose callees nothing is known.
     pub fn new(declared: Unit<'t>, layout: DataLayout, globals: Vec<Entity<'t>>) -> Environment<'t> {
+        let bound = Effects::of_function(declared.function).without_impossible_frees();
         Environment {
             spaces: Spaces::new(declared.module.triple.as_deref().unwrap_or(""), &layout),
             layout,
             declared,
-            bound: Effects::of_function(declared.function),
+            callee_bound: bound.clone().with_reads_back(),
+            bound,
             globals,
             callees: FxHashMap::default(),
             convergent: FxHashMap::default(),

@@ -208,6 +208,8 @@ impl<'t> Guide<'t> for SideGuide<'_, 't> {
             Latitude::MorePoison => self.side == Side::Src && self.is_replay,
             // The target's promises are compared with the source's instead.
             Latitude::TrustInvariants => self.side == Side::Src,
+            // The target's callee cannot break those without breaking an attribute.
+            Latitude::TrustImplications => self.side == Side::Src,
             // The source would have to make them for ever to match a target that does not end.
             Latitude::RepeatChoices => self.side == Side::Tgt,
             Latitude::LeaveInexact => self.matching.opens_inexact,

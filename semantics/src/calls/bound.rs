@@ -1,0 +1,117 @@
+//! What no callee can do while the function that is being checked is defined.
+//!
+//! The function's own attributes bind its callees too, but not in what they do to the function's allocations or to their
+//! own. So a run lets a callee do more than they say, and a difference that rests on that refutes nothing.
+
+use itertools::Itertools;
+use tv_term::{Term, Terms};
+
+use crate::annotations::effects::{Arg, Effects, May};
+use crate::behaviour::ObjectKind;
+use crate::calls::reach::Passed;
+use crate::memory::Memory;
+use crate::memory::objects::Allocation;
+use crate::run::Run;
+use crate::run::activation::Basis;
+use crate::run::guide::Latitude;
+use crate::step::Result;
+
+pub(super) const MOOT: &str = "a callee that does what it may have no way to do here";
+
+/// What a callee cannot do with a pointer, where `when` holds.
+pub(super) struct Barred {
+    when: Term,
+    effects: Arg,
+}
+
+impl Barred {
+    pub fn when(t: &Terms, cases: &[Barred], effect: Arg) -> Term {
+        t.any(cases.iter().filter(|case| case.effects.contains(effect)).map(|case| case.when))
+    }
+}
+
+/// Holds one call to the function's attributes.
+pub(super) struct Bound<'a, 'w, 't> {
+    pub run: &'a mut Run<'w, 't>,
+    pub memory: &'a mut Memory,
+}
+
+impl Bound<'_, '_, '_> {
+    /// The function's attributes may forbid an access through an argument, unless it is to what a callee has allocated, or
+    /// reads back what has been written.
+    pub fn doubt_accesses(&mut self, passed: &mut [Passed]) -> Result<()> {
+        for one in passed.iter_mut().filter(|one| one.allowed.intersects(Arg::ACCESS)) {
+            let barred = self.barred_by_attributes(one)?;
+            for access in one.allowed & Arg::ACCESS {
+                match Barred::when(self.run.t, &barred, access) {
+                    Term::TRUE if self.run.guide.takes(Latitude::LeaveInexact) => one.allowed -= access,
+                    when => self.run.approximate_if(when, MOOT),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The callee is shown all that the function may only write, although it finds poison in what has not been written.
+    pub fn doubt_reads_back(&mut self, effects: &mut Effects) {
+        let (bound, wider) = (&self.run.env.bound, &self.run.env.callee_bound);
+        let reads = if bound == wider { May::empty() } else { (effects.whole() & May::READS) - bound.whole() };
+        match self.run.guide.takes(Latitude::LeaveInexact) {
+            true => effects.forbid(reads),
+            false => self.run.approximate_if(self.run.t.bool(!reads.is_empty()), MOOT),
+        }
+    }
+
+    /// A call is an event for what it may write, which may be nothing that the function's callers could see.
+    pub fn doubt_event(&mut self, effects: &Effects, passed: &[Passed], may_stall: bool) -> Result<()> {
+        let (t, bound) = (self.run.t, &self.run.env.bound);
+        let both = effects.whole() & bound.whole();
+        let writes_parameters = effects.allows(May::WRITE_OTHER) && bound.any_arg(Arg::WRITE);
+        if both.intersects(May::WRITE_OTHER | May::WRITE_HIDDEN)
+            || may_stall && (both.contains(May::WRITE_ERRNO) || writes_parameters)
+        {
+            return Ok(());
+        }
+        let mut is_shown = Term::FALSE;
+        for one in passed.iter().filter(|one| may_stall && bound.writes() && one.allowed.contains(Arg::WRITE)) {
+            is_shown = t.or(is_shown, t.not(Barred::when(t, &self.barred_through(effects, one)?, Arg::WRITE)));
+        }
+        self.run.approximate_if(t.not(is_shown), "a callee that may write only what the function has allocated");
+        Ok(())
+    }
+
+    /// What the function's attributes let no callee do with an argument.
+    fn barred_by_attributes(&mut self, argument: &Passed) -> Result<Vec<Barred>> {
+        let (t, bound, pointer) = (self.run.t, &self.run.env.bound, argument.pointer.provenance);
+        let bases = self.run.bases_at(0, pointer);
+        let through =
+            |one: &Basis| Barred { when: one.when, effects: !bound.arg(one.index) - Arg::RETURN - Arg::ALIAS };
+        let mut cases = bases.iter().map(through).collect_vec();
+        let effects = (!bound.whole()).through_argument();
+        if !effects.is_empty() {
+            let (mutable, constant) = self.memory.mutability(self.run, pointer)?;
+            let when = t.and(t.or(mutable, constant), t.not(t.any(bases.iter().map(|basis| basis.when))));
+            cases.push(Barred { when, effects });
+        }
+        Ok(cases)
+    }
+
+    /// What no callee can do with an argument while the function is defined.
+    pub fn barred_through(&mut self, call: &Effects, argument: &Passed) -> Result<Vec<Barred>> {
+        let (mut cases, pointer) = (self.barred_by_attributes(argument)?, argument.pointer.provenance);
+        let (_, constant) = self.memory.mutability(self.run, pointer)?;
+        cases.push(Barred { when: constant, effects: Arg::WRITE | Arg::ALIAS });
+        // Freeing counts as a write.
+        cases.iter_mut().filter(|case| case.effects.contains(Arg::WRITE)).for_each(|case| case.effects |= Arg::FREE);
+        cases.push(Barred { when: self.run.t.bool(!call.lets(argument.index, Arg::WRITE)), effects: Arg::FREE });
+        cases.push(Barred { when: self.run.t.bool(!call.can_alias(argument.index)), effects: Arg::ALIAS });
+        for (when, allocation) in self.memory.allocations(self.run, pointer)? {
+            match allocation {
+                Allocation::Local(local) if self.run.out.objects[local].kind == ObjectKind::Heap => {}
+                Allocation::Local(_) | Allocation::Global(_) => cases.push(Barred { when, effects: Arg::FREE }),
+                Allocation::None | Allocation::Outside => {}
+            }
+        }
+        Ok(cases)
+    }
+}
