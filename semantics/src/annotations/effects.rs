@@ -297,8 +297,10 @@ impl Effects {
         self
     }
 
-    /// What may only be written may still be read, once it has been.
-    pub fn with_reads_back(mut self) -> Effects {
+    /// Adds what a function may do unseen by its callers: read back what it has written, and access what an allocator
+    /// has taken out of inaccessible memory.
+    pub fn with_unseen(mut self) -> Effects {
+        self.whole.set(May::WRITE_OTHER, self.allows(May::WRITE_OTHER | May::WRITE_INACCESSIBLE));
         // Each bit for a write follows that for the read.
         self.whole |= May::from_bits_truncate((self.whole & May::WRITES).bits() >> 1);
         for allowed in self.args.iter_mut().chain([&mut self.plain_arg]) {

@@ -36,7 +36,7 @@ pub(super) struct Bound<'a, 'w, 't> {
     pub memory: &'a mut Memory,
 }
 
-impl Bound<'_, '_, '_> {
+impl<'t> Bound<'_, '_, 't> {
     /// The function's attributes may forbid an access through an argument, unless it is to what a callee has allocated, or
     /// reads back what has been written.
     pub fn doubt_accesses(&mut self, passed: &mut [Passed]) -> Result<()> {
@@ -52,13 +52,20 @@ impl Bound<'_, '_, '_> {
         Ok(())
     }
 
-    /// The callee is shown all that the function may only write, although it finds poison in what has not been written.
-    pub fn doubt_reads_back(&mut self, effects: &mut Effects) {
+    /// All that a callee may do to the environment's memory.
+    pub fn effects(&self) -> &'t Effects {
+        let env = self.run.env;
+        if self.run.guide.takes(Latitude::LeaveInexact) { &env.bound } else { &env.callee_bound }
+    }
+
+    /// What the function may do unseen, a run lets its callees do to any bytes.
+    pub fn doubt_unseen(&mut self, effects: &mut Effects) {
         let (bound, wider) = (&self.run.env.bound, &self.run.env.callee_bound);
-        let reads = if bound == wider { May::empty() } else { (effects.whole() & May::READS) - bound.whole() };
-        match self.run.guide.takes(Latitude::LeaveInexact) {
-            true => effects.forbid(reads),
-            false => self.run.approximate_if(self.run.t.bool(!reads.is_empty()), MOOT),
+        let unseen = (effects.whole() & (May::READS | May::WRITE_OTHER)) - bound.whole();
+        if self.run.guide.takes(Latitude::LeaveInexact) {
+            effects.forbid(unseen & May::READ_HIDDEN);
+        } else {
+            self.run.approximate_if(self.run.t.bool(bound != wider && !unseen.is_empty()), MOOT);
         }
     }
 

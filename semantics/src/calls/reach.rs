@@ -12,6 +12,7 @@ use crate::annotations::calls::argument_attributes;
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::assumption::Assumption;
 use crate::behaviour::{CallWrite, Cause, Condition, ObjectKind};
+use crate::calls::bound::MOOT;
 use crate::memory::access::Pointer;
 use crate::memory::objects::Place;
 use crate::run::guide::Latitude;
@@ -249,7 +250,7 @@ impl Calls<'_, '_, '_> {
         other: May,
         through: Arg,
     ) -> Result<Footprint> {
-        let bound = &self.run.env.callee_bound;
+        let bound = self.bound().effects();
         let mut pointers =
             passed.iter().filter(|one| one.allowed.intersects(through)).map(|one| one.pointer).collect_vec();
         if effects.allows(other) {
@@ -355,8 +356,9 @@ impl Calls<'_, '_, '_> {
     pub(super) fn may_free(&mut self, effects: &Effects, passed: &[Passed], reach: &[Reach], key: Term) {
         let t = self.run.t;
         let bound = &self.run.env.bound;
-        let external = bound.allows(May::FREE) && (bound.allows(May::WRITE_OTHER) || bound.any_arg(Arg::WRITE));
-        if !effects.whole().contains(May::FREE | May::WRITE_OTHER) || !external {
+        let frees =
+            |bound: &Effects| bound.allows(May::FREE) && (bound.allows(May::WRITE_OTHER) || bound.any_arg(Arg::WRITE));
+        if !effects.whole().contains(May::FREE | May::WRITE_OTHER) || !frees(bound) {
             // It may still have another thread free for it, unless it is `nofree` in LLVM 23.
             let is_older = self.run.module.release < tv_parser::ir::Release::LLVM_23;
             let hands_over = effects.synchronises() && bound.synchronises() && is_older;
@@ -368,6 +370,8 @@ impl Calls<'_, '_, '_> {
         if !effects.allows(May::FREE) {
             return;
         }
+        let external = frees(self.bound().effects());
+        self.run.approximate_if(t.bool(external && !frees(bound)), MOOT);
         for one in reach {
             let info = &self.run.out.objects[one.object];
             if info.kind == ObjectKind::Heap || external && !info.is_local() {

@@ -177,7 +177,7 @@ impl<'t> Calls<'_, '_, 't> {
         self.run.approximate_if(self.run.t.bool(is_loosened), "a call that has lost attributes which others lack too");
         let inherited = self.run.env.callees.get(&name).filter(|_| self.run.frame.depth == 0);
         inherited.into_iter().for_each(|known| effects.meet(known));
-        self.bound().doubt_reads_back(&mut effects);
+        self.bound().doubt_unseen(&mut effects);
         let synchronises = name.is_some_and(|name| self.run.w.setup.sync_fns.iter().any(|one| **one == *name));
         if synchronises {
             effects.synchronise();

@@ -4,7 +4,7 @@
 //! function has allocated itself, and constants, it may always access.
 
 use tv_parser::ir::{Op, Type};
-use tv_term::Term;
+use tv_term::{Bias, Term};
 
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::memory::Memory;
@@ -115,7 +115,15 @@ impl Limits<'_> {
         if when != Term::FALSE && effects.allows(errno) {
             when = t.and(when, t.not(self.is_errno(run, pointer, address, size)?));
         }
-        cases.push(Forbidden { when, index: None, is_sure: t.and(is_sure, t.bool(!is_hidden)) });
+        // An allocator may have taken it out of inaccessible memory, where callers still take it to be.
+        let block = provenance::block(t, pointer);
+        let may_be_new = t.all([
+            t.bool(run.activations[level].effects.allows(May::WRITE_INACCESSIBLE)),
+            t.not(t.is_zero(run.state.hidden)),
+            t.not(t.or(provenance::is_global(t, block), provenance::is_local(t, pointer))),
+        ]);
+        let is_new = t.and(may_be_new, run.w.common("block.new", &[block], 1, Bias::Zero));
+        cases.push(Forbidden { when, index: None, is_sure: t.all([is_sure, t.bool(!is_hidden), t.not(is_new)]) });
         cases.retain(|case| case.when != Term::FALSE);
         Ok(cases)
     }

@@ -26,7 +26,7 @@ pub struct Environment<'t> {
     pub declared: Unit<'t>,
     /// What its attributes let it do.
     pub bound: Effects,
-    /// The same, with reads of what it may only write. No callee does more.
+    /// The same, with what it may do unseen. No callee does more.
     pub callee_bound: Effects,
     /// The globals and functions. A global's block is numbered by its place here.
     pub globals: Vec<Entity<'t>>,
@@ -115,7 +115,7 @@ impl<'t> Environment<'t> {
             spaces: Spaces::new(declared.module.triple.as_deref().unwrap_or(""), &layout),
             layout,
             declared,
-            callee_bound: bound.clone().with_reads_back(),
+            callee_bound: bound.clone().with_unseen(),
             bound,
             globals,
             callees: FxHashMap::default(),

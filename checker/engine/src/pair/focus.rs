@@ -128,7 +128,7 @@ pub(super) fn callees([src, tgt]: &[Subject; 2]) -> FxHashMap<Option<Name>, Effe
     let bundled: FxHashSet<_> = calls(src).filter(is_bundled).map(tags).collect();
     let mut known: FxHashMap<Option<Name>, Effects> = FxHashMap::default();
     // Of all memory, only the inaccessible is the same to a function and to its callees. An intrinsic's is a fiction.
-    let bound = Effects::of_function(src.unit.function).with_reads_back();
+    let bound = Effects::of_function(src.unit.function).with_unseen();
     let barred = bound.barred_to_callees() & (May::READ_HIDDEN | May::WRITE_HIDDEN | May::STALL);
     for (name, mut effects) in calls(src).map(|call| describe(src, call)) {
         if !name.as_ref().is_some_and(|name| name.starts_with("llvm.")) {
