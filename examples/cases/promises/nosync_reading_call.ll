@@ -1,6 +1,6 @@
 ; The call writes nothing by its own attributes, not by its callee's.
 ; expect: unknown
-; reason: synchronise
+; reason: no way to do here
 
 declare void @use(ptr)
 

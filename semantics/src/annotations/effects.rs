@@ -371,8 +371,7 @@ impl Effects {
     pub fn barred_to_callees(&self) -> May {
         let stalls = if self.allows(May::STALL) { May::empty() } else { May::STALL | May::SPIN };
         let frees = if self.allows(May::WRITE_OTHER | May::WRITE_HIDDEN) { May::empty() } else { May::FREE };
-        let syncs = if self.writes() { May::empty() } else { May::SYNC };
-        (May::INHERITED - self.whole) | stalls | frees | syncs
+        (May::INHERITED - self.whole) | stalls | frees
     }
 
     /// Whether it can access the bytes behind an argument through another pointer too, and write them through either.

@@ -103,6 +103,14 @@ impl<'t> Bound<'_, '_, 't> {
         Ok(cases)
     }
 
+    /// What no callee can do in a call while the function is defined.
+    pub fn barred(&self, call: &Effects) -> May {
+        let mut limits = self.run.activations.iter().map(|one| &one.effects).chain([call, &self.run.env.bound]);
+        // LLVM takes it that neither can be done without a write.
+        let by_writing = if limits.all(Effects::writes) { May::empty() } else { May::SYNC | May::FREE };
+        self.run.env.bound.barred_to_callees() | by_writing
+    }
+
     /// What no callee can do with an argument while the function is defined.
     pub fn barred_through(&mut self, call: &Effects, argument: &Passed) -> Result<Vec<Barred>> {
         let (mut cases, pointer) = (self.barred_by_attributes(argument)?, argument.pointer.provenance);

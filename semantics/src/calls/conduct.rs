@@ -122,16 +122,11 @@ impl Calls<'_, '_, '_> {
     /// the function's attributes and what is left to the `call`.
     fn rule_out(&mut self, key: Term, call: &Effects, effects: May, whose: &str) {
         if !effects.is_empty() {
-            let (t, moot) = (self.run.t, effects & self.run.env.bound.barred_to_callees());
+            let (t, moot) = (self.run.t, effects & self.bound().barred(call));
             let [surely, perhaps] = [effects - moot, moot].map(|part| self.does("conduct", &[key], part.bits()));
             self.run.undefined_if(surely, format!("{whose}: it may {}", (effects - moot).verb()));
             self.run.undefined_if(perhaps, format!("{whose}: it may {}", moot.verb()));
             self.run.exceed_if(t.and(perhaps, t.not(surely)), MOOT);
-            if effects.contains(May::SYNC) && !call.writes() {
-                // LLVM's attributor takes it that it cannot.
-                let syncs = self.does("conduct", &[key], May::SYNC.bits());
-                self.run.exceed_if(syncs, "whether a callee that writes nothing can synchronise");
-            }
         }
     }
 
