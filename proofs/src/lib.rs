@@ -37,13 +37,17 @@ fn patient() -> Config {
     config
 }
 
+/// The kind of error of a command that a signal has ended.
+const CRASHED: io::ErrorKind = io::ErrorKind::Interrupted;
+
 /// What a command prints, if it succeeds.
 fn output(command: &mut Command) -> io::Result<String> {
     let name = command.get_program().display().to_string();
     let output = command.output().map_err(|error| io::Error::new(error.kind(), format!("{name}: {error}")))?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr).lines().take(5).join("\n");
-        return Err(io::Error::other(format!("{name} failed ({}): {complaint}", output.status)));
+        let kind = if output.status.code().is_none() { CRASHED } else { io::ErrorKind::Other };
+        return Err(io::Error::new(kind, format!("{name} failed ({}): {complaint}", output.status)));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

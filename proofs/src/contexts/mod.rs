@@ -89,10 +89,10 @@ impl Pair {
 impl Recipe {
     fn pair(&self) -> io::Result<Option<Pair>> {
         let changed = match &self.change {
-            Change::Edited(draft) => draft.to_string(),
+            Change::Edited(draft) => Some(draft.to_string()),
             Change::Passes(passes) => passes::apply(passes, &[&self.original])?.remove(0),
         };
-        Ok(Pair::new(&self.original.to_string(), &changed, self.is_reversed))
+        Ok(changed.and_then(|changed| Pair::new(&self.original.to_string(), &changed, self.is_reversed)))
     }
 }
 
@@ -153,6 +153,10 @@ impl Oracle {
             let passes = passes::PIPELINES[drafts[0].0 as usize / BATCH % passes::PIPELINES.len()];
             let changed = passes::apply(passes, &drafts.iter().map(|(_, draft)| draft).collect_vec())?;
             for ((seed, original), changed) in drafts.into_iter().zip(changed) {
+                let Some(changed) = changed else {
+                    score.tally.note("on which opt crashes");
+                    continue;
+                };
                 let pair = Pair::new(&original.to_string(), &changed, seed % 2 == 1);
                 let recipe = Recipe { seed, original, change: Change::Passes(passes), is_reversed: seed % 2 == 1 };
                 if !pair.map_or(Ok(false), |pair| self.check(&recipe, &pair, &mut score))? {

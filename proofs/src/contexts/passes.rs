@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::draft::Draft;
 use super::script::CALLEES;
-use crate::output;
+use crate::{CRASHED, output};
 
 pub const PIPELINES: [&str; 12] = [
     "function(instcombine<no-verify-fixpoint>)",
@@ -24,8 +24,8 @@ pub const PIPELINES: [&str; 12] = [
     "default<O2>",
 ];
 
-/// The text of each draft after the passes.
-pub fn apply(passes: &str, drafts: &[&Draft]) -> io::Result<Vec<String>> {
+/// The text of each draft after the passes, unless they crash on it.
+pub fn apply(passes: &str, drafts: &[&Draft]) -> io::Result<Vec<Option<String>>> {
     let names = || CALLEES.into_iter().chain(["f"]);
     let (mut shared, mut own) = (Vec::new(), String::new());
     for (index, draft) in drafts.iter().enumerate() {
@@ -39,7 +39,13 @@ pub fn apply(passes: &str, drafts: &[&Draft]) -> io::Result<Vec<String>> {
     }
     let file = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, shared.into_iter().unique().join("") + &own)?;
-    let text = output(Command::new("opt-22").args(["-S", &format!("-passes={passes}")]).arg(file.path()))?;
+    let text = match output(Command::new("opt-22").args(["-S", &format!("-passes={passes}")]).arg(file.path())) {
+        Err(error) if error.kind() == CRASHED && drafts.len() == 1 => return Ok(vec![None]),
+        Err(error) if error.kind() == CRASHED => {
+            return drafts.chunks(drafts.len() / 2).map(|part| apply(passes, part)).flatten_ok().collect();
+        }
+        text => text?,
+    };
     let module = tv_parser::parse_module("opt.ll", &text).map_err(|error| io::Error::other(error.message))?;
     let part = |index| {
         let text = module.extract_all([&*format!("f.{index}"), &*format!("helper.{index}")]).to_string();
@@ -47,5 +53,5 @@ pub fn apply(passes: &str, drafts: &[&Draft]) -> io::Result<Vec<String>> {
             text.split_inclusive('\n').filter(|line| !line.starts_with('@') && !line.starts_with("source_filename"));
         format!("{}{}", Draft::default(), lines.collect::<String>().replace(&format!(".{index}("), "("))
     };
-    Ok((0..drafts.len()).map(part).collect())
+    Ok((0..drafts.len()).map(part).map(Some).collect())
 }
