@@ -214,15 +214,9 @@ impl Memory {
     #[inline]
     fn hold_to_promises(&mut self, tag: Tag, index: usize, touch: &Touch) -> Step<()> {
         let (allocation, lenient) = (&mut self.allocations[index], &mut self.doubts.lenient);
-        if allocation.life == Life::Dormant {
-            if loans::index_of(tag).is_some() {
-                self.loans.admit(tag, allocation, touch, &mut self.veil)?;
-            }
-            self.veil.cover(touch.offsets.clone(), "it reads a local outside its lifetime");
-            return Ok(());
-        }
+        let is_dormant = allocation.life == Life::Dormant;
         if tag == Tag::WILD {
-            *lenient = true;
+            *lenient |= !is_dormant;
         } else {
             if loans::index_of(tag).is_some() {
                 // `memory` says that a constant may always be read, and `readnone` makes no such exception.
@@ -233,9 +227,13 @@ impl Memory {
             if !self.promises.is_empty() {
                 self.promises.check((tag, &self.loans), allocation, touch, &mut self.veil, lenient)?;
             }
-            if allocation.guards > 0 {
+            if allocation.guards > 0 && !is_dormant {
                 self.loans.guard(tag, allocation, touch)?;
             }
+        }
+        if is_dormant {
+            self.veil.cover(touch.offsets.clone(), "it reads a local outside its lifetime");
+            return Ok(());
         }
         if !self.scopes.is_empty() {
             self.scopes.check(allocation, touch)?;

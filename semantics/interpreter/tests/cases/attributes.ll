@@ -232,6 +232,14 @@ define void @nofree() {
 }
 
 ; expect: made a `tail` call
+define void @tail_outside_lifetime() {
+  %p = alloca i32
+  call void @llvm.lifetime.end.p0(ptr %p)
+  %v = tail call i8 @get(ptr %p)
+  ret void
+}
+
+; expect: made a `tail` call
 define void @tail() {
   %p = alloca i8
   tail call void @put(ptr %p)
