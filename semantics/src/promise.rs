@@ -67,6 +67,8 @@ pub enum Promise {
     /// An unordered copy reads what other threads may write: how many such came before it.
     RacingCopy,
 
+    /// A volatile access may be made to an allocation that is dead: its address, and the clock.
+    DeadVolatile,
     /// A lifetime marker has an object on the stack: the pointer.
     LiveStack,
     /// An allocation or a release belongs to a family: the block.
@@ -88,7 +90,7 @@ pub enum Promise {
     Arity(Option<usize>),
     /// A callee writes no further through a pointer than there is room: the key, and the argument's position.
     Room,
-    /// A callee initialises bytes: the key, and their address and size.
+    /// A callee initialises bytes: the key, the argument's position, and their address and size.
     Initialises,
     /// A byte that a parameter `initializes` is left to a callee, or to a write that is not plain: where, and the byte.
     FirstWrite,
@@ -124,6 +126,8 @@ pub enum Breach {
     Access,
     /// The same for the accesses that a `noalias` parameter rules out.
     Aliasing,
+    /// A call reads a byte that may only be written, before it has been.
+    Unwritten,
     /// A parameter is kept, so that what is done with it cannot be followed.
     Kept(usize),
     Captured(usize),
@@ -179,6 +183,7 @@ impl Promise {
             | Promise::ApartFromCalls { .. }
             | Promise::Unlaundered { .. }
             | Promise::RacingCopy
+            | Promise::DeadVolatile
             | Promise::Family(_)
             | Promise::Arity(_)
             | Promise::Room
@@ -221,6 +226,7 @@ impl fmt::Display for Promise {
             Promise::Invariant(Invariant::Left) => "memory that is left invariant",
             Promise::UnorderedWrite => "an unordered write that another thread may see",
             Promise::RacingCopy => "an unordered copy that may race with another thread",
+            Promise::DeadVolatile => "a volatile access to an allocation that is dead",
             Promise::LiveStack => "a lifetime marker on what is not a stack object",
             Promise::Family(family) => return write!(f, "memory of the family `{family}`"),
             Promise::Allocation(Request::NoBytes) => "a reallocation to no bytes",
@@ -267,6 +273,7 @@ impl fmt::Display for Breach {
             Breach::Convergence => "a convergent call without `convergent`",
             Breach::Catching => "a landing pad that does not catch everything in spite of `nounwind`",
             Breach::Access => "an access",
+            Breach::Unwritten => "a read of bytes that have not been written",
             Breach::Aliasing => "an access beside a `noalias` parameter",
             Breach::Kept(index) => return write!(f, "storing or keeping parameter {}", index + 1),
             Breach::Captured(index) => return write!(f, "capturing parameter {} in spite of `captures`", index + 1),

@@ -116,7 +116,7 @@ fn walk(context: &mut Context, options: &Options) -> Result<()> {
         has_locals: programs.has_locals,
         exposed: programs.exposed,
         may_read_ahead: programs.may_read_ahead,
-        must_write: context.units[Side::Tgt].function.params.iter().any(|param| param.attrs.has("initializes")),
+        must_write: program::counts_writes(context.units[Side::Tgt].function),
         only_in_source: &programs.only_in_source & &programs.private,
         private: programs.private.clone(),
         unmarked: programs.unmarked.clone(),

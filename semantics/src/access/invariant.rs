@@ -10,6 +10,7 @@ use crate::annotations::calls::launders;
 use crate::annotations::metadata::has_metadata;
 use crate::memory::access::Pointer;
 use crate::memory::invariant::{Fixed, Group};
+use crate::memory::limits::Limits;
 use crate::memory::objects::Place;
 use crate::promise::{Invariant, Promise};
 use crate::run::guide::Latitude;
@@ -49,8 +50,10 @@ impl Accesses<'_, '_, '_> {
         }
         let value = if self.keeps_first_contents(provenance) {
             let at = Location { provenance: Some(self.run.rooted(provenance)), ..pointer.location() };
-            self.memory.decode(self.run, ty, 0, &mut |_, run, offset, size, want| {
-                Ok(run.w.read(Node::INITIAL, run.w.advanced(at, offset), size, want))
+            self.memory.decode(self.run, ty, 0, &mut |memory, run, offset, size, want| {
+                let first = run.w.read(Node::INITIAL, run.w.advanced(at, offset), size, want);
+                let address = t.add(address, t.int(t.width(address), offset));
+                Limits { memory }.poison_if_unwritten(run, first, provenance, address, size)
             })?
         } else {
             self.run.omit_if(Term::TRUE, "`!invariant.load`");

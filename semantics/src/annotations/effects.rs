@@ -408,7 +408,7 @@ impl Effects {
     }
 }
 
-fn holds_pointer(ty: &Type) -> bool {
+pub(crate) fn holds_pointer(ty: &Type) -> bool {
     match ty.scalar() {
         Type::Array(array) => holds_pointer(&array.element),
         Type::Struct(record) => record.fields.iter().any(holds_pointer),

@@ -86,7 +86,8 @@ impl Calls<'_, '_, '_> {
                     let is_known =
                         matches!(known, Some(AttributeArg::Intervals(known)) if known.contains(&(low, high)));
                     let is_left = self.run.guide.takes(Latitude::LeaveInexact);
-                    self.run.rely(t.bool(!is_known && !is_left), Promise::Initialises, &[key, address, size]);
+                    let subject = [key, t.int(u16::BITS, one.index as u64), address, size];
+                    self.run.rely(t.bool(!is_known && !is_left), Promise::Initialises, &subject);
                     if !attrs.has("byval") {
                         self.run.note_write(Write { when: Term::TRUE, provenance, address, size, by_call: None });
                     }
@@ -120,7 +121,14 @@ impl Calls<'_, '_, '_> {
     /// What the callee may write through a pointer.
     fn write_by(&mut self, one: &Passed, key: Term) -> Result<Write> {
         let (provenance, (low, high)) = (one.pointer.provenance, self.memory.bounds(self.run, one.pointer.provenance)?);
-        Ok(Write { when: Term::TRUE, provenance, address: low, size: self.run.t.sub(high, low), by_call: Some(key) })
+        let (t, position) = (self.run.t, self.run.t.int(u16::BITS, one.index as u64));
+        Ok(Write {
+            when: Term::TRUE,
+            provenance,
+            address: low,
+            size: t.sub(high, low),
+            by_call: Some(t.concat(key, position)),
+        })
     }
 
     /// A callee that only writes through a pointer sees no bytes there, and so not that some are missing.

@@ -9,7 +9,7 @@ use tv_term::Term;
 use super::{Callee, Calls};
 use crate::annotations::attributes::united;
 use crate::annotations::calls::argument_attributes;
-use crate::annotations::effects::{Arg, Effects, May};
+use crate::annotations::effects::{Arg, Effects, May, holds_pointer};
 use crate::assumption::Assumption;
 use crate::behaviour::{CallWrite, Cause, Condition, ObjectKind};
 use crate::calls::bound::MOOT;
@@ -91,6 +91,11 @@ impl Calls<'_, '_, '_> {
                     self.doubt_first_escape(effects, pointer, allowed)?;
                     self.memory.escape(self.run, pointer.provenance, Term::TRUE)?;
                     self.run.keep(pointer.provenance, t.bool(effects.allows(May::WRITE_OTHER | May::WRITE_HIDDEN)));
+                }
+                let gives_back = effects.writes() && allowed.intersects(Arg::KEEP)
+                    || holds_pointer(&call.ty.ret) && allowed.intersects(Arg::RETURN_PROVENANCE);
+                if gives_back {
+                    self.run.lend(pointer.provenance);
                 }
                 if allowed.contains(Arg::ADDRESS) && !allowed.intersects(Arg::KEEP) {
                     self.memory.publish_address(self.run, pointer.provenance, Term::TRUE)?;

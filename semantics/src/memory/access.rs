@@ -156,6 +156,8 @@ impl Memory {
             run.capture(provenance, Arg::ADDRESS, when);
             self.expose(run, provenance)?;
             self.publish_volatile(run, pointer.value, when)?;
+            let is_dead = t.and(when, t.not(self.is_alive(run, provenance, Some(usage))?));
+            run.rely(is_dead, Promise::DeadVolatile, &[address, run.state.clock]);
             // It may access state that the module cannot, and up to LLVM 22 it may synchronise.
             let mut effects = May::READ_INACCESSIBLE | May::WRITE_INACCESSIBLE;
             effects.set(May::SYNC, run.module.release < tv_parser::ir::Release::LLVM_23);

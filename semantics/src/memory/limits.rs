@@ -64,9 +64,18 @@ impl Limits<'_> {
                 // allows neither, it is not to be observed, which may mean either.
                 let is_readnone = |param: &Parameter| Some(param.index) == case.index && param.attrs.has("readnone");
                 let is_undefined = usage == Use::Write || activation.params.iter().any(is_readnone);
-                let is_poison = is_load(run) && may_write(&activation.effects, case.index);
+                let may_read_back = usage == Use::Read && may_write(&activation.effects, case.index);
+                let is_poison = is_load(run) && may_read_back;
                 let unsure = t.and(when, t.not(t.and(case.is_sure, t.bool(is_undefined || is_poison))));
-                run.breach(level, Breach::Access, t.and(unsure, t.or(t.bool(is_new), case.is_sure)), Some(bytes.0));
+                let matters = t.or(t.bool(is_new), case.is_sure);
+                run.breach(level, Breach::Access, t.and(unsure, matters), Some(bytes.0));
+                if may_read_back && unsure != Term::FALSE {
+                    // Which of the bytes are poison depends on what has been written by now.
+                    let byte = run.w.probe("unwritten", t.width(bytes.0), Bias::Address);
+                    let is_read = t.and(unsure, t.ult(t.sub(byte, bytes.0), bytes.1));
+                    let is_early = t.and(is_read, unwritten(run, level, byte, 1, is_read));
+                    run.breach(level, Breach::Unwritten, t.and(is_early, matters), Some(byte));
+                }
                 run.omit_if(unsure, "an access that the function's attributes may forbid");
                 let reason = match level {
                     0 => "accesses memory in a way that the function's attributes forbid".into(),
@@ -109,9 +118,10 @@ impl Limits<'_> {
             .map(|basis| Forbidden { when: t.and(basis.when, counts), index: Some(basis.index), is_sure })
             .collect();
         let mut when = t.all([counts, t.bool(!effects.allows(other)), t.not(t.any(bases.iter().map(|one| one.when)))]);
-        // A pointer that comes in a vector or an aggregate is not followed.
+        // A pointer that comes in a vector or an aggregate is not followed, nor one that an unknown callee gives back.
         let mut params = function.params.iter().enumerate();
-        let is_hidden = params.any(|(at, param)| !matches!(param.ty, Type::Ptr(_)) && effects.lets(at, through));
+        let is_hidden = run.activations[level].has_lost_tags
+            || params.any(|(at, param)| !matches!(param.ty, Type::Ptr(_)) && effects.lets(at, through));
         if when != Term::FALSE && effects.allows(errno) {
             when = t.and(when, t.not(self.is_errno(run, pointer, address, size)?));
         }
@@ -141,7 +151,7 @@ impl Limits<'_> {
     }
 
     /// Poison where a read through `pointer` is ruled out, or comes before a write that `initializes` or `writeonly` asks for.
-    pub(super) fn poison_if_unwritten(
+    pub(crate) fn poison_if_unwritten(
         &mut self,
         run: &mut Run,
         value: Scalar,

@@ -30,6 +30,8 @@ pub(crate) struct Activation<'t> {
     pub tags: u32,
     /// It has written memory otherwise than by the accesses that are listed.
     pub has_unseen_writes: bool,
+    /// One of its parameters may come back to it without its tag.
+    pub has_lost_tags: bool,
 }
 
 /// A parameter with a tag.
@@ -54,7 +56,7 @@ pub(crate) struct Write {
     /// A flat address.
     pub address: Term,
     pub size: Term,
-    /// The key of the call that may write some of the bytes, unless all are written.
+    /// The key of the call that may write some of the bytes, with the argument's position, unless all are written.
     pub by_call: Option<Term>,
 }
 
@@ -79,6 +81,7 @@ impl<'t> Activation<'t> {
             touches: 0,
             tags: 0,
             has_unseen_writes: false,
+            has_lost_tags: false,
         }
     }
 

@@ -27,7 +27,17 @@ impl Run<'_, '_> {
 
     /// A pointer is stored or given away, so that others may use it unseen.
     pub fn keep(&mut self, pointer: Term, when: Term) {
-        for basis in self.all_bases(pointer) {
+        self.keep_from(0, pointer, when);
+    }
+
+    /// An unknown callee may give a pointer back. Only the tags of the function that is being checked come back with it.
+    pub fn lend(&mut self, pointer: Term) {
+        self.keep_from(1, pointer, Term::TRUE);
+    }
+
+    fn keep_from(&mut self, level: usize, pointer: Term, when: Term) {
+        for basis in self.all_bases(pointer).into_iter().filter(|basis| basis.level >= level) {
+            self.activations[basis.level].has_lost_tags |= basis.level > 0;
             let limits = self.activations[basis.level].limits_on(basis.index) - Arg::ALIAS;
             let param = self.parameter(basis);
             let dies = param.has_new("dead_on_return") || param.has_new("dead_on_unwind");

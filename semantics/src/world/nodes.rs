@@ -81,7 +81,7 @@ pub(crate) enum Change {
     Write { at: Location, size: Term, content: Content },
     /// An allocation is freed. No defined access reads it again, so only probes look here.
     Free(Range),
-    /// The bytes of a range that the call with this key has written through a pointer become poison.
+    /// The bytes of a range that a call has written through an argument become poison. The term names the two.
     Spoil(Range, Term),
     /// The bytes that cannot be read at this point are poison. Only the views of callees have this.
     Race(Racing),

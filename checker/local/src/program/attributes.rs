@@ -1,7 +1,7 @@
 //! The attributes and metadata that have a meaning here.
 
 use num_traits::ToPrimitive;
-use tv_parser::ir::{Attachment, AttributeArg, Attributes, Metadata, Module};
+use tv_parser::ir::{Attachment, AttributeArg, Attributes, Function, Metadata, Module};
 
 use crate::term::{Kind, Terms, Ty};
 
@@ -164,4 +164,11 @@ impl Effects {
             writes_hidden: self.writes_hidden && other.writes_hidden,
         }
     }
+}
+
+/// Whether the function's attributes make it matter which bytes it has written, beyond what they then hold.
+pub(crate) fn counts_writes(function: &Function) -> bool {
+    let Effects { reads_arguments, writes_arguments, reads_other, writes_other, .. } = Effects::of(&function.attrs);
+    let only_writes = writes_arguments && !reads_arguments || writes_other && !reads_other;
+    only_writes || function.params.iter().any(|param| param.attrs.has("initializes") || param.attrs.has("writeonly"))
 }

@@ -24,6 +24,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+pub(crate) use self::attributes::counts_writes;
 pub(crate) use self::event::{Event, Role};
 pub(crate) use self::lower::{Programs, lower};
 pub(crate) use self::operations::is_intrinsic;

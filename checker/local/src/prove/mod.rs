@@ -125,7 +125,7 @@ pub(crate) struct Setting {
     /// The bits of the locals whose addresses become numbers, or parts of other values.
     pub exposed: u64,
     pub may_read_ahead: bool,
-    /// A parameter `initializes` bytes, so even a store that changes nothing counts.
+    /// A parameter `initializes` bytes, or some may be read only once they are written, so even a store that changes nothing counts.
     pub must_write: bool,
     /// The private locals that only the source has in memory.
     pub only_in_source: FxHashSet<u32>,
