@@ -63,6 +63,13 @@ impl Machine<'_> {
             }
         }
         let is_outside = matches!(pointer.tag, Tag::NONE | Tag::WILD) && self.memory.allocation(pointer).is_none();
+        if is_outside && access.is_volatile {
+            if pointer.bits & access.manner.align.saturating_sub(1) != 0 {
+                return Err(Stop::undefined(format!("is misaligned for `align {}`", access.manner.align)));
+            }
+            // No history is kept of a device's bytes, by which to check alias metadata.
+            self.memory.doubts.lenient |= !self.memory.scopes.is_empty() || access.manner.type_tag != TypeTagId::NONE;
+        }
         if access.is_volatile {
             self.note_volatile(
                 &Volatile { pointer: &pointer.into(), ty: Some(&access.ty), size: access.shape.size, stored },

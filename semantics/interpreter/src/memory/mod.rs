@@ -368,9 +368,11 @@ impl Memory {
             self.doubts.lenient |= !loan.terms.initializes.is_empty() && !rights.and(loan.terms.during).write;
             let mut overwrite = |offset: u64, byte: Byte| {
                 let pointer = Scalar::pointer(base.wrapping_add(offset), loan.parent);
-                // Poison may have to stay, or else the attribute could not be dropped. And this write may break `noalias`.
+                // Poison may have to stay, or else the attribute could not be dropped. And this write may break `noalias`,
+                // or initialise a byte for a caller's parameter.
                 let was_poison = self.raw(pointer, 1)?.is_some_and(|old| old[0].poison != 0);
-                self.doubts.lenient |= byte.poison == 0 && (was_poison || had_noalias);
+                self.doubts.lenient |=
+                    byte.poison == 0 && (was_poison || had_noalias || loans::index_of(loan.parent).is_some());
                 self.write(pointer, &Manner { site, ..Manner::default() }, &[byte.arising_at(site)])
             };
             if result.is_some() {

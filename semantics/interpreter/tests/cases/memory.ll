@@ -25,6 +25,12 @@ define i16 @too_wide() {
 }
 
 ; expect: misaligned
+define void @device_alignment() {
+  store volatile i16 0, ptr inttoptr (i64 3 to ptr), align 2
+  ret void
+}
+
+; expect: misaligned
 define i16 @least_alignment() {
   %p = alloca i16, align 1
   %v = load i16, ptr %p, align 2
