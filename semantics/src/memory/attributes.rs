@@ -8,6 +8,7 @@ use crate::annotations::attributes::{check_supported, requires_definedness, type
 use crate::annotations::table::Class;
 use crate::annotations::table::{Position, Row};
 use crate::memory::access::Use;
+use crate::memory::limits::Limits;
 use crate::ops;
 use crate::run::Run;
 use crate::run::activation::Write;
@@ -115,6 +116,7 @@ impl Memory {
             let (shared, history) =
                 (self.is_shared(run, pointer.provenance)?, self.permissions_of(run, pointer.provenance));
             self.require_permission(run, history, address, size, t.and(when, shared));
+            Limits { memory: self }.check_stored_back(run, pointer.provenance, (address, size), when)?;
             run.note_stored_back(Write { when, provenance: pointer.provenance, address, size, by_call: None });
         }
         Ok(())

@@ -90,6 +90,23 @@ impl Limits<'_> {
         Ok(())
     }
 
+    /// The store that `writable` implies may break the other attributes. LLVM infers those as if it were not made.
+    pub(super) fn check_stored_back(
+        &mut self,
+        run: &mut Run,
+        pointer: Term,
+        bytes: (Term, Term),
+        when: Term,
+    ) -> Result<()> {
+        let (mutable, _) = self.memory.mutability(run, pointer)?;
+        for level in 0..run.activations.len() {
+            let cases = self.forbidden(run, level, pointer, bytes, mutable, Use::Write)?;
+            let is_forbidden = run.t.and(when, run.t.any(cases.into_iter().map(|case| case.when)));
+            run.breach(level, Breach::Access, is_forbidden, Some(bytes.0));
+        }
+        Ok(())
+    }
+
     /// The cases in which a level's attributes do not allow an access to some bytes.
     fn forbidden(
         &mut self,

@@ -110,6 +110,7 @@ impl Footprint {
         for (index, arg) in call.args.iter().enumerate() {
             let mut done: Arg = (Arg::ACCESS | Arg::FREE).iter().filter(|&one| effects.lets(index, one)).collect();
             done.set(Arg::READ, done.contains(Arg::READ) || indexed.argument_attributes(call, index).any(is_copied));
+            done.set(Arg::WRITE, done.contains(Arg::WRITE) || indexed.argument_has(call, index, "writable"));
             self.access(pointers.origins(arg), done);
         }
     }
