@@ -13,6 +13,7 @@ use crate::promise::{Breach, Promise, Standing};
 use crate::run::activation::Write;
 use crate::run::guide::Latitude;
 use crate::step::Result;
+use crate::world::THROWS;
 use crate::world::tags::AliasId;
 
 impl Calls<'_, '_, '_> {
@@ -89,7 +90,8 @@ impl Calls<'_, '_, '_> {
                     let subject = [key, t.int(u16::BITS, one.index as u64), address, size];
                     self.run.rely(t.bool(!is_known && !is_left), Promise::Initialises, &subject);
                     if !attrs.has("byval") {
-                        self.run.note_write(Write { when: Term::TRUE, provenance, address, size, by_call: None });
+                        let when = t.not(self.is_caught(effects, key));
+                        self.run.note_write(Write { when, provenance, address, size, by_call: None });
                     }
                 }
                 self.run
@@ -116,6 +118,12 @@ impl Calls<'_, '_, '_> {
             self.run.note_write(write);
         }
         Ok(())
+    }
+
+    /// Whether the callee unwinds, so that it need not have initialised anything, and the function may yet return.
+    fn is_caught(&self, effects: &Effects, key: Term) -> Term {
+        let may_catch = self.run.frame.depth > 0 || self.run.inst().is_some_and(|inst| inst.op.is_terminator());
+        self.run.t.and(self.run.t.bool(may_catch && effects.allows(May::UNWIND)), self.run.w.flag(THROWS, &[key]))
     }
 
     /// What the callee may write through a pointer.

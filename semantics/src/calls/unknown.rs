@@ -27,7 +27,7 @@ use crate::step::Result;
 use crate::value::{Scalar, Value};
 use crate::world::nodes::{Change, Given, Node};
 use crate::world::view::{Extent, View};
-use crate::world::{STALLS, provenance};
+use crate::world::{STALLS, THROWS, provenance};
 
 const REPEATED: &str = "a repeated call that cannot read what it writes";
 
@@ -320,7 +320,7 @@ impl<'t> Calls<'_, '_, 't> {
         let is_event = self.run.out.events.last().is_some_and(|event| event.at.step == self.run.at.step);
         // A function that is `speculatable` and does not return makes the program undefined even if it is never called.
         let may_fail = self.may_be_undefined(call, callee);
-        let [stalls, throws] = [STALLS, "throws"].map(|name| t.and(t.bool(may_fail), self.run.w.flag(name, &[key])));
+        let [stalls, throws] = [STALLS, THROWS].map(|name| t.and(t.bool(may_fail), self.run.w.flag(name, &[key])));
         if !effects.allows(May::STALL) {
             self.run.undefined_if(stalls, "does not return in spite of `willreturn`");
         } else {

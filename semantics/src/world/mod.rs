@@ -39,6 +39,8 @@ use crate::world::symbols::{Owner, Symbols};
 
 /// The answer to whether a call never returns.
 pub(crate) const STALLS: &str = "stalls";
+/// The answer to whether it unwinds.
+pub(crate) const THROWS: &str = "throws";
 
 /// The most terms that one encoding may build.
 const MAX_TERMS: usize = 20_000_000;

@@ -36,7 +36,7 @@ impl Role {
             Some("memory") => Role::MEMORY,
             Some("block") => Role::ALLOCATION,
             Some("global" | "local") => Role::PLACEMENT,
-            Some(super::STALLS | "throws") => Role::ENDING,
+            Some(super::STALLS | super::THROWS) => Role::ENDING,
             _ => Role::empty(),
         };
         match name.rsplit_once('.') {
