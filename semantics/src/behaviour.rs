@@ -154,6 +154,10 @@ pub struct Object {
     pub size: Term,
     pub align: u64,
     pub created: Term,
+    /// When the run itself frees it.
+    pub freed: Term,
+    /// It is on the heap, but the run does without an allocator for it.
+    pub is_elided: bool,
     /// A pointer into it reaches the environment on some path.
     pub shared: bool,
     /// How many objects were shared before it.

@@ -37,7 +37,7 @@ pub use behaviour::*;
 pub use conflict::{Conflict, conflict, conflict_with_call, may_conflict};
 pub use control::{execute, step as step_thread};
 pub use event::{Direction, Event, EventKind, EventOperand, OperandRole, Operation, Signature};
-pub use promise::{Promise, Promised, Standing};
+pub use promise::{Promise, Promised, Request, Standing};
 pub use run::guide::{Computed, Guide, Here, Key, Latitude, Linked, Placement, PureCall, Wish};
 pub use step::At;
 pub use strands::{Strands, Tasks};

@@ -102,6 +102,8 @@ pub enum Promise {
     Unbound(Binding),
     /// An operand of inline assembly need not be a constant: the key, and its position.
     VariableOperand,
+    /// A value that varies will be known at compile time: the value.
+    Manifest,
 
     /// An exception is cleaned up after rather than caught: the exception.
     CleansUp,
@@ -192,6 +194,7 @@ impl Promise {
             | Promise::OwnSharedMemory
             | Promise::Unbound(_)
             | Promise::VariableOperand
+            | Promise::Manifest
             | Promise::CleansUp
             | Promise::Selector => false,
             _ => true,
@@ -255,6 +258,7 @@ impl fmt::Display for Promise {
             Promise::Unbound(Binding::Inline) => "a copy or a fill that is no longer inline",
             Promise::Unbound(Binding::Declaration) => "a call that disagrees with its callee on an ABI attribute",
             Promise::VariableOperand => "an operand of inline assembly, which may have to be constant",
+            Promise::Manifest => "whether `llvm.is.constant` may be true of a value that varies",
             Promise::CleansUp => "a landing pad that does not catch",
             Promise::Clauses(clauses) => return write!(f, "the landing pad's clauses `{clauses}`"),
             Promise::Selector => "a selector that no landing pad gave",

@@ -38,6 +38,8 @@ pub(crate) struct Check<'a> {
     pub stats: Stats,
     /// The check is a step in another's proof, so a counterexample would be of no use.
     pub is_lemma: bool,
+    /// See [`Setup::allocator_effects`].
+    pub allocator_effects: bool,
     /// The blocks of the source and of the target at which the local proof failed.
     pub suspects: Option<[BlockId; 2]>,
     pub hunt: Hunt,
@@ -65,6 +67,7 @@ impl<'a> Check<'a> {
             warnings: Vec::new(),
             stats: Stats::default(),
             is_lemma: false,
+            allocator_effects: false,
             suspects: None,
             hunt: Hunt::NotBegun,
         }
@@ -72,7 +75,13 @@ impl<'a> Check<'a> {
 
     /// A check of another pair, or with other settings, within this one's limits.
     pub fn nested<'b>(&self, pair: &'b Pair<'b>, config: &'b Config) -> Check<'b> {
-        Check { deadline: self.deadline, plan: self.work_left(), is_lemma: self.is_lemma, ..Check::new(pair, config) }
+        Check {
+            deadline: self.deadline,
+            plan: self.work_left(),
+            is_lemma: self.is_lemma,
+            allocator_effects: self.allocator_effects,
+            ..Check::new(pair, config)
+        }
     }
 
     /// Starts a plan of this size.
@@ -128,6 +137,7 @@ impl<'a> Check<'a> {
             },
             poison_input: self.config.poison_input,
             threads: !self.config.single_threaded,
+            allocator_effects: self.allocator_effects,
             sync_fns: self.config.sync_fns.clone(),
             unroll,
             fuel: FUEL_PER_TRIP * u64::from(unroll),

@@ -249,6 +249,13 @@ mod tests {
         assert!(tally.disagreements.is_empty(), "{tally}");
     }
 
+    /// Its target stores back what `writable` says is stored back anyway, below a caller's `dead_on_return`.
+    #[test]
+    fn a_store_that_writable_implies_tells_nothing_apart() {
+        let tally = Oracle::default().run_edits(2_007_638..2_007_639).unwrap();
+        assert!(tally.disagreements.is_empty() && tally.count("proved") == 1, "{tally}");
+    }
+
     /// In these a callee keeps a pointer against its `captures`.
     #[rstest]
     fn a_kept_pointer_is_told_apart_only_if_the_pair_is_wrong(#[values(116_318, 314_548)] seed: u64) {

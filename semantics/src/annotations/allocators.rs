@@ -2,7 +2,9 @@
 
 use tv_parser::ir::{AttributeArg, Call, Function, Type};
 
-use super::calls::{attribute, is_builtin, parameter_with};
+use super::attributes::united;
+use super::calls::{argument_attributes, attribute, is_builtin, parameter_with};
+use super::effects::{Effects, May};
 
 /// What an allocator does, by the positions of its arguments.
 #[derive(Default)]
@@ -49,6 +51,14 @@ impl Allocator {
             }
             _ => return None,
         })
+    }
+
+    /// Whether the call may do more than its job. C++ lets `new` and `delete` be replaced, and `allockind` rules out nothing.
+    /// C's allocators do no more than set `errno`, and that only if their `memory` attribute says so.
+    pub fn has_side_effects(&self, call: &Call, callee: Option<&Function>) -> bool {
+        self.family != "malloc"
+            || Allocator::standard(call, callee).is_none()
+            || attribute(call, callee, "memory").is_some() && Effects::of_call(call, callee).allows(May::WRITE_ERRNO)
     }
 
     fn described(call: &Call, callee: Option<&Function>) -> Option<Allocator> {
@@ -99,6 +109,20 @@ pub(crate) fn family(call: &Call, callee: Option<&Function>) -> String {
 /// Whether a call's result is a new allocation.
 pub fn allocates(call: &Call, callee: Option<&Function>) -> bool {
     Allocator::of(call, callee).is_some_and(|allocator| allocator.allocates) || returns_noalias(call, callee)
+}
+
+/// The call of an unknown function that stands for an allocator's side effects. Its zeroing variant has the same.
+pub(crate) fn stand_in(call: &Call, callee: &Function) -> Call {
+    let name = callee.attrs.string("alloc-variant-zeroed").unwrap_or(&callee.name);
+    let mut made = Call::direct(name, Type::Void, call.args.clone());
+    made.attrs = united(&[&call.attrs, &callee.attrs]);
+    made.arg_attrs = (0..call.args.len()).map(|at| united(&argument_attributes(call, Some(callee), at))).collect();
+    made
+}
+
+/// Whether a call allocates or frees, and may do more besides.
+pub fn allocator_has_side_effects(call: &Call, callee: Option<&Function>) -> bool {
+    Allocator::of(call, callee).is_some_and(|allocator| allocator.has_side_effects(call, callee))
 }
 
 /// The family of a call that allocates or frees.

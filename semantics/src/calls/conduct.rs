@@ -24,7 +24,7 @@ impl Calls<'_, '_, '_> {
     /// All that the callee may do in this call, for all that the environment knows.
     pub(super) fn possible(&self, call: &Call, callee: Callee) -> Effects {
         let declared = Effects::of_callee(call, callee.known);
-        match self.run.env.callees.get(&callee.function.map(|function| function.name.clone())) {
+        match callee.seen(self.run.env, call) {
             Some(seen) => declared.join(seen),
             None => declared,
         }

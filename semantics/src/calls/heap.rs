@@ -7,6 +7,7 @@ use itertools::Itertools;
 use tv_parser::ir::{Call, Function, Inst, Type};
 use tv_term::{Bias, Term};
 
+use crate::Slot;
 use crate::annotations::allocators::{Allocator, fundamental_alignment};
 use crate::annotations::effects::{Arg, Effects, May};
 use crate::behaviour::ObjectKind;
@@ -82,7 +83,7 @@ impl Heap<'_, '_, '_> {
             None => 1,
         };
         let mut node = if allocator.zeroed { Node::ZERO } else { Node::UNDEF };
-        let slot = self.run.subject.slots.get(&site).copied().filter(|_| self.run.frame.depth == 0);
+        let slot = self.slot(inst);
         if allocator.fills {
             self.run.approximate_if(Term::TRUE, "what an allocator puts into a new block");
             // Answers that no event gives.
@@ -121,6 +122,7 @@ impl Heap<'_, '_, '_> {
             self.run.rely(Term::TRUE, Promise::Allocation(Request::OddAlignment), &[asked, pointer.provenance]);
         }
         let is_kept = slot.is_none_or(|slot| !slot.succeeds);
+        self.run.out.objects[local].is_elided = !is_kept;
         let refused = self.run.w.flag(&format!("refused.{}", self.run.out.objects[local].id.0), &[]);
         if allocator.throws {
             self.run.exceed_if(fails, Promise::Allocation(Request::TooLarge).to_string());
@@ -147,6 +149,27 @@ impl Heap<'_, '_, '_> {
             self.free(old, t.not(fails))?;
         }
         Ok(Value::from_elem(Scalar::select(t, fails, self.run.zero_of(&inst.ty)?, pointer), 1))
+    }
+
+    fn slot(&self, inst: &Inst) -> Option<Slot> {
+        self.run.subject.slots.get(&inst.result?).copied().filter(|_| self.run.frame.depth == 0)
+    }
+
+    /// When a call reaches its allocator. It does not to free null, nor for a block that is elided.
+    pub(crate) fn reaches_allocator(&mut self, inst: &Inst, allocator: &Allocator, args: &[Value]) -> Result<Term> {
+        let t = self.run.t;
+        let Some(index) = allocator.frees else {
+            return Ok(t.bool(self.slot(inst).is_none_or(|slot| !slot.succeeds)));
+        };
+        let old = self.run.w.first_member(args[index][0]);
+        let mut is_idle = t.is_zero(old.bits);
+        for (when, allocation) in self.memory.allocations(self.run, old.provenance)? {
+            if matches!(allocation, Allocation::Local(local) if self.run.out.objects[local].is_elided) {
+                is_idle = t.or(is_idle, when);
+            }
+        }
+        let allocates = inst.ty != Type::Void && self.slot(inst).is_none_or(|slot| !slot.succeeds);
+        Ok(t.or(t.bool(allocates), t.not(is_idle)))
     }
 
     /// The environment's answer is to a slot, and a difference may come of nothing but how the slots were matched.
@@ -270,6 +293,8 @@ impl Heap<'_, '_, '_> {
                 }
                 Place::Region(object) => {
                     self.run.update(object, |region| region.alive = t.and(region.alive, t.not(freed)));
+                    let (guard, object) = (self.run.state.guard, &mut self.run.out.objects[object]);
+                    object.freed = t.or(object.freed, t.and(guard, freed));
                 }
                 Place::Constant(_) => {}
             }

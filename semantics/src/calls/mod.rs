@@ -16,16 +16,18 @@ pub(crate) mod repeated;
 pub(crate) mod unknown;
 
 use rustc_hash::FxHashMap;
-use tv_parser::ir::{Call, Flags, Function, Type};
+use tv_parser::ir::{Call, Flags, Function, Type, Value as Written};
 use tv_term::Term;
 
 use self::bound::Bound;
 use self::repeated::Idempotent;
+use crate::annotations::effects::Effects;
 use crate::memory::Memory;
 use crate::ops;
 use crate::run::Run;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
+use crate::world::environment::Environment;
 
 /// What is called.
 #[derive(Clone, Copy)]
@@ -41,6 +43,13 @@ pub(crate) struct Callee<'t> {
 impl Callee<'_> {
     /// Inline assembly, or code that the call does not name.
     pub const UNNAMED: Callee<'static> = Callee { function: None, address: None, known: None };
+
+    /// All that it does in the calls that matter, if the environment knows. It knows nothing of a stand-in.
+    fn seen<'e>(&self, env: &'e Environment, call: &Call) -> Option<&'e Effects> {
+        let is_written =
+            self.function.is_some() || self.address.is_some() || matches!(call.callee.value, Written::Asm(_));
+        env.callees.get(&self.function.map(|function| function.name.clone())).filter(|_| is_written)
+    }
 }
 
 /// What a run remembers of the calls that it has made.

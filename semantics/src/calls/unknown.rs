@@ -68,7 +68,7 @@ impl<'t> Calls<'_, '_, 't> {
         let mut passed = self.pass(call, callee, &effects, args)?;
         self.bound().doubt_accesses(&mut passed)?;
         // A call that only fills in its arguments' memory, and then returns, is a function too.
-        let may_stall = !self.surely_returns(&effects, callee);
+        let may_stall = callee.seen(self.run.env, call).unwrap_or(&effects).allows(May::STALL);
         let writes = effects.allows(May::WRITE_OTHER | May::WRITE_HIDDEN)
             || (effects.any_arg(Arg::WRITE) || effects.allows(May::WRITE_ERRNO)) && may_stall;
         if writes && !is_signal {
@@ -175,7 +175,7 @@ impl<'t> Calls<'_, '_, 't> {
         let name = callee.function.map(|function| function.name.clone());
         let is_loosened = self.run.env.focus.loosened.contains(&(name.clone(), effects.clone()));
         self.run.approximate_if(self.run.t.bool(is_loosened), "a call that has lost attributes which others lack too");
-        let inherited = self.run.env.callees.get(&name).filter(|_| self.run.frame.depth == 0);
+        let inherited = callee.seen(self.run.env, call).filter(|_| self.run.frame.depth == 0);
         inherited.into_iter().for_each(|known| effects.meet(known));
         self.bound().doubt_unseen(&mut effects);
         let synchronises = name.is_some_and(|name| self.run.w.setup.sync_fns.iter().any(|one| **one == *name));
@@ -186,15 +186,6 @@ impl<'t> Calls<'_, '_, 't> {
         let side_effect =
             matches!(&call.callee.value, Written::Asm(asm) if asm.keywords.iter().any(|word| &**word == "sideeffect"));
         (effects, side_effect || waits || synchronises)
-    }
-
-    fn surely_returns(&self, effects: &Effects, callee: Callee) -> bool {
-        !self.as_known(effects, callee).allows(May::STALL)
-    }
-
-    /// What the environment knows of the callee's calls; `effects` if nothing.
-    fn as_known<'e>(&'e self, effects: &'e Effects, callee: Callee) -> &'e Effects {
-        self.run.env.callees.get(&callee.function.map(|function| function.name.clone())).unwrap_or(effects)
     }
 
     /// Whether some call of the callee may be undefined. Only the environment's `speculatable` says that none is.

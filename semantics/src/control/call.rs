@@ -4,7 +4,7 @@ use tv_parser::ir::{AttributeArg, Bundle, Call, Inst, Type, Value as Written};
 use tv_term::Term;
 
 use super::Executor;
-use crate::annotations::allocators::Allocator;
+use crate::annotations::allocators::{Allocator, stand_in};
 use crate::annotations::attributes::united;
 use crate::annotations::calls::{argument_attributes, as_made_in, attribute, parameter_with};
 use crate::annotations::table::{Position, Row};
@@ -14,6 +14,7 @@ use crate::calls::intrinsics::{Intrinsics, reads_bundles};
 use crate::calls::modelled;
 use crate::ops;
 use crate::promise::Promise;
+use crate::run::paths::Edge;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
 use crate::world::provenance;
@@ -163,7 +164,16 @@ impl<'t> Executor<'_, '_, 't> {
                 return self.calls().apply_flags(call, args, value);
             }
             if let Some(allocator) = Allocator::of(&as_made, Some(function)).filter(|_| call.bundles.is_empty()) {
-                return Heap::new(self.run, self.memory).allocator_call(inst, call, function, &allocator, args);
+                let acts = self.run.w.setup.allocator_effects && allocator.has_side_effects(&as_made, Some(function));
+                // They see neither a block that is yet to be, nor one that is gone.
+                if acts && allocator.frees.is_none() {
+                    self.side_effects(inst, &stand_in(call, function), &allocator, args)?;
+                }
+                let value = Heap::new(self.run, self.memory).allocator_call(inst, call, function, &allocator, args)?;
+                if acts && allocator.frees.is_some() {
+                    self.side_effects(inst, &stand_in(call, function), &allocator, args)?;
+                }
+                return Ok(value);
             }
             if attribute(call, Some(function), "allockind").is_some() {
                 self.run.approximate_if(Term::TRUE, "an allocator that is taken for an unknown function");
@@ -177,6 +187,25 @@ impl<'t> Executor<'_, '_, 't> {
         }
         let value = self.calls().unknown_call(inst, &as_made, callee, args)?;
         self.calls().apply_flags(call, args, value)
+    }
+
+    /// What an allocator does beside its job: a call that is given no block, and has no result.
+    fn side_effects(&mut self, inst: &Inst, call: &Call, allocator: &Allocator, args: &[Value]) -> Result<()> {
+        let is_made = Heap::new(self.run, self.memory).reaches_allocator(inst, allocator, args)?;
+        let skipped = self.run.narrowed(self.run.state.clone(), self.run.t.not(is_made));
+        self.run.narrow(is_made);
+        if self.run.state.guard != Term::FALSE {
+            let mut args = args.to_vec();
+            if let Some(index) = allocator.frees {
+                args[index][0] = self.run.zero_of(&call.args[index].ty)?;
+            }
+            self.calls().unknown_call(&Inst { ty: Type::Void, ..inst.clone() }, call, Callee::UNNAMED, &args)?;
+        }
+        let states = [skipped, self.run.state.clone()].into_iter().filter(|state| state.guard != Term::FALSE);
+        if let Some(joined) = self.run.merge(states.map(|state| Edge { state, values: Vec::new() }).collect()) {
+            self.run.state = joined.state;
+        }
+        Ok(())
     }
 
     /// The callee is undefined unless it returns this argument.

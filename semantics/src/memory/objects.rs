@@ -79,6 +79,8 @@ impl Memory {
             address_known: Term::FALSE,
             compared: false,
             placed_by_callee: false,
+            freed: Term::FALSE,
+            is_elided: false,
         }
     }
 

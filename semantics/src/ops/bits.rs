@@ -6,7 +6,7 @@ use tv_term::{Term, Terms};
 use super::binary::{self, oversized_shift};
 use super::intrinsic::{Entry, Site};
 use super::{derived, element_width, elementwise};
-use crate::step::{Choice, Result, Step};
+use crate::step::{Result, Step};
 use crate::value::{Scalar, Value};
 
 pub fn lookup(name: &str) -> Option<Entry> {
@@ -37,7 +37,6 @@ pub fn lookup(name: &str) -> Option<Entry> {
         "expect" => ("I:II", first_argument),
         "expect.with.probability" => ("I:IIZ", first_argument),
         "ssa.copy" | "arithmetic.fence" => ("A:A", first_argument),
-        "is.constant" => ("B:A", is_constant),
         _ => return None,
     })
 }
@@ -224,17 +223,4 @@ fn saturating_shift(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
         derived(t, t.ite(t.eq(restored, a), shifted, limit_beyond(t, sign, a)), x)
             .poison_if(t, oversized_shift(cx, amount))
     }))
-}
-
-/// True of a literal. Of anything else the answer depends on how far optimisation gets, so it is a choice.
-fn is_constant(cx: &mut dyn Step<'_>, site: &Site) -> Result<Value> {
-    if *site.result_type() != ir::Type::Int(1) {
-        return Err(site.malformed());
-    }
-    let answer = match site.call.args[0].value {
-        ir::Value::Bits(_) | ir::Value::WideBits(_) | ir::Value::Null | ir::Value::Zero => Term::TRUE,
-        ir::Value::Global(_) => Term::FALSE,
-        _ => cx.choice(Choice::Other, 1, site.args[0].first().map_or(Term::FALSE, |x| x.bits)),
-    };
-    Ok(Value::from_elem(Scalar::new(answer), 1))
 }

@@ -24,6 +24,8 @@ pub struct Setup {
     pub undef_answers: bool,
     /// Other threads and lanes exist.
     pub threads: bool,
+    /// An allocator also does whatever else its attributes allow.
+    pub allocator_effects: bool,
     pub lanes: Lanes,
     pub sync_fns: Vec<String>,
     /// How often a loop may go round while its exit is in doubt.
@@ -53,6 +55,7 @@ impl Setup {
             argument_values: Vec::new(),
             undef_answers: false,
             threads: false,
+            allocator_effects: false,
             lanes: Lanes::One,
             sync_fns: Vec::new(),
             unroll: 2,

@@ -390,7 +390,7 @@ impl Builder<'_, '_> {
             let freed = t.and(self.w.alive(src.frees, block), t.not(self.w.alive(tgt.frees, block)));
             self.goal(t.and(both.0, freed), Why::Freed(ending));
             let leaked = t.and(self.w.alive(tgt.frees, block), t.not(self.w.alive(src.frees, block)));
-            self.unconfirmable(t.and(both.0, leaked), (Side::Tgt, both.1), "memory that the target no longer frees");
+            self.unconfirmable(t.and(both.0, leaked), (Side::Tgt, both.1), promises::LEAKED);
         }
     }
 }

@@ -1,15 +1,18 @@
-//! What the target relies on beyond what its run shows: promises, the types of its accesses, and unexposed pointers.
+//! What the target relies on beyond what its run shows: promises, the types of its accesses, what becomes of its
+//! allocations, and unexposed pointers.
 //!
 //! The target may rely on a thing only in the runs in which the source relies on the same thing, of the same subject. No
 //! run of the function alone shows a breach, so each of these goals can fail a proof but never refute.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
-use tv_semantics::{Arg, At, Behaviour, Promised, SeenByte, Standing, Touch, provenance};
+use rustc_hash::{FxHashMap, FxHashSet};
+use tv_semantics::{Arg, At, Behaviour, ObjectKind, Promise, Promised, Request, SeenByte, Standing, Touch, provenance};
 use tv_term::{Bias, Term};
 
 use crate::compare::obligations::Builder;
 use crate::outcome::Side;
+
+pub(super) const LEAKED: &str = "memory that the target no longer frees";
 
 pub(super) fn compare(builder: &mut Builder) {
     let (src, tgt) = (builder.src, builder.tgt);
@@ -20,6 +23,7 @@ pub(super) fn compare(builder: &mut Builder) {
         Some(_) => copied_fields(builder),
         None => types(builder),
     }
+    allocations(builder);
     exposures(builder);
 }
 
@@ -85,6 +89,26 @@ fn copied_fields(builder: &mut Builder) {
         {
             builder.doubt(conflict.holds, Side::Src, field.at, "`!tbaa.struct`");
         }
+    }
+}
+
+/// A block that both sides allocate may not leak from the target alone. And whoever frees it may have to say what size and
+/// alignment were asked for, as with a sized `delete`: the function, if it gives an allocator further arguments, or anyone
+/// that the block reaches.
+fn allocations(builder: &mut Builder) {
+    let (t, src, tgt) = (builder.w.t, builder.src, builder.tgt);
+    let describes =
+        tgt.promises.iter().any(|one| matches!(one.promise, Promise::Allocation(Request::OtherArguments(_))));
+    let ends = t.any(tgt.returns.iter().chain(&tgt.unwinds).map(|exit| exit.guard));
+    let originals: FxHashMap<_, _> = src.objects.iter().map(|object| (object.id, object)).collect();
+    let place = (Side::Tgt, At { span: builder.w.pair.unit(Side::Tgt).function.span, step: 0 });
+    for theirs in tgt.objects.iter().filter(|object| object.kind == ObjectKind::Heap) {
+        let Some(ours) = originals.get(&theirs.id) else { continue };
+        let both = t.and(ours.created, theirs.created);
+        builder.unconfirmable(t.all([both, ends, ours.freed, t.not(theirs.freed)]), place, LEAKED);
+        let differs = t.or(t.ne(ours.size, theirs.size), t.bool(ours.align != theirs.align));
+        let what = "an allocation of another size or alignment, which whoever frees it may have to name";
+        builder.unconfirmable(t.all([both, t.bool(theirs.shared || describes), differs]), place, what);
     }
 }
 

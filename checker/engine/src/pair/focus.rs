@@ -1,6 +1,7 @@
 //! Reads off the two functions what their environment must model, and what is known of their callees.
 
 use std::cmp::Ordering;
+use std::collections::HashMap;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -95,9 +96,14 @@ fn trends(subjects: &[Subject; 2]) -> FxHashMap<Name, Ordering> {
     before.keys().chain(after.keys()).map(trend).filter(|(_, trend): &(Name, Ordering)| trend.is_ne()).collect()
 }
 
+/// The function that a call names, if it has the call's type.
+fn named_callee<'t>(subject: &Subject<'t>, call: &Call) -> Option<&'t Function> {
+    subject.function(call.callee_name()?).filter(|callee| callee.ty() == *call.ty)
+}
+
 /// The callee of a call, and what the call lets it do.
 fn describe(subject: &Subject, call: &Call) -> (Option<Name>, Effects) {
-    let callee = call.callee_name().and_then(|name| subject.function(name));
+    let callee = named_callee(subject, call);
     (callee.map(|callee| callee.name.clone()), Effects::of_call(&as_made_in(subject.unit.function, call), callee))
 }
 
@@ -130,11 +136,33 @@ pub(super) fn callees([src, tgt]: &[Subject; 2]) -> FxHashMap<Option<Name>, Effe
     // Of all memory, only the inaccessible is the same to a function and to its callees. An intrinsic's is a fiction.
     let bound = Effects::of_function(src.unit.function).with_unseen();
     let barred = bound.barred_to_callees() & (May::READ_HIDDEN | May::WRITE_HIDDEN | May::STALL);
-    for (name, mut effects) in calls(src).map(|call| describe(src, call)) {
-        if !name.as_ref().is_some_and(|name| name.starts_with("llvm.")) {
+    let bounded = |host: &Function, call: &Call, callee: Option<&Function>| {
+        let mut effects = Effects::of_call(&as_made_in(host, call), callee);
+        if !callee.is_some_and(|callee| callee.name.starts_with("llvm.")) {
             effects.forbid(barred);
         }
-        known.entry(name).and_modify(|all| *all = all.join(&effects)).or_insert(effects);
+        effects
+    };
+    let name = |callee: Option<&Function>| callee.map(|callee| callee.name.clone());
+    for call in calls(src) {
+        let callee = named_callee(src, call);
+        known.entry(name(callee)).or_insert_with(|| bounded(src.unit.function, call, callee));
+    }
+    // A call may have its like in a callee's body. And a pointer on one side may be a name on the other.
+    let typed = |side| calls(side).map(move |call| (&call.ty, name(named_callee(side, call))));
+    let by_type: HashMap<_, FxHashSet<_>> = typed(src).chain(typed(tgt)).into_grouping_map().collect();
+    let hosts = src.globals.values().filter_map(|(_, entity)| entity.as_function()).chain([src.unit.function]);
+    for (host, call) in hosts.flat_map(|host| host.insts().filter_map(move |inst| Some((host, inst.op.call()?)))) {
+        let Some(alike) = by_type.get(&call.ty) else { continue };
+        let own = named_callee(src, call);
+        let likes = match own {
+            Some(_) => [name(own), None].into_iter().filter(|like| alike.contains(like)).collect_vec(),
+            None => alike.iter().cloned().collect(),
+        };
+        for like in likes {
+            let callee = own.or_else(|| src.function(like.as_ref()?));
+            known.entry(like).and_modify(|all| *all = all.join(&bounded(host, call, callee)));
+        }
     }
     for call in calls(tgt).filter(is_bundled).filter(|call| !bundled.contains(&tags(call))) {
         let (name, effects) = describe(tgt, call);

@@ -6,6 +6,7 @@
 //! |---|---|
 //! | this one | The local proof, which comes first; a larger plan if the first was too small, and no `bounded` after the deadline |
 //! | [`assumptions`] | After a failure, what it owes to the exotic parts of the LangRef |
+//! | [`allocators`] | What an allocator does beside its job |
 //! | [`threads`] | `detach`, and differences that only another thread can see |
 //! | [`lanes`] | Operations among the lanes of a wave |
 //! | [`weaker`] | A check that is about to time out |
@@ -17,6 +18,7 @@
 //! | [`settle`] | One encoding, from its first difference to a counterexample or a proof |
 
 mod aimed;
+mod allocators;
 pub(crate) mod assumptions;
 mod hunt;
 mod inputs;
@@ -69,7 +71,7 @@ pub(crate) fn decide_locally(mut check: Check) -> Option<Findings> {
 fn first_attempt(check: &mut Check) -> Conclusion {
     match holds_locally(check) {
         Ok(true) => Conclusion::Proved,
-        Ok(false) => threads::decide(check),
+        Ok(false) => allocators::decide(check),
         Err(refuted) => refuted,
     }
 }

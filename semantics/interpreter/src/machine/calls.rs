@@ -183,8 +183,6 @@ impl<'p> Machine<'p> {
             let size = param.rules.dereferenceable.max(param.rules.dereferenceable_or_null);
             if param.writable && size > 0 && arg.scalar().bits != 0 {
                 self.memory.check_writable(arg.scalar(), size, site)?;
-                // The bytes that are stored back may count as written through it.
-                self.memory.doubts.lenient |= param.terms.as_ref().is_some_and(|terms| terms.dead_on_unwind);
             }
         }
         self.memory.promises.begin(contract.effects, began, site, tail_of);

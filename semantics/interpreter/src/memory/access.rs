@@ -150,7 +150,9 @@ impl Memory {
     pub fn check_writable(&mut self, pointer: Scalar, size: u64, site: Site) -> Step<()> {
         let manner = Manner { site, ..Manner::default() };
         let (index, offset) = self.place(pointer, size, Action::Write, &manner)?;
-        self.doubts.lenient |= self.allocations[index].guards > 0;
+        // The bytes that are stored back may count as written, through this parameter and through those of its callers.
+        let may_die = self.loans.chain(pointer.tag).any(|loan| loan.is_running() && loan.terms.dead_on_unwind);
+        self.doubts.lenient |= may_die || self.allocations[index].guards > 0;
         let touch = Touch { action: Action::Write, manner: &manner, offsets: offset..offset, indices: 0..0 };
         self.hold_to_promises(pointer.tag, index, &touch)
     }

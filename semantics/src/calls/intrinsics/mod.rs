@@ -1,5 +1,6 @@
 //! Intrinsics that touch memory, need provenance, or affect control.
 
+mod manifest;
 pub(crate) mod masked;
 pub(crate) mod object_size;
 pub(crate) mod varargs;
@@ -71,6 +72,8 @@ impl Intrinsics<'_, '_, '_> {
             done(self.memory.restore_stack(self.run, &args[0]))
         } else if any(&["objectsize"]) {
             Some(self.object_size_bound(call, args))
+        } else if any(&["is.constant"]) {
+            Some(manifest::is_constant(self.run, call, args))
         } else if any(&["experimental.noalias.scope.decl"]) {
             if let (Written::Metadata(list), 0) = (&call.args[0].value, self.run.frame.depth) {
                 self.memory.alias.declare(self.run.module, list, self.run.state.guard);

@@ -280,6 +280,8 @@ pub fn needs_launch_state(env: &Environment, module: &Module, call: &Call) -> bo
         Some(known) => {
             matches!(known, Meaning::WorkItem { .. } | Meaning::Launch(..) | Meaning::Barrier | Meaning::Opaque)
         }
-        None => !call.callee_name().is_some_and(|name| ops::is_intrinsic(name) || is(name, "assume")),
+        None => !call
+            .callee_name()
+            .is_some_and(|name| ops::is_intrinsic(name) || is(name, "assume") || is(name, "is.constant")),
     }
 }
