@@ -18,7 +18,7 @@ use crate::run::paths::select;
 use crate::step::Result;
 use crate::value::{Scalar, Value};
 use crate::world::history::History;
-use crate::world::nodes::{Location, Node};
+use crate::world::nodes::{Location, Node, overlap};
 use crate::world::provenance;
 
 /// How many bytes of an invariant range are looked at one by one.
@@ -59,11 +59,17 @@ impl Accesses<'_, '_, '_> {
             self.run.omit_if(Term::TRUE, "`!invariant.load`");
             actual.clone()
         };
+        let writes = self.run.out.touches.iter().filter(|touch| touch.writes);
+        let is_written =
+            t.any(writes.map(|write| t.and(write.guard, overlap(t, (write.address, write.size), (address, size)))));
+        self.run.approximate_if(is_written, "an invariant location that has been written");
+        let changed = self.first_members_differ(&actual, &value);
         if self.run.guide.takes(Latitude::TrustInvariants) {
-            let changed = self.first_members_differ(&actual, &value);
             self.run.undefined_if(changed, "reads an invariant location that has changed");
             let when = t.and(self.run.state.guard, t.not(provenance::is_local(t, provenance)));
             self.memory.invariants.ranges.push(Fixed { when, address, size, provenance, is_scoped: false });
+        } else {
+            self.run.approximate_if(changed, "an invariant location that has changed");
         }
         Ok(self.run.independent(value))
     }

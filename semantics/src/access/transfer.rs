@@ -12,6 +12,7 @@ use crate::memory::permissions::MAX_BYTEWISE;
 use crate::promise::Breach;
 use crate::step::Result;
 use crate::value::Scalar;
+use crate::world::STALLS;
 use crate::world::nodes::{Change, Content, Given, Location, Node, overlap};
 
 impl Accesses<'_, '_, '_> {
@@ -37,7 +38,7 @@ impl Accesses<'_, '_, '_> {
                 any,
             );
             self.run.state.hidden = self.run.state.clock;
-            self.run.may_halt(key, any);
+            self.may_halt(key, any);
         }
         Ok(())
     }
@@ -118,7 +119,14 @@ impl Accesses<'_, '_, '_> {
                 }
             }
         }
-        halts.into_iter().for_each(|key| self.run.may_halt(key, any));
+        halts.into_iter().for_each(|key| self.may_halt(key, any));
         Ok(())
+    }
+
+    /// A volatile store need not return, but LLVM takes these intrinsics for `willreturn`.
+    fn may_halt(&mut self, key: Term, when: Term) {
+        let halts = self.run.t.and(when, self.run.w.flag(STALLS, &[key]));
+        self.run.approximate_if(halts, "a volatile copy or fill that does not return");
+        self.run.may_halt(key, when);
     }
 }

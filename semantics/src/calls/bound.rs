@@ -72,6 +72,13 @@ impl<'t> Bound<'_, '_, 't> {
     /// A call is an event for what it may write, which may be nothing that the function's callers could see.
     pub fn doubt_event(&mut self, effects: &Effects, passed: &[Passed], may_stall: bool) -> Result<()> {
         let (t, bound) = (self.run.t, &self.run.env.bound);
+        // The same goes for the callers of a body that is being executed.
+        let hides = |outer: &Effects| {
+            !(effects.whole() & outer.whole()).intersects(May::WRITE_OTHER | May::WRITE_HIDDEN)
+                && !(may_stall && outer.allows(May::STALL) && outer.writes())
+        };
+        let is_hidden = self.run.activations[1..].iter().any(|one| hides(&one.effects));
+        self.run.approximate_if(t.bool(is_hidden), "a call in a body whose attributes hide its effects");
         let both = effects.whole() & bound.whole();
         let writes_parameters = effects.allows(May::WRITE_OTHER) && bound.any_arg(Arg::WRITE);
         if both.intersects(May::WRITE_OTHER | May::WRITE_HIDDEN)
@@ -116,6 +123,10 @@ impl<'t> Bound<'_, '_, 't> {
         let (mut cases, pointer) = (self.barred_by_attributes(argument)?, argument.pointer.provenance);
         let (_, constant) = self.memory.mutability(self.run, pointer)?;
         cases.push(Barred { when: constant, effects: Arg::WRITE | Arg::ALIAS });
+        // LLVM counts no access to a constant address space.
+        let written = self.run.inst().and_then(|inst| inst.op.call()?.args.get(argument.index));
+        let is_constant = written.is_some_and(|arg| self.memory.is_in_constant_space(self.run, &arg.ty, pointer));
+        cases.push(Barred { when: self.run.t.bool(is_constant), effects: Arg::ACCESS });
         // Freeing counts as a write.
         cases.iter_mut().filter(|case| case.effects.contains(Arg::WRITE)).for_each(|case| case.effects |= Arg::FREE);
         cases.push(Barred { when: self.run.t.bool(!call.lets(argument.index, Arg::WRITE)), effects: Arg::FREE });

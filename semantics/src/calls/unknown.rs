@@ -185,6 +185,9 @@ impl<'t> Calls<'_, '_, 't> {
         let waits = company.is_some_and(|company| company.adjust(&mut effects));
         let side_effect =
             matches!(&call.callee.value, Written::Asm(asm) if asm.keywords.iter().any(|word| &**word == "sideeffect"));
+        // LLVM goes by the attributes alone, and drops or merges such a call.
+        let is_moot = side_effect && !effects.writes() && !effects.allows(May::STALL);
+        self.run.approximate_if(self.run.t.bool(is_moot), "`sideeffect` assembly whose attributes deny any effect");
         (effects, side_effect || waits || synchronises)
     }
 

@@ -58,6 +58,15 @@ impl<'t> Executor<'_, '_, 't> {
         }
         let value = self.accesses().apply_metadata(inst, value)?;
         let declared = function.map(|function| &function.ret_attrs);
+        let is_demanding = ["noundef", "dereferenceable", "dereferenceable_or_null"]
+            .iter()
+            .any(|name| declared.is_some_and(|attrs| attrs.has(name)));
+        if is_demanding && function.is_some_and(|it| it.attrs.has("speculatable") && !it.name.starts_with("llvm.")) {
+            self.run.approximate_if(
+                Term::TRUE,
+                "the result of a `speculatable` function, which keeps its declaration's promises",
+            );
+        }
         self.memory.apply_attributes(
             self.run,
             value,
@@ -160,6 +169,9 @@ impl<'t> Executor<'_, '_, 't> {
         {
             self.library().doubt_library_knowledge(call, &as_made, function, callee.known.unwrap_or(function));
             if self.run.w.setup.inline.contains(&function.name) && self.can_inline(call, function) {
+                let allocates =
+                    ["allockind", "allocsize"].iter().any(|it| attribute(call, Some(function), it).is_some());
+                self.run.approximate_if(self.run.t.bool(allocates), "the body of an allocator");
                 let value = self.inline(inst, call, function, args)?;
                 return self.calls().apply_flags(call, args, value);
             }

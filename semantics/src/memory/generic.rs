@@ -4,6 +4,7 @@
 //! that `infer-address-spaces` puts in its place, and misses the other spaces without a query.
 
 use rustc_hash::FxHashMap;
+use tv_parser::ir::Type;
 use tv_term::{Term, Terms};
 
 use super::Memory;
@@ -65,6 +66,14 @@ impl Memory {
     pub(super) fn was_constant(&self, run: &Run, pointer: Pointer) -> bool {
         let behind = self.space_behind(run, pointer.value.provenance, MAX_MERGES);
         run.env.spaces.is_generic(pointer.space) && behind.is_some_and(|space| run.env.spaces.is_constant(space))
+    }
+
+    /// Whether a pointer of this type is in such a space, or was cast out of one.
+    pub(crate) fn is_in_constant_space(&self, run: &Run, ty: &Type, provenance: Term) -> bool {
+        let own = if let &Type::Ptr(space) = ty.scalar() { Some(space) } else { None };
+        own.into_iter()
+            .chain(self.space_behind(run, provenance, MAX_MERGES))
+            .any(|space| run.env.spaces.is_constant(space))
     }
 
     /// The pointer in its own space, for an access of at least one byte.

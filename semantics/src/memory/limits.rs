@@ -3,12 +3,14 @@
 //! An access is through a parameter if its pointer is based on one, and otherwise to other memory or to `errno`. What a
 //! function has allocated itself, and constants, it may always access.
 
-use tv_parser::ir::{Op, Type};
+use tv_parser::ir::{Inst, Op, Type};
 use tv_term::{Bias, Term};
 
 use crate::annotations::effects::{Arg, Effects, May};
+use crate::annotations::metadata::attached;
 use crate::memory::Memory;
 use crate::memory::access::Use;
+use crate::memory::alias::is_immutable;
 use crate::memory::objects::Allocation;
 use crate::promise::Breach;
 use crate::run::Run;
@@ -65,7 +67,7 @@ impl Limits<'_> {
                 let is_readnone = |param: &Parameter| Some(param.index) == case.index && param.attrs.has("readnone");
                 let is_undefined = usage == Use::Write || activation.params.iter().any(is_readnone);
                 let may_read_back = usage == Use::Read && may_write(&activation.effects, case.index);
-                let is_poison = is_load(run) && may_read_back;
+                let is_poison = may_read_back && self.may_give_poison(run, pointer);
                 let unsure = t.and(when, t.not(t.and(case.is_sure, t.bool(is_undefined || is_poison))));
                 let matters = t.or(t.bool(is_new), case.is_sure);
                 run.breach(level, Breach::Access, t.and(unsure, matters), Some(bytes.0));
@@ -155,6 +157,14 @@ impl Limits<'_> {
         Ok(cases)
     }
 
+    /// Whether the read is a load that `memory` is sure to count. LLVM leaves out those whose address space or `!tbaa` tag
+    /// says that the memory is constant.
+    fn may_give_poison(&self, run: &Run, provenance: Term) -> bool {
+        let Some(inst @ Inst { op: Op::Load { pointer, .. }, .. }) = run.inst() else { return false };
+        !self.memory.is_in_constant_space(run, &pointer.ty, provenance)
+            && !attached(inst, "tbaa").is_some_and(|tag| is_immutable(run.module, tag))
+    }
+
     /// Whether some bytes lie within `errno`, which is no local, and no global of another name.
     fn is_errno(&mut self, run: &mut Run, pointer: Term, address: Term, size: Term) -> Result<Term> {
         let (t, allocations) = (run.t, self.memory.allocations(run, pointer)?);
@@ -181,7 +191,7 @@ impl Limits<'_> {
             value.poison_if(t, run.poison_when(early, "reads bytes that the function is to initialise first"));
         let (mutable, _) = self.memory.mutability(run, pointer)?;
         let bytes = (address, t.int(t.width(address), size.into()));
-        for level in 0..if is_load(run) { run.activations.len() } else { 0 } {
+        for level in 0..if self.may_give_poison(run, pointer) { run.activations.len() } else { 0 } {
             for case in self.forbidden(run, level, pointer, bytes, mutable, Use::Read)? {
                 let when = t.and(case.when, case.is_sure);
                 let is_poison = if may_write(&run.activations[level].effects, case.index) {
@@ -203,10 +213,6 @@ fn effects_of(usage: Use) -> (Arg, May, May) {
         Use::Read => (Arg::READ, May::READ_OTHER, May::READ_ERRNO),
         Use::Write => (Arg::WRITE, May::WRITE_OTHER, May::WRITE_ERRNO),
     }
-}
-
-fn is_load(run: &Run) -> bool {
-    run.inst().is_some_and(|inst| matches!(inst.op, Op::Load { .. }))
 }
 
 fn may_write(effects: &Effects, through: Option<usize>) -> bool {

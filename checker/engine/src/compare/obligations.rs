@@ -18,6 +18,8 @@ use crate::joint::keys;
 use crate::outcome::Side;
 use tv_semantics::Cause;
 
+const EXPOSED_PARAMETER: &str = "which calls can reach a parameter whose address is taken";
+
 /// One way to fail.
 #[derive(Clone)]
 pub(crate) struct Goal {
@@ -198,7 +200,7 @@ impl Builder<'_, '_> {
             let exposed = self.src.objects.iter().filter(|it| !it.is_local()).map(|it| it.reachable_by_address);
             let moved =
                 t.all([when, t.any(exposed), t.eq(ours.bits, theirs.bits), t.ne(ours.provenance, theirs.provenance)]);
-            self.doubt(moved, Side::Tgt, at, "which calls can reach a parameter whose address is taken");
+            self.doubt(moved, Side::Tgt, at, EXPOSED_PARAMETER);
         }
         if src.terms().iter().all(|&term| t.marks(term) & mark::UNDEF == 0) {
             return self.w.differs(src, tgt, is_byte);
@@ -299,6 +301,11 @@ impl Builder<'_, '_> {
         }
         let operands_differ = t.any(differences);
         let memory = self.memory_differs(&src.sees, &tgt.sees, (when, tgt.at));
+        for (_, byte) in &memory {
+            let parameter = self.src.objects.iter().filter(|it| it.id == byte.object && !it.is_local());
+            let exposed = t.any(parameter.map(|it| it.reachable_by_address));
+            self.doubt(t.all([when, exposed, byte.seen, byte.missing]), Side::Tgt, tgt.at, EXPOSED_PARAMETER);
+        }
         // A pointer that only one side has stored lets only that side's callee reach the object.
         let is_exposed = |view: &View| {
             self.tgt.objects.iter().any(|object| object.id == view.object && object.address_known != Term::FALSE)

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 use tv_engine::{Calls, Counterexample, Failure, Given, Input, Note, Run, Side, TraceStep};
 use tv_interpreter::{Choices, Ending, Place, Traced};
-use tv_parser::ir::{Global, Module};
+use tv_parser::ir::{Function, Global, Module};
 use tv_parser::spelled;
-use tv_semantics::annotations::known::as_known;
+use tv_semantics::annotations::known::{as_known, is_library_name};
 use tv_semantics::is_internal;
 
 use super::context::{Outcome, Seen, Sight, Stage, buffer_name};
@@ -58,6 +58,12 @@ impl Stages {
         let runs = |name: &str| ours.trace.iter().chain(&theirs.trace).any(|step| &*step.place.function.name == name);
         let is_blamed = |name: &str| matches!(&theirs.ending, Ending::Undefined(fault) if fault.what.place.iter().any(|it| &*it.function.name == name));
         if !function.is_none_or(|name| runs(name) || is_blamed(name)) {
+            return None;
+        }
+        // A compiler may put what it knows of the library in the place of such a body.
+        let is_builtin =
+            |it: &Function| is_library_name(&it.name) && !is_internal(&it.keywords) && !it.attrs.has("nobuiltin");
+        if ours.trace.iter().chain(&theirs.trace).any(|step| is_builtin(&step.place.function)) {
             return None;
         }
         let (mut choices, mut paths) = (ours.choices.clone(), 1);

@@ -44,8 +44,10 @@ pub(crate) fn search(modules: [&Module; 2], function: &str, config: &Config) -> 
         }
         steps += 2 * probe.steps + 300 * (calls.buffers * calls.calls.len()) as u64 / 4;
         if differs(&stages, &calls) {
-            match stages.confirm(&calls, blamed) {
-                Some(example) => return Some(shrunk(&stages, calls, blamed).unwrap_or(example)),
+            // The function is to blame only if it runs in the calls that the difference needs.
+            let found = stages.confirm(&calls, blamed).and_then(|_| stages.confirm(&shrunk(&stages, calls), blamed));
+            match found {
+                Some(example) => return Some(example),
                 None => doubts += 1,
             }
         }
@@ -58,16 +60,12 @@ fn differs(stages: &Stages, calls: &Calls) -> bool {
     difference(&ours, &theirs).is_some()
 }
 
-fn shrunk(stages: &Stages, mut calls: Calls, blamed: Option<&str>) -> Option<Counterexample> {
-    let mut best = None;
-    while let Some((smaller, example)) = smaller(&calls)
-        .into_iter()
-        .filter(|other| differs(stages, other))
-        .find_map(|other| stages.confirm(&other, blamed).map(|it| (other, it)))
-    {
-        (calls, best) = (smaller, Some(example));
+fn shrunk(stages: &Stages, mut calls: Calls) -> Calls {
+    let works = |other: &Calls| differs(stages, other) && stages.confirm(other, None).is_some();
+    while let Some(smaller) = smaller(&calls).into_iter().find(works) {
+        calls = smaller;
     }
-    best
+    calls
 }
 
 /// Each way of leaving one thing out.

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tv_interpreter::{Choices, Doubts, Host, Invocation, Limits, Machine, Program, Step, Stop, TypeTagId, Volatile};
-use tv_parser::ir::{Flags, Function, GlobalKind, Name, Op, Operand, Type, Value};
+use tv_parser::ir::{Flags, GlobalKind, Name, Op, Operand, Type, Value};
 use tv_semantics::annotations::linkage::is_interposable;
 use tv_semantics::{has_copies, is_replaceable};
 
 use super::initialisers::{members, part};
 use super::{Plan, SRC};
-use crate::facts::indexed::{Indexed, calls, each_symbol, named_by};
+use crate::facts::indexed::{Indexed, each_symbol, named_by};
 
 const LIST: &str = "llvm.global_ctors";
 const MOST_STEPS: u64 = 1 << 20;
@@ -88,22 +88,6 @@ impl Host for Nothing {
     }
 }
 
-/// Whether a body's values may rest on `vscale` or on how denormal numbers are read. The interpreter knows one way only.
-fn depends_on_machine(indexed: &Indexed, function: &Function) -> bool {
-    let flushes = ["denormal-fp-math", "denormal-fp-math-f32"]
-        .iter()
-        .filter_map(|name| function.attrs.string(name))
-        .any(|modes| modes.split(',').any(|mode| mode != "ieee"));
-    let is_scalable = |ty: &Type| matches!(ty, Type::Vector(vector) if vector.scalable);
-    function.insts().any(|inst| {
-        let mut types = inst.op.operands().into_iter().map(|operand| &operand.ty).chain([&inst.ty]);
-        let computes = flushes && inst.op.access().is_none();
-        types.any(|ty| is_scalable(ty) || computes && matches!(ty.scalar(), Type::Float(_)))
-            || matches!(&inst.op, Op::GetElementPtr { source, .. } if indexed.size(source).is_none())
-            || inst.op.call().is_some_and(|call| calls(call, "vscale"))
-    })
-}
-
 /// The variables that these functions change, with their new contents.
 fn leave(source: &Indexed, functions: &[&Name]) -> Option<Vec<(Name, Operand)>> {
     let (mut reached, mut pending) = (FxHashSet::default(), functions.to_vec());
@@ -115,7 +99,7 @@ fn leave(source: &Indexed, functions: &[&Name]) -> Option<Vec<(Name, Operand)>> 
         }
     }
     let is_foreign = |name: &&Name| match (source.definition(name), source.global(name)) {
-        (Some(function), _) => !source.is_binding(function) || depends_on_machine(source, function),
+        (Some(function), _) => !source.is_binding(function),
         (_, Some(global)) => {
             is_replaceable(&global.keywords)
                 || is_interposable(&source.module, &global.keywords)

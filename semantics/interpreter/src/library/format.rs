@@ -145,8 +145,9 @@ impl Specification {
             b'c' if self.length.is_empty() => ("", vec![arguments.integer(c, 8)? as u8], false),
             b's' if self.length.is_empty() => {
                 let start = arguments.next(c, &POINTER)?.scalar();
-                let text = c.string_at(start, self.precision.map_or(u64::MAX, |limit| limit as u64))?;
-                strings.push(start.bits..start.bits + text.len() as u64);
+                let limit = self.precision.map_or(u64::MAX, |limit| limit as u64);
+                let text = c.string_at(start, limit)?;
+                strings.push(start.bits..start.bits + limit.min(text.len() as u64 + 1));
                 ("", text, false)
             }
             b'p' => match defined(&arguments.next(c, &POINTER)?, "prints")?.bits {

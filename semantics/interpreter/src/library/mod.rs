@@ -23,6 +23,7 @@ use tv_parser::ir::{Function, Type};
 use self::cxx::Exceptions;
 use self::files::Files;
 pub use self::files::ReadFile;
+pub(crate) use self::stdlib::is_character_class;
 use self::system::System;
 use crate::machine::{Contents, Host, Invocation, Machine, Volatile};
 use crate::memory::TypeTagId;
@@ -126,6 +127,7 @@ impl Host for Library<'_> {
         };
         match *self.found.entry(call.number).or_insert_with(|| builtin(call.name)) {
             Some((kinds, meaning)) if kinds.len() <= call.types.len() && kinds.chars().zip(call.types).all(fits) => {
+                doubt_undefined_arguments(machine, call);
                 let result = meaning(&mut Call { library: self, machine, invocation: call })?;
                 match (call.result, result) {
                     (Type::Int(width), Value::Narrow(Scalar { bits, undef, poison: false, .. })) => {
@@ -139,7 +141,9 @@ impl Host for Library<'_> {
                     (other, _) => machine.zero(other),
                 }
             }
-            _ => math::compute(machine, call).unwrap_or_else(|| self.others.call(machine, call)),
+            _ => math::compute(machine, call)
+                .inspect(|_| doubt_undefined_arguments(machine, call))
+                .unwrap_or_else(|| self.others.call(machine, call)),
         }
     }
 
@@ -171,6 +175,11 @@ impl Host for Library<'_> {
         let own = self.objects.values().chain(self.at_exit.iter().flatten()).chain(self.exceptions.pointers());
         Some(own.cloned().chain(self.others.kept_pointers()?).collect())
     }
+}
+
+/// LLVM infers `noundef` for most of the library.
+fn doubt_undefined_arguments(machine: &mut Machine, call: &Invocation) {
+    machine.memory.doubts.lenient |= !call.args.iter().all(Value::is_defined);
 }
 
 /// One call of a library function, whose fixed arguments are of the right kinds.

@@ -58,7 +58,7 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
         "__ctype_b_loc" => ("", |c| table(c, "the classes of characters", 16, class_bits)),
         "__ctype_toupper_loc" => ("", |c| table(c, "the upper cases", 32, |byte| byte.to_ascii_uppercase().into())),
         "__ctype_tolower_loc" => ("", |c| table(c, "the lower cases", 32, |byte| byte.to_ascii_lowercase().into())),
-        _ if CLASSES.iter().any(|(class, _)| *class == name) => ("i", |c| {
+        _ if is_character_class(name) => ("i", |c| {
             let (character, name) = (u8::try_from(c.signed(0)?), &**c.invocation.name);
             int(CLASSES.iter().any(|(class, holds)| *class == name && character.is_ok_and(|x| holds(&x))))
         }),
@@ -69,6 +69,7 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
 /// Null if it fails.
 pub(super) fn allocate(c: &mut Call, family: &'static str, size: u64, align: u64) -> Step<Value> {
     if size > LARGEST_BLOCK || !align.is_power_of_two() {
+        c.machine.memory.rests_on_build = true;
         return Ok(Value::ZERO);
     }
     Ok(c.machine.memory.allocate(Allocation::on_heap(family, size, align, c.machine.site))?.into())
@@ -151,6 +152,10 @@ fn search(c: &mut Call) -> Step<Value> {
 
 pub(super) fn is_space(byte: &u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+pub(crate) fn is_character_class(name: &str) -> bool {
+    CLASSES.iter().any(|(class, _)| *class == name)
 }
 
 type Class = (&'static str, fn(&u8) -> bool);

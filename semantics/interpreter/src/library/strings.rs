@@ -3,17 +3,17 @@
 use super::stdlib::{HEAP_ALIGNMENT, allocate};
 use super::{Builtin, Call, POINTER, int};
 use crate::memory::TypeTagId;
-use crate::outcome::{Step, Stop};
+use crate::outcome::{Cause, Step, Stop};
 use crate::value::{Scalar, Value};
 
 pub(super) fn builtin(name: &str) -> Option<Builtin> {
     Some(match name {
-        "memcpy" | "__memcpy_chk" => ("ppi", |c| copy(c, false)),
-        "memmove" | "__memmove_chk" => ("ppi", |c| copy(c, true)),
-        "memset" | "__memset_chk" => ("pii", |c| {
-            c.machine.set(c.invocation.args, &c.machine.plain(), c.library)?;
-            Ok(c.arg(0))
-        }),
+        "memcpy" => ("ppi", |c| copy(c, false)),
+        "memmove" => ("ppi", |c| copy(c, true)),
+        "memset" => ("pii", fill),
+        "__memcpy_chk" => ("ppii", |c| check_room(c).and_then(|()| copy(c, false))),
+        "__memmove_chk" => ("ppii", |c| check_room(c).and_then(|()| copy(c, true))),
+        "__memset_chk" => ("piii", |c| check_room(c).and_then(|()| fill(c))),
         "memcmp" | "bcmp" => ("ppi", compare_bytes),
         "memchr" => ("pii", |c| find(c, c.unsigned(2)?, false)),
         "strchr" => ("pi", |c| find(c, u64::MAX, true)),
@@ -47,6 +47,7 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
         "strncat" => ("ppi", |c| c.string(0).and_then(|old| append(c, old.len(), c.unsigned(2)?)).map(|_| c.arg(0))),
         "strncpy" => ("ppi", |c| {
             let text = c.string_at(c.pointer(1), c.unsigned(2)?)?;
+            keep_apart((c.pointer(0), c.unsigned(2)?), (c.pointer(1), c.unsigned(2)?.min(text.len() as u64 + 1)))?;
             c.machine.set(&[c.arg(0), Value::ZERO, c.arg(2)], &c.machine.plain(), c.library)?;
             c.write(c.pointer(0), text).map(|()| c.arg(0))
         }),
@@ -58,7 +59,25 @@ pub(super) fn builtin(name: &str) -> Option<Builtin> {
 
 fn copy(c: &mut Call, may_overlap: bool) -> Step<Value> {
     c.machine.copy(c.invocation.args, &c.machine.plain(), may_overlap, c.library)?;
+    // C forbids a copy onto itself, but compilers make such calls.
+    c.machine.memory.doubts.lenient |= !may_overlap && c.pointer(0).bits == c.pointer(1).bits;
     Ok(c.arg(0))
+}
+
+fn fill(c: &mut Call) -> Step<Value> {
+    c.machine.set(c.invocation.args, &c.machine.plain(), c.library)?;
+    Ok(c.arg(0))
+}
+
+/// A fortified function is also told the size of its destination.
+fn check_room(c: &Call) -> Step<()> {
+    if c.unsigned(2)? > c.unsigned(3)? { Err(Cause::Abort("detects a buffer overflow".into()).into()) } else { Ok(()) }
+}
+
+/// Each is a start and a size.
+fn keep_apart((to, written): (Scalar, u64), (from, read): (Scalar, u64)) -> Step<()> {
+    let (distance, lower) = (to.bits.abs_diff(from.bits), if to.bits < from.bits { written } else { read });
+    if distance < lower { Err(Stop::undefined("copies between strings that overlap")) } else { Ok(()) }
 }
 
 /// The first argument moved by `offset`, or null.
@@ -136,9 +155,8 @@ fn append(c: &mut Call, offset: usize, limit: u64) -> Step<Scalar> {
     let (to, from) = (c.pointer(0).plus(offset as u64), c.pointer(1));
     let text = c.string_at(from, limit)?;
     c.write_string(to, &text)?;
-    if to.bits.abs_diff(from.bits) < text.len() as u64 {
-        return Err(Stop::undefined("copies between strings that overlap"));
-    }
+    let size = text.len() as u64 + 1;
+    keep_apart((to, size), (from, size.min(limit)))?;
     Ok(to.plus(text.len() as u64))
 }
 

@@ -11,6 +11,7 @@ use crate::memory::{Allocation, Kind, Life, Rights};
 use crate::outcome::{Cause, Resource, Step, Stop, defined};
 use crate::program::code::{CallSite, Callee, Code};
 use crate::program::contract::Contract;
+use crate::program::latitude::Fixed;
 use crate::shape::Shape;
 use crate::value::{Scalar, Site, Value};
 
@@ -58,6 +59,7 @@ impl<'p> Machine<'p> {
                 let (program, site) = (self.program, self.site);
                 let callee = &program.functions[index as usize];
                 let contract = self.indirect_contracts.entry((site, index)).or_insert_with(|| {
+                    self.memory.rests_on_build |= Fixed::of(&callee.source.name).is_some();
                     Rc::new(Contract::new(
                         Some((&call.source, site)),
                         &[(&callee.source, callee.header)],
@@ -131,6 +133,7 @@ impl<'p> Machine<'p> {
         self.registers.extend(args.into_iter().take(fixed));
         self.registers.resize(base + code.registers, Value::ZERO);
         self.memory.doubts.lenient |= code.has_unchecked_promise;
+        self.memory.rests_on_build |= code.is_open;
         if code.is_watched {
             self.memory.scopes.enter_function(pledge.began);
         }

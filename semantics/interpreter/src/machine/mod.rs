@@ -186,7 +186,8 @@ impl<'p> Machine<'p> {
     }
 
     /// Whether the run may depend on what a compiler or a linker decides: where symbols lie, which are merged or absent,
-    /// and the answers of `llvm.is.constant` and `llvm.objectsize`.
+    /// the answers of `llvm.is.constant` and `llvm.objectsize`, whether an allocation fails, and values that fast-math, a
+    /// denormal mode, `vscale` or the C standard leave open.
     pub fn rests_on_build(&self) -> bool {
         self.memory.rests_on_build
     }

@@ -226,7 +226,9 @@ impl Memory {
                     allocation.kind == Kind::Constant && self.loans.chain(tag).any(|loan| !loan.terms.during.read);
                 self.loans.admit(tag, allocation, touch, &mut self.veil)?;
             }
-            if !self.promises.is_empty() {
+            if touch.manner.may_be_constant && !touch.changes() {
+                *lenient |= !self.promises.is_empty();
+            } else if !self.promises.is_empty() {
                 self.promises.check((tag, &self.loans), allocation, touch, &mut self.veil, lenient)?;
             }
             if allocation.guards > 0 && !is_dormant {

@@ -199,6 +199,8 @@ pub(crate) struct Manner {
     pub align: u64,
     pub is_volatile_or_atomic: bool,
     pub is_invariant: bool,
+    /// Its address space or its type may say that it is of constant memory, which no `memory` attribute keeps from being read.
+    pub may_be_constant: bool,
     pub type_tag: TypeTagId,
 }
 

@@ -39,8 +39,11 @@ impl Gep {
                 Some(other) => other.scalar(),
                 None => source,
             };
+            // The elements of a vector are packed.
+            let is_packed = matches!(within, Some(Type::Vector(_)));
+            let stride = if is_packed { layout.store_size(element) } else { layout.alloc_size(element) };
             within = Some(element);
-            Index::Element { stride: layout.alloc_size(element), width: layout.bit_size(index.ty.scalar()) as u32 }
+            Index::Element { stride, width: layout.bit_size(index.ty.scalar()) as u32 }
         };
         let space = if let Type::Ptr(space) = base.ty.scalar() { *space } else { 0 };
         Gep { flags, width: layout.index_bits(space).min(64), indices: indices.iter().map(index).collect() }

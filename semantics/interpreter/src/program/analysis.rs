@@ -1,7 +1,7 @@
 //! What some promises need to know of a whole function.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tv_parser::ir::{BlockId, CastOp, Function, Inst, Metadata, Module, Op, Operand, ValueId};
+use tv_parser::ir::{BlockId, CastOp, Function, Inst, Metadata, Module, Op, Operand, Type, ValueId};
 
 use crate::ops::intrinsics;
 
@@ -86,6 +86,11 @@ pub(super) fn same_pointers(function: &Function) -> FxHashMap<ValueId, ValueId> 
         _ => None,
     });
     same.collect()
+}
+
+/// Whether the function uses a pointer outside address space 0.
+pub(super) fn has_other_spaces(function: &Function) -> bool {
+    function.insts().any(|inst| inst.op.operands().iter().any(|operand| matches!(operand.ty.scalar(), Type::Ptr(1..))))
 }
 
 /// If the function calls one that returns twice, the locals that are only loaded and stored, and never as volatile.

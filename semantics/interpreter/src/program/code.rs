@@ -26,6 +26,8 @@ pub(crate) struct Code {
     /// It makes a promise that no run checks in full.
     pub has_unchecked_promise: bool,
     pub has_loop_that_must_progress: bool,
+    /// It leaves some of its values to the compiler or the machine.
+    pub is_open: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

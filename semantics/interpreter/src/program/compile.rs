@@ -14,7 +14,7 @@ use super::analysis::{self, Loop, attached};
 use super::code::{Access, CallSite, Callee, Code, Edge, Instr, InstrKind, Intrinsic, Slot};
 use super::contract::{Contract, limit_captures};
 use super::rules::Rules;
-use super::{Program, metadata, symbols};
+use super::{Program, latitude, metadata, symbols};
 use crate::memory::{Allocation, Kind, Life, Manner, ParallelLoop, ScopeLists, Terms};
 use crate::ops::{Operation, intrinsics};
 use crate::outcome::{Cause, Place, Step, Stop};
@@ -24,6 +24,9 @@ use crate::value::{Site, Value};
 /// Metadata of which some breaches go unnoticed here.
 const PARTLY_CHECKED: [&str; 5] =
     ["tbaa.struct", "invariant.group", "llvm.access.group", "captures", "noalias.addrspace"];
+
+/// Attributes that no run holds a body to.
+const UNCHECKED: [&str; 3] = ["speculatable", "allockind", "allocsize"];
 
 struct Compiler<'a> {
     program: &'a mut Program,
@@ -38,6 +41,7 @@ struct Compiler<'a> {
     loops: Vec<Loop>,
     /// Made when first needed.
     same_pointers: Option<FxHashMap<ValueId, ValueId>>,
+    has_other_spaces: bool,
     block: BlockId,
     site: Site,
 }
@@ -66,8 +70,9 @@ pub(super) fn function(program: &mut Program, unit: usize, function: &Arc<Functi
         is_watched: false,
         parallel_loops: loops.iter().map(by_indices).collect(),
         promotable: analysis::promotable(function),
-        has_unchecked_promise: function.attrs.has("speculatable"),
+        has_unchecked_promise: UNCHECKED.iter().any(|name| function.attrs.has(name)),
         has_loop_that_must_progress: false,
+        is_open: latitude::is_open(function),
     };
     let marked = function.insts().filter_map(started).collect();
     let mut compiler = Compiler {
@@ -80,6 +85,7 @@ pub(super) fn function(program: &mut Program, unit: usize, function: &Arc<Functi
         marked,
         loops,
         same_pointers: None,
+        has_other_spaces: analysis::has_other_spaces(function),
         block: BlockId(0),
         site: Site::NONE,
     };
@@ -288,7 +294,8 @@ impl Compiler<'_> {
         let tag = attached(inst, "tbaa").map(|tag| self.program.aliasing.type_tag(self.module, tag));
         let (type_tag, is_constant) = tag.unwrap_or_default();
         let is_invariant = is_constant || attached(inst, "invariant.load").is_some();
-        Manner { site: self.site, type_tag, is_invariant, ..Manner::default() }
+        let may_be_constant = is_constant || self.has_other_spaces;
+        Manner { site: self.site, type_tag, is_invariant, may_be_constant, ..Manner::default() }
     }
 
     fn access(&mut self, inst: &Inst, ty: &Type, pointer: &Operand, access: &ir::Access) -> Step<Box<Access>> {
@@ -317,6 +324,8 @@ impl Compiler<'_> {
             (None, ir::Value::Asm(asm)) if asm.text.is_empty() && inst.ty == Type::Void => Some(Intrinsic::SideEffect),
             _ => None,
         };
+        self.code.has_unchecked_promise |=
+            intrinsic.is_some() && (call.attrs.has("noreturn") || call.ret_attrs.has("noalias"));
         let own = Some((&**call, self.site));
         let callee = match intrinsic {
             Some(Intrinsic::Pure(operation))

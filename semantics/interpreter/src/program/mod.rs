@@ -6,6 +6,7 @@ mod analysis;
 pub(crate) mod code;
 mod compile;
 pub(crate) mod contract;
+pub(crate) mod latitude;
 mod metadata;
 pub(crate) mod rules;
 mod symbols;

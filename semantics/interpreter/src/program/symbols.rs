@@ -122,7 +122,7 @@ impl Symbols {
                     allocate(Allocation::new(kind, name, 1, 2, Site::NONE))?
                 }
                 Symbol::Global(global) if matches!(global.kind, GlobalKind::Variable | GlobalKind::Constant) => {
-                    let address = allocate(variable(global, name, layout))?;
+                    let address = allocate(variable(global, name, strength, layout))?;
                     variables.extend(global.init.as_ref().map(|init| (unit, address, init)));
                     address
                 }
@@ -226,11 +226,13 @@ impl Symbols {
     }
 }
 
-fn variable(global: &Global, name: Name, layout: &DataLayout) -> Allocation {
+fn variable(global: &Global, name: Name, strength: Strength, layout: &DataLayout) -> Allocation {
     let (size, align) = match global.ty.is_sized() {
         true => (layout.alloc_size(&global.ty), layout.preferred_align(&global.ty)),
         false => (0, 1),
     };
+    // As LLVM does for large definitions that are sure to be the ones used.
+    let align = if size > 16 && strength == Strength::Strong { align.max(16) } else { align };
     let size = if size == 0 && global.init.is_none() { UNKNOWN_SIZE } else { size };
     let kind = if global.kind == GlobalKind::Constant { Kind::Constant } else { Kind::Global };
     let mut allocation = Allocation::new(kind, name, size, global.align.unwrap_or(align), Site::NONE);
