@@ -316,7 +316,10 @@ impl Context<'_> {
             let (step, mut values) = (u64::from(self.shared.layout.pointer_bits(0) / 8).max(1), Vec::new());
             for offset in (0..size).step_by(step as usize) {
                 let load = |machine: &mut Machine, at: u64, ty: &Type| {
-                    machine.load(&start.as_ref()?.offset(at as i64), ty, TypeTagId::NONE).ok()
+                    let at = start.as_ref()?.offset(at as i64);
+                    // What another module defines is zero, whether or not a run has read it.
+                    let is_zero = *ty == Type::Int(8) && machine.is_open(&at);
+                    if is_zero { Some(Value::ZERO) } else { machine.load(&at, ty, TypeTagId::NONE).ok() }
                 };
                 let bytes = offset..size.min(offset + step);
                 // To read a pointer as a number would make the run depend on its address.
@@ -399,15 +402,17 @@ impl Context<'_> {
                 }
             }
         }
-        let result = match call.result {
+        let returned = declared.params.iter().zip(call.args).find(|(param, _)| param.attrs.has("returned"));
+        let result = match (call.result, returned) {
             _ if call.is_noreturn => {
                 self.is_abandoned = true;
                 return Err(Stop::exit(0));
             }
-            Type::Int(width @ ..=64) => Value::int(self.calls.answer as u64 & (u64::MAX >> (64 - width))),
-            Type::Ptr(0) => self.buffer(machine, 0)?,
-            Type::Void => Value::ZERO,
-            ty => machine.zero(ty)?,
+            (_, Some((_, argument))) => argument.clone(),
+            (Type::Int(width @ ..=64), _) => Value::int(self.calls.answer as u64 & (u64::MAX >> (64 - width))),
+            (Type::Ptr(0), _) => self.buffer(machine, 0)?,
+            (Type::Void, _) => Value::ZERO,
+            (ty, _) => machine.zero(ty)?,
         };
         Ok((result, written.is_some()))
     }

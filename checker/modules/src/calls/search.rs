@@ -76,6 +76,7 @@ fn smaller(calls: &Calls) -> Vec<Calls> {
         other
     };
     let mut all = vec![edited(&|it| it.callback = None), edited(&|it| it.stored = None), edited(&|it| it.answer = 0)];
+    all.push(edited(&|it| it.callback.take().into_iter().for_each(|(_, call)| it.calls = vec![call])));
     all.extend((0..calls.calls.len()).map(|index| edited(&|it| drop(it.calls.remove(index)))));
     all.push(edited(&|it| it.contents.clear()));
     all.extend((0..calls.contents.len().min(32)).map(|index| edited(&|it| drop(it.contents.remove(index)))));

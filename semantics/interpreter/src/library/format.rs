@@ -60,13 +60,14 @@ struct Specification {
 #[derive(Default)]
 pub(super) struct Printed {
     pub text: Vec<u8>,
-    /// The addresses that `%s` has copied.
+    /// The addresses of the format, and of the strings that `%s` has read.
     pub strings: Vec<Range<u64>>,
 }
 
 /// `template` is the number of the argument that holds the format.
 pub(super) fn format(c: &mut Call, template: usize, mut arguments: Arguments) -> Step<Printed> {
-    let (template, mut out) = (c.string(template)?, Printed::default());
+    let (start, template, mut out) = (c.pointer(template).bits, c.string(template)?, Printed::default());
+    out.strings.push(start..start + template.len() as u64 + 1);
     let mut rest = &template[..];
     while let Some(&byte) = rest.split_off_first() {
         if byte != b'%' {

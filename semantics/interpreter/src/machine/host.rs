@@ -180,6 +180,11 @@ impl Machine<'_> {
         self.memory.load(defined(pointer, "reads through")?, &shape, &manner)
     }
 
+    /// Whether the byte there still waits for [`Host::first_read`] to give it a value.
+    pub fn is_open(&mut self, pointer: &Value) -> bool {
+        matches!(self.memory.raw(pointer.scalar(), 1), Ok(Some([byte])) if *byte == Byte::OPEN)
+    }
+
     pub fn store(&mut self, pointer: &Value, ty: &Type, value: &Value, type_tag: TypeTagId) -> Step<()> {
         let (shape, manner) = (Shape::of(ty, &self.program.layout)?, Manner { type_tag, ..self.plain() });
         self.memory.store(defined(pointer, "writes through")?, &shape, &manner, value)

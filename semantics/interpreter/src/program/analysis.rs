@@ -88,9 +88,10 @@ pub(super) fn same_pointers(function: &Function) -> FxHashMap<ValueId, ValueId> 
     same.collect()
 }
 
-/// Whether the function uses a pointer outside address space 0.
-pub(super) fn has_other_spaces(function: &Function) -> bool {
-    function.insts().any(|inst| inst.op.operands().iter().any(|operand| matches!(operand.ty.scalar(), Type::Ptr(1..))))
+/// The address space of each pointer that the function uses, unless it is 0.
+pub(super) fn other_spaces(function: &Function) -> impl Iterator<Item = u32> {
+    let operands = function.insts().flat_map(|inst| inst.op.operands());
+    operands.filter_map(|operand| if let &Type::Ptr(space @ 1..) = operand.ty.scalar() { Some(space) } else { None })
 }
 
 /// If the function calls one that returns twice, the locals that are only loaded and stored, and never as volatile.

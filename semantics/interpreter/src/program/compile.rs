@@ -85,7 +85,7 @@ pub(super) fn function(program: &mut Program, unit: usize, function: &Arc<Functi
         marked,
         loops,
         same_pointers: None,
-        has_other_spaces: analysis::has_other_spaces(function),
+        has_other_spaces: analysis::other_spaces(function).next().is_some(),
         block: BlockId(0),
         site: Site::NONE,
     };

@@ -60,7 +60,13 @@ impl Program {
         address_of: &dyn Fn(&str) -> Option<u64>,
     ) -> Result<Program, Remark> {
         let layout = modules.first().map(|module| DataLayout::of(module)).unwrap_or_default();
-        let mut memory = Memory::new(layout.pointer_bits(0));
+        // Every address must fit the narrowest pointer that may hold it.
+        let spaces = modules.iter().flat_map(|module| {
+            let used = module.functions.iter().flat_map(|function| analysis::other_spaces(function));
+            module.globals.iter().map(|global| global.address_space).chain(used)
+        });
+        let narrow = spaces.map(|space| layout.pointer_bits(space)).filter(|&bits| bits < 32);
+        let mut memory = Memory::new(narrow.fold(layout.pointer_bits(0), u32::min));
         let (symbols, headers) = Symbols::link(modules, &layout, &mut memory, address_of).map_err(|stop| {
             let message = match *stop.0 {
                 Cause::Unsupported(what) => what,
