@@ -25,8 +25,9 @@ use crate::world::provenance;
 const MAX_BYTES: u64 = 64;
 
 impl Accesses<'_, '_, '_> {
-    /// The bytes behind a pointer never change. The environment says whether anyone changes one of its own.
-    pub(super) fn require_invariant(&mut self, pointer: Pointer, ty: &Type) {
+    /// The bytes behind a pointer never change. The environment says whether anyone changes one of its own, and
+    /// this gives when it says so.
+    fn require_invariant(&mut self, pointer: Pointer, ty: &Type) -> Term {
         let (t, address) = (self.run.t, self.run.w.flat(pointer.space, pointer.value.bits));
         let (bytes, size) = (self.run.store_size(ty), self.run.size_term(ty));
         self.run.approximate_if(t.bool(self.run.is_stepping()), "whether another thread changes invariant memory");
@@ -36,12 +37,15 @@ impl Accesses<'_, '_, '_> {
         let each = (0..bytes.min(MAX_BYTES)).map(|index| t.add(address, t.int(t.width(address), index)));
         let changes = t.any(each.map(|byte| self.run.w.flag("changes", &[byte])));
         let may_change = t.and(t.not(unseen), t.not(self.run.w.is_read_only(block)));
-        self.run.undefined_if(t.and(may_change, changes), "says that memory is invariant, but the caller changes it");
+        let is_broken = t.and(may_change, changes);
+        self.run.undefined_if(is_broken, "says that memory is invariant, but the caller changes it");
+        is_broken
     }
 
     /// An invariant location has one value whenever it can be read.
     pub(super) fn invariant_load(&mut self, pointer: Pointer, ty: &Type, actual: Value) -> Result<Value> {
         let (t, provenance) = (self.run.t, pointer.value.provenance);
+        let is_kept = t.not(self.require_invariant(pointer, ty));
         let (address, size) = (self.run.w.flat(pointer.space, pointer.value.bits), self.run.size_term(ty));
         if self.memory.places(self.run, provenance)?.iter().any(|place| place.1 != Place::EXTERNAL) || pointer.volatile
         {
@@ -62,14 +66,14 @@ impl Accesses<'_, '_, '_> {
         let writes = self.run.out.touches.iter().filter(|touch| touch.writes);
         let is_written =
             t.any(writes.map(|write| t.and(write.guard, overlap(t, (write.address, write.size), (address, size)))));
-        self.run.approximate_if(is_written, "an invariant location that has been written");
+        self.run.approximate_if(t.and(is_kept, is_written), "an invariant location that has been written");
         let changed = self.first_members_differ(&actual, &value);
         if self.run.guide.takes(Latitude::TrustInvariants) {
             self.run.undefined_if(changed, "reads an invariant location that has changed");
             let when = t.and(self.run.state.guard, t.not(provenance::is_local(t, provenance)));
             self.memory.invariants.ranges.push(Fixed { when, address, size, provenance, is_scoped: false });
         } else {
-            self.run.approximate_if(changed, "an invariant location that has changed");
+            self.run.approximate_if(t.and(is_kept, changed), "an invariant location that has changed");
         }
         Ok(self.run.independent(value))
     }

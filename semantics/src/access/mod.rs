@@ -64,7 +64,6 @@ impl Accesses<'_, '_, '_> {
         if has_metadata(inst, "invariant.load")
             || attached(inst, "tbaa").is_some_and(|tag| is_immutable(self.run.module, tag))
         {
-            self.require_invariant(pointer, &inst.ty);
             value = self.invariant_load(pointer, &inst.ty, value)?;
         }
         if has_metadata(inst, "invariant.group") && !access.volatile && access.atomic.is_none() {

@@ -175,6 +175,12 @@ impl<'t> Executor<'_, '_, 't> {
                 let value = self.inline(inst, call, function, args)?;
                 return self.calls().apply_flags(call, args, value);
             }
+            // Only the bodies that a function names are executed, and a pointer may lead to another.
+            let is_missed = call.callee_name().is_none() && self.run.w.setup.pins.is_some();
+            if is_missed && self.can_inline(call, function) {
+                self.run
+                    .approximate_if(Term::TRUE, format!("the body of `@{}`, which a pointer leads to", function.name));
+            }
             if let Some(allocator) = Allocator::of(&as_made, Some(function)).filter(|_| call.bundles.is_empty()) {
                 let acts = self.run.w.setup.allocator_effects && allocator.has_side_effects(&as_made, Some(function));
                 // They see neither a block that is yet to be, nor one that is gone.

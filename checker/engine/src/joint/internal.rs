@@ -193,8 +193,12 @@ impl Variable<'_, '_> {
                     self.w.first_member(byte)
                 };
                 let new = byte(after);
-                let changed = before.iter().map(|&node| provenance::difference(t, byte(node), new, true).any);
-                stays = t.and(stays, t.implies(when, t.not(t.all(changed.collect_vec()))));
+                // Both sides get one answer, so it leaves the byte alone only if that is the same before it on both.
+                let changed = before.iter().map(|&node| {
+                    let old = byte(node);
+                    t.or(provenance::difference(t, old, new, true).any, t.ne(old.poison, new.poison))
+                });
+                stays = t.and(stays, t.implies(when, t.not(t.any(changed.collect_vec()))));
             }
         }
         t.and(is_read, t.not(t.and(t.any(fits), stays)))

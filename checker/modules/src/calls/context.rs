@@ -218,7 +218,10 @@ pub fn is_of_the_library(name: &str) -> bool {
 /// The parameters that the context's stand-in for a declared function may write through. `None` if it only returns.
 pub fn written_by_unknown(function: &Function) -> Option<Vec<usize>> {
     let effects = Effects::of_function(function);
-    let is_written = |&index: &usize| function.params[index].ty == Type::Ptr(0) && effects.lets(index, Arg::WRITE);
+    let is_written = |&index: &usize| {
+        let param = &function.params[index];
+        param.ty == Type::Ptr(0) && !param.attrs.has("byval") && effects.lets(index, Arg::WRITE)
+    };
     // Only one that can read back what it has written can tell how often it is called.
     let has_state = effects.allows(May::READ_INACCESSIBLE) && effects.allows(May::WRITE_INACCESSIBLE);
     has_state.then(|| (0..function.params.len()).filter(is_written).collect())

@@ -6,6 +6,8 @@
 mod confirm;
 mod context;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use confirm::replay;
 pub use context::{is_of_the_library, written_by_unknown};

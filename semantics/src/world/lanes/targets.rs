@@ -244,6 +244,10 @@ pub(crate) fn is_marked_convergent(env: &Environment, call: &Call) -> bool {
     let is_known = |name: &str| {
         name.strip_prefix("llvm.").is_some_and(|name| CONVERGENT.iter().any(|family| name.starts_with(family)))
     };
+    // It is `convergent` only so that passes leave it in its place.
+    if call.callee_name().is_some_and(|name| is(name, "is.constant")) {
+        return false;
+    }
     call.callee_name().is_some_and(is_known)
         || call.callee_name().and_then(|name| env.convergent.get(name)).copied().unwrap_or(call.attrs.has("convergent"))
 }
