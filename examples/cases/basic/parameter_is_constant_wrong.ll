@@ -1,6 +1,6 @@
 ; Wrong. A parameter is no manifest constant, unless inlining makes it one.
 ; expect: unknown
-; reason: `llvm.is.constant`
+; reason: the source's choices
 define i1 @src(i32 %x) {
   %r = call i1 @llvm.is.constant.i32(i32 %x)
   ret i1 %r

@@ -7,6 +7,7 @@ use super::Executor;
 use crate::annotations::allocators::{Allocator, stand_in};
 use crate::annotations::attributes::united;
 use crate::annotations::calls::{argument_attributes, as_made_in, attribute, parameter_with};
+use crate::annotations::known::is_library_name;
 use crate::annotations::table::{Position, Row};
 use crate::calls::Callee;
 use crate::calls::heap::Heap;
@@ -137,8 +138,12 @@ impl<'t> Executor<'_, '_, 't> {
         // Any other bundle may be seen by the callee, or let it do anything.
         let is_inert = |bundle: &Bundle| matches!(&*bundle.tag, "funclet" | "convergencectrl");
         if !call.bundles.iter().all(is_inert) && !intrinsic.is_some_and(reads_bundles) {
-            let may_be_folded =
-                intrinsic.is_some() || call.callee_name().is_some_and(|name| self.run.env.trend(name).is_ne());
+            let has_learnt = callee.function.zip(callee.known).is_some_and(|(own, known)| {
+                is_library_name(&own.name) && (&own.attrs, &own.ret_attrs) != (&known.attrs, &known.ret_attrs)
+            });
+            let may_be_folded = has_learnt
+                || intrinsic.is_some()
+                || call.callee_name().is_some_and(|name| self.run.env.trend(name).is_ne());
             self.run.approximate_if(
                 self.run.t.bool(may_be_folded),
                 "a call with an operand bundle, which is taken for unknown",

@@ -146,7 +146,9 @@ impl<'t> Globals<'t> {
                 (has_namesake || is_anonymous(*one)) && ours.iter().all(stands_for)
             };
             let is_merged = matches!(&theirs[..], [one] if serves(one));
-            if !is_merged && is_changed && !theirs.is_empty() && ours.iter().any(|one| one.has("unnamed_addr")) {
+            // The target may have used their sameness, and then dropped them all.
+            let has_like = !theirs.is_empty() || ours.len() > 1;
+            if !is_merged && is_changed && has_like && ours.iter().any(|one| one.has("unnamed_addr")) {
                 self.mergeable.extend(ours.iter().map(|entity| &**entity.name()));
             }
             for (side, entity) in ours.iter().map(|one| (0, one)).chain(theirs.iter().map(|one| (1, one))) {
