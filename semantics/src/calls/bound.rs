@@ -73,11 +73,11 @@ impl<'t> Bound<'_, '_, 't> {
     pub fn doubt_event(&mut self, effects: &Effects, passed: &[Passed], may_stall: bool) -> Result<()> {
         let (t, bound) = (self.run.t, &self.run.env.bound);
         // The same goes for the callers of a body that is being executed.
-        let hides = |outer: &Effects| {
-            !(effects.whole() & outer.whole()).intersects(May::WRITE_OTHER | May::WRITE_HIDDEN)
-                && !(may_stall && outer.allows(May::STALL) && outer.writes())
+        let shows = |outer: &Effects| {
+            (effects.whole() & outer.whole()).intersects(May::WRITE_OTHER | May::WRITE_HIDDEN)
+                || may_stall && outer.allows(May::STALL) && outer.writes()
         };
-        let is_hidden = self.run.activations[1..].iter().any(|one| hides(&one.effects));
+        let is_hidden = self.run.activations[1..].iter().any(|one| !shows(&one.effects));
         self.run.approximate_if(t.bool(is_hidden), "a call in a body whose attributes hide its effects");
         let both = effects.whole() & bound.whole();
         let writes_parameters = effects.allows(May::WRITE_OTHER) && bound.any_arg(Arg::WRITE);

@@ -13,6 +13,8 @@ use tv_semantics::annotations::calls::{as_made_in, is, launders};
 use tv_semantics::annotations::metadata::{accuracy, has_metadata};
 use tv_semantics::{Binding, Effects, Focus, May, Subject};
 
+use super::entities::named;
+
 fn calls<'t>(subject: &Subject<'t>) -> impl Iterator<Item = &'t Call> + use<'t> {
     subject.unit.function.insts().filter_map(|inst| inst.op.call())
 }
@@ -151,7 +153,9 @@ pub(super) fn callees([src, tgt]: &[Subject; 2]) -> FxHashMap<Option<Name>, Effe
     // A call may have its like in a callee's body. And a pointer on one side may be a name on the other.
     let typed = |side| calls(side).map(move |call| (&call.ty, name(named_callee(side, call))));
     let by_type: HashMap<_, FxHashSet<_>> = typed(src).chain(typed(tgt)).into_grouping_map().collect();
-    let hosts = src.globals.values().filter_map(|(_, entity)| entity.as_function()).chain([src.unit.function]);
+    let reached =
+        [src, tgt].into_iter().flat_map(|side| named(side.unit, |name| Some(side.globals.get(name)?.1), true));
+    let hosts = reached.filter_map(|entity| src.function(entity.name())).chain([src.unit.function]);
     for (host, call) in hosts.flat_map(|host| host.insts().filter_map(move |inst| Some((host, inst.op.call()?)))) {
         let Some(alike) = by_type.get(&call.ty) else { continue };
         let own = named_callee(src, call);
