@@ -121,7 +121,7 @@ impl Heap<'_, '_, '_> {
             self.run.approximate_if(Term::TRUE, Promise::Allocation(Request::OddAlignment).to_string());
             self.run.rely(Term::TRUE, Promise::Allocation(Request::OddAlignment), &[asked, pointer.provenance]);
         }
-        let is_kept = slot.is_none_or(|slot| !slot.succeeds);
+        let is_kept = self.is_kept(inst);
         self.run.out.objects[local].is_elided = !is_kept;
         let refused = self.run.w.flag(&format!("refused.{}", self.run.out.objects[local].id.0), &[]);
         if allocator.throws {
@@ -155,12 +155,15 @@ impl Heap<'_, '_, '_> {
         self.run.subject.slots.get(&inst.result?).copied().filter(|_| self.run.frame.depth == 0)
     }
 
+    /// Whether the block that `inst` allocates is not elided.
+    fn is_kept(&self, inst: &Inst) -> bool {
+        self.slot(inst).is_none_or(|slot| !slot.succeeds)
+    }
+
     /// When a call reaches its allocator. It does not to free null, nor for a block that is elided.
     pub(crate) fn reaches_allocator(&mut self, inst: &Inst, allocator: &Allocator, args: &[Value]) -> Result<Term> {
-        let t = self.run.t;
-        let Some(index) = allocator.frees else {
-            return Ok(t.bool(self.slot(inst).is_none_or(|slot| !slot.succeeds)));
-        };
+        let (t, is_kept) = (self.run.t, self.is_kept(inst));
+        let Some(index) = allocator.frees else { return Ok(t.bool(is_kept)) };
         let old = self.run.w.first_member(args[index][0]);
         let mut is_idle = t.is_zero(old.bits);
         for (when, allocation) in self.memory.allocations(self.run, old.provenance)? {
@@ -168,8 +171,7 @@ impl Heap<'_, '_, '_> {
                 is_idle = t.or(is_idle, when);
             }
         }
-        let allocates = inst.ty != Type::Void && self.slot(inst).is_none_or(|slot| !slot.succeeds);
-        Ok(t.or(t.bool(allocates), t.not(is_idle)))
+        Ok(t.or(t.bool(inst.ty != Type::Void && is_kept), t.not(is_idle)))
     }
 
     /// The environment's answer is to a slot, and a difference may come of nothing but how the slots were matched.

@@ -1,11 +1,11 @@
 //! Calls: finds what is called, applies the attributes of the arguments and the result, and dispatches.
 
-use tv_parser::ir::{AttributeArg, Bundle, Call, Inst, Type, Value as Written};
+use tv_parser::ir::{AttributeArg, Bundle, Call, Function, Inst, Type, Value as Written};
 use tv_term::Term;
 
 use super::Executor;
 use crate::annotations::allocators::{Allocator, stand_in};
-use crate::annotations::attributes::united;
+use crate::annotations::attributes::{requires_definedness, united};
 use crate::annotations::calls::{argument_attributes, as_made_in, attribute, parameter_with};
 use crate::annotations::known::is_library_name;
 use crate::annotations::table::{Position, Row};
@@ -59,10 +59,9 @@ impl<'t> Executor<'_, '_, 't> {
         }
         let value = self.accesses().apply_metadata(inst, value)?;
         let declared = function.map(|function| &function.ret_attrs);
-        let is_demanding = ["noundef", "dereferenceable", "dereferenceable_or_null"]
-            .iter()
-            .any(|name| declared.is_some_and(|attrs| attrs.has(name)));
-        if is_demanding && function.is_some_and(|it| it.attrs.has("speculatable") && !it.name.starts_with("llvm.")) {
+        if declared.is_some_and(requires_definedness)
+            && function.is_some_and(|it| it.attrs.has("speculatable") && !it.name.starts_with("llvm."))
+        {
             self.run.approximate_if(
                 Term::TRUE,
                 "the result of a `speculatable` function, which keeps its declaration's promises",
@@ -188,15 +187,7 @@ impl<'t> Executor<'_, '_, 't> {
             }
             if let Some(allocator) = Allocator::of(&as_made, Some(function)).filter(|_| call.bundles.is_empty()) {
                 let acts = self.run.w.setup.allocator_effects && allocator.has_side_effects(&as_made, Some(function));
-                // They see neither a block that is yet to be, nor one that is gone.
-                if acts && allocator.frees.is_none() {
-                    self.side_effects(inst, &stand_in(call, function), &allocator, args)?;
-                }
-                let value = Heap::new(self.run, self.memory).allocator_call(inst, call, function, &allocator, args)?;
-                if acts && allocator.frees.is_some() {
-                    self.side_effects(inst, &stand_in(call, function), &allocator, args)?;
-                }
-                return Ok(value);
+                return self.allocator_call(inst, call, function, (&allocator, acts), args);
             }
             if attribute(call, Some(function), "allockind").is_some() {
                 self.run.approximate_if(Term::TRUE, "an allocator that is taken for an unknown function");
@@ -210,6 +201,25 @@ impl<'t> Executor<'_, '_, 't> {
         }
         let value = self.calls().unknown_call(inst, &as_made, callee, args)?;
         self.calls().apply_flags(call, args, value)
+    }
+
+    /// An allocator's job, and its side effects if it `acts`. Those see neither a block that is yet to be, nor one that is gone.
+    fn allocator_call(
+        &mut self,
+        inst: &Inst,
+        call: &Call,
+        function: &Function,
+        (allocator, acts): (&Allocator, bool),
+        args: &[Value],
+    ) -> Result<Value> {
+        if acts && allocator.frees.is_none() {
+            self.side_effects(inst, &stand_in(call, function), allocator, args)?;
+        }
+        let value = Heap::new(self.run, self.memory).allocator_call(inst, call, function, allocator, args)?;
+        if acts && allocator.frees.is_some() {
+            self.side_effects(inst, &stand_in(call, function), allocator, args)?;
+        }
+        Ok(value)
     }
 
     /// What an allocator does beside its job: a call that is given no block, and has no result.

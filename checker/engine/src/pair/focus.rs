@@ -155,7 +155,8 @@ pub(super) fn callees([src, tgt]: &[Subject; 2]) -> FxHashMap<Option<Name>, Effe
     let by_type: HashMap<_, FxHashSet<_>> = typed(src).chain(typed(tgt)).into_grouping_map().collect();
     let reached =
         [src, tgt].into_iter().flat_map(|side| named(side.unit, |name| Some(side.globals.get(name)?.1), true));
-    let hosts = reached.filter_map(|entity| src.function(entity.name())).chain([src.unit.function]);
+    let hosts =
+        reached.map(|entity| entity.name()).unique().filter_map(|name| src.function(name)).chain([src.unit.function]);
     for (host, call) in hosts.flat_map(|host| host.insts().filter_map(move |inst| Some((host, inst.op.call()?)))) {
         let Some(alike) = by_type.get(&call.ty) else { continue };
         let own = named_callee(src, call);

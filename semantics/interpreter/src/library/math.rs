@@ -33,7 +33,7 @@ fn split(c: &mut Call, returned: FloatOp, stored: FloatOp, stored_type: &Type) -
 /// `None` if the call is not one of a function that only computes.
 pub(super) fn compute(machine: &mut Machine, call: &Invocation) -> Option<Step<Value>> {
     let name = call.name;
-    let (op, arity) = intrinsics::float_op(name).or_else(|| intrinsics::float_op(name.strip_suffix(['f', 'l'])?))?;
+    let (op, arity) = intrinsics::math_function(name)?;
     let (first, others) = call.types.split_first().filter(|_| call.types.len() == arity)?;
     let (scales, rounds) =
         (name.starts_with("ldexp") || name.starts_with("scalbn"), name.starts_with("ll") || name.starts_with("lr"));

@@ -133,7 +133,7 @@ impl<'p> Machine<'p> {
         self.registers.extend(args.into_iter().take(fixed));
         self.registers.resize(base + code.registers, Value::ZERO);
         self.memory.doubts.lenient |= code.has_unchecked_promise;
-        self.memory.rests_on_build |= code.is_open;
+        self.memory.rests_on_build |= code.rests_on_build;
         if code.is_watched {
             self.memory.scopes.enter_function(pledge.began);
         }

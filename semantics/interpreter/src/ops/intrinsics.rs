@@ -172,8 +172,13 @@ fn integer_op(name: &str) -> Option<(IntOp, usize)> {
     })
 }
 
+/// As [`float_op`], also with the suffix of another precision.
+pub(crate) fn math_function(name: &str) -> Option<(FloatOp, usize)> {
+    float_op(name).or_else(|| float_op(name.strip_suffix(['f', 'l'])?))
+}
+
 /// Also the functions of `<math.h>` that have no intrinsic.
-pub(crate) fn float_op(name: &str) -> Option<(FloatOp, usize)> {
+fn float_op(name: &str) -> Option<(FloatOp, usize)> {
     let unary = |function| (FloatOp::Host(function), 1);
     Some(match name {
         "fabs" => (FloatOp::Abs, 1),

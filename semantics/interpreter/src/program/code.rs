@@ -27,7 +27,7 @@ pub(crate) struct Code {
     pub has_unchecked_promise: bool,
     pub has_loop_that_must_progress: bool,
     /// It leaves some of its values to the compiler or the machine.
-    pub is_open: bool,
+    pub rests_on_build: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -13,8 +13,9 @@ use tv_parser::spelled;
 use super::analysis::{self, Loop, attached};
 use super::code::{Access, CallSite, Callee, Code, Edge, Instr, InstrKind, Intrinsic, Slot};
 use super::contract::{Contract, limit_captures};
+use super::latitude::{self, is_scalable};
 use super::rules::Rules;
-use super::{Program, latitude, metadata, symbols};
+use super::{Program, metadata, symbols};
 use crate::memory::{Allocation, Kind, Life, Manner, ParallelLoop, ScopeLists, Terms};
 use crate::ops::{Operation, intrinsics};
 use crate::outcome::{Cause, Place, Step, Stop};
@@ -72,7 +73,7 @@ pub(super) fn function(program: &mut Program, unit: usize, function: &Arc<Functi
         promotable: analysis::promotable(function),
         has_unchecked_promise: UNCHECKED.iter().any(|name| function.attrs.has(name)),
         has_loop_that_must_progress: false,
-        is_open: latitude::is_open(function),
+        rests_on_build: latitude::rests_on_build(function),
     };
     let marked = function.insts().filter_map(started).collect();
     let mut compiler = Compiler {
@@ -208,7 +209,6 @@ impl Compiler<'_> {
 
     /// Whether `inst` depends on `vscale`, which is 1 in a run, where `vscale_range` rules that out.
     fn needs_longer_vectors(&self, inst: &Inst) -> bool {
-        let is_scalable = |ty: &Type| matches!(ty, Type::Vector(vector) if vector.scalable);
         matches!(self.function.attrs.get("vscale_range"), Some(AttributeArg::Ints(range)) if range[0] > 1)
             && (is_scalable(&inst.ty)
                 || inst.op.operands().iter().any(|operand| is_scalable(&operand.ty))

@@ -8,7 +8,7 @@ use crate::ops::float::FloatOp;
 use crate::ops::intrinsics;
 
 /// How much of a function's result is the same in every library, if not all of it is.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Fixed {
     Nothing,
     WhetherZero,
@@ -18,13 +18,13 @@ pub(crate) enum Fixed {
 impl Fixed {
     pub fn of(name: &str) -> Option<Fixed> {
         let name = intrinsics::base_name(name).unwrap_or(name);
-        let float = intrinsics::float_op(name).or_else(|| intrinsics::float_op(name.strip_suffix(['f', 'l'])?));
         match name {
             "sqrt" | "sqrtf" | "sqrtl" => None,
             "vscale" => Some(Fixed::Nothing),
             "memcmp" | "strcmp" | "strncmp" | "strcasecmp" | "strncasecmp" | "strcoll" => Some(Fixed::Sign),
             _ if name == "bcmp" || crate::library::is_character_class(name) => Some(Fixed::WhetherZero),
-            _ => matches!(float, Some((FloatOp::Host(_) | FloatOp::PowerOfInt, _))).then_some(Fixed::Nothing),
+            _ => matches!(intrinsics::math_function(name), Some((FloatOp::Host(_) | FloatOp::PowerOfInt, _)))
+                .then_some(Fixed::Nothing),
         }
     }
 
@@ -42,7 +42,7 @@ impl Fixed {
     }
 }
 
-pub(super) fn is_open(function: &Function) -> bool {
+pub(super) fn rests_on_build(function: &Function) -> bool {
     let is_relaxed = function.attrs.iter().any(|attribute| {
         let is_strict = |value: &str| value.split(',').all(|word| matches!(word, "false" | "ieee"));
         ["fp-math", "fpmad", "fpenv"].iter().any(|part| attribute.name.contains(part))
@@ -50,7 +50,6 @@ pub(super) fn is_open(function: &Function) -> bool {
     });
     let loose: FxHashMap<_, _> =
         function.insts().filter_map(|inst| inst.result.zip(Fixed::of(inst.op.call()?.callee_name()?))).collect();
-    let is_scalable = |ty: &Type| matches!(ty, Type::Vector(vector) if vector.scalable);
     function.insts().any(|inst| {
         let (operands, computes) = (inst.op.operands(), is_relaxed && inst.op.access().is_none());
         let mut types = operands.iter().map(|operand| &operand.ty).chain([&inst.ty]);
@@ -60,6 +59,10 @@ pub(super) fn is_open(function: &Function) -> bool {
             || matches!(&inst.op, Op::Alloca { ty, .. } | Op::GetElementPtr { source: ty, .. } if has_scalable(ty))
             || operands.iter().filter_map(|operand| loose.get(&operand.as_local()?)).any(|it| !it.suffices_for(inst))
     })
+}
+
+pub(super) fn is_scalable(ty: &Type) -> bool {
+    matches!(ty, Type::Vector(vector) if vector.scalable)
 }
 
 /// The members of a scalable aggregate are all scalable.
